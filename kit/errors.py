@@ -1,0 +1,85 @@
+"""Every failure that the kit raises is a KitError. Packages add their own kinds beside their code.
+
+KitError
+├── InputError              a bad argument, or a file that cannot be taken as it is
+│   ├── UnreadableError     a file with no readable text
+│   └── ConflictError       a write that would overwrite someone's work
+├── NotFoundError           no such ticker, version, path, tool, ...
+├── StoreError              the store cannot be read or written
+│   └── IntegrityError      bytes that do not match their hash
+├── NotAllowedError         a guard refused: a paid call, a token, a path
+└── ServerError             the server failed, or its reply makes no sense
+    ├── AuthenticationError
+    ├── RateLimitError
+    ├── ServerTimeoutError
+    └── UnreachableError
+"""
+
+from collections.abc import Iterable
+
+
+class KitError(Exception):
+    """A failure the user can act on. Its message gives the cause, then the remedy."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [f"{type(self).__name__}: {self}"]
+
+
+class InputError(KitError):
+    """An argument or an input file is not acceptable."""
+
+
+class UnreadableError(InputError):
+    """A file has no text that the kit can read."""
+
+
+class ConflictError(InputError):
+    """A write would overwrite something that the writer has not seen."""
+
+
+class NotFoundError(KitError):
+    """The thing asked for does not exist. It is never the same as an empty result."""
+
+
+class StoreError(KitError):
+    """The store or the database cannot be read or written."""
+
+
+class IntegrityError(StoreError):
+    """Bytes do not match the hash that names them."""
+
+
+class NotAllowedError(KitError):
+    """A safety rule refused the action."""
+
+
+class ServerError(KitError):
+    """The server failed or sent a reply that makes no sense."""
+
+
+class AuthenticationError(ServerError):
+    """The token is missing or wrong."""
+
+
+class RateLimitError(ServerError):
+    """The server asked for fewer requests."""
+
+
+class ServerTimeoutError(ServerError):
+    """No reply came in time. The call may still have run."""
+
+
+class UnreachableError(ServerError):
+    """The connection could not be opened, or it broke."""
+
+
+def nearest(wanted: str, existing: Iterable[str], limit: int = 5) -> str:
+    """A sentence that names the closest of `existing`, to end a NotFoundError's message."""
+    from rapidfuzz import process, utils
+
+    names = list(existing)
+    if not names:
+        return "There are none."
+    label = "Available" if len(names) <= limit else "Nearest"
+    ranked = process.extract(wanted, names, processor=utils.default_process, limit=limit)
+    return f"{label}: {', '.join(name for name, _, _ in ranked)}."
