@@ -26,7 +26,7 @@ def progress_bar(description: str, *, total: float | None = None, unit: str = "i
     from tqdm import tqdm
 
     redraws = sys.stderr.isatty() or "ipykernel" in sys.modules
-    return tqdm(  # type: ignore[no-any-return,call-overload]
+    return tqdm(
         desc=description,
         total=total,
         unit=unit,
