@@ -1,0 +1,114 @@
+"""What a filing says that it is: its form, period and filing date."""
+
+import re
+from datetime import date
+
+from kit.documents.text import Text
+
+_COVER_CHARACTERS = 6000
+# An annual report may put its letter to shareholders before the form.
+_FRONT_CHARACTERS = 60_000
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_DATES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"{_MONTH}\s*{_DAY}\s*,?\s*(?P<year>\d{{4}})",
+        rf"{_DAY}\s*{_MONTH}\s*,?\s*(?P<year>\d{{4}})",
+        r"(?P<year>\d{4})-?(?P<month>\d\d)-?(?P<day>\d\d)",
+        r"(?P<month>\d\d?)[/-](?P<day>\d\d?)[/-](?P<year>\d{4})",  # The SEC's forms put the month first.
+    )
+]
+_COMMISSION = r"securities\s+(?:and|&)\s+exchange\s+commission"
+_HEADING = re.compile(
+    rf"^(?:united\s+states\s+|u\.\s?s\.\s+)?{_COMMISSION}(?s:.{{0,400}}?)(?:^|(?<=20549)\s)"
+    r"form\s*(?P<form>(?:\d{1,2} ?- ?[a-z]{1,3}\d{0,3}|[sfn]-\d{1,2}|n-[a-z]{1,4}|10[kq]|sd)(?: ?/ ?a)?)\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+_LEGAL_BASIS = re.compile(r"pursuant\s+to|under\s+(?:the|section)\s|commission\s+file", re.IGNORECASE)
+_PERIOD = re.compile(
+    r"(?:year|period|quarter)\s+ended|date\s+of\s+report(?:\s*\([^)]{0,60}\))?", re.IGNORECASE
+)
+_DATE_ABOVE_LABEL = re.compile(r"^(.{8,60})\n\(?date\s+of\s+report", re.IGNORECASE | re.MULTILINE)
+_FILED = re.compile(
+    rf"^(?:filed as of date|as filed with the {_COMMISSION} on)", re.IGNORECASE | re.MULTILINE
+)
+_SUBMISSION_TYPE = re.compile(r"^CONFORMED SUBMISSION TYPE: ([\w/-]+(?: \d\w+)?)", re.MULTILINE)
+_DEI_FACT = re.compile(r"dei:Document(Type|PeriodEndDate|FiscalYearFocus|FiscalPeriodFocus)\b[^<>]{0,2000}>")
+_TAG = re.compile("<[^<>]*>")
+_DASHES = re.compile("[‐-―−]")
+_ANNUAL_FORMS = ("10-K", "20-F", "40-F", "11-K")
+
+
+def describe(text: Text, source: str) -> None:
+    """Fill in the filing's details from its dei facts in `source`, else from its cover page."""
+    front = _tidy(text.text[:_FRONT_CHARACTERS])
+    facts = _dei_facts(source)
+    form, period_end = facts.get("Type"), _date_at(facts.get("PeriodEndDate", ""))
+    if not (form and period_end):
+        cover_form, cover_period_end = _read_cover(front)
+        form, period_end = form or cover_form, period_end or cover_period_end
+    text.form = form.upper()[:20] if form else None
+    text.period_end = period_end.isoformat() if period_end else None
+    if period_end and text.form and text.form.startswith(_ANNUAL_FORMS):
+        # A year of 52 or 53 weeks may spill a few days into January.
+        text.fiscal_year = period_end.year - (period_end.month == 1 and period_end.day <= 7)
+        text.fiscal_period = "FY"
+    if re.fullmatch("[0-9]{4}", year := facts.get("FiscalYearFocus", "")):
+        text.fiscal_year = int(year)
+    text.fiscal_period = facts.get("FiscalPeriodFocus", "").upper()[:4] or text.fiscal_period
+    if form and (filed := _date_after(_FILED, front[:_COVER_CHARACTERS])):
+        text.filed = filed.isoformat()
+
+
+def _tidy(text: str) -> str:
+    lines = (" ".join(line.split()) for line in _DASHES.sub("-", text).splitlines())
+    return "\n".join(filter(None, lines))
+
+
+def _dei_facts(source: str) -> dict[str, str]:
+    from turbohtml import unescape
+
+    facts: dict[str, str] = {}
+    for match in _DEI_FACT.finditer(source):
+        if match[1] in facts:
+            continue
+        content = source[match.end() : match.end() + 2000]
+        # The date often wraps another fact, its month and day, so it does not stop at the first end tag.
+        if match[1] != "PeriodEndDate":
+            content = re.split("(?i)</(?:ix:nonNumeric|dei:)", content, maxsplit=1)[0]
+        facts[match[1]] = _tidy(unescape(_TAG.sub("", content)))
+        if len(facts) == 4:
+            break
+    return facts
+
+
+def _read_cover(front: str) -> tuple[str | None, date | None]:
+    submission = _SUBMISSION_TYPE.search(front, 0, _COVER_CHARACTERS)
+    heading = _HEADING.search(front)
+    cover = front[heading.start() : heading.start() + _COVER_CHARACTERS] if heading else ""
+    if not heading or not _LEGAL_BASIS.search(cover):
+        return submission[1] if submission else None, None
+    form = re.sub("^10(?=[KQ])", "10-", heading["form"].upper().replace(" ", ""))
+    above = _DATE_ABOVE_LABEL.search(cover)
+    period_end = _date_after(_PERIOD, cover[:2000]) or (_date_at(above[1]) if above else None)
+    return submission[1] if submission else form, period_end
+
+
+def _date_after(label: re.Pattern[str], text: str) -> date | None:
+    dates = (_date_at(text[match.end() : match.end() + 60]) for match in label.finditer(text))
+    return next(filter(None, dates), None)
+
+
+def _date_at(text: str) -> date | None:
+    """The date with which `text` begins, if it does."""
+    for pattern in _DATES:
+        if match := pattern.match(text.lstrip(" \n:_")):
+            month = match["month"].lower()
+            try:
+                number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
+                return date(int(match["year"]), number, int(match["day"]))
+            except ValueError:
+                return None
+    return None

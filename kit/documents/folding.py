@@ -1,0 +1,66 @@
+"""When two spellings count as the same text."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_LOOK_ALIKES = {
+    **dict.fromkeys("‘’‚‛′`´ʼ‹›", "'"),
+    **dict.fromkeys("“”„‟″«»", '"'),
+    "−": "-",
+    "⁄": "/",
+}
+# Flattening these would change a number: 10² is not 102.
+_MEANINGFUL_FORMS = ("<super>", "<sub>", "<fraction>")
+# The combining accents, but for the stroke that turns = into ≠, and variation selectors.
+_ACCENT = re.compile("[\u0300-\u0337\u0339-\u036f\ufe00-\ufe0f]")
+_DASHES = re.compile("--+")
+_GAP = re.compile("(?<=([^ ])) +(?=([^ ]))")
+
+# What a folded character is, as bits. A gap counts where `left >> 2 & right` is not zero:
+# between two words, and in "1, 234", which is not the number 1,234.
+BEGINS_WORD, BEGINS_NUMBER, ENDS_WORD, ENDS_NUMBER = 1, 2, 4, 8
+
+
+@lru_cache(maxsize=1 << 16)
+def fold_character(char: str) -> str:
+    """The plain form of one character: nothing if it is invisible, a space if it is blank."""
+    if char in _LOOK_ALIKES:
+        return _LOOK_ALIKES[char]
+    if char.isspace():
+        return " "
+    category = unicodedata.category(char)
+    if category == "Pd":
+        return "-"
+    if category in ("Cc", "Cf", "Cs"):
+        return ""
+    if unicodedata.decomposition(char).startswith(_MEANINGFUL_FORMS):
+        return char
+    plain = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", char).casefold())
+    return _ACCENT.sub("", plain)
+
+
+@lru_cache(maxsize=1 << 16)
+def role(char: str) -> int:
+    """The bits that decide whether a gap beside this folded character counts."""
+    if char in ".,":
+        return ENDS_NUMBER
+    # Scripts that are set in wide characters break lines anywhere.
+    if unicodedata.category(char)[0] not in "LNM" or unicodedata.east_asian_width(char) == "W":
+        return 0
+    return BEGINS_WORD | ENDS_WORD | (BEGINS_NUMBER if char.isdigit() else 0)
+
+
+def fold(text: str) -> str:
+    """The form in which texts are compared. It is for comparing, not for showing.
+
+    Letter case, accents, ligatures, quote and dash styles and invisible characters are gone.
+    White space is one space where it parts words or numbers, and nothing elsewhere.
+    """
+    plain = _DASHES.sub("-", "".join(map(fold_character, text))).strip(" ")
+    return _GAP.sub(lambda gap: " " if role(gap[1]) >> 2 & role(gap[2]) else "", plain)
+
+
+def is_accent(char: str) -> bool:
+    """Whether `char` is a mark that folding drops from the letter before it."""
+    return _ACCENT.match(char) is not None

@@ -1,0 +1,150 @@
+"""A document's visible text, with the way back to its source."""
+
+from __future__ import annotations
+
+import json
+import struct
+import sys
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import stringzilla
+
+from kit.documents.offsets import OffsetMap, offsets
+from kit.documents.search import Index, Phrase
+from kit.errors import InputError
+
+# Raise this whenever the same bytes would give another Text, so that cached ones are made again.
+EXTRACTOR_VERSION = 1
+
+_CHECKSUM = struct.Struct("<Q")
+_STAMP = f"kit-text {EXTRACTOR_VERSION} {sys.byteorder}"
+_DETAILS = ("kind", "encoding", "size", "form", "period_end", "fiscal_year", "fiscal_period", "filed")
+
+
+class Anchor(NamedTuple):
+    """A place in a source: a range of bytes (end excluded), or the first and last page."""
+
+    unit: str
+    start: int
+    end: int
+
+
+@dataclass(slots=True, repr=False)
+class Text:
+    """What a reader sees in a document. Offsets count the characters of `text`."""
+
+    text: str
+    kind: str
+    encoding: str | None = None
+    size: int = 0  # Of the source, in bytes.
+    form: str | None = None
+    period_end: str | None = None
+    fiscal_year: int | None = None
+    fiscal_period: str | None = None
+    filed: str | None = None
+    page_starts: array[int] = field(default_factory=offsets)
+    page_breaks: array[int] = field(default_factory=offsets)
+    unread_pages: tuple[int, ...] = ()
+    # From `text` to the characters of the decoded source, and from those to its bytes.
+    to_source: OffsetMap = field(default_factory=OffsetMap)
+    source_to_bytes: OffsetMap = field(default_factory=OffsetMap)
+    index: Index = field(default_factory=Index)
+
+    def __repr__(self) -> str:
+        return f"<Text: {self.kind}, {len(self.text):,} characters>"
+
+    @property
+    def unit(self) -> str:
+        """The unit of this document's anchors."""
+        return "page" if self.kind == "pdf" else "bytes"
+
+    def find(self, phrase: Phrase, start: int = 0, stop: int | None = None) -> Iterator[tuple[int, int]]:
+        """Spans, in order and apart, of the matches that start in [start, stop).
+
+        A match may run past `stop`. To go on, start at `stop` or the last match's end, whichever is later.
+        """
+        return self.index.find(self.text, phrase.needle, start, len(self.text) if stop is None else stop)
+
+    def anchor(self, start: int, end: int) -> Anchor:
+        """Where the characters [start, end) stand in the source."""
+        if not 0 <= start <= end <= len(self.text):
+            raise InputError(f"Characters {start}-{end} are outside the text, which has {len(self.text):,}.")
+        if self.unit != "bytes":
+            starts = self.page_starts
+            return Anchor(self.unit, bisect_right(starts, start), bisect_right(starts, max(start, end - 1)))
+        if start == len(self.text):
+            return Anchor("bytes", self.size, self.size)
+        first = self.source_to_bytes.start(self.to_source.start(start))
+        last = self.source_to_bytes.end(self.to_source.end(end - 1) - 1) if end > start else first
+        return Anchor("bytes", first, last)
+
+    def span(self, anchor: Anchor) -> tuple[int, int]:
+        """The characters that lie wholly inside `anchor`. Text with pages also takes a page anchor."""
+        unit, first, last = anchor
+        if unit == "page" and (pages := len(self.page_starts)):
+            if not 1 <= first <= last <= pages:
+                raise InputError(f"Pages {first}-{last} are outside the document, which has {pages:,}.")
+            return self.page_starts[first - 1], self.page_starts[last] if last < pages else len(self.text)
+        if unit != self.unit:
+            raise InputError(f"This {self.kind} document is located by {self.unit}, not by {unit}.")
+        if not 0 <= first <= last <= self.size:
+            raise InputError(f"Bytes {first}-{last} are outside the document, which has {self.size:,}.")
+        start = self.to_source.starting_before(self.source_to_bytes.starting_before(first))
+        return start, max(start, self.to_source.ending_by(self.source_to_bytes.ending_by(last)))
+
+    def page_at(self, offset: int) -> int | None:
+        """The page, counted from 1, that holds a character; None if the source has no pages."""
+        return bisect_right(self.page_starts, offset) or None
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory this takes."""
+        return sum(map(sys.getsizeof, (self.text, self.index.folded, *self._arrays())))
+
+    def to_bytes(self) -> bytes:
+        """This text and its index, for a cache: a checksum, a line of JSON, then the raw parts."""
+        parts = [self.text.encode(), self.index.folded, *(numbers.tobytes() for numbers in self._arrays())]
+        header = {
+            "stamp": _STAMP,
+            "details": {name: getattr(self, name) for name in _DETAILS},
+            "unread_pages": self.unread_pages,
+            "lengths": [mapping.length for mapping in self._maps()],
+            "sizes": [len(part) for part in parts],
+        }
+        body = b"".join([json.dumps(header).encode(), b"\n", *parts])
+        return _CHECKSUM.pack(stringzilla.hash(body)) + body
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Text:
+        """Undo `to_bytes`. Raises ValueError if `data` is damaged or another extractor wrote it."""
+        view = memoryview(data)
+        body = view[_CHECKSUM.size :]
+        if not body or view[: _CHECKSUM.size] != _CHECKSUM.pack(stringzilla.hash(body)):
+            raise ValueError("The cached text is damaged.")
+        at = data.index(b"\n", _CHECKSUM.size) + 1
+        header = json.loads(data[_CHECKSUM.size : at])
+        if header["stamp"] != _STAMP:
+            raise ValueError("The cached text is from another version of the extractor.")
+        parts = []
+        for size in header["sizes"]:
+            parts.append(view[at : at + size])
+            at += size
+        text = cls(str(parts[0], "utf-8"), unread_pages=tuple(header["unread_pages"]), **header["details"])
+        text.index.folded = bytes(parts[1])
+        for numbers, part in zip(text._arrays(), parts[2:], strict=True):
+            numbers.frombytes(part)
+        for mapping, length in zip(text._maps(), header["lengths"], strict=True):
+            mapping.length = length
+        return text
+
+    def _maps(self) -> tuple[OffsetMap, ...]:
+        return self.to_source, self.source_to_bytes, self.index.to_text
+
+    def _arrays(self) -> Iterator[array[int]]:
+        yield from (self.page_starts, self.page_breaks, self.index.hyphens)
+        for mapping in self._maps():
+            yield from (mapping.firsts, mapping.origins, mapping.widths)
