@@ -22,10 +22,11 @@ _DATES = [
 ]
 _COMMISSION = r"securities\s+(?:and|&)\s+exchange\s+commission"
 _HEADING = re.compile(
-    rf"^(?:united\s+states\s+|u\.\s?s\.\s+)?{_COMMISSION}(?s:.{{0,400}}?)(?:^|(?<=20549)\s)"
+    rf"^(?:united\s+states\s+|u\.\s?s\.\s+)?{_COMMISSION}(?P<address>(?s:.{{0,400}}?))(?:^|(?<=[\d_=*-])\s)"
     r"form\s*(?P<form>(?:\d{1,2} ?- ?[a-z]{1,3}\d{0,3}|[sfn]-\d{1,2}|n-[a-z]{1,4}|10[kq]|sd)(?: ?/ ?a)?)\b",
     re.IGNORECASE | re.MULTILINE,
 )
+_PROSE = re.compile(r"\b(?!burden|average|hours|per)[a-z]+\s[a-z]+\b|\b(?i:re):")
 _LEGAL_BASIS = re.compile(r"pursuant\s+to|under\s+(?:the|section)\s|commission\s+file", re.IGNORECASE)
 _PERIOD = re.compile(
     r"(?:year|period|quarter)\s+ended|date\s+of\s+report(?:\s*\([^)]{0,60}\))?", re.IGNORECASE
@@ -43,11 +44,10 @@ _ANNUAL_FORMS = ("10-K", "20-F", "40-F", "11-K")
 
 def describe(text: Text, source: str) -> None:
     """Fill in the filing's details from its dei facts in `source`, else from its cover page."""
-    front = _tidy(text.text[:_FRONT_CHARACTERS])
     facts = _dei_facts(source)
     form, period_end = facts.get("Type"), _date_at(facts.get("PeriodEndDate", ""))
     if not (form and period_end):
-        cover_form, cover_period_end = _read_cover(front)
+        cover_form, cover_period_end = _read_cover(text.text[:_FRONT_CHARACTERS])
         form, period_end = form or cover_form, period_end or cover_period_end
     text.form = form.upper()[:20] if form else None
     text.period_end = period_end.isoformat() if period_end else None
@@ -58,7 +58,7 @@ def describe(text: Text, source: str) -> None:
     if re.fullmatch("[0-9]{4}", year := facts.get("FiscalYearFocus", "")):
         text.fiscal_year = int(year)
     text.fiscal_period = facts.get("FiscalPeriodFocus", "").upper()[:4] or text.fiscal_period
-    if form and (filed := _date_after(_FILED, front[:_COVER_CHARACTERS])):
+    if form and (filed := _date_after(_FILED, _tidy(text.text[:_COVER_CHARACTERS]))):
         text.filed = filed.isoformat()
 
 
@@ -85,8 +85,9 @@ def _dei_facts(source: str) -> dict[str, str]:
 
 
 def _read_cover(front: str) -> tuple[str | None, date | None]:
+    front = _tidy(front)
     submission = _SUBMISSION_TYPE.search(front, 0, _COVER_CHARACTERS)
-    heading = _HEADING.search(front)
+    heading = next((match for match in _HEADING.finditer(front) if not _PROSE.search(match["address"])), None)
     cover = front[heading.start() : heading.start() + _COVER_CHARACTERS] if heading else ""
     if not heading or not _LEGAL_BASIS.search(cover):
         return submission[1] if submission else None, None

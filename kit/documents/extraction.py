@@ -33,6 +33,7 @@ def extract(data: bytes, name: str) -> Text:
     """The visible text of the file called `name`. Raises UnreadableError if it has none to read."""
     from kit.documents.cover import describe
     from kit.documents.indexing import build_index
+    from kit.documents.plain import mask_markdown
 
     if len(data) > MAX_DOCUMENT_BYTES:
         raise UnreadableError(
@@ -49,6 +50,8 @@ def extract(data: bytes, name: str) -> Text:
     describe(text, markup)
     del markup
     text.index = build_index(text.text, wrapped=text.kind in ("pdf", "text"))
+    if text.kind == "markdown":
+        text.rendered_index = build_index(mask_markdown(text.text), wrapped=False)
     return text
 
 
@@ -63,6 +66,8 @@ def _read_characters(data: bytes, suffix: str) -> tuple[Text, str]:
         raise UnreadableError(f"The file has over {MAX_MARKUP:,} tags or escapes. Split it into parts.")
     reader = {"html": html.read_html, "xml": plain.read_xml, "json": plain.read_json}.get(kind)
     text = reader(source) if reader else plain.read_plain(source, kind)
+    if not text.text and source.strip():
+        raise UnreadableError("The file has markup but no visible text. Save the page as a PDF and add that.")
     text.encoding, text.source_to_bytes = encoding, to_bytes
     return text, source if kind in ("html", "xml") else ""
 

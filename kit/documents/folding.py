@@ -12,7 +12,8 @@ _LOOK_ALIKES = {
 }
 # Flattening these would change a number: 10² is not 102.
 _MEANINGFUL_FORMS = ("<super>", "<sub>", "<fraction>")
-# The combining accents, but for the stroke that turns = into ≠, and variation selectors.
+_NEGATION = " 0338"  # The stroke that turns = into ≠.
+# The combining accents, but for that stroke, and the variation selectors.
 _ACCENT = re.compile("[\u0300-\u0337\u0339-\u036f\ufe00-\ufe0f]")
 _DASHES = re.compile("--+")
 _GAP = re.compile("(?<=([^ ])) +(?=([^ ]))")
@@ -34,7 +35,8 @@ def fold_character(char: str) -> str:
         return "-"
     if category in ("Cc", "Cf", "Cs"):
         return ""
-    if unicodedata.decomposition(char).startswith(_MEANINGFUL_FORMS):
+    decomposition = unicodedata.decomposition(char)
+    if decomposition.startswith(_MEANINGFUL_FORMS) or decomposition.endswith(_NEGATION):
         return char
     plain = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", char).casefold())
     return _ACCENT.sub("", plain)

@@ -27,7 +27,7 @@ def read_pdf(data: bytes) -> Text:
             raise UnreadableError("The PDF is locked. Add a copy saved without its password.") from None
         raise UnreadableError("The PDF is damaged. Download or export it again.") from None
     if not any(pages):
-        raise UnreadableError("The PDF has no text; it may be scanned. Add a copy made with OCR.")
+        raise UnreadableError("The PDF has no text; it may be scanned or damaged. Add a copy made with OCR.")
 
     starts = offsets([0])
     for page in pages[:-1]:
@@ -37,8 +37,12 @@ def read_pdf(data: bytes) -> Text:
 
 
 def _read_page(document: pdfium.PdfDocument, number: int) -> str | None:
-    """A page's text, or None if it has only an image."""
-    with closing(document[number]) as page, closing(page.get_textpage()) as characters:
+    """A page's text, or None if it has only an image or is damaged."""
+    try:
+        page = document[number]
+    except pdfium.PdfiumError:
+        return None
+    with closing(page), closing(page.get_textpage()) as characters:
         text = characters.get_text_range().replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n")
         if text.strip():
             return _LINE_END_HYPHEN.sub("-\n", text.strip())

@@ -21,6 +21,15 @@ _XML_PIECE = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_MARKDOWN_SYNTAX = re.compile(
+    r"""
+      \]\([^()\n]{0,2000}+\)     # a link's target
+    | [\[`] | ~~ | \\(?=\W)
+    | (?<![^\W_])[*_]++ | [*_]{1,3}+(?![^\W_])    # emphasis, but not 2*3 or snake_case
+    | ^[>#]++
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 def read_plain(source: str, kind: str) -> Text:
@@ -31,6 +40,11 @@ def read_plain(source: str, kind: str) -> Text:
         text.page_starts.append(0)
         text.page_starts.extend(feed.end() for feed in re.finditer("\f", source))
     return text
+
+
+def mask_markdown(source: str) -> str:
+    """`source` as it reads once rendered, at the same length: its syntax is made invisible."""
+    return _MARKDOWN_SYNTAX.sub(lambda syntax: "\0" * len(syntax[0]), source).replace("|", " ")
 
 
 def read_json(source: str) -> Text:

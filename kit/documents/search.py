@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import stringzilla
@@ -72,3 +72,18 @@ class Index:
     def _lost_hyphen(self, place: int) -> bool:
         nearest = bisect_left(self.hyphens, place)
         return nearest < len(self.hyphens) and self.hyphens[nearest] == place
+
+
+def find_in_any(
+    indexes: Iterable[Index], text: str, needle: bytes, start: int, stop: int
+) -> Iterator[tuple[int, int]]:
+    """Like `Index.find`, over several indexes of one text: each time, the earliest match of any."""
+    ahead = [(index, next(index.find(text, needle, start, stop), None)) for index in indexes]
+    while spans := [span for _, span in ahead if span]:
+        yield (earliest := min(spans))
+        start = earliest[1]
+        ahead = [
+            (index, span if span[0] >= start else next(index.find(text, needle, start, stop), None))
+            for index, span in ahead
+            if span
+        ]

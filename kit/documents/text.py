@@ -14,11 +14,11 @@ from typing import NamedTuple
 import stringzilla
 
 from kit.documents.offsets import OffsetMap, offsets
-from kit.documents.search import Index, Phrase
+from kit.documents.search import Index, Phrase, find_in_any
 from kit.errors import InputError
 
 # Raise this whenever the same bytes would give another Text, so that cached ones are made again.
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
 
 _CHECKSUM = struct.Struct("<Q")
 _STAMP = f"kit-text {EXTRACTOR_VERSION} {sys.byteorder}"
@@ -53,6 +53,8 @@ class Text:
     to_source: OffsetMap = field(default_factory=OffsetMap)
     source_to_bytes: OffsetMap = field(default_factory=OffsetMap)
     index: Index = field(default_factory=Index)
+    # Markdown is searched both as written and as rendered.
+    rendered_index: Index = field(default_factory=Index)
 
     def __repr__(self) -> str:
         return f"<Text: {self.kind}, {len(self.text):,} characters>"
@@ -67,7 +69,10 @@ class Text:
 
         A match may run past `stop`. To go on, start at `stop` or the last match's end, whichever is later.
         """
-        return self.index.find(self.text, phrase.needle, start, len(self.text) if stop is None else stop)
+        stop = len(self.text) if stop is None else stop
+        if self.rendered_index.folded:
+            return find_in_any(self._indexes(), self.text, phrase.needle, start, stop)
+        return self.index.find(self.text, phrase.needle, start, stop)
 
     def anchor(self, start: int, end: int) -> Anchor:
         """Where the characters [start, end) stand in the source."""
@@ -103,11 +108,11 @@ class Text:
     @property
     def nbytes(self) -> int:
         """About how much memory this takes."""
-        return sum(map(sys.getsizeof, (self.text, self.index.folded, *self._arrays())))
+        return sum(map(sys.getsizeof, (self.text, *self._folds(), *self._arrays())))
 
     def to_bytes(self) -> bytes:
         """This text and its index, for a cache: a checksum, a line of JSON, then the raw parts."""
-        parts = [self.text.encode(), self.index.folded, *(numbers.tobytes() for numbers in self._arrays())]
+        parts = [self.text.encode(), *self._folds(), *(numbers.tobytes() for numbers in self._arrays())]
         header = {
             "stamp": _STAMP,
             "details": {name: getattr(self, name) for name in _DETAILS},
@@ -134,15 +139,21 @@ class Text:
             parts.append(view[at : at + size])
             at += size
         text = cls(str(parts[0], "utf-8"), unread_pages=tuple(header["unread_pages"]), **header["details"])
-        text.index.folded = bytes(parts[1])
-        for numbers, part in zip(text._arrays(), parts[2:], strict=True):
+        text.index.folded, text.rendered_index.folded = bytes(parts[1]), bytes(parts[2])
+        for numbers, part in zip(text._arrays(), parts[3:], strict=True):
             numbers.frombytes(part)
         for mapping, length in zip(text._maps(), header["lengths"], strict=True):
             mapping.length = length
         return text
 
+    def _indexes(self) -> tuple[Index, ...]:
+        return self.index, self.rendered_index
+
+    def _folds(self) -> list[bytes]:
+        return [index.folded for index in self._indexes()]
+
     def _maps(self) -> tuple[OffsetMap, ...]:
-        return self.to_source, self.source_to_bytes, self.index.to_text
+        return self.to_source, self.source_to_bytes, *(index.to_text for index in self._indexes())
 
     def _arrays(self) -> Iterator[array[int]]:
         yield from (self.page_starts, self.page_breaks, self.index.hyphens)

@@ -29,10 +29,6 @@ class Writer:
         self._map = OffsetMap()
         self._end = 0
 
-    @property
-    def length(self) -> int:
-        return self._map.length
-
     def separate(self, gap: int) -> None:
         """Ask for at least this separator before the next piece."""
         if gap > self.gap:
@@ -52,15 +48,18 @@ class Writer:
 
     def flow(self, piece: str, start: int) -> None:
         """Write `piece`, whose blanks are all spaces, with each run of them as one separator."""
-        if piece[0] != " " and piece[-1] != " " and "  " not in piece:
-            self.copy(piece, start)
-            return
         if piece[0] == " ":
-            self.separate(SPACE)
-        for words in _WORDS.finditer(piece):
-            self.copy(words[0], start + words.start())
-            if words.end() < len(piece):
+            self.gap = self.gap or SPACE
+        words = piece.strip(" ")
+        if "  " in words:
+            for run in _WORDS.finditer(piece):
+                self.copy(run[0], start + run.start())
                 self.gap = SPACE
+        elif words:
+            self.copy(words, start + piece.index(words[0]))
+        else:
+            return
+        self.gap = SPACE if piece[-1] == " " else NOTHING
 
     def replace(self, meaning: str, start: int, end: int) -> None:
         """Write what the entity or escape at [start, end) means."""

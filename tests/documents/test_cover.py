@@ -1,0 +1,74 @@
+import pytest
+
+from kit.documents import extract
+
+HEADING = "UNITED STATES\nSECURITIES AND EXCHANGE COMMISSION\nWashington, D.C. 20549\n"
+BASIS = "\nREPORT PURSUANT TO SECTION 13\n"
+
+
+def details(source, name="a.txt"):
+    text = extract(source if isinstance(source, bytes) else source.encode(), name)
+    return text.form, text.period_end, text.fiscal_year, text.fiscal_period, text.filed
+
+
+@pytest.mark.parametrize(
+    ("form", "period", "expected"),
+    [
+        ("FORM 10-K", "For the fiscal year ended June 30, 1999", ("10-K", "1999-06-30", 1999, "FY")),
+        ("Form 10–K/A", "FISCAL YEAR ENDED: JANUARY 1,2023", ("10-K/A", "2023-01-01", 2022, "FY")),
+        ("______ FORM 10-K ___", "year ended May 3, 2020", ("10-K", "2020-05-03", 2020, "FY")),
+        ("FORM 20-F", "For the fiscal year ended 31 March 2020", ("20-F", "2020-03-31", 2020, "FY")),
+        ("FORM\n10-Q", "For the quarterly period ended\nSept. 30, 2021", ("10-Q", "2021-09-30", None, None)),
+        (
+            "FORM 8-K",
+            "May 3, 2023\nDate of Report (Date of earliest event)",
+            ("8-K", "2023-05-03", None, None),
+        ),
+        ("FORM 10-K", "For the fiscal year ended February 31, 2020", ("10-K", None, None, None)),
+    ],
+)
+def test_cover_pages(form, period, expected):
+    assert details(HEADING + form + BASIS + period) == (*expected, None)
+
+
+def test_a_filing_date_is_taken_only_where_stated():
+    header = "CONFORMED SUBMISSION TYPE:\t10-K405\nFILED AS OF DATE:\t\t19990928\n"
+    assert details(header + HEADING + "FORM 10-K" + BASIS) == ("10-K405", None, None, None, "1999-09-28")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "See our Form 10-K for the fiscal year ended June 30, 2020, filed pursuant to the Act.",
+        "Securities and Exchange Commission\nRe: Form 10-K for the year ended June 30, 2020" + BASIS,
+        "Reports filed with the\nSecurities and Exchange Commission, such as our\nForm 10-K for the "
+        "year ended June 30, 2020, under the heading Risk Factors",
+    ],
+)
+def test_a_mention_of_a_form_is_not_a_filing(source):
+    assert details(source) == (None,) * 5
+
+
+def test_dei_facts_come_before_the_cover():
+    def fact(name, value):
+        return f'<ix:nonNumeric name="dei:{name}" contextRef="c">{value}</ix:nonNumeric>'
+
+    hidden = fact("DocumentFiscalYearFocus", 2026) + fact("DocumentFiscalPeriodFocus", "Q2")
+    end = fact("DocumentPeriodEndDate", fact("CurrentFiscalYearEndDate", "July&#160;27") + ", 2025")
+    source = f"<ix:header>{hidden}</ix:header>{fact('DocumentType', '<b>10-Q</b>')}<p>{end}"
+    assert details(source, "a.htm") == ("10-Q", "2025-07-27", 2026, "Q2", None)
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("filings/AAPL/10-Q/2025-08-01.htm", ("10-Q", "2025-06-28", 2025, "Q3")),
+        ("filings/OLD/10-K/medicis-1999.htm", ("10-K", "1999-06-30", 1999, "FY")),
+        ("filings/OLD/20-F/loncor-2016.htm", ("20-F", "2015-12-31", 2015, "FY")),
+        ("filings/OLD/8-K/buckle-exhibit-99.htm", (None, None, None, None)),
+        ("financebench/pdfs/BESTBUY_2024Q2_10Q.pdf", ("10-Q", "2023-07-29", None, None)),
+        ("financebench/pdfs/JOHNSON_JOHNSON_2022Q4_EARNINGS.pdf", (None, None, None, None)),
+    ],
+)
+def test_real_filings(shared, path, expected):
+    assert details((shared / path).read_bytes(), path) == (*expected, None)
