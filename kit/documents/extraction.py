@@ -1,6 +1,7 @@
 """Tells what kind of document some bytes are, and hands them to its reader."""
 
 import re
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from kit.documents.encoding import decode_source
@@ -19,7 +20,13 @@ _KINDS = {
     **dict.fromkeys((".md", ".markdown"), "markdown"),
     **dict.fromkeys((".csv", ".tsv"), "csv"),
 }
-_MARKUP_SIGNS = {"html": "<&", "xml": "<&", "json": "\\"}
+_MARKUP_SIGNS: dict[str, Sequence[str]] = {
+    "html": "<&",
+    "xml": "<&",
+    "json": "\\",
+    "markdown": "*_[`\f",
+    "text": ("\f", "-\n"),
+}
 _IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", re.DOTALL)
 _PDF = re.compile(rb"%PDF-\d\.\d\s*(?:%|\d+ \d+ obj)")
 _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
@@ -63,7 +70,7 @@ def _read_characters(data: bytes, suffix: str) -> tuple[Text, str]:
     source, encoding, to_bytes = decode_source(data)
     kind = _kind(source[:_SNIFFED], suffix)
     if len(source) > MAX_MARKUP and sum(map(source.count, _MARKUP_SIGNS.get(kind, ""))) > MAX_MARKUP:
-        raise UnreadableError(f"The file has over {MAX_MARKUP:,} tags or escapes. Split it into parts.")
+        raise UnreadableError(f"The file has over {MAX_MARKUP:,} tags or other marks. Split it into parts.")
     reader = {"html": html.read_html, "xml": plain.read_xml, "json": plain.read_json}.get(kind)
     text = reader(source) if reader else plain.read_plain(source, kind)
     if not text.text and source.strip():

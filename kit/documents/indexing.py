@@ -7,8 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kit.documents.folding import fold_character, role
-from kit.documents.offsets import CHUNK, code_points
+from kit.documents.offsets import CHUNK, code_points, offsets
 from kit.documents.search import Index
+from kit.errors import UnreadableError
+
+# A run of blanks or dashes cannot be cut into chunks, so its length bounds memory.
+MAX_BLANK_RUN = 10_000_000
 
 _SPACE, _DASH, _DROPPED, _LONGER = ord(" "), ord("-"), 0, 255
 _ASCII_FOLDS = bytes(ord(fold_character(chr(code)) or "\0") for code in range(128)).ljust(256, b"\0")
@@ -20,7 +24,7 @@ _WRAPPED_WORD = re.compile(r"[-\xad\u2010](?<=[^\W\d_].) *+\n[ \t]*+(?=[^\W\d_])
 def build_index(text: str, *, wrapped: bool) -> Index:
     """Index `text`. If it is `wrapped`, a hyphen at a line end may or may not belong to its word."""
     index = Index()
-    hyphens = [match.start() for match in _WRAPPED_WORD.finditer(text)] if wrapped else []
+    hyphens = offsets(match.start() for match in (_WRAPPED_WORD.finditer(text) if wrapped else ()))
     if hyphens:
         text = _WRAPPED_WORD.sub(lambda match: "\0" * len(match[0]), text)
     parts = []
@@ -28,6 +32,8 @@ def build_index(text: str, *, wrapped: bool) -> Index:
     while start < len(text):
         # Chunks share one character, so that each gap is judged with both its neighbours in view.
         stop = _next_solid(text, start + CHUNK)
+        if stop - start > MAX_BLANK_RUN:
+            raise UnreadableError(f"The file has over {MAX_BLANK_RUN:,} blanks in a row. Remove its padding.")
         folded, origins = _fold_chunk(text[start : stop + 1])
         count = int(np.searchsorted(origins, stop - start))
         parts.append(folded[:count].tobytes())

@@ -7,6 +7,7 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import stringzilla
 
@@ -61,10 +62,14 @@ class Index:
 
     def _scan_hyphenated(self, needle: bytes, at: int, limit: int) -> tuple[int, int] | None:
         """Like `_scan`, but a hyphen of the needle also matches one that was left out."""
-        pattern = re.compile(b"(-?+)".join(map(re.escape, needle.split(b"-"))))
-        while (match := pattern.search(self.folded, at, limit + len(needle) - 1)) and match.start() < limit:
+        pattern, piece, lead = _with_optional_hyphens(needle)
+        while at < limit and (seen := stringzilla.find(self.folded, piece, at, limit + len(needle))) >= 0:
+            match = pattern.search(self.folded, max(at, seen - lead), seen + len(needle))
+            if not match or match.start() > seen:
+                at = seen + 1
+                continue
             absent = (match.start(group) for group, hyphen in enumerate(match.groups(), 1) if not hyphen)
-            if all(map(self._lost_hyphen, absent)):
+            if match.start() < limit and all(map(self._lost_hyphen, absent)):
                 return match.span()
             at = match.start() + 1
         return None
@@ -72,6 +77,14 @@ class Index:
     def _lost_hyphen(self, place: int) -> bool:
         nearest = bisect_left(self.hyphens, place)
         return nearest < len(self.hyphens) and self.hyphens[nearest] == place
+
+
+@lru_cache(maxsize=64)
+def _with_optional_hyphens(needle: bytes) -> tuple[re.Pattern[bytes], bytes, int]:
+    """A pattern for `needle`, its longest piece with no hyphen, and the most that can precede that piece."""
+    pieces = needle.split(b"-")
+    longest = max(pieces, key=len)
+    return re.compile(b"(-?+)".join(map(re.escape, pieces))), longest, needle.index(longest)
 
 
 def find_in_any(

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kit.documents import Anchor, Text, decode_text, extract, extraction
+from kit.documents import Anchor, Text, decode_text, extract, extraction, indexing
 from kit.errors import InputError, UnreadableError
 from tests.documents.samples import found, make_pdf
 
@@ -119,6 +119,9 @@ def test_limits(monkeypatch):
         extract(b"a" * 101, "a.txt")
     with pytest.raises(UnreadableError, match="tags"):
         extract(b"<b>" * 11, "a.htm")
+    monkeypatch.setattr(indexing, "MAX_BLANK_RUN", 50)
+    with pytest.raises(UnreadableError, match="padding"):
+        extract(b" " * 60, "a.txt")
 
 
 @pytest.mark.parametrize("name", ["a.htm", "a.xml"])

@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -83,6 +84,15 @@ def test_markdown_is_found_as_written_and_as_rendered():
     for query in ["sole supplier,", "**single**", "example.com/a", "Sales 12%", "2*3"]:
         assert len(found(memo, query, "a.md")) == 1, query
     assert found(memo, "23", "a.md") == []
+
+
+def test_line_end_hyphens_agree_with_a_pattern_over_the_source():
+    rng = random.Random(3)
+    for _ in range(300):
+        source = "a" + "".join(rng.choice(["", "", "-", "-\n"]) + rng.choice("ab") for _ in range(40))
+        query = "a" + "".join(rng.choice(["", "-"]) + rng.choice("ab") for _ in range(rng.randint(1, 3)))
+        pattern = re.sub(r"(?<=\w)(?=\w)", "(?:-\n)?", query.replace("-", "-\n?"))
+        assert found(source, query, "a.txt") == re.findall(pattern, source), (source, query)
 
 
 def test_repetitive_text_and_queries():
