@@ -2,8 +2,8 @@
 
 KitError
 ├── InputError              a bad argument, or a file that cannot be taken as it is
-│   ├── UnreadableError     a file with no readable text
-│   └── ConflictError       a write that would overwrite someone's work
+├── UnreadableError         a file with no readable text
+├── ConflictError           a write that would overwrite someone's work
 ├── NotFoundError           no such ticker, version, path, tool, ...
 ├── StoreError              the store cannot be read or written
 │   └── IntegrityError      bytes that do not match their hash
@@ -29,11 +29,11 @@ class InputError(KitError):
     """An argument or an input file is not acceptable."""
 
 
-class UnreadableError(InputError):
+class UnreadableError(KitError):
     """A file has no text that the kit can read."""
 
 
-class ConflictError(InputError):
+class ConflictError(KitError):
     """A write would overwrite something that the writer has not seen."""
 
 

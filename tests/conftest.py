@@ -1,7 +1,13 @@
+import json
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+
+import kit
+from kit.cli import run_verb
+from tests.kernel import Kernel
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 OWN_VARIABLES = ("KIT_", "HYPERDD_", "HYPA_", "OPENROUTER_", "OPENAI_", "TYPESAFE_")
@@ -29,3 +35,55 @@ def shared():
     if not (SHARED / "filings").is_dir():
         pytest.skip("the real filings are not in ../shared")
     return SHARED
+
+
+@pytest.fixture
+async def client():
+    """A client on the test's own empty store."""
+    async with kit.connect() as client:
+        yield client
+
+
+@pytest.fixture
+async def demo():
+    async with kit.connect("demo") as client:
+        yield client
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def command(capsys):
+    """Run `kit ...` in this process, which saves each test the second that importing the SDK takes."""
+
+    def run(*words):
+        capsys.readouterr()
+        status = run_verb([str(word) for word in words])
+        return Ran(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def _running_kernel(tmp_path_factory):
+    own = tuple(name for name in os.environ if name.startswith(OWN_VARIABLES))
+    with Kernel(tmp_path_factory.mktemp("kernel"), without=own) as running:
+        yield running
+
+
+@pytest.fixture
+def kernel(_running_kernel, home, tmp_path):
+    """A real kernel with the extension freshly loaded, on the test's own store and working folder."""
+    _running_kernel.run("%reset -f")
+    _running_kernel.run(f"import os; os.environ['KIT_HOME'] = {str(home)!r}; os.chdir({str(tmp_path)!r})")
+    _running_kernel.run("%reload_ext kit\nimport kit")
+    return _running_kernel

@@ -1,0 +1,1 @@
+"""The async client: one MCP connection, and a helper for each tool family."""

@@ -1,0 +1,60 @@
+"""The clients that verbs and magics share, kept open until the process ends."""
+
+from __future__ import annotations
+
+import asyncio
+import atexit
+import os
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from kit.client.loop import run_sync
+from kit.client.options import Options
+
+if TYPE_CHECKING:
+    from kit.client.client import Client
+
+
+class SharedClients:
+    def __init__(self) -> None:
+        self.default = Options()
+        self._clients: dict[tuple[object, ...], Client] = {}
+        self._opening = asyncio.Lock()
+
+    @staticmethod
+    def _key(options: Options) -> tuple[object, ...]:
+        # A cell may change these with %env, and the next verb must follow it.
+        return (options,) if options.target == "demo" else (options, *map(os.getenv, ("KIT_HOME", "KIT_URL")))
+
+    async def get(self, options: Options) -> Client:
+        from kit.client.client import Client
+
+        key = self._key(options)
+        async with self._opening:
+            if key not in self._clients or self._clients[key].connection.closed:
+                self._clients[key] = await Client.open(options)
+        return self._clients[key]
+
+    async def make_default(self, options: Options) -> Client:
+        """Connect afresh, so that running a notebook again from the top starts from the same state."""
+        if earlier := self._clients.pop(self._key(options), None):
+            await earlier.close()
+        client = await self.get(options)
+        self.default = options
+        return client
+
+    def close(self) -> None:
+        self.default = Options()
+        while self._clients:
+            # Python refuses new threads once it has begun to exit, and some transports want one to close.
+            with suppress(RuntimeError):
+                run_sync(self._clients.popitem()[1].close())
+
+
+shared = SharedClients()
+atexit.register(shared.close)
+
+
+def current() -> Client:
+    """The client that the magics use: the last `%kit connect`, else the default server."""
+    return run_sync(shared.get(shared.default))

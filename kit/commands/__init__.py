@@ -1,0 +1,72 @@
+"""The verbs, which serve `kit` and `%kit` alike.
+
+Each public module here is one verb, defined under the module's own name: a function, or a cyclopts App of
+sub-verbs. A verb returns its result and prints nothing. An async verb runs on the client's loop, and a plain
+one in the caller's thread. Verbs import heavy modules when they run, so that help stays quick.
+"""
+
+import inspect
+import pkgutil
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from itertools import takewhile
+from typing import Any
+
+from cyclopts import App, CycloptsError, Parameter
+
+import kit
+from kit.client.loop import run_sync
+from kit.errors import InputError
+
+
+@cache
+def verb_names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
+
+
+@cache
+def application(only: str | None = None) -> App:
+    """All the verbs, or `only` one, so that running a verb imports no other."""
+    app = App(
+        name="kit",
+        help="Pin, search and cite company evidence. Start with `kit demo`.",
+        version=kit.__version__,
+        # `kit ls ACME --version V` must reach the verb, so the release number has a flag of its own.
+        version_flags=["-V"],
+        default_parameter=Parameter(negative=()),
+    )
+    for name in [only] if only else verb_names():
+        app.command(getattr(import_module(f"{__name__}.{name}"), name), name=name)
+    return app
+
+
+@dataclass
+class Invocation:
+    verb: Callable[..., Any]
+    arguments: inspect.BoundArguments
+
+    @property
+    def wants_json(self) -> bool:
+        return bool(getattr(self.arguments.kwargs.get("session"), "json", False))
+
+    def run(self) -> Any:
+        result = self.verb(*self.arguments.args, **self.arguments.kwargs)
+        return run_sync(result) if inspect.iscoroutine(result) else result
+
+
+def parse(words: Sequence[str]) -> Invocation:
+    words = ["-V"] if list(words) == ["--version"] else words
+    app = application(words[0] if words and words[0] in verb_names() else None)
+    try:
+        verb, arguments, _ = app.parse_args(words, exit_on_error=False, print_error=False)
+        # Free text may start with a hyphen, as "-12%" does, but a mistyped option must not pass for text.
+        for word in takewhile(lambda word: word != "--", words):
+            if re.fullmatch(r"--[a-z][\w-]*(=.*)?", word) and word in arguments.args:
+                raise CycloptsError(msg=f"Unknown option: {word}.")
+    except CycloptsError as error:
+        usage = " ".join(["kit", *app.parse_commands(words)[0], "--help"])
+        raise InputError(f"{error} See `{usage}`.") from None
+    return Invocation(verb, arguments)

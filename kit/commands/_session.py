@@ -1,0 +1,63 @@
+"""The options that every verb takes, and the client that they choose."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from kit.client.options import Options
+from kit.client.shared import shared
+from kit.commands._words import split_words
+
+if TYPE_CHECKING:
+    from kit.client.client import Client
+    from kit.client.snapshot import Snapshot
+
+FreeText = Annotated[str, Parameter(allow_leading_hyphen=True)]
+
+
+def as_target(server: str) -> str | tuple[str, ...]:
+    """On a command line, a server that is neither a name nor a URL is a command to start."""
+    if server in ("demo", "local") or "://" in server.partition(" ")[0]:
+        return server
+    return tuple(word.text for word in split_words(server))
+
+
+@Parameter(name="*", group="Common options")
+@dataclass(frozen=True, kw_only=True)
+class Session:
+    server: str | None = None
+    """demo, local, a URL, or a quoted command. By default KIT_URL, else local."""
+    token_env: str | None = None
+    """The environment variable that holds this server's token."""
+    lock: str | None = None
+    """A lock file in place of ./kit.lock."""
+    offline: bool = False
+    """Use only what was downloaded from the server."""
+    allow_paid: bool = False
+    """Allow the calls that can cost money."""
+    json: bool = False
+    """Print the result as JSON."""
+
+    def options(self, *, inherit: bool = True) -> Options:
+        """What was typed, over the notebook's connection. Naming a server inherits nothing, tokens least."""
+        if self.server is not None:
+            base = Options(as_target(self.server))
+        else:
+            base = shared.default if inherit else Options()
+        return replace(
+            base,
+            token_env=self.token_env or base.token_env,
+            lock=self.lock or base.lock,
+            offline=self.offline or base.offline,
+            allow_paid=self.allow_paid or base.allow_paid,
+        )
+
+    async def client(self) -> "Client":
+        return await shared.get(self.options())
+
+    async def snapshot(self, ticker: str, version: str | None = None) -> "Snapshot":
+        return await (await self.client()).evidence.snapshot(ticker, version)
+
+
+DEFAULTS = Session()

@@ -1,0 +1,42 @@
+"""Splitting a typed line into words, as an analyst means it rather than as a shell would.
+
+A quote mark groups only at the start of a word or an option's value, so NVIDIA's is one word. A backslash
+is itself, so Windows paths survive. A JSON object is one word.
+"""
+
+import json
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from kit.errors import InputError
+
+_QUOTED = re.compile(r"""(--[\w-]+=)?(?:"(.*?)"|'(.*?)'|“(.*?)”)(?=\s|$)""", re.DOTALL)
+_BARE = re.compile(r"\S+")
+
+
+class Word(NamedTuple):
+    text: str
+    quoted: bool
+
+
+def split_words(line: str) -> list[Word]:
+    words = []
+    position = 0
+    while bare := _BARE.search(line, position):
+        word, position = _word_at(line, bare)
+        words.append(word)
+    return words
+
+
+def _word_at(line: str, bare: re.Match[str]) -> tuple[Word, int]:
+    start = bare.start()
+    if quoted := _QUOTED.match(line, start):
+        return Word("".join(filter(None, quoted.groups())), True), quoted.end()
+    if line[start] == "{":
+        with suppress(ValueError, RecursionError):
+            end = json.JSONDecoder().raw_decode(line, start)[1]
+            return Word(line[start:end], True), end
+    if line[start] == '"' and '"' not in line[start + 1 :]:
+        raise InputError(f"The quotation that starts at {bare[0]} is not closed. Add the closing mark.")
+    return Word(bare[0], False), bare.end()

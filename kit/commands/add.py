@@ -1,0 +1,19 @@
+from kit.commands._session import DEFAULTS, Session
+from kit.display import Result
+
+
+async def add(
+    ticker: str, /, *paths: str, prefix: str | None = None, replace: bool = False, session: Session = DEFAULTS
+) -> Result:
+    """Add files and folders to a ticker's evidence.
+
+    Example: `kit add NVDA filings/NVDA notes.md`
+
+    Args:
+        ticker: The company.
+        paths: Files, and folders whose files keep their paths within them. Hidden files are skipped.
+        prefix: A folder in the snapshot to put them in.
+        replace: Allow different bytes at a path that already exists.
+    """
+    client = await session.client()
+    return await client.evidence.add(ticker, *paths, prefix=prefix, replace=replace)

@@ -1,0 +1,34 @@
+from dataclasses import replace
+from typing import Any
+
+from kit.client.shared import shared
+from kit.commands._session import DEFAULTS, Session, as_target
+from kit.display import Result
+
+
+class Connected(Result):
+    def __init__(self, server: str, offline: bool) -> None:
+        self.server = server
+        self.offline = offline
+
+    def to_json(self) -> Any:
+        return {"server": self.server, "offline": self.offline}
+
+    def _title(self) -> str:
+        return f"Connected to {self.server}" + (", offline" if self.offline else "")
+
+
+async def connect(
+    target: str | None = None, /, *, tasks: str | None = None, session: Session = DEFAULTS
+) -> Result:
+    """Choose the server for a notebook's magics. In a terminal, check that it answers.
+
+    Example: `%kit connect demo`
+
+    Args:
+        target: demo, local, a URL, or a quoted command. By default KIT_URL, else local.
+        tasks: Another server to hold the task board.
+    """
+    options = replace(session, server=target or session.server).options(inherit=False)
+    client = await shared.make_default(replace(options, tasks=as_target(tasks) if tasks else None))
+    return Connected(client.server, client.options.offline)

@@ -1,0 +1,53 @@
+from typing import Any
+
+from markupsafe import Markup
+
+from kit.commands._session import DEFAULTS, Session
+from kit.display import Result
+
+
+class Tour(Result):
+    """Each step's command, with its result."""
+
+    def __init__(self, steps: list[tuple[str, Result]]) -> None:
+        self.steps = steps
+
+    def to_json(self) -> Any:
+        return {"steps": [{"command": command, "result": result.to_json()} for command, result in self.steps]}
+
+    def _title(self) -> str:
+        return "A tour of evidence-kit, offline, on fictional companies"
+
+    def _text_body(self, limit: int | None) -> str:
+        return "".join(f"\n$ {command}\n{result._as_text(limit)}\n" for command, result in self.steps)
+
+    def _html_body(self, limit: int) -> Markup:
+        step = Markup("<p><code>{}</code></p>{}")
+        return Markup().join(
+            step.format(command, Markup(result._repr_html_())) for command, result in self.steps
+        )
+
+    def _notes(self, limit: int | None) -> list[str]:
+        return ["Add --server demo to try these yourself. For real filings, run `kit add TICKER FOLDER`."]
+
+
+async def demo(*, session: Session = DEFAULTS) -> Result:
+    """Take a short tour on fictional companies. It needs no network, and leaves your store alone.
+
+    Example: `kit demo`
+    """
+    from kit.client.client import connect
+
+    async with connect("demo", lock=False) as client:
+        snapshot = await client.evidence.snapshot("ACME")
+        first = (await client.evidence.versions("ACME"))[0]
+        return Tour(
+            [
+                ("kit ls ACME", snapshot),
+                (
+                    'kit search ACME "single supplier" --year 2025',
+                    await snapshot.search("single supplier", year=2025, context_chars=100),
+                ),
+                (f"kit changes ACME {first}", await client.evidence.changes("ACME", first)),
+            ]
+        )

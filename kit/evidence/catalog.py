@@ -1,0 +1,146 @@
+"""The snapshots that came from one origin, and each ticker's history of current versions."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import lru_cache
+
+from kit.errors import NotFoundError, StoreError, nearest
+from kit.evidence.inventory import Inventory
+from kit.evidence.names import clean_ticker
+from kit.evidence.storage import Storage
+from kit.wire.evidence import File
+
+LOCAL = "local"
+INVENTORIES_IN_MEMORY = 512
+
+
+def _safe_name(name: str) -> str:
+    """A file name for any text, that stays distinct where letter case is ignored."""
+    if name == LOCAL or re.fullmatch(r"[0-9a-f]{1,40}", name):
+        return name
+    return "x" + hashlib.sha256(name.encode()).hexdigest()[:24]
+
+
+class Catalog:
+    """`origin` is LOCAL or names a server, so snapshots from different servers never meet."""
+
+    def __init__(self, storage: Storage, origin: str) -> None:
+        self._storage = storage
+        self.origin = origin
+        self._root = f"catalogs/{_safe_name(origin)}"
+        self._cached = lru_cache(INVENTORIES_IN_MEMORY)(self._load)
+
+    def tickers(self) -> list[str]:
+        return [name[1:] for name in self._storage.names(self._root)]
+
+    def current(self, ticker: str) -> str | None:
+        return self._head(clean_ticker(ticker))[1]
+
+    def versions(self, ticker: str) -> list[str]:
+        """Every stored version, oldest first. Those never seen as current come before the rest."""
+        folder = self._folder(clean_ticker(ticker))
+        history = [self._read_text(f"{folder}/history/{n}") for n in self._storage.names(f"{folder}/history")]
+        age = {version: position for position, version in enumerate(history)}
+        names = {f"{_safe_name(version)}.json": version for version in history}
+        stored = [
+            names.get(name) or self._parse(ticker, f"{folder}/snapshots/{name}").version
+            for name in self._storage.names(f"{folder}/snapshots")
+        ]
+        return sorted(stored, key=lambda version: age.get(version, -1))
+
+    def find(self, ticker: str, version: str) -> Inventory | None:
+        try:
+            return self._cached(clean_ticker(ticker), version)
+        except NotFoundError:
+            return None
+
+    def inventory(self, ticker: str, version: str | None = None) -> Inventory:
+        """That version, or the current one. The error for a miss names what does exist."""
+        ticker = clean_ticker(ticker)
+        version = version or self.current(ticker)
+        if version and (inventory := self.find(ticker, version)):
+            return inventory
+        if versions := self.versions(ticker):
+            missing = f"version {version!r}" if version else "current version in the store; pass one"
+            raise NotFoundError(f"{ticker} has no {missing}. {nearest(version or '', versions)}")
+        known = nearest(ticker, tickers) + " " if (tickers := self.tickers()) else ""
+        remedy = (
+            f"`kit add {ticker} PATH`" if self.origin == LOCAL else f"`kit download {ticker}` while online"
+        )
+        raise NotFoundError(f"There is no evidence for {ticker}. {known}To get some, run {remedy}.")
+
+    def publish(self, ticker: str, revise: Callable[[dict[str, File]], Iterable[File]]) -> Inventory:
+        """Make `revise(current files by path)` the current snapshot.
+
+        If another writer gets in first, `revise` runs again on that writer's files, so neither loses any.
+        """
+        ticker = clean_ticker(ticker)
+        while True:
+            position, current = self._head(ticker)
+            before = self._load(ticker, current).by_path if current else {}
+            inventory = Inventory.versioned_by_content(ticker, revise(dict(before)))
+            if inventory.by_path != before:
+                self._save(inventory)
+            if inventory.version == current or self._append(inventory, position):
+                return inventory
+
+    def remember(self, inventory: Inventory, *, current: bool) -> None:
+        """Keep a server's whole list under the version that the server gave it."""
+        if self.find(inventory.ticker, inventory.version) is None:
+            self._save(inventory)
+        while current:
+            position, version = self._head(inventory.ticker)
+            if version == inventory.version or self._append(inventory, position):
+                return
+
+    def _folder(self, ticker: str) -> str:
+        # The mark keeps tickers such as CON and AUX clear of the names that Windows reserves.
+        return f"{self._root}/_{ticker}"
+
+    def _snapshot_key(self, ticker: str, version: str) -> str:
+        return f"{self._folder(ticker)}/snapshots/{_safe_name(version)}.json"
+
+    def _head(self, ticker: str) -> tuple[int, str | None]:
+        folder = f"{self._folder(ticker)}/history"
+        entries = [name for name in self._storage.names(folder) if name.isdecimal()]
+        return (int(entries[-1]), self._read_text(f"{folder}/{entries[-1]}")) if entries else (0, None)
+
+    def _append(self, inventory: Inventory, position: int) -> bool:
+        key = f"{self._folder(inventory.ticker)}/history/{position + 1:08}"
+        return self._storage.create(key, inventory.version.encode())
+
+    def _save(self, inventory: Inventory) -> None:
+        record = {
+            "origin": self.origin,
+            "version": inventory.version,
+            "files": [file.to_json() for file in inventory.files],
+        }
+        key = self._snapshot_key(inventory.ticker, inventory.version)
+        self._storage.write(key, json.dumps(record, ensure_ascii=False).encode())
+        self._cached.cache_clear()
+
+    def _read_text(self, key: str) -> str:
+        return (self._storage.read(key) or b"").decode(errors="replace")
+
+    def _load(self, ticker: str, version: str) -> Inventory:
+        return self._parse(ticker, self._snapshot_key(ticker, version))
+
+    def _parse(self, ticker: str, key: str) -> Inventory:
+        data = self._storage.read(key)
+        if data is None:
+            # Raised, not returned, so that the cache never remembers a miss.
+            raise NotFoundError(
+                f"The snapshot list {key} is not in {self._storage}. Restore it from a backup."
+            )
+        with suppress(ValueError, KeyError, TypeError):
+            record = json.loads(data)
+            files = [File.model_validate(file) for file in record["files"]]
+            if self.origin != LOCAL:
+                return Inventory(ticker, record["version"], files)
+            inventory = Inventory.versioned_by_content(ticker, files)
+            if inventory.version == record["version"]:
+                return inventory
+        raise StoreError(f"The snapshot list {key} in {self._storage} is damaged. Restore it from a backup.")

@@ -1,0 +1,64 @@
+"""Locators: addresses of exact places in pinned files, and the Markdown links that carry them."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+from urllib.parse import quote, unquote
+
+from kit.documents import Anchor
+from kit.errors import InputError
+
+HASH_DIGITS = 32
+_LOCATOR = re.compile(
+    r"evidence://(?P<ticker>[^/?#\s]+)/(?P<version>[^/?#\s]+)/(?P<path>[^?#\s]+)"
+    rf"\?sha256=(?P<hash>[0-9a-fA-F]{{{HASH_DIGITS},64}})"
+    r"(?:#(?P<unit>[a-z]+)=(?P<start>[0-9]{1,15})(?:-(?P<end>[0-9]{1,15}))?)?"
+)
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>$|~]|&(?=#?\w+;)")
+
+
+@lru_cache(4096)
+def file_address(ticker: str, version: str, path: str, sha256: str) -> str:
+    """The locator of a whole file."""
+    parts = f"{quote(ticker, safe='')}/{quote(version, safe='')}/{quote(path)}"
+    return f"evidence://{parts}?sha256={sha256[:HASH_DIGITS]}"
+
+
+def fragment(anchor: Anchor) -> str:
+    unit, start, end = anchor
+    return f"#{unit}={start}" if start == end and unit != "bytes" else f"#{unit}={start}-{end}"
+
+
+@dataclass(frozen=True)
+class Locator:
+    ticker: str
+    version: str
+    path: str
+    sha256: str
+    """The leading digits of the file's hash."""
+    anchor: Anchor | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        parts = _LOCATOR.fullmatch(text.strip())
+        if parts is None or (parts["unit"] == "bytes" and parts["end"] is None):
+            raise InputError(
+                f"{text[:200]!r} is not a locator. One looks like "
+                "evidence://TICKER/VERSION/PATH?sha256=HASH#bytes=START-END. Copy it whole from a result."
+            )
+        anchor = None
+        if parts["unit"]:
+            anchor = Anchor(parts["unit"], int(parts["start"]), int(parts["end"] or parts["start"]))
+        ticker, version, path = map(unquote, parts.group("ticker", "version", "path"))
+        return cls(ticker.upper(), version, path, parts["hash"].lower(), anchor)
+
+    def __str__(self) -> str:
+        address = file_address(self.ticker, self.version, self.path, self.sha256)
+        return address + fragment(self.anchor) if self.anchor else address
+
+
+def markdown_link(text: str, locator: str) -> str:
+    """A citation: a link whose text is the quote, escaped so that it stays text."""
+    escaped = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(text.split()))
+    return f"[{escaped}]({locator})"

@@ -1,0 +1,112 @@
+"""Where a store keeps its objects: the narrow interface, and the folder behind it."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Protocol
+
+from kit.errors import StoreError
+
+
+class Storage(Protocol):
+    """Whole objects under slash-separated keys. A reader sees all of an object or none of it."""
+
+    def read(self, key: str) -> bytes | None: ...
+
+    def write(self, key: str, data: bytes) -> None: ...
+
+    def create(self, key: str, data: bytes) -> bool:
+        """Write only if the key is free. Of several racing writers, exactly one gets True."""
+
+    def move_in(self, key: str, file: Path) -> None:
+        """Take over a finished file from the store's scratch folder."""
+
+    def local_file(self, key: str) -> Path | None:
+        """A file on this machine that holds the object."""
+
+    def names(self, folder: str) -> list[str]:
+        """The sorted names directly under `folder`."""
+
+    def delete(self, key: str) -> None: ...
+
+
+@contextmanager
+def disk_errors(action: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(
+            f"Could not {action}: {error.strerror or error}. Check the folder's permissions and free space."
+        ) from error
+
+
+@contextmanager
+def scratch_file(folder: Path) -> Iterator[Path]:
+    """A fresh name in `folder`. Whatever is still there afterwards is removed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"{uuid.uuid4().hex[:16]}.tmp"
+    try:
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, data: bytes, *, scratch: Path | None = None, durable: bool = True) -> None:
+    """Give `path` all of `data` or leave it as it was, whenever the process dies."""
+    with disk_errors(f"write {path}"), scratch_file(scratch or path.parent) as temporary:
+        with temporary.open("wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        temporary.replace(path)
+
+
+class Folder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def __str__(self) -> str:
+        return str(self.root)
+
+    def read(self, key: str) -> bytes | None:
+        with disk_errors(f"read {key} in {self}"), suppress(FileNotFoundError):
+            return (self.root / key).read_bytes()
+        return None
+
+    def write(self, key: str, data: bytes) -> None:
+        write_atomically(self.root / key, data, scratch=self.root / "tmp")
+
+    def create(self, key: str, data: bytes) -> bool:
+        from filelock import FileLock
+
+        # A hard link would need no lock, but exFAT drives and many network shares have none.
+        with disk_errors(f"lock {self}"), FileLock(self.root / "write.lock"):
+            if (self.root / key).exists():
+                return False
+            self.write(key, data)
+            return True
+
+    def move_in(self, key: str, file: Path) -> None:
+        path = self.root / key
+        with disk_errors(f"write {path}"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(path)
+
+    def local_file(self, key: str) -> Path | None:
+        path = self.root / key
+        with disk_errors(f"read {path}"):
+            return path if path.is_file() else None
+
+    def names(self, folder: str) -> list[str]:
+        with disk_errors(f"list {folder} in {self}"), suppress(FileNotFoundError):
+            # File managers drop hidden files such as .DS_Store into any folder that they show.
+            return sorted(p.name for p in (self.root / folder).iterdir() if not p.name.startswith("."))
+        return []
+
+    def delete(self, key: str) -> None:
+        with disk_errors(f"remove {key} from {self}"):
+            (self.root / key).unlink(missing_ok=True)

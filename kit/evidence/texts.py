@@ -1,0 +1,94 @@
+"""Extracted text, cached on disk and in memory. Both caches can be thrown away at any time."""
+
+import asyncio
+import re
+import threading
+from collections import OrderedDict
+from contextlib import suppress
+from pathlib import Path
+
+from kit import settings
+from kit.display import byte_size
+from kit.documents import EXTRACTOR_VERSION, MAX_DOCUMENT_BYTES, Text, extract
+from kit.errors import StoreError, UnreadableError
+from kit.evidence.blobs import Blobs
+from kit.evidence.storage import write_atomically
+from kit.wire.evidence import File
+
+_SUFFIX = re.compile(r"\.[a-z0-9]{1,8}$")
+
+
+def text_key(file: File) -> str:
+    """Names what is extracted from a file. The suffix counts because it guides the reader."""
+    suffix = _SUFFIX.search(file.path.lower())
+    return file.sha256 + suffix[0] if suffix else file.sha256
+
+
+class Texts:
+    def __init__(self, blobs: Blobs, cache: Path) -> None:
+        self._blobs = blobs
+        self._folder = cache / f"text-{EXTRACTOR_VERSION}"
+        self._budget = settings.whole_number("KIT_MEMORY_MB", 512) * 1_000_000
+        self._loaded: OrderedDict[tuple[str, str], Text] = OrderedDict()
+        self._loaded_bytes = 0
+        self._unreadable: dict[str, str] = {}
+        self._lock = threading.Lock()
+
+    def in_memory(self, file: File) -> Text | None:
+        key = (file.sha256, file.path)
+        with self._lock:
+            if (text := self._loaded.get(key)) is not None:
+                self._loaded.move_to_end(key)
+            return text
+
+    def get(self, file: File) -> Text:
+        """Raises UnreadableError, NotFoundError if the bytes are absent, or IntegrityError."""
+        text = self.in_memory(file)
+        if text is None:
+            text = self.from_disk(file)
+            self._keep(file, text)
+        return text
+
+    async def load(self, file: File) -> Text:
+        """`get`, leaving the event loop free unless the text is already in memory."""
+        text = self.in_memory(file)
+        return await asyncio.to_thread(self.get, file) if text is None else text
+
+    def from_disk(self, file: File) -> Text:
+        """The text, without keeping it in memory."""
+        key = text_key(file)
+        path = self._folder / key[:2] / key
+        with suppress(OSError, ValueError):
+            return Text.from_bytes(path.read_bytes())
+        if file.size > MAX_DOCUMENT_BYTES:
+            raise UnreadableError(
+                f"At {byte_size(file.size)} it is over the {byte_size(MAX_DOCUMENT_BYTES)} limit for "
+                "reading text. Split it to search it."
+            )
+        if key in self._unreadable:
+            raise UnreadableError(self._unreadable[key])
+        try:
+            text = extract(self._blobs.read(file), file.path)
+        except UnreadableError as error:
+            self._unreadable[key] = str(error)
+            raise
+        # A full or read-only disk costs only speed here.
+        with suppress(StoreError):
+            write_atomically(path, text.to_bytes(), scratch=self._blobs.scratch, durable=False)
+        return text
+
+    def _keep(self, file: File, text: Text) -> None:
+        with self._lock:
+            if self._loaded.setdefault((file.sha256, file.path), text) is text:
+                self._loaded_bytes += text.nbytes
+            while self._loaded_bytes > self._budget and len(self._loaded) > 1:
+                self._loaded_bytes -= self._loaded.popitem(last=False)[1].nbytes
+
+    def described(self, file: File) -> File:
+        """`file`, with the form and dates that it lacks read from the document itself."""
+        try:
+            text = self.in_memory(file) or self.from_disk(file)
+        except UnreadableError:
+            return file
+        fields = ("form", "fiscal_year", "period_end", "filed")
+        return file.model_copy(update={name: getattr(file, name) or getattr(text, name) for name in fields})

@@ -1,0 +1,1 @@
+"""The MCP server: thin tools over the layers below, one module per family in `tools/`."""

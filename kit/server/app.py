@@ -1,0 +1,99 @@
+"""The MCP server over a workspace, and its stdio transport."""
+
+import importlib
+import logging
+import pkgutil
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import mcp_types as types
+from mcp import MCPError
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from pydantic_core import to_json
+
+import kit
+from kit.errors import InputError, KitError, NotFoundError, nearest
+from kit.server import tools
+from kit.server.tool import Tool
+from kit.server.workspace import Call, Workspace
+from kit.wire import SERVER_NAME
+
+logger = logging.getLogger(__name__)
+
+INSTRUCTIONS = (
+    "Pinned company evidence for research. Take a version from evidence_snapshot and pass it to every "
+    "later call. Follow next_cursor until it is null. A reply with available=false, or with skipped files, "
+    "means that evidence is missing, not that nothing was found."
+)
+
+
+@cache
+def _families() -> list[str]:
+    return sorted((m.name for m in pkgutil.iter_modules(tools.__path__)), key=lambda name: name != "evidence")
+
+
+@cache
+def _family(name: str) -> list[Tool]:
+    module = importlib.import_module(f"{tools.__name__}.{name}")
+    return [value for value in vars(module).values() if isinstance(value, Tool)]
+
+
+def offered_tools(workspace: Workspace) -> Iterator[Tool]:
+    """Families are imported as the caller reaches them, so a search never waits for the database layer."""
+    return (tool for name in _families() for tool in _family(name) if tool.offered(workspace))
+
+
+def _reply(value: object, *, is_error: bool = False) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=to_json(value).decode())], is_error=is_error)
+
+
+def build_server(workspace: Workspace) -> Server[Any]:
+    found: dict[str, Tool] = {}
+
+    def find(name: str) -> Tool | None:
+        if name not in found and (
+            tool := next((t for t in offered_tools(workspace) if t.name == name), None)
+        ):
+            found[name] = tool
+        return found.get(name)
+
+    async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[tool.listing for tool in offered_tools(workspace)])
+
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        try:
+            if (tool := find(params.name)) is None:
+                names = (tool.name for tool in offered_tools(workspace))
+                raise InputError(f"There is no tool {params.name[:80]!r}. {nearest(params.name[:80], names)}")
+            return _reply(await tool.run(Call(workspace, context), params.arguments or {}))
+        except InputError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
+        except NotFoundError as error:
+            return _reply({"available": False, "reason": str(error)})
+        except KitError as error:
+            return _reply({"error": str(error), "kind": type(error).__name__}, is_error=True)
+        except Exception as error:
+            logger.exception("%s failed", params.name)
+            message = f"{params.name} failed with {type(error).__name__}. The server's log has the details."
+            raise MCPError(types.INTERNAL_ERROR, message) from None
+
+    server: Server[Any] = Server(
+        SERVER_NAME,
+        version=kit.__version__,
+        instructions=INSTRUCTIONS,
+        get_tool_input_schema=lambda name: tool.listing.input_schema if (tool := find(name)) else None,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    return server
+
+
+async def serve_stdio(workspace: Workspace) -> None:
+    server = build_server(workspace)
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())

@@ -1,0 +1,1 @@
+"""The tool families. Every `@tool` in a module here is served."""

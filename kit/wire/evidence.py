@@ -1,0 +1,77 @@
+"""Replies of the evidence tools."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from kit.wire import Model, Page, Reply, spelled
+
+Sha256 = Annotated[
+    str,
+    StringConstraints(pattern=r"^(sha256:)?[0-9a-fA-F]{64}$"),
+    AfterValidator(lambda digest: digest[-64:].lower()),
+]
+
+
+class File(Model):
+    """One file of a snapshot. Only path, size and hash count towards the version."""
+
+    path: str
+    size: int = spelled("size", "bytes", "size_bytes", ge=0)
+    sha256: Sha256 = spelled("sha256", "hash", "digest")
+    form: str | None = None
+    fiscal_year: int | None = None
+    period_end: str | None = None
+    filed: str | None = None
+    source_url: str | None = None
+    url: str | None = spelled("url", "download_url", "signed_url", default=None, repr=False, exclude=True)
+
+    def to_json(self) -> dict[str, Any]:
+        """The known fields. An unknown one could hold a signed URL, so it is neither stored nor shown."""
+        return {name: value for name, value in vars(self).items() if value is not None and name != "url"}
+
+    def __repr_args__(self) -> Any:
+        return self.to_json().items()
+
+
+class SnapshotPage(Page):
+    version: str
+    files: list[File]
+
+
+class Chunk(Reply):
+    base64: str = spelled("base64", "content_base64", "data_base64", "bytes_base64", repr=False)
+
+
+class Skipped(Model):
+    """A file that a search could not read, or could read only in part."""
+
+    path: str
+    reason: str = "The server gave no reason."
+
+
+class Hit(Model):
+    path: str
+    start: int | None = spelled("start", "byte_start", "offset", default=None)
+    end: int | None = spelled("end", "byte_end", default=None)
+    page: int | None = None
+    text: str = spelled("text", "match", default="")
+    context: str = spelled("context", "snippet", default="", repr=False)
+    context_offset: int | None = Field(default=None, repr=False)
+    locator: str = ""
+
+
+class SearchPage(Page):
+    version: str
+    matches: list[Hit] = spelled("matches", "results")
+    skipped: list[Skipped] = Field(default_factory=list)
+
+
+class Change(Model):
+    path: str
+    change: str = spelled("change", "status", "kind", "type")
+
+
+class ChangesPage(Page):
+    to_version: str = spelled("to_version", "version")
+    changes: list[Change]
