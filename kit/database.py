@@ -1,0 +1,174 @@
+"""The SQL database behind the task board and gather runs: a SQLite file in the store, or any URL."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sql
+from filelock import FileLock
+from filelock import Timeout as LockTimeout
+
+from kit.errors import InputError, StoreError
+
+FILE_NAME = "kit.db"
+LOCK_SECONDS = 30
+CONNECT_SECONDS = 5
+# Any number will do, as long as every replica takes the same advisory lock.
+_SCHEMA_LOCK = 0x6B6974
+
+_versions = sql.Table(
+    "kit_schema",
+    sql.MetaData(),
+    sql.Column("component", sql.String(64), primary_key=True),
+    sql.Column("version", sql.Integer, nullable=False),
+)
+
+
+class Database:
+    """Safe to share between threads, and between processes that open the same file or URL.
+
+    SQLite runs one write at a time. PostgreSQL runs them side by side, so a write that reads a row and
+    then changes it must select it `with_for_update()`.
+    """
+
+    def __init__(self, home: Path, url: str | None = None) -> None:
+        address = _parse(url) if url else sql.URL.create("sqlite", database=str(home / FILE_NAME))
+        self.is_sqlite = address.get_backend_name() == "sqlite"
+        self.is_postgres = address.get_backend_name() == "postgresql"
+        self._secrets = [str(s) for s in (address.password, address.query.get("password")) if s]
+        if self.is_sqlite:
+            if address.database in (None, "", ":memory:"):
+                raise InputError("A SQLite database must be a file. Write it like sqlite:///path/kit.db.")
+            self.name = str(Path(str(address.database)).expanduser().absolute())
+            self.engine = _sqlite_engine(address.set(database=self.name))
+            self._file_lock = FileLock(f"{self.name}.lock", timeout=LOCK_SECONDS, thread_local=False)
+        else:
+            self.name = str(
+                sql.URL.create(
+                    address.get_backend_name(), None, None, address.host, address.port, address.database
+                )
+            )
+            self.engine = _server_engine(address)
+        self._thread_lock = threading.Lock()
+
+    def __repr__(self) -> str:
+        return f"<Database {self.name}>"
+
+    @contextmanager
+    def read(self) -> Iterator[sql.Connection]:
+        """A transaction that sees one moment of the database, and never waits for a writer."""
+        with self.errors(), self.engine.connect() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[sql.Connection]:
+        """A transaction that is on disk when the block ends, or undone if it raises. Do not nest them."""
+        with self.errors(), self._turn(), self.engine.begin() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def prepare(self, component: str, version: int, tables: sql.MetaData) -> None:
+        """Create a component's tables unless they exist. Any number of processes may do so at once."""
+        mine = _versions.c.component == component
+        with self.write() as connection:
+            if self.is_postgres:
+                connection.execute(sql.select(sql.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
+            elif self.is_sqlite:
+                # The journal mode is kept in the file, and cannot change inside a transaction.
+                for statement in ("COMMIT", "PRAGMA journal_mode=WAL", "BEGIN IMMEDIATE"):
+                    connection.exec_driver_sql(statement).close()
+            _versions.create(connection, checkfirst=True)
+            stored = connection.scalar(sql.select(_versions.c.version).where(mine))
+            if stored is not None and stored > version:
+                raise StoreError(
+                    f"The {component} tables in {self.name} have format {stored}, and this release reads "
+                    f"up to {version}. Upgrade evidence-kit."
+                )
+            if stored != version:
+                tables.create_all(connection)
+                connection.execute(_versions.delete().where(mine))
+                connection.execute(_versions.insert().values(component=component, version=version))
+
+    @contextmanager
+    def errors(self) -> Iterator[None]:
+        """Turn a failure of the driver into a StoreError that holds no password."""
+        try:
+            yield
+        except (LockTimeout, sql.exc.TimeoutError):
+            raise StoreError(
+                f"The database {self.name} stayed busy for {LOCK_SECONDS} s. Nothing was changed. Try again."
+            ) from None
+        except (sql.exc.DBAPIError, self.engine.dialect.loaded_dbapi.Error, OSError) as error:
+            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0].rstrip(".")
+            for secret in self._secrets:
+                cause = cause.replace(secret, "***")
+            remedy = (
+                "Check the file, its folder's permissions and free space."
+                if self.is_sqlite
+                else "Check that it is running and that its URL is right, then try again."
+            )
+            raise StoreError(f"Could not use the database {self.name}: {cause}. {remedy}") from None
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _turn(self) -> AbstractContextManager[object]:
+        return self._sqlite_turn() if self.is_sqlite else nullcontext()
+
+    @contextmanager
+    def _sqlite_turn(self) -> Iterator[None]:
+        # SQLite's own busy handler sleeps longer and longer, so a writer can starve for seconds.
+        with self._thread_lock, self._file_lock.acquire(poll_interval=0.001):
+            yield
+
+
+def _parse(url: str) -> sql.URL:
+    try:
+        address = sql.make_url(url.strip())
+    except (sql.exc.ArgumentError, ValueError):
+        address = None
+    # After a stray @, part of the password would pass for the host and be shown in errors.
+    if address is None or (address.get_backend_name() != "sqlite" and url.count("@") > 1):
+        raise InputError(
+            "The database URL cannot be read. Write it like postgresql://user:password@host:5432/name, "
+            "with %40 for an @ in the password."
+        )
+    plain_postgres = address.drivername in ("postgres", "postgresql")
+    return address.set(drivername="postgresql+psycopg") if plain_postgres else address
+
+
+def _sqlite_engine(address: sql.URL) -> sql.Engine:
+    # With no isolation level the driver starts no transaction itself, so `read` and `write` choose the kind.
+    options = {"timeout": LOCK_SECONDS, "isolation_level": None}
+    engine = sql.create_engine(address, connect_args=options, hide_parameters=True, max_overflow=-1)
+
+    @sql.event.listens_for(engine, "connect")
+    def make_durable(connection: Any, _: object) -> None:
+        connection.execute("PRAGMA synchronous=FULL")
+
+    return engine
+
+
+def _server_engine(address: sql.URL) -> sql.Engine:
+    if address.get_backend_name() == "postgresql":
+        # Without these, a server that vanishes holds each call for many minutes.
+        limits = {
+            "connect_timeout": str(CONNECT_SECONDS),
+            "tcp_user_timeout": "15000",
+            "keepalives_idle": "10",
+        }
+        address = address.set(query={**limits, **address.query})
+    try:
+        return sql.create_engine(address, pool_pre_ping=True, pool_timeout=LOCK_SECONDS, hide_parameters=True)
+    except (ImportError, sql.exc.NoSuchModuleError):
+        raise InputError(
+            f"No driver for {address.drivername} is installed. "
+            "For PostgreSQL, run `pip install 'evidence-kit[team]'`."
+        ) from None
