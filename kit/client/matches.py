@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
+from pydantic import Field
+
 from kit.display import Cell, Rows, count, highlight
 from kit.evidence.locator import Locator, markdown_link
 from kit.wire import spelled
@@ -14,6 +16,9 @@ SKIPPED_SHOWN = 5
 class Match(Hit):
     """`start` and `end` are source bytes, END excluded. A PDF has a `page` instead."""
 
+    citation: str | None = Field(default=None, repr=False)
+    """Set where the match clips a word or a figure, and so cannot be cited as it is."""
+
     @property
     def ticker(self) -> str:
         return Locator.parse(self.locator).ticker
@@ -24,7 +29,8 @@ class Match(Hit):
 
     @property
     def markdown(self) -> str:
-        return markdown_link(self.text, self.locator)
+        """A citation that verifies. It quotes "112%" for a match of "12%" inside that figure."""
+        return self.citation or markdown_link(self.text, self.locator)
 
     def in_context(self) -> Cell:
         at = self.context.find(self.text) if self.context_offset is None else self.context_offset

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Self
 from urllib.parse import quote, unquote
 
+from kit.display import printable
 from kit.documents import Anchor
 from kit.errors import InputError
 
@@ -57,8 +58,18 @@ class Locator:
         address = file_address(self.ticker, self.version, self.path, self.sha256)
         return address + fragment(self.anchor) if self.anchor else address
 
+    def in_words(self) -> str:
+        """The place, for a reader."""
+        place = ", " + fragment(self.anchor)[1:].replace("=", " ").replace("-", "–") if self.anchor else ""
+        return f"{self.path}{place}, in {self.ticker} at {self.version}"
+
+
+def one_line(text: str) -> str:
+    """`text` as a citation spells it."""
+    return " ".join(printable(" ".join(text.split())).split())
+
 
 def markdown_link(text: str, locator: str) -> str:
     """A citation: a link whose text is the quote, escaped so that it stays text."""
-    escaped = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(text.split()))
+    escaped = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(text))
     return f"[{escaped}]({locator})"

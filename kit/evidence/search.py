@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from kit.documents import Phrase, Text
 from kit.errors import IntegrityError, NotFoundError, UnreadableError
+from kit.evidence.clipping import whole_span
 from kit.evidence.inventory import Inventory
-from kit.evidence.locator import file_address, fragment
+from kit.evidence.locator import file_address, fragment, markdown_link
 from kit.evidence.texts import Texts
 from kit.wire.evidence import File
 
@@ -78,7 +79,7 @@ def _match(path: str, address: str, text: Text, start: int, end: int, context_ch
     anchor = text.anchor(start, end)
     in_bytes = anchor.unit == "bytes"
     context_start = max(0, start - max(0, context_chars - (end - start)) // 2)
-    return {
+    match = {
         "path": path,
         "start": anchor.start if in_bytes else None,
         "end": anchor.end if in_bytes else None,
@@ -88,3 +89,7 @@ def _match(path: str, address: str, text: Text, start: int, end: int, context_ch
         "context_offset": start - context_start,
         "locator": address + fragment(anchor),
     }
+    first, last = whole_span(text.text, start, end, path)
+    if first != start or last != end:
+        match["citation"] = markdown_link(text.text[first:last], address + fragment(text.anchor(first, last)))
+    return match

@@ -1,0 +1,105 @@
+"""Where a quote may start and end. A cut elsewhere changes what the source says: "12%" out of "112%"."""
+
+import re
+
+DASH = r"[-\u2010-\u2015\u2212\ufe58\ufe63\uff0d]"
+CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹₩])"
+# A dash is a minus sign where it touches a figure and does not join it to what comes before.
+MINUS = rf"(?<![\w%)])(?<!{DASH}){DASH}(?:{CURRENCY}\s*)?(?=\.?\d)"
+NEGATION = r"(?:\b(?:not|no|never|neither|nor|none|cannot|without)|\b[a-z]+n['’]t)\b"
+
+_UNSEEN = r"\xad\u200b-\u200f\u2060\ufeff"
+_PAD = rf"(?:[^\S\n]|[{_UNSEEN}])*+"
+_RAISED = "²³¹⁰⁴-⁹"
+# Footnote marks are not part of a word, and neither are scripts that are written without spaces.
+_LETTERS = rf"(?:[^\W_{_RAISED}\u0e00-\u0eff\u2e80-\ud7ff\uf900-\ufaff]|[\u0300-\u036f])++"
+_JOINT = "|".join(
+    [
+        r"(?<=\d)[.,/](?=\d)",
+        r"(?<=\d)['’\u2009\u202f\xa0](?=\d{3}\b)",
+        r"(?<=[nN])['’](?=[tT]\b)",
+        r"(?<=[^\W\d])[-\xad\u2010] *\n[ \t]*(?=[^\W\d])",
+        rf"[{_UNSEEN}]+",
+    ]
+)
+_WORD = rf"(?:(?i:non|un|anti){DASH}|(?<![\w.])\.(?=\d))?{_LETTERS}(?:(?:{_JOINT}){_LETTERS})*"
+_SCALE = (
+    r"(?i:thousand|[mb]illion|trillion|lakh|crore|bn|mn|mm|per\s?cent|bps|(?:basis|percentage)\s+points?)"
+)
+# After a year, a percent sign opens the next column's heading.
+_UNIT = rf"(?:(?:(?<!\b(?:19|20)\d\d){_PAD})?[%‰¢]|(?:\s*|-){_SCALE}\b|(?<=\b10)⁻?[{_RAISED}]+)"
+_NUMBER = rf"(?=\.?\d){_WORD}"
+_INDIVISIBLE = re.compile(
+    rf"\({_PAD}(?:{CURRENCY}{_PAD})?{_NUMBER}{_UNIT}?{_PAD}\){_UNIT}?"
+    rf"|(?:{MINUS}|\b(?i:negative|minus)\s+{CURRENCY}?)?{_NUMBER}(?:[eE][-+]\d+|(?<=\d[eE])[-+]\d+)?{_UNIT}?"
+    rf"|{_WORD}"
+)
+_PLAIN_CUT = re.compile(
+    r"(?<=[a-z]{2}[ \n])(?=[A-Za-z])|(?<=[a-z]{2})(?=[.,;:]? [A-Za-z])|(?<=[.,;:]\s)(?=[A-Za-z])"
+)
+_SOFTENERS = r"(?:\s+(?:be|been|yet|longer|[a-z]+ly)){0,2}"
+# A capital "No" at the end of a line or a cell is an answer on a form.
+_NEGATED = re.compile(rf"(?:(?<!whether or ){NEGATION}{_SOFTENERS}[^\S\t]+|(?i:{NEGATION}){_SOFTENERS} +)\Z")
+_MAY_BE_NEGATED = re.compile(r"n(?:o(?:t|r|ne)?|ever|either|['’]t)\s|without\s")
+_NEGATION_AHEAD = re.compile(r"[^\S\t]+(?i:not|never|no(?:\s+longer)?)\b")
+_AUXILIARY = re.compile(
+    r"(?i)\b(?:is|are|was|were|am|do|does|did|has|have|had|can|could|may|might|must|shall|should|will|would)\Z"
+)
+_JOINING_DASH = re.compile(rf"(?:(?<=[\w%)])|(?<={DASH})){DASH}+(?:{CURRENCY}\s*)?\.?\d")
+_VISIBLE = re.compile(rf"[^\s\x00-\x1f\x7f-\x9f{_UNSEEN}]")
+_QUOTED_OR_COMMA = re.compile(r'("[^"\n]*"?)|,')
+_REACH = 48
+
+
+def whole_span(text: str, start: int, end: int, path: str) -> tuple[int, int]:
+    """The least span around `text[start:end]` that clips nothing. `path` names the text's file."""
+    while True:
+        first, last = start, end
+        if not _PLAIN_CUT.match(text, start):
+            first = _token_around(text, start, path)[0]
+            # Cut loose, the dash of "2023-2024" would read as a minus sign.
+            first -= bool(_JOINING_DASH.match(text, first))
+        if not _PLAIN_CUT.match(text, end):
+            last = _token_around(text, end, path)[1]
+        behind = max(0, first - _REACH)
+        if _MAY_BE_NEGATED.search(text[behind:first].lower()) and (
+            negated := _NEGATED.search(text, behind, first)
+        ):
+            first = negated.start()
+        if (ahead := _NEGATION_AHEAD.match(text, last)) and _AUXILIARY.search(text, max(0, last - 8), last):
+            last = ahead.end()
+        if first == start and last == end:
+            return start, end
+        start, end = first, last
+
+
+def visible_span(text: str, start: int, end: int) -> tuple[int, int]:
+    """The span without blanks at its edges. A blank span gives the nearest visible character."""
+    if first := _VISIBLE.search(text, start):
+        start, end = first.start(), max(end, first.end())
+    while end > 0 and not _VISIBLE.match(text, end - 1):
+        end -= 1
+    return max(0, min(start, end - 1)), end
+
+
+def _token_around(text: str, cut: int, path: str) -> tuple[int, int]:
+    """The word or figure that `cut` falls inside, or else the cut itself."""
+    offset = max(0, cut - _REACH)
+    window = text[offset : cut + _REACH]
+    if "," in window and path.lower().endswith((".csv", ".json", ".jsonl")):
+        window = _with_fields_apart(text, offset, window)
+    for token in _INDIVISIBLE.finditer(window):
+        if token.end() + offset > cut:
+            return (
+                (token.start() + offset, token.end() + offset) if token.start() + offset < cut else (cut, cut)
+            )
+    return cut, cut
+
+
+def _with_fields_apart(text: str, offset: int, window: str) -> str:
+    """Outside quotation marks, a comma in a data file parts two values and is no part of a number."""
+    heading = text[:1000].partition("\n")[0]
+    if ";" in heading or "\t" in heading:
+        return window
+    opened = '"' * (text.count('"', text.rfind("\n", 0, offset) + 1, offset) % 2)
+    return _QUOTED_OR_COMMA.sub(lambda found: found[1] or ";", opened + window)[len(opened) :]

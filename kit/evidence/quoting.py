@@ -1,0 +1,55 @@
+"""Citations of spans of a document's text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+from kit.display import Result
+from kit.evidence.clipping import visible_span, whole_span
+from kit.evidence.locator import Locator, markdown_link, one_line
+
+if TYPE_CHECKING:
+    from kit.evidence.document import Document
+
+
+class Citation(Result):
+    """A quote and its place. Paste `markdown` into a memo."""
+
+    def __init__(self, quote: str, locator: str, notes: Sequence[str] = ()) -> None:
+        self.quote = one_line(quote)
+        self.locator = locator
+        self.notes = list(notes)
+
+    @property
+    def markdown(self) -> str:
+        return markdown_link(self.quote, self.locator)
+
+    @property
+    def path(self) -> str:
+        return Locator.parse(self.locator).path
+
+    def to_json(self) -> Any:
+        return {"quote": self.quote, "locator": self.locator, "markdown": self.markdown}
+
+    def _title(self) -> str:
+        return Locator.parse(self.locator).in_words()
+
+    def _text_body(self, limit: int | None) -> str:
+        return self.markdown
+
+    def _html_body(self, limit: int) -> Markup:
+        body = Markup('<div><mark>{}</mark></div><pre class="quiet" style="user-select:all">{}</pre>')
+        return body.format(self.quote, self.markdown)
+
+    def _notes(self, limit: int | None) -> list[str]:
+        return self.notes
+
+
+def citation_at(document: Document, start: int, end: int) -> Citation:
+    """A citation of `document.text[start:end]` that verifies: it is widened where it would be clipped."""
+    text = document.text
+    start, end = whole_span(text, *visible_span(text, start, end), document.path)
+    return Citation(text[start:end], document.locate(start, end))
