@@ -1,0 +1,27 @@
+"""Guarded, secret-backed HTTP, for sources and agents.
+
+github = define_connection(
+    id="github-api",
+    origin="https://api.github.com",
+    path_prefix="/repos/",
+    headers={"Authorization": bearer(use_secret("GITHUB_TOKEN"))},
+)
+response = await github.fetch("/repos/python/cpython")
+"""
+
+from kit.connections.connection import Connection, Session, Stream, define_connection
+from kit.connections.rules import public_url
+from kit.connections.secrets import Secret, bearer, redact, remember, use_secret
+
+__all__ = [
+    "Connection",
+    "Secret",
+    "Session",
+    "Stream",
+    "bearer",
+    "define_connection",
+    "public_url",
+    "redact",
+    "remember",
+    "use_secret",
+]

@@ -1,0 +1,96 @@
+"""References to secrets, and keeping their values out of everything that is shown."""
+
+import base64
+import html
+import json
+import logging
+import os
+import re
+from dataclasses import dataclass
+from urllib.parse import quote, quote_plus
+
+from kit.errors import AuthenticationError, InputError
+
+HIDDEN = "[secret]"
+# Hiding anything shorter would garble ordinary text and protect nothing.
+SHORTEST_SECRET = 4
+
+_spellings: set[str] = set()
+
+
+@dataclass(frozen=True)
+class Secret:
+    """The name of an environment variable, which is read only when a request has passed its checks."""
+
+    name: str
+    prefix: str = ""
+
+    def resolve(self) -> str:
+        """The header's value. From now on `redact` hides it."""
+        remember(os.environ.get(self.name, "").strip())
+        if not re.fullmatch(r"\s*[!-~][ -~]*\s*", os.environ.get(self.name, "")):
+            raise AuthenticationError(
+                f"The secret {self.name} is not set, or holds more than one line of plain ASCII. "
+                f"Export {self.name} before starting Jupyter or the command."
+            )
+        return self.prefix + os.environ[self.name].strip()
+
+
+def use_secret(name: str) -> Secret:
+    """Refer to the secret in the environment variable `name`."""
+    looks_like_a_value = isinstance(name, str) and len(name) > 24 and name not in (name.upper(), *os.environ)
+    if looks_like_a_value or not isinstance(name, str) or not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+        raise InputError(
+            "use_secret takes the name of an environment variable, such as GITHUB_TOKEN, not its value."
+        )
+    return Secret(name)
+
+
+def bearer(secret: Secret) -> Secret:
+    """An Authorization header that carries `secret` as a bearer token."""
+    if not isinstance(secret, Secret):
+        raise InputError('bearer takes a reference, not a token. Write bearer(use_secret("NAME")).')
+    return Secret(secret.name, "Bearer ")
+
+
+def remember(value: str) -> None:
+    """Make `redact` hide `value`, in each spelling that a server is likely to echo."""
+    if len(value) < SHORTEST_SECRET or value in _spellings:
+        return
+    data, in_json = value.encode(errors="replace"), json.dumps(value)[1:-1]
+    spellings = {value, in_json, in_json.replace("/", "\\/"), repr(value)[1:-1], html.escape(value)}
+    spellings |= {quote(data), quote(data, safe=""), quote_plus(data), data.hex()}
+    for shift in range(3):
+        # Inside longer base64, the characters at each end depend on the neighbouring bytes.
+        whole_groups = data[shift : shift + (len(data) - shift) // 3 * 3]
+        if len(whole_groups) >= 6:
+            spellings |= {base64.b64encode(whole_groups).decode()}
+            spellings |= {base64.urlsafe_b64encode(whole_groups).decode()}
+    _spellings.update(spellings)
+
+
+def spellings() -> list[str]:
+    """Longest first, so that a secret that contains another is hidden whole."""
+    return sorted(_spellings.copy(), key=len, reverse=True)
+
+
+def redact(text: str) -> str:
+    """`text` without the value of any secret that this process has resolved."""
+    for spelling in spellings():
+        text = text.replace(spelling, HIDDEN)
+    return text
+
+
+def redact_bytes(data: bytes) -> bytes:
+    for spelling in spellings():
+        data = data.replace(spelling.encode(errors="replace"), HIDDEN.encode())
+    return data
+
+
+def _redact_log(record: logging.LogRecord) -> bool:
+    record.msg, record.args = re.sub(r"\?[^\s'\"]+", "?<hidden>", redact(record.getMessage())), ()
+    return True
+
+
+# At DEBUG, httpcore logs each reply's headers, which may echo a secret or redirect to a signed URL.
+logging.getLogger("httpcore.http11").addFilter(_redact_log)
