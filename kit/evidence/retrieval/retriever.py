@@ -1,0 +1,58 @@
+"""Answering questions from some of a snapshot's files."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from kit.errors import InputError, NotFoundError
+from kit.evidence.document import Document
+from kit.evidence.inventory import Inventory
+from kit.evidence.quoting import citation_at
+from kit.evidence.retrieval import question as questions
+from kit.evidence.retrieval.cache import index_of
+from kit.evidence.retrieval.index import Index
+from kit.evidence.retrieval.ranking import rank
+from kit.evidence.retrieval.results import Passage, Passages
+from kit.evidence.store import Store
+from kit.wire.evidence import File
+
+
+def prepare(store: Store, files: Sequence[File]) -> tuple[Index, dict[str, str]]:
+    """The index of the files that are in the store, and why each of the others is not. This may be slow."""
+    absent = {}
+    for file in files:
+        try:
+            store.blobs.path(file)
+        except NotFoundError as error:
+            absent[file.path] = str(error)
+    index = index_of(store, [file for file in files if file.path not in absent])
+    return index, absent
+
+
+def answer(
+    store: Store, inventory: Inventory, index: Index, question: str, limit: int, absent: dict[str, str]
+) -> Passages:
+    if not isinstance(question, str):
+        raise InputError(f"The question is a {type(question).__name__}. Give it as text.")
+    if not hasattr(limit, "__index__") or limit < 1:
+        raise InputError(f"limit is {limit!r}. Give a whole number, 1 or more.")
+    asked = questions.read(question, index.names)
+    ranked = rank(index, asked, int(limit) + 1)
+    marker = partial(questions.matched_words, asked)
+    passages = []
+    for score, number in ranked[:limit]:
+        span = index.spans[number]
+        document = Document(store, inventory, inventory.by_path[index.paths[index.file_of[number]]])
+        citation = citation_at(document, span.start, span.end)
+        text = document.text[span.start : span.end]
+        passages.append(
+            Passage(document.path, span.page, score, span.statement, text, citation.locator, marker)
+        )
+    remarks = []
+    if asked.shortened:
+        remarks.append("The question is very long, so only part of it was used.")
+    if not asked.clauses:
+        remarks.append("The question has no words to look for.")
+    skipped = {**index.skipped, **absent}
+    return Passages(
+        passages, question, inventory, skipped=skipped, truncated=len(ranked) > limit, remarks=remarks
+    )

@@ -1,0 +1,137 @@
+"""Finding a filing's primary financial statements, by their titles and by the rows that they hold."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+MAX_CHARACTERS = 6000
+MIN_ROWS = 5
+
+_OF = r"statements? ?of ?(?:consolidated ?)?"
+_TITLES = {
+    "income": rf"{_OF}(?:net )?\(?(?:operations|income|earnings|loss|profit)|(?:income|earnings) statements?"
+    r"|results of operations",
+    "balance": rf"balance ?sheets?|{_OF}(?:financial ?)?(?:position|condition)|financial position",
+    "cash": rf"{_OF}cash ?flows?|cash flows? statements?",
+    "comprehensive": rf"{_OF}(?:other )?comprehensive",
+    "equity": rf"{_OF}(?:changes in )?(?:common |total )?(?:(?:stock|share)(?:holder|owner)s?.?s? ?)?\(?(?:equity|deficit)",
+}
+_TITLE = re.compile("|".join(f"(?P<{kind}>{title})" for kind, title in _TITLES.items()))
+_TITLE_WORD = re.compile(
+    r"S(?:tatement|TATEMENT|heet|HEET)|Balance\s+sheet|statements?\s+of|Results\s+of|Position"
+)
+_REVENUE = r"revenue|sales|interest income|premiums|operating expenses"
+_PROFIT = r"net \(?(?:income|earnings|loss)|profit|\(loss\)"
+_ROWS = {
+    kind: [re.compile(row) for row in rows]
+    for kind, rows in {
+        "income": (_REVENUE, _PROFIT, r"per (?:\w+ ){0,2}share|diluted|basic", r"before|income tax"),
+        "balance": (
+            r"total ?assets",
+            r"cash",
+            r"total ?(?:current )?liabilities",
+            r"retained|deficit|reinvested",
+        ),
+        "cash": (
+            r"operating ?activities|operations",
+            r"investing",
+            r"financing",
+            r"depreciation|amortization",
+        ),
+        "comprehensive": (r"comprehensive", _PROFIT, r"translation|unrealized|hedg|pension", r"tax"),
+        "equity": (r"balance", _PROFIT, r"retained|deficit|reinvested", r"stock|shares"),
+    }.items()
+}
+_FIGURE_ROW = re.compile(r"\d\)?[\s$(]+[\d,.]*\d[ \t)%]*$", re.MULTILINE)
+_FIGURE = re.compile(r"\d[,.]\d")
+_SECONDARY = re.compile(
+    r"parent company|parent only|guarantor|consolidating|selected|summar|supplemental|pro forma|reconciliation"
+    r"|non-gaap|as a percent|quarterly (?:financial|results|data)|previously reported|discussion and analysis"
+)
+_CLOSING = re.compile(r"\n\W*(?:See|The|Refer)\s[^\n]{0,40}?(?i:notes)\b[^\n]*|\n(?=[^\n\t]{400})")
+
+
+class Statement(NamedTuple):
+    kind: str
+    start: int
+    end: int
+
+
+def find_statements(text: str, breaks: Sequence[int]) -> list[Statement]:
+    """The one best statement of each kind, in as many parts as it has pages. They do not overlap."""
+    titles = _titles(text)
+    stops = sorted({*breaks, *titles, len(text)})
+
+    def part_from(start: int) -> tuple[int, int]:
+        end = min(stops[min(bisect_right(stops, start), len(stops) - 1)], start + MAX_CHARACTERS)
+        closing = _CLOSING.search(text, min(start + 300, end), end)
+        return start, closing.end() if closing else end
+
+    found: dict[int, Statement] = {}
+    for kind in _TITLES:
+        titled = [part_from(start) for start, named in titles.items() if named == kind]
+        best = _best(text, kind, titled, needed=2)
+        if best is None and kind in ("income", "balance", "cash"):
+            # A title may be an image, or come last in a PDF's reading order.
+            best = _best(text, kind, [part_from(start) for start in breaks if start not in titles], needed=4)
+        if best is None or best[0] in found:
+            continue
+        found[best[0]] = Statement(kind, *best)
+        lacking = [row for row in _ROWS[kind] if not row.search(_plain(text[slice(*best)]))]
+        for start in stops[bisect_right(stops, best[1] - 1) :][:2] if lacking else ():
+            rest = text[slice(*(part := part_from(start)))]
+            if titles.get(start, kind) == kind and _is_table(rest) and lacking[-1].search(_plain(rest)):
+                found.setdefault(start, Statement(kind, *part))
+                break
+    return [found[start] for start in sorted(found)]
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.lower().split())
+
+
+def _is_table(text: str) -> bool:
+    return len(_FIGURE_ROW.findall(text)) >= MIN_ROWS or len(_FIGURE.findall(text)) * 60 > len(text) > 500
+
+
+def _titles(text: str) -> dict[int, str]:
+    """Where each line that is a statement's title starts, and its kind."""
+    titles = {}
+    for word in _TITLE_WORD.finditer(text):
+        window = max(0, word.start() - 90)
+        start = max(text.rfind("\n", window, word.start()), text.rfind("\f", window, word.start())) + 1
+        if window and not start:
+            continue
+        line = text[start : word.end() + 70].partition("\n")[0]
+        lead = text[start : word.start()].split()
+        if sum(part.islower() and part not in ("and", "consolidated") for part in lead) > 1:
+            continue
+        if not line.rstrip().endswith(".") and (title := _TITLE.search(_plain(line))):
+            titles[start] = str(title.lastgroup)
+    return titles
+
+
+def _best(text: str, kind: str, parts: list[tuple[int, int]], needed: int) -> tuple[int, int] | None:
+    best, best_merit = None, 0.0
+    for start, end in parts:
+        lowered = text[start:end].lower().replace("\xa0", " ")
+        if len(_FIGURE.findall(lowered)) < MIN_ROWS and not _is_table(lowered):
+            continue
+        rows = sum(bool(row.search(lowered)) for row in _ROWS[kind])
+        if rows < needed or not _is_table(lowered):
+            continue
+        title = lowered[:120].partition("\n")[0]
+        merit = (
+            10
+            + rows
+            + ("consolidated" in title)
+            + 1.5 * ("statement" in title or "sheet" in title)
+            + 2
+            * bool(re.search(r"accompanying|integral part|(?:see|refer to) (?:the )?notes", lowered[-400:]))
+            - 3 * bool(_SECONDARY.search(text[max(0, start - 60) : start].lower() + lowered[:300]))
+            - 2 * (lowered.count("%") > 5)
+        )
+        if merit > best_merit:
+            best, best_merit = (start, end), merit
+    return best

@@ -1,0 +1,52 @@
+"""How text becomes terms, the same way for passages, questions and the glossary."""
+
+import re
+import unicodedata
+
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+ANALYZER = (
+    TextAnalyzerBuilder(Tokenizer.simple())
+    .filter(Filter.remove_long(64))
+    .filter(Filter.lowercase())
+    .filter(Filter.ascii_fold())
+    .filter(Filter.stemmer("english"))
+    .build()
+)
+# Thai, Japanese and Chinese put no space between words, so each of their characters is a term.
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+
+
+def prepared(text: str) -> str:
+    if text.isascii():
+        return text
+    return _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFKC", text).replace("\xad", ""))
+
+
+def terms(text: str) -> list[str]:
+    return ANALYZER.analyze(prepared(text))
+
+
+STOP_WORDS = frozenset(
+    terms(
+        """a about above across after again against all also am among an and another any anything are around
+        as at be been before being below between both but by can could d did do does doing done during each
+        either else ever for from had has have having he her here his how i if in into is it its itself just
+        like ll m many may me might more most much must my no nor not now of off on once only onto or other
+        our out over own per re s same shall she should so some such t than that the their them then there
+        these they this those through to too under until up upon us ve versus very via vs was we were what
+        when where whether which while who whom whose why will with within without would yes you your"""
+    )
+)
+# What people say about the answer that they want, and about where to look for it.
+ASKING_WORDS = frozenset(
+    terms(
+        """according amount analyst answer approximate ask assume based basing calculate clearly company
+        conclusion data decimal define definition describe detail discuss disclose explain extract figure
+        filing find fiscal following fy give given happen help information judgment key kindly know list look
+        main major mention metric need one outline percent place please primarily provide question reasonable
+        reference relevant report respond round roughly say said show shown state summarize summarise tell
+        thing think two unit usd use using utilize want year million billion thousand dollar"""
+    )
+)

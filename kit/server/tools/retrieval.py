@@ -1,0 +1,40 @@
+"""Ranked passages for outside agents."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from kit.evidence import filters
+from kit.evidence.retrieval import DEFAULT_LIMIT
+from kit.server.tool import Ticker, tool
+from kit.server.tools.evidence import Prefix, Version
+from kit.server.workspace import Call
+
+MAX_LIMIT = 50
+
+
+@tool(read_only=True)
+def kit_retrieve(
+    call: Call,
+    ticker: Ticker,
+    question: Annotated[str, Field(description="In plain language. Name the fiscal period if it matters.")],
+    version: Version = None,
+    limit: Annotated[int, Field(description="How many passages.", ge=1, le=MAX_LIMIT)] = DEFAULT_LIMIT,
+    path: Prefix = None,
+    form: Annotated[str | None, Field(description="Only filings of this form, such as 10-K.")] = None,
+    year: Annotated[int | None, Field(description="Only filings for this fiscal year.")] = None,
+) -> dict[str, Any]:
+    """The passages of a company's files that best answer a question, best first, each with a locator. Use it
+    when you do not know the filing's own wording; it knows metrics, statements and fiscal periods. To quote
+    part of a passage, pass those words to kit_cite. Files under `skipped` were not searched."""
+    from kit.evidence.retrieval import retriever
+
+    inventory = call.catalog.inventory(ticker, version)
+    files = inventory.under(path)
+    if form or year is not None:
+        files = filters.select_by_content(call.store, files, form=form, year=year)
+    index, absent = retriever.prepare(call.store, files)
+    return {
+        "available": True,
+        **retriever.answer(call.store, inventory, index, question, limit, absent).to_json(),
+    }
