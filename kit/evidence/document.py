@@ -1,14 +1,22 @@
 """One file of one snapshot, read."""
 
-from typing import Any
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from kit.display import Result, count
 from kit.documents import Text
 from kit.errors import UnreadableError
 from kit.evidence.inventory import Inventory
 from kit.evidence.locator import file_address, fragment
+from kit.evidence.sections import Sections
 from kit.evidence.store import Store
 from kit.wire.evidence import File
+
+if TYPE_CHECKING:
+    from kit.evidence.figures.facts import Facts
+    from kit.evidence.figures.tables import Tables
 
 CHARACTERS_PER_ROW = 150
 
@@ -17,7 +25,8 @@ class Document(Result):
     """`content` is the extracted text with its source map, and `file` has the hash, form and dates."""
 
     def __init__(self, store: Store, inventory: Inventory, file: File) -> None:
-        self._store = store
+        self.store = store
+        self.inventory = inventory
         self.ticker = inventory.ticker
         self.version = inventory.version
         self.path = file.path
@@ -33,8 +42,31 @@ class Document(Result):
         """What a reader sees."""
         return self.content.text
 
+    @cached_property
+    def sections(self) -> Sections:
+        """The Items of a 10-K, 10-Q, 8-K or 20-F."""
+        return Sections(self)
+
+    @cached_property
+    def facts(self) -> Facts:
+        """Every number that the file tags with inline XBRL."""
+        from kit.evidence.figures.facts import facts_in
+
+        return facts_in(self.store, self.inventory, [self.file])
+
+    @cached_property
+    def tables(self) -> Tables:
+        """The tables of an HTML, CSV, XLSX or DOCX file."""
+        return self.read_tables()
+
+    def read_tables(self, *, decimal: str | None = None) -> Tables:
+        """`tables`, given the decimal mark ("." or ",") of a CSV file that leaves it unclear."""
+        from kit.evidence.figures.tables import tables_of
+
+        return tables_of(self, decimal)
+
     def source_bytes(self) -> bytes:
-        return self._store.blobs.read(self.file)
+        return self.store.blobs.read(self.file)
 
     def locate(self, start: int, end: int) -> str:
         """The locator of `text[start:end]`."""

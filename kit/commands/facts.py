@@ -1,0 +1,45 @@
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from kit.commands._session import DEFAULTS, Session
+from kit.display import Result
+from kit.errors import InputError
+
+
+async def facts(
+    ticker: str,
+    /,
+    concept: str | None = None,
+    *,
+    series: bool = False,
+    period: str | None = None,
+    unit: str | None = None,
+    dimension: list[str] | None = None,
+    version: str | None = None,
+    path: Annotated[str | None, Parameter(alias="--prefix")] = None,
+    form: str | None = None,
+    year: int | None = None,
+    session: Session = DEFAULTS,
+) -> Result:
+    """List the numbers that filings tag with inline XBRL, or follow one over time.
+
+    Example: `kit facts ACME Revenues --series --server demo`
+
+    Args:
+        ticker: The company.
+        concept: Only this concept. Its prefix may be left out.
+        series: Give one value for each period, from the latest filing that reports it.
+        period: annual, quarterly, instant, 6-months, 9-months or trailing-year.
+        unit: Only this unit, such as USD.
+        dimension: Only facts with this MEMBER or AXIS=MEMBER. May be repeated.
+        version: An older version.
+        path: Only this file or folder.
+        form: Only filings of this form.
+        year: Only filings for this fiscal year.
+    """
+    if series and not concept:
+        raise InputError(f"A series needs a concept, as in `kit facts {ticker} Revenues --series`.")
+    found = await (await session.snapshot(ticker, version)).facts(prefix=path, form=form, year=year)
+    choices: dict[str, Any] = {"period": period, "unit": unit, "dimensions": dimension}
+    return found.series(concept, **choices) if series and concept else found.where(concept, **choices)

@@ -1,0 +1,5 @@
+"""The numeric facts of inline XBRL."""
+
+from kit.documents.xbrl.reader import Context, Tagged, TaggedNumber, Unread, read_tagged
+
+__all__ = ["Context", "Tagged", "TaggedNumber", "Unread", "read_tagged"]

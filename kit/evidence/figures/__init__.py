@@ -1,0 +1,1 @@
+"""Facts, series and tables, each with the citation of its source."""

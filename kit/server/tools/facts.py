@@ -1,0 +1,77 @@
+"""Cited figures from inline XBRL."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from kit.errors import InputError
+from kit.evidence import filters
+from kit.server.tool import Ticker, tool
+from kit.server.workspace import Call
+
+MAX_FACTS = 200
+MAX_SKIPPED = 20
+
+
+@tool(read_only=True)
+def kit_facts(
+    call: Call,
+    ticker: Ticker,
+    concept: Annotated[
+        str | None,
+        Field(description="Such as Revenues or us-gaap:Assets. A miss names the nearest.", max_length=500),
+    ] = None,
+    series: Annotated[
+        bool, Field(description="Give one value of the concept per period, restatements applied.")
+    ] = False,
+    period: Annotated[
+        str | None, Field(description="annual, quarterly, instant, 6-months, 9-months or trailing-year.")
+    ] = None,
+    unit: Annotated[str | None, Field(description="Such as USD or USD/shares.")] = None,
+    dimensions: Annotated[
+        list[str] | None,
+        Field(description="Each is MEMBER or AXIS=MEMBER. [] keeps whole-company figures.", max_length=20),
+    ] = None,
+    version: Annotated[str | None, Field(description="Leave out for the current one.")] = None,
+    path: Annotated[str | None, Field(description="Only this file or folder.")] = None,
+    form: Annotated[str | None, Field(description="Only filings of this form, such as 10-K.")] = None,
+    year: Annotated[int | None, Field(description="Only filings for this fiscal year.")] = None,
+    limit: Annotated[int, Field(description="Facts per reply.", ge=1, le=MAX_FACTS)] = 25,
+    cursor: Annotated[
+        str | None,
+        Field(description="The previous reply's next_cursor, with the same filters.", max_length=500),
+    ] = None,
+) -> dict[str, Any]:
+    """The numbers that a company's filings tag with XBRL: exact values with scale and sign applied, each
+    with a `markdown` citation to paste into a memo. A filing has over a thousand, so name a concept.
+    Anything under `skipped` was not read."""
+    from kit.evidence.figures.facts import FactRows, facts_in
+
+    if series and not concept:
+        raise InputError("A series needs a concept, such as Revenues.")
+    offset = 0
+    if cursor:
+        place, _, pinned = cursor.partition("@")
+        if not (place.isdecimal() and pinned) or version not in (None, pinned):
+            raise InputError("This cursor is not from this list. Repeat its version, or start again.")
+        offset, version = int(place), pinned
+    inventory = call.catalog.inventory(ticker, version)
+    files = inventory.under(path)
+    if form or year is not None:
+        files = filters.select_by_content(call.store, files, form=form, year=year)
+    facts = facts_in(call.store, inventory, files)
+    choices: dict[str, Any] = {"period": period, "unit": unit, "dimensions": dimensions}
+    found: FactRows = (
+        facts.series(concept, **choices) if series and concept else facts.where(concept, **choices)
+    )
+    page = found.only(found[offset : offset + limit])
+    page.skipped = found.skipped[:MAX_SKIPPED]
+    more = offset + limit < len(found)
+    return {
+        "available": True,
+        **page.to_json(),
+        "total": len(found),
+        "total_skipped": len(found.skipped),
+        "next_cursor": f"{offset + limit}@{inventory.version}" if more else None,
+        "truncated": more,
+    }
