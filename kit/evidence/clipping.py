@@ -8,8 +8,8 @@ CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹₩])"
 MINUS = rf"(?<![\w%)])(?<!{DASH}){DASH}(?:{CURRENCY}\s*)?(?=\.?\d)"
 NEGATION = r"(?:\b(?:not|no|never|neither|nor|none|cannot|without)|\b[a-z]+n['’]t)\b"
 
-_UNSEEN = r"\xad\u200b-\u200f\u2060\ufeff"
-_PAD = rf"(?:[^\S\n]|[{_UNSEEN}])*+"
+UNSEEN = r"\xad\u200b-\u200f\u2060\ufeff"
+_PAD = rf"(?:[^\S\n]|[{UNSEEN}])*+"
 _RAISED = "²³¹⁰⁴-⁹"
 # Footnote marks are not part of a word, and neither are scripts that are written without spaces.
 _LETTERS = rf"(?:[^\W_{_RAISED}\u0e00-\u0eff\u2e80-\ud7ff\uf900-\ufaff]|[\u0300-\u036f])++"
@@ -19,7 +19,7 @@ _JOINT = "|".join(
         r"(?<=\d)['’\u2009\u202f\xa0](?=\d{3}\b)",
         r"(?<=[nN])['’](?=[tT]\b)",
         r"(?<=[^\W\d])[-\xad\u2010] *\n[ \t]*(?=[^\W\d])",
-        rf"[{_UNSEEN}]+",
+        rf"[{UNSEEN}]+",
     ]
 )
 _WORD = rf"(?:(?i:non|un|anti){DASH}|(?<![\w.])\.(?=\d))?{_LETTERS}(?:(?:{_JOINT}){_LETTERS})*"
@@ -27,13 +27,16 @@ _SCALE = (
     r"(?i:thousand|[mb]illion|trillion|lakh|crore|bn|mn|mm|per\s?cent|bps|(?:basis|percentage)\s+points?)"
 )
 # After a year, a percent sign opens the next column's heading.
-_UNIT = rf"(?:(?:(?<!\b(?:19|20)\d\d){_PAD})?[%‰¢]|(?:\s*|-){_SCALE}\b|(?<=\b10)⁻?[{_RAISED}]+)"
+UNIT = rf"(?:(?:(?<!\b(?:19|20)\d\d){_PAD})?[%‰¢]|(?:\s*|-){_SCALE}\b|(?<=\b10)⁻?[{_RAISED}]+)"
+# A PDF sets a footnote's number on the line, against its word.
+_BEFORE_FOOTNOTE = r"[A-Za-z][a-z]{3,}(?=\d\d?\b(?![.,]\d))"
 _NUMBER = rf"(?=\.?\d){_WORD}"
 _INDIVISIBLE = re.compile(
-    rf"\({_PAD}(?:{CURRENCY}{_PAD})?{_NUMBER}{_UNIT}?{_PAD}\){_UNIT}?"
-    rf"|(?:{MINUS}|\b(?i:negative|minus)\s+{CURRENCY}?)?{_NUMBER}(?:[eE][-+]\d+|(?<=\d[eE])[-+]\d+)?{_UNIT}?"
-    rf"|{_WORD}"
+    rf"\({_PAD}(?:{CURRENCY}{_PAD})?{_NUMBER}{UNIT}?{_PAD}\){UNIT}?"
+    rf"|(?:{MINUS}|(?:[<>≤≥]|\b(?i:negative|minus)\s+){CURRENCY}?)?{_NUMBER}(?:[eE][-+]\d+|(?<=\d[eE])[-+]\d+)?{UNIT}?"
+    rf"|{_BEFORE_FOOTNOTE}|{_WORD}"
 )
+_WORDS = re.compile(f"{_BEFORE_FOOTNOTE}|{_WORD}")
 _PLAIN_CUT = re.compile(
     r"(?<=[a-z]{2}[ \n])(?=[A-Za-z])|(?<=[a-z]{2})(?=[.,;:]? [A-Za-z])|(?<=[.,;:]\s)(?=[A-Za-z])"
 )
@@ -46,7 +49,7 @@ _AUXILIARY = re.compile(
     r"(?i)\b(?:is|are|was|were|am|do|does|did|has|have|had|can|could|may|might|must|shall|should|will|would)\Z"
 )
 _JOINING_DASH = re.compile(rf"(?:(?<=[\w%)])|(?<={DASH})){DASH}+(?:{CURRENCY}\s*)?\.?\d")
-_VISIBLE = re.compile(rf"[^\s\x00-\x1f\x7f-\x9f{_UNSEEN}]")
+_VISIBLE = re.compile(rf"[^\s\x00-\x1f\x7f-\x9f{UNSEEN}]")
 _QUOTED_OR_COMMA = re.compile(r'("[^"\n]*"?)|,')
 _REACH = 48
 
@@ -82,13 +85,18 @@ def visible_span(text: str, start: int, end: int) -> tuple[int, int]:
     return max(0, min(start, end - 1)), end
 
 
-def _token_around(text: str, cut: int, path: str) -> tuple[int, int]:
+def splits_word(text: str, cut: int, path: str) -> bool:
+    """Whether `cut` falls among the letters of a word or the digits of a number."""
+    return _token_around(text, cut, path, _WORDS) != (cut, cut)
+
+
+def _token_around(text: str, cut: int, path: str, tokens: re.Pattern[str] = _INDIVISIBLE) -> tuple[int, int]:
     """The word or figure that `cut` falls inside, or else the cut itself."""
     offset = max(0, cut - _REACH)
     window = text[offset : cut + _REACH]
     if "," in window and path.lower().endswith((".csv", ".json", ".jsonl")):
         window = _with_fields_apart(text, offset, window)
-    for token in _INDIVISIBLE.finditer(window):
+    for token in tokens.finditer(window):
         if token.end() + offset > cut:
             return (
                 (token.start() + offset, token.end() + offset) if token.start() + offset < cut else (cut, cut)

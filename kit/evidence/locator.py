@@ -54,6 +54,12 @@ class Locator:
         ticker, version, path = map(unquote, parts.group("ticker", "version", "path"))
         return cls(ticker.upper(), version, path, parts["hash"].lower(), anchor)
 
+    @classmethod
+    def within(cls, text: str) -> Self:
+        """Like `parse`, but `text` may also be a whole citation."""
+        found = _LOCATOR.search(text) if text.rstrip().endswith(")") else None
+        return cls.parse(found[0] if found and text[found.end() :].strip() == ")" else text)
+
     def __str__(self) -> str:
         address = file_address(self.ticker, self.version, self.path, self.sha256)
         return address + fragment(self.anchor) if self.anchor else address

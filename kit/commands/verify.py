@@ -1,0 +1,35 @@
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from kit.commands._session import DEFAULTS, Session
+from kit.display import Result
+from kit.errors import InputError
+
+
+async def verify(
+    memo: Path | None = None,
+    /,
+    *,
+    text: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    html: Path | None = None,
+    session: Session = DEFAULTS,
+) -> Result:
+    """Check every citation in a memo or a notebook. Fails unless all are verified.
+
+    Example: `kit verify memo.md --html memo.html`
+
+    Args:
+        memo: A Markdown file or an .ipynb notebook.
+        text: The memo's Markdown, in place of a file.
+        html: Also write the marked-up memo to this self-contained page.
+    """
+    source = text if memo is None else memo
+    if source is None or (memo is not None and text is not None):
+        raise InputError("Give one memo: a file, as in `kit verify memo.md`, or --text.")
+    verdict = await (await session.client()).verify(source)
+    if html:
+        await asyncio.to_thread(verdict.export, html)
+    return verdict

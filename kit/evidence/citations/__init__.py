@@ -1,0 +1,1 @@
+"""Making citations from quotes, and checking memos against pinned bytes."""

@@ -1,0 +1,128 @@
+"""Checking each citation of a memo against its pinned bytes."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kit.documents import Anchor, fold
+from kit.errors import InputError, KitError, NotFoundError
+from kit.evidence.citations.closest import closest, difference
+from kit.evidence.citations.excerpt import Excerpt
+from kit.evidence.citations.matching import locate
+from kit.evidence.citations.memo import Link, Memo
+from kit.evidence.citations.sources import Pinned, Sources
+from kit.evidence.citations.verdict import Check, Verdict
+from kit.evidence.clipping import visible_span, whole_span
+from kit.evidence.document import Document
+from kit.evidence.inventory import Inventory
+from kit.evidence.locator import Locator
+from kit.evidence.names import clean_ticker
+
+FILES_AT_ONCE = 8
+PASSAGE_CONTEXT = 160
+
+Claim = tuple[Check, Anchor]
+
+
+async def verify(memo: Memo, sources: Sources) -> Verdict:
+    """Each file is fetched, hashed and read once, however many citations point to it."""
+    checks = [Check(link.quote, link.locator, link.where) for link in memo.links]
+    claims: dict[Locator, list[Claim]] = defaultdict(list)
+    for link, check in zip(memo.links, checks, strict=True):
+        try:
+            file, anchor = _target(link)
+            claims[file].append((check, anchor))
+        except InputError as error:
+            check.status, check.reason = "malformed", str(error)
+    run = _Run(sources)
+    async with asyncio.TaskGroup() as group:
+        for file, its_claims in claims.items():
+            group.create_task(run.check_file(file, its_claims))
+    return Verdict(memo, checks, sorted(run.remarks))
+
+
+def _target(link: Link) -> tuple[Locator, Anchor]:
+    if link.fault:
+        raise InputError(link.fault)
+    locator = Locator.parse(link.locator)
+    clean_ticker(locator.ticker)
+    if locator.anchor is None:
+        raise InputError("The locator names a file but no place in it. Cite the quote to get one that does.")
+    if locator.anchor.start > locator.anchor.end:
+        raise InputError("The locator's range ends before it starts. Cite the quote again.")
+    if not any(map(fold, link.quote)):
+        raise InputError("The link has no text. Put the quote between its square brackets.")
+    return replace(locator, anchor=None), locator.anchor
+
+
+class _Run:
+    def __init__(self, sources: Sources) -> None:
+        self.remarks: set[str] = set()
+        self._sources = sources
+        self._slots = asyncio.Semaphore(FILES_AT_ONCE)
+        self._newest: dict[tuple[Sources, str], asyncio.Task[Inventory]] = {}
+
+    async def check_file(self, file: Locator, claims: Sequence[Claim]) -> None:
+        async with self._slots:
+            try:
+                pinned = await self._sources.pinned(file)
+            except KitError as error:
+                for check, _ in claims:
+                    check.status, check.reason = "unavailable", str(error)
+                return
+            await asyncio.to_thread(lambda: [_check(pinned.document, *claim) for claim in claims])
+            if verified := [check for check, _ in claims if check.status == "verified"]:
+                try:
+                    await self._flag_gone(pinned, verified)
+                except KitError as error:
+                    self.remarks.add(f"Could not compare with the newest version of {file.ticker}. {error}")
+
+    async def _flag_gone(self, pinned: Pinned, checks: Sequence[Check]) -> None:
+        document, sources = pinned
+        if (key := (sources, document.ticker)) not in self._newest:
+            self._newest[key] = asyncio.create_task(sources.inventory(document.ticker, None))
+        newest = await self._newest[key]
+        file = newest.by_path.get(document.path)
+        gone = [file is None] * len(checks)
+        if file and file.sha256 != document.file.sha256:
+            revised = await sources.document(newest, file)
+            gone = await asyncio.to_thread(lambda: [_place_in(revised, c.quote) is None for c in checks])
+        for check, is_gone in zip(checks, gone, strict=True):
+            check.gone = is_gone
+            if is_gone:
+                what = "The quote is no longer in this file" if file else "This file is no longer"
+                check.reason = f"{what} in the newest version, {newest.version}."
+
+
+def _place_in(document: Document, quote: str) -> str | None:
+    found = locate(document, quote, 0, len(document.text))
+    return document.locate(found.start, found.end) if found and not found.fault else None
+
+
+def _check(document: Document, check: Check, anchor: Anchor) -> None:
+    check.source_url = document.file.source_url
+    try:
+        start, stop = document.content.span(anchor)
+    except (InputError, NotFoundError) as error:
+        check.status, check.reason = "malformed", f"{error} Cite the quote again."
+        return
+    text = document.text
+    found = locate(document, check.quote, start, stop)
+    if found and not found.fault:
+        check.status = "verified"
+        check.passage = Excerpt(document, found.start, found.end, PASSAGE_CONTEXT)
+        return
+    check.status = "misquoted"
+    check.reason = found.fault if found else "The source does not say this at the cited place."
+    if not found and (elsewhere := _place_in(document, check.quote)):
+        check.reason = f"The quote is in this file, but not at the cited place. It is at {elsewhere}"
+    if found:
+        start, stop = found.start, found.end
+    elif stop - start > 2 * len(check.quote) + PASSAGE_CONTEXT:
+        near = closest(document, check.quote, start, stop)
+        start, stop = (near.start, near.end) if near else (start, start + len(check.quote))
+    if text[start:stop].strip():
+        start, stop = whole_span(text, *visible_span(text, start, stop), document.path)
+    check.passage = Excerpt(document, start, stop, PASSAGE_CONTEXT)
+    check.difference = difference(check.quote, check.passage.text)

@@ -1,0 +1,46 @@
+"""Citing and verifying, for agents that do not run the kit's client."""
+
+import asyncio
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from kit.evidence.citations import checking, citing
+from kit.evidence.citations.memo import MAX_MEMO, Memo
+from kit.evidence.citations.sources import Sources
+from kit.server.tool import Ticker, tool
+from kit.server.tools.evidence import Prefix, Version
+from kit.server.workspace import Call
+
+
+@tool(read_only=True)
+def kit_cite(
+    call: Call,
+    ticker: Ticker,
+    quote: Annotated[
+        str, Field(description="The source's own words or figure.", min_length=1, max_length=citing.MAX_QUOTE)
+    ],
+    version: Version = None,
+    path: Prefix = None,
+    occurrence: Annotated[
+        int | None, Field(description="Which of several occurrences, as numbered under `choices`.", ge=1)
+    ] = None,
+) -> dict[str, Any]:
+    """Turn a quote into a citation. Put the reply's `markdown` in your answer unchanged. If the quote is
+    not in the company's evidence, `reason` shows the closest passage."""
+    inventory = call.catalog.inventory(ticker, version)
+    citation = citing.cite(call.store, inventory, inventory.under(path), quote, occurrence)
+    return {"available": True, "version": inventory.version, **citation.to_json()}
+
+
+@tool(read_only=True)
+async def kit_verify(
+    call: Call,
+    memo: Annotated[
+        str, Field(description="Markdown whose citations are links: [quote](locator).", max_length=MAX_MEMO)
+    ],
+) -> dict[str, Any]:
+    """Check every citation in a memo against the pinned source. `ok` is true only if there is at least one
+    and all are verified. Each of the others has a reason, and `uncited` lists figures with no citation."""
+    verdict = await checking.verify(await asyncio.to_thread(Memo, memo), Sources(call.store, call.catalog))
+    return {"available": True, **verdict.to_json()}
