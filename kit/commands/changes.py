@@ -1,6 +1,7 @@
 from kit.commands._session import DEFAULTS, Session
 from kit.display import Result
 from kit.errors import InputError
+from kit.evidence.names import clean_ticker
 
 
 async def changes(
@@ -21,12 +22,13 @@ async def changes(
         to_version: The later version. By default the current one.
     """
     client = await session.client()
+    from_version = from_version or client.evidence.lock.version(clean_ticker(ticker))
     if from_version is None:
         snapshot = await client.evidence.snapshot(ticker)
         earlier = [
             version for version in await client.evidence.versions(ticker) if version != snapshot.version
         ]
-        if not (snapshot.newer or earlier):
+        if not earlier:
             raise InputError(f"The store has only one version of {snapshot.ticker}. Name an earlier one.")
-        from_version = snapshot.version if snapshot.newer else earlier[-1]
+        from_version = earlier[-1]
     return await client.evidence.changes(ticker, from_version, to_version)

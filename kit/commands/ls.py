@@ -3,6 +3,7 @@ from typing import Any
 
 from kit.commands._session import DEFAULTS, Session
 from kit.display import Result, Rows, count
+from kit.evidence.names import clean_ticker
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,16 @@ async def ls(
         prefix: Only this file or folder.
         history: List the stored versions instead, oldest first.
     """
-    if ticker:
+    client = await session.client()
+    catalog = client.catalog
+    if ticker and not history:
         snapshot = await session.snapshot(ticker, version)
-        if not history:
-            return snapshot.under(prefix) if prefix else snapshot
-    catalog = (await session.client()).catalog
+        return snapshot.under(prefix) if prefix else snapshot
+    if ticker:
+        # This refuses an unknown ticker, and gets a server's current version if the store has none.
+        await client.evidence.versions(ticker)
     holdings = []
-    for name in [snapshot.ticker] if ticker else catalog.tickers():
+    for name in [clean_ticker(ticker)] if ticker else catalog.tickers():
         current = catalog.current(name)
         for stored in [current] if current and not history else catalog.versions(name):
             files = catalog.inventory(name, stored).files

@@ -3,10 +3,12 @@
 import hashlib
 import os
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from kit.errors import IntegrityError, NotFoundError
 from kit.evidence.storage import Storage, disk_errors, scratch_file
+from kit.evidence.workers import at_work
 from kit.wire.evidence import File
 
 
@@ -30,13 +32,21 @@ class Blobs:
                 file.flush()
                 os.fsync(file.fileno())
             sha256 = digest.hexdigest()
-            if expected and sha256 != expected.sha256:
-                raise IntegrityError(
-                    f"{expected.path} arrived with SHA-256 {sha256}, but its snapshot lists "
-                    f"{expected.sha256}. It was not kept. Try again, then tell the server's operator."
-                )
-            self._storage.move_in(blob_key(sha256), temporary)
+            if expected:
+                check_arrival(expected, sha256)
+            self.move_in(sha256, temporary)
         return sha256, size
+
+    def move_in(self, sha256: str, scratch: Path) -> None:
+        """Take over a scratch file whose hash the caller has checked."""
+        self._storage.move_in(blob_key(sha256), scratch)
+
+    def writing(self) -> AbstractContextManager[Path]:
+        """Hold this from a first blob until its snapshot is saved, so that no clean-up takes the blob.
+
+        It gives a scratch folder of the holder's own.
+        """
+        return at_work(self.scratch)
 
     def has(self, file: File) -> bool:
         return self._storage.local_file(blob_key(file.sha256)) is not None
@@ -70,6 +80,14 @@ class Blobs:
                 self.verify(file)
             stored.seek(start)
             return stored.read(length)
+
+
+def check_arrival(file: File, actual: str) -> None:
+    if actual != file.sha256:
+        raise IntegrityError(
+            f"{file.path} arrived with SHA-256 {actual}, but its snapshot lists {file.sha256}. "
+            "It was not kept. Try again, then tell the server's operator."
+        )
 
 
 def _check(file: File, actual: str) -> None:

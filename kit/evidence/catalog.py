@@ -24,6 +24,26 @@ def _safe_name(name: str) -> str:
     return "x" + hashlib.sha256(name.encode()).hexdigest()[:24]
 
 
+def origins(storage: Storage) -> list[str]:
+    """Every origin that has a snapshot in the store."""
+    samples = {
+        entry.key.split("/")[1]: entry.key
+        for entry in storage.entries("catalogs")
+        if entry.key.endswith(".json") and "/." not in entry.key
+    }
+    found = []
+    for key in samples.values():
+        try:
+            found.append(json.loads(storage.read(key) or b"")["origin"])
+        except (ValueError, KeyError, TypeError):
+            raise _damaged(key, storage) from None
+    return sorted(found)
+
+
+def _damaged(key: str, storage: Storage) -> StoreError:
+    return StoreError(f"The snapshot list {key} in {storage} is damaged. Restore it from a backup.")
+
+
 class Catalog:
     """`origin` is LOCAL or names a server, so snapshots from different servers never meet."""
 
@@ -34,7 +54,8 @@ class Catalog:
         self._cached = lru_cache(INVENTORIES_IN_MEMORY)(self._load)
 
     def tickers(self) -> list[str]:
-        return [name[1:] for name in self._storage.names(self._root)]
+        folders = self._storage.names(self._root)
+        return [name[1:] for name in folders if self._storage.names(f"{self._root}/{name}/snapshots")]
 
     def current(self, ticker: str) -> str | None:
         return self._head(clean_ticker(ticker))[1]
@@ -52,8 +73,12 @@ class Catalog:
         return sorted(stored, key=lambda version: age.get(version, -1))
 
     def find(self, ticker: str, version: str) -> Inventory | None:
+        ticker = clean_ticker(ticker)
+        # Another process may have removed a version that this one has in memory.
+        if self._storage.local_file(self._snapshot_key(ticker, version)) is None:
+            return None
         try:
-            return self._cached(clean_ticker(ticker), version)
+            return self._cached(ticker, version)
         except NotFoundError:
             return None
 
@@ -95,6 +120,14 @@ class Catalog:
             position, version = self._head(inventory.ticker)
             if version == inventory.version or self._append(inventory, position):
                 return
+
+    def forget(self, ticker: str, version: str) -> None:
+        """Remove a version's list. If it is the current one, the ticker then has none."""
+        if self.current(ticker) == version:
+            history = f"{self._folder(ticker)}/history"
+            for name in self._storage.names(history):
+                self._storage.delete(f"{history}/{name}")
+        self._storage.delete(self._snapshot_key(ticker, version))
 
     def _folder(self, ticker: str) -> str:
         # The mark keeps tickers such as CON and AUX clear of the names that Windows reserves.
@@ -143,4 +176,4 @@ class Catalog:
             inventory = Inventory.versioned_by_content(ticker, files)
             if inventory.version == record["version"]:
                 return inventory
-        raise StoreError(f"The snapshot list {key} in {self._storage} is damaged. Restore it from a backup.")
+        raise _damaged(key, self._storage)

@@ -1,13 +1,20 @@
 """Where a store keeps its objects: the narrow interface, and the folder behind it."""
 
 import os
+import stat
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from kit.errors import StoreError
+
+
+class Entry(NamedTuple):
+    key: str
+    size: int
+    modified: float
 
 
 class Storage(Protocol):
@@ -28,6 +35,9 @@ class Storage(Protocol):
 
     def names(self, folder: str) -> list[str]:
         """The sorted names directly under `folder`."""
+
+    def entries(self, folder: str) -> list[Entry]:
+        """Every object under `folder`, at any depth."""
 
     def delete(self, key: str) -> None: ...
 
@@ -61,8 +71,16 @@ def write_atomically(path: Path, data: bytes, *, scratch: Path | None = None, du
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        path.parent.mkdir(parents=True, exist_ok=True)
-        temporary.replace(path)
+        move(temporary, path)
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename, making the target's folder if need be."""
+    try:
+        source.replace(target)
+    except FileNotFoundError:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        source.replace(target)
 
 
 class Folder:
@@ -93,8 +111,7 @@ class Folder:
     def move_in(self, key: str, file: Path) -> None:
         path = self.root / key
         with disk_errors(f"write {path}"):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            file.replace(path)
+            move(file, path)
 
     def local_file(self, key: str) -> Path | None:
         path = self.root / key
@@ -107,6 +124,21 @@ class Folder:
             return sorted(p.name for p in (self.root / folder).iterdir() if not p.name.startswith("."))
         return []
 
+    def entries(self, folder: str) -> list[Entry]:
+        found = []
+        with disk_errors(f"list {folder} in {self}"):
+            for path in (self.root / folder).rglob("*"):
+                with suppress(FileNotFoundError):
+                    if stat.S_ISREG((status := path.stat()).st_mode):
+                        found.append(
+                            Entry(path.relative_to(self.root).as_posix(), status.st_size, status.st_mtime)
+                        )
+        return found
+
     def delete(self, key: str) -> None:
         with disk_errors(f"remove {key} from {self}"):
             (self.root / key).unlink(missing_ok=True)
+        # An empty folder would still show in `names`. The top-level ones stay, as writers expect them.
+        with suppress(OSError):
+            for folder in Path(key).parents[:-2]:
+                (self.root / folder).rmdir()

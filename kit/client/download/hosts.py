@@ -1,0 +1,180 @@
+"""GET requests to download hosts. Nothing here knows the server's token, and no URL is logged or raised."""
+
+import asyncio
+import os
+import random
+import ssl
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import lru_cache
+from urllib.request import getproxies, proxy_bypass
+
+import httpx
+from httpx_aiohttp import AiohttpTransport
+
+import kit
+from kit import settings
+from kit.errors import (
+    InputError,
+    KitError,
+    NotAllowedError,
+    RateLimitError,
+    ServerError,
+    ServerTimeoutError,
+    UnreachableError,
+)
+
+CONNECT_SECONDS = 10
+FIRST_PAUSE_SECONDS = 0.2
+LONGEST_PAUSE_SECONDS = 120
+MAX_REDIRECTS = 5
+CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_DIR")
+_HEADERS = {"User-Agent": f"evidence-kit/{kit.__version__}", "Accept": "*/*", "Accept-Encoding": "identity"}
+
+
+class LapsedError(ServerError):
+    """The host refused the link, as it does once a link has expired."""
+
+
+class TransientError(ServerError):
+    """A failure that another try may not meet."""
+
+
+def pause(failures: int) -> float:
+    return FIRST_PAUSE_SECONDS * 2.0 ** (failures - 1) * random.uniform(0.5, 1.5)
+
+
+@lru_cache(2)
+def _certificates(variable: str | None, place: str | None) -> ssl.SSLContext:
+    if not place:
+        return httpx.create_ssl_context()
+    try:
+        if variable == "SSL_CERT_DIR" or os.path.isdir(place):  # noqa: PTH112
+            return ssl.create_default_context(capath=place)
+        return ssl.create_default_context(cafile=place)
+    except OSError as error:
+        raise InputError(
+            f"{variable} names no certificates ({error.strerror}). Correct it or unset it."
+        ) from None
+
+
+def _transport(url: httpx.URL) -> AiohttpTransport:
+    """aiohttp's pool stays quick with a hundred connections, and httpx's own does not."""
+    proxies = getproxies()
+    proxy = None if proxy_bypass(url.netloc.decode()) else proxies.get(url.scheme) or proxies.get("all")
+    if url.scheme == "https" or (proxy or "").startswith("https:"):
+        variable = next((name for name in CERTIFICATE_VARIABLES if os.environ.get(name)), None)
+        context = _certificates(variable, variable and os.environ[variable])
+    else:
+        # Loading certificates is slow, and plain HTTP needs none. This context trusts nobody.
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return AiohttpTransport(
+        verify=context,
+        proxy=httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None,
+        limits=httpx.Limits(max_connections=None, keepalive_expiry=15),
+    )
+
+
+class Hosts:
+    """Requests go straight to httpx's transport, since its client logs every URL and keeps cookies."""
+
+    def __init__(self, connections: int) -> None:
+        self.served = 0
+        """How many requests have succeeded."""
+        self._slots = asyncio.Semaphore(connections)
+        self._stall = settings.whole_number("KIT_STALL_SECONDS", 30)
+        self._timeouts = {"timeout": {"connect": min(CONNECT_SECONDS, self._stall), "read": self._stall}}
+        self._transports: dict[tuple[str, bytes], AiohttpTransport] = {}
+        self._not_before = 0.0
+
+    async def close(self) -> None:
+        while self._transports:
+            await self._transports.popitem()[1].aclose()
+
+    @asynccontextmanager
+    async def get(self, url: str, headers: dict[str, str]) -> AsyncIterator[httpx.Response]:
+        """A 2xx or 416 response. Any other, and any network failure while it is read, is a KitError."""
+        import aiohttp
+
+        failure: KitError | None = None
+        response = None
+        async with self._slots:
+            while (wait := self._not_before - time.monotonic()) > 0:
+                await asyncio.sleep(wait)
+            try:
+                response = await self._follow(httpx.URL(url), {**_HEADERS, **headers})
+                if not response.is_success and response.status_code != 416:
+                    raise self._refusal(response)
+                yield response
+                self.served += 1
+            except (httpx.HTTPError, httpx.InvalidURL, aiohttp.ClientError, ValueError, OSError) as error:
+                failure = self._explain(error, answered=response is not None)
+            finally:
+                if response is not None:
+                    await response.aclose()
+        if failure:
+            # The library's error may quote the URL, and `from None` would only hide it.
+            try:
+                raise failure
+            finally:
+                failure.__context__ = None
+
+    async def _follow(self, url: httpx.URL, headers: dict[str, str]) -> httpx.Response:
+        for _ in range(MAX_REDIRECTS + 1):
+            if url.scheme not in ("http", "https"):
+                raise NotAllowedError(
+                    f"The server gave a {url.scheme[:10] or 'relative'} link, and only http and https links "
+                    "are followed from it. Tell the server's operator."
+                )
+            origin = (url.scheme, url.netloc)
+            if origin not in self._transports:
+                self._transports[origin] = _transport(url)
+            request = httpx.Request("GET", url, headers=headers, extensions=self._timeouts)
+            response = await self._transports[origin].handle_async_request(request)
+            if not response.has_redirect_location:
+                return response
+            await response.aclose()
+            url = url.join(response.headers["location"])
+        raise ServerError("The download host redirects without end. Tell the server's operator.")
+
+    def _refusal(self, response: httpx.Response) -> KitError:
+        status = response.status_code
+        said = f"The download host answered {status}"
+        if status in (400, 401, 403, 410):
+            return LapsedError(
+                f"{said} even to a fresh link. Check any proxy, then tell the server's operator."
+            )
+        if status not in (408, 425, 429) and status < 500:
+            return ServerError(f"{said}. Tell the server's operator.")
+        wait = retry_after(response.headers.get("retry-after")) or 0.0
+        if wait > LONGEST_PAUSE_SECONDS:
+            return ServerError(f"{said}, and asks for a wait of {wait:,.0f} s. Try again after that.")
+        self._not_before = max(self._not_before, time.monotonic() + wait)
+        if status == 429:
+            return RateLimitError(f"{said}, too many requests. Try again later, or lower KIT_CONNECTIONS.")
+        return TransientError(f"{said}. Try again later.")
+
+    def _explain(self, error: Exception, *, answered: bool) -> KitError:
+        if isinstance(error, httpx.TimeoutException) and not isinstance(error, httpx.ConnectTimeout):
+            return ServerTimeoutError(
+                f"The download host sent nothing for {self._stall} s. Try again, or raise KIT_STALL_SECONDS."
+            )
+        if answered:
+            return TransientError("The connection broke during the transfer. Try again.")
+        return UnreachableError(
+            "The download host cannot be reached. Check the proxy and certificate settings."
+        )
+
+
+def retry_after(header: str | None) -> float | None:
+    from contextlib import suppress
+    from email.utils import parsedate_to_datetime
+
+    with suppress(ValueError, TypeError):
+        return (
+            float(header)
+            if header and header.isdecimal()
+            else parsedate_to_datetime(header).timestamp() - time.time()
+        )
+    return None

@@ -1,0 +1,88 @@
+"""The signed URLs of one pinned version, asked for a page at a time and renewed when they lapse."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from bisect import bisect_left
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from kit.errors import InputError, KitError, ServerError
+from kit.wire.evidence import File, SnapshotPage
+
+if TYPE_CHECKING:
+    from kit.client.client import Client
+
+PAGE_SIZE = 200
+
+
+@dataclass(eq=False, slots=True)
+class Link:
+    url: str | None = field(repr=False)
+    """None where the server gives no URL for the file."""
+    cursor: str | None
+    """Asks again for the page that this came on."""
+
+
+class Links:
+    def __init__(self, client: Client, ticker: str, version: str) -> None:
+        self.ticker = ticker
+        self.version = version
+        self.paths: Sequence[str] = ()
+        """The version's sorted paths, where known."""
+        self._client = client
+        self._links: dict[str, Link] = {}
+        self._asking = asyncio.Lock()
+        self._failure: tuple[float, KitError] | None = None
+
+    def learn(self, page: SnapshotPage, cursor: str | None) -> None:
+        self._links.update((file.path, Link(file.url, cursor)) for file in page.files)
+
+    async def get(self, file: File, *, lapsed: Link | None = None) -> Link:
+        """The file's link, other than `lapsed`. One call to the server serves all who wait on that page."""
+        if self._links.get(file.path, lapsed) is lapsed:
+            since = time.monotonic()
+            async with self._asking:
+                if self._links.get(file.path, lapsed) is lapsed:
+                    if self._failure and self._failure[0] > since:
+                        raise self._failure[1].with_traceback(None)
+                    try:
+                        await self._find(file, lapsed)
+                    except KitError as error:
+                        self._failure = (time.monotonic(), error)
+                        raise
+        return self._links[file.path]
+
+    async def _find(self, file: File, lapsed: Link | None) -> None:
+        # A cursor is the last path of the page before, so the page can be asked for without a walk.
+        position = bisect_left(self.paths, file.path) // PAGE_SIZE * PAGE_SIZE
+        cursor = lapsed.cursor if lapsed else self.paths[position - 1] if position else None
+        if cursor:
+            with suppress(InputError, ServerError):
+                if await self._walk(file, cursor):
+                    return
+        if not await self._walk(file, None):
+            raise ServerError(
+                f"The server no longer lists {file.path} in {self.ticker} at {self.version}, though a "
+                "version must never change. Tell the server's operator."
+            )
+
+    async def _walk(self, file: File, cursor: str | None) -> bool:
+        async for page in self._client.pages(
+            SnapshotPage,
+            "evidence_snapshot",
+            "version",
+            ticker=self.ticker,
+            version=self.version,
+            download=True,
+            cursor=cursor,
+            limit=PAGE_SIZE,
+        ):
+            self.learn(page, cursor)
+            if any(listed.path == file.path for listed in page.files):
+                return True
+            cursor = page.next_cursor
+        return False

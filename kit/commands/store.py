@@ -1,0 +1,208 @@
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout, suppress
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+from cyclopts import App
+
+from kit.commands._session import DEFAULTS, Session
+from kit.display import Result, Rows, byte_size, count
+from kit.errors import InputError, NotAllowedError, NotFoundError, nearest
+
+if TYPE_CHECKING:
+    from kit.evidence.cleanup import Held
+    from kit.evidence.store import Store
+
+store = App(help="Show the size of the store, and free space in it.")
+
+
+class Contents(Rows["Held"]):
+    columns = {
+        "server": "str",
+        "ticker": "str",
+        "version": "str",
+        "current": "bool",
+        "files": "int64",
+        "size": "int64",
+    }
+
+    def __init__(self, title: str, versions: Sequence[Held], notes: Sequence[str], **figures: object) -> None:
+        super().__init__(versions)
+        self.title = title
+        self.notes = notes
+        self.figures = figures
+
+    def to_json(self) -> Any:
+        return {**self.figures, "versions": [asdict(held) for held in self], "notes": self.notes}
+
+    def _title(self) -> str:
+        return self.title
+
+    def _cells(self, rows: Sequence[Held]) -> list[dict[str, object]]:
+        return [
+            {**asdict(row), "current": "yes" if row.current else "", "size": byte_size(row.size)}
+            for row in rows
+        ]
+
+    def _notes(self, limit: int | None) -> list[str]:
+        return [*super()._notes(limit), *self.notes]
+
+
+def _open(session: Session) -> tuple[Store, str | None]:
+    """The store, and the server that the user named. No server is contacted."""
+    from kit import settings
+    from kit.evidence.store import Store
+
+    if session.options().target is None:
+        return Store(settings.home()), None
+    from kit.client.loop import run_sync
+    from kit.client.shared import shared
+
+    options = session.options()
+    client = run_sync(shared.get(options if options.target == "demo" else replace(options, offline=True)))
+    return client.store, client.catalog.origin
+
+
+@store.default
+def size(*, session: Session = DEFAULTS) -> Result:
+    """Show the size of the store, and the versions in it.
+
+    Example: `kit store`
+    """
+    from kit.evidence.cleanup import Survey, size_of
+
+    opened, _ = _open(session)
+    survey = Survey(opened)
+    files, caches, spare = size_of(survey.blobs), size_of(survey.caches), survey.waste().size
+    return Contents(
+        f"{byte_size(survey.size)} in {opened.home}: {byte_size(files)} of files, {byte_size(caches)} of caches",
+        survey.held,
+        [f"`kit store clean` would free {byte_size(spare)}."] if spare else [],
+        home=str(opened.home),
+        size=survey.size,
+        files_size=files,
+        caches_size=caches,
+        reclaimable=spare,
+    )
+
+
+@store.command
+def remove(
+    ticker: str | None = None,
+    /,
+    *,
+    version: str | None = None,
+    old: bool = False,
+    yes: bool = False,
+    dry_run: bool = False,
+    session: Session = DEFAULTS,
+) -> Result:
+    """Remove a ticker, or old versions. It shows what would go, and asks first.
+
+    Example: `kit store remove NVDA --old`
+
+    Args:
+        ticker: The company. With --old, leave it out for all of them.
+        version: Only this version.
+        old: Only the versions that are neither current nor pinned by the lock file.
+        yes: Do not ask.
+        dry_run: Only show what would go.
+    """
+    from kit.client.lock import Lock
+    from kit.evidence.cleanup import Survey
+
+    if not ticker and (version or not old):
+        raise InputError("Name a ticker to remove, or use --old for the old versions of all of them.")
+    opened, server = _open(session)
+    held = [row for row in Survey(opened).held if server in (None, row.server)]
+    chosen = _of_ticker(held, ticker, version) if ticker else held
+    lock = Lock(session.options().lock, server="")
+    pins = lock.all()
+    pinned = [row for row in chosen if pins.get((row.ticker, row.server)) == row.version]
+    fate = "so it stays" if old else "and runs that use the lock will need it again"
+    notes = [f"{lock.path} pins {row.ticker} at {row.version}, {fate}." for row in pinned]
+    if old:
+        # Where no version is known to be current, none is known to be old.
+        followed = {(row.server, row.ticker) for row in held if row.current}
+        chosen = [
+            row
+            for row in chosen
+            if (row.server, row.ticker) in followed and not row.current and row not in pinned
+        ]
+    if any(row.server == "local" for row in chosen):
+        notes.append("No server has a copy of local versions. Citations of them will no longer verify.")
+    return _carry_out(opened, chosen, notes, yes=yes, dry_run=dry_run)
+
+
+@store.command
+def clean(*, yes: bool = False, dry_run: bool = False, session: Session = DEFAULTS) -> Result:
+    """Remove files that no version lists, unfinished downloads and stale caches. Every version stays.
+
+    Example: `kit store clean`
+
+    Args:
+        yes: Do not ask.
+        dry_run: Only show what would go.
+    """
+    return _carry_out(_open(session)[0], [], [], yes=yes, dry_run=dry_run)
+
+
+def _of_ticker(held: Sequence[Held], ticker: str, version: str | None) -> list[Held]:
+    from kit.evidence.names import clean_ticker
+
+    ticker = clean_ticker(ticker)
+    every = [row for row in held if row.ticker == ticker]
+    if not every:
+        raise NotFoundError(f"The store has no {ticker}. {nearest(ticker, {row.ticker for row in held})}")
+    if len(servers := sorted({row.server for row in every})) > 1:
+        raise InputError(f"The store has {ticker} from {' and '.join(servers)}. Choose one with --server.")
+    chosen = [row for row in every if version in (None, row.version)]
+    if not chosen:
+        known = nearest(version or "", [row.version for row in every])
+        raise NotFoundError(f"The store has no version {version!r} of {ticker}. {known}")
+    if version and chosen[0].current and len(every) > 1:
+        raise InputError(
+            f"{version} is the current version of {ticker}. Remove older ones, or the whole ticker."
+        )
+    return chosen
+
+
+def _carry_out(opened: Store, versions: list[Held], notes: list[str], *, yes: bool, dry_run: bool) -> Result:
+    from kit.evidence import cleanup
+
+    waste = cleanup.Survey(opened).waste(versions)
+    if not (versions or waste.blobs or waste.leftovers):
+        return Contents("There is nothing to remove.", [], notes, removed=False, freed=0)
+    what = (
+        f"{count(len(versions), 'version')}, {count(len(waste.blobs), 'file')} "
+        f"and {count(len(waste.leftovers), 'cache or scratch file')}"
+    )
+    plan = Contents(
+        f"This would remove {what}, and free {byte_size(waste.size)}",
+        versions,
+        notes,
+        removed=False,
+        freed=waste.size,
+    )
+    if dry_run:
+        return plan
+    if not yes:
+        _ask(plan)
+    freed = cleanup.remove(opened, versions)
+    return Contents(
+        f"Removed {what}, and freed {byte_size(freed)}", versions, notes, removed=True, freed=freed
+    )
+
+
+def _ask(plan: Result) -> None:
+    print(plan, file=sys.stderr, flush=True)
+    answer = ""
+    if "ipykernel.zmqshell" in sys.modules or sys.stdin.isatty():
+        # A kernel without a keyboard, as under nbconvert, raises NotImplementedError.
+        with suppress(EOFError, NotImplementedError), redirect_stdout(sys.stderr):
+            answer = input("Remove? [y/N] ")
+    if answer.strip().lower() not in ("y", "yes"):
+        raise NotAllowedError("Nothing was removed. To remove it, answer yes, or add --yes.")
