@@ -27,29 +27,34 @@ _SCALE = (
     r"(?i:thousand|[mb]illion|trillion|lakh|crore|bn|mn|mm|per\s?cent|bps|(?:basis|percentage)\s+points?)"
 )
 # After a year, a percent sign opens the next column's heading.
-UNIT = rf"(?:(?:(?<!\b(?:19|20)\d\d){_PAD})?[%‰¢]|(?:\s*|-){_SCALE}\b|(?<=\b10)⁻?[{_RAISED}]+)"
-# A PDF sets a footnote's number on the line, against its word.
-_BEFORE_FOOTNOTE = r"[A-Za-z][a-z]{3,}(?=\d\d?\b(?![.,]\d))"
+UNIT = (
+    rf"(?:(?:(?<!\b(?:19|20)\d\d){_PAD})?[%‰¢]|(?:\s*|-){_SCALE}\b| [KMB](?![\w&-])|(?<=\b10)⁻?[{_RAISED}]+)"
+)
+# As text, a footnote's number touches the word that it marks, and the first word of its note.
+_AT_FOOTNOTE = rf"[A-Za-z][a-z]{{3,}}(?=\d\d?\b(?![.,]\d))|(?<![^\n\t])\d\d?(?!{_SCALE})(?=[A-Z][a-z]+ )"
 _NUMBER = rf"(?=\.?\d){_WORD}"
 _INDIVISIBLE = re.compile(
-    rf"\({_PAD}(?:{CURRENCY}{_PAD})?{_NUMBER}{UNIT}?{_PAD}\){UNIT}?"
+    rf"{_AT_FOOTNOTE}"
+    rf"|\({_PAD}(?:{CURRENCY}{_PAD})?{_NUMBER}{UNIT}?{_PAD}\){UNIT}?"
     rf"|(?:{MINUS}|(?:[<>≤≥]|\b(?i:negative|minus)\s+){CURRENCY}?)?{_NUMBER}(?:[eE][-+]\d+|(?<=\d[eE])[-+]\d+)?{UNIT}?"
-    rf"|{_BEFORE_FOOTNOTE}|{_WORD}"
+    rf"|{_WORD}"
 )
-_WORDS = re.compile(f"{_BEFORE_FOOTNOTE}|{_WORD}")
+_WORDS = re.compile(f"{_AT_FOOTNOTE}|{_WORD}")
 _PLAIN_CUT = re.compile(
     r"(?<=[a-z]{2}[ \n])(?=[A-Za-z])|(?<=[a-z]{2})(?=[.,;:]? [A-Za-z])|(?<=[.,;:]\s)(?=[A-Za-z])"
 )
 _SOFTENERS = r"(?:\s+(?:be|been|yet|longer|[a-z]+ly)){0,2}"
 # A capital "No" at the end of a line or a cell is an answer on a form.
-_NEGATED = re.compile(rf"(?:(?<!whether or ){NEGATION}{_SOFTENERS}[^\S\t]+|(?i:{NEGATION}){_SOFTENERS} +)\Z")
+_NEGATED = re.compile(
+    rf"(?<![Ww]hether or )(?:{NEGATION}{_SOFTENERS}[^\S\t]+|(?i:{NEGATION}){_SOFTENERS} +)\Z"
+)
 _MAY_BE_NEGATED = re.compile(r"n(?:o(?:t|r|ne)?|ever|either|['’]t)\s|without\s")
 _NEGATION_AHEAD = re.compile(r"[^\S\t]+(?i:not|never|no(?:\s+longer)?)\b")
 _AUXILIARY = re.compile(
     r"(?i)\b(?:is|are|was|were|am|do|does|did|has|have|had|can|could|may|might|must|shall|should|will|would)\Z"
 )
 _JOINING_DASH = re.compile(rf"(?:(?<=[\w%)])|(?<={DASH})){DASH}+(?:{CURRENCY}\s*)?\.?\d")
-_VISIBLE = re.compile(rf"[^\s\x00-\x1f\x7f-\x9f{UNSEEN}]")
+_VISIBLE = re.compile(rf"[^\s\x00-\x1f\x7f-\x9f\u0300-\u036f{UNSEEN}]")
 _QUOTED_OR_COMMA = re.compile(r'("[^"\n]*"?)|,')
 _REACH = 48
 

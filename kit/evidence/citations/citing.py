@@ -12,7 +12,7 @@ from kit.evidence.citations import matching
 from kit.evidence.citations.closest import closest, difference
 from kit.evidence.citations.excerpt import Excerpt
 from kit.evidence.citations.matching import Occurrence, Reading
-from kit.evidence.clipping import splits_word, whole_span
+from kit.evidence.clipping import splits_word
 from kit.evidence.document import Document
 from kit.evidence.inventory import Inventory
 from kit.evidence.quoting import Citation, citation_at
@@ -107,6 +107,13 @@ def _citation(document: Document, found: Occurrence) -> Citation:
     return Citation(quote, document.locate(found.start, found.end))
 
 
+def _can_be_widened(document: Document, found: Occurrence) -> bool:
+    """A lost sign, unit or negation can be put back. Part of a word or a number is another quote."""
+    if found.fault != matching.CLIPPED or len(found.spans) > 1:
+        return False
+    return not any(splits_word(document.text, cut, document.path) for cut in found.spans[0])
+
+
 class _Corpus:
     """The files to search. They are read one at a time, so that the store's memory budget holds."""
 
@@ -129,13 +136,9 @@ class _Corpus:
 
     def places(self, reading: Reading, widen: bool) -> Iterator[Place]:
         for document in self:
-            text, path = document.text, document.path
-            for found in matching.occurrences(document, reading, 0, len(text)):
-                if not found.fault:
+            for found in matching.occurrences(document, reading, 0, len(document.text)):
+                if not found.fault or (widen and _can_be_widened(document, found)):
                     yield document, found
-                elif widen and found.fault == matching.CLIPPED and len(found.spans) == 1:
-                    if not splits_word(text, found.start, path) and not splits_word(text, found.end, path):
-                        yield document, Occurrence((whole_span(text, found.start, found.end, path),))
 
     def gaps(self) -> list[str]:
         if not self._unread:

@@ -31,7 +31,8 @@ ALTERED = "A quote cannot hold an image or struck-out words. Remove them."
 # A mistyped scheme still leaves the rest of a locator to know it by.
 _TELLTALE = r"\bevidence:?[/\\]{2}\S|\bevidence:/?[^\s/]+/\S+sha256|\?sha256=\w+#(?:bytes|page)="
 _MEANT_AS_LOCATOR = re.compile(rf"(?i)^\s*evidence:|{_TELLTALE}")
-_LOOSE_LOCATOR = re.compile(rf"(?i)(?:{_TELLTALE})[^\s)>\]]*")
+_SPACED = r"\bevidence://[^?)>\]\n]{1,300}\?sha256="
+_LOOSE_LOCATOR = re.compile(rf"(?i)(?:{_SPACED}|{_TELLTALE})[^\s)>\]]*")
 _BROKEN_QUOTE = re.compile(r"\[([^\[\]]*)\]?\s*\(?\s*<?\S*\Z")
 _MEMO_MAGIC = re.compile(r"\s*%%memo\b.*")
 _BREAKS = ("softbreak", "hardbreak")

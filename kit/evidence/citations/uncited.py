@@ -56,7 +56,7 @@ def stand_in(quote: str) -> str:
 
 
 def uncited_in(prose: str | list[str], where: str) -> list[Uncited]:
-    """The uncited figures of a paragraph, or of a list of sentences. Dates, years and names are not figures."""
+    """The uncited figures of a paragraph or a list of sentences. Dates, years and names are not figures."""
     if isinstance(prose, str):
         ends = [found.end() for found in _SENTENCE_END.finditer(prose)]
         prose = [prose[start:end].strip() for start, end in zip([0, *ends], [*ends, len(prose)], strict=True)]

@@ -1,0 +1,96 @@
+"""Verifying 100 citations against parsing their files once, and the cost of citing and of searching."""
+
+import asyncio
+import os
+import random
+import sys
+import tempfile
+import time
+from functools import partial
+
+import kit
+from kit.documents import extract
+from kit.evidence.quoting import citation_at
+from tests.conftest import SHARED
+
+CITATIONS = 100
+
+
+async def best(job, repeats=7):
+    """The least wall time of several runs, in milliseconds."""
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        await job()
+        times.append(time.perf_counter() - started)
+    return min(times) * 1e3
+
+
+def memo_of(documents, size):
+    chance = random.Random(1)
+    sentences = []
+    for number in range(size):
+        document = documents[number % len(documents)]
+        start = chance.randrange(len(document.text) - 200)
+        citation = citation_at(document, start, start + chance.randrange(20, 160))
+        sentences.append(f"The filing says that {citation.markdown}, which matters.")
+    return "\n\n".join(sentences)
+
+
+async def verify_afresh(memo):
+    """With a new client, so that the text comes from the disk cache."""
+    async with kit.connect() as client:
+        assert (await client.verify(memo)).ok
+
+
+async def compare(client, ticker, *paths):
+    await client.evidence.add(ticker, *paths)
+    snapshot = await client.evidence.snapshot(ticker)
+    documents = [await snapshot.document(file.path) for file in snapshot]
+    sources = {document.path: document.source_bytes() for document in documents}
+    memo = memo_of(documents, CITATIONS)
+    assert (await client.verify(memo)).ok
+    parse = await best(
+        partial(asyncio.to_thread, lambda: [extract(d, name) for name, d in sources.items()]), 3
+    )
+    warm, fresh = await best(partial(client.verify, memo)), await best(partial(verify_afresh, memo))
+    print(
+        f"{len(sources)} of {ticker}'s files, {sum(map(len, sources.values())) / 1e6:.1f} MB: "
+        f"parse {parse:.0f} ms; verify {warm:.1f} ms ({warm / parse:.2f} of parsing), "
+        f"from a new client {fresh:.1f} ms ({fresh / parse:.2f})"
+    )
+    return snapshot, documents
+
+
+async def main():
+    filings = SHARED / "filings"
+    async with kit.connect() as client:
+        await compare(client, "AAPL", max((filings / "AAPL/10-K").iterdir()))
+        await compare(client, "PDF", min((SHARED / "financebench").rglob("*.pdf")))
+        await compare(client, "NVDA", filings / "NVDA")
+        snapshot, documents = await compare(client, "ALL", filings)
+
+        async def absent():
+            try:
+                await snapshot.cite("Our gross margin fell to 12.5% because of a shortage of wafers")
+            except kit.KitError:
+                return
+            raise AssertionError("The quote was meant to be absent.")
+
+        jobs = {
+            "verify 1,000 citations": partial(client.verify, memo_of(documents, 10 * CITATIONS)),
+            "cite in all files": partial(snapshot.cite, "Revenue $130,497"),
+            "cite an absent quote in all files": absent,
+            "search, 50 whole matches": partial(snapshot.search, "supply chain", limit=49),
+            "search, 50 clipped matches": partial(snapshot.search, "uppl", limit=49),
+        }
+        for name, job in jobs.items():
+            print(f"{name}: {await best(job):.2f} ms")
+
+
+if __name__ == "__main__":
+    if not (SHARED / "filings").is_dir():
+        sys.exit("Skipped: the real filings are not in ../shared.")
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(KIT_HOME=home, KIT_URL="")
+        asyncio.run(main())
