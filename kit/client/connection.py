@@ -1,20 +1,73 @@
 """One MCP session: opened on demand, owned by one task, and reopened after it dies."""
 
 import asyncio
-import json
-from collections.abc import Iterator
+import itertools
+import random
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import mcp
 import mcp_types as types
-from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
+from mcp.shared.exceptions import SessionNotFoundError
 
-from kit.client.endpoints import Endpoint
-from kit.errors import InputError, KitError, ServerError, ServerTimeoutError, UnreachableError
+from kit import settings
+from kit.client.failures import CONNECTING, Failure, explain, tool_error
+from kit.client.session import Endpoint
+from kit.errors import KitError, ServerError, UnreachableError
 from kit.wire import SERVER_NAME
 
-REQUEST_SECONDS = 120.0
+T = TypeVar("T")
+
+REQUEST_SECONDS = 120
+FIRST_PAUSE_SECONDS = 0.25
+LONGEST_PAUSE_SECONDS = 60
+CLOSING_SECONDS = 5
+MAX_TOOL_PAGES = 100
+
+# The hosted service's tools that only read. It may not say so itself.
+READS = frozenset(
+    {
+        *("get_coverage", "status", "raw_list", "raw_manifest"),
+        *("evidence_snapshot", "evidence_read", "evidence_search", "evidence_changes"),
+        *("wiki_read", "wiki_neighbors", "wiki_search", "skills_list", "skill_read"),
+    }
+)
+# Never resent, whatever a server declares, with what to do when the first may have run.
+ONCE_ONLY = {
+    "gather": "Check `status` before you start another.",
+    "jev_evaluate": "It may have been charged, so check `status` and your usage before you send it again.",
+}
+
+
+class _Session:
+    """The SDK must close a session in the task that opened it, so one task holds it from start to end."""
+
+    def __init__(self, endpoint: Endpoint, seconds: float) -> None:
+        self.opened: asyncio.Future[mcp.Client | Exception] = asyncio.get_running_loop().create_future()
+        self.ended = asyncio.Event()
+        self.owner = asyncio.create_task(self._own(endpoint, seconds))
+
+    async def _own(self, endpoint: Endpoint, seconds: float) -> None:
+        outcome: Exception = _closed()
+        try:
+            async with asyncio.timeout(seconds) as limit, endpoint.open(self.ended.set, seconds) as client:
+                limit.reschedule(None)
+                self.opened.set_result(client)
+                await self.ended.wait()
+                limit.reschedule(asyncio.get_running_loop().time() + CLOSING_SECONDS)
+        except Exception as error:
+            outcome = error
+        finally:
+            self.ended.set()
+            if not self.opened.done():
+                self.opened.set_result(outcome)
+
+    def close(self) -> None:
+        self.ended.set()
+        if not self.opened.done():
+            self.opened.set_result(_closed())
+            self.owner.cancel()
 
 
 class Connection:
@@ -23,113 +76,126 @@ class Connection:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.is_kit_server = False
-        self._opened: asyncio.Future[mcp.Client] | None = None
-        self._owners: set[asyncio.Task[None]] = set()
-        self._hang_up = asyncio.Event()
-        self._tools: dict[str, types.Tool] | None = None
         self.closed = False
+        self._seconds = settings.whole_number("KIT_TIMEOUT", REQUEST_SECONDS)
+        self._session: _Session | None = None
+        self._owners: set[asyncio.Task[None]] = set()
+        self._tools: dict[str, types.Tool] | None = None
+        self._listing = asyncio.Lock()
 
     async def open(self) -> mcp.Client:
-        if self.closed:
-            raise UnreachableError("This client is closed. Make another with kit.connect().")
-        if self._opened is None:
-            self._opened, self._hang_up = asyncio.get_running_loop().create_future(), asyncio.Event()
-            owner = asyncio.create_task(self._own(self._opened, self._hang_up))
-            self._owners.add(owner)
-            owner.add_done_callback(self._owners.discard)
-        # Shielded, so that one caller's interrupt does not fail the others who wait.
-        return self._opened.result() if self._opened.done() else await asyncio.shield(self._opened)
+        async def itself(client: mcp.Client) -> mcp.Client:
+            return client
 
-    async def _own(self, opened: asyncio.Future[mcp.Client], hang_up: asyncio.Event) -> None:
-        try:
-            async with asyncio.timeout(REQUEST_SECONDS) as handshake, self.endpoint.open() as client:
-                handshake.reschedule(None)
-                self.is_kit_server = client.server_info is not None and client.server_info.name == SERVER_NAME
-                opened.set_result(client)
-                await hang_up.wait()
-        except Exception as error:
-            if not opened.done():
-                opened.set_exception(self._explain(error, "connecting"))
-        finally:
-            opened.cancel()
-            if self._opened is opened:
-                self._opened = None
+        return await self._request(CONNECTING, itself)
 
     async def close(self) -> None:
         self.closed = True
-        self._hang_up.set()
-        if self._opened is not None and not self._opened.done():
-            for owner in self._owners:
-                owner.cancel()
+        if self._session:
+            self._session.close()
         await asyncio.gather(*self._owners, return_exceptions=True)
 
     async def tools(self) -> dict[str, types.Tool]:
-        if self._tools is None:
-            client = await self.open()
-            tools: dict[str, types.Tool] = {}
-            cursors: list[str | None] = [None]
-            for cursor in cursors:
-                try:
-                    page = await client.list_tools(cursor=cursor)
-                except Exception as error:
-                    raise self._explain(error, "tools/list") from None
-                tools.update((tool.name, tool) for tool in page.tools)
-                if page.next_cursor and page.next_cursor not in cursors:
-                    cursors.append(page.next_cursor)
-            self._tools = tools
+        """The server's tools by name. They are listed once."""
+        async with self._listing:
+            if self._tools is None:
+                self._tools = await self._request("tools/list", self._list_tools)
         return self._tools
 
+    async def has(self, tool: str) -> bool:
+        return tool in await self.tools()
+
+    async def accepts(self, tool: str, parameter: str) -> bool:
+        """Whether the tool's schema lists `parameter`."""
+        listed = (await self.tools()).get(tool)
+        return listed is not None and parameter in (listed.input_schema.get("properties") or ())
+
     async def call(self, tool: str, arguments: dict[str, Any]) -> types.CallToolResult:
-        client = await self.open()
-        hang_up = self._hang_up
-        try:
+        def send(client: mcp.Client) -> Awaitable[object]:
             # Client.call_tool may resend a call. The session's sends once.
-            result = await client.session.call_tool(
-                tool, arguments, REQUEST_SECONDS, allow_input_required=True
-            )
-        except Exception as error:
-            if isinstance(error, ConnectionClosedError) and hang_up is self._hang_up:
-                hang_up.set()
-                self._opened = None
-            raise self._explain(error, tool) from None
+            return client.session.call_tool(tool, arguments, self._seconds, allow_input_required=True)
+
+        result = await self._request(tool, send, is_tool=True)
         if not isinstance(result, types.CallToolResult):
             raise ServerError(f"{tool} asked for interactive input, which this client cannot give.")
         if result.is_error:
-            raise _tool_error(tool, reply_text(result))
+            raise tool_error(tool, reply_text(result))
         return result
 
-    def _explain(self, error: BaseException, doing: str) -> KitError:
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        name = self.endpoint.name
-        if isinstance(error, KitError):
-            return error
-        if isinstance(error, RequestTimeoutError | TimeoutError):
-            return ServerTimeoutError(
-                f"{name} gave no reply to {doing} in {REQUEST_SECONDS:.0f} s. Try again."
-            )
-        if isinstance(error, ConnectionClosedError):
-            return UnreachableError(
-                f"The connection to {name} broke during {doing}. The next call reopens it."
-            )
-        if isinstance(error, mcp.MCPError) and error.code == types.INVALID_PARAMS:
-            return InputError(error.message)
-        return ServerError(f"{name} failed during {doing}: {error}")
+    async def _list_tools(self, client: mcp.Client) -> dict[str, types.Tool]:
+        tools: dict[str, types.Tool] = {}
+        cursor = None
+        for _ in range(MAX_TOOL_PAGES):
+            async with asyncio.timeout(self._seconds):
+                page = await client.list_tools(cursor=cursor)
+            tools.update((tool.name, tool) for tool in page.tools)
+            if not (cursor := page.next_cursor):
+                return tools
+        raise ServerError(f"The list of tools on {self.endpoint.name} never ends. Tell its operator.")
+
+    async def _request(
+        self, doing: str, send: Callable[[mcp.Client], Awaitable[T]], *, is_tool: bool = False
+    ) -> T:
+        """Send a request, and send it again while that is safe and may help."""
+        for retries in itertools.count():
+            session, sent = self._live_session(), False
+            try:
+                client = await self._client(session)
+                sent = True
+                return await send(client)
+            except KitError:
+                raise
+            except Exception as error:
+                if isinstance(error, SessionNotFoundError):
+                    session.ended.set()
+                failure = explain(error, self.endpoint.name, doing if sent else CONNECTING, self._seconds)
+            # Raised outside the handler, so that no library's exception, with its URL, is chained to it.
+            pause = failure.retry_after or FIRST_PAUSE_SECONDS * 2**retries * random.uniform(0.75, 1.25)
+            matters = failure.retries or failure.may_have_run
+            if sent and is_tool and matters and not await self._only_reads(doing):
+                raise _not_resent(failure, doing)
+            if retries >= failure.retries or pause > LONGEST_PAUSE_SECONDS:
+                tries = f" It was tried {retries + 1} times." if retries else ""
+                raise failure.kind(f"{failure}{tries} {failure.remedy}".strip())
+            await asyncio.sleep(pause)
+        raise AssertionError("The loop ends only by returning or raising.")
+
+    def _live_session(self) -> _Session:
+        if self.closed:
+            raise _closed()
+        if self._session is None or self._session.ended.is_set():
+            self._session = _Session(self.endpoint, self._seconds)
+            self._owners.add(self._session.owner)
+            self._session.owner.add_done_callback(self._owners.discard)
+        return self._session
+
+    async def _client(self, session: _Session) -> mcp.Client:
+        # Shielded, so that one caller's interrupt does not fail the others who wait.
+        client = session.opened.result() if session.opened.done() else await asyncio.shield(session.opened)
+        if isinstance(client, Exception):
+            raise client
+        self.is_kit_server = client.server_info is not None and client.server_info.name == SERVER_NAME
+        return client
+
+    async def _only_reads(self, tool: str) -> bool:
+        if tool in READS or tool in ONCE_ONLY:
+            return tool in READS
+        with suppress(KitError):
+            listed = (await self.tools()).get(tool)
+            return bool(listed and listed.annotations and listed.annotations.read_only_hint)
+        return False
+
+
+def _closed() -> KitError:
+    return UnreachableError("This client is closed. Make another with kit.connect().")
+
+
+def _not_resent(failure: Failure, tool: str) -> KitError:
+    if not failure.may_have_run:
+        return failure.kind(f"{failure} {tool} did not run, and was not sent again. {failure.remedy}")
+    remedy = ONCE_ONLY.get(tool, "Check whether it took effect before you call it again.")
+    return failure.kind(f"{failure} {tool} may have run, so it was not sent again. {remedy}")
 
 
 def reply_text(result: types.CallToolResult) -> str:
     return "\n".join(block.text for block in result.content if isinstance(block, types.TextContent))
-
-
-def _kinds(kind: type[KitError] = KitError) -> Iterator[type[KitError]]:
-    yield kind
-    for subclass in kind.__subclasses__():
-        yield from _kinds(subclass)
-
-
-def _tool_error(tool: str, text: str) -> KitError:
-    """A kit server names the kind of its error, so that callers catch the same class on any transport."""
-    with suppress(ValueError, KeyError, TypeError):
-        sent = json.loads(text)
-        return {kind.__name__: kind for kind in _kinds()}.get(sent["kind"], ServerError)(sent["error"])
-    return ServerError(f"{tool} failed: {text[:1000] or 'the server gave no reason'}")

@@ -1,39 +1,26 @@
-"""The kinds of server that a client can reach, and how a session with each is opened."""
+"""From what the user asked for to a server that the client can reach, or that `kit serve` runs."""
 
 import os
-import shlex
 import tempfile
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Protocol
 
 import mcp
-import mcp_types
-from mcp.client.stdio import stdio_client
 
-import kit
 from kit import settings
+from kit.client.http import Url
 from kit.client.options import Options
-from kit.errors import InputError, UnreachableError
+from kit.client.session import Endpoint, OnEnd, sdk_client
+from kit.client.stdio import Command
 from kit.evidence.catalog import LOCAL
 from kit.evidence.store import Store
 from kit.server.app import build_server
 from kit.server.demo import demo_store
 from kit.server.workspace import Workspace
 
+__all__ = ["Command", "Endpoint", "InProcess", "Url", "open_workspace", "resolve"]
 
-class Endpoint(Protocol):
-    name: str
-    """Names the server in displays, lock files and the store. It holds no secret."""
-
-    def open(self) -> AbstractAsyncContextManager[mcp.Client]: ...
-
-
-def sdk_client(server: Any) -> mcp.Client:
-    # Result validation makes a hidden tools/list, whose failure would hide a call that succeeded.
-    identity = mcp_types.Implementation(name="kit", version=kit.__version__)
-    return mcp.Client(server, client_info=identity, validate_tool_results=False, cache=None)
+DEMO = "demo"
 
 
 class InProcess:
@@ -41,62 +28,48 @@ class InProcess:
         self.name = name
         self.workspace = workspace
 
-    def open(self) -> mcp.Client:
+    def open(self, on_end: OnEnd, seconds: float) -> mcp.Client:
         return sdk_client(build_server(self.workspace))
-
-
-class Command:
-    def __init__(self, words: tuple[str, ...]) -> None:
-        self.name = shlex.join(words)
-        self._words = words
-
-    @asynccontextmanager
-    async def open(self) -> AsyncIterator[mcp.Client]:
-        # The SDK passes on only a few harmless variables. KIT_HOME is ours, and no secret.
-        environment = {"KIT_HOME": os.environ["KIT_HOME"]} if "KIT_HOME" in os.environ else {}
-        command = mcp.StdioServerParameters(
-            command=self._words[0], args=list(self._words[1:]), env=environment
-        )
-        opened = False
-        # A notebook's standard error has no file descriptor for a child to inherit.
-        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
-            try:
-                async with sdk_client(stdio_client(command, errlog=log)) as client:
-                    opened = True
-                    yield client
-            except Exception as error:
-                if opened:
-                    raise
-                log.seek(0)
-                said = log.read()[-500:].strip() or getattr(error, "strerror", None) or "it printed nothing"
-                raise UnreachableError(
-                    f"`{self.name}` did not start as an MCP server: {said}. Check that it runs in a terminal."
-                ) from None
 
 
 def resolve(options: Options, cleanup: ExitStack) -> tuple[Endpoint, Store, str]:
     """The endpoint for `options`, the store that keeps its bytes, and their origin in that store."""
-    target = options.target if options.target is not None else os.environ.get("KIT_URL") or LOCAL
-    if target == "demo":
-        folder = cleanup.enter_context(
-            tempfile.TemporaryDirectory(prefix="kit-demo-", ignore_cleanup_errors=True)
-        )
-        store, origin = demo_store(Path(folder)), LOCAL
-    elif target == LOCAL:
-        store, origin = Store(settings.home()), LOCAL
+    target = options.target if options.target is not None else os.environ.get("KIT_URL", "").strip() or LOCAL
+    if target in (DEMO, LOCAL):
+        name = str(target)
     else:
-        endpoint = _remote(target)
-        store, origin = Store(settings.home()), endpoint.name
+        remote = _remote(target, options.token_env)
+        name = remote.name
         if not options.offline:
-            return endpoint, store, origin
+            return remote, _own_store(), name
+    workspace = open_workspace(name, options, cleanup, project_root=Path.cwd())
+    return InProcess(name, workspace), workspace.store, workspace.origin
+
+
+def open_workspace(
+    name: str, options: Options, cleanup: ExitStack, *, project_root: Path | None, agent: str | None = None
+) -> Workspace:
+    """A workspace on the demo, on the local store, or on what was downloaded from the server `name`."""
+    if name == DEMO:
+        folder = tempfile.TemporaryDirectory(prefix="kit-demo-", ignore_cleanup_errors=True)
+        store = demo_store(Path(cleanup.enter_context(folder)))
+    else:
+        store = _own_store()
     workspace = Workspace(
-        store, origin, offline=options.offline, allow_paid=options.allow_paid, project_root=Path.cwd()
+        store,
+        LOCAL if name == DEMO else name,
+        offline=options.offline,
+        allow_paid=options.allow_paid,
+        agent=agent,
+        project_root=project_root,
     )
     cleanup.callback(workspace.close)
-    return InProcess("demo" if target == "demo" else origin, workspace), store, origin
+    return workspace
 
 
-def _remote(target: str | tuple[str, ...]) -> Endpoint:
-    if isinstance(target, tuple) and target:
-        return Command(target)
-    raise InputError('That is not a server. Give "demo", "local", a URL, or a command as a list of words.')
+def _own_store() -> Store:
+    return Store(settings.home())
+
+
+def _remote(target: str | tuple[str, ...], token_env: str | None) -> Endpoint:
+    return Command(target, token_env) if isinstance(target, tuple) and target else Url(str(target), token_env)

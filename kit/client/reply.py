@@ -1,21 +1,14 @@
 """Any tool's reply as plain Python values, which show no signed URL."""
 
 import json
-import re
 from typing import Any
 
 import mcp_types as types
 
 from kit.display import Result, json_text
+from kit.redaction import redact
 
-_SIGNED_URL = re.compile(
-    r"(https?://[^\s\"'?]+)\?[^\s\"']*?(?:sig|token|credential|key|expires)[\w-]*=[^\s\"']*", re.IGNORECASE
-)
 LINES_PER_ROW = 3
-
-
-def without_signatures(text: str) -> str:
-    return _SIGNED_URL.sub(r"\1?<hidden>", text) if "?" in text else text
 
 
 class _SecretText(str):
@@ -24,7 +17,7 @@ class _SecretText(str):
     __slots__ = ()
 
     def __repr__(self) -> str:
-        return repr(without_signatures(str(self)))
+        return repr(redact(str(self)))
 
 
 def _guarded(value: Any) -> Any:
@@ -32,7 +25,7 @@ def _guarded(value: Any) -> Any:
         return {key: _guarded(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_guarded(item) for item in value]
-    if isinstance(value, str) and without_signatures(value) != value:
+    if isinstance(value, str) and redact(value) != value:
         return _SecretText(value)
     return value
 
@@ -45,7 +38,7 @@ class ToolReply(Result, dict[str, Any]):
         return ""
 
     def _lines(self) -> list[str]:
-        return without_signatures(json_text(self)).split("\n")
+        return redact(json_text(self)).split("\n")
 
     def _text_body(self, limit: int | None) -> str:
         return "\n".join(self._lines()[: limit and limit * LINES_PER_ROW])

@@ -1,43 +1,101 @@
 import asyncio
+import os
+import shlex
+import signal
 import sys
-import tempfile
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kit import settings
 from kit.commands._session import DEFAULTS, Session
 from kit.errors import InputError
 
-
-def serve(*, agent: str | None = None, session: Session = DEFAULTS) -> None:
-    """Serve the store to MCP clients, over stdio.
-
-    Example: `kit serve --agent hermes`
-
-    Args:
-        agent: The caller's name on the task board.
-    """
-    from kit.evidence.store import Store
-    from kit.server.app import serve_stdio
-    from kit.server.demo import demo_store
+if TYPE_CHECKING:
     from kit.server.workspace import Workspace
 
-    if "ipykernel" in sys.modules:
+HOST = "127.0.0.1"
+PORT = 8377
+
+
+def serve(
+    *,
+    http: bool = False,
+    host: str = HOST,
+    port: int = PORT,
+    no_auth: bool = False,
+    public_url: str | None = None,
+    root: Path | None = None,
+    agent: str | None = None,
+    session: Session = DEFAULTS,
+) -> None:
+    """Serve the store to MCP clients, over stdio or HTTP.
+
+    Example: `kit serve --http --port 8377`
+
+    Args:
+        http: Listen at /mcp, and at /sse for legacy clients. The token is KIT_TOKEN, else a kept one.
+        host: The address to listen on.
+        port: The port to listen on. 0 takes a free one.
+        no_auth: Ask for no token. Allowed on loopback only.
+        public_url: Where clients reach the server through a reverse proxy.
+        root: The folder that file tools may read. By default the working folder, and none over HTTP.
+        agent: The caller's name on the task board.
+    """
+    from kit.client.endpoints import open_workspace
+    from kit.server.app import serve_stdio
+
+    if "ipykernel" in sys.modules and "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
         raise InputError("A server would hold this kernel for good. Run `kit serve` in a terminal.")
     if session.server not in (None, "local", "demo"):
         raise InputError(
             "`kit serve` serves the local store or the demo. Use --server local or --server demo."
         )
+    if not http and (host, port, no_auth, public_url) != (HOST, PORT, False, None):
+        raise InputError("--host, --port, --no-auth and --public-url are for HTTP. Add --http.")
+    if no_auth and session.token_env:
+        raise InputError("--no-auth and --token-env contradict each other. Leave one out.")
+    if root and not root.expanduser().is_dir():
+        raise InputError(f"--root {root} is not a folder. Name the folder that file tools may read.")
+    project_root = root.expanduser().resolve() if root else None if http else Path.cwd()
     with ExitStack() as cleanup:
-        if session.server == "demo":
-            store = demo_store(Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="kit-demo-"))))
-        else:
-            store = Store(settings.home())
-        workspace = Workspace(
-            store,
-            offline=session.offline,
-            allow_paid=session.allow_paid,
+        workspace = open_workspace(
+            session.server or "local",
+            session.options(inherit=False),
+            cleanup,
+            project_root=project_root,
             agent=agent,
-            project_root=Path.cwd(),
         )
-        asyncio.run(serve_stdio(cleanup.enter_context(closing(workspace))))
+        if http:
+            _serve_http(workspace, host, port, public_url, no_auth, session.token_env)
+        else:
+            asyncio.run(serve_stdio(workspace))
+
+
+def _serve_http(
+    workspace: "Workspace", host: str, port: int, public_url: str | None, no_auth: bool, variable: str | None
+) -> None:
+    from kit.client.tokens import named_token
+    from kit.server.http.access import TOKEN_FILE, Access, is_loopback, kept_token
+    from kit.server.http.listener import Listener
+
+    if no_auth:
+        token, value = None, ""
+    elif variable or os.environ.get("KIT_TOKEN", "").strip():
+        variable = variable or "KIT_TOKEN"
+        token, value = named_token(variable).value, f"<the value of {variable} here>"
+    else:
+        file = settings.home() / TOKEN_FILE
+        token, value = kept_token(file), f'"$(cat {shlex.quote(str(file))})"'
+    listener = Listener(workspace, Access(token, host, public_url), port)
+    # uvicorn raises the signal again once it has stopped, which would skip the clean-up.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: listener.stop())
+    url = f"{public_url.rstrip('/').removesuffix('/mcp')}/mcp" if public_url else listener.url
+    lines = [f"Serving {listener.url} until Ctrl-C. To connect:", f"  export KIT_URL={url}"]
+    if token:
+        lines.append(f"  export KIT_TOKEN={value}")
+    if not is_loopback(host) and not public_url:
+        lines.append("The kit sends a token to another machine only over HTTPS. See --public-url.")
+    print("\n".join(lines), file=sys.stderr, flush=True)
+    listener.run()

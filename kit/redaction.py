@@ -1,0 +1,46 @@
+"""Keeping tokens and signed URLs out of displays, errors and other libraries' logs."""
+
+import logging
+import re
+import traceback
+
+HIDDEN = "<hidden>"
+_SIGNED_URL = re.compile(
+    r"(https?://[^\s\"'?]{1,2000})\?[^\s\"']{0,4000}?(?:sig|token|credential|key|expires)[\w-]{0,40}=[^\s\"']*",
+    re.IGNORECASE,
+)
+_TALKATIVE_LIBRARIES = {"mcp", "httpx", "httpx2", "httpcore", "httpcore2", "sse_starlette", "uvicorn"}
+# Hiding anything shorter would garble ordinary words.
+_SHORTEST_SECRET = 6
+
+_secrets: list[str] = []
+
+
+def keep_secret(secret: str) -> None:
+    """From now on, `redact` hides this text."""
+    if len(secret) >= _SHORTEST_SECRET:
+        # Longest first, so that one secret inside another leaves no part of it showing.
+        _secrets[:] = sorted({*_secrets, secret}, key=len, reverse=True)
+
+
+def redact(text: str) -> str:
+    for secret in _secrets:
+        text = text.replace(secret, HIDDEN)
+    return _SIGNED_URL.sub(rf"\1?{HIDDEN}", text) if "?" in text else text
+
+
+def _redact_record(record: logging.LogRecord) -> bool:
+    message = record.getMessage()
+    if (redacted := redact(message)) != message:
+        record.msg, record.args = redacted, None
+    if record.exc_info and record.exc_info[1]:
+        record.exc_text = redact("".join(traceback.format_exception(record.exc_info[1])))
+        record.exc_info = None
+    return True
+
+
+def guard_logs() -> None:
+    """Redact what the HTTP libraries log. A filter covers one logger only, so call this after importing them."""
+    for name in list(logging.root.manager.loggerDict):
+        if name.partition(".")[0] in _TALKATIVE_LIBRARIES:
+            logging.getLogger(name).addFilter(_redact_record)

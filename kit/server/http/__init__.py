@@ -1,0 +1,1 @@
+"""The server over HTTP: who may ask, the routes, signed download links and the listener."""

@@ -1,0 +1,65 @@
+"""Listening on a port until told to stop."""
+
+import errno
+import socket
+
+import uvicorn
+
+from kit.errors import InputError
+from kit.server.http.access import Access
+from kit.server.http.routes import Application
+from kit.server.workspace import Workspace
+
+GRACE_SECONDS = 2
+# Longer than clients keep an idle connection, so that none sends a call down one that is being closed.
+KEEP_ALIVE_SECONDS = 75
+
+
+class Listener:
+    """Holds its port from the start, so `url` is known, and clients may connect, before `run`."""
+
+    def __init__(self, workspace: Workspace, access: Access, port: int) -> None:
+        application = Application(workspace, access)
+        self._socket = _listen(access.host, port)
+        host = f"[{access.host}]" if ":" in access.host else access.host
+        self.url = f"http://{host}:{self._socket.getsockname()[1]}/mcp"
+        self._server = uvicorn.Server(
+            uvicorn.Config(
+                application,
+                lifespan="on",
+                ws="none",
+                log_config=None,
+                # It would record every link's signature.
+                access_log=False,
+                server_header=False,
+                timeout_keep_alive=KEEP_ALIVE_SECONDS,
+                timeout_graceful_shutdown=GRACE_SECONDS,
+            )
+        )
+
+    def run(self) -> None:
+        with self._socket:
+            self._server.run([self._socket])
+
+    def stop(self) -> None:
+        """Safe to call from another thread or a signal handler."""
+        self._server.should_exit = True
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise InputError(f"There is no port {port}. Give --port a number up to 65535, or 0 for a free one.")
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listening = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(
+                f"Port {port} is in use, perhaps by another `kit serve`. Stop that, or pass another --port."
+            ) from None
+        raise InputError(
+            f"Could not listen on {host} port {port}: {error.strerror}. Check --host and --port."
+        ) from None
+    # Connections inherit this. Without it, each reply's body waits 40 ms behind its headers.
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listening
