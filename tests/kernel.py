@@ -1,6 +1,7 @@
 """A real ipykernel, driven as JupyterLab drives it."""
 
 import os
+import time
 from dataclasses import dataclass, field
 
 from jupyter_client.manager import KernelManager
@@ -70,3 +71,10 @@ class Kernel:
         outputs = self.finish(self.start(code))
         assert outputs.error is not None, outputs
         return "\n".join(outputs.error["traceback"])
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.01)

@@ -6,9 +6,11 @@ from collections.abc import AsyncIterator, Coroutine, Generator, Mapping
 from contextlib import ExitStack
 from typing import Any, Self, TypeVar
 
+import mcp_types
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from kit import wire
+from kit.client import citing
 from kit.client.connection import Connection, reply_text
 from kit.client.endpoints import Endpoint, InProcess, resolve
 from kit.client.evidence import Evidence
@@ -36,7 +38,7 @@ class Client:
 
     @classmethod
     @on_loop
-    async def open(cls, options: Options) -> Self:
+    async def connected(cls, options: Options) -> Self:
         with ExitStack() as cleanup:
             endpoint, store, origin = await asyncio.to_thread(resolve, options, cleanup)
             client = cls(options, endpoint, store, origin, cleanup.pop_all())
@@ -47,6 +49,9 @@ class Client:
             raise
         return client
 
+    verify = citing.verify
+    open = citing.open_locator
+
     @property
     def server(self) -> str:
         """The server's name: "local", "demo", a URL or a command."""
@@ -55,6 +60,11 @@ class Client:
     @property
     def in_process(self) -> bool:
         return isinstance(self.connection.endpoint, InProcess)
+
+    @on_loop
+    async def tools(self) -> dict[str, mcp_types.Tool]:
+        """The server's tools by name, each with its description and input schema."""
+        return await self.connection.tools()
 
     @on_loop
     async def call(self, tool: str, arguments: Mapping[str, Any] | None = None) -> Any:
@@ -106,6 +116,7 @@ class Client:
 
     @on_loop
     async def close(self) -> None:
+        await self.evidence.close()
         await self.connection.close()
         self._cleanup.close()
 
@@ -165,5 +176,5 @@ def connect(
         allow_paid: Allow the calls that can cost money.
     """
     return Connecting(
-        Client.open(Options(frozen(target), token_env, frozen(tasks), lock, offline, allow_paid))
+        Client.connected(Options(frozen(target), token_env, frozen(tasks), lock, offline, allow_paid))
     )

@@ -32,7 +32,7 @@ class SharedClients:
         key = self._key(options)
         async with self._opening:
             if key not in self._clients or self._clients[key].connection.closed:
-                self._clients[key] = await Client.open(options)
+                self._clients[key] = await Client.connected(options)
         return self._clients[key]
 
     async def make_default(self, options: Options) -> Client:

@@ -6,7 +6,8 @@ import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from kit.client import searching
+from kit.client import citing, comparing, figures, retrieving, searching
+from kit.client import download as downloading
 from kit.client.fetch import fetch
 from kit.client.loop import on_loop
 from kit.client.matches import Match, Matches
@@ -74,6 +75,14 @@ class Snapshot(Files):
         self.client = client
         self.inventory = inventory
 
+    cite = citing.cite
+    diff = comparing.diff
+    download = downloading.download
+    facts = figures.facts
+    retrieve = retrieving.retrieve
+    series = figures.series
+    tables = figures.tables
+
     @property
     def files(self) -> Files:
         return self.under(None)
@@ -101,11 +110,15 @@ class Snapshot(Files):
         self, *, prefix: str | None = None, form: str | None = None, year: int | None = None
     ) -> list[File]:
         """The chosen files, fetched into the store if they were not there."""
-        files = await self._chosen(prefix, form, year)
+        files = await self.chosen(prefix=prefix, form=form, year=year)
         await fetch(self.client, self.inventory, files)
         return files
 
-    async def _chosen(self, prefix: str | None, form: str | None, year: int | None) -> list[File]:
+    @on_loop
+    async def chosen(
+        self, *, prefix: str | None = None, form: str | None = None, year: int | None = None
+    ) -> list[File]:
+        """The files under `prefix` that are of this form and fiscal year."""
         files = self.inventory.under(prefix)
         if not form and year is None:
             return files
@@ -142,7 +155,7 @@ class Snapshot(Files):
             raise InputError(f"limit is {limit}. Give 1 or more, or leave it out for every match.")
         client, inventory = self.client, self.inventory
         if client.connection.is_kit_server or server_side:
-            files = await self._chosen(prefix, form, year)
+            files = await self.chosen(prefix=prefix, form=form, year=year)
             prefixes = [file.path for file in files] if form or year else [prefix]
             pages = searching.on_server(client, inventory, phrase, prefixes, context_chars)
         else:

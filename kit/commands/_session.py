@@ -32,6 +32,8 @@ class Session:
     """The environment variable that holds this server's token."""
     lock: str | None = None
     """A lock file in place of ./kit.lock."""
+    no_lock: bool = False
+    """Use no lock file."""
     offline: bool = False
     """Use only what was downloaded from the server."""
     allow_paid: bool = False
@@ -48,7 +50,7 @@ class Session:
         return replace(
             base,
             token_env=self.token_env or base.token_env,
-            lock=self.lock or base.lock,
+            lock=False if self.no_lock else self.lock or base.lock,
             offline=self.offline or base.offline,
             allow_paid=self.allow_paid or base.allow_paid,
         )

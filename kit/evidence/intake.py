@@ -78,15 +78,6 @@ def add(
         raise InputError(f"There are no files to add.{left_out} Name a file, or a folder that has some.")
     folder = prefix.replace("\\", "/").strip("/") + "/" if prefix else ""
     incoming: dict[str, File] = {}
-    with progress_bar(f"Adding to {ticker}", total=len(found), unit="file") as bar:
-        for path, source in found:
-            file = store_file(store, folder + path, _chunks(source, stop))
-            if incoming.setdefault(file.path, file).sha256 != file.sha256:
-                raise InputError(
-                    f"Two different files would both become {file.path}. Add their parent folder instead."
-                )
-            bar.update()
-
     outcomes: list[Outcome] = []
 
     def revise(files: dict[str, File]) -> list[File]:
@@ -100,7 +91,16 @@ def add(
         _refuse_file_as_folder(files)
         return list(files.values())
 
-    inventory = store.catalog().publish(ticker, revise)
+    with store.blobs.writing():
+        with progress_bar(f"Adding to {ticker}", total=len(found), unit="file") as bar:
+            for path, source in found:
+                file = store_file(store, folder + path, _chunks(source, stop))
+                if incoming.setdefault(file.path, file).sha256 != file.sha256:
+                    raise InputError(
+                        f"Two different files would both become {file.path}. Add their parent folder instead."
+                    )
+                bar.update()
+        inventory = store.catalog().publish(ticker, revise)
     return Added(ticker, inventory.version, outcomes + skipped)
 
 

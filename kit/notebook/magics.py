@@ -10,11 +10,17 @@ class KitMagics(Magics):
     def _run(self, verb: str, line: str, *tail: str, local_ns: dict[str, Any] | None = None) -> Any:
         """Run `verb` on the line's words and then `tail`, which is passed as it is."""
         from kit.commands import parse
+        from kit.errors import KitError
         from kit.notebook.arguments import expand, take_out
 
         assert self.shell is not None
         words, name = take_out(expand(line, {**self.shell.user_ns, **(local_ns or {})}))
-        result = parse([*verb.split(), *words, *tail]).run()
+        try:
+            result = parse([*verb.split(), *words, *tail]).run()
+        except KitError as error:
+            if name and hasattr(error, "report"):
+                self.shell.user_ns[name] = error.report
+            raise
         if name is None:
             return result
         self.shell.user_ns[name] = result
@@ -40,6 +46,16 @@ class KitMagics(Magics):
         single supplier
         """
         return self._run("search", line, "--", cell.strip())
+
+    @no_var_expand
+    @cell_magic
+    def memo(self, line: str, cell: str) -> Any:
+        """Verify the cell's Markdown, and show it with a mark and the source at each citation.
+
+        %%memo --out verdict --html memo.html
+        ACME depends on [a single supplier](evidence://...).
+        """
+        return self._run("verify", line, f"--text={cell}")
 
     @no_var_expand
     @cell_magic

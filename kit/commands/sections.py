@@ -1,0 +1,19 @@
+from kit.commands._session import DEFAULTS, Session
+from kit.display import Result
+
+
+async def sections(
+    ticker: str, path: str, /, *name: str, version: str | None = None, session: Session = DEFAULTS
+) -> Result:
+    """List a filing's Items, or show one.
+
+    Example: `kit sections ACME 10-K/2026-02-19.htm Risk Factors --server demo`
+
+    Args:
+        ticker: The company.
+        path: A path as `kit ls` shows it.
+        name: An Item's number or title.
+        version: An older version.
+    """
+    items = (await (await session.snapshot(ticker, version)).document(path)).sections
+    return items[" ".join(name)] if name else items

@@ -1,0 +1,56 @@
+import subprocess
+import sys
+
+import pytest
+
+from kit.commands import verb_names
+
+
+def test_the_verbs_print_the_documented_json(command, tmp_path):
+    (tmp_path / "a.txt").write_bytes(b"one wafer\r\n")
+    first = command("add", "x", "a.txt", "--json").json["version"]
+    (tmp_path / "a.txt").write_bytes(b"two wafers")
+    refused = command("add", "x", "a.txt")
+    assert (refused.status, refused.out) == (1, "")
+    assert "--replace" in refused.err
+    second = command("add", "x", "a.txt", "--replace", "--json").json["version"]
+
+    listed = command("ls", "X", "--json").json
+    assert (listed["version"], listed["files"][0]["size"]) == (second, 10)
+    assert [row["version"] for row in command("ls", "X", "--history", "--json").json["snapshots"]] == [
+        first,
+        second,
+    ]
+    found = command("search", "X", "wafer", "--version", first, "--json").json
+    assert (found["version"], found["truncated"]) == (first, False)
+    assert {"path": "a.txt", "start": 4, "end": 9, "page": None}.items() <= found["matches"][0].items()
+    assert command("changes", "X", "--json").json["changes"] == [{"path": "a.txt", "change": "modified"}]
+    assert command("read", "X", "a.txt", "--version", first, "--raw").out == "one wafer\r\n"
+    assert command("call", "raw_list", '{"ticker": "X"}').json["revision"] == second
+
+
+def test_the_demo_runs_and_leaves_the_store_alone(command, home):
+    ran = command("demo")
+    assert ran.status == 0
+    assert "«single supplier»" in ran.out
+    assert not home.exists()
+
+
+@pytest.mark.parametrize("verb", verb_names())
+def test_every_verb_has_help_with_an_example(command, verb):
+    assert "Example" in command(verb, "--help").out
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from kit.cli import run_verb; run_verb(['--help'])",
+        "import IPython; IPython.InteractiveShell.instance().run_line_magic('load_ext', 'kit')",
+    ],
+)
+def test_starting_up_loads_nothing_heavy(code):
+    check = "; import sys; sys.exit(str({'pandas', 'mcp', 'numpy', 'sqlalchemy', 'httpx'} & set(sys.modules) or ''))"
+    assert (
+        subprocess.run([sys.executable, "-c", code + check], capture_output=True, text=True).stderr.strip()
+        == ""
+    )
