@@ -1,16 +1,20 @@
-"""The SQL database behind the task board and gather runs: a SQLite file in the store, or any URL."""
+"""The SQL database behind the task board and gather runs: a SQLite file, or PostgreSQL."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sql
 from filelock import FileLock
 from filelock import Timeout as LockTimeout
+from sqlalchemy.dialects import sqlite
 
 from kit.errors import InputError, StoreError
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql
 
 FILE_NAME = "kit.db"
 LOCK_SECONDS = 30
@@ -50,7 +54,7 @@ class Database:
                     address.get_backend_name(), None, None, address.host, address.port, address.database
                 )
             )
-            self.engine = _server_engine(address)
+            self.engine = _postgres_engine(address)
         self._thread_lock = threading.Lock()
 
     def __repr__(self) -> str:
@@ -80,7 +84,7 @@ class Database:
         with self.write() as connection:
             if self.is_postgres:
                 connection.execute(sql.select(sql.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
-            elif self.is_sqlite:
+            else:
                 # The journal mode is kept in the file, and cannot change inside a transaction.
                 for statement in ("COMMIT", "PRAGMA journal_mode=WAL", "BEGIN IMMEDIATE"):
                     connection.exec_driver_sql(statement).close()
@@ -95,6 +99,14 @@ class Database:
                 tables.create_all(connection)
                 connection.execute(_versions.delete().where(mine))
                 connection.execute(_versions.insert().values(component=component, version=version))
+
+    def insert(self, table: sql.Table) -> "sqlite.Insert | postgresql.Insert":
+        """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        if self.is_sqlite:
+            return sqlite.insert(table)
+        from sqlalchemy.dialects import postgresql
+
+        return postgresql.insert(table)
 
     @contextmanager
     def errors(self) -> Iterator[None]:
@@ -140,8 +152,11 @@ def _parse(url: str) -> sql.URL:
             "The database URL cannot be read. Write it like postgresql://user:password@host:5432/name, "
             "with %40 for an @ in the password."
         )
-    plain_postgres = address.drivername in ("postgres", "postgresql")
-    return address.set(drivername="postgresql+psycopg") if plain_postgres else address
+    if address.get_backend_name() in ("postgres", "postgresql"):
+        return address.set(drivername="postgresql+psycopg")
+    if address.get_backend_name() != "sqlite":
+        raise InputError(f"The kit cannot use {address.drivername}. Give a postgresql:// or sqlite:/// URL.")
+    return address
 
 
 def _sqlite_engine(address: sql.URL) -> sql.Engine:
@@ -156,19 +171,11 @@ def _sqlite_engine(address: sql.URL) -> sql.Engine:
     return engine
 
 
-def _server_engine(address: sql.URL) -> sql.Engine:
-    if address.get_backend_name() == "postgresql":
-        # Without these, a server that vanishes holds each call for many minutes.
-        limits = {
-            "connect_timeout": str(CONNECT_SECONDS),
-            "tcp_user_timeout": "15000",
-            "keepalives_idle": "10",
-        }
-        address = address.set(query={**limits, **address.query})
+def _postgres_engine(address: sql.URL) -> sql.Engine:
+    # Without these, a server that vanishes holds each call for many minutes.
+    limits = {"connect_timeout": str(CONNECT_SECONDS), "tcp_user_timeout": "15000", "keepalives_idle": "10"}
+    address = address.set(query={**limits, **address.query})
     try:
         return sql.create_engine(address, pool_pre_ping=True, pool_timeout=LOCK_SECONDS, hide_parameters=True)
-    except (ImportError, sql.exc.NoSuchModuleError):
-        raise InputError(
-            f"No driver for {address.drivername} is installed. "
-            "For PostgreSQL, run `pip install 'evidence-kit[team]'`."
-        ) from None
+    except ImportError:
+        raise InputError("PostgreSQL needs its driver. Run `pip install 'evidence-kit[team]'`.") from None

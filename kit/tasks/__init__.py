@@ -1,0 +1,1 @@
+"""The task board: work that notebooks and agents hand to each other."""
