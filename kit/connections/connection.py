@@ -103,8 +103,8 @@ class Connection:
             if same_origin and (checked := allowed.url(target.raw_path.decode())):
                 return checked
         raise NotAllowedError(
-            f"{self.origin} redirected to {redact(origin_of(target))[:200]}, at an address that the connection "
-            f"{self.id} does not declare. If you trust it, add it to redirect_origins."
+            f"{self.origin} redirected to {redact(origin_of(target))[:200]}, at an address that the "
+            f"connection {self.id} does not declare. If you trust it, add it to redirect_origins."
         )
 
 

@@ -1,0 +1,19 @@
+from kit.commands._session import DEFAULTS, Session
+from kit.display import Result
+
+
+async def gather(
+    ticker: str, /, *, source: str | None = None, force: bool = False, session: Session = DEFAULTS
+) -> Result:
+    """Fetch a ticker's new filings from SEC EDGAR, and files from the other sources in sources.toml.
+
+    Example: `kit gather ACME --server demo`
+
+    SEC asks who is calling, so first set KIT_EDGAR_IDENTITY to your name and e-mail address.
+
+    Args:
+        ticker: The company.
+        source: Only this source.
+        force: Fetch again what is already held. It needs --source.
+    """
+    return await (await session.client()).gather(ticker, source=source, force=force)

@@ -1,0 +1,187 @@
+"""The work of one run: list each source, fetch what is new, and publish it all as one snapshot."""
+
+import asyncio
+import hashlib
+import json
+import logging
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import PurePosixPath
+from typing import IO
+
+from kit.connections import redact
+from kit.display import count
+from kit.errors import KitError, NotAllowedError
+from kit.evidence.intake import CHUNK_BYTES, store_file
+from kit.evidence.store import Store
+from kit.sources.edgar import Edgar
+from kit.sources.runs import Runs, timestamp
+from kit.sources.source import Item, NothingThere, Source, Visit, provenance
+from kit.wire.evidence import File
+from kit.wire.gather import Problem, SourceReport
+
+logger = logging.getLogger(__name__)
+
+WORKERS = 4
+PROBLEMS_LISTED = 10
+
+
+@dataclass
+class _Crop:
+    """What one source gave."""
+
+    files: list[File] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)
+    kept_out: dict[str, str] = field(default_factory=dict)
+    changes: Counter[str] = field(default_factory=Counter)
+    error: Exception | None = None
+
+
+class Harvest:
+    def __init__(self, store: Store, runs: Runs, ticker: str, *, force: bool, offline: bool) -> None:
+        self._store, self._runs, self._ticker = store, runs, ticker
+        self._force, self._offline = force, offline
+        self._crops: dict[str, _Crop] = {}
+        self._held: Mapping[str, File] = {}
+        self._fetched: Mapping[tuple[str, str], File] = {}
+        self.previous_version: str | None = None
+        self.done = self.total = 0
+
+    async def fetch(self, sources: Mapping[str, Source], manifest: Mapping[str, Source]) -> None:
+        catalog = self._store.catalog()
+        if version := catalog.current(self._ticker):
+            self._held = catalog.inventory(self._ticker, version).by_path
+        self.previous_version = version
+        self._fetched = self._runs.fetched(self._ticker)
+        self._crops = {name: _Crop() for name in sources}
+        identity = next((s.identity for s in manifest.values() if isinstance(s, Edgar) and s.identity), None)
+        async with AsyncExitStack() as cleanup, asyncio.TaskGroup() as group:
+            for name, source in sources.items():
+                failures = self._crops[name].failures
+                visit = Visit(
+                    name, self._ticker, self._store, self._held, self._force, identity, cleanup, failures
+                )
+                group.create_task(self._visit(source, visit))
+
+    async def _visit(self, source: Source, visit: Visit) -> None:
+        crop = self._crops[visit.name]
+        try:
+            if self._offline and source.uses_network:
+                raise NotAllowedError("It needs the network, and this connection is offline. Go online.")
+            items = await source.items(visit)
+        except Exception as error:
+            crop.error = error
+            return
+        new = []
+        for item in items:
+            if file := self._already_have(item):
+                crop.files.append(file)
+            else:
+                new.append(item)
+        self.total += len(new)
+        queue = iter(new)
+        await asyncio.gather(*(self._work(queue, crop) for _ in range(WORKERS)))
+
+    def _already_have(self, item: Item) -> File | None:
+        if self._force:
+            return None
+        file = self._held.get(unicodedata.normalize("NFC", item.path))
+        if item.stamp or file is None or provenance(file.source_url) != provenance(item.source_url):
+            file = self._fetched.get((_key(item), item.stamp))
+        return file if file and self._store.blobs.has(file) else None
+
+    async def _work(self, queue: Iterator[Item], crop: _Crop) -> None:
+        for item in queue:
+            try:
+                crop.files.append(await asyncio.to_thread(self._keep, item, await item.open()))
+            except Exception as error:
+                crop.failures[item.path] = explain(error)
+            self.done += 1
+
+    def _keep(self, item: Item, body: IO[bytes]) -> File:
+        with body:
+            chunks = iter(partial(body.read, CHUNK_BYTES), b"")
+            file = store_file(self._store, item.path, chunks, source_url=item.source_url, **item.details)
+        self._runs.note_fetched(self._ticker, _key(item), item.stamp, file)
+        return file
+
+    def publish(self) -> str | None:
+        """Returns the ticker's version afterwards, or None if it has no evidence."""
+        if not any(crop.files for crop in self._crops.values()):
+            return self.previous_version
+        return self._store.catalog().publish(self._ticker, self._merge).version
+
+    def _merge(self, files: dict[str, File]) -> list[File]:
+        folders = {str(parent) for path in files for parent in PurePosixPath(path).parents}
+        for crop in self._crops.values():
+            crop.kept_out, crop.changes = {}, Counter()
+            for file in sorted(crop.files, key=lambda file: file.path):
+                old = files.get(file.path)
+                if old and old.sha256 == file.sha256:
+                    continue
+                parents = {str(parent) for parent in PurePosixPath(file.path).parents}
+                if old and old.source_url is None:
+                    crop.kept_out[file.path] = (
+                        "A different file that was added by hand has this path, and stays."
+                    )
+                elif old and provenance(old.source_url) != provenance(file.source_url) and not self._force:
+                    crop.kept_out[file.path] = (
+                        f"A different file from {old.source_url} has this path. To replace it, use --force."
+                    )
+                elif file.path in folders or not files.keys().isdisjoint(parents):
+                    crop.kept_out[file.path] = "Its path would be both a file and a folder. Rename one."
+                else:
+                    crop.changes["replaced" if old else "added"] += 1
+                    files[file.path] = file
+                    folders |= parents
+        return list(files.values())
+
+    def reports(self) -> list[SourceReport]:
+        return [_report(name, crop) for name, crop in self._crops.items()]
+
+
+def _key(item: Item) -> str:
+    return hashlib.sha256(json.dumps([item.path, provenance(item.source_url)]).encode()).hexdigest()
+
+
+def explain(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, KitError):
+        return _storable(str(error))
+    if isinstance(error, OSError):
+        return _storable(f"Could not read it: {error.strerror or error}. Check the file, then gather again.")
+    logger.error("A gather failed", exc_info=error)
+    return f"It failed with {type(error).__name__}. The server's log has the details."
+
+
+def _storable(text: str) -> str:
+    """A file's name may hold bytes that are not text, which JSON cannot carry."""
+    return redact(text).encode(errors="replace").decode()
+
+
+def _report(name: str, crop: _Crop) -> SourceReport:
+    state, reason = "landed", None
+    if crop.error:
+        state, reason = "missing" if isinstance(crop.error, NothingThere) else "failed", explain(crop.error)
+    if crop.failures and state != "failed":
+        state, reason = "failed", f"{count(len(crop.failures), 'file')} could not be fetched."
+    landed = [file for file in crop.files if file.path not in crop.kept_out]
+    problems = [*crop.failures.items()][:PROBLEMS_LISTED] + [*crop.kept_out.items()][:PROBLEMS_LISTED]
+    return SourceReport(
+        source=name,
+        state=state,
+        reason=reason,
+        files=len(landed),
+        added=crop.changes["added"],
+        replaced=crop.changes["replaced"],
+        failed=len(crop.failures),
+        kept_out=len(crop.kept_out),
+        problems=[Problem(path=_storable(path), reason=_storable(why)) for path, why in problems],
+        last_filed=max((file.filed for file in landed if file.filed), default=None),
+        gathered_at=timestamp(),
+    )

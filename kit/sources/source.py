@@ -1,0 +1,86 @@
+"""What every kind of source provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from typing import IO, Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+from kit.errors import KitError
+from kit.evidence.store import Store
+from kit.wire.evidence import File
+
+
+class NothingThere(KitError):
+    """The source works, and has nothing for this ticker."""
+
+
+@dataclass(frozen=True)
+class Item:
+    """A file that a source offers."""
+
+    path: str
+    source_url: str
+    open: Callable[[], Awaitable[IO[bytes]]] = field(repr=False)
+    details: Mapping[str, str | None] = field(default_factory=dict)
+    """Its form and dates, where the source knows them."""
+    stamp: str = ""
+    """Changes when the file does. Empty for a file that is fetched only once."""
+
+
+@dataclass
+class Visit:
+    """One run's visit to one source."""
+
+    name: str
+    ticker: str
+    store: Store
+    held: Mapping[str, File]
+    force: bool
+    identity: str | None
+    """The manifest's name for its user, for any request to SEC."""
+    cleanup: AsyncExitStack
+    failures: dict[str, str]
+    """Why each path could not be listed or fetched."""
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=True)
+
+
+class Source(Options, ABC):
+    """A source's fields are its options in the manifest."""
+
+    uses_network: ClassVar[bool] = True
+
+    @abstractmethod
+    async def items(self, visit: Visit) -> list[Item]:
+        """Raises NothingThere, or another KitError if the source cannot be listed."""
+
+
+def provenance(source_url: str | None) -> str | None:
+    """What makes two files the same document. A filing is the same from SEC's site and from a mirror."""
+    _, archive, filing = (source_url or "").partition("/Archives/edgar/data/")
+    return archive + filing if archive else source_url
+
+
+def by_ticker(table: Any) -> Any:
+    """A manifest's table with its keys as tickers. TOML reads an unquoted BRK.B as a table in a table."""
+    if not isinstance(table, dict):
+        return table
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        ticker = key.strip().upper()
+        nested = isinstance(value, dict) and "url" not in value
+        entries = {f"{ticker}.{k}": v for k, v in by_ticker(value).items()} if nested else {ticker: value}
+        if twice := flat.keys() & entries.keys():
+            raise ValueError(f"{twice.pop()} is listed twice")
+        flat.update(entries)
+    return flat
+
+
+def listed(value: Any) -> Any:
+    """One value, where a list of them is expected."""
+    return value if isinstance(value, list) else [value]
