@@ -19,7 +19,7 @@ FORMAT = 1
 MAX_BYTES = 5_000_000
 WAIT_SECONDS = 20
 HEADER = ["# Evidence pins: ticker, version, server. Update one with `kit pin TICKER`.", f"format {FORMAT}"]
-_PLAIN = string.punctuation.replace("%", "").replace("#", "")
+_PLAIN = re.sub("[%#=]", "", string.punctuation)
 
 
 class _Line(NamedTuple):
@@ -186,7 +186,7 @@ def _entry(line: str) -> tuple[tuple[str, str], str] | None:
             "a merge conflict is unresolved. Keep one pin for each ticker, and delete the marks."
         )
     words = line.split(maxsplit=2)
-    if len(words) < 3 or words[1] in ("=", ":"):
+    if len(words) < 3 or words[1] == "=":
         raise InputError(
             "this is not a pin. Write TICKER VERSION SERVER, or delete the line and run `kit pin`."
         )

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from kit.evidence.cleanup import Held
     from kit.evidence.store import Store
 
-store = App(help="Show the size of the store, and free space in it.")
+store = App(
+    help="Show the size of the store, and free space in it.\n\nExample: `kit store remove NVDA --old`"
+)
 
 
 class Contents(Rows["Held"]):
@@ -78,7 +80,8 @@ def size(*, session: Session = DEFAULTS) -> Result:
     survey = Survey(opened)
     files, caches, spare = size_of(survey.blobs), size_of(survey.caches), survey.waste().size
     return Contents(
-        f"{byte_size(survey.size)} in {opened.home}: {byte_size(files)} of files, {byte_size(caches)} of caches",
+        f"{byte_size(survey.size)} in {opened.home}: "
+        f"{byte_size(files)} of files, {byte_size(caches)} of caches",
         survey.held,
         [f"`kit store clean` would free {byte_size(spare)}."] if spare else [],
         home=str(opened.home),

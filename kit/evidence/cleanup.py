@@ -51,7 +51,7 @@ def _name(entry: Entry) -> str:
 
 
 class Survey:
-    """The store as it is now. A damaged snapshot list raises, since its blobs could not be told from waste."""
+    """The store as it is now. A damaged snapshot list raises, since its blobs would pass for waste."""
 
     def __init__(self, store: Store) -> None:
         home = Folder(store.home)

@@ -6,10 +6,12 @@ import random
 import ssl
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from urllib.request import getproxies, proxy_bypass
 
+import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
@@ -95,8 +97,6 @@ class Hosts:
     @asynccontextmanager
     async def get(self, url: str, headers: dict[str, str]) -> AsyncIterator[httpx.Response]:
         """A 2xx or 416 response. Any other, and any network failure while it is read, is a KitError."""
-        import aiohttp
-
         failure: KitError | None = None
         response = None
         async with self._slots:
@@ -147,7 +147,7 @@ class Hosts:
             )
         if status not in (408, 425, 429) and status < 500:
             return ServerError(f"{said}. Tell the server's operator.")
-        wait = retry_after(response.headers.get("retry-after")) or 0.0
+        wait = _retry_after(response.headers.get("retry-after", ""))
         if wait > LONGEST_PAUSE_SECONDS:
             return ServerError(f"{said}, and asks for a wait of {wait:,.0f} s. Try again after that.")
         self._not_before = max(self._not_before, time.monotonic() + wait)
@@ -167,14 +167,9 @@ class Hosts:
         )
 
 
-def retry_after(header: str | None) -> float | None:
-    from contextlib import suppress
-    from email.utils import parsedate_to_datetime
-
-    with suppress(ValueError, TypeError):
+def _retry_after(header: str) -> float:
+    with suppress(ValueError):
         return (
-            float(header)
-            if header and header.isdecimal()
-            else parsedate_to_datetime(header).timestamp() - time.time()
+            float(header) if header.isdecimal() else parsedate_to_datetime(header).timestamp() - time.time()
         )
-    return None
+    return 0.0

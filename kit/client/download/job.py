@@ -181,7 +181,7 @@ class _Ticker:
             name = self._names.claim(file.path) if self._folder else file.path
             self._places.add(name)
             if file.path in chosen:
-                self.download.bar.total += file.size
+                self.download.bar.total = (self.download.bar.total or 0) + file.size
                 self._queue.put_nowait((file, name))
 
     async def _work(self) -> None:
