@@ -40,7 +40,7 @@ def _redact_record(record: logging.LogRecord) -> bool:
 
 
 def guard_logs() -> None:
-    """Redact what the HTTP libraries log. A filter covers one logger only, so call this after importing them."""
+    """Redact what the HTTP libraries log. A filter covers one logger, so call this after their import."""
     for name in list(logging.root.manager.loggerDict):
         if name.partition(".")[0] in _TALKATIVE_LIBRARIES:
             logging.getLogger(name).addFilter(_redact_record)

@@ -13,6 +13,7 @@ from mcp.shared.exceptions import SessionNotFoundError
 
 from kit import settings
 from kit.client.failures import CONNECTING, Failure, explain, tool_error
+from kit.client.loop import on_loop
 from kit.client.session import Endpoint
 from kit.errors import KitError, ServerError, UnreachableError
 from kit.wire import SERVER_NAME
@@ -22,7 +23,7 @@ T = TypeVar("T")
 REQUEST_SECONDS = 120
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 60
-CLOSING_SECONDS = 5
+BRIEF_SECONDS = 5
 MAX_TOOL_PAGES = 100
 
 # The hosted service's tools that only read. It may not say so itself.
@@ -55,7 +56,7 @@ class _Session:
                 limit.reschedule(None)
                 self.opened.set_result(client)
                 await self.ended.wait()
-                limit.reschedule(asyncio.get_running_loop().time() + CLOSING_SECONDS)
+                limit.reschedule(asyncio.get_running_loop().time() + BRIEF_SECONDS)
         except Exception as error:
             outcome = error
         finally:
@@ -71,8 +72,6 @@ class _Session:
 
 
 class Connection:
-    """Use it only on the background loop."""
-
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.is_kit_server = False
@@ -83,18 +82,21 @@ class Connection:
         self._tools: dict[str, types.Tool] | None = None
         self._listing = asyncio.Lock()
 
+    @on_loop
     async def open(self) -> mcp.Client:
         async def itself(client: mcp.Client) -> mcp.Client:
             return client
 
         return await self._request(CONNECTING, itself)
 
+    @on_loop
     async def close(self) -> None:
         self.closed = True
         if self._session:
             self._session.close()
         await asyncio.gather(*self._owners, return_exceptions=True)
 
+    @on_loop
     async def tools(self) -> dict[str, types.Tool]:
         """The server's tools by name. They are listed once."""
         async with self._listing:
@@ -102,18 +104,33 @@ class Connection:
                 self._tools = await self._request("tools/list", self._list_tools)
         return self._tools
 
+    @on_loop
     async def has(self, tool: str) -> bool:
         return tool in await self.tools()
 
+    @on_loop
     async def accepts(self, tool: str, parameter: str) -> bool:
         """Whether the tool's schema lists `parameter`."""
         listed = (await self.tools()).get(tool)
         return listed is not None and parameter in (listed.input_schema.get("properties") or ())
 
+    @on_loop
     async def call(self, tool: str, arguments: dict[str, Any]) -> types.CallToolResult:
-        def send(client: mcp.Client) -> Awaitable[object]:
+        def send_once(client: mcp.Client) -> Awaitable[object]:
             # Client.call_tool may resend a call. The session's sends once.
             return client.session.call_tool(tool, arguments, self._seconds, allow_input_required=True)
+
+        async def send(client: mcp.Client) -> object:
+            try:
+                return await send_once(client)
+            except mcp.MCPError as error:
+                if error.code != types.HEADER_MISMATCH or tool in ONCE_ONLY:
+                    raise
+                # The tool did not run. It may want arguments in headers, which a listing teaches the SDK.
+                listed = (await self._list_tools(client)).get(tool)
+                if listed is None or "x-mcp-header" not in str(listed.input_schema):
+                    raise
+            return await send_once(client)
 
         result = await self._request(tool, send, is_tool=True)
         if not isinstance(result, types.CallToolResult):
@@ -149,6 +166,9 @@ class Connection:
                 if isinstance(error, SessionNotFoundError):
                     session.ended.set()
                 failure = explain(error, self.endpoint.name, doing if sent else CONNECTING, self._seconds)
+                if self.is_kit_server and getattr(error, "code", None) == types.INTERNAL_ERROR:
+                    # A kit server reports what may pass as a KitError. This is a bug, and would only recur.
+                    failure.retries = 0
             # Raised outside the handler, so that no library's exception, with its URL, is chained to it.
             pause = failure.retry_after or FIRST_PAUSE_SECONDS * 2**retries * random.uniform(0.75, 1.25)
             matters = failure.retries or failure.may_have_run
@@ -180,8 +200,9 @@ class Connection:
     async def _only_reads(self, tool: str) -> bool:
         if tool in READS or tool in ONCE_ONLY:
             return tool in READS
-        with suppress(KitError):
-            listed = (await self.tools()).get(tool)
+        with suppress(KitError, TimeoutError):
+            # The caller has a failure to hear of, and must not wait out a second one.
+            listed = (await asyncio.wait_for(self.tools(), BRIEF_SECONDS)).get(tool)
             return bool(listed and listed.annotations and listed.annotations.read_only_hint)
         return False
 

@@ -9,7 +9,6 @@ from kit.display import Result, json_text
 from kit.redaction import redact
 
 LINES_PER_ROW = 3
-without_signatures = redact
 
 
 class _SecretText(str):

@@ -53,6 +53,6 @@ def named_token(variable: str, environment: Mapping[str, str] = os.environ) -> T
         return Token(variable, checked_token(value, variable))
     if not variable.isidentifier() or looks_random(variable) or variable in environment.values():
         raise InputError(
-            "token_env takes the name of an environment variable, such as TEAM_TOKEN, and not the token itself."
+            "token_env takes the name of an environment variable, such as TEAM_TOKEN, not the token itself."
         )
     raise AuthenticationError(f"{variable} is not set. Export it before starting Jupyter or `kit`.")
