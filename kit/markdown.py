@@ -36,7 +36,8 @@ def parser() -> MarkdownIt:
             return url
 
     # markdown-it drops whatever is nested deeper than its limit, which is only 20 by default.
-    return Verbatim("commonmark", {"html": False, "maxNesting": 100}).enable(["table", "strikethrough"])
+    options = {"html": False, "maxNesting": 100, "store_labels": True}
+    return Verbatim("commonmark", options).enable(["table", "strikethrough"])
 
 
 def render_tokens(tokens: Sequence[Token]) -> Markup:

@@ -10,17 +10,16 @@ from typing import TYPE_CHECKING
 from kit.client.fetch import fetch
 from kit.client.loop import on_loop
 from kit.errors import InputError
-from kit.evidence.citations import checking, citing
 from kit.evidence.citations.excerpt import DEFAULT_CONTEXT, Excerpt
-from kit.evidence.citations.memo import Memo
 from kit.evidence.citations.sources import Sources
-from kit.evidence.citations.verdict import Verdict
 from kit.evidence.inventory import Inventory
 from kit.wire.evidence import File, SnapshotPage
 
 if TYPE_CHECKING:
     from kit.client.client import Client
     from kit.client.snapshot import Snapshot
+    from kit.evidence.citations.citing import Cited
+    from kit.evidence.citations.verdict import Verdict
 
 
 class ServerSources(Sources):
@@ -49,7 +48,7 @@ async def cite(
     form: str | None = None,
     year: int | None = None,
     occurrence: int | None = None,
-) -> citing.Cited:
+) -> Cited:
     """Turn a quote into a citation. If it is absent, the error shows the closest passage.
 
     Args:
@@ -58,6 +57,8 @@ async def cite(
         year: Only filings for this fiscal year.
         occurrence: Which of several occurrences, from 1. By default the first in the newest file.
     """
+    from kit.evidence.citations import citing
+
     files = await self.stored(prefix=path, form=form, year=year)
     return await asyncio.to_thread(citing.cite, self.client.store, self.inventory, files, quote, occurrence)
 
@@ -65,6 +66,9 @@ async def cite(
 @on_loop
 async def verify(self: Client, memo: str | os.PathLike[str]) -> Verdict:
     """Check every citation in a memo: Markdown text, or the `Path` of a Markdown file or a notebook."""
+    from kit.evidence.citations import checking
+    from kit.evidence.citations.memo import Memo
+
     if isinstance(memo, str):
         parsed = await asyncio.to_thread(Memo, memo)
     elif isinstance(memo, os.PathLike):

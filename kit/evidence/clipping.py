@@ -1,6 +1,7 @@
 """Where a quote may start and end. A cut elsewhere changes what the source says: "12%" out of "112%"."""
 
 import re
+from functools import cache
 
 DASH = r"[-\u2010-\u2015\u2212\ufe58\ufe63\uff0d]"
 CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹₩])"
@@ -24,7 +25,7 @@ _JOINT = "|".join(
 )
 _WORD = rf"(?:(?i:non|un|anti){DASH}|(?<![\w.])\.(?=\d))?{_LETTERS}(?:(?:{_JOINT}){_LETTERS})*"
 _SCALE = (
-    r"(?i:thousand|[mb]illion|trillion|lakh|crore|bn|mn|mm|per\s?cent|bps|(?:basis|percentage)\s+points?)"
+    r"(?i:thousand|[mb]illion|trillion|lakh|crore|bn|mn|mm|per\s?cent|bps|pts|(?:basis|percentage)\s+points?)"
 )
 # After a year, a percent sign opens the next column's heading.
 UNIT = (
@@ -33,16 +34,25 @@ UNIT = (
 # As text, a footnote's number touches the word that it marks, and the first word of its note.
 _AT_FOOTNOTE = rf"[A-Za-z][a-z]{{3,}}(?=\d\d?\b(?![.,]\d))|(?<![^\n\t])\d\d?(?!{_SCALE})(?=[A-Z][a-z]+ )"
 _NUMBER = rf"(?=\.?\d){_WORD}"
-_INDIVISIBLE = re.compile(
+_INDIVISIBLE = (
     rf"{_AT_FOOTNOTE}"
     rf"|\({_PAD}(?:{CURRENCY}{_PAD})?{_NUMBER}{UNIT}?{_PAD}\){UNIT}?"
-    rf"|(?:{MINUS}|(?:[<>≤≥]|\b(?i:negative|minus)\s+){CURRENCY}?)?{_NUMBER}(?:[eE][-+]\d+|(?<=\d[eE])[-+]\d+)?{UNIT}?"
-    rf"|{_WORD}"
+    rf"|(?:{MINUS}|(?:[<>≤≥±]|− |\b(?i:negative|minus)\s+){CURRENCY}?)?{_NUMBER}(?:[eE][-+]\d+|(?<=\d[eE])[-+]\d+)?{UNIT}?"
+    rf"|(?!US)[A-Z]{{1,3}}\$|{_WORD}"
 )
-_WORDS = re.compile(f"{_AT_FOOTNOTE}|{_WORD}")
+_WORDS = f"{_AT_FOOTNOTE}|{_WORD}"
+_PLAIN_NUMBER = r"-?\d+(?:\.\d+)?%?"
+# These take milliseconds to compile, which most commands need not spend.
+_compiled = cache(re.compile)
+# Shortcuts that keep search quick: the commonest cuts between tokens, and the commonest token.
 _PLAIN_CUT = re.compile(
-    r"(?<=[a-z]{2}[ \n])(?=[A-Za-z])|(?<=[a-z]{2})(?=[.,;:]? [A-Za-z])|(?<=[.,;:]\s)(?=[A-Za-z])"
+    r"(?<=[a-z.,;:]\s)(?=[A-Za-z])|(?<=[a-z]{2})(?=[.,;:]?\s[A-Za-z]|[.,;:\t]\s?[$\d]|[.,;:]\s)"
+    r"|(?<=[a-z,] )(?<!tive )(?<!inus )(?=[$\d])|(?<=[a-z\d%)]\t)(?=[$\d])|(?<=[a-z\d%)]\t\$\t)(?=\d)"
+    r"|(?<=[\d%])(?=[.,;]\s|\t[$\d(]|\n[A-Z][a-z]+\t)|(?<=%)(?= [a-z]|\n)"
 )
+_PLAIN_WORD = re.compile(r"(?<=[a-z.,;:] )[A-Za-z]+(?=[.,;:]? [A-Za-z])")
+# A quote that opens with a unit claims nothing about the figure before it.
+_UNIT_ALONE = re.compile(rf"(?<=\d\s)(?:%|{_SCALE}\b)")
 _SOFTENERS = r"(?:\s+(?:be|been|yet|longer|[a-z]+ly)){0,2}"
 # A capital "No" at the end of a line or a cell is an answer on a form.
 _NEGATED = re.compile(
@@ -63,7 +73,7 @@ def whole_span(text: str, start: int, end: int, path: str) -> tuple[int, int]:
     """The least span around `text[start:end]` that clips nothing. `path` names the text's file."""
     while True:
         first, last = start, end
-        if not _PLAIN_CUT.match(text, start):
+        if not (_PLAIN_CUT.match(text, start) or _UNIT_ALONE.match(text, start)):
             first = _token_around(text, start, path)[0]
             # Cut loose, the dash of "2023-2024" would read as a minus sign.
             first -= bool(_JOINING_DASH.match(text, first))
@@ -95,24 +105,30 @@ def splits_word(text: str, cut: int, path: str) -> bool:
     return _token_around(text, cut, path, _WORDS) != (cut, cut)
 
 
-def _token_around(text: str, cut: int, path: str, tokens: re.Pattern[str] = _INDIVISIBLE) -> tuple[int, int]:
+def _token_around(text: str, cut: int, path: str, tokens: str = _INDIVISIBLE) -> tuple[int, int]:
     """The word or figure that `cut` falls inside, or else the cut itself."""
     offset = max(0, cut - _REACH)
+    word = _PLAIN_WORD.match(text, text.rfind(" ", offset, cut) + 1)
+    if word and word.start() < cut < word.end():
+        return word.span()
     window = text[offset : cut + _REACH]
-    if "," in window and path.lower().endswith((".csv", ".json", ".jsonl")):
+    if "," in window and path.lower().endswith(".csv"):
         window = _with_fields_apart(text, offset, window)
-    for token in tokens.finditer(window):
-        if token.end() + offset > cut:
-            return (
-                (token.start() + offset, token.end() + offset) if token.start() + offset < cut else (cut, cut)
-            )
+    for token in _compiled(tokens).finditer(window):
+        start, end = token.start() + offset, token.end() + offset
+        if start >= cut:
+            break
+        if end > cut:
+            # A run that long is data, such as base64 or a list, and only its numbers are indivisible.
+            endless = max(cut - start, end - cut) >= _REACH and tokens != _PLAIN_NUMBER
+            return _token_around(text, cut, path, _PLAIN_NUMBER) if endless else (start, end)
     return cut, cut
 
 
 def _with_fields_apart(text: str, offset: int, window: str) -> str:
-    """Outside quotation marks, a comma in a data file parts two values and is no part of a number."""
-    heading = text[:1000].partition("\n")[0]
-    if ";" in heading or "\t" in heading:
+    """Outside quotation marks, a comma in a CSV file parts two values and is no part of a number."""
+    sample = text[:1000].partition("\n")[0] + window
+    if ";" in sample or "\t" in sample:  # Such a file may have decimal commas.
         return window
     opened = '"' * (text.count('"', text.rfind("\n", 0, offset) + 1, offset) % 2)
     return _QUOTED_OR_COMMA.sub(lambda found: found[1] or ";", opened + window)[len(opened) :]

@@ -16,6 +16,8 @@ _LOCATOR = re.compile(
     rf"\?sha256=(?P<hash>[0-9a-fA-F]{{{HASH_DIGITS},64}})"
     r"(?:#(?P<unit>[a-z]+)=(?P<start>[0-9]{1,15})(?:-(?P<end>[0-9]{1,15}))?)?"
 )
+# Filings give a figure's "$", "%" and ")" cells of their own. After a year, "%" opens a heading.
+_CELL_OF_A_SYMBOL = re.compile(r"(?<=[$€£])\t(?=[\d(])|(?<=[\d)])(?<!\b(?:19|20)\d\d)\t(?=[%)]+(?:[\t\n]|$))")
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>$|~]|&(?=#?\w+;)")
 
 
@@ -72,7 +74,9 @@ class Locator:
 
 def one_line(text: str) -> str:
     """`text` as a citation spells it."""
-    return " ".join(printable(" ".join(text.split())).split())
+    text = _CELL_OF_A_SYMBOL.sub("", text) if "\t" in text else text
+    line = " ".join(text.split())
+    return line if line.isprintable() else " ".join(printable(line).split())
 
 
 def markdown_link(text: str, locator: str) -> str:

@@ -9,7 +9,7 @@ pytestmark = pytest.mark.anyio
 async def test_a_pasted_row_cites_its_source_bytes(client, publish):
     source = "<table><tr><td>Revenue</td><td>$</td><td>130,497</td></tr></table>"
     citation = await (await publish(source)).cite("“revenue\t$130,497”")
-    assert citation.quote == "Revenue $ 130,497"
+    assert citation.quote == "Revenue $130,497"
     assert citation.locator.endswith(f"#bytes={source.index('Revenue')}-{source.index('</td></tr>')}")
     assert (await client.verify(citation.markdown)).ok
 

@@ -33,6 +33,9 @@ FALSE = [
     ("paid «$5» billion for it", "$5"),
     ("paid «$5»\nbillion for it", "$5"),
     ("paid «$5» B for it", "$5"),
+    ("paid HK«$5» for it", "$5"),
+    ("«paid $5 each, or 3 million»", "paid $5 … million"),
+    ("1,2,3," * 20 + "1«12»" + ",4,5" * 20, "12"),
     ("paid «$5»B for it", "$5"),
     ("paid «5»½ for it", "5"),
     ("about «10»² units", "10"),
@@ -129,7 +132,7 @@ async def test_a_comma_parts_the_values_of_a_csv_file_unless_it_is_quoted(client
 async def test_a_match_keeps_its_range_and_its_markdown_verifies(client, publish):
     source = "<p>up 112%</p><table><tr><td>(1,234</td><td>)</td></tr></table>"
     snapshot = await publish(source)
-    for phrase, quoted in [("12%", "112%"), ("1,234", "(1,234 )")]:
+    for phrase, quoted in [("12%", "112%"), ("1,234", "(1,234)")]:
         (match,) = await snapshot.search(phrase)
         assert source[match.start : match.end] == phrase
         verdict = await client.verify(f"{match.markdown} [{phrase}]({match.locator})")
@@ -172,3 +175,17 @@ async def test_spans_and_matches_in_real_filings_verify(client, shared):
     for phrase in ["2%", "1,2", "able to", "-1", "$5"]:
         matches = await snapshot.search(phrase, limit=100)
         assert (await client.verify("\n\n".join(match.markdown for match in matches))).ok
+
+
+@pytest.mark.parametrize("mark", ["<sup>1</sup>", '<span style="position:relative;top:-2.8pt">1</span>'])
+async def test_a_footnote_mark_is_not_a_digit(client, publish, mark):
+    document = await (await publish(f"<p>Units were 234{mark} in all.</p>")).document("report.htm")
+    url = document.locate(0, len(document.text))
+    verdict = await client.verify(f"[Units were 234]({url}) [Units were 2341]({url})")
+    assert [check.status for check in verdict] == ["verified", "misquoted"]
+
+
+async def test_a_match_in_an_endless_run_is_not_widened_to_all_of_it(client, publish):
+    (match,) = await (await publish("Ab3" * 5000 + "needle" + "Cd4" * 5000, "blob.txt")).search("needle")
+    assert len(match.markdown) < 200
+    assert (await client.verify(match.markdown)).ok

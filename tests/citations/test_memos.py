@@ -90,8 +90,9 @@ async def test_a_memo_with_no_citations_does_not_pass(client):
 def test_figures_are_listed_only_where_their_sentence_has_no_citation():
     link = "(evidence://T/v/p)"
     memo = Memo(
-        f"The FY2025 10-K of January 26, 2025 (Item 1A, Q4) names the H100. U.S. sales [rose]{link} 5% vs. 4%. "
-        f"Margin was 61.5% in 2024. [It fell]{link} Capex of $2.1 billion [rose.]{link} Debt is -$3M, or 2x.\n\n"
+        f"The FY2025 10-K of January 26, 2025 (Item 1A, Q4) names the H100. "
+        f"U.S. sales [rose]{link} 5% vs. 4%. Margin was 61.5% in 2024. [It fell]{link} "
+        f"Capex of $2.1 billion [rose.]{link} Debt is -$3M, or 2x.\n\n"
         f"| Year | Sales |\n|---|---|\n| 2024 | 1,200 |\n| 2025 | [1,300]{link} |\n\n`x = 7`"
     )
     assert [uncited.figure for uncited in memo.uncited] == ["-$3M", "2x", "1,200"]

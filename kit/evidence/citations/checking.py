@@ -71,7 +71,7 @@ class _Run:
                 for check, _ in claims:
                     check.status, check.reason = "unavailable", str(error)
                 return
-            await asyncio.to_thread(lambda: [_check(pinned.document, *claim) for claim in claims])
+            await asyncio.to_thread(_check_all, pinned.document, claims)
             if verified := [check for check, _ in claims if check.status == "verified"]:
                 try:
                     await self._flag_gone(pinned, verified)
@@ -98,6 +98,11 @@ class _Run:
 def _place_in(document: Document, quote: str) -> str | None:
     found = locate(document, quote, 0, len(document.text))
     return document.locate(found.start, found.end) if found and not found.fault else None
+
+
+def _check_all(document: Document, claims: Sequence[Claim]) -> None:
+    for check, anchor in claims:
+        _check(document, check, anchor)
 
 
 def _check(document: Document, check: Check, anchor: Anchor) -> None:

@@ -36,7 +36,9 @@ def closest(document: Document, quote: str, start: int, stop: int) -> Closest | 
     for first, last in [(start, stop)] if small else _likely_windows(document, quote, start, stop):
         aligned = fuzz.partial_ratio_alignment(quote.lower(), text[first:last].lower())
         if aligned and aligned.score > (best.score if best else 0):
-            span = visible_span(text, first + aligned.dest_start, min(last, first + aligned.dest_end))
+            begin, end = first + aligned.dest_start, min(last, first + aligned.dest_end)
+            begin += text.startswith((". ", ", ", ".\n"), begin)  # The end of the clause before.
+            span = visible_span(text, begin, end)
             best = Closest(aligned.score, *whole_span(text, *span, document.path))
     return best
 

@@ -6,7 +6,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from kit.documents import Phrase, fold
-from kit.evidence.clipping import MINUS, NEGATION, UNSEEN, whole_span
+from kit.evidence.clipping import MINUS, NEGATION, UNIT, UNSEEN, whole_span
 from kit.evidence.document import Document
 from kit.evidence.locator import one_line
 
@@ -32,7 +32,7 @@ _UNSEEN = re.compile(f"[{UNSEEN}]")
 _CASED_UNIT = r"(?i:m|[mp](?:w|wh|hz|g|t|l|v|j|a)|[kmgtp]b(?:ps)?)\b"
 _FIGURE = re.compile(rf"({MINUS})?(\.?\d+(?:[.,]\d+)*)(?:\s*({_CASED_UNIT}))?|[\u202d\u202e]")
 _NEGATION = re.compile(f"(?i){NEGATION}")
-_OPENS_WITH_FIGURE = re.compile(r"\W*\d")
+_OPENS_WITH_FIGURE = re.compile(rf"\W*\d|{UNIT}")
 
 
 class Occurrence(NamedTuple):

@@ -147,10 +147,12 @@ class Memo:
         self, lines: list[str], tokens: list[Token], definitions: dict[str, Any], place: str
     ) -> None:
         """Markdown drops some text without a trace. A locator in it must not pass unnoticed."""
-        used = {link.locator for link in self.links}
+        labels = {child.meta.get("label") for token in tokens for child in token.children or ()}
+        used = {label: found for label, found in definitions.get("references", {}).items() if label in labels}
+        repeats = definitions.get("duplicate_refs", ())
+        harmless = [again for again in repeats if again["href"] == used.get(again["label"], {}).get("href")]
         skipped = [token.map for token in tokens if token.type in ("fence", "code_block") and token.map]
-        references = [*definitions.get("references", {}).values(), *definitions.get("duplicate_refs", [])]
-        skipped += [reference["map"] for reference in references if reference["href"] in used]
+        skipped += [reference["map"] for reference in (*used.values(), *harmless)]
         for first, last in skipped:
             lines[first:last] = [""] * (last - first)
         shown = Counter(url for token in tokens if token.type == "inline" for url in _locators(token.content))
