@@ -22,7 +22,8 @@ from tests.conftest import SHARED
 
 FOLDER = SHARED / "financebench"
 LIMIT = 5
-SCOPES = ("right filing", "all filings")
+TARGETS = {"right filing": 0.76, "all filings": 0.60}
+SCOPES = tuple(TARGETS)
 
 
 def questions():
@@ -74,11 +75,10 @@ async def measure(rows, documents):
                 name, question = f"{row['document']}.txt", row["question"]
                 evidence = {(name, page) for page in row["pages"]}
                 for scope, path in zip(SCOPES, (name, None), strict=True):
-                    ours = [
-                        (hit.path, hit.page) for hit in await snapshot.retrieve(question, LIMIT, path=path)
-                    ]
-                    plain = (plain_bm25([documents / ticker / name]) if path else everywhere)(question)
-                    for method, found in (("retrieve", ours), ("BM25", plain)):
+                    passages = await snapshot.retrieve(question, LIMIT, path=path)
+                    bm25 = plain_bm25([documents / ticker / name]) if path else everywhere
+                    results = {"retrieve": [(hit.path, hit.page) for hit in passages], "BM25": bm25(question)}
+                    for method, found in results.items():
                         for half in (row["half"], "whole"):
                             shares[half, method, scope].append(len(evidence & set(found)) / len(evidence))
     return shares
@@ -91,13 +91,15 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["KIT_HOME"] = str(Path(scratch, "home"))
         unpack(Path(scratch, "documents"))
-        rows = [row for row in questions() if row["half"] in halves]
+        rows = [row for row in questions() if row["half"] in halves or "whole" in halves]
         shares = asyncio.run(measure(rows, Path(scratch, "documents")))
     print(f"{'half':10}{'questions':>10}  {'method':10}{SCOPES[0]:>14}{SCOPES[1]:>14}")
     for half in halves:
         for method in ("retrieve", "BM25"):
             within, across = (shares[half, method, scope] for scope in SCOPES)
             print(f"{half:10}{len(within):10}  {method:10}{mean(within):14.3f}{mean(across):14.3f}")
+    if "whole" in halves and any(mean(shares["whole", "retrieve", s]) < TARGETS[s] for s in SCOPES):
+        sys.exit(f"Recall is below its targets: {TARGETS}.")
 
 
 if __name__ == "__main__":

@@ -7,9 +7,8 @@ import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
-
-import tantivy
 
 from kit.documents import EXTRACTOR_VERSION
 from kit.errors import StoreError
@@ -21,6 +20,7 @@ from kit.wire.evidence import File
 MAX_ON_DISK = 64
 MAX_OPEN = 16
 
+_ENGINE = version("tantivy")
 _open: OrderedDict[Path, Index] = OrderedDict()
 _lock = threading.Lock()
 _building = [threading.Lock() for _ in range(16)]
@@ -28,7 +28,7 @@ _building = [threading.Lock() for _ in range(16)]
 
 def index_of(store: Store, files: Sequence[File]) -> Index:
     """The index of exactly these files, so that nothing else in the store can sway its statistics."""
-    listing = [FORMAT, EXTRACTOR_VERSION, tantivy.__version__, [(file.path, file.sha256) for file in files]]
+    listing = [FORMAT, EXTRACTOR_VERSION, _ENGINE, [(file.path, file.sha256) for file in files]]
     digest = hashlib.sha256(json.dumps(listing).encode())
     archive = store.cache / "retrieval" / f"{digest.hexdigest()[:32]}.zip"
     with _building[digest.digest()[0] % len(_building)]:

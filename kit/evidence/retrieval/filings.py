@@ -8,10 +8,12 @@ from datetime import date
 from typing import NamedTuple
 
 from kit.documents import Text
-from kit.evidence.retrieval.periods import Period, mentions
+from kit.evidence.retrieval.periods import Mention, Period, mentions, paired
 
 QUARTER_DAYS = 91.3
 
+# A report repeats the figures of the two years before its own.
+_BY_YEARS_LATER = {0: 1.0, 1: 0.65, 2: 0.55, -1: 0.5}
 _KINDS = {
     "10-K": "annual",
     "20-F": "annual",
@@ -21,13 +23,11 @@ _KINDS = {
     "6-K": "current",
 }
 _RESULTS = re.compile(
-    r"(?:reports?|announce[sd]|delivers|posts)\b.{0,120}(?:results|earnings|quarter)|earnings (?:release|call)"
-    r"|(?:quarter|year|q[1-4])\b.{0,40}(?:results|earnings|reported)|results of operations and financial condition"
+    r"(?:reports?|announce[sd]|delivers|posts)\b.{0,120}(?:results|earnings|quarter)"
+    r"|(?:quarter|year|q[1-4])\b.{0,40}(?:results|earnings|reported)"
+    r"|earnings (?:release|call)|results of operations and financial condition"
 )
-_REGISTRANT = re.compile(r"([^\n]{2,80})\n[\s_-]*\(\s*Exact\s+name\s+of", re.IGNORECASE)
-_HEADLINE = re.compile(
-    r"^((?:[A-Z&][\w&.,'’-]* ){1,5}?)(?:Reports|Announces|REPORTS|ANNOUNCES)\b", re.MULTILINE
-)
+_YEAR = re.compile(r" (20\d\d|19[89]\d)\b")
 _FISCAL = re.compile(r"iscal\s+(?:[Yy]ear\s+)?(\d{4})")
 
 
@@ -35,7 +35,6 @@ _FISCAL = re.compile(r"iscal\s+(?:[Yy]ear\s+)?(\d{4})")
 class Filing:
     kind: str
     """annual, quarterly, current, release (of earnings, or the call on them) or other."""
-    company: str = ""
     year: int | None = None
     other_year: int | None = None
     """A year that ends in January 2023 is "2022" to some and "2023" to others."""
@@ -57,10 +56,11 @@ def describe(content: Text) -> Filing:
     """From the document alone. A server's listing is outside the version, so it must not sway a ranking."""
     front = content.text[:12_000]
     kind = next((kind for form, kind in _KINDS.items() if (content.form or "").startswith(form)), "other")
-    named = _REGISTRANT.search(front) or _HEADLINE.search(front, 0, 2000)
     day = date.fromisoformat(content.period_end).toordinal() if content.period_end else None
-    filing = Filing(kind, named[1] if named else "", content.fiscal_year, day=day)
-    if kind == "annual":
+    filing = Filing(kind, content.fiscal_year, day=day)
+    if not content.form and len(content.text) > 100_000 and "annual report" in front[:3000].lower():
+        filing = replace(filing, kind="annual")
+    if filing.kind == "annual":
         return _with_own_name_for_year(filing, content)
     if kind == "quarterly":
         stated = re.fullmatch("Q([1-4])", content.fiscal_period or "")
@@ -69,16 +69,25 @@ def describe(content: Text) -> Filing:
     if results := _RESULTS.search(opening):
         found = mentions(opening[max(0, results.start() - 200) :][:3000])
         if first := next((mention for mention in found if mention.quarter), None):
-            return replace(filing, kind="release", year=first.year, quarter=first.quarter)
+            return replace(filing, kind="release", year=_year_of_release(found, first), quarter=first.quarter)
     if day:
         return replace(filing, year=date.fromordinal(day).year)
     return filing
 
 
+def _year_of_release(found: list[Mention], quarter: Mention) -> int | None:
+    """The year named with the quarter, as in "Q2 FY24"; else the year that its first date implies."""
+    for mention in paired([mention for mention in found if not mention.day], reach=20):
+        if mention.year and mention.quarter == quarter.quarter:
+            return mention.year
+    day = next((mention.day for mention in found if mention.day), None)
+    return day.year - (quarter.quarter == 4 and day.month <= 3) if day else None
+
+
 def _with_own_name_for_year(filing: Filing, content: Text) -> Filing:
     if not filing.day:
-        years = [mention.year for mention in mentions(" ".join(content.text[:3000].lower().split()))]
-        return replace(filing, year=filing.year or next(filter(None, years), None))
+        usual = Counter(map(int, _YEAR.findall(content.text))).most_common(1)
+        return replace(filing, year=filing.year or (usual[0][0] if usual else None))
     end = date.fromordinal(filing.day)
     if end.month > 3 or (end.month == 1 and end.day <= 7):
         return filing
@@ -116,15 +125,14 @@ def weights(filings: Sequence[Filing], wanted: Wanted) -> list[float]:
     """One for each filing, the greatest being 1. None is 0, since any filing may hold the answer."""
     period = wanted.period
     newest = max((f.year for f in filings if f.year and f.kind == "annual"), default=None)
+    last_day = max((f.day for f in filings if f.day and f.kind != "current"), default=0)
     last = max((f.year for f in filings if f.year), default=0)
     if period.year and period.year > last + 1:
         # No filing is near that year, so it is a subject ("notes due 2035") and not a reporting period.
         period = Period(max((year for year in period.earlier if year <= last + 1), default=None))
-    if period.day and (dated := [f for f in filings if f.day and abs(f.day - period.day.toordinal()) <= 4]):
-        nearest = min(dated, key=lambda f: abs((f.day or 0) - (period.day or date.min).toordinal()))
+    nearest = _dated(filings, period.day)
+    if nearest:
         period = period._replace(year=nearest.year, quarter=nearest.quarter)
-    else:
-        nearest = None
 
     def weight(filing: Filing) -> float:
         if nearest and filing.day == nearest.day:
@@ -135,7 +143,7 @@ def weights(filings: Sequence[Filing], wanted: Wanted) -> list[float]:
                 fit = max(fit, 0.95 * _fit(filing, filing.other_year, period, wanted.ahead))
         else:
             age = max(0, (newest or last) - (filing.year or last))
-            fit = 0.55 + 0.45 * 0.55**age
+            fit = 0.55 + 0.45 * 0.55**age - 0.02 * ((filing.day or last_day) < last_day)
             if period.quarter and filing.quarter != period.quarter:
                 fit *= 0.75
             elif filing.kind == "current":
@@ -147,6 +155,12 @@ def weights(filings: Sequence[Filing], wanted: Wanted) -> list[float]:
     fits = [weight(filing) for filing in filings]
     best = max(fits, default=1.0)
     return [fit / best for fit in fits]
+
+
+def _dated(filings: Sequence[Filing], day: date | None) -> Filing | None:
+    """The filing for that day. A period of whole weeks ends a few days off the month's end."""
+    gaps = {filing: abs(filing.day - day.toordinal()) for filing in filings if filing.day and day}
+    return min((filing for filing in gaps if gaps[filing] <= 4), key=gaps.__getitem__, default=None)
 
 
 def _fit(filing: Filing, year: int | None, period: Period, ahead: bool) -> float:
@@ -164,7 +178,6 @@ def _fit(filing: Filing, year: int | None, period: Period, ahead: bool) -> float
     later = year - period.year
     if later == -1 and ahead and whole_year:
         return 0.95 * within
-    # A report repeats the figures of the two years before its own.
-    return within * {0: 1.0, 1: 0.65, 2: 0.55}.get(
-        later, 0.6 if year in period.earlier else 0.5 if later == -1 else 0.4
-    )
+    if later < 0 and year in period.earlier:
+        return 0.6 * within
+    return within * _BY_YEARS_LATER.get(later, 0.4)

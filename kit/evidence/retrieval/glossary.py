@@ -1,4 +1,4 @@
-"""The words of analysts, mapped to the words of filings and to the statements. The entries are in glossary.txt."""
+"""The words of analysts, mapped to those of filings. The entries are in glossary.txt."""
 
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
@@ -11,6 +11,7 @@ class Entry(NamedTuple):
     statements: tuple[str, ...]
     needed: tuple[str, ...]
     """Those of `statements` without which the question cannot be answered."""
+    topics: tuple[str, ...]
     wordings: tuple[tuple[str, ...], ...]
 
 
@@ -22,10 +23,14 @@ def _load() -> dict[tuple[str, ...], Entry]:
     entries = {}
     for line in (files(__package__) / "glossary.txt").read_text("utf-8").splitlines():
         if line and not line.startswith("#"):
-            asked, statements, wordings = line.split("|")
-            kinds = statements.split()
-            needed = tuple(kind[:-1] for kind in kinds if kind.endswith("!"))
-            entry = Entry(tuple(kind.rstrip("!") for kind in kinds), needed, _phrases(wordings))
+            asked, places, wordings = line.split("|")
+            kinds = [place for place in places.split() if not place.startswith("@")]
+            entry = Entry(
+                statements=tuple(kind.rstrip("!") for kind in kinds),
+                needed=tuple(kind[:-1] for kind in kinds if kind.endswith("!")),
+                topics=tuple(place[1:] for place in places.split() if place.startswith("@")),
+                wordings=_phrases(wordings),
+            )
             entries.update(dict.fromkeys(_phrases(asked), entry))
     return entries
 

@@ -17,8 +17,9 @@ import tantivy
 
 from kit.errors import IntegrityError, NotFoundError, UnreadableError
 from kit.evidence.retrieval import filings
+from kit.evidence.retrieval.names import Name, names_in
 from kit.evidence.retrieval.passages import Span, cut
-from kit.evidence.retrieval.words import ANALYZER, prepared, terms
+from kit.evidence.retrieval.words import ANALYZER, prepared
 from kit.evidence.texts import Texts
 from kit.progress import progress_bar
 from kit.wire.evidence import File
@@ -27,10 +28,10 @@ from kit.wire.evidence import File
 FORMAT = 1
 WRITER_BYTES = 128_000_000
 _CONTENTS = "contents.json"
-_LEGAL_FORMS = frozenset(terms("the inc incorporated corp corporation co company ltd limited plc llc lp com"))
 
 _builder = tantivy.SchemaBuilder()
 _builder.add_text_field("text", tokenizer_name="words")
+_builder.add_text_field("topic", tokenizer_name="raw", index_option="basic")
 _builder.add_unsigned_field("number", fast=True)
 SCHEMA = _builder.build()
 
@@ -56,7 +57,8 @@ class Index:
                 self.statements.setdefault(span.statement, {}).setdefault(self.file_of[number], []).append(
                     number
                 )
-        self.names = _names(self.filings)
+        self.names = [tuple(name) for name in contents["names"]]
+        self.last_year = max((filing.year or 0 for filing in self.filings), default=0)
         self.weights = lru_cache(64)(partial(filings.weights, self.filings))
         # Windows cannot remove mapped files until the index is dropped.
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
@@ -87,13 +89,6 @@ def _private_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
-def _names(described: Sequence[filings.Filing]) -> list[tuple[str, ...]]:
-    names = {
-        tuple(word for word in terms(filing.company) if word not in _LEGAL_FORMS) for filing in described
-    }
-    return sorted(names - {()}, key=lambda name: (-len(name), name))
-
-
 def _write(texts: Texts, files: Sequence[File], folder: Path) -> None:
     index = tantivy.Index(SCHEMA, str(folder))
     index.register_tokenizer("words", ANALYZER)
@@ -107,6 +102,7 @@ def _write(texts: Texts, files: Sequence[File], folder: Path) -> None:
         "skipped": {},
         "lasting": True,
     }
+    names: set[Name] = set()
     with progress_bar("Indexing", total=len(files), unit="file") as bar:
         for file in files:
             bar.update()
@@ -122,12 +118,15 @@ def _write(texts: Texts, files: Sequence[File], folder: Path) -> None:
             for span in cut(content):
                 document = tantivy.Document()
                 document.add_text("text", prepared(content.text[span.start : span.end]))
+                document.add_text("topic", span.topic)
                 document.add_unsigned("number", len(contents["spans"]))
                 writer.add_document(document)
                 contents["spans"].append(span)
                 contents["file_of"].append(len(contents["paths"]))
+            names |= names_in(content.text)
             contents["paths"].append(file.path)
             contents["filings"].append(astuple(filings.describe(content)))
+    contents["names"] = sorted(names, key=lambda name: (-len(name), name))
     writer.commit()
     writer.wait_merging_threads()
     (folder / _CONTENTS).write_bytes(json.dumps(contents).encode())

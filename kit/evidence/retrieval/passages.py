@@ -1,13 +1,17 @@
 """Cutting a document into passages that follow its blocks, stay on one page and do not overlap."""
 
 import re
+import zlib
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from kit.documents import Text
+from kit.documents.sections import find_sections
 from kit.evidence.retrieval.statements import find_statements
 
+OVERVIEW_CHARACTERS = 1500
 SHORTEST, USUAL, LONGEST = 300, 1200, 2400
 
 _STOP = r"""[.。][”")]?[ \xa0\r]*\n"""
@@ -16,9 +20,17 @@ _PARAGRAPH_END = re.compile(_STOP + r"|\n\r?\n")
 _WORD = re.compile(r"[^\W_]")
 _FURNITURE = re.compile(r"(?:\s*(?:\d{1,3}|Table\s+of\s+Contents)[ \r]*\n)*\s*", re.IGNORECASE)
 _CONTENTS_ROW = re.compile(
-    r"\n(?:Item|ITEM|Note)\s\d[^\n]{3,120}\s\d{1,3} ?(?=\n)|\n\(?\d\d?\.\d\d?\W[^\n]{0,200}(?:Agreement|Plan|Indenture|Certific)"
+    r"\n(?:(?:Item|ITEM|Note)\s\d[^\n]{3,120}\s\d{1,3} ?(?=\n)"
+    r"|\(?\d\d?\.\d\d?\W[^\n]{0,200}(?:Agreement|Plan|Indenture|Certific))"
 )
-_CAUTION = re.compile(r"orward.looking\s+statements|Indicate\s+by\s+check\s+mark")
+_TOPICS = {
+    "business": "overview",
+    "information on the company": "overview",
+    "risk factors": "risk",
+    "discussion and analysis": "discussion",
+    "financial review": "discussion",
+}
+_AMOUNT = re.compile(r"[$%€£¥]|,\d\d\d")
 
 
 class Span(NamedTuple):
@@ -26,16 +38,32 @@ class Span(NamedTuple):
     end: int
     page: int | None
     statement: str | None
-    worth: float
-    """Below 1 for what names every topic and informs on none, such as a table of contents."""
+    genre: str
+    """contents, caution, figures or prose."""
+    topic: str
+    """What its Item is about: overview, business, risk, discussion, event or other."""
+    digest: int
+    """The same for passages that repeat each other."""
 
 
 def cut(content: Text) -> Iterator[Span]:
+    """In reading order. A primary financial statement is one passage, however long."""
     text = content.text
     statements = {
         part.start: part for part in find_statements(text, content.page_starts or content.page_breaks)
     }
-    edges = {0, len(text), *content.page_starts, *statements, *(part.end for part in statements.values())}
+    topics = _topics(content)
+    topic_starts = sorted(topics)
+    items = (start for start, topic in topics.items() if topic != "business")
+    items = (at for at in items if not any(part.start < at < part.end for part in statements.values()))
+    edges = {
+        0,
+        len(text),
+        *items,
+        *content.page_starts,
+        *statements,
+        *(part.end for part in statements.values()),
+    }
     for first, last in pairwise(sorted(edges)):
         kind = statements[first].kind if first in statements else None
         for start, end in [(first, last)] if kind else _pieces(text, first, last):
@@ -43,7 +71,24 @@ def cut(content: Text) -> Iterator[Span]:
             if furniture := _FURNITURE.match(text, start, end):
                 start = furniture.end()
             if _WORD.search(text, start, end):
-                yield Span(start, end, content.page_at(start), kind, _worth(text[start:end]))
+                passage = text[start:end]
+                digest = zlib.crc32(passage.encode(errors="replace")) << 16 | len(passage)
+                topic = topics[topic_starts[bisect_right(topic_starts, start) - 1]]
+                yield Span(start, end, content.page_at(start), kind, _genre(passage), topic, digest)
+
+
+def _topics(content: Text) -> dict[int, str]:
+    """Where each topic starts. The opening of the Business item is the overview."""
+    topics = {0: "other"}
+    for section in find_sections(content):
+        title = section.title.lower()
+        topic = next((topic for words, topic in _TOPICS.items() if words in title), "other")
+        if "." in section.item:
+            topic = "other" if section.item == "9.01" else "event"
+        topics[section.start], topics[section.end] = topic, "other"
+        if topic == "overview" and section.start + OVERVIEW_CHARACTERS < section.end:
+            topics[section.start + OVERVIEW_CHARACTERS] = "business"
+    return topics
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -54,7 +99,7 @@ def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _stop(text: str, start: int, end: int) -> int:
-    """Before a heading; else after a paragraph; else, in a long table or paragraph, after a row or sentence."""
+    """Before a heading; else after a paragraph; else after a row, a sentence or a word."""
     earliest, latest = start + SHORTEST, end - SHORTEST // 2
     usual, longest = min(start + USUAL, latest), min(start + LONGEST, latest)
     if heading := _BEFORE_HEADING.search(text, earliest, usual):
@@ -73,7 +118,9 @@ def _stop(text: str, start: int, end: int) -> int:
     return longest
 
 
-def _worth(passage: str) -> float:
+def _genre(passage: str) -> str:
     if len(_CONTENTS_ROW.findall(passage)) >= 3:
-        return 0.6
-    return 0.75 if len(passage) < 100 or _CAUTION.search(passage) else 1.0
+        return "contents"
+    if len(passage) < 100 or "looking statements" in passage or "by check mark" in passage:
+        return "caution"
+    return "figures" if _AMOUNT.search(passage) else "prose"

@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
+MAX_MENTIONS = 200
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
 _ORDINALS = {"fir": 1, "1st": 1, "sec": 2, "2nd": 2, "thi": 3, "3rd": 3, "fou": 4, "4th": 4}
@@ -44,18 +46,25 @@ class Mention(NamedTuple):
 
 
 def mentions(text: str) -> list[Mention]:
-    """In lower-case text with single spaces. A quarter takes the year beside it."""
-    found = [_mention(match) for match in _MENTION.finditer(text)] if _HINT.search(text) else []
+    """In lower-case text with single spaces."""
+    return [_mention(match) for match in _MENTION.finditer(text)] if _HINT.search(text) else []
+
+
+def paired(found: list[Mention], reach: int = 1000) -> list[Mention]:
+    """Each quarter with the year that stands nearest, if that is within `reach` characters."""
+    found = list(found)
     years = [mention for mention in found if mention.year]
     for at, mention in enumerate(found):
         if mention.quarter and not mention.year and years:
             # "Q2 of 2024" is more usual than "2024 Q2", so a year that follows counts as nearer.
             nearest = min(years, key=lambda y: max(y.start - mention.end, 3 * (mention.start - y.end)))
-            found[at] = mention._replace(year=nearest.year)
+            if max(nearest.start - mention.end, mention.start - nearest.end) <= reach:
+                found[at] = mention._replace(year=nearest.year)
     return found
 
 
 def latest(found: list[Mention]) -> Period:
+    found = paired(found[:MAX_MENTIONS])
     years = {mention.year for mention in found if mention.year}
     year = max(years, default=None)
     quarter = max((m.quarter for m in found if m.quarter and m.year == year), default=None)

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from markupsafe import Markup
 
 from kit.display import Result, Rows, count
 from kit.evidence.inventory import Inventory
-from kit.evidence.locator import Locator, markdown_link
+from kit.evidence.locator import Locator
+from kit.evidence.quoting import Citation
 from kit.wire.evidence import Skipped
 
 SKIPPED_SHOWN = 5
@@ -43,8 +45,16 @@ class Passage(Result):
     statement: str | None
     """income, balance, cash, comprehensive or equity, if the passage is that financial statement."""
     text: str
-    locator: str
+    _cite: Callable[[], Citation] = field(compare=False)
     _marker: Marker = field(compare=False)
+
+    @cached_property
+    def citation(self) -> Citation:
+        return self._cite()
+
+    @property
+    def locator(self) -> str:
+        return self.citation.locator
 
     @property
     def start(self) -> int | None:
@@ -58,7 +68,7 @@ class Passage(Result):
 
     @property
     def markdown(self) -> str:
-        return markdown_link(self.text, self.locator)
+        return self.citation.markdown
 
     def to_json(self) -> Any:
         return {name: getattr(self, name) for name in (*Passages.columns, "markdown")}

@@ -6,7 +6,7 @@ from functools import partial
 from kit.errors import InputError, NotFoundError
 from kit.evidence.document import Document
 from kit.evidence.inventory import Inventory
-from kit.evidence.quoting import citation_at
+from kit.evidence.quoting import Citation, citation_at
 from kit.evidence.retrieval import question as questions
 from kit.evidence.retrieval.cache import index_of
 from kit.evidence.retrieval.index import Index
@@ -35,24 +35,26 @@ def answer(
         raise InputError(f"The question is a {type(question).__name__}. Give it as text.")
     if not hasattr(limit, "__index__") or limit < 1:
         raise InputError(f"limit is {limit!r}. Give a whole number, 1 or more.")
-    asked = questions.read(question, index.names)
+    asked = questions.read(question, index.names, inventory.ticker, index.last_year)
     ranked = rank(index, asked, int(limit) + 1)
     marker = partial(questions.matched_words, asked)
     passages = []
     for score, number in ranked[:limit]:
         span = index.spans[number]
-        document = Document(store, inventory, inventory.by_path[index.paths[index.file_of[number]]])
-        citation = citation_at(document, span.start, span.end)
-        text = document.text[span.start : span.end]
-        passages.append(
-            Passage(document.path, span.page, score, span.statement, text, citation.locator, marker)
-        )
+        file = inventory.by_path[index.paths[index.file_of[number]]]
+        text = store.texts.get(file).text[span.start : span.end]
+        cite = partial(_citation, store, inventory, file, span.start, span.end)
+        passages.append(Passage(file.path, span.page, score, span.statement, text, cite, marker))
     remarks = []
     if asked.shortened:
         remarks.append("The question is very long, so only part of it was used.")
-    if not asked.clauses:
+    if not asked.concepts:
         remarks.append("The question has no words to look for.")
     skipped = {**index.skipped, **absent}
     return Passages(
         passages, question, inventory, skipped=skipped, truncated=len(ranked) > limit, remarks=remarks
     )
+
+
+def _citation(store: Store, inventory: Inventory, file: File, start: int, end: int) -> Citation:
+    return citation_at(Document(store, inventory, file), start, end)

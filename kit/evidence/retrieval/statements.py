@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 MAX_CHARACTERS = 6000
 MIN_ROWS = 5
+# The merit of a titled table that has every row of its kind.
+CONVINCING = 6
 
 _OF = r"statements? ?of ?(?:consolidated ?)?"
 _TITLES = {
@@ -15,7 +17,8 @@ _TITLES = {
     "balance": rf"balance ?sheets?|{_OF}(?:financial ?)?(?:position|condition)|financial position",
     "cash": rf"{_OF}cash ?flows?|cash flows? statements?",
     "comprehensive": rf"{_OF}(?:other )?comprehensive",
-    "equity": rf"{_OF}(?:changes in )?(?:common |total )?(?:(?:stock|share)(?:holder|owner)s?.?s? ?)?\(?(?:equity|deficit)",
+    "equity": rf"{_OF}(?:changes in )?(?:common |total )?"
+    r"(?:(?:stock|share)(?:holder|owner)s?.?s? ?)?\(?(?:equity|deficit)",
 }
 _TITLE = re.compile("|".join(f"(?P<{kind}>{title})" for kind, title in _TITLES.items()))
 _TITLE_WORD = re.compile(
@@ -43,13 +46,15 @@ _ROWS = {
         "equity": (r"balance", _PROFIT, r"retained|deficit|reinvested", r"stock|shares"),
     }.items()
 }
-_FIGURE_ROW = re.compile(r"\d\)?[\s$(]+[\d,.]*\d[ \t)%]*$", re.MULTILINE)
-_FIGURE = re.compile(r"\d[,.]\d")
+_TWO_FIGURES = re.compile(r"\d ?\)?\s[\s$(—]*\d")
+_NOTES_FOOTER = re.compile(r"accompanying|integral part|(?:see|refer to) (?:the )?notes")
 _SECONDARY = re.compile(
     r"parent company|parent only|guarantor|consolidating|selected|summar|supplemental|pro forma|reconciliation"
-    r"|non-gaap|as a percent|quarterly (?:financial|results|data)|previously reported|discussion and analysis"
+    r"|non-gaap|as a percent|quarterly (?:financial|results|data)|previously reported"
+    r"|discussion and analysis"
 )
-_CLOSING = re.compile(r"\n\W*(?:See|The|Refer)\s[^\n]{0,40}?(?i:notes)\b[^\n]*|\n(?=[^\n\t]{400})")
+# The footer that points to the notes, or a paragraph of prose.
+_CLOSING = re.compile(r"\n\W*(?:See|The|Refer)\s[^\n]{0,40}?(?i:notes)\b[^\n]*|\n(?=[^\n\t$]{400})")
 
 
 class Statement(NamedTuple):
@@ -71,11 +76,13 @@ def find_statements(text: str, breaks: Sequence[int]) -> list[Statement]:
     found: dict[int, Statement] = {}
     for kind in _TITLES:
         titled = [part_from(start) for start, named in titles.items() if named == kind]
-        best = _best(text, kind, titled, needed=2)
-        if best is None and kind in ("income", "balance", "cash"):
+        merits = {part: _merit(text, kind, *part, needed=2) for part in titled}
+        if max(merits.values(), default=0) < CONVINCING and kind in ("income", "balance", "cash"):
             # A title may be an image, or come last in a PDF's reading order.
-            best = _best(text, kind, [part_from(start) for start in breaks if start not in titles], needed=4)
-        if best is None or best[0] in found:
+            untitled = [part_from(start) for start in breaks if start not in titles]
+            merits |= {part: _merit(text, kind, *part, needed=4) for part in untitled}
+        best = max(merits, key=merits.__getitem__, default=None)
+        if best is None or not merits[best] or best[0] in found:
             continue
         found[best[0]] = Statement(kind, *best)
         lacking = [row for row in _ROWS[kind] if not row.search(_plain(text[slice(*best)]))]
@@ -92,7 +99,8 @@ def _plain(text: str) -> str:
 
 
 def _is_table(text: str) -> bool:
-    return len(_FIGURE_ROW.findall(text)) >= MIN_ROWS or len(_FIGURE.findall(text)) * 60 > len(text) > 500
+    pairs = len(_TWO_FIGURES.findall(text))
+    return pairs >= MIN_ROWS and pairs * 200 > len(text)
 
 
 def _titles(text: str) -> dict[int, str]:
@@ -112,26 +120,19 @@ def _titles(text: str) -> dict[int, str]:
     return titles
 
 
-def _best(text: str, kind: str, parts: list[tuple[int, int]], needed: int) -> tuple[int, int] | None:
-    best, best_merit = None, 0.0
-    for start, end in parts:
-        lowered = text[start:end].lower().replace("\xa0", " ")
-        if len(_FIGURE.findall(lowered)) < MIN_ROWS and not _is_table(lowered):
-            continue
-        rows = sum(bool(row.search(lowered)) for row in _ROWS[kind])
-        if rows < needed or not _is_table(lowered):
-            continue
-        title = lowered[:120].partition("\n")[0]
-        merit = (
-            10
-            + rows
-            + ("consolidated" in title)
-            + 1.5 * ("statement" in title or "sheet" in title)
-            + 2
-            * bool(re.search(r"accompanying|integral part|(?:see|refer to) (?:the )?notes", lowered[-400:]))
-            - 3 * bool(_SECONDARY.search(text[max(0, start - 60) : start].lower() + lowered[:300]))
-            - 2 * (lowered.count("%") > 5)
-        )
-        if merit > best_merit:
-            best, best_merit = (start, end), merit
-    return best
+def _merit(text: str, kind: str, start: int, end: int, needed: int) -> float:
+    """How much a part looks like the statement itself rather than a digest of it; 0 if not at all."""
+    lowered = text[start:end].lower().replace("\xa0", " ")
+    rows = sum(bool(row.search(lowered)) for row in _ROWS[kind])
+    if rows < needed or not _is_table(lowered):
+        return 0
+    title = lowered[:120].partition("\n")[0]
+    merit = (
+        rows
+        + ("consolidated" in title)
+        + 1.5 * ("statement" in title or "sheet" in title)
+        + 2 * bool(_NOTES_FOOTER.search(lowered[:200] + lowered[-400:]))
+        - 3 * bool(_SECONDARY.search(text[max(0, start - 60) : start].lower() + lowered[:300]))
+        - 2 * (lowered.count("%") > 5)
+    )
+    return max(merit, 0.1)

@@ -21,7 +21,8 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 def prepared(text: str) -> str:
     if text.isascii():
         return text
-    return _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFKC", text).replace("\xad", ""))
+    # Composing makes an accent part of its letter; without it, a word would end there.
+    return _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFC", text).replace("\xad", ""))
 
 
 def terms(text: str) -> list[str]:
@@ -42,10 +43,11 @@ STOP_WORDS = frozenset(
 # What people say about the answer that they want, and about where to look for it.
 ASKING_WORDS = frozenset(
     terms(
-        """according amount analyst answer approximate ask assume based basing calculate clearly company
+        """according amount analyst answer approximate ask assume based basing big calculate clearly company
         conclusion data decimal define definition describe detail discuss disclose explain extract figure
         filing find fiscal following fy give given happen help information judgment key kindly know list look
-        main major mention metric need one outline percent place please primarily provide question reasonable
+        main major mention metric need one outline percent place please primarily primary
+        provide question reasonable
         reference relevant report respond round roughly say said show shown state summarize summarise tell
         thing think two unit usd use using utilize want year million billion thousand dollar"""
     )
