@@ -5,9 +5,9 @@ import re
 import traceback
 
 HIDDEN = "<hidden>"
+# It starts with a plain literal, which the engine finds many times faster than a case-blind "http".
 _SIGNED_URL = re.compile(
-    r"(https?://[^\s\"'?]{1,2000})\?[^\s\"']{0,4000}?(?:sig|token|credential|key|expires)[\w-]{0,40}=[^\s\"']*",
-    re.IGNORECASE,
+    r"(://[^\s\"'?]{1,2000})\?[^\s\"']{0,4000}?(?i:sig|token|credential|key|expires)[\w-]{0,40}=[^\s\"']*"
 )
 _TALKATIVE_LIBRARIES = {"mcp", "httpx", "httpx2", "httpcore", "httpcore2", "sse_starlette", "uvicorn"}
 # Hiding anything shorter would garble ordinary words.

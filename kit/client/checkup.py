@@ -1,0 +1,230 @@
+"""What `kit doctor` checks. It calls only tools that read, and stores nothing."""
+
+import asyncio
+import base64
+import hashlib
+from collections.abc import Awaitable, Iterable
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from markupsafe import Markup
+
+from kit import settings, wire
+from kit.client.client import Client
+from kit.client.connection import ONCE_ONLY, READS
+from kit.client.http import Url
+from kit.client.options import Options
+from kit.display import Cell, Rows, byte_size, count
+from kit.errors import AuthenticationError, KitError, NotAllowedError, NotFoundError, ServerError
+from kit.evidence.integrity import check_store
+from kit.evidence.names import clean_ticker
+from kit.evidence.store import Store
+from kit.wire.evidence import ChangesPage, Chunk, File, SearchPage, SnapshotPage
+from kit.wire.gather import CoverageReply, OtherStatus
+
+Status = Literal["ok", "warning", "failed"]
+
+# The ticker in the hosted service's own example.
+USUAL_TICKER = "NVDA"
+SAMPLE_BYTES = 1000
+PROBLEMS_SHOWN = 20
+NEEDED = {
+    "evidence_snapshot": ("ticker", "version", "download", "cursor", "limit"),
+    "evidence_read": ("ticker", "path", "version", "max_bytes", "start"),
+}
+
+
+@dataclass(frozen=True)
+class Check:
+    check: str
+    status: Status
+    detail: str
+
+
+class Checkup(Rows[Check]):
+    columns = {"check": "str", "status": "str", "detail": "str"}
+
+    def __init__(self, server: str | None, checks: Iterable[Check]) -> None:
+        super().__init__(checks)
+        self.server = server
+
+    @property
+    def ok(self) -> bool:
+        return all(row.status != "failed" for row in self)
+
+    @property
+    def exit_status(self) -> int:
+        return 0 if self.ok else 1
+
+    def to_json(self) -> Any:
+        return {"ok": self.ok, "server": self.server, "checks": [asdict(row) for row in self]}
+
+    def _title(self) -> str:
+        statuses = [row.status for row in self]
+        failed, warned = statuses.count("failed"), statuses.count("warning")
+        verdict = f"{count(failed, 'check')} failed" if failed else "no check failed"
+        return f"{self.server or 'The server'}: {verdict}" + (
+            f", {count(warned, 'warning')}" if warned else ""
+        )
+
+    def _cells(self, rows: Iterable[Check]) -> list[dict[str, object]]:
+        def marked(status: Status) -> Cell:
+            kind = {"ok": "good", "failed": "bad"}.get(status, "")
+            return Cell(Markup('<span class="{}">{}</span>').format(kind, status), status)
+
+        return [{**asdict(row), "status": marked(row.status)} for row in rows]
+
+
+async def checkup(options: Options, ticker: str | None = None) -> Checkup:
+    ticker = ticker and clean_ticker(ticker)
+    try:
+        client = await Client.connected(options)
+    except KitError as error:
+        subject = "token" if isinstance(error, AuthenticationError | NotAllowedError) else "connection"
+        failed = Check(subject, "failed", f"{error} Nothing else was asked of the server.")
+        return Checkup(None, [failed, *await asyncio.to_thread(_store_checks, None)])
+    async with client:
+        doctor = _Doctor(client)
+        await doctor.examine(ticker)
+        return Checkup(client.server, [*doctor.checks, *await asyncio.to_thread(_store_checks, client.store)])
+
+
+def _store_checks(store: Store | None) -> list[Check]:
+    try:
+        store = store or Store(settings.home())
+        found = check_store(store)
+    except KitError as error:
+        return [Check("store", "failed", str(error))]
+    summary = (
+        f"{count(found.versions, 'version')} in {store.home}; "
+        f"{count(found.verified, 'file')} ({byte_size(found.size)}) verified by hash"
+    )
+    if found.not_downloaded:
+        summary += f"; {found.not_downloaded:,} not downloaded"
+    if not found.problems:
+        return [Check("store", "ok", summary)]
+    summary += f"; {count(len(found.problems), 'problem')}"
+    if len(found.problems) > PROBLEMS_SHOWN:
+        summary += f", of which the first {PROBLEMS_SHOWN} follow"
+    return [Check("store", "failed", detail) for detail in [summary, *found.problems[:PROBLEMS_SHOWN]]]
+
+
+class _Doctor:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._connection = client.connection
+        self._files: list[File] = []
+        self._pinned: dict[str, str] = {}
+        self._sample = b""
+        self.checks: list[Check] = []
+
+    async def examine(self, ticker: str | None) -> None:
+        await self._check("token", self._token())
+        await self._check("protocol", self._protocol())
+        if not await self._check("tools", self._tools()):
+            return
+        if missing := sorted({*READS, *ONCE_ONLY} - set(await self._connection.tools())):
+            detail = f"Missing, so their helpers will not work here: {', '.join(missing)}."
+            self.checks.append(Check("tools", "warning", detail))
+        ticker = ticker or next(iter(self._client.catalog.tickers()), USUAL_TICKER)
+        if await self._check("evidence_snapshot", self._snapshot(ticker)):
+            await self._evidence()
+        await self._shape("status", OtherStatus)
+        await self._shape("skills_list", wire.Reply)
+        await self._shape("wiki_search", wire.Reply, query=ticker)
+
+    async def _check(self, name: str, finding: Awaitable[str]) -> bool:
+        try:
+            self.checks.append(Check(name, "ok", await finding))
+        except NotFoundError as error:
+            self.checks.append(Check(name, "warning", f"Not checked. {error}"))
+        except KitError as error:
+            detail = str(error).replace(" Check the server with `kit doctor`.", "")
+            self.checks.append(Check(name, "failed", detail))
+        return self.checks[-1].status == "ok"
+
+    async def _token(self) -> str:
+        endpoint = self._connection.endpoint
+        token = endpoint.token() if isinstance(endpoint, Url) else None
+        return f"{token.variable} was accepted" if token else "none is needed"
+
+    async def _protocol(self) -> str:
+        session = await self._connection.open()
+        who = session.server_info
+        return f"MCP {session.protocol_version}" + (f", with {who.name} {who.version}" if who else "")
+
+    async def _tools(self) -> str:
+        lacking = [
+            f"{tool}({name})" if await self._connection.has(tool) else tool
+            for tool, parameters in NEEDED.items()
+            for name in parameters
+            if not await self._connection.accepts(tool, name)
+        ]
+        if lacking:
+            raise ServerError(
+                f"The server lacks {', '.join(dict.fromkeys(lacking))}, so it serves no evidence to the kit. "
+                "Its tools can still be used through `kit call`."
+            )
+        return f"{count(len(await self._connection.tools()), 'tool')} listed"
+
+    async def _snapshot(self, ticker: str) -> str:
+        try:
+            page = await self._client.ask(
+                SnapshotPage, "evidence_snapshot", ticker=ticker, download=True, limit=20
+            )
+        except NotFoundError as error:
+            raise NotFoundError(
+                f"{str(error).rstrip('.')}. To check the evidence tools, name a ticker: `kit doctor TICKER`."
+            ) from None
+        self._files, self._pinned = page.files, {"ticker": ticker, "version": page.version}
+        return f"{ticker} is at {page.version}"
+
+    async def _evidence(self) -> None:
+        ticker, version = self._pinned.values()
+        sample = min((file for file in self._files if file.size), key=lambda file: file.size, default=None)
+        if sample:
+            await self._check("evidence_read", self._read(sample))
+            if isinstance(self._connection.endpoint, Url):
+                await self._check("download link", self._link(sample))
+        await self._shape(
+            "evidence_search",
+            SearchPage,
+            **self._pinned,
+            query="the",
+            prefix=sample and sample.path,
+            max_results=1,
+        )
+        await self._shape("evidence_changes", ChangesPage, ticker=ticker, from_version=version)
+        coverage = CoverageReply if self._connection.is_kit_server else wire.Reply
+        await self._shape("get_coverage", coverage, ticker=ticker)
+
+    async def _shape(self, tool: str, model: type[wire.Reply], **arguments: Any) -> None:
+        async def finding() -> str:
+            reply = await self._client.ask(model, tool, **arguments)
+            return f"its reply has {', '.join(sorted(reply.model_fields_set)) or 'no fields'}"
+
+        if await self._connection.has(tool):
+            await self._check(tool, finding())
+
+    async def _read(self, file: File) -> str:
+        chunk = await self._client.ask(
+            Chunk, "evidence_read", **self._pinned, path=file.path, max_bytes=SAMPLE_BYTES
+        )
+        try:
+            self._sample = base64.b64decode(chunk.base64)
+        except ValueError:
+            raise ServerError("Its base64 field is not base64. Tell the server's operator.") from None
+        whole = len(self._sample) >= file.size
+        if not self._sample or (whole and hashlib.sha256(self._sample).hexdigest() != file.sha256):
+            raise ServerError(f"The bytes of {file.path} do not match its hash. Tell the server's operator.")
+        return f"read {byte_size(len(self._sample))} of {file.path}"
+
+    async def _link(self, file: File) -> str:
+        if not file.url:
+            raise NotFoundError("The server gave no link, so files will come through evidence_read, slowly.")
+        hosts = self._client.evidence.engine.hosts
+        async with hosts.get(file.url, {"Range": f"bytes=0-{SAMPLE_BYTES - 1}"}) as response:
+            start = await anext(response.aiter_bytes(SAMPLE_BYTES), b"")
+        if not start or not start.startswith(self._sample[: len(start)]):
+            raise ServerError(f"The link to {file.path} gave other bytes. Tell the server's operator.")
+        return "it works, " + ("with ranges" if response.status_code == 206 else "but without ranges")
