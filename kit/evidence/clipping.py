@@ -34,10 +34,11 @@ UNIT = (
 # As text, a footnote's number touches the word that it marks, and the first word of its note.
 _AT_FOOTNOTE = rf"[A-Za-z][a-z]{{3,}}(?=\d\d?\b(?![.,]\d))|(?<![^\n\t])\d\d?(?!{_SCALE})(?=[A-Z][a-z]+ )"
 _NUMBER = rf"(?=\.?\d){_WORD}"
+_SIGN = rf"(?:{MINUS}|(?:[<>≤≥±]|− |\b(?i:negative|minus)\s+){CURRENCY}?)"
 _INDIVISIBLE = (
     rf"{_AT_FOOTNOTE}"
     rf"|\({_PAD}(?:{CURRENCY}{_PAD})?{_NUMBER}{UNIT}?{_PAD}\){UNIT}?"
-    rf"|(?:{MINUS}|(?:[<>≤≥±]|− |\b(?i:negative|minus)\s+){CURRENCY}?)?{_NUMBER}(?:[eE][-+]\d+|(?<=\d[eE])[-+]\d+)?{UNIT}?"
+    rf"|{_SIGN}?{_NUMBER}(?:(?<=\d[eE])[-+]\d+)?{UNIT}?"
     rf"|(?!US)[A-Z]{{1,3}}\$|{_WORD}"
 )
 _WORDS = f"{_AT_FOOTNOTE}|{_WORD}"

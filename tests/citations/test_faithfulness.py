@@ -106,7 +106,7 @@ async def statuses(client, publish, cases, name="report.txt"):
     text, spans = "", []
     for source, _ in cases:
         spans.append((len(text) + source.index("«"), len(text) + source.index("»") - 1))
-        text += source.replace("«", "").replace("»", "") + "\n;\n"
+        text += source.replace("«", "").replace("»", "") + "\n=\n"
     document = await (await publish(text, name)).document(name)
     links = [
         markdown_link(quote, document.locate(*span)) for (_, quote), span in zip(cases, spans, strict=True)
@@ -189,3 +189,14 @@ async def test_a_match_in_an_endless_run_is_not_widened_to_all_of_it(client, pub
     (match,) = await (await publish("Ab3" * 5000 + "needle" + "Cd4" * 5000, "blob.txt")).search("needle")
     assert len(match.markdown) < 200
     assert (await client.verify(match.markdown)).ok
+
+
+async def test_a_hidden_fact_verifies_as_its_markup_and_no_other_hidden_text_does(client, shared):
+    await client.evidence.add("T", max((shared / "filings/BA").rglob("*.htm")))
+    snapshot = await client.evidence.snapshot("T")
+    document = await snapshot.document(snapshot[0].path)
+    fact = next(fact for fact in document.facts if fact.hidden)
+    wider = f"{fact.locator.rpartition('=')[0]}=0-{fact.locator.rpartition('-')[2]}"
+    memo = [fact.markdown, fact.markdown.replace("ix:", "iy:", 1), markdown_link(fact.citation.quote, wider)]
+    assert [c.status for c in await client.verify(" ".join(memo))] == ["verified", "misquoted", "misquoted"]
+    assert (await client.open(fact.locator)).text.startswith("<ix:")

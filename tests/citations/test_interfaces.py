@@ -2,6 +2,12 @@ from pathlib import Path
 
 import pytest
 
+import kit
+from kit.evidence.store import Store
+from kit.server.workspace import Workspace
+from tests.plain_server import PlainServer, Response
+from tests.remote.serving import serving
+
 
 @pytest.fixture
 def cited(command):
@@ -47,3 +53,28 @@ def test_the_memo_magic_takes_its_cell_literally(kernel, cited):
     assert "{name} costs $5." in shown.html and "✓1" in shown.html and "Sales fell <mark>" in shown.html
     kernel.run(f"%%memo --out verdict\n{cell}")
     assert kernel.run("verdict.ok, verdict.to_dataframe().status[0]").text == "(True, 'verified')"
+
+
+@pytest.mark.anyio
+async def test_the_tools_and_the_client_agree_over_http(cited, home, tmp_path, monkeypatch):
+    with serving(Workspace(Store(home)), token=None) as server:
+        monkeypatch.setenv("KIT_HOME", str(tmp_path / "another machine"))
+        async with kit.connect(server.url) as client:
+            reply = await client.call("kit_verify", {"memo": cited["markdown"]})
+            verdict = await client.verify(cited["markdown"])
+    assert verdict.ok and reply["citations"] == verdict.to_json()["citations"]
+
+
+@pytest.mark.anyio
+async def test_citing_and_verifying_need_none_of_our_tools(client, monkeypatch):
+    with PlainServer() as server:
+        server.publish("T", {"10-K/a b (1).htm": "<p>We rely on <b>one</b> supplier.</p>"})
+        monkeypatch.setenv("PLAIN_TOKEN", server.token)
+        async with kit.connect(server.url, token_env="PLAIN_TOKEN") as remote:
+            memo = (await (await remote.evidence.snapshot("T")).cite("one supplier")).markdown
+            server.publish("T", {"other.txt": "Nothing."})
+            assert [(check.status, check.gone) for check in await remote.verify(memo)] == [("verified", True)]
+            server.fail("evidence_snapshot", Response(401), times=None)
+            (check,) = await remote.verify(memo.replace("/v1/", "/v0/"))
+            assert check.status == "unavailable" and "token" in check.reason
+    assert (await client.verify(memo)).ok

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kit.documents import Anchor, fold
+from kit.documents import Anchor, decode_text, fold
 from kit.errors import InputError, KitError, NotFoundError
 from kit.evidence.citations.closest import closest, difference
 from kit.evidence.citations.excerpt import Excerpt
@@ -16,7 +16,7 @@ from kit.evidence.citations.verdict import Check, Verdict
 from kit.evidence.clipping import visible_span, whole_span
 from kit.evidence.document import Document
 from kit.evidence.inventory import Inventory
-from kit.evidence.locator import Locator
+from kit.evidence.locator import Locator, one_line
 from kit.evidence.names import clean_ticker
 
 FILES_AT_ONCE = 8
@@ -87,12 +87,19 @@ class _Run:
         gone = [file is None] * len(checks)
         if file and file.sha256 != document.file.sha256:
             revised = await sources.document(newest, file)
-            gone = await asyncio.to_thread(lambda: [_place_in(revised, c.quote) is None for c in checks])
+            gone = await asyncio.to_thread(lambda: [_has_gone(revised, check.quote) for check in checks])
         for check, is_gone in zip(checks, gone, strict=True):
             check.gone = is_gone
             if is_gone:
                 what = "The quote is no longer in this file" if file else "This file is no longer"
                 check.reason = f"{what} in the newest version, {newest.version}."
+
+
+def _has_gone(revised: Document, quote: str) -> bool:
+    # A hidden XBRL fact is quoted as its markup.
+    if quote.startswith("<") and quote in one_line(decode_text(revised.source_bytes())):
+        return False
+    return _place_in(revised, quote) is None
 
 
 def _place_in(document: Document, quote: str) -> str | None:
@@ -112,22 +119,28 @@ def _check(document: Document, check: Check, anchor: Anchor) -> None:
     except (InputError, NotFoundError) as error:
         check.status, check.reason = "malformed", f"{error} Cite the quote again."
         return
-    text = document.text
-    found = locate(document, check.quote, start, stop)
-    if found and not found.fault:
-        check.status = "verified"
-        check.passage = Excerpt(document, found.start, found.end, PASSAGE_CONTEXT)
-        return
-    check.status = "misquoted"
-    check.reason = found.fault if found else "The source does not say this at the cited place."
-    if not found and (elsewhere := _place_in(document, check.quote)):
-        check.reason = f"The quote is in this file, but not at the cited place. It is at {elsewhere}"
-    if found:
-        start, stop = found.start, found.end
-    elif stop - start > 2 * len(check.quote) + PASSAGE_CONTEXT:
-        near = closest(document, check.quote, start, stop)
-        start, stop = (near.start, near.end) if near else (start, start + len(check.quote))
-    if text[start:stop].strip():
-        start, stop = whole_span(text, *visible_span(text, start, stop), document.path)
-    check.passage = Excerpt(document, start, stop, PASSAGE_CONTEXT)
-    check.difference = difference(check.quote, check.passage.text)
+    blank = not document.text[start:stop].strip()
+    if blank and (hidden := Excerpt.of_hidden_fact(document, anchor)):
+        faithful, check.passage = one_line(hidden.text) == check.quote, hidden
+    else:
+        found = locate(document, check.quote, start, stop)
+        faithful = found is not None and not found.fault
+        if found:
+            start, stop, check.reason = found.start, found.end, found.fault
+        elif elsewhere := _place_in(document, check.quote):
+            check.reason = f"The quote is in this file, but not at the cited place. It is at {elsewhere}"
+        if not faithful and not blank:
+            start, stop = _meant(document, check.quote, start, stop)
+        check.passage = Excerpt(document, start, stop, PASSAGE_CONTEXT)
+    check.status = "verified" if faithful else "misquoted"
+    if not faithful:
+        check.reason = check.reason or "The source does not say this at the cited place."
+        check.difference = difference(check.quote, check.passage.text)
+
+
+def _meant(document: Document, quote: str, start: int, stop: int) -> tuple[int, int]:
+    """The part of the cited range to show beside a misquote."""
+    if stop - start > 2 * len(quote) + PASSAGE_CONTEXT:
+        near = closest(document, quote, start, stop)
+        start, stop = (near.start, near.end) if near else (start, start + len(quote))
+    return whole_span(document.text, *visible_span(document.text, start, stop), document.path)

@@ -1,13 +1,14 @@
 """A place in a source, with the text around it."""
 
-from typing import Any
+from typing import Any, Self
 
 from markupsafe import Markup
 
 from kit.display import Cell, Result, highlight
+from kit.documents import Anchor
 from kit.evidence.clipping import whole_span
 from kit.evidence.document import CHARACTERS_PER_ROW, Document
-from kit.evidence.locator import Locator
+from kit.evidence.locator import Locator, fragment
 from kit.markdown import web_link
 
 DEFAULT_CONTEXT = 400
@@ -30,6 +31,19 @@ class Excerpt(Result):
         self.path = document.path
         self.page = document.content.page_at(start)
         self.source_url = document.file.source_url
+
+    @classmethod
+    def of_hidden_fact(cls, document: Document, anchor: Anchor) -> Self | None:
+        """The markup at `anchor`, if that is exactly one XBRL fact that the page does not show."""
+        from kit.evidence.figures.fact import hidden_fact_quote
+
+        markup = hidden_fact_quote(document, anchor) if anchor.unit == "bytes" else None
+        if markup is None:
+            return None
+        excerpt = cls(document, 0, 0, 0)
+        excerpt.before, excerpt.text, excerpt.after = "", markup, ""
+        excerpt.locator = document.locator + fragment(anchor)
+        return excerpt
 
     def in_context(self) -> Cell:
         return highlight(self.before, self.text, self.after)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from kit.documents import decode_text
 from kit.errors import InputError
-from kit.evidence.citations.uncited import Uncited, stand_in, uncited_in
+from kit.evidence.citations.uncited import Uncited, sentences, stand_in, uncited_in
 from kit.evidence.locator import one_line
 from kit.markdown import parser
 
@@ -102,7 +102,7 @@ class Memo:
             elif token.type == "inline":
                 prose = self._read_inline(token.children or [], place, line)
                 if row is None:
-                    self.uncited += uncited_in(prose, f"{place}line {line}")
+                    self.uncited += uncited_in(sentences(prose), f"{place}line {line}")
                 else:
                     row.append(prose)
         self._find_hidden(markdown.split("\n"), tokens, definitions, place)

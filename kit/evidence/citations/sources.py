@@ -69,4 +69,7 @@ class Sources:
         locator = Locator.within(address)
         document, _ = await self.pinned(locator)
         start, end = document.content.span(locator.anchor) if locator.anchor else (0, len(document.text))
+        blank = not document.text[start:end].strip()
+        if blank and locator.anchor and (hidden := Excerpt.of_hidden_fact(document, locator.anchor)):
+            return hidden
         return Excerpt(document, start, end, context_chars)

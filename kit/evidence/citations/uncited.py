@@ -1,9 +1,12 @@
 """Figures in sentences that have no citation."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from kit.evidence.clipping import CURRENCY, MINUS, UNIT
+from kit.evidence.locator import one_line
 
 _CITED = "\ufffc"
 _ABBREVIATIONS = (
@@ -55,15 +58,16 @@ def stand_in(quote: str) -> str:
     return _CITED + "." * quote.rstrip('"”’').endswith((".", "!", "?"))
 
 
-def uncited_in(prose: str | list[str], where: str) -> list[Uncited]:
-    """The uncited figures of a paragraph or a list of sentences. Dates, years and names are not figures."""
-    if isinstance(prose, str):
-        ends = [found.end() for found in _SENTENCE_END.finditer(prose)]
-        prose = [prose[start:end].strip() for start, end in zip([0, *ends], [*ends, len(prose)], strict=True)]
+def sentences(prose: str) -> list[str]:
+    ends = [found.end() for found in _SENTENCE_END.finditer(prose)]
+    return [prose[start:end] for start, end in pairwise([0, *ends, len(prose)])]
+
+
+def uncited_in(statements: Iterable[str], where: str) -> list[Uncited]:
+    """The uncited figures of sentences or table rows. Dates, years and names are not figures."""
     return [
-        Uncited(figure, sentence, where)
-        for sentence in prose
-        if _CITED not in sentence
-        for figure in _FIGURE.findall(sentence)
+        Uncited(figure, statement, where)
+        for statement in (one_line(statement) for statement in statements if _CITED not in statement)
+        for figure in _FIGURE.findall(statement)
         if figure
     ]
