@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from kit.client.reply import ToolReply
 from kit.display import Cell, Rows, count
+from kit.redaction import redact
 from kit.wire.gather import LIVE, CoverageReply, RunRecord, SourceReport
 
 _COLOURS = {"landed": "good", "failed": "bad"}
@@ -45,7 +46,7 @@ class _Sources(Rows[SourceReport]):
             notes += [f"{row.source}: {', '.join(paths[reason])}: {reason}" for reason in paths]
             if (unlisted := (row.failed or 0) + (row.kept_out or 0) - len(row.problems)) > 0:
                 notes.append(f"{row.source}: {count(unlisted, 'more file')} failed or stayed out.")
-        return [*notes, *super()._notes(limit)]
+        return [*map(redact, notes), *super()._notes(limit)]
 
 
 class Run(_Sources):

@@ -96,7 +96,7 @@ class Connection:
             raise ServerError(
                 f"{self.origin} redirected to a malformed address. Tell its operator."
             ) from None
-        if redact(str(target)) != str(target):
+        if any(spelling in str(target) for spelling in spellings()):
             raise NotAllowedError(f"{self.origin} put a secret in a redirect. Tell its operator.")
         for allowed in self.redirect_origins:
             same_origin = allowed.origin == origin_of(target) and not target.userinfo

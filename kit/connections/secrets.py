@@ -9,9 +9,9 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote, quote_plus
 
+from kit import redaction
 from kit.errors import AuthenticationError, InputError
 
-HIDDEN = "[secret]"
 # Hiding anything shorter would garble ordinary text and protect nothing.
 SHORTEST_SECRET = 4
 
@@ -27,13 +27,17 @@ class Secret:
 
     def resolve(self) -> str:
         """The header's value. From now on `redact` hides it."""
-        remember(os.environ.get(self.name, "").strip())
-        if not re.fullmatch(r"\s*[!-~][ -~]*\s*", os.environ.get(self.name, "")):
+        remember(self._value())
+        if not re.fullmatch("[ -~]+", self._value()):
             raise AuthenticationError(
                 f"The secret {self.name} is not set, or holds more than one line of plain ASCII. "
                 f"Export {self.name} before starting Jupyter or the command."
             )
-        return self.prefix + os.environ[self.name].strip()
+        return self.prefix + self._value()
+
+    def _value(self) -> str:
+        # Never kept in a variable, where a traceback that lists locals would show it.
+        return os.environ.get(self.name, "").strip()
 
 
 def use_secret(name: str) -> Secret:
@@ -67,6 +71,8 @@ def remember(value: str) -> None:
             spellings |= {base64.b64encode(whole_groups).decode()}
             spellings |= {base64.urlsafe_b64encode(whole_groups).decode()}
     _spellings.update(spellings)
+    for spelling in spellings:
+        redaction.keep_secret(spelling)
 
 
 def spellings() -> list[str]:
@@ -75,15 +81,16 @@ def spellings() -> list[str]:
 
 
 def redact(text: str) -> str:
-    """`text` without the value of any secret that this process has resolved."""
+    """`text` without any secret that this process has resolved, any server's token or any URL's signature."""
     for spelling in spellings():
-        text = text.replace(spelling, HIDDEN)
-    return text
+        text = text.replace(spelling, redaction.HIDDEN)
+    return redaction.redact(text)
 
 
 def redact_bytes(data: bytes) -> bytes:
+    """`data` without any resolved secret. Signed URLs stay, since a program may need to follow them."""
     for spelling in spellings():
-        data = data.replace(spelling.encode(errors="replace"), HIDDEN.encode())
+        data = data.replace(spelling.encode(errors="replace"), redaction.HIDDEN.encode())
     return data
 
 

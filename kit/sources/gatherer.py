@@ -93,7 +93,7 @@ class _Job(threading.Thread):
         self.stopping = threading.Event()
         self._owner, self._run = owner, run
         self._harvest = Harvest(
-            owner.store, owner.runs, str(run.ticker), force=run.force, offline=owner.offline
+            owner.store, owner.runs, str(run.ticker), self.stopping, force=run.force, offline=owner.offline
         )
         self._chosen, self._sources = chosen, sources
         self._recorded = run, time.monotonic()
@@ -124,9 +124,10 @@ class _Job(threading.Thread):
                 return interrupted
         try:
             self._update(state="running")
-            if not asyncio.run(self._fetch()):
-                return interrupted
-            version = self._harvest.publish()
+            with self._owner.store.blobs.writing():
+                if not asyncio.run(self._fetch()):
+                    return interrupted
+                version = self._harvest.publish()
         finally:
             self._owner.slots.release()
         reports = self._harvest.reports()

@@ -4,18 +4,18 @@ import asyncio
 import hashlib
 import json
 import logging
+import re
+import threading
 import unicodedata
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import PurePosixPath
 from typing import IO
 
 from kit.connections import redact
 from kit.display import count
-from kit.errors import KitError, NotAllowedError
+from kit.errors import InputError, KitError, NotAllowedError
 from kit.evidence.intake import CHUNK_BYTES, store_file
 from kit.evidence.store import Store
 from kit.sources.edgar import Edgar
@@ -27,6 +27,7 @@ from kit.wire.gather import Problem, SourceReport
 logger = logging.getLogger(__name__)
 
 WORKERS = 4
+NOTES_AT_ONCE = 200
 PROBLEMS_LISTED = 10
 
 
@@ -42,12 +43,16 @@ class _Crop:
 
 
 class Harvest:
-    def __init__(self, store: Store, runs: Runs, ticker: str, *, force: bool, offline: bool) -> None:
+    def __init__(
+        self, store: Store, runs: Runs, ticker: str, stopping: threading.Event, *, force: bool, offline: bool
+    ) -> None:
         self._store, self._runs, self._ticker = store, runs, ticker
-        self._force, self._offline = force, offline
+        self._stopping, self._force, self._offline = stopping, force, offline
         self._crops: dict[str, _Crop] = {}
         self._held: Mapping[str, File] = {}
         self._fetched: Mapping[tuple[str, str], File] = {}
+        self._unnoted: deque[tuple[str, str, File]] = deque()
+        self._noting = threading.Lock()
         self.previous_version: str | None = None
         self.done = self.total = 0
 
@@ -104,26 +109,37 @@ class Harvest:
 
     def _keep(self, item: Item, body: IO[bytes]) -> File:
         with body:
-            chunks = iter(partial(body.read, CHUNK_BYTES), b"")
-            file = store_file(self._store, item.path, chunks, source_url=item.source_url, **item.details)
-        self._runs.note_fetched(self._ticker, _key(item), item.stamp, file)
+            path = item.path + (_suffix_of(body) if item.lacks_suffix else "")
+            # A download is kept whatever happens, but a copy of a large local file can be given up.
+            chunks = _chunks(body, self._stopping if item.stamp else None)
+            file = store_file(self._store, path, chunks, source_url=item.source_url, **item.details)
+        # A download is noted at once, so that no crash costs it. Local files are cheap to read again.
+        self._unnoted.append((_key(item), item.stamp, file))
+        if not item.stamp or len(self._unnoted) >= NOTES_AT_ONCE:
+            self._note()
         return file
+
+    def _note(self) -> None:
+        with self._noting:
+            if notes := [self._unnoted.popleft() for _ in range(len(self._unnoted))]:
+                self._runs.note_fetched(self._ticker, notes)
 
     def publish(self) -> str | None:
         """Returns the ticker's version afterwards, or None if it has no evidence."""
+        self._note()
         if not any(crop.files for crop in self._crops.values()):
             return self.previous_version
         return self._store.catalog().publish(self._ticker, self._merge).version
 
     def _merge(self, files: dict[str, File]) -> list[File]:
-        folders = {str(parent) for path in files for parent in PurePosixPath(path).parents}
+        folders = {folder for path in files for folder in _folders(path)}
         for crop in self._crops.values():
             crop.kept_out, crop.changes = {}, Counter()
             for file in sorted(crop.files, key=lambda file: file.path):
                 old = files.get(file.path)
                 if old and old.sha256 == file.sha256:
                     continue
-                parents = {str(parent) for parent in PurePosixPath(file.path).parents}
+                parents = _folders(file.path)
                 if old and old.source_url is None:
                     crop.kept_out[file.path] = (
                         "A different file that was added by hand has this path, and stays."
@@ -141,7 +157,32 @@ class Harvest:
         return list(files.values())
 
     def reports(self) -> list[SourceReport]:
-        return [_report(name, crop) for name, crop in self._crops.items()]
+        earlier = self._runs.coverage(self._ticker)
+        reports = []
+        for name, crop in self._crops.items():
+            report = _report(name, crop)
+            if crop.error and name in earlier:
+                # It could not be listed this time, but what it gave before is still in the snapshot.
+                report = report.model_copy(update=earlier[name].model_dump(include={"files", "last_filed"}))
+            reports.append(report)
+        return reports
+
+
+def _chunks(body: IO[bytes], stopping: threading.Event | None) -> Iterator[bytes]:
+    while chunk := body.read(CHUNK_BYTES):
+        if stopping and stopping.is_set():
+            raise InputError("The run was stopped.")
+        yield chunk
+
+
+def _folders(path: str) -> set[str]:
+    return {path[: slash.start()] for slash in re.finditer("/", path)}
+
+
+def _suffix_of(body: IO[bytes]) -> str:
+    head = body.read(1024)
+    body.seek(0)
+    return ".pdf" if b"%PDF-" in head else ".htm" if re.search(rb"(?i)<(?:!doctype )?html", head) else ""
 
 
 def _key(item: Item) -> str:

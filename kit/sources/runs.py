@@ -136,12 +136,15 @@ class Runs:
             rows = connection.execute(sql.select(_fetched).filter_by(ticker=ticker).order_by(_fetched.c.id))
             return {(row.key, row.stamp): File.model_validate(row.file) for row in rows}
 
-    def note_fetched(self, ticker: str, key: str, stamp: str, file: File) -> None:
+    def note_fetched(self, ticker: str, files: Sequence[tuple[str, str, File]]) -> None:
+        """Each file comes with its key and stamp."""
+        rows = [
+            {"ticker": ticker, "key": k, "stamp": stamp, "file": file.to_json()} for k, stamp, file in files
+        ]
+        replaced = _fetched.c.key.in_([key for key, _, _ in files])
         with self._database.write() as connection:
-            connection.execute(_fetched.delete().filter_by(ticker=ticker, key=key))
-            connection.execute(
-                _fetched.insert().values(ticker=ticker, key=key, stamp=stamp, file=file.to_json())
-            )
+            connection.execute(_fetched.delete().where(_fetched.c.ticker == ticker, replaced))
+            connection.execute(_fetched.insert(), rows)
 
     def _find(self, query: sql.Select[Any]) -> list[RunRecord]:
         """The runs that `query` selects, newest first, after marking those that have died."""

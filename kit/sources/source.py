@@ -28,6 +28,8 @@ class Item:
     """Its form and dates, where the source knows them."""
     stamp: str = ""
     """Changes when the file does. Empty for a file that is fetched only once."""
+    lacks_suffix: bool = False
+    """Its URL does not say what it is, so the path gets the suffix of what arrives."""
 
 
 @dataclass

@@ -18,7 +18,7 @@ from kit.sources import sec
 from kit.sources.fetcher import MAX_FILE_BYTES, Fetcher
 from kit.sources.source import Item, NothingThere, Options, Source, Visit, by_ticker, listed
 
-_SCRIPT_SUFFIXES = ("", ".php", ".asp", ".aspx", ".ashx", ".jsp", ".cfm", ".cgi")
+_SUFFIX = re.compile(r"\.(?!(?:php|aspx?|ashx|jsp|cfm|cgi)$)[a-z][a-z0-9]{1,4}$", re.IGNORECASE)
 
 
 class Link(Options):
@@ -45,8 +45,7 @@ class Link(Options):
         parts = urlsplit(public_url(self.url.strip()))
         names = [re.sub(r'[\x00-\x1f\\/:*?"<>|]', "_", unquote(name)) for name in parts.path.split("/")]
         file = PurePosixPath(*[name for name in names if name.strip(".")] or ["index"])
-        is_script = file.suffix.lower() in _SCRIPT_SUFFIXES
-        stem, suffix = (file.name, ".htm") if is_script else (file.stem, file.suffix)
+        stem, suffix = (file.name, "") if not _SUFFIX.search(file.name) else (file.stem, file.suffix)
         query = "-" + hashlib.sha256(parts.query.encode()).hexdigest()[:8] if parts.query else ""
         return f"{(parts.hostname or '').replace(':', '_')}/{file.with_name(stem + query + suffix)}"
 
@@ -106,7 +105,8 @@ class Urls(Source):
             reference = (url.path or "/") + (f"?{url.query}" if url.query else "")
             details = link.model_dump(mode="json", include={"form", "filed", "period_end"})
             opener = partial(fetchers[origin].open, reference, path)
-            items.append(Item(path, public_url(url.geturl()), opener, details))
+            lacks_suffix = not (link.path or _SUFFIX.search(path))
+            items.append(Item(path, public_url(url.geturl()), opener, details, lacks_suffix=lacks_suffix))
         return items
 
     def _fetcher(self, visit: Visit, origin: str) -> Fetcher:

@@ -218,14 +218,14 @@ async def test_an_echoed_secret_shows_nowhere(github, web, caplog):
     ]
     web.routes["*"] = Answer(" ".join(echoes).encode(), 401, {"X-Echo": TOKEN})
     response = await github.fetch("/repos/x")
-    assert response.text.count("[secret]") == 4 and response.headers["x-echo"] == "[secret]"
+    assert response.text.count("<hidden>") == 4 and response.headers["x-echo"] == "<hidden>"
     web.routes["*"] = Answer(headers={f"Bad header {TOKEN}": "x"})
     with pytest.raises(UnreachableError) as failure:
         await github.fetch("/repos/x")
     assert "X-Echo" in caplog.text
     shown = caplog.text + repr(github) + repr(response) + "".join(traceback.format_exception(failure.value))
     assert "hush" not in shown
-    assert redact(f"said {TOKEN}.") == "said [secret]."
+    assert redact(f"said {TOKEN}.") == "said <hidden>."
 
 
 async def test_a_stream_gives_exact_bytes_and_stops_at_an_echo(github, web):

@@ -160,7 +160,7 @@ async def test_retry_after_is_obeyed(client, edgar):
     assert second - first > 0.95 and "in 600 s" in str(run)
 
 
-@pytest.mark.parametrize("reply", [b"<html>hello", b"[]", json.dumps({"filings": {"recent": {}}}).encode()])
+@pytest.mark.parametrize("reply", [b"hello", b"[]", json.dumps({"filings": {"recent": {}}}).encode()])
 async def test_a_strange_list_is_a_failure_not_an_absence(client, edgar, reply):
     edgar.routes["/submissions/CIK0000000007.json"] = reply
     run = await client.gather("BRK.B")
@@ -203,3 +203,12 @@ async def test_offline_leaves_the_network_alone(edgar, manifest, home):
         run = await client.gather("BRK.B")
     assert [row.state for row in run] == ["failed", "failed", "landed"] and "offline" in run[0].reason
     assert not edgar.requests
+
+
+async def test_coverage_still_counts_earlier_files_when_the_source_fails(client, edgar):
+    edgar.file("10-K", "2025-02-01")
+    await client.gather("BRK.B")
+    edgar.routes["/submissions/CIK0000000007.json"] = Answer(status=503)
+    await client.gather("BRK.B")
+    (row,) = await client.coverage("BRK.B")
+    assert (row.state, row.files, row.last_filed) == ("failed", 1, "2025-02-01") and "503" in row.reason

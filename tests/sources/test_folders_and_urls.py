@@ -82,12 +82,13 @@ async def test_urls(client, manifest, web, edgar, monkeypatch, home):
             redirect_origins = ["{cdn.url}"]
             urls.brk.b = [
                 {{ url = "{web.url}/deck.pdf?Signature=s3cr3t", path = "deck.pdf", filed = 2025-03-04 }},
-                "{web.url}/get?id=1", "{web.url}/get?id=2", "{web.url}/get?id=2", "{cdn.url}/free.pdf",
+                "{web.url}/get?id=1", "{web.url}/get?id=2", "{web.url}/get?id=2", "{cdn.url}/files/4f2",
                 "{edgar.url}/news.htm", "{web.url}/echo.txt", "{web.url}/paywall.pdf",
                 "{web.url}/old.pdf?Signature=s3cr3t", {{ url = "{web.url}/get", path = "../up.txt" }},
             ]""")
         run = await client.gather("BRK.B")
     assert (run[0].added, run[0].failed) == (5, 4), run
+    assert "127.0.0.1/files/4f2.pdf" in await files_of(client)
     deck = (await files_of(client))["deck.pdf"]
     assert (deck.source_url, deck.filed) == (f"{web.url}/deck.pdf", "2025-03-04")
     assert web.asked("deck") == ["/deck.pdf?Signature=s3cr3t"]
