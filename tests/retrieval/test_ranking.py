@@ -99,3 +99,19 @@ async def test_a_real_filing_without_pages(client, shared):
     assert "130,497" in income.text
     found = await snapshot.retrieve("gross margin, customers and export controls", 60)
     assert (await client.verify("\n\n".join(passage.markdown for passage in found))).ok
+
+
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-16", "\n"), ("utf-8-sig", "\r\n"), ("utf-8", "\r")])
+async def test_how_the_files_were_saved_does_not_matter(client, tmp_path, encoding, line_end):
+    saved = {name: text.replace("\n", line_end).encode(encoding) for name, text in FILES.items()}
+    snapshots = [
+        await snapshot_of(client, tmp_path, FILES),
+        await snapshot_of(client, tmp_path, saved, "ODD"),
+    ]
+    for question in (
+        "FY2022 inventory turnover",
+        "Harbor Kettle stores in Q1 FY24",
+        "the 8-K of May 9, 2023",
+    ):
+        clean, odd = [await snapshot.retrieve(question, 3) for snapshot in snapshots]
+        assert [(p.path, p.page, p.statement) for p in odd] == [(p.path, p.page, p.statement) for p in clean]

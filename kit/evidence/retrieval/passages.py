@@ -18,7 +18,7 @@ _STOP = r"""[.。][”")]?[ \xa0\r]*\n"""
 _BEFORE_HEADING = re.compile(_STOP + r"(?=\s*[A-Z#][^\n\t]{2,80}(?<![.,;\r])(?<!\. )\r?\n\s*[A-Z(])")
 _PARAGRAPH_END = re.compile(_STOP + r"|\n\r?\n")
 _WORD = re.compile(r"[^\W_]")
-_FURNITURE = re.compile(r"(?:\s*(?:\d{1,3}|Table\s+of\s+Contents)[ \r]*\n)*\s*", re.IGNORECASE)
+_FURNITURE = re.compile(r"(?:\s*(?:\d{1,3}|Table\s+of\s+Contents)[ \r]*\n){0,2}\s*", re.IGNORECASE)
 _CONTENTS_ROW = re.compile(
     r"\n(?:(?:Item|ITEM|Note)\s\d[^\n]{3,120}\s\d{1,3} ?(?=\n)"
     r"|\(?\d\d?\.\d\d?\W[^\n]{0,200}(?:Agreement|Plan|Indenture|Certific))"
@@ -65,6 +65,8 @@ def cut(content: Text) -> Iterator[Span]:
         *(part.end for part in statements.values()),
     }
     for first, last in pairwise(sorted(edges)):
+        if not _WORD.search(text, first, last):
+            continue
         kind = statements[first].kind if first in statements else None
         for start, end in [(first, last)] if kind else _pieces(text, first, last):
             end = start + len(text[start:end].rstrip())

@@ -105,7 +105,8 @@ def matched_words(question: Question, text: str) -> list[tuple[int, int]]:
     """Where the question's terms and phrases stand in `text`. Neighbours are joined."""
     words = list(_WORD.finditer(text))
     stems = ["".join(terms(word[0])) for word in words]
-    phrases = {phrase for concept in question.concepts for phrase in concept}
+    weights = {phrase: weight for concept in question.concepts for phrase, weight in concept.items()}
+    phrases = {phrase for phrase, weight in weights.items() if weight > FAINT} or set(weights)
     longest = max(map(len, phrases), default=0)
     spans: list[tuple[int, int]] = []
     for at in range(len(words)):

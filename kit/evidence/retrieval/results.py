@@ -32,6 +32,7 @@ _STATEMENTS = {
 _TEXT = Markup('<div style="white-space:pre-wrap;overflow-wrap:anywhere">{}</div>')
 # A line that breaks in mid-sentence, as those of a PDF do.
 _WRAP = re.compile(r"(?<=[a-z,]) ?\r?\n(?=[a-z])")
+_COLUMN_YEARS = re.compile(r"\b(?:19|20)\d\d \| (?:\w+\.? \d\d?, )?(?:19|20)\d\d\b")
 _UNIT_END = re.compile(r"\n|(?<=[a-z)]{2}[.?!]) (?=[A-Z“])")
 
 
@@ -97,6 +98,8 @@ class Passage(Result):
                 break
             chosen.add(at)
             room -= len(units[at])
+            if " | " in units[at]:
+                chosen.update([above for above in range(at) if _COLUMN_YEARS.search(units[above])][-1:])
         gap = "\n" if self.statement or " | " in text else " "
         return gap.join(
             unit if at in chosen else "…"

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-MAX_CHARACTERS = 6000
+MIN_CHARACTERS, MAX_CHARACTERS = 100, 6000
 MIN_ROWS = 5
 # The merit of a titled table that has every row of its kind.
 CONVINCING = 6
@@ -49,8 +50,8 @@ _ROWS = {
 _TWO_FIGURES = re.compile(r"\d ?\)?\s[\s$(—]*\d")
 _NOTES_FOOTER = re.compile(r"accompanying|integral part|(?:see|refer to) (?:the )?notes")
 _SECONDARY = re.compile(
-    r"parent company|parent only|guarantor|consolidating|selected|summar|supplemental|pro forma|reconciliation"
-    r"|non-gaap|as a percent|quarterly (?:financial|results|data)|previously reported"
+    r"parent company|parent only|guarantor|consolidating|selected|summar|supplemental|pro forma"
+    r"|reconciliation|non-gaap|as a percent|quarterly (?:financial|results|data)|previously reported"
     r"|discussion and analysis"
 )
 # The footer that points to the notes, or a paragraph of prose.
@@ -79,7 +80,8 @@ def find_statements(text: str, breaks: Sequence[int]) -> list[Statement]:
         merits = {part: _merit(text, kind, *part, needed=2) for part in titled}
         if max(merits.values(), default=0) < CONVINCING and kind in ("income", "balance", "cash"):
             # A title may be an image, or come last in a PDF's reading order.
-            untitled = [part_from(start) for start in breaks if start not in titles]
+            pages = (start for start, end in pairwise([*breaks, len(text)]) if end - start > MIN_CHARACTERS)
+            untitled = [part_from(start) for start in pages if start not in titles]
             merits |= {part: _merit(text, kind, *part, needed=4) for part in untitled}
         best = max(merits, key=merits.__getitem__, default=None)
         if best is None or not merits[best] or best[0] in found:
