@@ -41,7 +41,7 @@ async def facts(
     """
     from kit.evidence.figures.facts import facts_in, may_have_facts
 
-    files = await self._chosen(prefix, form, year)
+    files = await self.chosen(prefix=prefix, form=form, year=year)
     await fetch(self.client, self.inventory, may_have_facts(files))
     found = await asyncio.to_thread(facts_in, self.client.store, self.inventory, files)
     found.remarks = [*found.remarks, *self.remarks]

@@ -28,6 +28,7 @@ _MARKUP_SIGNS: dict[str, Sequence[str]] = {
     "text": ("\f", "-\n"),
 }
 _IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", re.DOTALL)
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _PDF = re.compile(rb"%PDF-\d\.\d\s*(?:%|\d+ \d+ obj)")
 _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
 _BEGINS_AS_MARKUP = re.compile(r"\s*(?:<|-----BEGIN PRIVACY)")
@@ -47,7 +48,11 @@ def extract(data: bytes, name: str) -> Text:
             f"The file is over {MAX_DOCUMENT_BYTES >> 20} MiB, too large to search. Split it into parts."
         )
     suffix = PurePosixPath(name).suffix.lower()
-    if data.startswith(b"%PDF-") or _PDF.search(data, 0, 1024):
+    if data.startswith(b"PK\3\4"):
+        from kit.documents.office import read_office
+
+        text, markup = read_office(data)[0], ""
+    elif data.startswith(b"%PDF-") or _PDF.search(data, 0, 1024):
         from kit.documents.pdf import read_pdf
 
         text, markup = read_pdf(data), ""
@@ -82,9 +87,14 @@ def _read_characters(data: bytes, suffix: str) -> tuple[Text, str]:
 def _refuse_binary(data: bytes, suffix: str) -> None:
     if _IMAGE.match(data):
         raise UnreadableError("The file is an image. Add a copy made with OCR to search it.")
+    if data.startswith(_OLD_OFFICE):
+        raise UnreadableError(
+            "The file is encrypted, or in Office's format from before 2007. "
+            "Save a copy as XLSX or DOCX with no password, and add that."
+        )
     head = decode_source(data[:_SNIFFED]).characters
     # A stray control character does not make a file binary; one in thirty does.
-    if data.startswith(b"PK\3\4") or len(_CONTROL.findall(head)) * 30 > max(len(head), 30):
+    if len(_CONTROL.findall(head)) * 30 > max(len(head), 30):
         if suffix == ".pdf":
             raise UnreadableError("The PDF is damaged. Download or export it again.")
         raise UnreadableError("The file is binary, not text. Add it as PDF, HTML or UTF-8 text to search it.")

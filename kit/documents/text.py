@@ -18,15 +18,16 @@ from kit.documents.search import Index, Phrase, find_in_any
 from kit.errors import InputError
 
 # Raise this whenever the same bytes would give another Text, so that cached ones are made again.
-EXTRACTOR_VERSION = 3
+EXTRACTOR_VERSION = 5
 
 _CHECKSUM = struct.Struct("<Q")
 _STAMP = f"kit-text {EXTRACTOR_VERSION} {sys.byteorder}"
+_UNITS = {"pdf": "page", "xlsx": "sheet", "docx": "paragraph"}
 _DETAILS = ("kind", "encoding", "size", "form", "period_end", "fiscal_year", "fiscal_period", "filed")
 
 
 class Anchor(NamedTuple):
-    """A place in a source: a range of bytes (end excluded), or the first and last page."""
+    """A place in a source: a range of bytes (end excluded), or the first and last page, sheet or paragraph."""
 
     unit: str
     start: int
@@ -49,6 +50,8 @@ class Text:
     page_starts: array[int] = field(default_factory=offsets)
     page_breaks: array[int] = field(default_factory=offsets)
     unread_pages: tuple[int, ...] = ()
+    # Where each sheet of a workbook, or each paragraph of a Word document, starts.
+    part_starts: array[int] = field(default_factory=offsets)
     # From `text` to the characters of the decoded source, and from those to its bytes.
     to_source: OffsetMap = field(default_factory=OffsetMap)
     source_to_bytes: OffsetMap = field(default_factory=OffsetMap)
@@ -62,7 +65,7 @@ class Text:
     @property
     def unit(self) -> str:
         """The unit of this document's anchors."""
-        return "page" if self.kind == "pdf" else "bytes"
+        return _UNITS.get(self.kind, "bytes")
 
     def find(self, phrase: Phrase, start: int = 0, stop: int | None = None) -> Iterator[tuple[int, int]]:
         """Spans, in order and apart, of the matches that start in [start, stop).
@@ -79,7 +82,7 @@ class Text:
         if not 0 <= start <= end <= len(self.text):
             raise InputError(f"Characters {start}-{end} are outside the text, which has {len(self.text):,}.")
         if self.unit != "bytes":
-            starts = self.page_starts
+            starts = self.part_starts or self.page_starts
             return Anchor(self.unit, bisect_right(starts, start), bisect_right(starts, max(start, end - 1)))
         if start == len(self.text):
             return Anchor("bytes", self.size, self.size)
@@ -90,10 +93,13 @@ class Text:
     def span(self, anchor: Anchor) -> tuple[int, int]:
         """The characters that lie wholly inside `anchor`. Text with pages also takes a page anchor."""
         unit, first, last = anchor
-        if unit == "page" and (pages := len(self.page_starts)):
-            if not 1 <= first <= last <= pages:
-                raise InputError(f"Pages {first}-{last} are outside the document, which has {pages:,}.")
-            return self.page_starts[first - 1], self.page_starts[last] if last < pages else len(self.text)
+        starts = self.page_starts if unit == "page" else self.part_starts if unit == self.unit else ()
+        if parts := len(starts):
+            if not 1 <= first <= last <= parts:
+                raise InputError(
+                    f"{unit.title()}s {first}-{last} are outside the document, which has {parts:,}."
+                )
+            return starts[first - 1], starts[last] if last < parts else len(self.text)
         if unit != self.unit:
             raise InputError(f"This {self.kind} document is located by {self.unit}, not by {unit}.")
         if not 0 <= first <= last <= self.size:
@@ -156,6 +162,6 @@ class Text:
         return self.to_source, self.source_to_bytes, *(index.to_text for index in self._indexes())
 
     def _arrays(self) -> Iterator[array[int]]:
-        yield from (self.page_starts, self.page_breaks, self.index.hyphens)
+        yield from (self.page_starts, self.part_starts, self.page_breaks, self.index.hyphens)
         for mapping in self._maps():
             yield from (mapping.firsts, mapping.origins, mapping.widths)

@@ -79,6 +79,11 @@ class Fact(Result):
         return self.filing.file.path
 
     @property
+    def start(self) -> int:
+        """Its place in the document's text."""
+        return self._number.start
+
+    @property
     def hidden(self) -> bool:
         """The page shows no text for it, so its citation quotes the markup."""
         return self._number.start == self._number.end

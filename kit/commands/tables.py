@@ -1,0 +1,47 @@
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from kit.commands._session import DEFAULTS, FreeText, Session
+from kit.display import Result
+from kit.errors import InputError
+
+
+async def tables(
+    ticker: str,
+    /,
+    *words: FreeText,
+    number: int | None = None,
+    csv: bool = False,
+    version: str | None = None,
+    path: Annotated[str | None, Parameter(alias="--prefix")] = None,
+    form: str | None = None,
+    year: int | None = None,
+    decimal: str | None = None,
+    session: Session = DEFAULTS,
+) -> Result | bytes:
+    """List the tables in filings and spreadsheets, or show one.
+
+    Example: `kit tables ACME "gross profit" --number 0 --server demo`
+
+    Args:
+        ticker: The company.
+        words: Only tables that have all these words, best first.
+        number: Show the table that has this number in the list.
+        csv: Print that table as CSV.
+        version: An older version.
+        path: Only this file or folder.
+        form: Only filings of this form.
+        year: Only filings for this fiscal year.
+        decimal: The decimal mark, "." or ",", of CSV files that leave it unclear.
+    """
+    snapshot = await session.snapshot(ticker, version)
+    found = await snapshot.tables(" ".join(words), prefix=path, form=form, year=year, decimal=decimal)
+    if number is None and not csv:
+        return found
+    if number is None and len(found) > 1:
+        raise InputError(f"{len(found)} tables fit. Choose one with --number.")
+    if not 0 <= (number or 0) < len(found):
+        raise InputError(f"There is no table {number or 0} among the {len(found)} found. The first is 0.")
+    table = found[number or 0]
+    return table.to_csv().encode() if csv else table

@@ -1,0 +1,26 @@
+"""XLSX workbooks and DOCX documents: their text, located by sheet or paragraph, and their tables."""
+
+import zipfile
+import zlib
+from xml.etree.ElementTree import ParseError
+
+from kit.documents.office.package import Package
+from kit.documents.tables.grid import Grid
+from kit.documents.text import Text
+from kit.errors import UnreadableError
+
+
+def read_office(data: bytes) -> tuple[Text, list[Grid]]:
+    from kit.documents.office.docx import read_docx
+    from kit.documents.office.xlsx import read_xlsx
+
+    try:
+        package = Package(data)
+        main = package.related("", "officeDocument")
+        if main and main.endswith(".xml") and package.root_name(main) in ("workbook", "document"):
+            return (read_xlsx if package.root_name(main) == "workbook" else read_docx)(package, main)
+    except (zipfile.BadZipFile, zlib.error, ParseError, EOFError, LookupError, ValueError, RuntimeError):
+        raise UnreadableError(
+            "The file is damaged, or is not XLSX or DOCX. Save it again from Office."
+        ) from None
+    raise UnreadableError("The file is a ZIP archive, not XLSX or DOCX. Unpack it, or save it as a PDF.")

@@ -1,0 +1,130 @@
+"""What a cell's text means: a number with its sign and unit, a dash, a missing value, or words."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+
+from kit.documents.tables.grid import Cell, Kind, Row
+
+DASH = "[-‐-―−]"
+CURRENCY = r"(?:(?:[A-Z]{1,3}|Cdn)?[$€£¥₹₩]|USD|EUR|GBP|JPY|CHF|CAD|RMB|CNY)"
+_SUFFIX = r"(?:%|¢|[xX×]|(?i:bps?|pts?\.?|pp|ppts?|points?|[mb]illion|thousand|years?|yrs?\.?|months?|days?))"
+MARKS = r"(?:[ ,]*+(?:\((?:\d\d?|[a-zA-Z]|[ivx]{2,4})(?:, ?\w\w?)*\)|\[\w\w?\]|[*†‡§]++|[⁽⁰¹²³⁴-⁹⁾]++))"
+_NUMBER = re.compile(
+    rf"""(?P<before>(?:(?:{CURRENCY}|\(|\+|{DASH})\ ?){{0,3}})
+    (?P<digits>(?:[1-9]\d{{0,2}}(?:(?:,\d\d)*(?:,\d{{3}})+|(?:['’\u202f\u2009]\d{{3}})+)|[1-9]\d*+|0)(?:\.\d*+)?|\.\d++)
+    (?P<exponent>[eE][-+]?\d\d?)?
+    (?P<after>(?:\ ?(?:\)|{_SUFFIX}|{CURRENCY})){{0,3}})(?P<minus>-)?(?P<marks>{MARKS}*+)""",
+    re.VERBOSE | re.ASCII,
+)
+_DASH = re.compile(rf"(?P<unit>{CURRENCY})? ?\(?(?:{DASH}{{1,3}}|(?i:nil)|-0-)\)? ?(?P<suffix>%)?{MARKS}*+")
+_MISSING = re.compile(
+    rf"(?:{CURRENCY} ?)?(?:(?i:n[/.]?[am]\.?|nan|null|not (?:meaningful|applicable))|#[A-Z/0]+[!?]?|{MARKS}) ?%?{MARKS}*+"
+)
+_UNIT = re.compile(rf"{CURRENCY}|{_SUFFIX}")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_TIME = re.compile("(?i)year|yr|month|day")
+_OPENER = re.compile(rf"\(? ?{CURRENCY} ?\(?|\(")
+_CLOSER = re.compile(rf"(?:\) ?{_SUFFIX}?|{_SUFFIX} ?\)?){MARKS}*+")
+_STARTS_VALUE = re.compile(rf"[\d(.+]|{DASH}|(?i:nil|n/a)")
+_ENDS_VALUE = re.compile(rf"(?:[\d)%*]|{DASH})$")
+_RANGE_JOINT = re.compile(rf" ?(?:{DASH}|to) ?")
+_FOOTNOTE = re.compile(r"(?:[\s,]*+(?:[(\[]\w{1,4}(?:, ?\w\w?)*[)\]]|\d\d?\b|[a-zA-Z]\b|[*†‡§#(),]))++")
+_UNGROUPED = str.maketrans("", "", ",'’\u202f\u2009")
+_SYMBOL_LENGTH = 12
+
+
+@lru_cache(1 << 14)
+def meaning(text: str) -> tuple[Kind, Decimal | None, str, str]:
+    """The kind, value, unit and footnote marks of text whose decimal mark is a point."""
+    if len(text) > 60:
+        return Kind.TEXT, None, "", ""
+    if parts := _NUMBER.fullmatch(text):
+        before, digits, exponent, after, minus, marks = parts.groups("")
+        if ("(" in before) == (")" in after):
+            negative = "(" in before or minus or (before and re.search(DASH, before))
+            value = Decimal(digits.translate(_UNGROUPED) + exponent)
+            unit = " ".join(_UNIT.findall(before + after))
+            loose = _TIME.search(after) if after else not before and _YEAR.fullmatch(digits)
+            kind = Kind.LOOSE_NUMBER if loose else Kind.NUMBER
+            return kind, value.copy_negate() if negative and value else value, unit, marks.strip(" ,")
+    if parts := _DASH.fullmatch(text):
+        return Kind.DASH, Decimal(0), parts["unit"] or parts["suffix"] or "", ""
+    return Kind.MISSING if _MISSING.fullmatch(text) else Kind.TEXT, None, "", ""
+
+
+def interpret(cell: Cell, text: str | None = None, *, dash_is_zero: bool = True) -> None:
+    """A statement prints zero as a dash. In a data file, a dash may as well mean "not known"."""
+    cell.kind, cell.value, cell.unit, marks = meaning(cell.text if text is None else text)
+    if cell.kind is Kind.DASH and not dash_is_zero:
+        cell.kind, cell.value = Kind.MISSING, None
+    if marks:
+        cell.footnote = f"{marks} {cell.footnote}".strip()
+    if cell.kind is Kind.TEXT and len(cell.text) < 40:
+        _read_range(cell, cell.text if text is None else text)
+
+
+def _read_range(cell: Cell, text: str) -> None:
+    for joint in _RANGE_JOINT.finditer(text, 1):
+        (_, low, low_unit, _), (_, high, high_unit, _) = (
+            meaning(text[: joint.start()]),
+            meaning(text[joint.end() :]),
+        )
+        # Bare digits around a hyphen are more often a code, a date or some page numbers.
+        if (
+            low is not None
+            and high is not None
+            and (low_unit or high_unit or cell.scale is not None or ("." in text and low < high))
+        ):
+            cell.bounds, cell.unit = (low, high), high_unit or low_unit
+            return
+
+
+def is_footnote_mark(raised: str) -> bool:
+    """Raised text may also be the "th" of a date, or a trademark."""
+    return bool(_FOOTNOTE.fullmatch(raised))
+
+
+def is_symbol(cell: Cell) -> bool:
+    return cell.text in ("%", ")", ")%") or bool(_OPENER.fullmatch(cell.text))
+
+
+def join_fragments(row: Row) -> Row:
+    """Put each "$", ")", "%" and raised footnote mark that has a cell to itself back with its number."""
+    joined: Row = []
+    for cell in row:
+        last = joined[-1] if joined else None
+        if last and not cell.text:
+            last.footnote, last.end = f"{last.footnote} {cell.footnote}".strip(), max(last.end, cell.end)
+        elif last and len(last.text) < 6 and _OPENER.fullmatch(last.text) and _STARTS_VALUE.match(cell.text):
+            cell.text, cell.first = last.text + cell.text, last.first
+            cell.start = cell.start if last.repeated else last.start
+            joined[-1] = cell
+        elif last and _closes(last, cell):
+            last.text, last.end = (
+                last.text + " " * cell.text[0].isalpha() + cell.text,
+                max(last.end, cell.end),
+            )
+            last.footnote += cell.footnote
+        else:
+            joined.append(cell)
+    for cell in joined:
+        cell.text = cell.text or cell.footnote
+        interpret(cell)
+        if cell.scale is not None:
+            _trust_tag(cell)
+    return joined
+
+
+def _closes(last: Cell, cell: Cell) -> bool:
+    if len(cell.text) > _SYMBOL_LENGTH or not _CLOSER.fullmatch(cell.text) or cell.first > last.last + 1:
+        return False
+    # An X ticks a box, and "%" after a year heads the next column.
+    return bool(_ENDS_VALUE.search(last.text)) and cell.text != "X" and not _YEAR.fullmatch(last.text)
+
+
+def _trust_tag(cell: Cell) -> None:
+    if cell.kind is Kind.LOOSE_NUMBER:
+        cell.kind = Kind.NUMBER
+    if cell.scale == -2 and not cell.unit:
+        cell.unit = "%"
