@@ -1,14 +1,14 @@
 """The SQL database behind the task board and gather runs: a SQLite file, or PostgreSQL."""
 
+import sqlite3
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sql
-from filelock import FileLock
-from filelock import Timeout as LockTimeout
 from sqlalchemy.dialects import sqlite
 
 from kit.errors import InputError, StoreError
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 FILE_NAME = "kit.db"
 LOCK_SECONDS = 30
+RETRY_SECONDS = 0.001
 CONNECT_SECONDS = 5
 # Any number will do, as long as every replica takes the same advisory lock.
 _SCHEMA_LOCK = 0x6B6974
@@ -47,7 +48,6 @@ class Database:
                 raise InputError("A SQLite database must be a file. Write it like sqlite:///path/kit.db.")
             self.name = str(Path(str(address.database)).expanduser().absolute())
             self.engine = _sqlite_engine(address.set(database=self.name))
-            self._file_lock = FileLock(f"{self.name}.lock", timeout=LOCK_SECONDS, thread_local=False)
         else:
             self.name = str(
                 sql.URL.create(
@@ -55,7 +55,8 @@ class Database:
                 )
             )
             self.engine = _postgres_engine(address)
-        self._thread_lock = threading.Lock()
+        self._writing = threading.Lock()
+        self._writer: sql.Connection | None = None
 
     def __repr__(self) -> str:
         return f"<Database {self.name}>"
@@ -73,9 +74,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[sql.Connection]:
         """A transaction that is on disk when the block ends, or undone if it raises. Do not nest them."""
-        with self.errors(), self._turn(), self.engine.begin() as connection:
-            if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+        with self.errors(), self._sqlite_write() if self.is_sqlite else self.engine.begin() as connection:
             yield connection
 
     def prepare(self, component: str, version: int, tables: sql.MetaData) -> None:
@@ -84,10 +83,6 @@ class Database:
         with self.write() as connection:
             if self.is_postgres:
                 connection.execute(sql.select(sql.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
-            else:
-                # The journal mode is kept in the file, and cannot change inside a transaction.
-                for statement in ("COMMIT", "PRAGMA journal_mode=WAL", "BEGIN IMMEDIATE"):
-                    connection.exec_driver_sql(statement).close()
             _versions.create(connection, checkfirst=True)
             stored = connection.scalar(sql.select(_versions.c.version).where(mine))
             if stored is not None and stored > version:
@@ -113,7 +108,7 @@ class Database:
         """Turn a failure of the driver into a StoreError that holds no password."""
         try:
             yield
-        except (LockTimeout, sql.exc.TimeoutError):
+        except (TimeoutError, sql.exc.TimeoutError):
             raise StoreError(
                 f"The database {self.name} stayed busy for {LOCK_SECONDS} s. Nothing was changed. Try again."
             ) from None
@@ -129,16 +124,44 @@ class Database:
             raise StoreError(f"Could not use the database {self.name}: {cause}. {remedy}") from None
 
     def close(self) -> None:
+        with self._writing:
+            if self._writer is not None:
+                # Its short busy timeout must not reach the pool.
+                self._writer.invalidate()
+                self._writer = None
         self.engine.dispose()
 
-    def _turn(self) -> AbstractContextManager[object]:
-        return self._sqlite_turn() if self.is_sqlite else nullcontext()
-
     @contextmanager
-    def _sqlite_turn(self) -> Iterator[None]:
-        # SQLite's own busy handler sleeps longer and longer, so a writer can starve for seconds.
-        with self._thread_lock, self._file_lock.acquire(poll_interval=0.001):
-            yield
+    def _sqlite_write(self) -> Iterator[sql.Connection]:
+        deadline = time.monotonic() + LOCK_SECONDS
+        with self._writing:
+            if self._writer is None:
+                writer = self.engine.connect()
+                _insist(writer, "PRAGMA busy_timeout=0", deadline)
+                _insist(writer, "PRAGMA journal_mode=WAL", deadline)
+                self._writer = writer
+            try:
+                with self._writer.begin():
+                    _insist(self._writer, "BEGIN IMMEDIATE", deadline)
+                    yield self._writer
+            finally:
+                if self._writer.invalidated:
+                    self._writer = None
+
+
+def _insist(connection: sql.Connection, statement: str, deadline: float) -> None:
+    """Retry at a steady pace. SQLite's own handler sleeps ever longer, so a writer can starve for seconds."""
+    while True:
+        try:
+            with closing(connection.connection.cursor()) as cursor:
+                cursor.execute(statement)
+            return
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                raise
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(RETRY_SECONDS)
 
 
 def _parse(url: str) -> sql.URL:

@@ -35,6 +35,8 @@ class Part(BaseModel):
     claimed_at: float = 0
     lease_seconds: float = 0
     lease_expires: float = 0
+    unsigned: bool = False
+    """An answer that one of several agents gave, and nobody knows which."""
     lost_by: list[str] = []
     """The session of each claim whose lease ran out."""
 

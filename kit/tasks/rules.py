@@ -1,5 +1,6 @@
 """How a task changes. These functions know nothing of storage: the board calls them under a lock."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 
 from kit.errors import ConflictError
@@ -68,7 +69,8 @@ def submit(
     task: Record, caller: Caller, result: str, status: Status, attempt: int | None, now: float
 ) -> bool:
     """Take an answer, a progress note or a task given back. False means a repeat, which changes nothing."""
-    part = _answering_part(task, caller, result, attempt)
+    part = _unsigned_part(task, caller, result) if status in FINISHED and attempt is None else None
+    part = part or _answering_part(task, caller, result, attempt)
     if part.answered and (part.status, part.result) == (status, result) and _holds(part, caller, attempt):
         return False
     latecomer = task.open_roster and not task.resolved and not part.answered and status in FINISHED
@@ -184,6 +186,22 @@ def _own_part(task: Record, caller: Caller) -> Part | None:
     return min(likeliest, key=lambda part: part.answered, default=None)
 
 
+def _unanswered(task: Record, session: str | None) -> list[Part]:
+    return [part for part in task.parts if part.session == session and part.chosen and not part.answered]
+
+
+def _unsigned_part(task: Record, caller: Caller, result: str) -> Part | None:
+    """Where several agents look alike to the transport, an answer with no name is credited to none of them."""
+    if caller.chosen:
+        return None
+    part = next(
+        (p for p in task.parts if p.unsigned and (p.session, p.result) == (caller.session, result)), None
+    )
+    if part is None and len(_unanswered(task, caller.session)) > 1:
+        task.parts.append(part := Part(unsigned=True))
+    return part
+
+
 def _answering_part(task: Record, caller: Caller, result: str, attempt: int | None) -> Part:
     part = next((p for p in task.parts if p.attempt == attempt), None) or _own_part(task, caller)
     # An agent that has reconnected comes with a new session.
@@ -209,6 +227,9 @@ def _settle(task: Record, now: float, *, roll_called: bool = False) -> None:
         assert part.status not in ("invited", "absent")
         task.status, task.result = part.status, part.result
         return
+    for session, number in Counter(part.session for part in answers if part.unsigned).items():
+        if len(covered := _unanswered(task, session)) <= number:
+            task.parts = [part for part in task.parts if part not in covered]
     complete = all(part.answered or part.status == "absent" for part in task.parts)
     if task.open_roster and not task.finished:
         # A broadcast is meant for two at least, and the second may not have made its first call yet.

@@ -43,7 +43,7 @@ def read(path: Path) -> State:
 
 def parse(content: Any) -> State:
     try:
-        return State.model_validate(content)
+        return State.model_validate_json(json.dumps(content))
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         raise InputError(
