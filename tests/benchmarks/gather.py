@@ -8,6 +8,8 @@ import time
 from pathlib import Path
 
 import kit
+from kit.evidence import intake
+from kit.evidence.store import Store
 from tests.sources.conftest import IDENTITY, FakeEdgar
 
 FILINGS = 40
@@ -28,6 +30,10 @@ async def folders(client, home):
             (folder / f"{number}.txt").write_text(f"Note {number} of {files}. " * 500, encoding="utf-8")
         first, again = [await timed(client.gather(folder.name, source="folder")) for _ in range(2)]
         print(f"folder of {files:,} files: {first:.2f} s, and {again:.2f} s with nothing new")
+        with tempfile.TemporaryDirectory() as fresh:
+            start = time.perf_counter()
+            intake.add(Store(Path(fresh)), "ADDED", [folder])
+            print(f"  `kit add` of the same folder: {time.perf_counter() - start:.2f} s")
 
 
 async def main():
@@ -45,9 +51,8 @@ async def main():
             print(f"EDGAR, {FILINGS} filings of 1 MB: {first:.2f} s, and {again:.2f} s with nothing new")
             print(f"most requests in any second: {busiest}")
             await folders(client, home)
-            print(
-                f"status: {statistics.median([await timed(client.status()) for _ in range(200)]) * 1000:.1f} ms"
-            )
+            calls = [await timed(client.status()) for _ in range(200)]
+            print(f"status: {statistics.median(calls) * 1000:.1f} ms")
 
 
 if __name__ == "__main__":
