@@ -10,13 +10,15 @@ import mcp_types
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from kit import wire
-from kit.client import citing
+from kit.client import citing, gathering
 from kit.client.connection import Connection, reply_text
 from kit.client.endpoints import Endpoint, InProcess, resolve
 from kit.client.evidence import Evidence
 from kit.client.loop import on_loop
 from kit.client.options import Options, Target, frozen
 from kit.client.reply import reply_value
+from kit.client.tasks import TaskClient
+from kit.client.wiki import WikiClient
 from kit.errors import InputError, NotAllowedError, ServerError
 from kit.evidence.store import Store
 
@@ -34,6 +36,8 @@ class Client:
         self.store = store
         self.catalog = store.catalog(origin)
         self.evidence = Evidence(self)
+        self.tasks = TaskClient(self)
+        self.wiki = WikiClient(self)
         self._cleanup = cleanup
 
     @classmethod
@@ -106,6 +110,10 @@ class Client:
             seen.add(page.next_cursor)
             arguments.update({pin: version, "cursor": page.next_cursor})
 
+    gather = gathering.gather
+    status = gathering.status
+    coverage = gathering.coverage
+
     def _refuse_unless_paid_for(self, tool: str) -> None:
         costs_money = tool == "jev_evaluate" or (tool == "gather" and not self.in_process)
         if costs_money and not self.options.allow_paid:
@@ -118,6 +126,7 @@ class Client:
     async def close(self) -> None:
         await self.evidence.close()
         await self.connection.close()
+        await self.tasks.close()
         self._cleanup.close()
 
     async def __aenter__(self) -> Self:

@@ -35,6 +35,12 @@ class SharedClients:
                 self._clients[key] = await Client.connected(options)
         return self._clients[key]
 
+    async def if_at_hand(self) -> Client | None:
+        """The default client, unless getting it would mean reaching out to a server."""
+        if self.default.target is None and not os.getenv("KIT_URL"):
+            return await self.get(self.default)
+        return self._clients.get(self._key(self.default))
+
     async def make_default(self, options: Options) -> Client:
         """Connect afresh, so that running a notebook again from the top starts from the same state."""
         if earlier := self._clients.pop(self._key(options), None):

@@ -3,11 +3,26 @@
 import re
 import sys
 
+from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult, context_matcher
 from IPython.core.interactiveshell import InteractiveShell
 
-from kit.notebook.magics import KitMagics
+from kit.notebook.compacting import CompactionMagics
+from kit.notebook.magics import VERBS, KitMagics
 
 _ENDS_IN_QUESTION = re.compile(r"^(\s*(?:\w+\s*=\s*)?%kit\s+\S+\s.*\?)[ \t]*$")
+_MAGIC_LINE = re.compile(rf"\s*(?:\w+\s*=\s*)?%%?({'|'.join(VERBS)})\s(?:(.*)\s)?(\S*)")
+
+
+@context_matcher(priority=100)
+def _complete(context: CompletionContext) -> SimpleMatcherResult:
+    line = _MAGIC_LINE.fullmatch(context.text_until_cursor)
+    if line is None:
+        return {"completions": []}
+    from kit.notebook.completion import complete
+
+    choices = complete([*VERBS[line[1]].split(), *(line[2] or "").split()], line[3])
+    completions = [SimpleCompletion(f'"{choice}"' if " " in choice else choice) for choice in choices]
+    return {"completions": completions, "matched_fragment": line[3], "suppress": bool(choices)}
 
 
 def _keep_question_marks(lines: list[str]) -> list[str]:
@@ -18,11 +33,13 @@ def _keep_question_marks(lines: list[str]) -> list[str]:
 
 
 def load_ipython_extension(shell: InteractiveShell) -> None:
-    shell.register_magics(KitMagics)
+    shell.register_magics(KitMagics, CompactionMagics)
     shell.input_transformers_cleanup.append(_keep_question_marks)
+    shell.Completer.custom_matchers.append(_complete)
 
 
 def unload_ipython_extension(shell: InteractiveShell) -> None:
     shell.input_transformers_cleanup.remove(_keep_question_marks)
+    shell.Completer.custom_matchers.remove(_complete)
     if module := sys.modules.get("kit.client.shared"):
         module.shared.close()

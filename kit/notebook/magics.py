@@ -1,14 +1,37 @@
 """The magics. Each parses its line, runs a verb and returns the result."""
 
+import os
 from typing import Any
 
 from IPython.core.magic import Magics, cell_magic, line_magic, magics_class, needs_local_scope, no_var_expand
+from traitlets import Int, observe
+
+VERBS = {
+    "kit": "",
+    "evidence": "search",
+    "memo": "verify",
+    "wiki": "wiki write",
+    "handoff": "tasks handoff",
+    "research": "tasks research",
+    "parallel": "tasks parallel",
+    "mcp": "call",
+}
 
 
 @magics_class
 class KitMagics(Magics):
-    def _run(self, verb: str, line: str, *tail: str, local_ns: dict[str, Any] | None = None) -> Any:
-        """Run `verb` on the line's words and then `tail`, which is passed as it is."""
+    display_rows = Int(20, min=1, help="Rows shown of a long result (KIT_DISPLAY_ROWS).").tag(config=True)
+    memory_mb = Int(512, min=1, help="Text that each new client keeps in memory (KIT_MEMORY_MB).").tag(
+        config=True
+    )
+
+    @observe("display_rows", "memory_mb")
+    def _export(self, change: dict[str, Any]) -> None:
+        """The layers below know only the environment."""
+        os.environ[f"KIT_{change['name'].upper()}"] = str(change["new"])
+
+    def _run(self, magic: str, line: str, *tail: str, local_ns: dict[str, Any] | None = None) -> Any:
+        """Run the magic's verb on the line's words and then `tail`, which is passed as it is."""
         from kit.commands import parse
         from kit.errors import KitError
         from kit.notebook.arguments import expand, take_out
@@ -16,15 +39,14 @@ class KitMagics(Magics):
         assert self.shell is not None
         words, name = take_out(expand(line, {**self.shell.user_ns, **(local_ns or {})}))
         try:
-            result = parse([*verb.split(), *words, *tail]).run()
+            result = parse([*VERBS[magic].split(), *words, *tail]).run()
         except KitError as error:
             if name and hasattr(error, "report"):
                 self.shell.user_ns[name] = error.report
             raise
-        if name is None:
-            return result
-        self.shell.user_ns[name] = result
-        return None
+        if name:
+            self.shell.user_ns[name] = result
+        return result
 
     @no_var_expand
     @needs_local_scope
@@ -35,7 +57,7 @@ class KitMagics(Magics):
         %kit connect demo
         hits = %kit search ACME "single supplier" --form 10-K
         """
-        return self._run("", line, local_ns=local_ns)
+        return self._run("kit", line, local_ns=local_ns)
 
     @no_var_expand
     @cell_magic
@@ -45,7 +67,7 @@ class KitMagics(Magics):
         %%evidence ACME --year 2025 --out hits
         single supplier
         """
-        return self._run("search", line, "--", cell.strip())
+        return self._run("evidence", line, "--", cell.strip())
 
     @no_var_expand
     @cell_magic
@@ -55,7 +77,49 @@ class KitMagics(Magics):
         %%memo --out verdict --html memo.html
         ACME depends on [a single supplier](evidence://...).
         """
-        return self._run("verify", line, f"--text={cell}")
+        return self._run("memo", line, f"--text={cell}")
+
+    @no_var_expand
+    @cell_magic
+    def handoff(self, line: str, cell: str) -> Any:
+        """Give the cell's work to another agent. It takes the options of `%kit tasks handoff`.
+
+        %%handoff --to hermes --out task
+        Update the ACME model for the new 10-K.
+        """
+        return self._run("handoff", line, "--", cell.strip())
+
+    @no_var_expand
+    @cell_magic
+    def research(self, line: str, cell: str) -> Any:
+        """Ask an agent for a memo. It takes the options of `%kit tasks research`.
+
+        %%research --evidence ACME --wait
+        Who makes its wafers?
+        """
+        return self._run("research", line, "--", cell.strip())
+
+    @no_var_expand
+    @cell_magic
+    def parallel(self, line: str, cell: str) -> Any:
+        """Give the cell's work to several agents. It takes the options of `%kit tasks parallel`.
+
+        %%parallel --to bull --to bear --out task
+        Estimate next year's gross margin.
+        """
+        return self._run("parallel", line, "--", cell.strip())
+
+    @no_var_expand
+    @cell_magic
+    def wiki(self, line: str, cell: str) -> Any:
+        """Save the cell as a company's page. To replace a page, read it first: `%kit wiki read TICKER`.
+
+        %%wiki NVDA
+        ---
+        thesis: Demand for accelerators outruns supply.
+        ---
+        """
+        return self._run("wiki", line, f"--text={cell}")
 
     @no_var_expand
     @cell_magic
@@ -65,4 +129,4 @@ class KitMagics(Magics):
         %%mcp evidence_snapshot --out reply
         {"ticker": "ACME", "limit": 2}
         """
-        return self._run("call", line, "--", cell)
+        return self._run("mcp", line, "--", cell)

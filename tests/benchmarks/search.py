@@ -1,4 +1,4 @@
-"""Adding and searching through the client, beside ripgrep; the cost of `%load_ext`; memory for a huge file."""
+"""Adding, searching beside ripgrep, the cost of `%load_ext`, and memory for a huge file."""
 
 import asyncio
 import random
@@ -29,7 +29,8 @@ print(time.perf_counter() - started)
 """
 PEAK_OF_ADDING = """
 import psutil, subprocess, sys, time
-process, peak = psutil.Popen([sys.executable, "-m", "kit", "add", "BIG", "big.csv"], stdout=subprocess.DEVNULL), 0
+process = psutil.Popen([sys.executable, "-m", "kit", "add", "BIG", "big.csv"], stdout=subprocess.DEVNULL)
+peak = 0
 while process.poll() is None:
     peak = max(peak, process.memory_info().rss)
     time.sleep(0.005)
@@ -72,12 +73,12 @@ async def add_and_search(filings):
             ours, theirs = [], []
             for phrase in phrases:
                 ours.append(await median_seconds_awaiting(partial(snapshot.search, phrase), 30))
-                ripgrep = partial(run, "rg", "-i", "-F", "-o", "-b", "--", phrase, filings, check=False)
+                ripgrep = partial(run, "rg", "-F", "-o", "-b", "--", phrase, filings, check=False)
                 theirs.append(median_seconds(ripgrep, 7))
             ratios = [peer / own for own, peer in zip(ours, theirs, strict=True)]
             print(
                 f"search, {low}-{high} matches: kit {statistics.median(ours) * 1000:.2f} ms, "
-                f"rg -i -F {statistics.median(theirs) * 1000:.1f} ms, "
+                f"rg -F {statistics.median(theirs) * 1000:.1f} ms, "
                 f"{statistics.median(ratios):.1f}x (worst phrase {min(ratios):.1f}x)"
             )
 

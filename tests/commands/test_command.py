@@ -49,7 +49,8 @@ def test_every_verb_has_help_with_an_example(command, verb):
     ],
 )
 def test_starting_up_loads_nothing_heavy(code):
-    check = "; import sys; sys.exit(str({'pandas', 'mcp', 'numpy', 'sqlalchemy', 'httpx'} & set(sys.modules) or ''))"
+    heavy = {"pandas", "mcp", "numpy", "sqlalchemy", "httpx"}
+    check = f"; import sys; sys.exit(str({heavy} & set(sys.modules) or ''))"
     assert (
         subprocess.run([sys.executable, "-c", code + check], capture_output=True, text=True).stderr.strip()
         == ""

@@ -81,10 +81,8 @@ def test_an_8k_may_give_its_items_in_any_order():
 
 
 def test_wrapped_text_has_references_at_line_starts_and_headings_at_line_ends():
-    found = sections(
-        "Item 1. Business", PROSE + "as we say in", "Item 2. Properties", PROSE + "Item 2. Properties", "A mill.",
-        name="filing.txt",
-    )  # fmt: skip
+    lines = ["Item 1. Business", PROSE + "as we say in", "Item 2. Properties", PROSE + "Item 2. Properties"]
+    found = sections(*lines, "A mill.", name="filing.txt")
     assert found[1][1] == "Item 2. Properties\nA mill."
 
 
@@ -104,7 +102,7 @@ async def test_real_filings(client, shared):
 
     quarterly = (await snapshot.document("10-Q/2025-07-24.htm")).sections
     assert quarterly["Part II, Item 1"].title == "Legal Proceedings"
-    with pytest.raises(InputError, match="Part I, Item 1.*Part II, Item 1"):
+    with pytest.raises(InputError, match=r"Part I, Item 1.*Part II, Item 1"):
         quarterly["1"]
     with pytest.raises(NotFoundError, match="Risk Factors"):
         quarterly["Risky factors"]

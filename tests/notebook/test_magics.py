@@ -21,7 +21,7 @@ def test_a_cell_is_literal_text(kernel, tmp_path):
     text = 'NVIDIA\'s {x} "$130,497" --json fell -12%?'
     (tmp_path / "a.txt").write_text(text)
     kernel.run("x = 1\n%kit add ONE a.txt\n%kit add TWO a.txt")
-    assert kernel.run(f"%%evidence ONE,two --out hits\n{text}\n").shown == []
+    assert kernel.run(f"%%evidence ONE,two --out hits\n{text}\n").text.startswith("2 matches")
     assert kernel.run("[hit.ticker for hit in hits]").text == "['ONE', 'TWO']"
     for words in ["NVIDIA's", '"$130,497"', "$130,497", "-12%", '"{x}"', "fell -12%?"]:
         assert kernel.run(f"%kit search ONE {words}").text.startswith("1 match"), words

@@ -1,0 +1,1 @@
+"""Company pages in Markdown, the dependencies between them, and search over them."""

@@ -1,0 +1,196 @@
+"""All the pages on a shelf, kept in step with outside edits."""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Hashable
+from contextlib import suppress
+from typing import Any
+
+from kit.errors import ConflictError, InputError, NotFoundError, StoreError, UnreadableError, nearest
+from kit.evidence.names import clean_ticker
+from kit.wiki.index import PageIndex
+from kit.wiki.page import Edge, Page, parse_page, revision_of
+from kit.wiki.shelf import Shelf
+
+RESCAN_SECONDS = 0.5
+SEARCH_RESULTS = 25
+
+
+class Wiki:
+    """A call lists the shelf if the last listing is old. A page is parsed when first needed or changed."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._lock = threading.RLock()
+        self._scanned_at = float("-inf")
+        self._stamps: dict[str, Hashable] = {}
+        self._files: dict[str, list[str]] = {}
+        self._unparsed: set[str] = set()
+        self._unindexed: set[str] = set()
+        self._pages: dict[str, Page] = {}
+        self._broken: dict[str, str] = {}
+        self._incoming: dict[str, dict[str, list[Edge]]] = defaultdict(dict)
+        self._index = PageIndex()
+
+    def read(self, ticker: str) -> Page:
+        ticker = clean_ticker(ticker)
+        with self._lock:
+            self._scan()
+            self._parse(ticker)
+            if ticker in self._broken:
+                raise UnreadableError(self._broken[ticker])
+            if ticker not in self._pages:
+                raise self._no_page(ticker)
+            return self._pages[ticker]
+
+    def neighbors(self, ticker: str) -> tuple[list[Edge], list[dict[str, str]]]:
+        """The edges from and to `ticker`, and the broken pages, any of which might hold another."""
+        ticker = clean_ticker(ticker)
+        with self._lock:
+            self._parse_all()
+            if ticker not in self._files and not self._incoming.get(ticker):
+                raise self._no_page(ticker)
+            own = self._pages[ticker].edges if ticker in self._pages else ()
+            stated_by_others = self._incoming.get(ticker, {})
+            incoming = (
+                e for source in sorted(stated_by_others) if source != ticker for e in stated_by_others[source]
+            )
+            return [*own, *incoming], self._skipped()
+
+    def search(self, query: str) -> dict[str, Any]:
+        if not any(character.isalnum() for character in query):
+            raise InputError("The query has no words. Give a word or a ticker to look for.")
+        with self._lock:
+            self._parse_all()
+            if not self._files:
+                raise NotFoundError("The wiki has no pages yet. Write one with %%wiki TICKER.")
+            self._index.update(self._pages, self._unindexed)
+            self._unindexed.clear()
+            results, more = self._index.search(query, SEARCH_RESULTS)
+            for result in results:
+                result["name"] = self._pages[result["ticker"]].name
+            return {"results": results, "truncated": more, "skipped": self._skipped()}
+
+    def write(self, ticker: str, markdown: str, base_revision: str | None) -> Page:
+        """Save a page, unless that would replace text other than the revision that the writer saw."""
+        ticker = clean_ticker(ticker)
+        if not markdown.strip():
+            raise InputError("The page is empty, so it was not saved. To remove a page, delete its file.")
+        data = markdown.encode(errors="replace")
+        try:
+            page = parse_page(ticker, data, "The new page")
+        except UnreadableError as error:
+            raise InputError(f"{error} It was not saved.") from None
+        with self._lock:
+            while True:
+                self._scan(now=True)
+                name, *twins = self._files.get(ticker, [f"{ticker}.md"])
+                if twins:
+                    raise ConflictError(self._twins_problem(ticker))
+                current = self._shelf.read(name)
+                if current == data:
+                    break
+                if current is not None:
+                    if revision_of(current) != base_revision:
+                        raise ConflictError(
+                            f"{ticker}'s page is at revision {revision_of(current)}, which you have not "
+                            f"read, so nothing was saved. Read it (`kit wiki read {ticker}`), merge, "
+                            "and write again. From a new process, pass that revision as the base."
+                        )
+                    self._keep(ticker, current)
+                if self._shelf.replace(name, current, data):
+                    break
+            self._scan(now=True)
+            self._unparsed.add(ticker)
+        return page
+
+    def history(self, ticker: str) -> list[str]:
+        """The revisions that writes replaced, oldest first."""
+        return [name.partition("-")[2].removesuffix(".md") for name in self._kept(clean_ticker(ticker))]
+
+    def earlier(self, ticker: str, revision: str) -> bytes:
+        ticker = clean_ticker(ticker)
+        for name in self._kept(ticker):
+            if name.endswith(f"-{revision}.md") and (data := self._shelf.history.read(f"_{ticker}/{name}")):
+                return data
+        raise NotFoundError(
+            f"{ticker} has no earlier revision {revision}. {nearest(revision, self.history(ticker))}"
+        )
+
+    def _kept(self, ticker: str) -> list[str]:
+        return self._shelf.history.names(f"_{ticker}")
+
+    def _keep(self, ticker: str, data: bytes) -> None:
+        kept = self._kept(ticker)
+        ending = f"-{revision_of(data)}.md"
+        if not (kept and kept[-1].endswith(ending)):
+            self._shelf.history.write(f"_{ticker}/{len(kept) + 1:06}{ending}", data)
+
+    def _scan(self, *, now: bool = False) -> None:
+        started = time.monotonic()
+        if not now and started - self._scanned_at < RESCAN_SECONDS:
+            return
+        stamps = self._shelf.stamps()
+        self._scanned_at = started
+        if stamps == self._stamps:
+            return
+        for name in {name for name, _ in stamps.items() ^ self._stamps.items()}:
+            ticker = name[:-3].upper()
+            files = {*self._files.pop(ticker, ()), name}
+            if present := sorted(file for file in files if file in stamps):
+                self._files[ticker] = present
+            self._unparsed.add(ticker)
+        self._stamps = stamps
+
+    def _parse_all(self) -> None:
+        self._scan()
+        for ticker in list(self._unparsed):
+            self._parse(ticker)
+
+    def _parse(self, ticker: str) -> None:
+        if ticker not in self._unparsed:
+            return
+        self._broken.pop(ticker, None)
+        if old := self._pages.pop(ticker, None):
+            for edge in old.edges:
+                self._incoming[edge.target].pop(ticker, None)
+        self._unindexed.add(ticker)
+        try:
+            if page := self._load(ticker):
+                self._pages[ticker] = page
+                for edge in page.edges:
+                    self._incoming[edge.target].setdefault(ticker, []).append(edge)
+        except UnreadableError as error:
+            self._broken[ticker] = str(error)
+        except StoreError as error:
+            # The file may be readable next time, so it stays on the list.
+            self._broken[ticker] = str(error)
+            return
+        self._unparsed.discard(ticker)
+
+    def _load(self, ticker: str) -> Page | None:
+        if ticker not in self._files or ticker == "README":
+            return None
+        name, *twins = self._files[ticker]
+        if twins:
+            raise UnreadableError(self._twins_problem(ticker))
+        place = self._shelf.describe(name)
+        with suppress(InputError):
+            if clean_ticker(ticker) == ticker:
+                data = self._shelf.read(name)
+                return None if data is None else parse_page(ticker, data, place)
+        raise UnreadableError(
+            f"{place} is not named after a ticker. Rename it, like NVDA.md, or move it out."
+        )
+
+    def _twins_problem(self, ticker: str) -> str:
+        return f"{' and '.join(map(self._shelf.describe, self._files[ticker]))} are one ticker. Merge them."
+
+    def _skipped(self) -> list[dict[str, str]]:
+        return [
+            {"path": self._files[ticker][0], "reason": why} for ticker, why in sorted(self._broken.items())
+        ]
+
+    def _no_page(self, ticker: str) -> NotFoundError:
+        return NotFoundError(f"The wiki has no page for {ticker}. {nearest(ticker, sorted(self._files))}")

@@ -1,0 +1,83 @@
+"""Replies of the wiki tools."""
+
+from typing import Any
+
+from pydantic import Field, model_validator
+
+from kit.wire import Model, Reply, spelled
+from kit.wire.evidence import Skipped
+
+
+class Dependency(Model):
+    ticker: str = spelled("ticker", "symbol", "target")
+    kind: str | None = spelled("kind", "type", "relation", "relationship", default=None)
+    confidence: float | None = None
+    citation: str | None = None
+    note: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_bare_ticker(cls, value: Any) -> Any:
+        return {"ticker": value} if isinstance(value, str) else value
+
+
+class WikiPage(Reply):
+    ticker: str | None = None
+    revision: str | None = None
+    name: str | None = None
+    thesis: str | None = spelled("thesis", "summary", default=None)
+    drivers: list[str] = Field(default_factory=list)
+    dependencies: list[Dependency] = Field(default_factory=list)
+    body: str | None = None
+    markdown: str | None = spelled("markdown", "content", "text", "page", default=None)
+
+    @model_validator(mode="after")
+    def _says_something(self) -> "WikiPage":
+        if not (
+            self.revision or self.thesis or self.drivers or self.dependencies or self.body or self.markdown
+        ):
+            raise ValueError("it has no thesis, drivers, dependencies or text")
+        return self
+
+
+class Neighbor(Dependency):
+    direction: str | None = None
+    """depends_on or depended_on_by, seen from the ticker that was asked about"""
+
+
+class NeighborsReply(Reply):
+    neighbors: list[Neighbor] = spelled("neighbors", "neighbours", "edges")
+    skipped: list[Skipped] = Field(default_factory=list)
+    truncated: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_two_lists(cls, reply: Any) -> Any:
+        sides = [
+            side for side in ("depends_on", "depended_on_by") if isinstance(reply, dict) and side in reply
+        ]
+        if not sides:
+            return reply
+        entries = (
+            ({"ticker": e} if isinstance(e, str) else e, side) for side in sides for e in reply[side] or ()
+        )
+        return {"neighbors": [{**entry, "direction": side} for entry, side in entries], **reply}
+
+
+class PageHit(Model):
+    ticker: str
+    name: str | None = None
+    score: float | None = None
+    snippet: str = spelled("snippet", "context", "excerpt", "text", default="")
+    words: list[str] = Field(default_factory=list, repr=False)
+
+
+class WikiSearchReply(Reply):
+    results: list[PageHit] = spelled("results", "matches", "hits")
+    skipped: list[Skipped] = Field(default_factory=list)
+    truncated: bool = False
+
+
+class WikiHistory(Reply):
+    revisions: list[str]
+    markdown: str | None = None
