@@ -36,7 +36,7 @@ def parser() -> MarkdownIt:
             return url
 
     # markdown-it drops whatever is nested deeper than its limit, which is only 20 by default.
-    options = {"html": False, "maxNesting": 100, "store_labels": True}
+    options = {"html": False, "maxNesting": 40, "store_labels": True}
     return Verbatim("commonmark", options).enable(["table", "strikethrough"])
 
 

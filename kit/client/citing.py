@@ -27,7 +27,7 @@ class ServerSources(Sources):
         super().__init__(client.store, client.catalog)
         self._client = client
 
-    async def inventory(self, ticker: str, version: str | None) -> Inventory:
+    async def _list(self, ticker: str, version: str | None) -> Inventory:
         if version is None:
             # `snapshot(ticker)` would give the version that a lock file pins.
             version = (

@@ -1,29 +1,21 @@
 """Verifying 100 citations against parsing their files once, and the cost of citing and of searching."""
 
 import asyncio
-import os
 import random
-import sys
-import tempfile
-import time
 from functools import partial
 
 import kit
 from kit.documents import extract
 from kit.evidence.quoting import citation_at
-from tests.conftest import SHARED
+from kit.server.workspace import Workspace
+from tests.benchmarks.timing import SHARED, median_seconds_awaiting, require_filings, scratch_home
+from tests.remote.serving import serving
 
 CITATIONS = 100
 
 
-async def best(job, repeats=7):
-    """The least wall time of several runs, in milliseconds."""
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        await job()
-        times.append(time.perf_counter() - started)
-    return min(times) * 1e3
+async def milliseconds(job, runs=9):
+    return await median_seconds_awaiting(job, runs) * 1e3
 
 
 def memo_of(documents, size):
@@ -50,10 +42,13 @@ async def compare(client, ticker, *paths):
     sources = {document.path: document.source_bytes() for document in documents}
     memo = memo_of(documents, CITATIONS)
     assert (await client.verify(memo)).ok
-    parse = await best(
+    parse = await milliseconds(
         partial(asyncio.to_thread, lambda: [extract(d, name) for name, d in sources.items()]), 3
     )
-    warm, fresh = await best(partial(client.verify, memo)), await best(partial(verify_afresh, memo))
+    warm, fresh = (
+        await milliseconds(partial(client.verify, memo)),
+        await milliseconds(partial(verify_afresh, memo)),
+    )
     print(
         f"{len(sources)} of {ticker}'s files, {sum(map(len, sources.values())) / 1e6:.1f} MB: "
         f"parse {parse:.0f} ms; verify {warm:.1f} ms ({warm / parse:.2f} of parsing), "
@@ -63,7 +58,7 @@ async def compare(client, ticker, *paths):
 
 
 async def main():
-    filings = SHARED / "filings"
+    filings = require_filings()
     async with kit.connect() as client:
         await compare(client, "AAPL", max((filings / "AAPL/10-K").iterdir()))
         await compare(client, "PDF", min((SHARED / "financebench").rglob("*.pdf")))
@@ -85,12 +80,14 @@ async def main():
             "search, 50 clipped matches": partial(snapshot.search, "uppl", limit=49),
         }
         for name, job in jobs.items():
-            print(f"{name}: {await best(job):.2f} ms")
+            print(f"{name}: {await milliseconds(job):.2f} ms")
+        memo = memo_of(documents[:1], CITATIONS)
+        with serving(Workspace(client.store), token=None) as server:
+            async with kit.connect(server.url) as remote:
+                over_http = await milliseconds(partial(remote.call, "kit_verify", {"memo": memo}))
+        print(f"kit_verify over HTTP, {CITATIONS} citations of one file: {over_http:.1f} ms")
 
 
 if __name__ == "__main__":
-    if not (SHARED / "filings").is_dir():
-        sys.exit("Skipped: the real filings are not in ../shared.")
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(KIT_HOME=home, KIT_URL="")
+    with scratch_home():
         asyncio.run(main())

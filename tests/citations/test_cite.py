@@ -1,3 +1,5 @@
+import io
+
 import pytest
 
 import kit
@@ -78,3 +80,21 @@ async def test_a_locator_opens_in_context(client, publish):
         )
     with pytest.raises(kit.KitError, match="not a locator"):
         await client.open("report.htm")
+
+
+async def test_a_quote_must_be_in_its_sheet_or_its_paragraph(client, publish):
+    import docx
+    import openpyxl
+
+    book, letter = openpyxl.Workbook(), docx.Document()
+    book.active.append(["Costs", 112])
+    book.create_sheet().append(["Revenue", 130])
+    letter.add_paragraph("Costs 112")
+    letter.add_paragraph("Revenue 130")
+    for source, name, unit in [(book, "model.xlsx", "sheet"), (letter, "letter.docx", "paragraph")]:
+        source.save(saved := io.BytesIO())
+        citation = await (await publish(saved.getvalue(), name)).cite("Revenue 130", path=name)
+        assert citation.locator.endswith(f"#{unit}=2")
+        first = citation.locator.replace(f"#{unit}=2", f"#{unit}=1")
+        verdict = await client.verify(f"{citation.markdown} [Revenue 130]({first}) [12]({first})")
+        assert [check.status for check in verdict] == ["verified", "misquoted", "misquoted"]

@@ -15,7 +15,6 @@ from kit.evidence.citations.sources import Pinned, Sources
 from kit.evidence.citations.verdict import Check, Verdict
 from kit.evidence.clipping import visible_span, whole_span
 from kit.evidence.document import Document
-from kit.evidence.inventory import Inventory
 from kit.evidence.locator import Locator, one_line
 from kit.evidence.names import clean_ticker
 
@@ -61,7 +60,6 @@ class _Run:
         self.remarks: set[str] = set()
         self._sources = sources
         self._slots = asyncio.Semaphore(FILES_AT_ONCE)
-        self._newest: dict[tuple[Sources, str], asyncio.Task[Inventory]] = {}
 
     async def check_file(self, file: Locator, claims: Sequence[Claim]) -> None:
         async with self._slots:
@@ -80,9 +78,7 @@ class _Run:
 
     async def _flag_gone(self, pinned: Pinned, checks: Sequence[Check]) -> None:
         document, sources = pinned
-        if (key := (sources, document.ticker)) not in self._newest:
-            self._newest[key] = asyncio.create_task(sources.inventory(document.ticker, None))
-        newest = await self._newest[key]
+        newest = await sources.inventory(document.ticker, None)
         file = newest.by_path.get(document.path)
         gone = [file is None] * len(checks)
         if file and file.sha256 != document.file.sha256:

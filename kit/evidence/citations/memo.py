@@ -29,7 +29,9 @@ HIDDEN = "No link shows this locator. Look for an unused reference, or a table r
 ALTERED = "A quote cannot hold an image or struck-out words. Remove them."
 
 # A mistyped scheme still leaves the rest of a locator to know it by.
-_TELLTALE = r"\bevidence:?[/\\]{2}\S|\bevidence:/?[^\s/]+/\S+sha256|\?sha256=\w+#(?:bytes|page)="
+_TELLTALE = (
+    r"\bevidence:?[/\\]{2}\S|\bevidence:/?[^\s/]{1,40}/[^\s?]{1,1500}+\?sha256|\?sha256=\w+#(?:bytes|page)="
+)
 _MEANT_AS_LOCATOR = re.compile(rf"(?i)^\s*evidence:|{_TELLTALE}")
 _SPACED = r"\bevidence://[^?)>\]\n]{1,300}\?sha256="
 _LOOSE_LOCATOR = re.compile(rf"(?i)(?:{_SPACED}|{_TELLTALE})[^\s)>\]]*")

@@ -21,14 +21,20 @@ class Pinned(NamedTuple):
 
 
 class Sources:
-    """One origin's snapshots in a store. The client's subclass asks its server for what the store lacks."""
+    """One origin's snapshots, for one job. The client's subclass asks its server for what the store lacks."""
 
     def __init__(self, store: Store, catalog: Catalog) -> None:
         self.store = store
         self._catalog = catalog
+        self._lists: dict[tuple[str, str | None], asyncio.Task[Inventory]] = {}
 
     async def inventory(self, ticker: str, version: str | None) -> Inventory:
-        """That version, or with None the newest, whatever a lock file says."""
+        """That version, or with None the newest, whatever a lock file says. Each is asked for once."""
+        if (ticker, version) not in self._lists:
+            self._lists[ticker, version] = asyncio.create_task(self._list(ticker, version))
+        return await self._lists[ticker, version]
+
+    async def _list(self, ticker: str, version: str | None) -> Inventory:
         return await asyncio.to_thread(self._catalog.inventory, ticker, version)
 
     async def fetch(self, inventory: Inventory, file: File) -> None:
