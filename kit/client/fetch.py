@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from kit import settings
 from kit.client.loop import gather
 from kit.display import byte_size
 from kit.errors import NotAllowedError
@@ -16,8 +17,11 @@ if TYPE_CHECKING:
     from kit.client.client import Client
 
 UNASKED_BYTES = 500_000_000
-# More than there are connections, so that none idles while a file is being written.
-FILES_AT_ONCE = 256
+
+
+def connections() -> int:
+    """How many transfers run at once."""
+    return settings.whole_number("KIT_CONNECTIONS", 100)
 
 
 async def fetch(client: Client, inventory: Inventory, files: Sequence[File], *, asked: bool = False) -> None:
@@ -43,4 +47,4 @@ async def fetch(client: Client, inventory: Inventory, files: Sequence[File], *, 
             if not blobs.has(file):
                 await engine.bring(links, file, desk, bar.update)
 
-        await gather(*map(bring, missing), limit=FILES_AT_ONCE)
+        await gather(*map(bring, missing), limit=connections())

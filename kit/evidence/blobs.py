@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from kit.errors import IntegrityError, NotFoundError
@@ -49,7 +49,11 @@ class Blobs:
         return at_work(self.scratch)
 
     def has(self, file: File) -> bool:
-        return self._storage.local_file(blob_key(file.sha256)) is not None
+        """A blob of the wrong length, as a power cut leaves it, counts as absent and so is fetched again."""
+        path = self._storage.local_file(blob_key(file.sha256))
+        with suppress(OSError):
+            return path is not None and path.stat().st_size == file.size
+        return False
 
     def path(self, file: File) -> Path:
         """Where the bytes are on this machine. They are not checked."""

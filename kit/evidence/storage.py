@@ -74,12 +74,12 @@ def write_atomically(path: Path, data: bytes, *, scratch: Path | None = None, du
         move(temporary, path)
 
 
-def move(source: Path, target: Path) -> None:
-    """Rename, making the target's folder if need be."""
+def move(source: Path, target: Path | str) -> None:
+    """Rename, making the target's folder if need be. It runs for every file, and pathlib is slow."""
     try:
-        source.replace(target)
+        os.replace(source, target)  # noqa: PTH105
     except FileNotFoundError:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        Path(target).parent.mkdir(parents=True, exist_ok=True)
         source.replace(target)
 
 
@@ -109,14 +109,15 @@ class Folder:
             return True
 
     def move_in(self, key: str, file: Path) -> None:
-        path = self.root / key
+        path = f"{self.root}/{key}"
         with disk_errors(f"write {path}"):
             move(file, path)
 
     def local_file(self, key: str) -> Path | None:
-        path = self.root / key
-        with disk_errors(f"read {path}"):
-            return path if path.is_file() else None
+        path = f"{self.root}/{key}"
+        with disk_errors(f"read {path}"), suppress(FileNotFoundError, NotADirectoryError):
+            return Path(path) if stat.S_ISREG(os.stat(path).st_mode) else None  # noqa: PTH116
+        return None
 
     def names(self, folder: str) -> list[str]:
         with disk_errors(f"list {folder} in {self}"), suppress(FileNotFoundError):

@@ -25,11 +25,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+from tests.benchmarks.timing import SHARED
 from tests.plain_server import PlainServer
 
 LATENCY = 0.03
 BYTES_PER_SECOND = 20e6
-FILINGS = Path(__file__).resolve().parents[3] / "shared" / "filings"
+FILINGS = SHARED / "filings"
 
 
 class Server(PlainServer):
@@ -135,7 +136,8 @@ async def with_curl(url, ticker, folder):
     """curl checks no hash and flushes nothing to the disk."""
     files, listed = await listing(url, ticker)
     config = "".join(f'url = "{file["url"]}"\noutput = "{file["path"]}"\n' for file in files)
-    words = "curl -sS --fail --create-dirs --parallel --parallel-immediate --parallel-max 100 -K -".split()
+    words = ["curl", "--no-progress-meter", "--fail", "--create-dirs", "--config", "-"]
+    words += ["--parallel", "--parallel-immediate", "--parallel-max", "100"]
     with Timer() as timer:
         subprocess.run(words, input=config.encode(), cwd=folder, check=True)
     assert all((folder / file["path"]).stat().st_size == file["size"] for file in files)

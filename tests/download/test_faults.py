@@ -231,15 +231,16 @@ async def test_one_unknown_ticker_does_not_stop_the_others(server, remote):
 
 
 async def test_a_full_disk_stops_early_and_a_rerun_finishes(server, remote, monkeypatch):
-    files = {f"{n:03}": str(n).encode() for n in range(400)} | {"0.bin": LARGE}
+    files = {f"{n:03}": str(n).encode() for n in range(200)} | {"0.bin": LARGE}
     server.publish("ACME", files)
 
-    def full(descriptor):
+    def full(*arguments):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     snapshot = await remote.evidence.snapshot("ACME")
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
+        patch.setattr(Path, "write_bytes", full)
         report = await failed(remote)
     assert all("No space left" in row.reason for row in report)
     assert len(server.downloads) < len(files)
@@ -248,6 +249,14 @@ async def test_a_full_disk_stops_early_and_a_rerun_finishes(server, remote, monk
     await snapshot.download("out")
     assert tree(ACME) == files
     assert "0.bin" not in server.downloads
+
+
+async def test_a_file_that_cannot_fit_is_refused_at_once(server, remote):
+    server.publish("ACME", {"a": b"a"})
+    entry = server.entry
+    server.entry = lambda *arguments: {**entry(*arguments), "size": 10**18}
+    assert "free" in (await failed(remote)).failures[0].reason
+    assert not server.downloads
 
 
 def test_a_killed_download_resumes_where_it_stopped(server, command, home):
@@ -318,8 +327,9 @@ async def test_chunks_serve_where_no_url_does(server, remote, urls):
         server.fail_file(None, DROP, times=None)
     else:
         give_urls(server, None)
-    await remote.evidence.download("ACME", "out")
+    report = await remote.evidence.download("ACME", "out")
     assert tree(ACME) == FILES
+    assert ("could not be reached" in str(report)) == urls
     assert server.calls["evidence_read"] > len(LARGE) / 64_000
 
 

@@ -10,8 +10,10 @@ import kit
 from kit.client.download.folder import Names, folded
 from kit.client.download.report import DownloadError
 from kit.errors import NotFoundError
+from kit.server.workspace import Workspace
 from tests.download.conftest import noise, tree
 from tests.plain_server import Response
+from tests.remote.serving import serving
 
 pytestmark = pytest.mark.anyio
 
@@ -164,12 +166,24 @@ async def test_offline_serves_what_was_downloaded_and_says_what_was_not(server, 
 async def test_a_server_that_the_client_started_may_give_file_urls(client, tmp_path, monkeypatch):
     Path("large file é.bin").write_bytes(data := noise(2_500_000))
     await client.evidence.add("ACME", "large file é.bin")
-    words = f"import os, kit.cli; os.environ['KIT_HOME'] = {str(client.store.home)!r}; kit.cli.run_verb(['serve'])"
+    words = f"import os, kit.cli; os.environ['KIT_HOME'] = {str(client.store.home)!r}; kit.cli.main()"
     monkeypatch.setenv("KIT_HOME", str(tmp_path / "other"))
     monkeypatch.delattr("kit.client.download.transfer.Transfer._in_chunks")
-    async with kit.connect([sys.executable, "-c", words]) as started:
+    async with kit.connect([sys.executable, "-c", words, "serve"]) as started:
         await started.evidence.download("ACME", "out")
     assert tree(ACME) == {"large file é.bin": data}
+
+
+async def test_our_own_http_server_serves_downloads_by_its_links(client, tmp_path, monkeypatch):
+    Path("large #é.bin").write_bytes(data := noise(2_500_000))
+    await client.evidence.add("ACME", "large #é.bin")
+    monkeypatch.setenv("KIT_HOME", str(tmp_path / "other"))
+    monkeypatch.delattr("kit.client.download.transfer.Transfer._in_chunks")
+    with serving(Workspace(client.store)) as served:
+        monkeypatch.setenv("TEAM_TOKEN", served.token)
+        async with kit.connect(served.url, token_env="TEAM_TOKEN") as team:
+            await team.evidence.download("ACME", "out")
+    assert tree(ACME) == {"large #é.bin": data}
 
 
 def test_the_command_lists_failures_and_exits_non_zero(server, command):

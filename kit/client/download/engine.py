@@ -10,20 +10,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from kit import settings
 from kit.client.download.hosts import Hosts
-from kit.client.download.landing import Landing
+from kit.client.download.landing import SMALL_BYTES, land
 from kit.client.download.links import Links
 from kit.client.download.sinks import Memory, Partial
 from kit.client.download.transfer import Transfer
 from kit.client.endpoints import Command
+from kit.client.fetch import connections
 from kit.wire.evidence import File
 
 if TYPE_CHECKING:
     from kit.client.client import Client
 
-CONNECTIONS = 100
-IN_MEMORY_BYTES = 1 << 18
 PARTIAL_FILES = 24
 READS_AT_ONCE = 32
 VERSIONS_WITH_LINKS = 16
@@ -34,13 +32,12 @@ class Engine:
 
     def __init__(self, client: Client) -> None:
         self.client = client
-        self.hosts = Hosts(settings.whole_number("KIT_CONNECTIONS", CONNECTIONS))
+        self.hosts = Hosts(connections())
         self.links = lru_cache(VERSIONS_WITH_LINKS)(partial(Links, client))
         self.started_the_server = isinstance(client.connection.endpoint, Command)
         self.unreachable_until = 0.0
         self.read_slots = asyncio.Semaphore(READS_AT_ONCE)
         self._partial_slots = asyncio.Semaphore(PARTIAL_FILES)
-        self._landing = Landing()
         self._in_hand: WeakValueDictionary[str, _Turn] = WeakValueDictionary()
 
     async def bring(
@@ -53,10 +50,10 @@ class Engine:
                 return None
             blobs = self.client.store.blobs
             name = partial(blobs.move_in, file.sha256)
-            if file.size <= IN_MEMORY_BYTES:
+            if file.size <= SMALL_BYTES:
                 memory = Memory(file)
                 await Transfer(self, links, file, memory, advance).run()
-                await self._landing.land(memory.data, desk, name, f"write {file.path} to the store")
+                land(memory.data, desk, name, f"write {file.path} to the store")
                 turn.brought = True
                 return memory.data
             async with self._partial_slots:

@@ -41,11 +41,11 @@ class Names:
         key = ""
         for depth, name in enumerate(names):
             last = depth == len(names) - 1
-            while (taken := self._is_file.get(f"{key}/{folded(name)}")) or (last and taken is not None):
+            while (place := f"{key}/{folded(name)}") in self._is_file and (last or self._is_file[place]):
                 mark = hashlib.sha256(name.encode()).hexdigest()[:8]
                 suffix = PurePosixPath(name).suffix
                 name = f"{name.removesuffix(suffix)}~{mark}{suffix}"
-            key = f"{key}/{folded(name)}"
+            key = place
             self._is_file[key] = last
             names[depth] = legal(name)
         return "/".join(names)

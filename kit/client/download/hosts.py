@@ -6,9 +6,9 @@ import random
 import ssl
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from email.utils import parsedate_to_datetime
+from contextlib import asynccontextmanager
 from functools import lru_cache
+from pathlib import Path
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -17,6 +17,7 @@ from httpx_aiohttp import AiohttpTransport
 
 import kit
 from kit import settings
+from kit.client.http import retry_after
 from kit.errors import (
     InputError,
     KitError,
@@ -48,17 +49,22 @@ def pause(failures: int) -> float:
 
 
 @lru_cache(2)
-def _certificates(variable: str | None, place: str | None) -> ssl.SSLContext:
-    if not place:
-        return httpx.create_ssl_context()
-    try:
-        if variable == "SSL_CERT_DIR" or os.path.isdir(place):  # noqa: PTH112
-            return ssl.create_default_context(capath=place)
-        return ssl.create_default_context(cafile=place)
-    except OSError as error:
-        raise InputError(
-            f"{variable} names no certificates ({error.strerror}). Correct it or unset it."
-        ) from None
+def _certificates(named: tuple[tuple[str, str], ...]) -> ssl.SSLContext:
+    """Trusts what the variables name, or with none set, certifi's authorities and the system's."""
+    if not named:
+        context = httpx.create_ssl_context()
+        context.load_default_certs()
+        return context
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    for variable, place in named:
+        is_folder = variable == "SSL_CERT_DIR" or Path(place).is_dir()
+        try:
+            context.load_verify_locations(**{"capath" if is_folder else "cafile": place})
+        except OSError as error:
+            raise InputError(
+                f"{variable} names no certificates ({error.strerror}). Correct it or unset it."
+            ) from None
+    return context
 
 
 def _transport(url: httpx.URL) -> AiohttpTransport:
@@ -66,8 +72,9 @@ def _transport(url: httpx.URL) -> AiohttpTransport:
     proxies = getproxies()
     proxy = None if proxy_bypass(url.netloc.decode()) else proxies.get(url.scheme) or proxies.get("all")
     if url.scheme == "https" or (proxy or "").startswith("https:"):
-        variable = next((name for name in CERTIFICATE_VARIABLES if os.environ.get(name)), None)
-        context = _certificates(variable, variable and os.environ[variable])
+        context = _certificates(
+            tuple((name, os.environ[name]) for name in CERTIFICATE_VARIABLES if os.getenv(name))
+        )
     else:
         # Loading certificates is slow, and plain HTTP needs none. This context trusts nobody.
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -131,7 +138,10 @@ class Hosts:
             if origin not in self._transports:
                 self._transports[origin] = _transport(url)
             request = httpx.Request("GET", url, headers=headers, extensions=self._timeouts)
+            # This spares httpx a guess at the encoding.
+            request.headers.encoding = "latin-1"
             response = await self._transports[origin].handle_async_request(request)
+            response.headers.encoding = "latin-1"
             if not response.has_redirect_location:
                 return response
             await response.aclose()
@@ -147,7 +157,7 @@ class Hosts:
             )
         if status not in (408, 425, 429) and status < 500:
             return ServerError(f"{said}. Tell the server's operator.")
-        wait = _retry_after(response.headers.get("retry-after", ""))
+        wait = retry_after(response.headers.get("retry-after", "")) or 0.0
         if wait > LONGEST_PAUSE_SECONDS:
             return ServerError(f"{said}, and asks for a wait of {wait:,.0f} s. Try again after that.")
         self._not_before = max(self._not_before, time.monotonic() + wait)
@@ -165,11 +175,3 @@ class Hosts:
         return UnreachableError(
             "The download host cannot be reached. Check the proxy and certificate settings."
         )
-
-
-def _retry_after(header: str) -> float:
-    with suppress(ValueError):
-        return (
-            float(header) if header.isdecimal() else parsedate_to_datetime(header).timestamp() - time.time()
-        )
-    return 0.0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import errno
 import os
+import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -14,9 +15,9 @@ from typing import TYPE_CHECKING
 
 from kit.client.download import report
 from kit.client.download.folder import Found, Names, TickerFolder, examine, folded, legal
-from kit.client.download.landing import Landing
+from kit.client.download.landing import land
 from kit.client.download.report import DownloadError, Outcome, Report
-from kit.client.fetch import FILES_AT_ONCE
+from kit.client.fetch import connections
 from kit.client.loop import gather
 from kit.errors import (
     AuthenticationError,
@@ -25,6 +26,8 @@ from kit.errors import (
     IntegrityError,
     KitError,
     NotFoundError,
+    RateLimitError,
+    ServerTimeoutError,
     StoreError,
     UnreachableError,
 )
@@ -42,6 +45,7 @@ if TYPE_CHECKING:
 
 TICKERS_AT_ONCE = 8
 HOPELESS_FAILURES = 20
+_HOPELESS = (AuthenticationError, RateLimitError, ServerTimeoutError, UnreachableError)
 _CHANGED = (
     "It was changed after it was downloaded, or is your own. To replace it, use --overwrite (overwrite=True)."
 )
@@ -71,8 +75,7 @@ class Download:
         self.overwrite = overwrite
         self.dry_run = dry_run
         self.outcomes: list[Outcome] = []
-        self.slots = asyncio.Semaphore(FILES_AT_ONCE)
-        self.landing = Landing()
+        self.slots = asyncio.Semaphore(connections())
         self.hopeless: list[KitError] = []
         """The latest unbroken run of failures that every other file would meet too."""
         self.bar = progress_bar("Downloading", total=0, unit="B")
@@ -80,18 +83,25 @@ class Download:
     async def run(self, wanted: Mapping[str, Snapshot | str | None]) -> Report:
         """`wanted` gives each ticker a snapshot, a version, or None for the pinned or current one."""
         parts = [_Ticker(self, ticker) for ticker in wanted]
+        began = time.monotonic()
         with ExitStack() as held, self.bar:
-            if not self.dry_run:
+            if not (self.dry_run or self.client.in_process):
                 self.desk = held.enter_context(self.client.store.blobs.writing())
             await gather(*(part.run(wanted[part.ticker]) for part in parts), limit=TICKERS_AT_ONCE)
         if len(parts) == 1 and parts[0].error and not parts[0].seen:
             raise parts[0].error
+        remarks = [remark for part in parts for remark in part.remarks]
+        if not self.client.in_process and self.client.evidence.engine.unreachable_until > began:
+            remarks.append(
+                "The download host could not be reached, so the slower evidence_read was used. "
+                "Check the proxy and certificate settings."
+            )
         result = Report(
             self.outcomes,
             {part.ticker: part.version for part in parts if part.version},
             to=None if self.to is None else str(self.to),
             dry_run=self.dry_run,
-            remarks=[remark for part in parts for remark in part.remarks],
+            remarks=remarks,
         )
         if not result.ok:
             raise DownloadError(result)
@@ -215,7 +225,7 @@ class _Ticker:
             self._note(file, report.KEPT, str(error), name)
         except KitError as error:
             self._note(file, report.FAILED, str(error))
-            if isinstance(error, AuthenticationError | UnreachableError) or _disk_is_full(error):
+            if isinstance(error, _HOPELESS) or _disk_is_full(error):
                 download.hopeless.append(error)
         return advance(file.size)
 
@@ -247,7 +257,12 @@ class _Ticker:
                 raise ConflictError(_CHANGED)
             move(copy, target)
 
-        await download.landing.land(data or blobs.path(file), self._desk, put_in_place, f"write {target}")
+        if data and self._fresh:
+            land(data, self._desk, put_in_place, f"write {target}")
+        else:
+            await asyncio.to_thread(
+                land, data or blobs.path(file), self._desk, put_in_place, f"write {target}"
+            )
         if found in _WHY_REPLACED:
             return report.REPLACED, _WHY_REPLACED[found]
         return report.COPIED if stored else report.DOWNLOADED, None

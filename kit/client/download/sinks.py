@@ -3,10 +3,14 @@
 import asyncio
 import hashlib
 import os
+import shutil
 import struct
+from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
+from kit.display import byte_size
+from kit.errors import StoreError
 from kit.evidence.storage import disk_errors
 from kit.evidence.workers import try_lock
 from kit.wire.evidence import File
@@ -55,6 +59,7 @@ class Partial:
     """
 
     def __init__(self, file: File, scratch: Path, desk: Path) -> None:
+        _check_room(file, scratch)
         self._size = file.size
         self._step = min(max(file.size // 16 + 1, 1 << 20), 4 << 20)
         self.pieces = [range(at, min(at + self._step, file.size)) for at in range(0, file.size, self._step)]
@@ -139,6 +144,18 @@ class Partial:
     def close(self) -> None:
         self._file.close()
         if not any(self._received):
-            self.path.unlink(missing_ok=True)
+            with suppress(OSError):
+                self.path.unlink()
         if self._lock:
             self._lock.release()
+
+
+def _check_room(file: File, scratch: Path) -> None:
+    """Refuse at once a file that cannot fit, unless part of it is already here."""
+    with suppress(OSError):
+        free = shutil.disk_usage(scratch).free
+        if file.size > free and not (scratch / f"{file.sha256}.part").exists():
+            raise StoreError(
+                f"{file.path} needs {byte_size(file.size)}, and the store's disk has {byte_size(free)} free. "
+                "Free some space (see `kit store`), or move the store with KIT_HOME."
+            )

@@ -7,11 +7,13 @@ import base64
 import re
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterable, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.request import url2pathname
+
+import httpx
 
 from kit.client.download.hosts import LapsedError, TransientError, pause
 from kit.client.download.links import Link, Links
@@ -30,8 +32,6 @@ from kit.evidence.blobs import check_arrival
 from kit.wire.evidence import Chunk, File
 
 if TYPE_CHECKING:
-    import httpx
-
     from kit.client.download.engine import Engine
 
 ATTEMPTS = 6
@@ -92,6 +92,7 @@ class Transfer:
             if self._ranges:
                 with suppress(_NoRanges):
                     await self._in_ranges()
+                    return
                 self._ranges = False
             await self._persist(range(self._file.size))
         if gaps := self._gaps():
@@ -167,11 +168,12 @@ class Transfer:
                 self._answered.set()
             # A file that is itself compressed may be labelled so, and then its length is the listed one.
             decode = encoded and response.headers.get("content-length") != str(size)
-            await self._pour(response.aiter_bytes() if decode else response.aiter_raw(), wanted)
+            assert isinstance(response.stream, httpx.AsyncByteStream)
+            await self._pour(response.aiter_bytes() if decode else response.stream, wanted)
         self._answered.set()
         return None
 
-    async def _pour(self, body: AsyncIterator[bytes], wanted: range) -> None:
+    async def _pour(self, body: AsyncIterable[bytes], wanted: range) -> None:
         offset, held, received = wanted.start, [], wanted.start
         try:
             async for chunk in body:
