@@ -34,7 +34,12 @@ def _redact_record(record: logging.LogRecord) -> bool:
     if (redacted := redact(message)) != message:
         record.msg, record.args = redacted, None
     if record.exc_info and record.exc_info[1]:
-        record.exc_text = redact("".join(traceback.format_exception(record.exc_info[1])))
+        error = record.exc_info[1]
+        # A parser quotes its input cut short, and a piece of a secret cannot be recognised.
+        quotes_a_reply = record.name.startswith("mcp.client")
+        record.exc_text = (
+            type(error).__name__ if quotes_a_reply else redact("".join(traceback.format_exception(error)))
+        )
         record.exc_info = None
     return True
 

@@ -200,7 +200,12 @@ class _Doctor:
 
     async def _shape(self, tool: str, model: type[wire.Reply], **arguments: Any) -> None:
         async def finding() -> str:
-            reply = await self._client.ask(model, tool, **arguments)
+            try:
+                reply = await self._client.ask(model, tool, **arguments)
+            except NotFoundError:
+                if arguments:
+                    raise
+                return "it answers, and has nothing to report yet"
             return f"its reply has {', '.join(sorted(reply.model_fields_set)) or 'no fields'}"
 
         if await self._connection.has(tool):

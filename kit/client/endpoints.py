@@ -10,6 +10,7 @@ import mcp
 from kit import settings
 from kit.client.http import Url
 from kit.client.options import Options
+from kit.client.proxy import call_upstream
 from kit.client.session import Endpoint, OnEnd, sdk_client
 from kit.client.stdio import Command
 from kit.evidence.catalog import LOCAL
@@ -62,6 +63,7 @@ def open_workspace(
         allow_paid=options.allow_paid,
         agent=agent,
         project_root=project_root,
+        upstream=call_upstream,
     )
     cleanup.callback(workspace.close)
     return workspace

@@ -84,13 +84,11 @@ class _Http(httpx2.AsyncClient):
             if response.status_code >= 300:
                 await response.aread()
         except httpx2.RequestError as error:
-            failure: Failure | None = self._network_failure(error)
-        else:
-            if (failure := self._refusal(request, response)) is None:
-                return response
+            raise self._network_failure(error) from None
+        if failure := self._refusal(request, response):
             await response.aclose()
-        assert failure is not None
-        raise failure
+            raise failure
+        return response
 
     def _network_failure(self, error: httpx2.RequestError) -> Failure:
         name = self._server.name
@@ -110,9 +108,11 @@ class _Http(httpx2.AsyncClient):
         name, status = self._server.name, response.status_code
         kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
         if status < 300:
-            posted_for_reply = request.method == "POST" and not self._server.is_sse and status == 200
-            wrong = kind == "text/html" if posted_for_reply else False
-            wrong |= self._server.is_sse and request.method == "GET" and kind != "text/event-stream"
+            if self._server.is_sse:
+                wrong = request.method == "GET" and kind != "text/event-stream"
+            else:
+                is_reply = status == 200 and b'"id"' in request.content
+                wrong = is_reply and kind not in ("application/json", "text/event-stream")
             return not_mcp(name, f"it sent {kind or 'no content type'}") if wrong else None
         said = f"HTTP {status} {response.reason_phrase}".strip()
         if status < 400:
@@ -175,5 +175,6 @@ def retry_after(header: str) -> float | None:
     """The seconds that a Retry-After header asks for, given as a number or as a date."""
     with suppress(ValueError):
         return seconds if (seconds := float(header)) >= 0 else None
-    date = email.utils.parsedate_tz(header)
-    return max(email.utils.mktime_tz(date) - time.time(), 0) if date else None
+    with suppress(ValueError, OverflowError):
+        return max(email.utils.parsedate_to_datetime(header).timestamp() - time.time(), 0)
+    return None

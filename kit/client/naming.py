@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
-from urllib.parse import SplitResult, quote, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
 from kit.errors import InputError
 from kit.redaction import HIDDEN, keep_secret
@@ -44,6 +44,11 @@ def origin(url: str) -> str:
     return f"{parts.scheme}://{host}{port}"
 
 
+def holds_credentials(url: str) -> bool:
+    parts = split_url(url)
+    return "@" in parts.netloc or any(_SECRET_NAME.search(name) for name, _ in parse_qsl(parts.query))
+
+
 def url_name(url: str) -> str:
     parts = split_url(url)
     _hidden(parts.password or parts.username or "")
@@ -77,7 +82,7 @@ def _argument(word: str) -> str:
     setting = _SETTING.fullmatch(word)
     if setting and _SECRET_NAME.search(setting[1]) and (setting[2] != "=" or " " not in word):
         return setting[1] + setting[2] + _hidden(setting[3])
-    if " " in word:
+    if " " in word and not (setting and setting[1].startswith("-")):
         # Several words in one, as after `sh -c`.
         return " ".join(_arguments(word.split(" ")))
     return setting[1] + setting[2] + _argument(setting[3]) if setting else _unless_random(word)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from kit.client.naming import looks_random, origin, split_url
+from kit.client.naming import holds_credentials, looks_random, origin, split_url
 from kit.errors import AuthenticationError, InputError, NotAllowedError
 from kit.server.http.access import checked_token, is_loopback
 
@@ -40,7 +40,7 @@ def token_for(url: str, token_env: str | None, environment: Mapping[str, str] = 
         )
 
     parts = split_url(url)
-    if (token_env or "@" in parts.netloc) and parts.scheme == "http" and not is_loopback(parts.hostname):
+    if (token_env or holds_credentials(url)) and parts.scheme == "http" and not is_loopback(parts.hostname):
         raise NotAllowedError(
             f"A token would cross the network unencrypted to {server}, so nothing was sent. "
             "Use https://, or an SSH tunnel to 127.0.0.1."

@@ -1,4 +1,3 @@
-import asyncio
 import os
 import shlex
 import signal
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kit import settings
+from kit.client.loop import run_sync
 from kit.commands._session import DEFAULTS, Session
 from kit.errors import InputError
 
@@ -43,7 +43,6 @@ def serve(
         agent: The caller's name on the task board.
     """
     from kit.client.endpoints import open_workspace
-    from kit.server.app import serve_stdio
 
     if "ipykernel" in sys.modules and "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
         raise InputError("A server would hold this kernel for good. Run `kit serve` in a terminal.")
@@ -69,7 +68,19 @@ def serve(
         if http:
             _serve_http(workspace, host, port, public_url, no_auth, session.token_env)
         else:
-            asyncio.run(serve_stdio(workspace))
+            _serve_stdio(workspace, cleanup)
+
+
+def _serve_stdio(workspace: "Workspace", cleanup: ExitStack) -> None:
+    from kit.server.app import serve_stdio
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        run_sync(serve_stdio(workspace))
+    except KeyboardInterrupt:
+        cleanup.close()
+        # A thread is blocked on standard input, and an ordinary exit would wait for it.
+        os._exit(0)
 
 
 def _serve_http(
