@@ -7,6 +7,7 @@ KitError
 ├── NotFoundError           no such ticker, version, path, tool, ...
 ├── StoreError              the store cannot be read or written
 │   └── IntegrityError      bytes that do not match their hash
+├── IncompleteError         a job that partly failed
 ├── NotAllowedError         a guard refused: a paid call, a token, a path
 └── ServerError             the server failed, or its reply makes no sense
     ├── AuthenticationError
@@ -47,6 +48,14 @@ class StoreError(KitError):
 
 class IntegrityError(StoreError):
     """Bytes do not match the hash that names them."""
+
+
+class IncompleteError(KitError):
+    """Part of a job failed. What succeeded was kept, and `report` lists both."""
+
+    def __init__(self, message: str, report: object = None) -> None:
+        super().__init__(message)
+        self.report = report
 
 
 class NotAllowedError(KitError):

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import asyncio
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kit.client.fetch import fetch
 from kit.client.loop import on_loop
-from kit.errors import InputError
+from kit.errors import InputError, KitError
+from kit.evidence.catalog import origins
 from kit.evidence.citations.excerpt import DEFAULT_CONTEXT, Excerpt
-from kit.evidence.citations.sources import Sources
+from kit.evidence.citations.sources import Pinned, Sources
 from kit.evidence.inventory import Inventory
+from kit.evidence.locator import Locator
 from kit.wire.evidence import File, SnapshotPage
 
 if TYPE_CHECKING:
@@ -37,6 +40,16 @@ class ServerSources(Sources):
 
     async def fetch(self, inventory: Inventory, file: File) -> None:
         await fetch(self._client, inventory, [file])
+
+    async def pinned(self, locator: Locator) -> Pinned:
+        """From the server, else from any origin in the user's own store, which no server may reveal."""
+        try:
+            return await super().pinned(locator)
+        except KitError:
+            for origin in await asyncio.to_thread(origins, self.store.storage):
+                with suppress(KitError):
+                    return await Sources(self.store, self.store.catalog(origin)).pinned(locator)
+            raise
 
 
 @on_loop

@@ -73,10 +73,6 @@ class Run(_Sources):
     def __bool__(self) -> bool:
         return self.ok
 
-    @property
-    def exit_status(self) -> int:
-        return 0 if self.ok or self._looked_up else 1
-
     def to_json(self) -> Any:
         return {"ok": self.ok, **self.record.model_dump(), **({"reply": self.reply} if self.reply else {})}
 

@@ -1,5 +1,6 @@
 from kit.commands._session import DEFAULTS, Session
 from kit.display import Result
+from kit.errors import IncompleteError
 
 
 async def gather(
@@ -16,4 +17,7 @@ async def gather(
         source: Only this source.
         force: Fetch again what is already held. It needs --source.
     """
-    return await (await session.client()).gather(ticker, source=source, force=force)
+    run = await (await session.client()).gather(ticker, source=source, force=force)
+    if not run.ok:
+        raise IncompleteError("\n".join([f"{run._title()}.", *run._notes(5)]), run)
+    return run

@@ -13,7 +13,7 @@ _ENDS_IN_QUESTION = re.compile(r"^(\s*(?:\w+\s*=\s*)?%kit\s+\S+\s.*\?)[ \t]*$")
 _MAGIC_LINE = re.compile(rf"\s*(?:\w+\s*=\s*)?%%?({'|'.join(VERBS)})\s(?:(.*)\s)?(\S*)")
 
 
-@context_matcher(priority=100)
+@context_matcher(priority=100)  # type: ignore[untyped-decorator]
 def _complete(context: CompletionContext) -> SimpleMatcherResult:
     line = _MAGIC_LINE.fullmatch(context.text_until_cursor)
     if line is None:

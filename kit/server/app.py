@@ -50,6 +50,15 @@ def _reply(value: object, *, is_error: bool = False) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=to_json(value).decode())], is_error=is_error)
 
 
+def _always(result: object) -> Any:
+    """Some clients ask every server for its prompts and resources, and take an error for a broken server."""
+
+    async def answer(context: object, params: object) -> object:
+        return result
+
+    return answer
+
+
 def build_server(workspace: Workspace) -> Server[Any]:
     found: dict[str, Tool] = {}
 
@@ -61,7 +70,9 @@ def build_server(workspace: Workspace) -> Server[Any]:
         return found.get(name)
 
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[tool.listing for tool in offered_tools(workspace)])
+        listings = [tool.listing for tool in offered_tools(workspace)]
+        # Checkers try the first tool with no arguments, so it is one that takes none and only reads.
+        return types.ListToolsResult(tools=sorted(listings, key=lambda tool: tool.name != "status"))
 
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
@@ -89,6 +100,9 @@ def build_server(workspace: Workspace) -> Server[Any]:
         get_tool_input_schema=lambda name: tool.listing.input_schema if (tool := find(name)) else None,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=_always(types.ListPromptsResult(prompts=[])),
+        on_list_resources=_always(types.ListResourcesResult(resources=[])),
+        on_list_resource_templates=_always(types.ListResourceTemplatesResult(resource_templates=[])),
     )
     return server
 

@@ -135,7 +135,10 @@ async def test_a_locator_verifies_from_another_origin_in_the_store(client, url):
     client.store.catalog("https://team.example/mcp").remember(
         Inventory("T", "Rev 7/b", snapshot), current=True
     )
-    assert (await client.verify(f"[a single supplier]({url.replace(snapshot.version, 'Rev%207%2Fb')})")).ok
+    memo = f"[a single supplier]({url.replace(snapshot.version, 'Rev%207%2Fb')})"
+    assert (await client.verify(memo)).ok
+    # What a server's owner downloaded from elsewhere is not the server's to show.
+    assert (await client.call("kit_verify", {"memo": memo}))["citations"][0]["status"] == "unavailable"
 
 
 async def test_a_quote_that_has_gone_is_flagged_even_under_a_lock(client, publish, url, command):

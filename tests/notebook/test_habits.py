@@ -30,8 +30,8 @@ def test_tab_completes_verbs_options_tickers_paths_and_tools(kernel):
     "magic", ["%kit", "%hypa", "%%evidence", "%%memo", "%%wiki", "%%research", "%%compact"]
 )
 def test_a_magic_has_help_with_an_example(kernel, magic):
-    reply = kernel.client.inspect(magic, reply=True, timeout=30)["content"]
-    assert magic in reply["data"]["text/plain"]
+    kind = "cell" if magic.startswith("%%") else "line"
+    assert magic in kernel.run(f"get_ipython().find_magic({magic.lstrip('%')!r}, {kind!r}).__doc__").text
 
 
 def test_config_sets_how_many_rows_show(kernel):

@@ -45,7 +45,7 @@ async def test_its_own_run_is_followed_through_a_hiccup(server, remote):
 async def test_another_runs_status_is_never_taken_for_its_own(server, remote, reply):
     server.add_tool(lambda: reply, "status")
     run = await remote.gather("ACME")
-    assert (run.state, run.call_id, run.exit_status) == ("unknown", "fc-1", 1) and "cannot tell" in str(run)
+    assert (run.state, run.call_id, run.ok) == ("unknown", "fc-1", False) and "cannot tell" in str(run)
 
 
 @pytest.mark.parametrize("fault", [DROP, Response(503), Response(429)])

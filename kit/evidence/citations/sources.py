@@ -1,11 +1,10 @@
 """From a locator to the pinned file behind it."""
 
 import asyncio
-from contextlib import suppress
 from typing import NamedTuple
 
-from kit.errors import InputError, KitError, NotFoundError
-from kit.evidence.catalog import Catalog, origins
+from kit.errors import InputError, NotFoundError
+from kit.evidence.catalog import Catalog
 from kit.evidence.citations.excerpt import Excerpt
 from kit.evidence.document import Document
 from kit.evidence.inventory import Inventory
@@ -50,16 +49,6 @@ class Sources:
         return await asyncio.to_thread(checked)
 
     async def pinned(self, locator: Locator) -> Pinned:
-        """The locator's file, from this origin or any other whose snapshots are in the store."""
-        try:
-            return await self._own(locator)
-        except KitError:
-            for origin in await asyncio.to_thread(origins, self.store.storage):
-                with suppress(KitError):
-                    return await Sources(self.store, self.store.catalog(origin))._own(locator)
-            raise
-
-    async def _own(self, locator: Locator) -> Pinned:
         inventory = await self.inventory(locator.ticker, locator.version)
         file = inventory.file(locator.path)
         if not file.sha256.startswith(locator.sha256):
