@@ -21,6 +21,7 @@ from kit.evidence.names import clean_ticker
 from kit.evidence.store import Store
 from kit.wire.evidence import ChangesPage, Chunk, File, SearchPage, SnapshotPage
 from kit.wire.gather import CoverageReply, OtherStatus
+from kit.wire.wiki import NeighborsReply, WikiPage, WikiSearchReply
 
 Status = Literal["ok", "warning", "failed"]
 
@@ -131,7 +132,9 @@ class _Doctor:
             await self._evidence()
         await self._shape("status", OtherStatus)
         await self._shape("skills_list", wire.Reply)
-        await self._shape("wiki_search", wire.Reply, query=ticker)
+        await self._shape("wiki_read", WikiPage, ticker=ticker)
+        await self._shape("wiki_neighbors", NeighborsReply, ticker=ticker)
+        await self._shape("wiki_search", WikiSearchReply, query=ticker)
 
     async def _check(self, name: str, finding: Awaitable[str]) -> bool:
         try:
@@ -145,7 +148,7 @@ class _Doctor:
 
     async def _token(self) -> str:
         endpoint = self._connection.endpoint
-        token = endpoint.token() if isinstance(endpoint, Url) else None
+        token = endpoint.token if isinstance(endpoint, Url) else None
         return f"{token.variable} was accepted" if token else "none is needed"
 
     async def _protocol(self) -> str:
@@ -203,9 +206,10 @@ class _Doctor:
             try:
                 reply = await self._client.ask(model, tool, **arguments)
             except NotFoundError:
-                if arguments:
+                # The snapshot exists, so its tools must find it. A page or a run need not exist.
+                if tool.startswith("evidence_"):
                     raise
-                return "it answers, and has nothing to report yet"
+                return "it answers, but has nothing yet whose shape could be checked"
             return f"its reply has {', '.join(sorted(reply.model_fields_set)) or 'no fields'}"
 
         if await self._connection.has(tool):

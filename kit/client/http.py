@@ -5,6 +5,7 @@ import ssl
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import cached_property
 from typing import Any
 
 import httpx2
@@ -14,7 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from kit import settings
 from kit.client.failures import RETRIES, Failure, broken, not_mcp, timed_out
-from kit.client.naming import split_url, url_name
+from kit.client.naming import holds_credentials, split_url, url_name
 from kit.client.session import OnEnd, client_over
 from kit.client.tokens import Token, token_for
 from kit.errors import AuthenticationError, InputError, RateLimitError, ServerError, UnreachableError
@@ -32,12 +33,14 @@ class Url:
         self.is_sse = self.parts.path.rstrip("/").endswith("/sse")
         self.token_env = token_env
 
+    @cached_property
     def token(self) -> Token | None:
+        """Read once, since by the time a session reopens the variable may hold another server's token."""
         return token_for(self.parts.geturl(), self.token_env)
 
     @asynccontextmanager
     async def open(self, on_end: OnEnd, seconds: float) -> AsyncIterator[mcp.Client]:
-        url, http = self.parts.geturl(), _Http(self, seconds)
+        url, http = self.parts.geturl(), _Http(self, on_end, seconds)
         if self.is_sse:
             transport = sse_client(
                 url, httpx_client_factory=lambda *_, **__: http, max_sse_event_size=MAX_EVENT_BYTES
@@ -56,10 +59,11 @@ class Url:
 class _Http(httpx2.AsyncClient):
     """Raises a Failure for each HTTP error, which the SDK would report as one and the same internal error."""
 
-    def __init__(self, server: Url, seconds: float) -> None:
+    def __init__(self, server: Url, on_end: OnEnd, seconds: float) -> None:
+        self._on_end = on_end
         self._server = server
         self._seconds = seconds
-        self._token = server.token()
+        self._token = server.token
         self._has_answered = False
         self._is_local = is_loopback(server.parts.hostname)
         # Plain HTTP needs no certificates, which are slow to load.
@@ -111,8 +115,7 @@ class _Http(httpx2.AsyncClient):
             if self._server.is_sse:
                 wrong = request.method == "GET" and kind != "text/event-stream"
             else:
-                is_reply = status == 200 and b'"id"' in request.content
-                wrong = is_reply and kind not in ("application/json", "text/event-stream")
+                wrong = request.method == "POST" and status == 200 and kind == "text/html"
             return not_mcp(name, f"it sent {kind or 'no content type'}") if wrong else None
         said = f"HTTP {status} {response.reason_phrase}".strip()
         if status < 400:
@@ -138,8 +141,12 @@ class _Http(httpx2.AsyncClient):
             return Failure(ServerError, cause, remedy, retries=RETRIES, retry_after=wait, may_have_run=True)
         if status == 413:
             return Failure(InputError, f"The request is too large for {name} ({said}).", "Send less at once.")
+        if self._server.is_sse and request.method == "POST" and status == 404:
+            # The server has forgotten the session, though its event stream may still look open.
+            self._on_end()
+            return broken(name)
         if self._server.is_sse:
-            return broken(name) if request.method == "POST" and status == 404 else not_mcp(name, said)
+            return not_mcp(name, said)
         # The SDK itself deals with a JSON-RPC error, and with a session that the server has forgotten.
         if b'"jsonrpc"' in response.content or "mcp-session-id" in request.headers:
             return None
@@ -151,7 +158,8 @@ class _Http(httpx2.AsyncClient):
             target = url_name(str(response.url.join(response.headers.get("location", ""))))
         if target == self._server.name:
             target += "" if self._server.parts.path.endswith("/") else "/"
-            if self._token is None and response.status_code in (307, 308):
+            anonymous = self._token is None and not holds_credentials(self._server.parts.geturl())
+            if anonymous and response.status_code in (307, 308):
                 return None
         cause = f"{self._server.name} redirects to {target}, and a request is never sent on."
         return Failure(ServerError, cause, "If you trust that address, connect to it directly.")
@@ -159,7 +167,7 @@ class _Http(httpx2.AsyncClient):
     def _unauthorized(self, said: str) -> Failure:
         if self._token:
             cause = f"{self._server.name} refused the token in {self._token.variable} ({said})."
-            remedy = "Get a current one from the server's operator, and set the variable again."
+            remedy = "Get a current one from the server's operator, set the variable, and connect again."
         else:
             cause = f"{self._server.name} wants a token ({said}), and none was sent."
             remedy = (

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cached_property
 
 import mcp
 from mcp.client.stdio import stdio_client
@@ -22,14 +23,17 @@ class Command:
         self._words = words
         self._token_env = token_env
 
+    @cached_property
+    def _token(self) -> dict[str, str]:
+        """Read once, since by the time of a restart the variable may hold another server's token."""
+        return {self._token_env: named_token(self._token_env).value} if self._token_env else {}
+
     @asynccontextmanager
     async def open(self, on_end: OnEnd, seconds: float) -> AsyncIterator[mcp.Client]:
         # The SDK passes on only a few harmless variables. KIT_HOME is ours, and no secret.
         environment = {"KIT_HOME": os.environ["KIT_HOME"]} if "KIT_HOME" in os.environ else {}
-        if self._token_env:
-            environment[self._token_env] = named_token(self._token_env).value
         command = mcp.StdioServerParameters(
-            command=self._words[0], args=list(self._words[1:]), env=environment
+            command=self._words[0], args=list(self._words[1:]), env=environment | self._token
         )
         opened = False
         # A notebook's standard error has no file descriptor for a child to inherit.

@@ -194,7 +194,7 @@ async def test_connecting_outlasts_a_busy_server(plain, connect):
         assert (await client.connection.open()).protocol_version == MODERN
 
 
-async def test_a_forgotten_session_is_opened_again(plain, connect):
+async def test_a_forgotten_session_is_opened_again_with_the_same_token(plain, connect, monkeypatch):
     plain.protocols = (LEGACY,)
 
     def with_session(_, proceed):
@@ -204,6 +204,7 @@ async def test_a_forgotten_session_is_opened_again(plain, connect):
     plain.fail("initialize", with_session, times=None)
     plain.fail("status", Response(404))
     async with connect() as client:
+        monkeypatch.setenv("PLAIN_TOKEN", "for-another-server")
         assert await client.call("status") == {"state": "idle"}
     assert plain.calls["initialize"] == 2
 
@@ -242,6 +243,16 @@ async def test_a_token_follows_no_redirect(plain, connect):
                 await connect()
             assert "abc123" not in str(raised.value)
     assert (len(plain.requests), other.requests) == (2, [])
+
+
+async def test_without_a_token_a_redirect_to_the_same_address_is_followed():
+    with PlainServer(token=None) as server:
+        server.fail("gather", Response(307, headers={"Location": "/mcp"}))
+        server.fail("status", Response(307, headers={"Location": "/mcp"}))
+        async with kit.connect(server.url, allow_paid=True) as client:
+            assert await client.call("status") == {"state": "idle"}
+            await client.call("gather", PAID["gather"])
+    assert len(server.gathers) == 1
 
 
 async def test_a_loopback_token_goes_through_no_proxy(connect, monkeypatch):

@@ -10,7 +10,7 @@ from mcp.server.sse import SseServerTransport
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import RequestBodyLimitMiddleware
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route, Router
@@ -18,6 +18,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kit import settings
 from kit.redaction import guard_logs
+from kit.server import sessions
 from kit.server.app import build_server
 from kit.server.http.access import Access, refusal
 from kit.server.http.links import Links
@@ -88,6 +89,11 @@ class Application:
         # An MCP client accepts event streams too, and is held to the letter of the protocol.
         if version in MODERN_PROTOCOL_VERSIONS and "text/event-stream" not in headers.get("accept", ""):
             receive = _replaying(_with_envelope(await Request(scope, receive).body(), version), receive)
+        elif version not in MODERN_PROTOCOL_VERSIONS and sessions.HEADER not in headers:
+            body = await Request(scope, receive).body()
+            receive = _replaying(body, receive)
+            if session_id := sessions.id_for(body):
+                send = _with_session(send, session_id)
         await self._manager.handle_request(scope, receive, send)
 
     async def _event_stream(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -123,6 +129,15 @@ def _replaying(body: bytes, receive: Receive) -> Receive:
         return unread.pop() if unread else await receive()
 
     return replay
+
+
+def _with_session(send: Send, session_id: str) -> Send:
+    async def send_with_header(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            MutableHeaders(scope=message)[sessions.HEADER] = session_id
+        await send(message)
+
+    return send_with_header
 
 
 def _skill(request: Request) -> Response:
