@@ -27,7 +27,7 @@ _DETAILS = ("kind", "encoding", "size", "form", "period_end", "fiscal_year", "fi
 
 
 class Anchor(NamedTuple):
-    """A place in a source: a range of bytes (end excluded), or the first and last page, sheet or paragraph."""
+    """A range of a source's bytes (end excluded), or its first and last page, sheet or paragraph."""
 
     unit: str
     start: int

@@ -111,7 +111,7 @@ class Package:
             or entry.file_size > _SMALL_PART + MAX_PACKING * entry.compress_size
         ):
             raise UnreadableError(
-                f"The file unpacks to over {MAX_UNPACKED_BYTES >> 20} MiB, or to over {MAX_PACKING} times its "
+                f"The file unpacks to over {MAX_UNPACKED_BYTES >> 20} MiB, or over {MAX_PACKING} times its "
                 "size. Split it, or save the part that you need as CSV or PDF."
             )
         parser = XMLParser(target=builder)

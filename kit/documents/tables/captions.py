@@ -4,7 +4,8 @@ import re
 
 _POWERS = {"t": 3, "k": 3, "0": 3, "m": 6, "b": 9}
 _SCALE = re.compile(
-    r"""(?: \bin\s+(?:\S{0,3}[$€£¥]\s*|(?:usd|eur|gbp)\s+)? | [($€£¥]\s* | ^ | \b(?:dollars|usd|eur|shares),?\s+ )
+    r"""(?: \bin\s+(?:\S{0,3}[$€£¥]\s*|(?:usd|eur|gbp)\s+)? | [($€£¥]\s* | ^
+          | \b(?:dollars|usd|eur|shares),?\s+ )
         (thousands|millions|billions)\b(?!\s+of\s+(?!\S{0,3}[$€£¥]|(?:\S+\s+){0,2}(?:dollars|shares|euros|yen|pounds)|u\.?s))
       | (?:[$€£¥(]|\bin\s)\s*['’]?(000)['’]?s?\b(?!,) | (?:[$€£¥]|\b(?:usd|eur|gbp))\s?(k|mm?|mn|bn?)\b""",
     re.I | re.X,
@@ -12,7 +13,8 @@ _SCALE = re.compile(
 _BRACKETED = re.compile(r"\([^()]*\)")
 _NOT_A_TITLE = re.compile(
     r"\W*(?:\d{1,3}|[A-Z]-\d+|table of contents|index|unaudited|continued|(?:for the |as of )?"
-    r"(?:\w+ (?:and \w+ )?)?(?:years?|months|weeks|quarters?) ended .*|(?:as of |at )?\w+ \d\d?, \d{4}.{0,25})?\W*"
+    r"(?:\w+ (?:and \w+ )?)?(?:years?|months|weeks|quarters?) ended .*"
+    r"|(?:as of |at )?\w+ \d\d?, \d{4}.{0,25})?\W*"
     r"|\(.*\)|\(\w\w?\).*|\*.*|source:.*",
     re.I,
 )
@@ -48,7 +50,7 @@ def scale_note(lines: list[str]) -> str | None:
 
 
 def lines_above(text: str, after: int, start: int) -> list[str]:
-    """What introduces the table at `start`, nearest first: headings, or the sentence that ends a paragraph."""
+    """What introduces the table at `start`, nearest first: headings, or a paragraph's key sentence."""
     lines: list[str] = []
     for line in reversed(text[max(after, start - _REACH) : start].split("\n")):
         if line := " ".join(line.split()):

@@ -20,6 +20,7 @@ _GROUPING_SPACE = re.compile(r"(?<=\d)\s(?=\d{3}(?!\d))")
 _DIGITS = re.compile(r"\D{0,5}?([\d.,]*\d)\D{0,5}")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _WITH_POINT = re.compile(r"(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d+)?")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－％", "0123456789.,-%")
 _SWAP = str.maketrans(".,", ",.")
 _DATE_LIKE = re.compile(
     r"(?:\d{1,4}|[A-Za-z]{3,9}\.?)[-/. ]+(?:\d\d?|[A-Za-z]{3,9}\.?)[-/., ]+\d{1,4}\b.{0,16}"
@@ -58,6 +59,7 @@ def delimited_grid(text: str, decimal: str | None) -> Grid:
         mark = decimal or _decimal_mark(evidence[place], in_file, separator, text)
         for cell in cells:
             written = _GROUPING_SPACE.sub("", cell.text) if " " in cell.text else cell.text
+            written = written if written.isascii() else written.translate(_FULL_WIDTH)
             interpret(cell, written.translate(_SWAP) if mark == "," else written, dash_is_zero=False)
         _read_dates(cells, grid.notes)
     return grid
@@ -94,12 +96,13 @@ def _rows(lines: list[str], separator: str, start: int) -> Iterator[Row]:
                 yield row
     except csv.Error as error:
         raise UnreadableError(
-            f"The row on line {first + 1 + bool(start)} is not valid CSV: {error}. Correct it, and add the file again."
+            f"The row on line {first + 1 + bool(start)} is not valid CSV: {error}. "
+            "Correct it, and add the file again."
         ) from None
 
 
 def _decimal_marks(cells: list[Cell]) -> dict[str, Cell]:
-    """The first cell that needs a point, the first that needs a comma, and the first that could have either."""
+    """The first cell that needs a point, the first that needs a comma, and the first that fits either."""
     marks: dict[str, Cell] = {}
     for cell in cells:
         if ("," in cell.text or "." in cell.text) and (

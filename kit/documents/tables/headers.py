@@ -8,11 +8,12 @@ from itertools import islice
 
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Cell, Grid, Kind, Row
-from kit.documents.tables.values import MARKS
+from kit.documents.tables.values import CURRENCY, MARKS
 
 MAX_HEADER_ROWS = 12
 
 _PERIOD = re.compile(r"\b(?:19|20)\d\d\b|(?i:\b(?:ended|ending|quarter|q[1-4]|fy ?\d\d)\b)")
+_UNIT_ALONE = re.compile(rf"{CURRENCY}|%|[(\[][^\d()]{{3,20}}[)\]]")
 _BULLET = re.compile(rf"\W|o|\(?(?:\d\d?|[a-zA-Z]|[ivx]+)[.)]|\[.?\]|{MARKS}+")
 
 
@@ -158,6 +159,9 @@ class Layout:
         depth = 0
         headings: list[Row] = []
         for index, row in enumerate(islice(rows, MAX_HEADER_ROWS)):
+            if headings and self._states_units(row):
+                depth = index + 1
+                continue
             if has_figures(row) and not self._numbers_as_headings(row, headings, rows[index + 1 : index + 2]):
                 break
             if not self._values(row):
@@ -173,6 +177,10 @@ class Layout:
             else:
                 break
         return depth if depth < len(rows) or not self.grid.typeset else 0
+
+    def _states_units(self, row: Row) -> bool:
+        worded = [cell for cell in row if cell.text != "-"]
+        return bool(worded) and not self._label(row) and all(_UNIT_ALONE.fullmatch(c.text) for c in worded)
 
     def _numbers_as_headings(self, row: Row, above: list[Row], below: list[Row]) -> bool:
         """Such as "10%" and "20%" over a sensitivity table."""

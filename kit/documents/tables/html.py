@@ -1,4 +1,4 @@
-"""The grids of HTML tables. Only the tables' own tags are read: each cell's words come from the visible text."""
+"""The grids of HTML tables. Only the tables' tags are read, since the visible text has their words."""
 
 import re
 from dataclasses import dataclass, field
@@ -116,7 +116,8 @@ class _Reader:
         if width > MAX_SPAN or height > MAX_SPAN:
             table.grid.refusal = (
                 f"The table at byte {self.text.source_to_bytes.start(table.start):,} has a cell that spans "
-                f"{max(width, height):,} columns or rows, and the limit is {MAX_SPAN:,}. Search its text instead."
+                f"{max(width, height):,} columns or rows, and the limit is {MAX_SPAN:,}. "
+                "Search its text instead."
             )
             width = height = 1
         while table.spanning and table.column in table.spanning:

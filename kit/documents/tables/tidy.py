@@ -89,7 +89,7 @@ def _page_top(text: Text, place: int) -> int:
 
 
 def carry_over(before: Tidy, table: Tidy, text: Text) -> None:
-    """A table that follows another at once shares its title. Across a page break, it may share its headings."""
+    """A table right after another shares its title. Across a page break, it may share its headings."""
     if not 0 <= table.start - before.end <= _PAGE_FURNITURE or table.title:
         return
     table.title = before.title
@@ -158,7 +158,7 @@ def _columns(lanes: list[Lane], part: Part, typeset: bool) -> list[Column]:
         cells = [cell for number, cell in lane.cells.items() if index or len(part.body[number]) > 1]
         cells = cells or list(lane.cells.values())
         kind = _type(cells, is_first=not index, typeset=typeset)
-        header = tuple(text for text, _ in groupby(cell.text for cell in lane.headings))
+        header = tuple(text for text, _ in groupby(cell.text for cell in lane.headings) if text != "-")
         unit, mixed = _unit(cells, " ".join(header)) if kind == "number" else (None, False)
         name = " ".join(header).rstrip(":") or (
             "label" if not index and kind == "text" else f"column {index + 1}"
@@ -194,7 +194,7 @@ def _type(cells: list[Cell], *, is_first: bool, typeset: bool) -> str:
 
 
 def _unit(cells: list[Cell], heading: str) -> tuple[str | None, bool]:
-    """A column's unit, and whether it has several. Filings print a currency on few rows, so none is no other."""
+    """A column's unit, and whether it has several. Filings print its symbol on only a few rows."""
     units = {cell.unit for cell in cells if cell.kind in _NUMBERS}
     of_percentages = units == {"%", ""} and ("%" in heading or "percent" in heading.lower())
     if of_percentages or all(_CURRENCY.fullmatch(unit) for unit in units if unit):

@@ -19,7 +19,8 @@ _NUMBER = re.compile(
 )
 _DASH = re.compile(rf"(?P<unit>{CURRENCY})? ?\(?(?:{DASH}{{1,3}}|(?i:nil)|-0-)\)? ?(?P<suffix>%)?{MARKS}*+")
 _MISSING = re.compile(
-    rf"(?:{CURRENCY} ?)?(?:(?i:n[/.]?[am]\.?|nan|null|not (?:meaningful|applicable))|#[A-Z/0]+[!?]?|{MARKS}) ?%?{MARKS}*+"
+    rf"(?:{CURRENCY} ?)?(?:(?i:n[/.]?[am]\.?|nan|null|not (?:meaningful|applicable))"
+    rf"|#[A-Z/0]+[!?]?|{MARKS}) ?%?{MARKS}*+"
 )
 _UNIT = re.compile(rf"{CURRENCY}|{_SUFFIX}")
 _YEAR = re.compile(r"(?:19|20)\d\d")

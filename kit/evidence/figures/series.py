@@ -37,7 +37,7 @@ class Series(FactRows):
             raise NotFoundError("Plotting needs matplotlib. Install it with `pip install matplotlib`.")
         from matplotlib.ticker import EngFormatter
 
-        frame = self.to_dataframe().assign(period_end=[fact.period_end for fact in self])
+        frame = self.to_dataframe().assign(period_end=[str(fact.period_end) for fact in self])
         title = self._name().replace("$", r"\$")
         usual = {"kind": "bar", "legend": False, "title": title, "xlabel": "Period end", "ylabel": self.unit}
         axes = frame.plot(x="period_end", y="value", **{**usual, "rot": 45 * (len(self) > 6), **options})
@@ -147,7 +147,7 @@ def _precision(fact: Fact) -> float:
 def _differ(one: Fact, other: Fact) -> bool:
     """By more than rounding explains."""
     places = min(_precision(one), _precision(other))
-    slack = Decimal(5).scaleb(-max(int(places), -100) - 1) if places < 100 else 0
+    slack = Decimal(5).scaleb(-max(int(places), -100) - 1) if places < 100 else Decimal(0)
     return abs((one.value or 0) - (other.value or 0)) > slack
 
 

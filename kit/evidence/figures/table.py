@@ -161,7 +161,8 @@ class Table(Rows[TableRow]):
                 frame.insert(
                     frame.shape[1], name, [getattr(row, name) for row in self], allow_duplicates=True
                 )
-        frame.attrs = {**self.summary(), "units": {c.name: c.unit for c in self.headings if c.unit}}
+        units = {column.name: column.unit for column in self.headings if column.unit}
+        frame.attrs.update(self.summary(), units=units)
         return frame
 
     def to_csv(self) -> str:
@@ -191,7 +192,8 @@ class Table(Rows[TableRow]):
     def _title(self) -> str:
         scale = self.scale_in_words
         scale = f" ({scale})" if scale and scale not in self.title else ""
-        return f"{self.title or 'Table'}{scale}: {count(len(self), 'row')} in {self.path} at {self.document.version}"
+        source = f"{self.path} at {self.document.version}"
+        return f"{self.title or 'Table'}{scale}: {count(len(self), 'row')} in {source}"
 
     def _cells(self, rows: Sequence[TableRow]) -> list[dict[str, object]]:
         return [
