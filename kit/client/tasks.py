@@ -230,8 +230,10 @@ class TaskClient:
 
         state = await asyncio.to_thread(statefile.read, Path(path).expanduser())
         imported = 0
-        for batch in statefile.batches(state, IMPORT_BYTES):
-            imported += (await self._link.ask(wire.Imported, "kit_import_tasks", state=batch)).imported
+        with progress_bar("Importing", total=len(state.tasks), unit="task") as bar:
+            for batch in statefile.batches(state, IMPORT_BYTES):
+                imported += (await self._link.ask(wire.Imported, "kit_import_tasks", state=batch)).imported
+                bar.update(len(batch["tasks"]))
         skipped = len(state.tasks) - imported
         kept = f" Left {skipped:,} whose id is already on the board." if skipped else ""
         return Outcome(f"Imported {count(imported, 'task')}.{kept}", imported=imported, skipped=skipped)

@@ -3,6 +3,8 @@
 import os
 from typing import TYPE_CHECKING
 
+from kit import settings
+from kit.errors import NotAllowedError
 from kit.server.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -10,10 +12,12 @@ if TYPE_CHECKING:
 
 
 def database(workspace: Workspace) -> "Database":
-    from kit import settings
     from kit.database import Database
 
     home = workspace.store.home
     # KIT_DATABASE belongs to the user's own store. The demo must never write to a team's board.
     configured = os.environ.get("KIT_DATABASE") if home == settings.home() else None
-    return Database(home, workspace.database or configured)
+    opened = Database(home, workspace.database or configured)
+    if workspace.offline and opened.is_postgres:
+        raise NotAllowedError(f"Offline, {opened.name} is out of reach. Go online, or unset KIT_DATABASE.")
+    return opened

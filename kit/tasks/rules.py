@@ -191,7 +191,7 @@ def _unanswered(task: Record, session: str | None) -> list[Part]:
 
 
 def _unsigned_part(task: Record, caller: Caller, result: str) -> Part | None:
-    """Where several agents look alike to the transport, an answer with no name is credited to none of them."""
+    """Where several agents look alike to the transport, an unnamed answer is credited to none of them."""
     if caller.chosen:
         return None
     part = next(

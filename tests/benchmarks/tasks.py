@@ -166,9 +166,7 @@ def main():
         for engine, server in engines.items():
             (idle, delays), _ = together([wake, send], *board(0, server))
             p95 = statistics.quantiles(delays, n=20)[-1]
-            print(
-                f"{engine}: handoff sent to claim received, p95 {p95 * 1000:.1f} ms; idle {idle:.2%} of a core"
-            )
+            print(f"{engine}: handoff sent to claim got, p95 {p95 * 1000:.1f} ms; idle {idle:.2%} of a core")
 
 
 if __name__ == "__main__":

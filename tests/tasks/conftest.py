@@ -1,4 +1,5 @@
 import json
+import time
 from contextlib import AsyncExitStack, closing
 
 import mcp
@@ -38,8 +39,8 @@ class Agent:
         return (await self.get_tasks(task_id=task_id))["tasks"][0]
 
 
-def mcp_client(server, name):
-    return mcp.Client(server, client_info=mcp_types.Implementation(name=name, version="1"))
+def mcp_client(server, name, **options):
+    return mcp.Client(server, client_info=mcp_types.Implementation(name=name, version="1"), **options)
 
 
 @pytest.fixture
@@ -61,8 +62,6 @@ async def agents(home, database_url):  # noqa: F811
 @pytest.fixture
 def clock(monkeypatch):
     """`clock(60)` moves the time of day on by a minute."""
-    import time
-
     real, skipped = time.time, []
     monkeypatch.setattr(time, "time", lambda: real() + sum(skipped))
     return skipped.append

@@ -2,6 +2,7 @@ import asyncio
 from contextlib import closing
 
 import pytest
+from mcp.client.sse import sse_client
 
 import kit
 from kit.client.tasks import WaitTimeoutError
@@ -118,14 +119,17 @@ async def test_lost_replies_duplicate_nothing_and_strand_nothing(client, clock, 
     assert [(task.result, task.attempt) for task in await client.tasks.list()] == [("Done", 2)]
 
 
-async def test_a_cancelled_wait_claims_nothing(client):
-    await client.tasks.status()
-    with pytest.raises(TimeoutError):
-        await asyncio.wait_for(client.tasks.claim("gone", wait=30), 0.1)
-    await asyncio.sleep(0.1)
-    task = await client.tasks.handoff("Later")
-    await asyncio.sleep(0.1)
-    assert (await client.tasks.get(task)).status == "pending"
+@pytest.mark.parametrize("transport", ["local", "url", "sse_url"])
+async def test_a_cancelled_wait_claims_nothing(client, home, transport):
+    with closing(Workspace(Store(home))) as workspace, serving(workspace, token=None) as server:
+        async with kit.connect(getattr(server, transport, transport)) as worker:
+            await worker.tasks.status()
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(worker.tasks.claim("gone", wait=30), 0.1)
+            await asyncio.sleep(0.3)
+            task = await client.tasks.handoff("Later")
+            await asyncio.sleep(0.1)
+            assert (await client.tasks.get(task)).status == "pending"
 
 
 async def test_the_board_shows_who_is_doing_what(client):
@@ -193,17 +197,16 @@ async def test_the_targets_token_does_not_follow_the_tasks(monkeypatch):
     assert board.requests and not any("Authorization" in request.headers for request in board.requests)
 
 
-@pytest.mark.parametrize("transport", ["http", "sse"])
+@pytest.mark.parametrize("transport", ["http", "legacy http", "sse"])
 async def test_the_patterns_work_over_http_between_clients_of_one_name(home, transport):
-    from mcp.client.sse import sse_client
-
     with closing(Workspace(Store(home))) as workspace, serving(workspace, token=None) as server:
-        one, two = (
-            mcp_client(server.url if transport == "http" else sse_client(server.sse_url), "mcp") for _ in "12"
-        )
+        options = {"mode": "legacy"} if transport == "legacy http" else {}
+        targets = [sse_client(server.sse_url) if transport == "sse" else server.url for _ in range(2)]
+        one, two = (mcp_client(target, "mcp", **options) for target in targets)
         async with one, two:
             opencode, hermes = Agent(one), Agent(two)
             task_id = (await opencode.handoff(description="Refactor"))["task_id"]
+            assert (await hermes.task(task_id))["from_agent"] == "mcp"
             assert await hermes.ids(agent="hermes") == [task_id]
             await hermes.submit(task_id=task_id, result="Done")
             assert await opencode.ids(status="completed") == [task_id]
@@ -212,6 +215,6 @@ async def test_the_patterns_work_over_http_between_clients_of_one_name(home, tra
             await opencode.submit(task_id=task_id, result="X")
             task = (await hermes.submit(task_id=task_id, result="Y"))["task"]
             assert task["status"] == "completed"
-            # Streamable HTTP has no sessions, so there the two cannot be told apart.
+            # The newest protocol has no sessions, so there the two cannot be told apart.
             names = ("mcp", "mcp") if transport == "http" else ("opencode", "hermes")
             assert {a["result"]: a["agent"] for a in task["results"]} == dict(zip("XY", names, strict=True))

@@ -11,7 +11,7 @@ import sqlalchemy as sql
 import kit
 from kit import database
 from kit.database import Database
-from kit.errors import InputError, StoreError
+from kit.errors import InputError, NotAllowedError, StoreError
 
 tables = sql.MetaData()
 counter = sql.Table("counter", tables, sql.Column("value", sql.Integer))
@@ -78,6 +78,14 @@ async def test_the_demo_never_uses_the_configured_database(tmp_path, monkeypatch
         async with kit.connect(target) as client:
             await client.tasks.handoff("Work")
         assert (tmp_path / "team.db").exists() == used
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+async def test_offline_makes_no_call_to_postgresql(database_url):
+    async with kit.connect(offline=True) as client:
+        with pytest.raises(NotAllowedError, match="Offline"):
+            await client.tasks.list()
 
 
 class Relay(socketserver.ThreadingTCPServer):

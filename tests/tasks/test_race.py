@@ -29,11 +29,11 @@ async def until(condition, racers):
 async def test_every_task_ends_with_exactly_one_result(home, tmp_path, database_url, processes, total):
     with ExitStack() as cleanup:
         server = cleanup.enter_context(serving(cleanup.enter_context(closing(Workspace(Store(home))))))
-        # A stdio server is not given KIT_DATABASE, so on PostgreSQL that racer's server is in its process.
+        # A stdio server is not given KIT_DATABASE, so it can race only on SQLite.
         targets = [
             server.url,
             "local",
-            server.sse_url if database_url or processes < 4 else "stdio",
+            server.sse_url if database_url else "stdio",
             server.sse_url,
         ]
         logs = [tmp_path / f"{number}.log" for number in range(processes)]
