@@ -197,7 +197,7 @@ def _sqlite_engine(address: sql.URL) -> sql.Engine:
 def _postgres_engine(address: sql.URL) -> sql.Engine:
     # Without these, a server that vanishes holds each call for many minutes.
     limits = {"connect_timeout": str(CONNECT_SECONDS), "tcp_user_timeout": "15000", "keepalives_idle": "10"}
-    address = address.set(query={**limits, **address.query})
+    address = address.set(query={**limits, "client_encoding": "utf8", **address.query})
     try:
         return sql.create_engine(address, pool_pre_ping=True, pool_timeout=LOCK_SECONDS, hide_parameters=True)
     except ImportError:

@@ -42,6 +42,7 @@ class TaskClient:
         self._client = client
         self._link = Link(client)
         self._claims: dict[tuple[str, str], Task] = {}
+        self._lost: set[tuple[str, int | None]] = set()
         self._has_claimed = False
 
     async def close(self) -> None:
@@ -135,6 +136,7 @@ class TaskClient:
                 bar.update(0)
                 if not server_waits:
                     await asyncio.sleep(_slice(deadline, pause := min(pause * 1.5, REFRESH_SECONDS)))
+        current.awaited = True
         return await self._checked(current)
 
     @on_loop
@@ -169,11 +171,16 @@ class TaskClient:
     @on_loop
     async def ping(self, agent: str, *tasks: Task | str) -> Outcome:
         """Renew the leases of `tasks`, or of all that `agent` claimed here. Stop work on any in `.lost`."""
-        held = tasks or [task for task in self._claims.values() if task.holder == agent]
+        held = tasks or [
+            task
+            for task in self._claims.values()
+            if task.holder == agent and (task.id, task.attempt) not in self._lost
+        ]
         claims = {_id(task): (mine := self._claim_on(task, agent)) and mine.attempt for task in held}
         # Naming them keeps a claim whose reply never arrived from being renewed.
         extras = {"agent": agent, "claims": claims if claims or self._has_claimed else None}
         pong = await self._link.ask(wire.Pong, "heocode_ping", extras)
+        self._lost.update((task_id, claims.get(task_id)) for task_id in pong.lost)
         lost = f" No longer held: {', '.join(pong.lost)}." if pong.lost else ""
         message = f"Renewed {count(len(pong.renewed), 'lease')} for {agent}.{lost}"
         return Outcome(message, renewed=pong.renewed, lost=pong.lost)

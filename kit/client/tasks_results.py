@@ -50,6 +50,8 @@ class Task(Result):
         self.verdict: Verdict | None = None
         """The checked citations of a research result."""
         self.remarks: list[str] = []
+        self.awaited = False
+        """Someone waited for its result, so a command fails if there is none."""
 
     @property
     def finished(self) -> bool:
@@ -57,7 +59,7 @@ class Task(Result):
 
     @property
     def exit_status(self) -> int:
-        return int(self.finished and self.status != "completed")
+        return int(self.awaited and self.status != "completed")
 
     @property
     def worker(self) -> str:
@@ -117,7 +119,8 @@ class Task(Result):
         return body
 
     def _notes(self, limit: int | None) -> list[str]:
-        return [*filter(None, [self.reason]), *self.remarks]
+        claimed = self.holder and f"Claimed by {self.holder} as attempt {self.attempt}."
+        return [*filter(None, [self.reason, claimed]), *self.remarks]
 
 
 def describe_pins(evidence: Mapping[str, str]) -> str:

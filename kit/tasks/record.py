@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from kit.errors import InputError
 from kit.tasks.agents import Caller
@@ -37,7 +37,7 @@ class Part(BaseModel):
     lease_expires: float = 0
     unsigned: bool = False
     """An answer that one of several agents gave, and nobody knows which."""
-    lost_by: list[str] = []
+    lost_by: list[str] = Field(default_factory=list)
     """The session of each claim whose lease ran out."""
 
     @property
@@ -59,10 +59,10 @@ class Record(BaseModel):
     status: Status = "pending"
     result: str | None = None
     reason: str | None = None
-    evidence: dict[str, str] = {}
+    evidence: dict[str, str] = Field(default_factory=dict)
     attempt: int = 0
     """The number of the latest claim."""
-    parts: list[Part] = []
+    parts: list[Part] = Field(default_factory=list)
     open_roster: bool = False
     """Any agent may join this parallel task."""
     include_sender: bool = True
@@ -72,8 +72,8 @@ class Record(BaseModel):
     fingerprint: str | None = None
     created_at: str | None = None
     updated_at: str | None = None
-    history: list[Event] = []
-    extra: dict[str, Any] = {}
+    history: list[Event] = Field(default_factory=list)
+    extra: dict[str, Any] = Field(default_factory=dict)
     """Fields of an imported task that the kit has no use for."""
 
     @property

@@ -83,11 +83,15 @@ def submit(
     if part.status == "in_progress" and not _holds(part, caller, attempt):
         raise ConflictError(
             f"{task.id} is claimed by {part.agent} (attempt {part.attempt}), so this was not recorded. "
-            "If that claim is yours, pass its attempt. If your lease ran out, claim another task."
+            "If that claim is yours, pass its agent or attempt. If your lease ran out, claim another task."
         )
     if part.status != "in_progress":
         if status == "pending":
             return False
+        if status == "in_progress" and attempt is not None:
+            raise ConflictError(
+                f"The lease on {task.id} has ended, so this was not recorded. Claim it again."
+            )
         known_as = part.agent if part.session == caller.session and not caller.stated else None
         part.give_to(caller)
         part.agent, part.attempt = known_as or caller.name, attempt or 0

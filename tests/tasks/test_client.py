@@ -91,6 +91,8 @@ async def test_a_claimed_copy_speaks_for_its_own_attempt(client, clock):
     await client.tasks.handoff("Twice")
     first = await client.tasks.claim("w", lease_seconds=60)
     clock(61)
+    with pytest.raises(ConflictError, match="Claim it again"):
+        await client.tasks.submit(first, "still going", "in_progress")
     second = await client.tasks.claim("w")
     assert (await client.tasks.ping("w", first)).lost == [first.id]
     assert (await client.tasks.ping("w")).renewed == [first.id]

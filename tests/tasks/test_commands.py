@@ -40,7 +40,10 @@ def test_a_task_from_handoff_to_clear(command, tmp_path, database_url):
     timed_out = command("tasks", "wait", task_id, "--timeout", "0")
     assert timed_out.status == 1 and "in progress, with hermes" in timed_out.err
     (tmp_path / "answer.md").write_text("No données", encoding="utf-8-sig")
-    command("tasks", "submit", task_id, "--file", "answer.md", "--agent", "hermes", "--status", "failed")
+    sent = command(
+        "tasks", "submit", task_id, "--file", "answer.md", "--agent", "hermes", "--status", "failed"
+    )
+    assert sent.status == 0
     failed = command("tasks", "wait", task_id)
     assert failed.status == 1 and "\nNo données" in failed.out
     assert command("tasks", "resolve", task_id, "Done by hand").status == 0
