@@ -5,7 +5,53 @@ import sys
 
 
 def main() -> None:
-    sys.exit(run_verb(sys.argv[1:]))
+    words = sys.argv[1:]
+    status = run_directly(words)
+    sys.exit(run_verb(words) if status is None else status)
+
+
+def run_directly(words: list[str]) -> int | None:
+    """The spellings that run around each of an agent's commands, which cannot wait for the parser to load.
+
+    Any other spelling, and help, is left to the verb, which calls the same code.
+    """
+    match words:
+        case ["shell", "--max-tokens", limit, *rest] | ["shell", *rest, "--max-tokens", limit] if (
+            limit.isdecimal() and (words[1] == "--max-tokens" or rest[:1] == ["-c"])
+        ):
+            from kit.compact.engine import FEWEST_TOKENS
+
+            return _shell(rest, int(limit)) if int(limit) >= FEWEST_TOKENS else None
+        case ["shell", *rest]:
+            return _shell(rest, None)
+        case ["rewrite", "--json", command] | ["rewrite", command, "--json"] if not command.startswith("-"):
+            from kit.compact.rewrite import rewrite_and_record
+
+            return _print_json(rewrite_and_record(command))
+        case ["hook"]:
+            from kit.compact.hook import answer
+
+            return _print_json(answer(sys.stdin.buffer.read()))
+    return None
+
+
+def _shell(words: list[str], max_tokens: int | None) -> int | None:
+    from kit.compact.shell import end_as, run, shell_words
+
+    match words:
+        case ["-c", command]:
+            return end_as(run(shell_words(command, []), max_tokens))
+        case ["--", program, *arguments] | [program, *arguments] if not program.startswith("-"):
+            return end_as(run(shell_words(None, [program, *arguments]), max_tokens))
+    return None
+
+
+def _print_json(value: object) -> int:
+    import json
+
+    if value is not None:
+        print(json.dumps(value))
+    return 0
 
 
 def run_verb(words: list[str]) -> int:
@@ -22,7 +68,12 @@ def run_verb(words: list[str]) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         invocation = parse(words)
-        result = invocation.run()
+        try:
+            result = invocation.run()
+        except KitError as error:
+            if isinstance(report := getattr(error, "report", None), Result):
+                print(json_text(report.to_json()) if invocation.wants_json else report)
+            raise
         if isinstance(result, bytes):
             sys.stdout.buffer.write(result)
         elif isinstance(result, Result):

@@ -1,0 +1,15 @@
+from kit.commands._session import DEFAULTS, FreeText, Session
+
+
+def rewrite(command: FreeText, /, *, session: Session = DEFAULTS) -> dict[str, str] | str:
+    """Show how the hook would rewrite a shell command. Nothing is run.
+
+    Example: `kit rewrite --json "git status"`
+
+    Args:
+        command: The command line, as one word.
+    """
+    from kit.compact.rewrite import rewrite_and_record
+
+    result = rewrite_and_record(command)
+    return result if session.json else result["command"]

@@ -1,0 +1,211 @@
+"""`kit shell`: run a command as the user's shell would, and compact what it prints."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+SHELLS = ("bash", "zsh", "sh", "dash", "ksh")
+READER = "kit hypa read"
+# Output is held so that it can be compacted as a whole, but never for long or without bound.
+HOLD_SECONDS = 20
+HOLD_BYTES = 8_000_000
+# After a pause, this much goes out as it is: a prompt, or the first words of a command that hangs.
+PAUSE_SECONDS = 0.5
+PROMPT_BYTES = 1500
+_TICK = 0.05
+_PIPE_BYTES = 1 << 20
+
+
+def shell_program() -> str:
+    """The user's shell if it speaks the POSIX language, else bash, else sh."""
+    chosen = os.environ.get("SHELL", "")
+    if os.path.basename(chosen) in SHELLS and os.access(chosen, os.X_OK):  # noqa: PTH119
+        return chosen
+    from shutil import which
+
+    return which("bash") or "sh"
+
+
+def shell_words(command: str | None, words: list[str]) -> list[str]:
+    """`words` were expanded by the caller's shell, so they are passed on without being read again."""
+    shell = shell_program()
+    return [shell, "-c", command] if command is not None else [shell, "-c", '"$@"', shell, *words]
+
+
+def capture(words: list[str]) -> tuple[str, int]:
+    """Both outputs as one text, and the status. An interrupt ends the command and keeps its output."""
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as child:
+        try:
+            data = child.communicate()[0]
+        except KeyboardInterrupt:
+            child.kill()
+            data = child.communicate()[0]
+    return data.decode("utf-8", "replace"), child.returncode
+
+
+class _Stream:
+    """One of the command's outputs, on its way to the file descriptor `target`."""
+
+    def __init__(self, target: int, max_tokens: int | None) -> None:
+        self.target = target
+        self.max_tokens = max_tokens
+        self.held = bytearray()
+        self.held_since = self.heard = 0.0
+        self.prompt_room = 0 if max_tokens else PROMPT_BYTES
+        self.compacted = False
+
+    def take(self, data: bytes) -> None:
+        self.heard = time.monotonic()
+        if not self.held:
+            self.held_since = self.heard
+        self.held += data
+
+    def release_if_due(self) -> None:
+        now = time.monotonic()
+        waited, paused = now - self.held_since, now - self.heard > PAUSE_SECONDS
+        if paused and 0 < len(self.held) <= self.prompt_room:
+            self.prompt_room -= len(self.held)
+            self._write(bytes(self.held))
+            self.held.clear()
+        elif len(self.held) > HOLD_BYTES or (
+            not self.max_tokens and waited > HOLD_SECONDS * (1 if paused else 2)
+        ):
+            self.release(self.held.rfind(b"\n") + 1 or None, last=False)
+
+    def release(self, end: int | None = None, *, last: bool = True) -> None:
+        data = bytes(self.held[:end])
+        del self.held[:end]
+        self.held_since = time.monotonic()
+        if data and b"\0" not in data:
+            # Whatever goes wrong in compaction, the command's output must still arrive.
+            with suppress(Exception):
+                data = self._compact(data, last)
+        self._write(data)
+
+    def _compact(self, data: bytes, last: bool) -> bytes:
+        from kit.compact.engine import FEWEST_TOKENS, compact
+
+        share = self.max_tokens and max(self.max_tokens // (1 if last else 2), FEWEST_TOKENS)
+        result = compact(data.decode("utf-8", "surrogateescape"), max_tokens=share, reader=READER)
+        self.compacted = True
+        if self.max_tokens:
+            self.max_tokens = max(self.max_tokens - result.tokens_after * 5 // 4, 1)
+        return f"{result.text}\n".encode("utf-8", "surrogateescape") if result.reducer else data
+
+    def _write(self, data: bytes) -> None:
+        rest = memoryview(data)
+        while rest:
+            try:
+                rest = rest[os.write(self.target, rest) :]
+            except BlockingIOError:
+                select.select([], [self.target], [])
+
+
+def run(words: list[str], max_tokens: int | None = None) -> int:
+    """Run `words` and return the exit status, which is negative for a death by signal."""
+    merged = os.path.samestat(os.fstat(1), os.fstat(2))
+    signals: list[int] = []
+    started: list[subprocess.Popen[bytes]] = []
+
+    def pass_on(number: int, _: object) -> None:
+        signals.append(number)
+        if started and not (number == signal.SIGINT and _in_foreground()):
+            started[0].send_signal(number)
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, pass_on)
+    child = subprocess.Popen(
+        words,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT if merged else subprocess.PIPE,
+        close_fds=False,
+        env=_callers_environment(),
+    )
+    started.append(child)
+    for number in signals[:]:
+        child.send_signal(number)
+    pipes = [pipe for pipe in (child.stdout, child.stderr) if pipe]
+    streams = {pipe.fileno(): _Stream(target, max_tokens) for target, pipe in enumerate(pipes, 1)}
+    try:
+        still_open = _collect(child, streams, signals)
+        _release_all(list(streams.values()))
+    except BrokenPipeError:
+        # The reader has gone. The command finds that out as it would have without us.
+        for pipe in pipes:
+            pipe.close()
+        return child.wait()
+    for source in still_open:
+        # A background job holds this pipe, and must neither block the caller nor lose its reader.
+        subprocess.Popen(["cat"], stdin=source, stdout=streams[source].target, stderr=subprocess.DEVNULL)
+    if not any(stream.compacted for stream in streams.values()):
+        from kit.compact import ledger
+
+        ledger.record(None, event="output", before=0, after=0)
+    return child.wait()
+
+
+def _collect(child: "subprocess.Popen[bytes]", streams: dict[int, _Stream], signals: list[int]) -> list[int]:
+    """Read until the command has ended, and return the pipes that something else still writes to."""
+    if sys.platform == "win32":  # Its select() takes no pipes.
+        for stream, data in zip(streams.values(), child.communicate(), strict=False):
+            stream.take(data)
+        return []
+    reading = list(streams)
+
+    def read(seconds: float) -> None:
+        for source in select.select(reading, [], [], seconds)[0]:
+            if data := os.read(source, _PIPE_BYTES):
+                streams[source].take(data)
+            else:
+                reading.remove(source)
+
+    while reading and child.poll() is None:
+        read(_TICK)
+        if signals:
+            # A kill that cannot be caught often follows one that can.
+            signals.clear()
+            _release_all(list(streams.values()))
+        for stream in streams.values():
+            stream.release_if_due()
+    for seconds in (0, 0, _TICK, 0):
+        read(seconds if reading else 0)
+    return reading
+
+
+def _release_all(streams: list[_Stream]) -> None:
+    first, last = streams[0], streams[-1]
+    if first.max_tokens and last.max_tokens and first is not last and first.held and last.held:
+        total = min(first.max_tokens, last.max_tokens)
+        last.max_tokens = min(total // 2, len(last.held) + 2)
+        first.max_tokens = total - last.max_tokens
+    for stream in streams:
+        stream.release()
+
+
+def _in_foreground() -> bool:
+    """A terminal's Ctrl-C reaches the command by itself, and a second one would cut short its clean-up."""
+    with suppress(OSError, AttributeError), open("/dev/tty", "rb", buffering=0) as terminal:  # noqa: PTH123
+        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    return False
+
+
+def _callers_environment() -> dict[str, str]:
+    """Started in the C locale, Python sets LC_CTYPE, which would change how the command reads text."""
+    environment = dict(os.environ)
+    if sys.flags.utf8_mode and "PYTHONUTF8" not in environment and "LC_ALL" not in environment:
+        environment.pop("LC_CTYPE", None)
+    return environment
+
+
+def end_as(status: int) -> int:
+    """Die of the signal that killed the command, so that the caller sees what it would have seen."""
+    if status < 0:
+        with suppress(OSError):
+            signal.signal(-status, signal.SIG_DFL)
+        os.kill(os.getpid(), -status)
+    return status if status >= 0 else 128 - status

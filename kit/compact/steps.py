@@ -1,0 +1,153 @@
+"""Steps that know the layout of one kind of output."""
+
+import re
+from collections import Counter, defaultdict
+
+from kit.compact.clipping import clip
+from kit.compact.sheet import DETAIL, FAILURE, KEY, ORDINARY, Sheet
+
+PATH = r"(?:[A-Za-z]:)?[^\s:(]*[./][A-Za-z][^\s:(]*"
+DIAGNOSTIC = rf"\s*({PATH}(?::\d+(?::\d+)?|\(\d+,\d+\)))(?::| -) (\S.*)"
+GREP_MATCH = rf"({PATH}):(\d+:)?"
+_ARROW = r"\s*--> (\S.*:\d+:\d+)"
+# A quoted or proposed line of source, or a pointer under it that has no label.
+_SNIPPET = r" *\d+ +[|+-](?: |$)| +- |[\s|^~_/+-]*$| +\| +[\w/|]\w*$"
+_SOURCE_FILE = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|[ch](?:pp)?|cc|sh|sql|md|rst)$")
+_FEWEST_GROUPED = 3
+_ON_A_LINE = 12
+
+
+def group_diagnostics(sheet: Sheet) -> None:
+    """Write a repeated message once, with every place where it was raised."""
+    places: dict[str, list[tuple[int, str, int]]] = defaultdict(list)
+    lines = sheet.lines
+    for i, found in sheet.matching(DIAGNOSTIC):
+        places[found[2]].append((i, found[1], 1))
+    if "--> " in sheet.text:
+        for i, found in sheet.matching(_ARROW):
+            if i and sheet.open[i - 1]:
+                places[lines[i - 1]].append((i - 1, found[1], 2))
+    for message, raised in places.items():
+        for i, _, span in raised:
+            sheet.drop(i, i + span)
+        if len(raised) < _FEWEST_GROUPED:
+            for i, place, span in raised:
+                sheet.keep(i, FAILURE, lines[i] if span == 1 else f"{place}: {message}", span, failures=1)
+            continue
+        first, _, span = raised[0]
+        for start in range(0, len(raised), _ON_A_LINE):
+            batch = [place for _, place, _ in raised[start : start + _ON_A_LINE]]
+            heading = "" if start else f"{message} [×{len(raised)}]\n"
+            sheet.keep(first, FAILURE, f"{heading}  at {' '.join(batch)}", span, failures=len(batch))
+
+
+def drop_snippets(sheet: Sheet) -> None:
+    if " | " not in sheet.text:
+        return
+    for i, _ in sheet.matching(_SNIPPET):
+        beside = "".join(sheet.lines[max(i - 1, 0) : i + 2])
+        # A hyphen may also start an item of a list of errors.
+        if (
+            not sheet.lines[i].lstrip().startswith("- ")
+            or re.search(r"\d +[|+] ", beside)
+            or "help: " in beside
+        ):
+            sheet.open[i] = False
+
+
+def keep_file_headings(sheet: Sheet) -> None:
+    """ESLint names a file once, above its findings."""
+    for i, _ in list(sheet.matching(r"\s+\d+:\d+\s+(?:error|warning)\s")):
+        if i and sheet.open[i - 1]:
+            sheet.keep(i - 1, FAILURE)
+        sheet.keep(i, FAILURE, " " + " ".join(sheet.lines[i].split()), failures=1)
+
+
+def trim_test_failures(sheet: Sheet) -> None:
+    """Of each pytest failure: its name, the failing statements, the explanations and the places."""
+    lines = sheet.lines
+    for i, _ in list(sheet.matching(r">   ")):
+        sheet.keep(i, DETAIL)
+        while (i := i - 1) >= 0 and (lines[i].startswith("    ") or not lines[i]):
+            sheet.open[i] = False
+    for i, found in sheet.matching(r"(_+|=+|-{3,}|!+) (.*[^_ ].*) [_=!-]+$"):
+        rule = found[1][0] * 2
+        sheet.keep(i, KEY if rule == "--" else DETAIL, f"{rule} {found[2]} {rule}")
+    summarised = "short test summary info" in sheet.text
+    for i, _ in sheet.matching(r"E(?: |$)"):
+        first = not lines[i - 1].startswith("E")
+        sheet.keep(i, FAILURE if first and not summarised else DETAIL, failures=first and not summarised)
+    for i, _ in sheet.matching(rf"{PATH}:\d+:(?: in \S+| \w*)?$"):
+        sheet.keep(i, DETAIL)
+        if ": in " in lines[i] and i + 1 < len(lines) and sheet.open[i + 1]:
+            sheet.keep(i + 1, DETAIL)
+
+
+def shorten_commits(sheet: Sheet) -> None:
+    """One line for each commit. Its message and files follow for the newest, as far as there is room."""
+    lines = sheet.lines
+    starts = [i for i, _ in sheet.matching(r"commit [0-9a-f]{7,}")]
+    for n, (start, stop) in enumerate(zip(starts, [*starts[1:], len(lines)], strict=False)):
+        subject = next((i for i in range(start, stop) if lines[i].startswith("    ")), start)
+        fields = (line.split(":", 1)[-1].split("<")[0].strip() for line in lines[start + 1 : subject] if line)
+        heading = " | ".join([lines[start].removeprefix("commit "), *fields, lines[subject].strip()])
+        body = [i for i in range(subject + 1, stop) if sheet.open[i]]
+        sheet.drop(start, subject + 1)
+        has_changes = any(line.startswith("diff -") for line in lines[subject:stop])
+        sheet.keep(start, FAILURE if has_changes else ORDINARY + n, heading, span=subject + 1 - start)
+        for i in body:
+            if lines[i].startswith((" ", "\t")):
+                sheet.keep(i, ORDINARY + len(starts) + n)
+    if starts:
+        sheet.note(f"{len(starts)} commits")
+
+
+def spread_source_matches(sheet: Sheet) -> None:
+    """A match in source code is no failure, whatever it says."""
+    spread_matches(sheet, _SOURCE_FILE)
+
+
+def spread_matches(sheet: Sheet, files: re.Pattern[str] | None = None) -> None:
+    """Every file's first match comes before any file's second."""
+    by_file: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for i, found in sheet.matching(GREP_MATCH):
+        by_file[found[1]].append((i, found.end()))
+    chosen = [matches for path, matches in by_file.items() if files is None or files.search(path)]
+    for matches in chosen:
+        for n, (i, end) in enumerate(matches):
+            line = sheet.lines[i]
+            tally = f" [1 of {len(matches)} in this file]" if not n and len(matches) > 2 else ""
+            sheet.keep(i, ORDINARY + n, line[:end] + clip(line[end:].lstrip(), 200) + tally)
+    if chosen:
+        sheet.note(f"{sum(map(len, chosen))} matches in {len(chosen)} files")
+
+
+def keep_header(sheet: Sheet) -> None:
+    for i in sheet.remaining()[:2]:
+        sheet.keep(i, KEY)
+    sheet.note(f"{len(sheet.lines)} lines")
+
+
+def lead_sections(sheet: Sheet) -> None:
+    """Headings, then each section's opening paragraph, then its next, with those that give figures first."""
+    heading = re.compile(
+        r"\s*(?:#{1,6} |(?:item|part|note)\s+[\divx]+[a-c]?\b[.:\s—–-]*(?:\w|$))", re.IGNORECASE
+    )
+    figures = re.compile(r"[$€£]\s?\d|\d ?%")
+    remaining = sheet.remaining()
+    repeats = Counter(sheet.lines[i] for i in remaining)
+    depth = 0
+    for i in remaining:
+        line = sheet.lines[i]
+        if repeats[line] > 3 or line.strip().isdigit():
+            sheet.open[i] = False
+        elif len(line) < 150 and heading.match(line):
+            depth = 0
+            # A row of the table of contents ends in its page number.
+            sheet.keep(i, ORDINARY + 50 if re.search(r"\t\d+$", line) else KEY)
+        elif len(line) < 60:
+            sheet.keep(i, ORDINARY + depth + 20)
+        else:
+            depth += 1
+            has_figures = ("$" in line or "%" in line or not line.isascii()) and figures.search(line, 0, 400)
+            sheet.keep(i, ORDINARY + (depth // 8 if has_figures else depth))

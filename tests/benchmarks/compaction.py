@@ -1,0 +1,129 @@
+"""The kit against the native Hypa binary: tokens left, failures kept, and time.
+
+    HYPA_BIN=/path/to/site-packages/hypa/bin/hypa python -m tests.benchmarks.compaction
+
+Both run each command themselves (`hypa -c`, `kit shell -c`). Tokens are o200k, footers included.
+"""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from bpe_openai import get_encoding
+
+from kit.compact.engine import compact
+from kit.compact.tokens import estimate_tokens
+from tests.benchmarks.compaction_outputs import build_project, cases, run
+from tests.benchmarks.timing import SHARED
+
+O200K = get_encoding("o200k_base")
+
+
+def tokens(text):
+    return sum(len(O200K.encode(text[n : n + 100_000])) for n in range(0, len(text), 100_000))
+
+
+def kept(failures, output):
+    return sum(all(part in output for part in failure) for failure in failures)
+
+
+def medians(*functions, rounds):
+    """Milliseconds for each, taking turns so that the machine's load falls on all alike."""
+    times = [[] for _ in functions]
+    for _ in range(rounds):
+        for function, taken in zip(functions, times, strict=True):
+            start = time.perf_counter()
+            function()
+            taken.append((time.perf_counter() - start) * 1000)
+    return [statistics.median(taken) for taken in times]
+
+
+def compare_outputs(folder, hypa):
+    print("| Output | Kind | Raw | Estimate | Hypa | Kit | Failures | Hypa keeps | Kit keeps |")
+    print("|---|---|" + "---:|" * 7)
+    raws, rows, by_kind = {}, [], Counter()
+    for case in cases(build_project(folder, SHARED)):
+        outputs = []
+        for runner in (
+            lambda c: run(c, folder),
+            lambda c: hypa("-c", c),
+            lambda c: run(["kit", "shell", "-c", c], folder),
+        ):
+            run("rm -rf web/node_modules web/package-lock.json", folder)
+            outputs.append(runner(case.command))
+        raw, theirs, ours = outputs
+        raws[case.name], failures = raw, case.failures(raw)
+        counts = [tokens(raw), estimate_tokens(raw), tokens(theirs), tokens(ours)]
+        rows.append([*counts, len(failures), kept(failures, theirs), kept(failures, ours)])
+        by_kind[case.kind] += counts[0]
+        print(f"| {case.name} | {case.kind} | " + " | ".join(f"{n:,}" for n in rows[-1]) + " |", flush=True)
+    totals = [sum(column) for column in zip(*rows, strict=True)]
+    print("| **Total** | | " + " | ".join(f"{n:,}" for n in totals) + " |\n")
+    (kind, most), (raw, estimate, theirs, ours, *_) = by_kind.most_common(1)[0], totals
+    print(
+        f"The kit leaves {ours / theirs:.0%} of Hypa's tokens. "
+        f"The estimate is off by {estimate / raw - 1:+.1%}."
+    )
+    print(f"The largest kind, {kind}, has {most / raw:.0%} of the raw tokens.\n")
+    return raws
+
+
+def compare_times(folder, hypa, raws):
+    print("| Job | Hypa, ms | Kit, ms | Ratio |\n|---|---:|---:|---:|")
+
+    def report(job, theirs, ours, rounds):
+        theirs, ours = medians(theirs, ours, rounds=rounds)
+        print(f"| {job} | {theirs:.1f} | {ours:.1f} | {ours / theirs:.2f} |", flush=True)
+
+    report(
+        "`shell -c true`", lambda: hypa("-c", "true"), lambda: run(["kit", "shell", "-c", "true"], folder), 15
+    )
+    rewrite = ["rewrite", "--json", "git status"]
+    report("`rewrite --json`", lambda: hypa(*rewrite), lambda: run(["kit", *rewrite], folder), 7)
+    for name in (
+        "service log",
+        "search reply",
+        "XBRL facts on one line",
+        "CSV",
+        "10-Q as text",
+        "git diff",
+        "pytest -v",
+        "ruff",
+        "grep",
+    ):
+        copies = -(-100_000 // len(raws[name]))
+        text = (
+            f"[{','.join([raws[name]] * copies)}]"
+            if raws[name][0] == "{"
+            else (raws[name] * copies)[:100_000]
+        )
+        (folder / "input").write_text(text, "utf-8")
+        report(
+            f"{len(text) // 1000} KB of {name}, in process",
+            lambda: hypa("-c", "cat input"),
+            lambda text=text: compact(text, home=folder.parent / "home"),
+            5,
+        )
+
+
+def main():
+    binary = os.environ.pop("HYPA_BIN", None)
+    if not binary or not SHARED.is_dir():
+        sys.exit(
+            "Skipped: this needs ../shared, and HYPA_BIN set to the native binary of `pip install hypa`."
+        )
+    with tempfile.TemporaryDirectory() as scratch:
+        (folder := Path(scratch, "project")).mkdir()
+
+        def hypa(*words):
+            return run([binary, *words], folder, HOME=scratch, HYPA_UPDATE_CHECK_ENABLED="false")
+
+        compare_times(folder, hypa, compare_outputs(folder, hypa))
+
+
+if __name__ == "__main__":
+    main()
