@@ -52,3 +52,8 @@ async def test_unclear_dates_stay_text(document_of):
 async def test_an_open_quotation_mark_is_reported(document_of):
     with pytest.raises(UnreadableError, match=r"line 2 .* never closed"):
         (await document_of('a,b\n"x,1\ny,2\n', "a.csv")).read_tables()
+
+
+async def test_one_long_row_does_not_make_a_title_of_those_above(document_of):
+    (table,) = (await document_of("name,role\nA,buyer\nB,seller\nC,buyer,left\n", "a.csv")).tables
+    assert [row.label for row in table] == ["A", "B", "C"]

@@ -123,3 +123,10 @@ def test_the_command_prints_exact_json_numbers(command):
     assert next(fact for fact in facts if fact["concept"] == "us-gaap:InventoryNet")["period_start"] is None
     assert "2,886,000,000" in command("facts", "ACME", "Revenues", "--series", "--server", "demo").out
     assert command("facts", "ACME", "--series", "--server", "demo").status == 1
+
+
+async def test_a_renamed_member_follows_the_latest_filing_and_says_so(snapshot_of):
+    old = report([("2023-01-01", "2023-12-31", "1", {"member": "x:ChipsMember"})], period_end="2023-12-31")
+    new = report([("2024-01-01", "2024-12-31", "2", {"member": "x:ChipsSegmentMember"})])
+    series = await (await snapshot_of({"a.htm": old, "b.htm": new})).series("Revenues", dimensions="chips")
+    assert values(series) == [2] and "tagged differently, as x:ChipsMember" in repr(series)

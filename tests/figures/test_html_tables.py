@@ -130,3 +130,16 @@ def test_no_number_is_lost_from_random_untidy_tables():
         tables, _ = read_tables(page.encode(), extract(page.encode(), "a.htm"))
         kept = " ".join(c.text for t in tables for line in t.lines for c in line.cells if c)
         assert all(amount in kept for amount in amounts), page
+
+
+async def test_a_list_that_starts_without_headings_keeps_its_first_row(document_of):
+    (found,) = (await document_of(table("10.5.1|Stock plan", "10.6|Lease", "10.7|Loan"))).tables
+    assert [row.label for row in found] == ["10.5.1", "10.6", "10.7"]
+
+
+async def test_a_table_and_a_fact_show_as_text_in_a_kernel(kernel, tmp_path):
+    (tmp_path / "a.htm").write_text(filing(table("|2024", f"&lt;img src=x&gt;|${number('5')}")))
+    kernel.run("%kit add T a.htm")
+    shown = kernel.run("%kit tables T --number 0").html
+    assert "&lt;img src=x&gt;" in shown and "<img" not in shown
+    assert "us-gaap:Revenues, annual" in kernel.run("%kit facts T Revenues --series").html

@@ -122,3 +122,12 @@ async def test_a_word_document_is_cited_by_paragraph(snapshot_of, verifies):
 def test_bad_files_are_refused_with_the_reason(workbook, spoil, reason):
     with pytest.raises(UnreadableError, match=reason):
         extract(spoil(workbook), "model.xlsx")
+
+
+async def test_a_format_that_shows_millions_does_not_scale_twice(document_of):
+    book = openpyxl.Workbook()
+    for row in (["$ in millions", 2025], ["Sales", 4_120_000_000]):
+        book.active.append(row)
+    book.active["B2"].number_format = "#,##0,,"
+    (table,) = (await document_of(saved(book), "a.xlsx")).tables
+    assert (table[0].cells[1].text, table[0]["2025"] * table.scale) == ("4,120", 4_120_000_000)

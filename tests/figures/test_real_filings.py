@@ -58,7 +58,7 @@ async def test_nvidia_2025(shared, client, verifies):
     await verifies([*document.facts, *(row for table in document.tables for row in table)])
 
 
-def place_of(number, line, columns):
+def place_of(number, shown, line, columns):
     """How the row of the tidy table holds a tagged number."""
     for cell, column in zip(line.cells, columns, strict=True):
         if cell and cell.start <= number.start < cell.end:
@@ -67,7 +67,7 @@ def place_of(number, line, columns):
             )
             if abs(Decimal(number.value)) in [abs(value).scaleb(cell.scale or 0) for value in printed]:
                 return "number"
-            return "words" if not printed else "wrong"
+            return "words" if not printed and shown in cell.text else "wrong"
     return "lost"
 
 
@@ -89,8 +89,7 @@ def test_tagged_numbers_in_tables_keep_their_magnitude_and_row(shared):
                 line, columns = lines[bisect_right(starts, number.start) - 1]
                 row = text.anchor(line.start, line.end)
                 assert not re.search(rb"</?tr\b", data[row.start : row.end]), path
-                places[place_of(number, line, columns)] += 1
-    print(places)
+                places[place_of(number, text.text[number.start : number.end], line, columns)] += 1
     # The words are such as "3.70% Notes due 2060" and "less allowances of $506", kept whole in their row.
     assert places.total() > 19_000
     assert places["number"] / places.total() > 0.975

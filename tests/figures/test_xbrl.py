@@ -72,7 +72,7 @@ def test_prefixes_letter_case_and_encoding_do_not_matter(resave):
 
 
 def test_typed_dimensions_instants_and_divided_units():
-    typed = '<xbrldi:typedMember dimension="x:DueAxis"><x:Due.domain>2026-01-01</x:Due.domain></xbrldi:typedMember>'
+    typed = '<xbrldi:typedMember dimension="x:DueAxis"><x:Due>2026-01-01</x:Due></xbrldi:typedMember>'
     contexts = context("c", None, "2024-12-31", "x:AMember").replace(
         "<xbrli:period>", typed + "<xbrli:period>"
     )

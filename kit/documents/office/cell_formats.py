@@ -55,6 +55,11 @@ def _patterns(code: str) -> list[_Pattern]:
 _is_date = lru_cache(1024)(lambda code: is_date_format(code) and not is_timedelta_format(code))
 
 
+def shows_scaled(code: str) -> bool:
+    """Whether it shows a number in thousands or millions."""
+    return _patterns(code)[0].digits.endswith(",")
+
+
 def show(stored: str, code: str, epoch: datetime) -> Shown:
     # Excel keeps fifteen digits. The rest are the noise of binary fractions.
     number = Decimal(f"{float(stored):.15g}")

@@ -46,14 +46,18 @@ def _words(element: Element, marks: list[str] | None = None) -> Iterator[str]:
             yield _CHARACTERS[child.tag]
         elif child.tag in _UNSEEN or _is_on(child, "rPr/vanish"):
             continue
-        elif marks is not None and _is_footnote(child):
+        elif _is_footnote(child) and marks is not None:
             marks.append(_tidy(_words(child)))
+        elif _is_footnote(child):
+            # It must not become one more digit of the figure that it marks.
+            yield from (" ", *_words(child))
         else:
             yield from (" ", *_words(child, marks), " ") if child.tag == "p" else _words(child, marks)
 
 
 def _is_footnote(run: Element) -> bool:
-    return run.find("rPr/vertAlign[@val='superscript']") is not None and is_footnote_mark(_tidy(_words(run)))
+    raised = run.tag == "r" and run.find("rPr/vertAlign[@val='superscript']") is not None
+    return raised and is_footnote_mark("".join(piece.text or "" for piece in run.findall("t")))
 
 
 def _within(element: Element, tag: str) -> Iterator[Element]:

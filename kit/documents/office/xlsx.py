@@ -10,7 +10,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.cell import column_index_from_string, range_boundaries
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_ISO8601, to_excel
 
-from kit.documents.office.cell_formats import show
+from kit.documents.office.cell_formats import show, shows_scaled
 from kit.documents.office.package import Lines, Package
 from kit.documents.tables.grid import MAX_SPAN, Cell, Grid, Kind, Row, carried_down, check_size
 from kit.documents.tables.values import interpret
@@ -58,6 +58,7 @@ class _Workbook:
         self.package = package
         self.out = Lines()
         self.cells = 0
+        self.shown_scaled = False
         from_1904 = any(e.get("date1904") in ("1", "true") for e in package.elements(main, "workbookPr"))
         self.epoch = MAC_EPOCH if from_1904 else WINDOWS_EPOCH
         strings, styles = (package.related(main, kind) for kind in ("sharedStrings", "styles"))
@@ -82,6 +83,7 @@ class _Workbook:
     def grid(self, part: str, name: str) -> Grid:
         rows: dict[int, Row] = {}
         merges = []
+        self.shown_scaled = False
         number = 0
         for element in self.package.elements(part, "row", "mergeCell"):
             if element.tag == "mergeCell":
@@ -95,7 +97,9 @@ class _Workbook:
         numbers = sorted(rows)
         for reference in merges:
             self._merge(rows, numbers, reference)
-        grid = Grid(list(rows.values()), title=name, typeset=False)
+        grid = Grid(list(rows.values()), title=name, typeset=False, in_full=self.shown_scaled)
+        if grid.in_full:
+            grid.notes.append("The sheet's formats show thousands or millions, but the values are in full.")
         if waiting := sum(cell.text == NOT_CALCULATED for row in grid.rows for cell in row):
             grid.notes.append(
                 f"Formulas with no saved result, left empty: {waiting:,}. Open the workbook in Excel, "
@@ -125,6 +129,7 @@ class _Workbook:
         if kind == "n" and stored:
             shown, cell.value, cell.unit = show(stored, code, self.epoch)
             cell.text = shown or "0"
+            self.shown_scaled |= shows_scaled(code)
             if isinstance(cell.value, Decimal):
                 is_year = cell.text.isdecimal() and 1900 <= cell.value < 2100
                 cell.kind = Kind.LOOSE_NUMBER if is_year else Kind.NUMBER

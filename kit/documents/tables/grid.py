@@ -57,6 +57,8 @@ class Grid:
     """Laid out for the eye, with spacer columns and symbols in cells of their own. A spreadsheet is not."""
     stacks: bool = True
     """It may hold several tables, one under another."""
+    in_full: bool = False
+    """Its values need no scale, whatever its heading says of how they are shown."""
     after: int = 0
     """Where the text that leads up to it may start."""
     notes: list[str] = field(default_factory=list)

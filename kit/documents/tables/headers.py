@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from statistics import median_high
 
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Cell, Grid, Kind, Row
@@ -105,7 +106,7 @@ class Layout:
 
     def _heads_figures(self, row: Row) -> bool:
         label, values = self._label(row), self._values(row)
-        if not any(not self.figure_columns.isdisjoint(range(cell.first, cell.last)) for cell in values):
+        if not self._touches_figures(values):
             return False
         if all(cell.bold for cell in values) or is_scale_note(row[0].text):
             return True
@@ -141,6 +142,9 @@ class Layout:
                 header.append(row)
         return Part(captions, header, rows[depth:])
 
+    def _touches_figures(self, cells: Row) -> bool:
+        return any(not self.figure_columns.isdisjoint(range(cell.first, cell.last)) for cell in cells)
+
     def _over_figures(self, cells: Row) -> bool:
         """Whether `cells` speak for the table, rather than for one of several columns."""
         covered = {column for cell in cells for column in range(cell.first, cell.last)}
@@ -148,7 +152,7 @@ class Layout:
 
     def _preamble(self, rows: list[Row]) -> int:
         """How many short rows, such as "Exported, 2 May", stand above a spreadsheet's full header."""
-        width = max(map(len, rows))
+        width = median_high(map(len, rows))
         for index, row in enumerate(rows[: 2 * MAX_HEADER_ROWS]):
             if len(row) >= min(3, width) or not self._label(row):
                 return 0 if has_figures(row) else index
@@ -197,7 +201,11 @@ class Layout:
             return True
         emphasised = all(cell.bold for cell in row if len(cell.text) > 1)
         if with_figures:
-            return emphasised or all(map(is_period, row[1:])) or not any(cell.value for cell in row[1:])
+            # Plain words are a heading only where figures stand below them.
+            plain_heading = self._touches_figures(row[1:]) and not any(cell.value for cell in row[1:])
+            return (
+                emphasised or all(map(is_period, row[1:])) or (plain_heading and not row[0].text[0].isdigit())
+            )
         return emphasised and not all(cell.bold for cell in rows[-1])
 
     def _continues(self, row: Row, above: list[Row], with_figures: bool) -> bool:

@@ -9,11 +9,17 @@ from kit.documents.tables.grid import MAX_SPAN, Cell, Grid, Row, carried_down, c
 from kit.documents.tables.headers import is_layout
 from kit.documents.tables.values import is_footnote_mark, join_fragments
 from kit.documents.text import Text
+from kit.errors import UnreadableError
+
+MAX_COLUMNS = 5000
+MAX_SPANNING = 100
+MAX_NESTING = 100
 
 _TAGS = Tags("t(?:d|r|h|able)|caption")
 _SPAN = re.compile(r"\s*\+?0*(\d{1,9})")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.I)
-_BOLD = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)|<(?:b|strong|u)[\s>]|font\s*:\s*bold", re.I)
+_BOLD_STYLE = re.compile(r"font(?:-weight)?\s*:\s*(?:bold|[6-9]00)")
+_BOLD_TAG = re.compile(r"<(?:b|strong|u)[\s>]")
 _SCALE = re.compile(r"""\sscale\s*=\s*["']?(-?\d{1,3})""")
 _RAISED = re.compile(
     r"<(?:sup\b|(span|font|div)\b[^<>]*?(?:vertical-align\s*:\s*(?:super|text-top)|[;\s\"']top\s*:\s*-))"
@@ -90,6 +96,8 @@ class _Reader:
         # Outside a cell, a new table ends the one before.
         if self.open and not self.open[-1].cell:
             self._close_table(at)
+        if len(self.open) == MAX_NESTING:
+            raise UnreadableError(f"Its tables nest over {MAX_NESTING} deep. Search its text instead.")
         after = self.text.to_source.starting_before(self.last_table_end)
         self.open.append(_OpenTable(Grid(after=after), at))
 
@@ -111,19 +119,27 @@ class _Reader:
 
     def _open_cell(self, table: _OpenTable, written: str, at: int, heading: bool) -> None:
         width, height, hidden = _cell_shape(written)
-        if hidden:
+        if hidden or table.grid.refusal:
             return
-        if width > MAX_SPAN or height > MAX_SPAN:
-            table.grid.refusal = (
-                f"The table at byte {self.text.source_to_bytes.start(table.start):,} has a cell that spans "
-                f"{max(width, height):,} columns or rows, and the limit is {MAX_SPAN:,}. "
-                "Search its text instead."
+        if max(width, height) > MAX_SPAN:
+            self._refuse(
+                table, f"has a cell that spans {max(width, height):,} columns or rows, over {MAX_SPAN:,}"
             )
-            width = height = 1
+        elif table.column > MAX_COLUMNS:
+            self._refuse(table, f"is over {MAX_COLUMNS:,} columns wide")
+        elif len(table.spanning) > MAX_SPANNING:
+            self._refuse(table, f"has over {MAX_SPANNING} cells that span rows at once")
+        if table.grid.refusal:
+            return
         while table.spanning and table.column in table.spanning:
             table.column = table.spanning[table.column][0]
         table.cell = at, table.column, table.column + width, height, heading
         table.column += width
+
+    def _refuse(self, table: _OpenTable, fault: str) -> None:
+        place = self.text.source_to_bytes.start(table.start)
+        table.grid.refusal = f"The table at byte {place:,} {fault}. Search its text instead."
+        table.spanning.clear()
 
     def _close_cell(self, table: _OpenTable, at: int) -> None:
         assert table.cell
@@ -145,15 +161,15 @@ class _Reader:
         # Nested layout tables are read once for each level.
         self.cells += 1 + (at - content) // 500
         check_size(self.cells)
-        markup = self.source[content:at].lower()
+        markup = self.source[self.source.rfind("<", 0, content) : at].lower()
         if "sup" in markup or "top:-" in markup or "top: -" in markup or "text-top" in markup:
             self._lift_footnotes(cell, content, at)
         cell.text = " ".join((cell.text if cell.text.isascii() else cell.text.translate(_UNSEEN)).split())
-        if (tag := markup.find("nonfraction ")) >= 0 or (tag := markup.find("nonfraction\n")) >= 0:
+        if (tag := markup.find("nonfraction")) >= 0:
             scale = _SCALE.search(markup, tag, markup.find(">", tag))
             cell.scale = int(scale[1]) if scale else 0
         elif len(cell.text) > 1:
-            cell.bold = bool(_BOLD.search(self.source, self.source.rfind("<", 0, content), at))
+            cell.bold = bool(_BOLD_STYLE.search(markup) or _BOLD_TAG.search(markup))
         return cell if cell.text or cell.footnote else None
 
     def _lift_footnotes(self, cell: Cell, content: int, at: int) -> None:

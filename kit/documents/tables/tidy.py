@@ -76,6 +76,7 @@ def tidy(grid: Grid, text: Text) -> Iterator[Tidy]:
         )
         note = captions.scale_note([*part.captions, *_shared_headings(lanes), grid.title, *above])
         power = captions.stated_scale(f"({note})") if note else _tagged_scale(body)
+        power = 0 if grid.in_full else power
         title = own_title if grid.title else ": ".join(filter(None, [captions.title_among(above), own_title]))
         end = lines[-1].end if lines else part.header[-1][-1].end
         columns = _columns(lanes, part, grid.typeset)

@@ -12,8 +12,9 @@ from kit.documents.text import Text
 from kit.documents.xbrl import formats
 
 MAX_SCALE = 100
-MAX_NUMBER_MARKUP = 20_000
+MAX_MARKUP = 20_000
 
+_SPLIT = "If the filing keeps that in another file, read this number from `tables`."
 _PARTS = Tags(rf"{PREFIX}(?:nonFraction|fraction|context|unit)")
 _LEAF = re.compile(rf"<{PREFIX}(instant|startDate|endDate|measure|unitDenominator)\b[^<>]*+>([^<]*+)", re.I)
 _MEMBER = re.compile(
@@ -76,30 +77,33 @@ class _CannotRead(Exception):
 
 def read_tagged(source: str, text: Text) -> Tagged:
     """The numeric facts in `source`, which is the decoded file that `text` was extracted from."""
+    elements = list(_elements(source))
+    facts = [element for element in elements if element.name.endswith("fraction")]
+    if not facts:
+        return Tagged([], [], [])
+    used = {element.attributes.get("contextref") for element in facts}
     contexts: dict[str, Context] = {}
     units: dict[str, str] = {}
-    facts = []
-    for element in _elements(source):
-        if element.name.endswith("fraction"):
-            facts.append(element)
-        elif element.content_end is not None:
-            inner = source[element.content_start : element.content_end][:MAX_NUMBER_MARKUP]
-            name = element.attributes.get("id", "")
-            if element.name == "unit":
-                units[name] = _unit(inner)
-            elif context := _context(inner):
-                contexts[name] = context
-    tagged = Tagged(list(contexts.values()), [], [])
-    if not facts:
-        return tagged
+    for element in elements:
+        name = element.attributes.get("id", "")
+        if element.content_end is None or not (
+            element.name == "unit" or (element.name == "context" and name in used)
+        ):
+            continue
+        inner = source[element.content_start : min(element.content_end, element.content_start + MAX_MARKUP)]
+        if element.name == "unit":
+            units[name] = _unit(inner)
+        elif context := _context(inner):
+            contexts[name] = context
 
+    tagged = Tagged(list(contexts.values()), [], [])
     numbered = {name: number for number, name in enumerate(contexts)}
     shown_elsewhere = {found[1]: found.span(2) for found in _SHOWN_ELSEWHERE.finditer(source)}
     reader_for = _format_readers(source)
     for element in sorted(facts, key=lambda element: element.start):
         given = element.attributes
         concept = given.get("name", "")
-        inner_end = min(element.content_end or element.end, element.content_start + MAX_NUMBER_MARKUP)
+        inner_end = min(element.content_end or element.end, element.content_start + MAX_MARKUP)
         shown = content(source[element.content_start : inner_end])
         in_bytes = text.source_to_bytes.start(element.start), text.source_to_bytes.end(element.end - 1)
         try:
@@ -111,7 +115,7 @@ def read_tagged(source: str, text: Text) -> Tagged:
                 units.get(given.get("unitref", "")),
             )
             if context_number is None or not unit:
-                raise _CannotRead(f"This file does not define its {'period' if unit else 'unit'}.")
+                raise _CannotRead(f"This file does not define its {'period' if unit else 'unit'}. " + _SPLIT)
         except _CannotRead as reason:
             tagged.unread.append(Unread(concept, shown[:100], str(reason), *in_bytes))
             continue

@@ -68,11 +68,11 @@ def series_of(source: Facts) -> Series:
     if len(concepts := sorted({fact.concept for fact in facts})) > 1:
         raise InputError(f"Several concepts have this name: {', '.join(concepts)}. Give the prefix too.")
     remarks = list(source.remarks)
-    facts = _one_breakdown(facts, remarks)
+    recency = _recency({fact.filing for fact in facts})
+    facts = _one_breakdown(facts, recency, remarks)
     facts = _choose(facts, "period", lambda fact: fact.period, remarks, USUAL)
     facts = _choose(facts, "unit", lambda fact: fact.unit, remarks)
 
-    recency = _recency({fact.filing for fact in facts})
     chosen, restated = [], {}
     for _, repeats in sorted(_grouped(facts, lambda fact: fact.period_end or "").items()):
         in_filings = _grouped(repeats, lambda fact: recency[fact.filing])
@@ -83,6 +83,14 @@ def series_of(source: Facts) -> Series:
             remarks.append(f"{latest.period_end} was restated: {before.path} had {before.amount}.")
         if rival := next((f for f in in_filings[recency[latest.filing]] if _differ(f, latest)), None):
             remarks.append(f"{latest.path} also tags {rival.when} as {rival.amount}. Check the source.")
+    if restated:
+        restating = next(iter(restated))
+        older = [fact for fact in chosen if recency[fact.filing] < recency[restating.filing]]
+        if older:
+            remarks.append(
+                f"Figures up to {older[-1].period_end} predate that restatement, so they may not compare, "
+                "as after a stock split."
+            )
     if gaps := _gaps(chosen):
         remarks.append(f"No {chosen[0].period} figure is tagged {'; '.join(gaps)}.")
     series = Series(chosen, source, restated)
@@ -97,19 +105,22 @@ def _grouped(facts: Iterable[Fact], key: Callable[[Fact], Key]) -> dict[Key, lis
     return groups
 
 
-def _one_breakdown(facts: list[Fact], remarks: list[str]) -> list[Fact]:
-    """The facts with the fewest dimensions beyond those asked for, since more would cut a finer slice."""
+def _one_breakdown(facts: list[Fact], recency: dict[Filing, int], remarks: list[str]) -> list[Fact]:
+    """The fewest dimensions beyond those asked for, since more cut a finer slice. Then the newest naming."""
     groups = _grouped(facts, lambda fact: tuple(map("=".join, fact.dimensions.items())))
-    fewest = [members for members in groups if len(members) == min(map(len, groups))]
-    if len(fewest) > 1:
-        choices = "; ".join(str(list(members)) for members in sorted(fewest)[:8])
-        raise InputError(f"{len(fewest)} sets of dimensions fit. Give one in full: {choices}.")
-    periods = {fact.when for fact in groups[fewest[0]]}
-    if other := next((f for f in facts if f.when not in periods), None):
-        remarks.append(
-            f"Other periods are tagged with more dimensions: {', '.join(other.dimensions.values())}."
-        )
-    return groups[fewest[0]]
+    ranks = {
+        members: (len(members), -max(recency[fact.filing] for fact in group))
+        for members, group in groups.items()
+    }
+    first = min(ranks.values())
+    best, *rivals = sorted(members for members, rank in ranks.items() if rank == first)
+    if rivals:
+        choices = "; ".join(str(list(members)) for members in [best, *rivals][:8])
+        raise InputError(f"{1 + len(rivals)} sets of dimensions fit. Give one in full: {choices}.")
+    periods = {fact.when for fact in groups[best]}
+    if other := next((fact for fact in facts if fact.when not in periods), None):
+        remarks.append(f"Other periods are tagged differently, as {', '.join(other.dimensions.values())}.")
+    return groups[best]
 
 
 def _choose(

@@ -45,6 +45,14 @@ def _entries(column: Column, cell: Cell | None) -> dict[str, Any]:
     return entries
 
 
+def _dtypes(columns: list[Column]) -> dict[str, str]:
+    return {
+        name: _BESIDE.get(name.removeprefix(column.name), _DTYPES[column.type])
+        for column in columns
+        for name in _entries(column, None)
+    }
+
+
 def _plain(value: object) -> object:
     if isinstance(value, datetime):
         return value.isoformat().removesuffix("T00:00:00")
@@ -120,6 +128,7 @@ class Table(Rows[TableRow]):
         self.path, self.title = document.path, tidy.title
         self.scale, self.scale_note = tidy.scale, tidy.scale_note
         self.headings = tidy.columns
+        self.columns = _dtypes(tidy.columns)  # type: ignore[misc]
         super().__init__(TableRow(self, line) for line in tidy.lines)
 
     @property
@@ -143,19 +152,13 @@ class Table(Rows[TableRow]):
             )
         return rows[0]
 
-    def _dtypes(self) -> dict[str, str]:
-        return {
-            name: _BESIDE.get(name.removeprefix(column.name), _DTYPES[column.type])
-            for column in self.headings
-            for name in _entries(column, None)
-        }
-
     def to_dataframe(self, *, citations: bool = False) -> pandas.DataFrame:
         """`attrs` keeps the title, the scale and the locator. `citations` adds each row's own."""
         import pandas
 
-        dtypes = self._dtypes()
-        frame = pandas.DataFrame([row.values for row in self], columns=list(dtypes)).astype(dtypes)
+        frame = pandas.DataFrame([row.values for row in self], columns=list(self.columns)).astype(
+            self.columns
+        )
         if citations:
             for name in ("locator", "markdown"):
                 frame.insert(
@@ -168,7 +171,7 @@ class Table(Rows[TableRow]):
     def to_csv(self) -> str:
         """With an apostrophe before any text that a spreadsheet would run as a formula."""
         out = io.StringIO()
-        rows = [list(self._dtypes()), *(list(row.values.values()) for row in self)]
+        rows = [list(self.columns), *(list(row.values.values()) for row in self)]
         csv.writer(out, lineterminator="\n").writerows(
             [
                 f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else _plain(value)
@@ -183,7 +186,7 @@ class Table(Rows[TableRow]):
 
     def to_json(self) -> Any:
         rows = [row.to_json() for row in self]
-        return {**self.summary(), "columns": list(self._dtypes()), "rows": rows, "notes": self._tidy.notes}
+        return {**self.summary(), "columns": list(self.columns), "rows": rows, "notes": self._tidy.notes}
 
     @property
     def scale_in_words(self) -> str:
