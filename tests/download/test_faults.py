@@ -16,8 +16,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 import kit
-from kit.client.download.report import DownloadError
-from kit.errors import NotAllowedError, NotFoundError, ServerError
+from kit.errors import IncompleteError, NotAllowedError, NotFoundError, ServerError
 from tests.download.conftest import noise, tree
 from tests.plain_server import DROP, HANG, FileRequest, Response
 
@@ -48,7 +47,7 @@ def give_urls(server, url):
 
 
 async def failed(client, *tickers):
-    with pytest.raises(DownloadError) as caught:
+    with pytest.raises(IncompleteError) as caught:
         await client.evidence.download(tickers or "ACME", "out")
     report = caught.value.report
     assert "signature" not in f"{caught.value} {report} {report._repr_html_()} {report.to_json()}"

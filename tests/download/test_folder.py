@@ -8,8 +8,7 @@ import pytest
 
 import kit
 from kit.client.download.folder import Names, folded
-from kit.client.download.report import DownloadError
-from kit.errors import NotFoundError
+from kit.errors import IncompleteError, NotFoundError
 from kit.server.workspace import Workspace
 from tests.download.conftest import noise, tree
 from tests.plain_server import Response
@@ -57,7 +56,7 @@ async def test_a_rerun_skips_what_is_right_and_repairs_what_is_not(server, remot
 async def test_an_edit_is_kept_until_the_user_says_otherwise(snapshot, edit):
     await snapshot.download("out")
     (ACME / "data.csv").write_bytes(edit)
-    with pytest.raises(DownloadError, match="--overwrite") as caught:
+    with pytest.raises(IncompleteError, match="--overwrite") as caught:
         await snapshot.download("out")
     assert statuses(caught.value.report.failures) == {"data.csv": "kept"}
     assert (ACME / "data.csv").read_bytes() == edit
@@ -72,7 +71,7 @@ async def test_a_file_saved_during_the_transfer_is_kept(server, snapshot):
         (ACME / "data.csv").write_text("mine")
 
     server.fail_file("data.csv", save)
-    with pytest.raises(DownloadError):
+    with pytest.raises(IncompleteError):
         await snapshot.download("out")
     assert (ACME / "data.csv").read_text() == "mine"
 
@@ -121,7 +120,7 @@ async def test_unsafe_paths_are_refused(server, remote, tmp_path):
     (tmp_path / "elsewhere").mkdir()
     ACME.mkdir(parents=True)
     (ACME / "link").symlink_to(tmp_path / "elsewhere")
-    with pytest.raises(DownloadError) as caught:
+    with pytest.raises(IncompleteError) as caught:
         await remote.evidence.download("ACME", "out")
     assert {row.path for row in caught.value.report.failures} == set(unsafe)
     assert (ACME / "fine").exists()
@@ -157,7 +156,7 @@ async def test_offline_serves_what_was_downloaded_and_says_what_was_not(server, 
         offline = await client.evidence.snapshot("ACME")
         matches = await offline.search("single supplier")
         assert (len(matches), len(matches.skipped)) == (1, 2)
-        with pytest.raises(DownloadError, match="while online"):
+        with pytest.raises(IncompleteError, match="while online"):
             await offline.download("again")
     assert list(tree(Path("again/ACME"))) == ["10-K/2025.htm"]
     assert server.requests == server.file_requests == []

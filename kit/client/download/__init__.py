@@ -23,7 +23,7 @@ async def download(
 ) -> Report:
     """Fetch the files into the store, and with `to` copy them to `to/TICKER/path`.
 
-    If any file fails, the others are kept, and a DownloadError carries the `report`.
+    If any file fails, the others are kept, and an IncompleteError carries the `report`.
 
     Args:
         prefix: Only this file or folder.

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from kit.client.download import report
 from kit.client.download.folder import Found, Names, TickerFolder, examine, folded, legal
 from kit.client.download.landing import land
-from kit.client.download.report import DownloadError, Outcome, Report
+from kit.client.download.report import Outcome, Report
 from kit.client.fetch import connections
 from kit.client.loop import gather
 from kit.errors import (
@@ -104,7 +104,7 @@ class Download:
             remarks=remarks,
         )
         if not result.ok:
-            raise DownloadError(result)
+            raise result.as_error()
         return result
 
 

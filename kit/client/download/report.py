@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kit.display import Rows, byte_size, count
-from kit.errors import KitError
+from kit.errors import IncompleteError
 
 FAILED, KEPT, LEFT_OVER = "failed", "kept", "left over"
 DOWNLOADED, COPIED, REPLACED, PRESENT = "downloaded", "copied", "replaced", "present"
@@ -67,6 +67,16 @@ class Report(Rows[Outcome]):
     def exit_status(self) -> int:
         return 0 if self.ok else 1
 
+    def as_error(self) -> IncompleteError:
+        shown = [f"\n  {row.ticker}/{row.path}".rstrip("/") + f": {row.reason}" for row in self.failures[:5]]
+        more = len(self.failures) - len(shown)
+        return IncompleteError(
+            f"The download is incomplete, with {count(len(self.failures), 'failure')}. What arrived "
+            f"was kept, so the next run fetches only the rest.{''.join(shown)}"
+            + (f"\n  And {more:,} more, in the report." if more else ""),
+            self,
+        )
+
     def to_json(self) -> Any:
         return {
             "ok": self.ok,
@@ -113,21 +123,3 @@ class Report(Rows[Outcome]):
             [f"And {count(rest, 'more file')}. Use --json for all of them."] if not limit and rest > 0 else []
         )
         return [*more, *super()._notes(limit), *self.remarks]
-
-
-class DownloadError(KitError):
-    """Some files are not in place. The others are, and `report` lists them all."""
-
-    def __init__(self, report: "Report | str") -> None:
-        if isinstance(report, Report):
-            self.report = report
-            shown = [
-                f"\n  {row.ticker}/{row.path}".rstrip("/") + f": {row.reason}" for row in report.failures[:5]
-            ]
-            more = len(report.failures) - len(shown)
-            report = (
-                f"The download is incomplete, with {count(len(report.failures), 'failure')}. What arrived "
-                f"was kept, so the next run fetches only the rest.{''.join(shown)}"
-                + (f"\n  And {more:,} more, in the report." if more else "")
-            )
-        super().__init__(report)
