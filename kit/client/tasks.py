@@ -176,7 +176,7 @@ class TaskClient:
             for task in self._claims.values()
             if task.holder == agent and (task.id, task.attempt) not in self._lost
         ]
-        claims = {_id(task): (mine := self._claim_on(task, agent)) and mine.attempt for task in held}
+        claims = {_id(task): mine.attempt if (mine := self._claim_on(task, agent)) else None for task in held}
         # Naming them keeps a claim whose reply never arrived from being renewed.
         extras = {"agent": agent, "claims": claims if claims or self._has_claimed else None}
         pong = await self._link.ask(wire.Pong, "heocode_ping", extras)
