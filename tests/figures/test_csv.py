@@ -57,3 +57,17 @@ async def test_an_open_quotation_mark_is_reported(document_of):
 async def test_one_long_row_does_not_make_a_title_of_those_above(document_of):
     (table,) = (await document_of("name,role\nA,buyer\nB,seller\nC,buyer,left\n", "a.csv")).tables
     assert [row.label for row in table] == ["A", "B", "C"]
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ("name,tags\n" + "A,x;y\n" * 9, ["name", "tags"]),
+        ("Sales, by site\nMay, 2024\nsite;sales\n" + "A;1,5\n" * 9, ["site", "sales"]),
+        ("site;sales, EUR\nA;1,5\nB;2,5\n", ["site", "sales, EUR"]),
+        ('site,"sales; net"\nA,1\nB,2\n', ["site", "sales; net"]),
+        ("sales\n1\n2\n", ["sales"]),
+    ],
+)
+async def test_other_separators_inside_fields_do_not_mislead(document_of, content, columns):
+    assert list((await document_of(content, "a.csv")).tables[0].columns) == columns

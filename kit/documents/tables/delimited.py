@@ -68,13 +68,14 @@ def delimited_grid(text: str, decimal: str | None) -> Grid:
 def _fit(lines: list[str], separator: str) -> float:
     """The share of rows that this separator cuts to the same width, of two or more."""
     with suppress(csv.Error):
-        rows = islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), _SAMPLED_ROWS)
-        widths = Counter(len(row) for row in rows if any(row))
-        fitting = [(times, width) for width, times in widths.items() if width > 1]
-        if fitting:
+        sample = islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), _SAMPLED_ROWS)
+        rows = [row for row in sample if any(row)]
+        if fitting := [(times, width) for width, times in Counter(map(len, rows)).items() if width > 1]:
             times, width = max(fitting)
-            # Decimal commas cut rows evenly too, so a comma must do clearly better than the others.
-            return times / widths.total() * (0.7 if separator == "," else 1) + min(width, 100) / 1e4
+            header = "".join(next(row for row in rows if len(row) == width))
+            # Decimal commas, and lists inside a field, cut rows evenly too. But they leave the header uncut.
+            doubts = (separator == ",") + 2 * any(mark in header for mark in _SEPARATORS)
+            return times / len(rows) * 0.8**doubts + min(width, 100) / 1e4
     return 0.01 * (separator == ",")
 
 

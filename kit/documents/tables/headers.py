@@ -202,7 +202,9 @@ class Layout:
         emphasised = all(cell.bold for cell in row if len(cell.text) > 1)
         if with_figures:
             # Plain words are a heading only where figures stand below them.
-            plain_heading = self._touches_figures(row[1:]) and not any(cell.value for cell in row[1:])
+            plain_heading = self._touches_figures(row[1:]) and all(
+                cell.value is None or is_period(cell) for cell in row[1:]
+            )
             return (
                 emphasised or all(map(is_period, row[1:])) or (plain_heading and not row[0].text[0].isdigit())
             )

@@ -90,12 +90,12 @@ def _page_top(text: Text, place: int) -> int:
 
 
 def carry_over(before: Tidy, table: Tidy, text: Text) -> None:
-    """A table right after another shares its title. Across a page break, it may share its headings."""
+    """A table right after another shares its title, and its headings if it has none and they fit."""
     if not 0 <= table.start - before.end <= _PAGE_FURNITURE or table.title:
         return
     table.title = before.title
     if (
-        before.end <= _page_top(text, table.start)
+        (before.end <= _page_top(text, table.start) or text.text[before.end : table.start].isspace())
         and any(column.header for column in before.columns)
         and not any(column.header for column in table.columns)
         and [column.type for column in table.columns] == [column.type for column in before.columns]
@@ -106,7 +106,7 @@ def carry_over(before: Tidy, table: Tidy, text: Text) -> None:
             table.scale, table.scale_note = before.scale, before.scale_note
         table.notes = [
             *table.notes,
-            "This table continues from the page before, and takes its headings from there.",
+            "This table has no headings of its own, and takes those of the one before.",
         ]
 
 

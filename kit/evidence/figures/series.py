@@ -159,7 +159,7 @@ def _differ(one: Fact, other: Fact) -> bool:
     """By more than rounding explains."""
     places = min(_precision(one), _precision(other))
     slack = Decimal(5).scaleb(-max(int(places), -100) - 1) if places < 100 else Decimal(0)
-    return abs((one.value or 0) - (other.value or 0)) > slack
+    return abs(Decimal(one.value or 0) - Decimal(other.value or 0)) > slack
 
 
 def _gaps(facts: Sequence[Fact]) -> list[str]:
