@@ -29,7 +29,7 @@ _GAPS = {
 }
 _UNSEEN = _names("iframe ix:header ix:hidden noembed noframes script style template title")
 _VOID = _names("area base br col embed hr img input link meta source track wbr")
-_NOTABLE = _UNSEEN | {"hr", "pre"}
+_NOTABLE = _UNSEEN | {"hr", "pre", "sup"}
 # An element whose end tag may be left out: the start tags that end it, unless one of the others is open.
 _ENDED_BY = {
     "p": (frozenset(_GAPS) - {"br"}, ()),
@@ -45,7 +45,8 @@ _ENDED_BY_NEXT_CELL = (_names("td th tr"), ("table",))
 _EMPTY_RAW_ELEMENT = re.compile(r"<(?=[sStTiI])(?i:script|style|title|textarea|iframe)\b[^<>]*/>")
 _DISPLAY = re.compile(r"(?:^|;)\s*display\s*:\s*([\w-]+)")
 _PAGE_BREAK = re.compile(r"break-(?:before|after)\s*:\s*(?:always|page|left|right)")
-_HIDDEN, _INLINE, _OWN_LINE, _NEW_PAGE = 1, 2, 4, 8
+_SUPERSCRIPT = re.compile(r"vertical-align\s*:\s*super|(?:^|;)\s*top\s*:\s*-")
+_HIDDEN, _INLINE, _OWN_LINE, _NEW_PAGE, _RAISED = 1, 2, 4, 8, 16
 _DISPLAYS = {"none": _HIDDEN, "inline": _INLINE, "block": _OWN_LINE}
 _TEXT, _START, _END, _ENTITY = (
     TokenType.TEXT,
@@ -63,7 +64,7 @@ def read_html(source: str) -> Text:
     out = Writer()
     breaks: list[int] = []
     div_gaps: list[int] = []
-    preformatted = False
+    preformatted = raised = False
     token: Token | None
     for token in tokens:
         while token is not None:
@@ -84,6 +85,7 @@ def read_html(source: str) -> Text:
                     elif effect & _OWN_LINE:
                         gap = gap or BLOCK
                     preformatted |= tag == "pre"
+                    raised |= tag == "sup" or bool(effect & _RAISED)
                 if tag == "div" and not token.self_closing:
                     div_gaps.append(gap)
                 if gap > out.gap:
@@ -97,6 +99,10 @@ def read_html(source: str) -> Text:
                     if tag == "pre":
                         preformatted = False
             elif kind is _TEXT:
+                # A footnote's number must not become one more digit of the figure that it marks.
+                if raised and (token.data or "")[:1].isdigit() and out.ends_in_digit():
+                    out.separate(SPACE)
+                raised = False
                 if preformatted:
                     out.copy(source[token.col : token.col + len(token.data or "")], token.col)
                 else:
@@ -123,6 +129,7 @@ def _effect(style: str) -> int:
     style = style.lower()
     displays = _DISPLAY.findall(style) if "display" in style else ()
     effect = _DISPLAYS.get(displays[-1], 0) if displays else 0
+    effect |= _RAISED if _SUPERSCRIPT.search(style) else 0
     return effect | (_NEW_PAGE if _PAGE_BREAK.search(style) else 0)
 
 

@@ -66,5 +66,9 @@ class Writer:
         for char in meaning:
             self.copy(char, start, end - start)
 
+    def ends_in_digit(self) -> bool:
+        """Whether the last thing written is a digit, or a digit and a stop or a comma."""
+        return "".join(self._parts[-2:]).rstrip(".,")[-1:].isdigit()
+
     def finish(self, kind: str) -> Text:
         return Text("".join(self._parts), kind, to_source=self._map)
