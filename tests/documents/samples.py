@@ -27,6 +27,7 @@ class Reader(HTMLParser):
     def __init__(self):
         super().__init__()
         self.parts, self.rows, self.hidden, self.row_start = [], [], [], 0
+        self.raised = False
 
     def handle_starttag(self, tag, attrs):
         if self.hidden:
@@ -36,6 +37,8 @@ class Reader(HTMLParser):
         elif tag in BREAKING:
             self.row_start = len(self.parts) if tag == "tr" else self.row_start
             self.parts.append(" ")
+        elif tag == "sup" or re.search(r"super|[;\s]top:\s*-", dict(attrs).get("style") or ""):
+            self.raised = True
 
     def handle_endtag(self, tag):
         if self.hidden:
@@ -46,7 +49,9 @@ class Reader(HTMLParser):
 
     def handle_data(self, data):
         if not self.hidden:
-            self.parts.append(data)
+            after_figure = re.search(r"\d[.,]*$", "".join(self.parts[-2:])) if self.raised else None
+            self.parts.append(" " + data if after_figure and data[:1].isdigit() else data)
+            self.raised = False
 
 
 def read_independently(markup):
