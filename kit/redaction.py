@@ -9,7 +9,10 @@ HIDDEN = "<hidden>"
 _SIGNED_URL = re.compile(
     r"(://[^\s\"'?]{1,2000})\?[^\s\"']{0,4000}?(?i:sig|token|credential|key|expires)[\w-]{0,40}=[^\s\"']*"
 )
-_TALKATIVE_LIBRARIES = {"mcp", "httpx", "httpx2", "httpcore", "httpcore2", "sse_starlette", "uvicorn"}
+_TALKATIVE_LIBRARIES = {
+    *("httpx", "httpx2", "httpcore", "httpcore2"),
+    *("mcp", "sse_starlette", "typesafe_sdk", "uvicorn"),
+}
 # Hiding anything shorter would garble ordinary words.
 _SHORTEST_SECRET = 6
 

@@ -10,13 +10,14 @@ import mcp_types
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from kit import wire
-from kit.client import citing, gathering
+from kit.client import citing, gathering, review
 from kit.client.connection import Connection, reply_text
 from kit.client.endpoints import Endpoint, InProcess, resolve
 from kit.client.evidence import Evidence
 from kit.client.loop import on_loop
 from kit.client.options import Options, Target, frozen
 from kit.client.reply import reply_value
+from kit.client.review_skills import SkillsClient
 from kit.client.tasks import TaskClient
 from kit.client.wiki import WikiClient
 from kit.errors import InputError, NotAllowedError, ServerError
@@ -36,6 +37,7 @@ class Client:
         self.store = store
         self.catalog = store.catalog(origin)
         self.evidence = Evidence(self)
+        self.skills = SkillsClient(self)
         self.tasks = TaskClient(self)
         self.wiki = WikiClient(self)
         self._cleanup = cleanup
@@ -113,6 +115,9 @@ class Client:
     gather = gathering.gather
     status = gathering.status
     coverage = gathering.coverage
+    evaluate = review.evaluate
+    evidence_records = review.evidence_records
+    jev_usage = review.jev_usage
 
     def _refuse_unless_paid_for(self, tool: str) -> None:
         costs_money = tool == "jev_evaluate" or (tool == "gather" and not self.in_process)

@@ -24,7 +24,8 @@ class SharedClients:
     @staticmethod
     def _key(options: Options) -> tuple[object, ...]:
         # A cell may change these with %env, and the next verb must follow it.
-        return (options,) if options.target == "demo" else (options, *map(os.getenv, ("KIT_HOME", "KIT_URL")))
+        variables = ["KIT_HOME", "KIT_URL", "KIT_TOKEN", "HYPERDD_TOKEN", *filter(None, [options.token_env])]
+        return (options,) if options.target == "demo" else (options, *map(os.getenv, variables))
 
     async def get(self, options: Options) -> Client:
         from kit.client.client import Client

@@ -10,6 +10,7 @@ from mcp.server.context import ServerRequestContext
 
 from kit.evidence.catalog import LOCAL, Catalog
 from kit.evidence.store import Store
+from kit.server import sessions
 from kit.wire.evidence import File
 
 Service = TypeVar("Service")
@@ -71,5 +72,7 @@ class Call:
 
     @property
     def caller(self) -> str | None:
-        params = self.context.session.client_params
+        params, request = self.context.session.client_params, self.context.request
+        if params is None and request is not None:
+            return self.workspace.agent or sessions.client_name(request.headers.get(sessions.HEADER, ""))
         return self.workspace.agent or (params.client_info.name if params else None)
