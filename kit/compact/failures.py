@@ -42,6 +42,7 @@ _WORDS = {
     "exceeded": "",
     "forbidden": "",
     "broken": "",
+    "declined": "",
     "reset by peer": "",
     " un": "(?:expected(?:ly)?|defined|reachable|available|authori[sz]ed|handled|caught|resolved|healthy)",
     "violat": "(?:es|ed|ion)",
@@ -50,6 +51,7 @@ _WORDS = {
 # Matched in lower case. In prose these are ordinary words.
 _WORDING = {
     **{stem: rf"(?<!/{stem})(?<!\b0 {stem}){rest}{_ENDS}{_NOT_ZERO}" for stem, rest in _WORDS.items()},
+    "expected": r"(?::|\b.{0,80}\b(?:got|but|received|found)\b)",
     "exit": r"""(?:ed)?[ _]?(?:with )?(?:code|status)?["':= (]+-?[1-9]""",
     "status": r"""(?:[ _]?code)?["':= ]+[45]\d\d\b""",
     **dict.fromkeys(("get /", "post /", "put /", "patch /", "delete /"), r"\S*[ >-]+[45]\d\d\b(?! ?ms|\.)"),
@@ -73,9 +75,8 @@ _SHOUTS = {
     "panic:": "",
     "\nE ": r" ",
     "\nE": r"\d{4} ",
-    **dict.fromkeys("✗✘✕✖❌", ""),
+    **dict.fromkeys("✗✘✕✖❌●", ""),
 }
-_LONGEST_MESSAGE = 200
 
 
 def _places(text: str, signs: dict[str, str]) -> Iterator[int]:
@@ -93,11 +94,11 @@ def line_numbers(text: str, places: Iterable[int]) -> Iterator[int]:
         yield line
 
 
-def failing_lines(lines: list[str], *, prose: bool = False) -> list[int]:
-    """The indexes of the lines that report a failure. In `prose`, a paragraph needs more than a word."""
+def failing_lines(lines: list[str], *, longest: int | None = None) -> list[int]:
+    """The indexes of the lines that report a failure. One over `longest` needs more than a word."""
     text = "\n".join(["", *lines])
     shouted = set(line_numbers(text, _places(text, _SHOUTS)))
-    if prose:
-        text = "\n".join(["", *(line if len(line) <= _LONGEST_MESSAGE else "" for line in lines)])
+    if longest:
+        text = "\n".join(["", *(line if len(line) <= longest else "" for line in lines)])
     text = text.lower()
     return [number - 1 for number in sorted(shouted.union(line_numbers(text, _places(text, _WORDING))))]

@@ -12,8 +12,8 @@ _HUNK = r"([ |]*)(@@+) -\d+(?:,(\d+))? (?:-\S+ )*\+\d+(?:,(\d+))? @@"
 _FILE_HEADER = (
     r"[ |]*(?:diff -|--- |\+\+\+ |index \w+[.,]|(?:new|deleted|old) (?:file )?mode |rename |Binary )"
 )
-_POINTER = re.compile(r"\s*[~^]+\s*$")
 _TRACEBACK = "Traceback (most recent call last)"
+_LONGEST_MESSAGE = 200
 _MOST_VARIANTS = 25
 _NEARBY = (-1, 1, 2, 3)
 
@@ -71,7 +71,9 @@ def keep_failures(sheet: Sheet, *, prose: bool = False) -> None:
     """Each distinct failure with the lines under it. Those that differ only in their time are counted."""
     lines, remaining = sheet.lines, sheet.remaining()
     records: dict[str, list[range]] = defaultdict(list)
-    starts = [remaining[n] for n in failing_lines([lines[i] for i in remaining], prose=prose)]
+    starts = [
+        remaining[n] for n in failing_lines([lines[i] for i in remaining], longest=prose * _LONGEST_MESSAGE)
+    ]
     for start in starts:
         if sheet.open[start]:
             record = range(
@@ -92,10 +94,7 @@ def keep_failures(sheet: Sheet, *, prose: bool = False) -> None:
 def _end(sheet: Sheet, start: int) -> int:
     """A record runs over the lines indented under it, and a Python traceback on to its exception."""
     lines, head = sheet.lines, sheet.lines[start]
-    margin = head[: len(head) - len(head.lstrip())]
-    end = start + 1
-    while end < len(lines) and sheet.open[end] and lines[end].startswith((f"{margin} ", f"{margin}\t")):
-        end += 1
+    end = sheet.end_of_block(start)
     if _TRACEBACK not in head:
         return end
     if end == start + 1:
@@ -103,18 +102,21 @@ def _end(sheet: Sheet, start: int) -> int:
         column = head.index(_TRACEBACK)
         while end < len(lines) and sheet.open[end] and lines[end][column : column + 2] == "  ":
             end += 1
-    return end + (end < len(lines) and sheet.open[end])
+    return sheet.end_of_block(end) if end < len(lines) and sheet.open[end] else end
 
 
 def _keep_record(sheet: Sheet, repeats: list[range], *, with_neighbours: bool) -> None:
     record, lines = repeats[0], sheet.lines
-    headline = record[-1] if _TRACEBACK in lines[record.start] else record.start
+    headline = record.start
+    if _TRACEBACK in lines[headline]:
+        column = lines[headline].index(_TRACEBACK)
+        headline = next((i for i in record[1:] if lines[i][column : column + 1].strip()), headline)
     for i in record:
         text = clip_around_failures(lines[i])
         if i == headline:
             tally = f" [×{len(repeats)}, last on line {repeats[-1].start + 1}]" if len(repeats) > 1 else ""
             sheet.keep(i, FAILURE, text + tally, failures=1)
-        elif not _POINTER.match(text):
+        elif text.strip(" \t~^"):
             sheet.keep(i, DETAIL, text)
     if with_neighbours:
         sheet.nearby.update((record.start if step < 0 else record[-1]) + step for step in _NEARBY)
@@ -136,7 +138,7 @@ def _list_variants(sheet: Sheet, texts: list[str], records: dict[str, list[range
     for start in range(1, len(variants), _MOST_VARIANTS):
         batch = variants[start : start + _MOST_VARIANTS]
         text = f"  [likewise, in place of {variants[0]}: {' | '.join(batch)}]"
-        sheet.keep(place + 1, FAILURE, text, span=0, failures=len(batch))
+        sheet.keep(place + 1, DETAIL, text, span=0, failures=len(batch))
     return True
 
 

@@ -13,6 +13,7 @@ from kit.compact.sheet import Excerpt
 
 MAX_DEPTH = 100
 _ALL = 1 << 40
+_LONGEST_MESSAGE = 1000
 _RECORD_KEYS = 40
 _QUOTED = frozenset(("text", "quote", "markdown"))
 _FIELDS = re.compile(
@@ -102,8 +103,9 @@ class Tree:
                 elif type(child) in (tuple, list):
                     nodes.append((child, entry, depth + 1))
         distinct = list(dict.fromkeys(texts))
-        flat = [text.replace("\n", " ") for text in distinct]
-        self._failing_texts.update(distinct[n] for n in failing_lines(flat, prose=True))
+        of_line = [text for text in distinct for _ in range(text.count("\n") + 1)]
+        lines = "\n".join(distinct).split("\n")
+        self._failing_texts.update(of_line[n] for n in failing_lines(lines, longest=_LONGEST_MESSAGE))
         if self._failing_texts:
             for text, owner in zip(texts, owners, strict=True):
                 if text in self._failing_texts:

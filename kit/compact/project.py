@@ -21,6 +21,9 @@ class Project:
         self.root = root.resolve()
         self._store = settings.home().resolve()
         self._rules: dict[Path, list[tuple[Path, GitIgnoreSpec]]] = {}
+        # A root that an outer repository ignores was chosen all the same, so that repository has no say.
+        if self._inherits(self.root) and self._is_skipped(self.root, True):
+            self._rules[self.root.parent] = []
 
     def file(self, name: str) -> Path:
         """The real file that `name` stands for, if it may be read."""

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kit.compact import ledger, saved
-from kit.compact.clipping import clip
 from kit.compact.engine import FEWEST_TOKENS, HEADROOM, compact
 from kit.compact.sources import CODE, Source, load, parse_python
 from kit.compact.tokens import estimate_tokens
@@ -126,13 +125,9 @@ def _page(source: Source, start: int, stop: int, max_tokens: int) -> dict[str, A
         return {"text": text, "truncated": False, "next": None}
     length = min(len(text), int(room * 6))
     while length and max_tokens >= FEWEST_TOKENS:
-        end = text.rfind("\n", length // 2, length) + 1
         # A run with no break in it, such as base64, has to be cut somewhere.
-        end = (
-            end
-            or max(clip(text[: length + 100].replace("evidence:", "e" * 9), length).rfind(" [… "), 0)
-            or length
-        )
+        breaks = (text.rfind(mark, length // 2, length) + 1 for mark in ("\n", " ", "}", ">", "]"))
+        end = next(filter(None, breaks), length)
         following = f"{source.name}:c{start + end + 1}-{stop}"
         if (used := estimate_tokens(text[:end])) <= room - 4:
             return {"text": text[:end], "truncated": True, "next": following}

@@ -46,7 +46,7 @@ def has(pattern: str) -> Test:
     return lambda sample: re.search(f"\n(?:{pattern})", f"\n{sample}")
 
 
-def mostly(pattern: str, share: float = 0.6) -> Test:
+def many(pattern: str, share: float = 0.6) -> Test:
     def test(sample: str) -> bool:
         lines = [line[:300] for line in sample.split("\n") if line]
         return sum(map(bool, map(re.compile(pattern).match, lines))) > share * len(lines)
@@ -88,7 +88,9 @@ class Reducer(NamedTuple):
     def run(self, text: str) -> Sheet:
         sheet = Sheet(text)
         failures = partial(guards.keep_failures, prose=self.prose)
-        for step in (guards.keep_changes, *self.before, failures, guards.keep_locators, *self.after):
+        always = (steps.keep_file_headings, steps.group_diagnostics, failures, guards.keep_locators)
+        plan: list[Step] = [guards.keep_changes, *self.before, *always, *self.after]
+        for step in plan:
             step(sheet)
         guards.keep_neighbours(sheet)
         return sheet
@@ -133,14 +135,13 @@ REDUCERS = {
             before=(
                 drop(r"\s+\((?:use|commit or discard) "),
                 keep(r"\t(?:both \w+|\w+ by (?:us|them)):", FAILURE),
-                join(r"(\t[a-z ]+: +|\t)(.+)"),
             ),
-            after=(keep(r"\S"),),
+            after=(join(r"(\t[a-z ]+: +|\t)(.+)"), keep(r"\S")),
         ),
         Reducer(
             "lint",
-            has(rf" *--> \S.*:\d+:\d+|(?=\S| +/){steps.DIAGNOSTIC[3:]}| +\d+:\d+ +(?:error|warning) "),
-            before=(steps.keep_file_headings, steps.group_diagnostics, steps.drop_snippets),
+            many(rf" *--> \S.*:\d+:\d+|{steps.DIAGNOSTIC}| +\d+:\d+ +(?:error|warning) | *\d* +\| ", 0.25),
+            before=(steps.group_diagnostics, steps.drop_snippets),
             after=(_FOLD,),
             tokens=400,
         ),
@@ -168,22 +169,23 @@ REDUCERS = {
             tokens=600,
         ),
         Reducer(
-            "log", mostly(rf".{{0,60}}\d\d:\d\d:\d\d.*{_LEVEL}|\W?{_LEVEL}", 0.4), after=(_FOLD, _WARNINGS)
+            "log", many(rf".{{0,60}}\d\d:\d\d:\d\d.*{_LEVEL}|\W?{_LEVEL}", 0.4), after=(_FOLD, _WARNINGS)
         ),
-        Reducer("grep", mostly(steps.GREP_MATCH), (steps.spread_source_matches,), (steps.spread_matches,)),
+        Reducer("grep", many(steps.GREP_MATCH), (steps.spread_source_matches,), (steps.spread_matches,)),
         Reducer(
             "listing",
-            mostly(r"[-dl][-rwxsStT]{9}|[\w.@+~/-]*[A-Za-z/][\w.@+~/-]*:?$|[│├└ ]+─|[ MADR?]{2} \S+$"),
-            before=(
-                keep(r"(?:UU|AA|DD|[AD]U|U[AD]) ", FAILURE),
+            many(r"[-dl][-rwxsStT]{9}|[\w.@+~/-]*[A-Za-z/][\w.@+~/-]*:?$|[│├└ ]+─|[ MADR?]{2} \S+$"),
+            before=(keep(r"(?:UU|AA|DD|[AD]U|U[AD]) ", FAILURE),),
+            after=(
                 join(r"([-dl][-rwxsStT]{9}\S* +\d+ \S+ +\S+) +(.+)"),
                 join(r"((?:[ MADR?]{2} )?\S*/|[ MADR?]{2} )([^\s/:]+/?)$"),
+                keep(r"\S+:$"),
+                lambda sheet: sheet.note(f"{len(sheet.lines)} lines"),
             ),
-            after=(keep(r"\S+:$"), lambda sheet: sheet.note(f"{len(sheet.lines)} lines")),
         ),
         Reducer("table", _is_table, after=(steps.keep_header,), tokens=800),
-        Reducer("log-lines", mostly(r'.{0,60}\d\d:\d\d:\d\d|\{".*\}$'), after=(_FOLD, _WARNINGS)),
-        Reducer("traceback", has(r"Traceback \(most recent|\s+at \S.*:\d+")),
+        Reducer("log-lines", many(r'.{0,60}\d\d:\d\d:\d\d|\{".*\}$'), after=(_FOLD, _WARNINGS)),
+        Reducer("traceback", many(r'\s+(?:at \S.*:\d+|File ".*", line \d)', 0.15)),
         Reducer("prose", _is_prose, after=(steps.lead_sections,), tokens=2000, prose=True),
         Reducer("generic", bool, after=(folding.fold_patterns, _WARNINGS), tokens=1500),
         Reducer("code", bool, (keep(DEFINITION), drop(r"\s*(?:#|//) (?!TODO|FIXME)")), (), 2000, prose=True),

@@ -24,11 +24,11 @@ _COMMAND = re.compile(
 _LITERAL = r"""(?:'[^']*'|"[^"\\`$!]*"|[\w \t@%+=:,./-])*"""
 _RUNNER = (
     r"(?:\w+=\S* )*(?:(?:uv|poetry|pdm|hatch|pipenv) run |uvx |npx |pnpm exec )?"
-    r"(?:\S*/)?(?:python[\d.]* -m )?"
+    r"(?:[^\s=]*/)?(?:python[\d.]* -m )?"
 )
 # Programs with a reducer of their own, and then those whose output is only often long.
 _SPECIFIC = (
-    r"git(?: -C \S+| --no-pager)* (?:status|diff|log|show|grep|ls-files)|pytest|ruff|mypy|pyright"
+    r"git(?: -C \S+| --no-pager)* (?:status|diff|log|show|blame|grep|ls-files)|pytest|ruff|mypy|pyright"
     r"|flake8|pylint|eslint|tsc|diff|[ef]?grep|rg"
     r"|(?:uv )?pip[\d.]* (?:install|download|list|freeze|check)|uv (?:sync|lock)"
 )

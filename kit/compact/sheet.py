@@ -45,8 +45,21 @@ class Sheet:
         return list(compress(range(len(self.lines)), self.open))
 
     def matching(self, pattern: str) -> Iterator[tuple[int, re.Match[str]]]:
+        """The open lines that match. Very long ones, on which a pattern could be slow, never do."""
         match, lines = re.compile(pattern).match, self.lines
-        return ((i, found) for i in self.remaining() if (found := match(lines[i])))
+        return ((i, found) for i in self.remaining() if len(lines[i]) < 2000 and (found := match(lines[i])))
+
+    def end_of_block(self, start: int) -> int:
+        """Where the open lines that are indented under `start` end. Single blank lines may part them."""
+        lines, head = self.lines, self.lines[start]
+        margin = head[: len(head) - len(head.lstrip())]
+        end = start + 1
+        for i in range(end, len(lines)):
+            if self.open[i] and lines[i].startswith((f"{margin} ", f"{margin}\t")):
+                end = i + 1
+            elif i > end or lines[i].strip():
+                break
+        return end
 
     def keep(self, line: int, rank: int, text: str | None = None, span: int = 1, failures: int = 0) -> None:
         if span:

@@ -10,12 +10,11 @@ from contextlib import suppress
 
 SHELLS = ("bash", "zsh", "sh", "dash", "ksh")
 READER = "kit hypa read"
-# Output is held so that it can be compacted as a whole, but never for long or without bound.
-HOLD_SECONDS = 20
+# Output is held so that it can be compacted as a whole, but never for long or without bound. A pause
+# releases it, since the command may have asked a question or hung. Each release doubles the pause needed.
+FIRST_PAUSE_SECONDS = 0.5
+HOLD_SECONDS = 30
 HOLD_BYTES = 8_000_000
-# After a pause, this much goes out as it is: a prompt, or the first words of a command that hangs.
-PAUSE_SECONDS = 0.5
-PROMPT_BYTES = 1500
 _TICK = 0.05
 _PIPE_BYTES = 1 << 20
 
@@ -55,7 +54,7 @@ class _Stream:
         self.max_tokens = max_tokens
         self.held = bytearray()
         self.held_since = self.heard = 0.0
-        self.prompt_room = 0 if max_tokens else PROMPT_BYTES
+        self.patience = FIRST_PAUSE_SECONDS
         self.compacted = False
 
     def take(self, data: bytes) -> None:
@@ -66,14 +65,12 @@ class _Stream:
 
     def release_if_due(self) -> None:
         now = time.monotonic()
-        waited, paused = now - self.held_since, now - self.heard > PAUSE_SECONDS
-        if paused and 0 < len(self.held) <= self.prompt_room:
-            self.prompt_room -= len(self.held)
-            self._write(bytes(self.held))
-            self.held.clear()
-        elif len(self.held) > HOLD_BYTES or (
-            not self.max_tokens and waited > HOLD_SECONDS * (1 if paused else 2)
-        ):
+        # Under a limit, which parts matter is known only at the end.
+        waiting = self.held and not self.max_tokens
+        if waiting and now - self.heard > self.patience:
+            self.patience *= 2
+            self.release()
+        elif len(self.held) > HOLD_BYTES or (waiting and now - self.held_since > HOLD_SECONDS):
             self.release(self.held.rfind(b"\n") + 1 or None, last=False)
 
     def release(self, end: int | None = None, *, last: bool = True) -> None:
@@ -107,6 +104,8 @@ class _Stream:
 
 def run(words: list[str], max_tokens: int | None = None) -> int:
     """Run `words` and return the exit status, which is negative for a death by signal."""
+    if sys.stdout is None or sys.stderr is None:  # The caller closed it.
+        return subprocess.call(words, close_fds=False)
     merged = os.path.samestat(os.fstat(1), os.fstat(2))
     signals: list[int] = []
     started: list[subprocess.Popen[bytes]] = []

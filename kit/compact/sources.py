@@ -93,9 +93,9 @@ def load(path: Path, name: str) -> Source:
     if path.suffix.lower() in PAGES:
         document = extract(data, name)
         return Source(name, document.text, document)
-    text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n")
-    if "\0" in text[:8192]:
+    if "\0" in decode_text(data[:8192]):
         raise UnreadableError(f"{name} is binary, not text. Give a text file, a web page or a PDF.")
+    text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n")
     if path.suffix.lower() == ".ipynb":
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
             return _notebook(name, text)

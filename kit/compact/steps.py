@@ -2,17 +2,21 @@
 
 import re
 from collections import Counter, defaultdict
+from itertools import takewhile
 
 from kit.compact.clipping import clip
 from kit.compact.sheet import DETAIL, FAILURE, KEY, ORDINARY, Sheet
 
-PATH = r"(?:[A-Za-z]:)?[^\s:(]*[./][A-Za-z][^\s:(]*"
+PATH = r"(?:[A-Za-z]:)?(?>[^\s:(]*?[./][A-Za-z])[^\s:(]*+"
 DIAGNOSTIC = rf"\s*({PATH}(?::\d+(?::\d+)?|\(\d+,\d+\)))(?::| -) (\S.*)"
 GREP_MATCH = rf"({PATH}):(\d+:)?"
 _ARROW = r"\s*--> (\S.*:\d+:\d+)"
 # A quoted or proposed line of source, or a pointer under it that has no label.
 _SNIPPET = r" *\d+ +[|+-](?: |$)| +- |[\s|^~_/+-]*$| +\| +[\w/|]\w*$"
-_SOURCE_FILE = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|[ch](?:pp)?|cc|sh|sql|md|rst)$")
+_SOURCE_MATCH = (
+    r"([^\s:]+\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|[ch](?:pp)?|cc|sh|sql|md|rst)):\d+:"
+    r"(?!\d+:| \S|(?i:error|fatal|fail)|[A-Z]+\d{3})"
+)
 _FEWEST_GROUPED = 3
 _ON_A_LINE = 12
 
@@ -21,8 +25,15 @@ def group_diagnostics(sheet: Sheet) -> None:
     """Write a repeated message once, with every place where it was raised."""
     places: dict[str, list[tuple[int, str, int]]] = defaultdict(list)
     lines = sheet.lines
-    for i, found in sheet.matching(DIAGNOSTIC):
-        places[found[2]].append((i, found[1], 1))
+    snippet = re.compile(_SNIPPET).match
+    diagnostics = dict(sheet.matching(DIAGNOSTIC))
+    for i, found in diagnostics.items():
+        # A message may go on over indented lines.
+        under = takewhile(
+            lambda n: n not in diagnostics and not snippet(lines[n]), range(i + 1, sheet.end_of_block(i))
+        )
+        parts = [found[2], *(lines[n] for n in under)]
+        places["\n".join(parts)].append((i, found[1], len(parts)))
     if "--> " in sheet.text:
         for i, found in sheet.matching(_ARROW):
             if i and sheet.open[i - 1]:
@@ -31,14 +42,20 @@ def group_diagnostics(sheet: Sheet) -> None:
         for i, _, span in raised:
             sheet.drop(i, i + span)
         if len(raised) < _FEWEST_GROUPED:
-            for i, place, span in raised:
-                sheet.keep(i, FAILURE, lines[i] if span == 1 else f"{place}: {message}", span, failures=1)
+            for i, _, span in raised:
+                sheet.keep(i, FAILURE, "\n".join(lines[i : i + span]), span, failures=1)
             continue
         first, _, span = raised[0]
         for start in range(0, len(raised), _ON_A_LINE):
             batch = [place for _, place, _ in raised[start : start + _ON_A_LINE]]
             heading = "" if start else f"{message} [×{len(raised)}]\n"
-            sheet.keep(first, FAILURE, f"{heading}  at {' '.join(batch)}", span, failures=len(batch))
+            sheet.keep(
+                first,
+                DETAIL if start else FAILURE,
+                f"{heading}  at {' '.join(batch)}",
+                span,
+                failures=len(batch),
+            )
 
 
 def drop_snippets(sheet: Sheet) -> None:
@@ -70,7 +87,7 @@ def trim_test_failures(sheet: Sheet) -> None:
         sheet.keep(i, DETAIL)
         while (i := i - 1) >= 0 and (lines[i].startswith("    ") or not lines[i]):
             sheet.open[i] = False
-    for i, found in sheet.matching(r"(_+|=+|-{3,}|!+) (.*[^_ ].*) [_=!-]+$"):
+    for i, found in sheet.matching(r"(_+|=+|-{3,}|!+) (.+) [_=!-]+$"):
         rule = found[1][0] * 2
         sheet.keep(i, KEY if rule == "--" else DETAIL, f"{rule} {found[2]} {rule}")
     summarised = "short test summary info" in sheet.text
@@ -88,31 +105,31 @@ def shorten_commits(sheet: Sheet) -> None:
     lines = sheet.lines
     starts = [i for i, _ in sheet.matching(r"commit [0-9a-f]{7,}")]
     for n, (start, stop) in enumerate(zip(starts, [*starts[1:], len(lines)], strict=False)):
-        subject = next((i for i in range(start, stop) if lines[i].startswith("    ")), start)
+        subject = next((i for i in range(start, stop)[:8] if lines[i].startswith("    ")), start)
         fields = (line.split(":", 1)[-1].split("<")[0].strip() for line in lines[start + 1 : subject] if line)
         heading = " | ".join([lines[start].removeprefix("commit "), *fields, lines[subject].strip()])
-        body = [i for i in range(subject + 1, stop) if sheet.open[i]]
+        body = list(takewhile(lambda i: lines[i][:1] in ("", " "), range(subject + 1, stop)))
         sheet.drop(start, subject + 1)
         has_changes = any(line.startswith("diff -") for line in lines[subject:stop])
         sheet.keep(start, FAILURE if has_changes else ORDINARY + n, heading, span=subject + 1 - start)
         for i in body:
-            if lines[i].startswith((" ", "\t")):
+            if sheet.open[i]:
                 sheet.keep(i, ORDINARY + len(starts) + n)
     if starts:
         sheet.note(f"{len(starts)} commits")
 
 
 def spread_source_matches(sheet: Sheet) -> None:
-    """A match in source code is no failure, whatever it says."""
-    spread_matches(sheet, _SOURCE_FILE)
+    """A numbered match in source code is no failure, though it may well name one."""
+    spread_matches(sheet, _SOURCE_MATCH)
 
 
-def spread_matches(sheet: Sheet, files: re.Pattern[str] | None = None) -> None:
+def spread_matches(sheet: Sheet, pattern: str = GREP_MATCH) -> None:
     """Every file's first match comes before any file's second."""
     by_file: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for i, found in sheet.matching(GREP_MATCH):
+    for i, found in sheet.matching(pattern):
         by_file[found[1]].append((i, found.end()))
-    chosen = [matches for path, matches in by_file.items() if files is None or files.search(path)]
+    chosen = list(by_file.values())
     for matches in chosen:
         for n, (i, end) in enumerate(matches):
             line = sheet.lines[i]
@@ -136,10 +153,11 @@ def lead_sections(sheet: Sheet) -> None:
     figures = re.compile(r"[$€£]\s?\d|\d ?%")
     remaining = sheet.remaining()
     repeats = Counter(sheet.lines[i] for i in remaining)
-    depth = 0
+    depth, seen = 0, set()
     for i in remaining:
         line = sheet.lines[i]
-        if repeats[line] > 3 or line.strip().isdigit():
+        # Running heads and page numbers.
+        if (repeats[line] > 3 and line in seen) or line.strip().isdigit():
             sheet.open[i] = False
         elif len(line) < 150 and heading.match(line):
             depth = 0
@@ -151,3 +169,4 @@ def lead_sections(sheet: Sheet) -> None:
             depth += 1
             has_figures = ("$" in line or "%" in line or not line.isascii()) and figures.search(line, 0, 400)
             sheet.keep(i, ORDINARY + (depth // 8 if has_figures else depth))
+        seen.add(line)

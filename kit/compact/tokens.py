@@ -21,29 +21,30 @@ _WEIGHTS = [
     (
         _table("p", a=_LOWER + _UPPER, d=_DIGITS, s=b" \t", n=b"\n\r", u=bytes(range(128, 256))),
         {
-            b"pa": 1.05,
-            b"sa": 0.98,
-            b"na": 1.63,
-            b"da": 0.52,
-            b"aaaaaaaa": 0.18,
-            b"sd": 0.54,
-            b"sp": 0.89,
-            b"ap": 0.39,
-            b"dp": 0.45,
-            b"np": 0.93,
-            b"n": 0.52,
-            b"ssa": 0.65,
-            b"ssp": 0.37,
-            b"ssd": 0.97,
+            b"pa": 1.16,
+            b"sa": 1.02,
+            b"na": 1.71,
+            b"da": 0.47,
+            b"aaaaaaaa": 0.15,
+            b"sd": 0.45,
+            b"sp": 0.93,
+            b"ap": 0.36,
+            b"dp": 0.4,
+            b"np": 1.05,
+            b"n": 0.4,
+            b"ssa": 0.84,
+            b"ssp": 0.5,
+            b"ssd": 1.08,
+            b"s" * 64: 0.5,
         },
     ),
-    (_table("o", d=_DIGITS), {b"od": 1.37, b"dddd": 1.0, b"d": 0.03}),
+    (_table("o", d=_DIGITS), {b"od": 1.36, b"dddd": 0.98, b"d": 0.06}),
     (
         _table("o", a=_LOWER, A=_UPPER, p=b"!\"$%&'()+,/:;<>?@[\\]^`{|}", r=b"-=_*.#~"),
-        {b"aA": 1.36, b"AA": 0.12, b"p": 0.14, b"r": 0.04},
+        {b"aA": 1.05, b"AA": 0.16, b"p": 0.11, b"r": 0.02},
     ),
     # Letters that spell no word, as in hashes and base64, split into more tokens.
-    (_table("o", k=b"bcdfgjkmpqvwxzBCDFGJKMPQVWXZ", x=b"jqwxzJQWXZ"), {b"kk": 0.53, b"x": 0.43}),
+    (_table("o", k=b"bcdfgjkmpvwxBCDFGJKMPQVWXZ", z=b"qz"), {b"kk": 0.78, b"zk": 9.54}),
     # The first bytes of accented letters, symbols, Chinese characters, and emoji or control codes.
     (
         _table(
@@ -53,7 +54,7 @@ _WEIGHTS = [
             w=bytes(range(0xE3, 0xF0)),
             e=bytes([*range(0xF0, 0x100), *range(9), *range(14, 32)]),
         ),
-        {b"t": 0.32, b"y": 1.08, b"w": 0.75, b"e": 1.84},
+        {b"t": 0.33, b"y": 1.09, b"w": 0.75, b"e": 1.83},
     ),
 ]
 

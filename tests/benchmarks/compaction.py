@@ -11,14 +11,20 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from bpe_openai import get_encoding
 
+from kit import connect
+from kit.client.loop import run_sync
 from kit.compact.engine import compact
 from kit.compact.tokens import estimate_tokens
+from kit.evidence.store import Store
+from kit.server.workspace import Workspace
 from tests.benchmarks.compaction_outputs import build_project, cases, run
 from tests.benchmarks.timing import SHARED
+from tests.remote.serving import serving
 
 O200K = get_encoding("o200k_base")
 
@@ -79,11 +85,13 @@ def compare_times(folder, hypa, raws):
         theirs, ours = medians(theirs, ours, rounds=rounds)
         print(f"| {job} | {theirs:.1f} | {ours:.1f} | {ours / theirs:.2f} |", flush=True)
 
-    report(
-        "`shell -c true`", lambda: hypa("-c", "true"), lambda: run(["kit", "shell", "-c", "true"], folder), 15
-    )
+    def kit(*words):
+        """With the default store, which takes longer to find than KIT_HOME."""
+        return run(["kit", *words], folder, KIT_HOME="", XDG_DATA_HOME="", HOME=str(folder.parent))
+
+    report("`shell -c true`", lambda: hypa("-c", "true"), lambda: kit("shell", "-c", "true"), 15)
     rewrite = ["rewrite", "--json", "git status"]
-    report("`rewrite --json`", lambda: hypa(*rewrite), lambda: run(["kit", *rewrite], folder), 7)
+    report("`rewrite --json`", lambda: hypa(*rewrite), lambda: kit(*rewrite), 7)
     for name in (
         "service log",
         "search reply",
@@ -108,6 +116,17 @@ def compare_times(folder, hypa, raws):
             lambda text=text: compact(text, home=folder.parent / "home"),
             5,
         )
+
+    log = (raws["service log"] * 2)[:100_000]
+    (folder / "input").write_text(log, "utf-8")
+    theirs = partial(hypa, "-c", "cat input")
+    report("100 KB of service log, `kit shell`", theirs, lambda: kit("shell", "-c", "cat input"), 7)
+    with serving(Workspace(Store(folder.parent / "home")), token=None) as server:
+        os.environ["KIT_HOME"] = str(folder.parent / "home")
+        client = run_sync(connect(server.url))
+        compress = partial(client.call, "hypa_compress", {"text": log})
+        report("100 KB of service log, MCP over HTTP", theirs, lambda: run_sync(compress()), 7)
+        run_sync(client.close())
 
 
 def main():

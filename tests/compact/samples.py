@@ -4,9 +4,8 @@ import base64
 import difflib
 import json
 
-WORDS = (
-    "price quote filing ticker margin segment cache reply worker batch supplier wafer region order".split()
-)  # noqa: SIM905
+WORDS = ["price", "quote", "filing", "ticker", "margin", "segment", "cache", "reply", "worker", "batch"]
+WORDS += ["supplier", "wafer", "region", "order"]
 FAILURES = [
     "ERROR {w} {n} was dropped",
     "{w} {n}: connection refused",

@@ -15,6 +15,7 @@ FOOTER = re.compile(r"\n\[hypa: (\d+)→(\d+) tok, -(\d+)%, reducer=[\w-]+\]\Z")
 OUR_NOTES = re.compile(r"\[(?:…|×|full:|hypa:|\d+ (?:of|lines|matches|failures|commits))[^\]]*\]")
 NUMBER = re.compile(r"-?\d(?:[\d.]|,(?=\d)|e\d)*")
 SEEDS = range(5)
+pytestmark = pytest.mark.filterwarnings("ignore:open_binary is deprecated")
 
 
 def tokens(text):
@@ -45,7 +46,7 @@ def test_failures_changes_and_locators_are_kept_and_the_rest_can_be_read_back(na
 def test_max_tokens_is_honoured_in_real_tokens_with_the_footer(name):
     random = Random(name)
     for limit in (25, 40, 70, *(random.randrange(80, 400) for _ in range(4)), 900, 3000):
-        text, wanted = SAMPLES[name](random)
+        text, _ = SAMPLES[name](random)
         result = compact(text, max_tokens=limit)
         assert tokens(result.text) <= limit
         assert_nothing_is_altered(text, result)

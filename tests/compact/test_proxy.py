@@ -3,9 +3,12 @@ import json
 import pytest
 
 import kit
-from kit.client.proxy import close_upstreams
+from kit.client.proxy import call_upstream, close_upstreams
 from kit.errors import InputError, NotAllowedError, ServerTimeoutError
+from kit.evidence.store import Store
+from kit.server.workspace import Workspace
 from tests.plain_server import HANG, PlainServer
+from tests.remote.serving import serving
 
 pytestmark = pytest.mark.anyio
 
@@ -82,3 +85,12 @@ async def test_a_bad_configuration_is_named_without_its_contents(upstream, clien
     with pytest.raises(InputError, match=r"a\.headers.*token_env") as raised:
         await proxy(client, "list")
     assert "s3cret" not in str(raised.value)
+
+
+async def test_a_server_that_may_pay_does_not_pay_for_a_client_that_may_not(upstream, home):
+    with serving(Workspace(Store(home), allow_paid=True, upstream=call_upstream), token=None) as server:
+        async with kit.connect(server.url) as client:
+            assert (await proxy(client, "auth_check", server="team"))["servers"][0]["ok"]
+            with pytest.raises(NotAllowedError, match="cost money"):
+                await proxy(client, "invoke", server="team", tool="gather", arguments={"ticker": "ACME"})
+    assert upstream.calls["gather"] == 0

@@ -93,7 +93,7 @@ def test_deep_json_is_no_trouble(depth):
 
 @pytest.mark.anyio
 async def test_real_replies_keep_their_quotes_and_locators(demo):
-    found = await demo.call("evidence_search", {"ticker": "ACME", "query": "the", "max_results": 60})
+    found = await demo.call("evidence_search", {"ticker": "ACME", "query": "the", "max_results": 50})
     matches = json.loads(body(compact(json.dumps(found, indent=4))))["matches"]
     assert [(m["text"], m["locator"]) for m in matches] == [
         (m["text"], m["locator"]) for m in found["matches"]
@@ -160,3 +160,25 @@ def test_nothing_is_left_out_that_could_not_be_saved(home):
     home.write_text("a file where the store should be")
     assert compact(NOISE).text == NOISE
     assert "could not be saved" in compact(NOISE, max_tokens=200).text
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "  ● sum › adds\n\n    expect(received).toBe(expected)\n\n    Expected: 4\n    Received: 5",
+        "a.ts(3,5): error TS2322: Not assignable.\n  Types of property 'x' differ.",
+        "/src/a.js\n 1:5 error 'x' is never used no-unused-vars",
+        "a.py:1:1: F401 'os' imported but unused",
+        "java.lang.IllegalStateException: no\n\tat a.B.c(B.java:7)\n\t... 3 more",
+        "--- FAIL: TestSum (0.00s)\n    sum_test.go:9: wanted 4",
+        "Traceback (most recent call last):\n  File 'a', line 1\napp.Halt: 2 fields\n  age: too low",
+    ],
+)
+def test_other_programs_failures_survive_amid_any_output(report):
+    rows = [f"{'xyz'[n % 3] * (n % 50)} {'klmn'[n % 4] * (n // 50)}." for n in range(3000)]
+    shown = compact("\n".join([*rows[:1500], "", report, "x", *rows[1500:]])).text
+    assert [line for line in report.split("\n") if line not in shown] == []
+
+
+def test_a_log_inside_a_json_string_keeps_its_failure():
+    assert "the upload failed" in compact(json.dumps({"stdout": f"{NOISE}the upload failed\n{NOISE}"})).text

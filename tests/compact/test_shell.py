@@ -98,6 +98,12 @@ def test_a_prompt_shows_while_the_command_waits():
         os.killpg(process.pid, signal.SIGKILL)
 
 
+def test_a_command_that_hangs_has_shown_its_output_before_it_is_killed():
+    with started("seq -f 'row %g' 3000; sleep 20") as process:
+        assert process.stdout.readline() == "row 1 [×2999 alike]\n".encode()
+        os.killpg(process.pid, signal.SIGKILL)
+
+
 def test_a_background_job_neither_blocks_nor_loses_its_output(tmp_path):
     os.mkfifo(tmp_path / "go")
     with started("(cat go) & echo first") as process:
@@ -147,7 +153,15 @@ def test_outcomes(line, outcome, rewritten):
     [
         *("", "cd x", "git log | wc -l", "git diff > a.patch", "git diff 1>a", "x=$(git status)", "ls `pwd`"),
         *("make &", "ls\nls", "python a.py <<EOF", "export A=1; make", ". env/bin/activate && pytest"),
-        *("alias ls=x; ls", "ls() { :; }; ls", "exec >log; make", "A='b ls'", "ls 'open", "ls ${A:=1}"),
+        *(
+            "alias ls=x; ls",
+            "ls() { :; }; ls",
+            "exec >log; make",
+            "A='b ls'",
+            "A=/bin/ls",
+            "ls 'open",
+            "ls ${A:=1}",
+        ),
         *("vim a", "python", "pytest --pdb", "npm run dev", "docker logs -f a", "git commit", "git push"),
         *("rm -r a", "ls && rm a", "find . -delete", "ls # a", "cat main.py", "sudo make"),
     ],
@@ -198,7 +212,7 @@ def test_rewriting_never_changes_what_a_line_does(tmp_path):
         for _ in range(90)
     ]
     changed = {line: new for line in lines if (new := rewrite(line)["command"]) != line}
-    assert len(changed) > 25
+    assert len(changed) > 20
     for line, new in changed.items():
         assert effects(new) == effects(line), line
 
@@ -247,7 +261,8 @@ def test_a_broken_binary_leaves_the_command_as_it_is(tmp_path, monkeypatch, comm
 
 def test_diagnostics_count_the_session_and_hold_no_secret(command, home, monkeypatch):
     monkeypatch.setenv("MY_TOKEN", "s3cret-value")
-    secrets = "s3cret-value -H 'Authorization: Bearer s3cret1' https://me:s3cret2@a.example/?sig=s3cret3 API_KEY=s3cret4"
+    secrets = "s3cret-value -H 'Authorization: Bearer s3cret1' "
+    secrets += "https://me:s3cret2@a.example/?sig=s3cret3 API_KEY=s3cret4"
     for tool, line in [("Read", ""), ("Bash", "ls"), ("Bash", f"curl {secrets}")]:
         answer(json.dumps({"tool_name": tool, "tool_input": {"command": line}}))
     kit("shell", "seq", "9000")

@@ -172,3 +172,11 @@ async def test_over_http_only_handles_are_read(home, command):
                 await read(client, "notes.md")
             assert "hypa_search" not in await client.tools()
             assert (await client.call("hypa_diagnostics"))["last_rewrite"] == {"outcome": "Rewritten"}
+
+
+async def test_an_outer_repositorys_rules_apply_unless_they_ignore_the_root(client, project):
+    (project.parent / ".git").mkdir()
+    (project.parent / ".gitignore").write_text("*.md\n")
+    assert await found(client, "needle", scope="docs") == []
+    (project.parent / ".gitignore").write_text("*\n")
+    assert await found(client, "needle", scope="docs") == [("notes.md", 10)]
