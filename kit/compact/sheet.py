@@ -106,6 +106,8 @@ class Sheet:
             line = piece.line
             if line == last and len(piece.text) < 100 and piece.text[:1] not in "+- ":
                 return FAILURE, -1
+            if piece.rank == DETAIL and piece.failures:
+                return FAILURE, last + line
             return piece.rank, line if piece.rank <= DETAIL else min(line, last - line)
 
         ranked = sorted(self.pieces, key=order)

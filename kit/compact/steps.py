@@ -90,7 +90,7 @@ def trim_test_failures(sheet: Sheet) -> None:
     for i, found in sheet.matching(r"(_+|=+|-{3,}|!+) (.+) [_=!-]+$"):
         rule = found[1][0] * 2
         sheet.keep(i, KEY if rule == "--" else DETAIL, f"{rule} {found[2]} {rule}")
-    summarised = "short test summary info" in sheet.text
+    summarised = "\nFAILED " in sheet.text or "\nERROR " in sheet.text.partition("test summary info")[2]
     for i, _ in sheet.matching(r"E(?: |$)"):
         first = not lines[i - 1].startswith("E")
         sheet.keep(i, FAILURE if first and not summarised else DETAIL, failures=first and not summarised)

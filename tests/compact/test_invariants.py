@@ -1,25 +1,29 @@
 """What must hold for any output, whichever reducer takes it."""
 
 import re
+import warnings
 from random import Random
 
 import pytest
-from bpe_openai import get_encoding
 
 from kit.compact.engine import KINDS, compact
 from kit.compact.saved import read_back
 from kit.compact.tokens import estimate_tokens
 from tests.compact.samples import SAMPLES
 
+with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+    from bpe_openai import get_encoding
+
+    O200K = get_encoding("o200k_base")
+
 FOOTER = re.compile(r"\n\[hypa: (\d+)→(\d+) tok, -(\d+)%, reducer=[\w-]+\]\Z")
 OUR_NOTES = re.compile(r"\[(?:…|×|full:|hypa:|\d+ (?:of|lines|matches|failures|commits))[^\]]*\]")
 NUMBER = re.compile(r"-?\d(?:[\d.]|,(?=\d)|e\d)*")
 SEEDS = range(5)
-pytestmark = pytest.mark.filterwarnings("ignore:open_binary is deprecated")
 
 
 def tokens(text):
-    return len(get_encoding("o200k_base").encode(text))
+    return len(O200K.encode(text))
 
 
 def assert_nothing_is_altered(text, result):

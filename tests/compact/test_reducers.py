@@ -182,3 +182,10 @@ def test_other_programs_failures_survive_amid_any_output(report):
 
 def test_a_log_inside_a_json_string_keeps_its_failure():
     assert "the upload failed" in compact(json.dumps({"stdout": f"{NOISE}the upload failed\n{NOISE}"})).text
+
+
+def test_under_a_limit_failures_come_before_their_details():
+    details = "".join(f"____ test_{n} ____\n>   assert f({n})\nE   assert False\n" for n in range(40))
+    summary = "".join(f"FAILED t.py::test_{n} - assert False\n" for n in range(40))
+    result = compact(f"=== FAILURES ===\n{details}{summary}40 failed in 0.1s\n", max_tokens=600)
+    assert result.omitted_failures == 0 and "t.py::test_39" in result.text and "f(39)" not in result.text
