@@ -141,6 +141,8 @@ def run(words: list[str], max_tokens: int | None = None) -> int:
     for source in still_open:
         # A background job holds this pipe, and must neither block the caller nor lose its reader.
         subprocess.Popen(["cat"], stdin=source, stdout=streams[source].target, stderr=subprocess.DEVNULL)
+    for pipe in pipes:
+        pipe.close()
     if not any(stream.compacted for stream in streams.values()):
         from kit.compact import ledger
 
