@@ -1,27 +1,29 @@
 """Reading one page: its front matter, its edges and its body."""
 
 import hashlib
-import json
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 import yaml
 
 from kit.documents import decode_text
 from kit.errors import InputError, UnreadableError
 from kit.evidence.names import clean_ticker
+from kit.wiki.front_matter import as_yaml
 
 MAX_PAGE_BYTES = 2_000_000
+PAGE_FIELDS = ("name", "thesis", "drivers", "dependencies")
 EDGE_FIELDS = ("ticker", "kind", "confidence", "citation", "note")
 
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.MULTILINE)
-# YAML would misread a pasted citation, "Moat: scale" or "the #1 foundry". Typed on one line, they are text.
-_PROSE = re.compile(
-    r"^(?P<key>(?P<indent> *)(?P<dash>- )?(?:name|thesis|citation|note): +)(?P<value>[^\s\"'|>].*?)[ \t]*$"
-    r"(?!\n+(?P=indent)(?(dash)  ) +\S)",
-    re.IGNORECASE | re.MULTILINE,
-)
+_SYNONYMS = {
+    "driver": "drivers",
+    "key_drivers": "drivers",
+    "dependency": "dependencies",
+    "depends_on": "dependencies",
+}
 # The base loader leaves every value as text, so that the tickers ON and 0700 are not True and 448.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -48,6 +50,8 @@ class Page:
     thesis: str | None
     drivers: tuple[str, ...]
     edges: tuple[Edge, ...]
+    other_fields: str
+    """The rest of the front matter, such as tags, as text to search."""
 
 
 class _Fault(Exception):
@@ -75,9 +79,8 @@ def parse_page(ticker: str, data: bytes, filename: str) -> Page:
             if not (closing := _CLOSING.search(markdown, opening.end())):
                 raise _Fault(-1, "the front matter is not closed. End it with a line of ---")
             front, body = markdown[opening.end() : closing.start()], markdown[closing.end() :]
-        front = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), front)
-        front = _PROSE.sub(lambda m: m["key"] + json.dumps(m["value"], ensure_ascii=False), front)
-        fields = _fields(_compose(front))
+        front = as_yaml(front)
+        fields, other_fields = _page_fields(_compose(front), front)
         return Page(
             ticker=ticker,
             revision=revision_of(data),
@@ -85,8 +88,9 @@ def parse_page(ticker: str, data: bytes, filename: str) -> Page:
             body=body.strip(),
             name=_text(fields.get("name")),
             thesis=_text(fields.get("thesis")),
-            drivers=tuple(filter(None, (_driver(node, front) for node in _items(fields.get("drivers"))))),
-            edges=tuple(_edge(ticker, node) for node in _items(fields.get("dependencies"))),
+            drivers=tuple(map(_driver, _items(fields.get("drivers")))),
+            edges=tuple(_edge(ticker, node) for node in _dependencies(fields.get("dependencies"))),
+            other_fields=other_fields,
         )
     except _Fault as fault:
         raise UnreadableError(f"{filename}, line {lines_above + fault.line + 1}: {fault.problem}.") from None
@@ -95,12 +99,12 @@ def parse_page(ticker: str, data: bytes, filename: str) -> Page:
 def _compose(front: str) -> yaml.Node | None:
     try:
         node: yaml.Node | None = yaml.compose(front, _LOADER)
-    except yaml.YAMLError as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
-        line = mark.line if mark else front.count("\n", 0, getattr(error, "position", 0))
-        raise _Fault(
-            line, f"{problem or 'not YAML'}. Check the indentation, or put the value in quotes"
-        ) from None
+    except yaml.reader.ReaderError as error:
+        line = front.count("\n", 0, front.find(chr(error.character)))
+        raise _Fault(line, f"it holds the control character U+{error.character:04X}. Remove it") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line if error.problem_mark else 0
+        raise _Fault(line, f"{error.problem}. Check the indentation, or put the value in quotes") from None
     return node
 
 
@@ -118,6 +122,24 @@ def _fields(node: yaml.Node | None) -> dict[str, yaml.Node]:
     return fields
 
 
+def _page_fields(node: yaml.Node | None, front: str) -> tuple[dict[str, yaml.Node], str]:
+    """The fields that the wiki knows, and the text of the others."""
+    given = _fields(node)
+    keys = [key for key, _ in node.value] if node else []
+    starts = [*(key.start_mark.index for key in keys), len(front)]
+    fields, others = {}, []
+    for position, (name, value) in enumerate(given.items()):
+        meant = _SYNONYMS.get(re.sub("[ -]", "_", name), name)
+        if name in PAGE_FIELDS or (meant in PAGE_FIELDS and meant not in given):
+            fields[meant] = value
+        elif near := get_close_matches(name, {"drivers", "dependencies"} - given.keys(), cutoff=0.85):
+            # Taken for a field of the user's own, it would leave the page with no edges and no warning.
+            raise _Fault(keys[position].start_mark.line, f"`{name}` looks misspelt. Write `{near[0]}`")
+        else:
+            others.append(front[starts[position] : starts[position + 1]])
+    return fields, "".join(others)
+
+
 def _text(node: yaml.Node | None) -> str | None:
     if node is not None and not isinstance(node, yaml.ScalarNode):
         raise _Fault(node.start_mark.line, "expected text. Put the value in quotes")
@@ -128,22 +150,24 @@ def _text(node: yaml.Node | None) -> str | None:
 def _items(node: yaml.Node | None) -> list[yaml.Node]:
     if isinstance(node, yaml.MappingNode):
         raise _Fault(node.start_mark.line, "expected a list. Start each entry with `- `")
-    if isinstance(node, yaml.SequenceNode):
-        return list(node.value)
-    return [node] if node is not None and _text(node) else []
+    items = node.value if isinstance(node, yaml.SequenceNode) else [node] if node else []
+    return [item for item in items if not isinstance(item, yaml.ScalarNode) or _text(item)]
 
 
-def _driver(node: yaml.Node, front: str) -> str | None:
+def _driver(node: yaml.Node) -> str:
     if isinstance(node, yaml.MappingNode):
-        return "; ".join(f"{_text(key)}: {_driver_text(value, front)}" for key, value in node.value)
-    return _driver_text(node, front)
+        return "; ".join(
+            f"{_text(key)}: {', '.join(_text(item) or '' for item in _items(value))}"
+            for key, value in node.value
+        )
+    return _text(node) or ""
 
 
-def _driver_text(node: yaml.Node, front: str) -> str | None:
-    """With the "#1 in ..." that YAML took for a comment."""
-    text = _text(node)
-    rest = re.match(r" +#\S.*", front[node.end_mark.index :].partition("\n")[0])
-    return text + rest[0].rstrip() if text and rest else text
+def _dependencies(node: yaml.Node | None) -> list[yaml.Node]:
+    if isinstance(node, yaml.ScalarNode):
+        tickers = [yaml.ScalarNode(node.tag, part, node.start_mark) for part in node.value.split(",")]
+        node = yaml.SequenceNode(node.tag, tickers)
+    return _items(node)
 
 
 def _edge(source: str, node: yaml.Node) -> Edge:
@@ -159,7 +183,7 @@ def _edge(source: str, node: yaml.Node) -> Edge:
         source=source,
         target=target,
         kind=(_text(fields.get("kind")) or "dependency").lower(),
-        confidence=_confidence(fields["confidence"]) if "confidence" in fields else 1.0,
+        confidence=_confidence(fields["confidence"]) if _text(fields.get("confidence")) else 1.0,
         citation=_text(fields.get("citation")),
         note=_text(fields.get("note")),
     )

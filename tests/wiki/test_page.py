@@ -44,8 +44,35 @@ def test_a_page_reads_as_it_was_typed(encoding, line_end):
     assert page.edges[2].citation == "Folded over two lines"
 
 
-def test_a_thesis_may_wrap():
-    assert parse_page("X", b"---\nthesis: one\n  two\n---\n", "X.md").thesis == "one two"
+def parsed(front):
+    return parse_page("X", f"---\n{front}\n---\n".encode(), "X.md")
+
+
+@pytest.mark.parametrize(
+    ("typed", "thesis"),
+    [
+        ("one\n  two", "one two"),
+        ("the #1 foundry:\n  by far\n  # a comment", "the #1 foundry: by far"),
+        ('"AI everywhere" is the pitch', '"AI everywhere" is the pitch'),
+        ("|\n  Cheap.\n  Note: not for long", "Cheap.\nNote: not for long"),
+        ('"Cheap.\n  note: not for long"', "Cheap. note: not for long"),
+    ],
+)
+def test_a_thesis_may_wrap_and_quote(typed, thesis):
+    assert parsed(f"thesis: {typed}\nname: N").thesis == thesis
+
+
+def test_drivers_keep_every_word():
+    drivers = ("#1 share", ">50% margin", "!urgent need", "&more", "the # of users", "[a](evidence://b)")
+    for bullet in ("- ", "\xa0\xa0- ", "\t* "):
+        assert parsed("drivers:" + "".join(f"\n{bullet}{driver}" for driver in drivers)).drivers == drivers
+
+
+@pytest.mark.parametrize(
+    "front", ["dependencies: A, B", "Depends on:\n- A\n-\n- ticker: B\n  confidence:", "dependency: [A, B]"]
+)
+def test_other_ways_to_list_dependencies(front):
+    assert [(edge.target, edge.confidence) for edge in parsed(front).edges] == [("A", 1), ("B", 1)]
 
 
 @pytest.mark.parametrize(
@@ -55,12 +82,15 @@ def test_a_thesis_may_wrap():
         ("kind:", "knd:", "line 11: a dependency has no `knd`"),
         ("- ON", "- two words", "line 9: 'two words' is not a ticker"),
         ("drivers:", "THESIS: again\ndrivers:", "line 4: `thesis` is given twice"),
+        ("dependencies:", "dependancies:", "line 8: `dependancies` looks misspelt"),
+        ("thesis:", "  thesis:", "line 3: "),
+        ("- ON", "- ON\x1b", "line 9: .*control character"),
         ("    kind", "   kind", "line 11: "),
         ("---\nBody", "Body", "line 1: the front matter is not closed"),
         ("drivers:", "x: " + "[" * 100_000 + "\ndrivers:", "line 4: .*nesting"),
         ("drivers:", "x:\n" + "- " * 100_000 + "\ndrivers:", "line 5: .*nesting"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_a_fault_names_its_file_and_line(old, new, message):
     with pytest.raises(UnreadableError, match=f"X.md, {message}"):

@@ -1,0 +1,66 @@
+"""Front matter as people type it, made into YAML that means the same, line for line.
+
+YAML would misread or refuse a pasted citation, "Moat: scale", "the #1 foundry" or ">50% share".
+"""
+
+import json
+import re
+
+_INDENT = re.compile(r"^[ \t\xa0]+", re.MULTILINE)
+_LINE = re.compile(
+    r"(?P<indent> *)(?P<bullet>[-*•][ \t\xa0]+)?(?:(?P<key>\w[\w -]*):(?:[ \t\xa0]+|$))?(?P<value>.*)"
+)
+_PROSE_KEYS = ("name", "thesis", "citation", "note")
+# A block of text, a quoted string or a {key: value} needs no help.
+_YAML_ALREADY = re.compile(
+    r"""[|>][-+\d]*(?: +#.*)?(?:\n[\s\S]*)?|(?:"(?:[^"\\]|\\[\s\S])*"|'(?:[^']|'')*'|\{.*:.*\})(?:\s+#.*)?"""
+)
+# It stands apart, unlike the sign in "the # of users".
+_COMMENT = re.compile(r"(?:^|  )# .*")
+_STRUCTURE = re.compile(r"^ *(?:- |[a-z_]+:(?: |$))", re.MULTILINE)
+_FIELD = re.compile(r"(?im)^ *(?:name|thesis|drivers|dependencies|ticker|kind|confidence|citation):")
+
+
+def as_yaml(front: str) -> str:
+    lines = _INDENT.sub(lambda m: m[0].replace("\t", "  ").replace("\xa0", " "), front).split("\n")
+    section, number = "", 0
+    while number < len(lines):
+        line = _LINE.fullmatch(lines[number])
+        assert line
+        indent, bullet, key, value = line.groups("")
+        key = key.lower()
+        if key and not (indent or bullet):
+            section = key
+        start = indent + "-".ljust(len(bullet)) if bullet else indent
+        rest = lines[number][len(start) :]
+        is_driver = bool(bullet) and section == "drivers"
+        if is_driver:
+            depth, head, value = len(indent), start, rest
+        else:
+            depth, head = len(start), f"{start}{line['key']}: " if key else start
+        is_prose = is_driver or key in _PROSE_KEYS
+        has_text = key and value and not value.startswith("#")
+        end = _end_of_value(lines, number, depth) if is_prose or has_text else number + 1
+        wrapped = "\n".join(lines[number + 1 : end])
+        text = f"{value}\n{wrapped}".strip()
+        nested = _STRUCTURE.search(wrapped) or _FIELD.search(wrapped)
+        if is_prose and not nested and not _YAML_ALREADY.fullmatch(text):
+            lines[number:end] = [head + _quoted(text), *[""] * (end - number - 1)]
+        else:
+            lines[number] = head + value
+        number = end
+    return "\n".join(lines)
+
+
+def _quoted(text: str) -> str:
+    paragraphs = re.split(r"\n *\n", _COMMENT.sub("", text))
+    unwrapped = (" ".join(line.strip() for line in paragraph.split("\n")) for paragraph in paragraphs)
+    return json.dumps("\n".join(unwrapped), ensure_ascii=False)
+
+
+def _end_of_value(lines: list[str], number: int, depth: int) -> int:
+    """A value goes on through the lines that are indented further than `depth`."""
+    end = number + 1
+    while end < len(lines) and not lines[end][: depth + 1].strip():
+        end += 1
+    return end
