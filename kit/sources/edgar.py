@@ -1,4 +1,4 @@
-"""SEC EDGAR: a company's filings, and the exhibits that hold its earnings releases."""
+"""SEC EDGAR: a company's filings, and the exhibits that hold its results."""
 
 import asyncio
 import json
@@ -19,13 +19,16 @@ from kit.documents import decode_text
 from kit.errors import KitError, ServerError
 from kit.evidence.storage import write_atomically
 from kit.sources import sec
+from kit.sources.fetcher import Absent
 from kit.sources.source import Item, NothingThere, Source, Visit, by_ticker, listed, provenance
 
 FORMS = ["10-K", "10-Q", "8-K", "20-F", "DEF 14A"]
 _KINDRED = {"10K": ("10K405", "10KT"), "10Q": ("10QT",), "DEF14A": ("DEFM14A", "DEFC14A", "DEFR14A")}
 # Results of operations were item 12 until August 2004.
 _EARNINGS_ITEMS = {"2.02", "12"}
-_EXHIBIT = re.compile(r"EX-(?:99|13)(?!\d)", re.IGNORECASE)
+# These forms may be only a cover, with the financial statements in an exhibit of one of these numbers.
+_REPORT_EXHIBITS = {"10-K": {"13"}, "20-F": {"15", "99"}, "40-F": {"99"}, "6-K": {"99"}}
+_EXHIBIT = re.compile(r"EX-(\d+)", re.IGNORECASE)
 _DOCUMENT_SUFFIXES = (".htm", ".html", ".txt", ".pdf")
 TICKER_LIST_SECONDS = 24 * 3600
 
@@ -40,13 +43,18 @@ class Filing:
     document: str
     reports_earnings: bool
 
+    @property
+    def results_exhibits(self) -> set[str]:
+        """The numbers of the exhibits that may hold its results."""
+        return {"99"} if self.reports_earnings else _REPORT_EXHIBITS.get(self.form[:4].rstrip("/"), set())
+
 
 class Edgar(Source):
     identity: str | None = None
     url: str | None = None
     forms: Annotated[list[str], BeforeValidator(listed), Field(min_length=1)] = FORMS
     years: Annotated[int, Field(ge=0, le=100)] = 3
-    exhibits: Literal["earnings", "all", "none"] = "earnings"
+    exhibits: Literal["results", "all", "none"] = "results"
     ciks: Annotated[dict[str, int], BeforeValidator(by_ticker)] = {}
 
     async def items(self, visit: Visit) -> list[Item]:
@@ -162,21 +170,27 @@ class _Company:
 
     async def _exhibits(self, cik: int, filing: Filing, stem: str) -> list[tuple[str, str]]:
         """Each exhibit's kind, such as ex99.1, and file name."""
-        choice = self._options.exhibits
-        if not filing.document or not (choice == "all" or (choice == "earnings" and filing.reports_earnings)):
+        wanted = filing.results_exhibits | ({"99"} if self._options.exhibits == "all" else set())
+        if self._options.exhibits == "none" or not (filing.document and wanted):
             return []
         if (documents := self._cached(filing.accession)) is None:
             try:
                 page = await self._site.read(f"/Archives/edgar/data/{cik}/{filing.accession}-index.html")
                 documents = _documents(decode_text(page))
             except KitError as error:
-                self._visit.failures[f"the exhibits of {stem}"] = str(error)
+                # Most reports have no such exhibit, so a mirror that lacks their index pages is still of use.
+                tolerable = isinstance(error, Absent) and not filing.reports_earnings
+                notes = self._visit.unchecked if tolerable else self._visit.failures
+                notes[f"the exhibits of {stem}"] = str(error)
                 return []
             self._keep(filing.accession, documents)
         return [
             (_slug(kind).lower().replace("ex-", "ex"), name)
             for kind, name in documents
-            if _EXHIBIT.match(kind) and name.lower().endswith(_DOCUMENT_SUFFIXES) and name != filing.document
+            if (exhibit := _EXHIBIT.match(kind))
+            and exhibit[1] in wanted
+            and name.lower().endswith(_DOCUMENT_SUFFIXES)
+            and name != filing.document
         ]
 
     def _cached(self, name: str, seconds: float = float("inf")) -> Any:

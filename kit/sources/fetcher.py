@@ -1,15 +1,13 @@
 """Polite downloads from one origin: paced, retried, and never an error page."""
 
 import asyncio
-import time
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from kit.connections import Connection, Session, Stream
 from kit.errors import KitError, RateLimitError, ServerError, ServerTimeoutError, UnreachableError
 from kit.evidence.storage import disk_errors
+from kit.network import retry_after
 from kit.sources.error_pages import HEAD_BYTES, why_not_evidence
 from kit.sources.pace import LONGEST_PAUSE, Pace
 from kit.sources.source import Visit
@@ -21,12 +19,16 @@ IN_MEMORY_BYTES = 8_000_000
 MAX_OUTAGES = 3
 
 
+class Absent(ServerError):
+    """The server has nothing at that address."""
+
+
 class _Busy(ServerError):
     """A reply that is worth asking for again."""
 
     def __init__(self, reply: Stream) -> None:
         self.rate_limited = reply.status_code == 429
-        self.retry_after = _seconds(reply.headers.get("retry-after", ""))
+        self.retry_after = retry_after(reply.headers.get("retry-after", "")) or 0
         super().__init__(f"{reply.url} answered {reply.status_code}, also when asked again. Gather later.")
 
 
@@ -68,7 +70,8 @@ class Fetcher:
         remedy = (
             "It may need a credential, or a fresh link" if reply.status_code in (401, 403) else "Check it"
         )
-        return ServerError(f"{reply.url} answered {reply.status_code}. {remedy}, then gather again.")
+        kind = Absent if reply.status_code == 404 else ServerError
+        return kind(f"{reply.url} answered {reply.status_code}. {remedy}, then gather again.")
 
     def error_page(self, reply: Stream, what: str) -> KitError:
         return ServerError(f"{reply.url} sent {what}, which was not stored. Check the address in a browser.")
@@ -114,11 +117,3 @@ class Fetcher:
                 body.close()
                 raise
         return body
-
-
-def _seconds(retry_after: str) -> float:
-    with suppress(ValueError, OverflowError):
-        if retry_after.isdecimal():
-            return float(retry_after)
-        return max(parsedate_to_datetime(retry_after).timestamp() - time.time(), 0)
-    return 0

@@ -37,6 +37,7 @@ class _Crop:
 
     files: list[File] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
+    unchecked: dict[str, str] = field(default_factory=dict)
     kept_out: dict[str, str] = field(default_factory=dict)
     changes: Counter[str] = field(default_factory=Counter)
     error: Exception | None = None
@@ -58,17 +59,25 @@ class Harvest:
 
     async def fetch(self, sources: Mapping[str, Source], manifest: Mapping[str, Source]) -> None:
         catalog = self._store.catalog()
-        if version := catalog.current(self._ticker):
-            self._held = catalog.inventory(self._ticker, version).by_path
+        if version := await self._store.run(catalog.current, self._ticker):
+            self._held = (await self._store.run(catalog.inventory, self._ticker, version)).by_path
         self.previous_version = version
-        self._fetched = self._runs.fetched(self._ticker)
+        self._fetched = await asyncio.to_thread(self._runs.fetched, self._ticker)
         self._crops = {name: _Crop() for name in sources}
         identity = next((s.identity for s in manifest.values() if isinstance(s, Edgar) and s.identity), None)
         async with AsyncExitStack() as cleanup, asyncio.TaskGroup() as group:
             for name, source in sources.items():
-                failures = self._crops[name].failures
+                crop = self._crops[name]
                 visit = Visit(
-                    name, self._ticker, self._store, self._held, self._force, identity, cleanup, failures
+                    name,
+                    self._ticker,
+                    self._store,
+                    self._held,
+                    self._force,
+                    identity,
+                    cleanup,
+                    crop.failures,
+                    crop.unchecked,
                 )
                 group.create_task(self._visit(source, visit))
 
@@ -83,7 +92,7 @@ class Harvest:
             return
         new = []
         for item in items:
-            if file := self._already_have(item):
+            if file := await self._store.run(self._already_have, item):
                 crop.files.append(file)
             else:
                 new.append(item)
@@ -211,6 +220,10 @@ def _report(name: str, crop: _Crop) -> SourceReport:
         state, reason = "missing" if isinstance(crop.error, NothingThere) else "failed", explain(crop.error)
     if crop.failures and state != "failed":
         state, reason = "failed", f"{count(len(crop.failures), 'file')} could not be fetched."
+    if crop.unchecked and not reason:
+        what, why = max(crop.unchecked.items())
+        more = f", and {len(crop.unchecked) - 1:,} more" if len(crop.unchecked) > 1 else ""
+        reason = f"It could not check {what}{more}. {_storable(why)}"
     landed = [file for file in crop.files if file.path not in crop.kept_out]
     problems = [*crop.failures.items()][:PROBLEMS_LISTED] + [*crop.kept_out.items()][:PROBLEMS_LISTED]
     return SourceReport(

@@ -46,6 +46,8 @@ class Visit:
     cleanup: AsyncExitStack
     failures: dict[str, str]
     """Why each path could not be listed or fetched."""
+    unchecked: dict[str, str]
+    """Why the source could not say whether it has these. They are shown, and do not fail the run."""
 
 
 class Options(BaseModel):

@@ -131,11 +131,26 @@ async def test_paths_never_collide_or_move(client, edgar):
     assert (await client.gather("BRK.B", source="edgar", force=True))[0].added == 0
 
 
-async def test_all_exhibits_include_the_annual_report(client, edgar, manifest):
-    edgar.file("10-K", "2025-02-01", exhibits=[("EX-13", "report.htm"), ("EX-131", "no.htm")])
+async def test_statements_that_are_in_an_exhibit_come_by_default(client, edgar, manifest):
+    edgar.file("10-K", "2025-02-01", exhibits=[("EX-13", "a.htm"), ("EX-131", "b.htm"), ("EX-99", "c.htm")])
+    edgar.file("20-F", "2025-03-01", exhibits=[("EX-13.1", "certification.htm"), ("EX-15.1", "report.htm")])
+    edgar.file("8-K", "2025-04-01", items="7.01", exhibits=[("EX-99.1", "slides.htm")])
+    await client.gather("BRK.B")
+    by_default = {path for path in await files_of(client) if "-ex" in path}
+    assert by_default == {"10-K/2025-02-01-ex13.htm", "20-F/2025-03-01-ex15.1.htm"}
     manifest("[sources.edgar]\nexhibits = 'all'")
     await client.gather("BRK.B")
-    assert list(await files_of(client)) == ["10-K/2025-02-01-ex13.htm", "10-K/2025-02-01.htm"]
+    more = {path for path in await files_of(client) if "-ex" in path} - by_default
+    assert more == {"10-K/2025-02-01-ex99.htm", "8-K/2025-04-01-ex99.1.htm"}
+
+
+@pytest.mark.parametrize(("status", "state"), [(404, "landed"), (503, "failed")])
+async def test_exhibits_that_could_not_be_listed_are_named(client, edgar, status, state):
+    edgar.file("10-K", "2025-02-01")
+    edgar.routes["/Archives/edgar/data/7/0000000007-25-000001-index.html"] = Answer(status=status)
+    await client.gather("BRK.B")
+    coverage = await client.coverage("BRK.B")
+    assert coverage[0].state == state and "the exhibits of 10-K/2025-02-01" in str(coverage)
 
 
 async def test_busy_and_cut_replies_are_retried_and_bad_ones_are_not_stored(client, edgar):

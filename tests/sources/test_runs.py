@@ -138,7 +138,7 @@ async def test_the_rate_limit_spans_processes(client, edgar, manifest, monkeypat
     for day in range(10, 16):
         edgar.file("8-K", f"2025-01-{day}")
     manifest("[sources.edgar]\nciks = { ONE = 7, TWO = 7 }")
-    asked, release = edgar.hold(edgar.file("10-K", "2025-02-01"))
+    asked, release = edgar.hold(edgar.file("10-Q", "2025-02-01"))
     release.set()
     with gather_elsewhere("ONE") as process:
         await asyncio.to_thread(asked.wait, 60)
