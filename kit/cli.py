@@ -1,5 +1,6 @@
 """The `kit` command."""
 
+import gc
 import os
 import sys
 
@@ -7,7 +8,12 @@ import sys
 def main() -> None:
     words = sys.argv[1:]
     status = run_directly(words)
-    sys.exit(run_verb(words) if status is None else status)
+    if status is None:
+        # Collecting garbage while the SDK loads, and again at exit, costs a third of a verb's time.
+        gc.set_threshold(100_000)
+        status = run_verb(words)
+        gc.freeze()
+    sys.exit(status)
 
 
 def run_directly(words: list[str]) -> int | None:

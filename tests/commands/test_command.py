@@ -29,6 +29,11 @@ def test_the_verbs_print_the_documented_json(command, tmp_path):
     assert command("call", "raw_list", '{"ticker": "X"}').json["revision"] == second
 
 
+def test_common_options_may_come_before_the_verb(command):
+    assert command("--server", "demo", "--json", "wiki", "read", "ACME").json["ticker"] == "ACME"
+    assert "lss" in command("--json", "lss").err
+
+
 def test_the_demo_runs_and_leaves_the_store_alone(command, home):
     ran = command("demo")
     assert ran.status == 0
