@@ -8,11 +8,13 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from kit.documents.folding import fold
-from kit.documents.sentences import Sentence
+from kit.documents.sentences import BULLETS, Sentence
 
 _TOKEN = re.compile(r"\w+(?:[.,'’]\w+)*|\S")
 _WORD = re.compile(r"\w+(?:[.,']\w+)*")
 _FIGURE = re.compile(r"\d[\d.,]*")
+# A hyphen may come and go with the line's end.
+_TYPESETTING = re.compile(rf"(?<=[^\W\d])-(?=[^\W\d])|[{BULLETS}]")
 
 SIMILAR = 0.5
 RARE_WORDS = 8
@@ -29,7 +31,7 @@ class Difference(NamedTuple):
 
 def find_differences(old: Sequence[Sentence], new: Sequence[Sentence]) -> list[Difference]:
     """In the new document's order, with each removal after the sentence that it used to follow."""
-    old_keys, new_keys = ([fold(sentence.text) for sentence in side] for side in (old, new))
+    old_keys, new_keys = ([_TYPESETTING.sub("", fold(s.text)) for s in side] for side in (old, new))
     same = _identical(old_keys, new_keys)
     taken = set(same.values())
     reworded = _reworded(

@@ -25,7 +25,7 @@ _MARKUP_SIGNS: dict[str, Sequence[str]] = {
     "xml": "<&",
     "json": "\\",
     "markdown": "*_[`\f",
-    "text": ("\f", "-\n"),
+    "text": ("\f", "-\n", "\ufffe"),
 }
 _IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", re.DOTALL)
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"

@@ -8,6 +8,7 @@ _LOOK_ALIKES = {
     **dict.fromkeys("‘’‚‛′`´ʼ‹›", "'"),
     **dict.fromkeys("“”„‟″«»", '"'),
     "−": "-",
+    "\ufffe": "-",  # Text that was saved from PDFium has this for a hyphen at a line end.
     "⁄": "/",
 }
 # Flattening these would change a number: 10² is not 102.

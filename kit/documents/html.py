@@ -60,11 +60,11 @@ def read_html(source: str) -> Text:
     """Read `source` in one pass, with no tree, so that depth and bad nesting cost nothing."""
     # With no line ends left, a token's column is its offset.
     flat = _EMPTY_RAW_ELEMENT.sub(lambda tag: "<wbr".ljust(len(tag[0]) - 1) + ">", flatten_blanks(source))
-    tokens = tokenize(flat, resolve_references=False)
+    tokens = tokenize(_without_xbrl_header(flat), resolve_references=False)
     out = Writer()
     breaks: list[int] = []
     div_gaps: list[int] = []
-    preformatted = raised = False
+    preformatted = raised = after_mark = False
     token: Token | None
     for token in tokens:
         while token is not None:
@@ -100,9 +100,9 @@ def read_html(source: str) -> Text:
                         preformatted = False
             elif kind is _TEXT:
                 # A footnote's number must not become one more digit of the figure that it marks.
-                if raised and (token.data or "")[:1].isdigit() and out.ends_in_digit():
+                if (raised or after_mark) and (token.data or "")[:1].isdigit() and out.ends_in_digit():
                     out.separate(SPACE)
-                raised = False
+                raised, after_mark = False, raised and len(token.data or "") <= 2
                 if preformatted:
                     out.copy(source[token.col : token.col + len(token.data or "")], token.col)
                 else:
@@ -117,6 +117,16 @@ def read_html(source: str) -> Text:
     text = out.finish("html")
     text.page_breaks = offsets(sorted({_next_visible(text, place) for place in breaks}))
     return text
+
+
+def _without_xbrl_header(source: str) -> str:
+    """Blanks in place of its content, which is never shown and can hold half of a filing's tags."""
+    end = source.find("</ix:header>")
+    opening = source.rfind("<ix:header>", 0, max(end, 0))
+    if opening < 0:
+        return source
+    start = opening + len("<ix:header>")
+    return "".join((source[:start], " " * (end - start), source[end:]))
 
 
 def _next_visible(text: Text, place: int) -> int:

@@ -18,7 +18,7 @@ _SPACE, _DASH, _DROPPED, _LONGER = ord(" "), ord("-"), 0, 255
 _ASCII_FOLDS = bytes(ord(fold_character(chr(code)) or "\0") for code in range(128)).ljust(256, b"\0")
 _ASCII_ROLES = np.array([role(chr(code)) if code < 128 else 0 for code in range(256)], np.uint8)
 _SOLID = re.compile(r"[^\s\-\x00-\x1f]")
-_WRAPPED_WORD = re.compile(r"[-\xad\u2010](?<=[^\W\d_].) *+\n[ \t]*+(?=[^\W\d_])")
+_WRAPPED_WORD = re.compile(r"[-\xad\u2010\ufffe](?<=[^\W\d_].)(?: *+\n[ \t]*+|(?<=\ufffe))(?=[^\W\d_])")
 
 
 def build_index(text: str, *, wrapped: bool) -> Index:

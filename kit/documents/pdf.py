@@ -2,7 +2,9 @@
 
 import re
 import threading
+from collections.abc import Callable
 from contextlib import closing
+from ctypes import c_double
 
 import pypdfium2 as pdfium
 
@@ -15,6 +17,9 @@ _PDFIUM = threading.Lock()
 _LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
 # PDFium joins a word that is hyphenated at a line end, and leaves one of these for the hyphen.
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe]")
+_DIGITS = re.compile(r"\d[\d.,]*\d")
+# A footnote's number stands off the line by at least this share of its own size.
+_RAISED_BY = 0.2
 
 
 def read_pdf(data: bytes) -> Text:
@@ -43,7 +48,47 @@ def _read_page(document: pdfium.PdfDocument, number: int) -> str | None:
     except pdfium.PdfiumError:
         return None
     with closing(page), closing(page.get_textpage()) as characters:
-        text = characters.get_text_range().replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n")
+        text = _with_marks_apart(characters).replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n")
         if text.strip():
             return _LINE_END_HYPHEN.sub("-\n", text.strip())
         return None if any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])) else ""
+
+
+def _with_marks_apart(characters: pdfium.PdfTextPage) -> str:
+    """A footnote's number must not become one more digit of the figure that it marks."""
+    text: str = characters.get_text_range()
+    page, index_of = characters.raw, _character_indexes(characters, text)
+    x, y = c_double(), c_double()
+
+    def origin(index: int) -> tuple[float, float]:
+        pdfium.raw.FPDFText_GetCharOrigin(page, index, x, y)
+        return x.value, y.value
+
+    def leaves_the_line(index: int) -> bool:
+        matrix = pdfium.raw.FS_MATRIX()
+        pdfium.raw.FPDFText_GetMatrix(page, index, matrix)
+        (left, bottom), (right, top) = origin(index - 1), origin(index)
+        # Both sides are multiplied by the scale along the line, which may be rotated.
+        shift = (top - bottom) * matrix.a - (right - left) * matrix.b
+        size = pdfium.raw.FPDFText_GetFontSize(page, index) * (matrix.a * matrix.d - matrix.b * matrix.c)
+        return bool(abs(shift) > _RAISED_BY * abs(size) > 0)
+
+    def parted(digits: re.Match[str]) -> str:
+        first = index_of(digits.start())
+        if first < 0 or origin(first)[1] == origin(first + len(digits[0]) - 1)[1]:
+            return digits[0]
+        return "".join(
+            f" {char}" if step and char.isdigit() and leaves_the_line(first + step) else char
+            for step, char in enumerate(digits[0])
+        )
+
+    return _DIGITS.sub(parted, text)
+
+
+def _character_indexes(characters: pdfium.PdfTextPage, text: str) -> Callable[[int], int]:
+    """From a place in `text` to PDFium's own list, which can have characters that the text leaves out."""
+    if len(text) == characters.count_chars():
+        return lambda place: place
+    return lambda place: pdfium.raw.FPDFText_GetCharIndexFromTextIndex(
+        characters.raw, len(text[:place].encode("utf-16-le", "surrogatepass")) // 2
+    )

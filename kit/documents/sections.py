@@ -6,44 +6,20 @@ dropped, and of the rest the best-supported run in the form's own order is kept.
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from kit.documents.section_headings import MAX_TITLE, Candidate, as_lines, find_candidates
 from kit.documents.sections_by_form import expected_part, has_usual_title, infer_form
 from kit.documents.text import Text
 
-_HEADING = re.compile(
-    r"""\n[^\S\n]*(?P<heading>
-    (?:part\s*(?P<part>IV|I{1,3})\b[^\n\w]*(?:(?:financial|other)\ information[^\n\w]*)?)?
-    i\ ?t\ ?e\ ?ms?[^\S\n]*[.:]?\s{0,3}(?P<number>\d{1,2})(?:\.\ ?(?P<decimals>\d\d))?(?!\d|,\d)
-    (?:(?P<letter>(?-i:[A-K]|[a-c]))\b
-      |[.\ ](?P<set_off>(?-i:[A-K]))(?=[.:]\s|\s[-–—]|\t)
-      |\((?P<bracketed>(?-i:[A-C]))\))?
-    (?P<others>(?:\.?(?:,|,?\ and|\ &|\ through|\ to)\ \d{1,2}[A-C]?\b)*)
-    (?:\ ?\([a-z0-9]\))*
-    )(?P<rest>[^\n]*)""",
-    re.IGNORECASE | re.VERBOSE,
-)
-# Text from a PDF can join a heading to the end of the paragraph above.
-_JOINED_HEADING = re.compile(r"\. (?=(?:Item|ITEM) \d{1,2}[A-C]?\. [A-Z\[][^.\n]{3,150}\.?\n)")
 _PART = re.compile(r"\n[^\S\n]*(part\s*(IV|I{1,3})\b[^\n]{0,60})$", re.IGNORECASE | re.MULTILINE)
 _SIGNATURES = re.compile(r"\n[^\S\n]*(S ?I ?G ?N ?A ?T ?U ?R ?E ?S?|Signatures?)[.:]?[^\S\n]*$", re.MULTILINE)
-_NEXT_LINE = re.compile(r"[\s.:–—-]*([^\n]*)")
 _PAGE_NUMBER = re.compile(r"(?:^|[\s.])(?:[A-Z]{1,2}-)?\d{1,3}(?:\s?[-–]\s?\d{1,3})?\s*$", re.MULTILINE)
-_LEADS_INTO_REFERENCE = re.compile(r"(?:\b(?:see|in|under|to|and|or|of|within|also|with)|[,“(]|\w—)\s*\Z")
-_REFERS_ON = re.compile(
-    r"[”\"]|\b(?:of|in) (?:this|our|the company\S*) (?:annual|quarterly|report|form)"
-    r"|\bfor (?:a|more|further|additional) ",
-    re.IGNORECASE,
-)
-_SEPARATORS = " \t\xa0.:–—-|"
+_LEFT_OUT = re.compile(r"\b(?:n/?a|none|not applicable)\W*$", re.IGNORECASE)
 
-MAX_TITLE = 200
 CONTENTS_GAP = 900
 CONTENTS_ENTRIES = 4
-ROMAN = (None, "I", "II", "III", "IV")
 
 
 class Section(NamedTuple):
@@ -57,30 +33,22 @@ class Section(NamedTuple):
     also: tuple[str, ...] = ()
 
 
-@dataclass
-class _Candidate:
-    start: int
-    item: str
-    title: str
-    also: tuple[str, ...]
-    part: str | None
-    title_on_line: bool
-    usual_title: bool = False
+class Outline(NamedTuple):
+    """`unfound` names the Items that a table of contents lists, but that have no heading."""
 
-    @property
-    def order(self) -> tuple[int, float, str]:
-        number = self.item.rstrip("ABCDEFGHIJK")
-        return ROMAN.index(self.part), float(number), self.item.removeprefix(number)
+    sections: list[Section]
+    unfound: list[str]
 
 
 def find_sections(document: Text) -> list[Section]:
+    return find_outline(document).sections
+
+
+def find_outline(document: Text) -> Outline:
     """Each Item runs to the next Item or Part, and the last one to the signatures or the end."""
-    text = "\n" + document.text.replace("\f", "\n")
-    wrapped = document.kind != "html"
-    if wrapped:
-        text = _JOINED_HEADING.sub(".\n", text)
+    text = as_lines(document)
     parts = [(found.start(1), found.end(), found[2].upper()) for found in _PART.finditer(text)]
-    candidates = list(_candidates(text, wrapped=wrapped))
+    candidates = list(find_candidates(text, wrapped=document.kind != "html"))
     form = infer_form(document.form, [(candidate.item, candidate.title) for candidate in candidates])
     candidates = [
         candidate for candidate in candidates if ("." in candidate.item) == (form == "8-K")
@@ -90,48 +58,51 @@ def find_sections(document: Text) -> list[Section]:
         stated = candidate.part or (parts[above - 1][2] if above else None)
         candidate.part = expected_part(form, candidate.item, candidate.title, stated)
         candidate.usual_title = has_usual_title(form, candidate.part, candidate.item, candidate.title)
-    chosen = _choose(_outside_contents(candidates, text), in_order=form != "8-K")
+    if form == "20-F":
+        # "Item 3.D. Risk Factors" is a part of Item 3.
+        candidates = [c for c in candidates if c.usual_title or c.item.isdigit() or c.item.startswith("16")]
+    headings = _outside_contents(candidates, text, has_pages=form != "8-K")
+    _doubt_other_spellings(headings, text)
+    chosen = _choose(headings, in_order=form != "8-K")
     if not chosen or (document.form is None and not any(candidate.usual_title for candidate in chosen)):
-        return []
+        return Outline([], [])
     signatures = _SIGNATURES.search(text, chosen[-1].start)
     ends = [_part_heading_before(after, before, parts) for before, after in pairwise(chosen)]
     ends.append(signatures.start(1) if signatures else len(text))
-    return [
+    sections = [
         # The offsets are one too high, for the newline put in front of the text.
         Section(c.part, c.item, c.title, c.start - 1, c.start - 1 + len(text[c.start : end].rstrip()), c.also)
         for c, end in zip(chosen, ends, strict=True)
     ]
+    return Outline(sections, _unfound(candidates, headings, chosen))
 
 
-def _candidates(text: str, *, wrapped: bool) -> Iterator[_Candidate]:
-    for found in _HEADING.finditer(text):
-        start = found.start("heading")
-        title = found["rest"].strip(_SEPARATORS)
-        title_on_line = bool(title)
-        if not title and (below := _NEXT_LINE.match(text, found.end())):
-            title = below[1]
-        # A heading may run into its first paragraph.
-        title = " ".join(
-            re.split(r"(?<=[a-z\]]{2})[.:]\s|(?<=[A-Z]{3})[.:]\s", title[: 2 * MAX_TITLE])[0].split()
+def _unfound(candidates: list[Candidate], headings: list[Candidate], chosen: list[Candidate]) -> list[str]:
+    in_body = {heading.start for heading in headings}
+    found = {heading.order for heading in chosen}
+    combined = {item for heading in chosen for item in heading.also}
+    listed = [entry for entry in candidates if entry.start not in in_body and entry.usual_title]
+    return list(
+        dict.fromkeys(
+            entry.item
+            for entry in listed
+            if not (entry.order in found or entry.item in combined or _LEFT_OUT.search(entry.title))
         )
-        if title_on_line and (not (title[0].isupper() or title[0] in "[(") or _REFERS_ON.search(title)):
-            continue
-        if wrapped and _LEADS_INTO_REFERENCE.search(text, max(0, start - 12), start):
-            continue
-        letter = (found["letter"] or found["set_off"] or found["bracketed"] or "").upper()
-        item = (
-            f"{int(found['number'])}.{found['decimals']}"
-            if found["decimals"]
-            else f"{int(found['number'])}{letter}"
-        )
-        also = tuple(re.findall(r"\d+[A-C]?", found["others"].upper()))
-        part = found["part"] and found["part"].upper()
-        yield _Candidate(start, item, title[:MAX_TITLE].strip(_SEPARATORS), also, part, title_on_line)
+    )
 
 
-def _outside_contents(candidates: list[_Candidate], text: str) -> list[_Candidate]:
+def _doubt_other_spellings(headings: list[Candidate], text: str) -> None:
+    """Where most headings say "ITEM", a line that says "Item" is more likely a reference."""
+    titled = [heading for heading in headings if heading.usual_title]
+    others = [heading for heading in titled if not text[heading.start : heading.start + 4].isupper()]
+    if 2 * len(others) < len(titled):
+        for heading in others:
+            heading.doubts += 1
+
+
+def _outside_contents(candidates: list[Candidate], text: str, *, has_pages: bool) -> list[Candidate]:
     """A table of contents is a close run of rising Items that has page numbers, or that is said again."""
-    runs: list[list[_Candidate]] = []
+    runs: list[list[Candidate]] = []
     for candidate in candidates:
         last = runs[-1][-1] if runs else None
         if last and candidate.start - last.start < CONTENTS_GAP and candidate.order > last.order:
@@ -139,13 +110,15 @@ def _outside_contents(candidates: list[_Candidate], text: str) -> list[_Candidat
         else:
             runs.append([candidate])
     last_said = {candidate.order: candidate.start for candidate in candidates if _weight(candidate)}
-    kept: list[_Candidate] = []
+    kept: list[Candidate] = []
     for run in runs:
         entries = [text[entry.start : after.start] for entry, after in pairwise(run)]
-        paged = sum(_has_page_number(entry) for entry in entries)
-        repeated = sum(last_said.get(entry.order, 0) > run[-1].start for entry in run)
-        long_enough = len(run) >= CONTENTS_ENTRIES
-        if not (long_enough and (2 * paged > len(entries) or (not kept and 2 * repeated > len(run)))):
+        paged = has_pages and 2 * sum(map(_has_page_number, entries)) > len(entries)
+        repeated = 2 * sum(last_said.get(entry.order, 0) > run[-1].start for entry in run) > len(run)
+        # Short Items that say only "See page 45" look the same, but they take up where the body left off.
+        goes_on = not repeated and sum(h.usual_title and h.order < run[0].order for h in kept[-10:]) > 1
+        is_contents = (paged and not goes_on) or (repeated and not kept)
+        if not (len(run) >= CONTENTS_ENTRIES and is_contents):
             kept += [entry for entry in run if not _ends_in_page_number(entry)]
     return kept
 
@@ -155,21 +128,23 @@ def _has_page_number(entry: str) -> bool:
     return _PAGE_NUMBER.search(opening, len("Item 00"), MAX_TITLE) is not None
 
 
-def _ends_in_page_number(candidate: _Candidate) -> bool:
+def _ends_in_page_number(candidate: Candidate) -> bool:
     return candidate.title_on_line and _PAGE_NUMBER.search(candidate.title) is not None
 
 
-def _weight(candidate: _Candidate) -> float:
+def _weight(candidate: Candidate) -> float:
     if re.search(r"\(?\bcont(inued|'d|\.)\)?$", candidate.title, re.IGNORECASE):
         return 0.1
     # A bare "Item 7" above whatever a page happens to start with is a running header.
-    return 3 if candidate.usual_title else 1 if candidate.title_on_line else 0
+    if not (candidate.usual_title or (candidate.title_on_line and not candidate.doubts)):
+        return 0
+    return (3 if candidate.usual_title else 1) - candidate.doubts / 4
 
 
-def _choose(candidates: list[_Candidate], *, in_order: bool) -> list[_Candidate]:
+def _choose(candidates: list[Candidate], *, in_order: bool) -> list[Candidate]:
     """The heaviest rising run, with the earliest heading where several would do."""
     candidates = [candidate for candidate in candidates if _weight(candidate)]
-    best: dict[tuple[int, float, str], tuple[float, tuple[_Candidate, ...]]] = {}
+    best: dict[tuple[int, float, str], tuple[float, tuple[Candidate, ...]]] = {}
     for candidate in candidates if in_order else ():
         order = candidate.order
         score, run = max((best[key] for key in best if key < order), key=lambda b: b[0], default=(0, ()))
@@ -178,12 +153,12 @@ def _choose(candidates: list[_Candidate], *, in_order: bool) -> list[_Candidate]
     chosen = {c.order: c for c in max(best.values(), key=lambda b: b[0], default=(0, ()))[1]}
     # Filers do put an Item out of turn, and an 8-K has no order at all.
     for candidate in candidates:
-        if candidate.usual_title or not in_order:
+        if not in_order or (candidate.usual_title and not candidate.doubts):
             chosen.setdefault(candidate.order, candidate)
     return sorted(chosen.values(), key=lambda candidate: candidate.start)
 
 
-def _part_heading_before(after: _Candidate, before: _Candidate, parts: list[tuple[int, int, str]]) -> int:
+def _part_heading_before(after: Candidate, before: Candidate, parts: list[tuple[int, int, str]]) -> int:
     """Where `before` ends: at the heading of the next Part if that directly precedes `after`."""
     if after.part != before.part:
         for start, end, part in parts[bisect_right(parts, (before.start, 0, "")) :]:

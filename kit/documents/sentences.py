@@ -20,7 +20,9 @@ _SENTENCE_END = re.compile(r"[.!?][\"'”’)]*(?=\s+[\"“(•]?[A-Z])")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Za-z]|Inc|Corp|Co|Ltd|Nos?|Mr|Mrs|Ms|Dr|St|vs|Jr|Item \d+[A-C]?|Note \d+))\Z", re.IGNORECASE
 )
-_BULLETS = "•◦▪●·-–*"
+# The last two are the bullets of Word's Symbol and Wingdings fonts, as a PDF gives them.
+BULLETS = "•◦▪●·\uf0b7\uf0a7"
+_LIST_MARKS = BULLETS + "-–*"
 
 EDGE_LINES = 3
 MAX_HEADER = 150
@@ -91,10 +93,12 @@ def _is_negative(line: _Line) -> bool:
 
 
 def _continues(document: Text, above: _Line, line: _Line) -> bool:
-    if document.kind in ("csv", "json", "xlsx") or line.text[0] in _BULLETS or "\t" in above.text + line.text:
+    if document.kind in ("csv", "json", "xlsx") or "\t" in above.text + line.text:
+        return False
+    if line.text[0] in _LIST_MARKS:
         return False
     if above.page == line.page:
-        if document.kind == "html" or document.text.count("\n", above.start, line.start) > 1:
+        if document.kind in ("html", "docx") or document.text.count("\n", above.start, line.start) > 1:
             return False
         if _ENDS_IN_FIGURE.search(above.text):
             return False
@@ -119,6 +123,6 @@ def _split(paragraph: list[_Line], number: int) -> Iterator[Sentence]:
         if not _ABBREVIATION.search(joined, max(0, found.start() - 10), found.start())
     ]
     for start, end in zip([0, *ends], [*ends, len(joined)], strict=True):
-        text = joined[start:end].lstrip().lstrip("•◦▪●· \t")
+        text = joined[start:end].lstrip().lstrip(BULLETS + " \t")
         if text:
             yield Sentence(in_document(end - len(text)), in_document(end - 1) + 1, text, number)

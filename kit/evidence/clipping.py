@@ -16,10 +16,10 @@ _RAISED = "²³¹⁰⁴-⁹"
 _LETTERS = rf"(?:[^\W_{_RAISED}\u0e00-\u0eff\u2e80-\ud7ff\uf900-\ufaff]|[\u0300-\u036f])++"
 _JOINT = "|".join(
     [
-        r"(?<=\d)[.,/](?=\d)",
+        r"(?<=\d)[.,/:](?=\d)",
         r"(?<=\d)['’\u2009\u202f\xa0](?=\d{3}\b)",
         r"(?<=[nN])['’](?=[tT]\b)",
-        r"(?<=[^\W\d])[-\xad\u2010] *\n[ \t]*(?=[^\W\d])",
+        r"(?<=[^\W\d])(?:[-\xad\u2010] *\n[ \t]*|\ufffe)(?=[^\W\d])",
         rf"[{UNSEEN}]+",
     ]
 )
@@ -67,6 +67,7 @@ _AUXILIARY = re.compile(
 _JOINING_DASH = re.compile(rf"(?:(?<=[\w%)])|(?<={DASH})){DASH}+(?:{CURRENCY}\s*)?\.?\d")
 _VISIBLE = re.compile(rf"[^\s\x00-\x1f\x7f-\x9f\u0300-\u036f{UNSEEN}]")
 _QUOTED_OR_COMMA = re.compile(r'("[^"\n]*"?)|,')
+_SPACED_THOUSANDS = re.compile(r"(?<![\w.,])\d{1,3}(?: \d{3})+\b")
 _REACH = 48
 
 
@@ -115,6 +116,9 @@ def _token_around(text: str, cut: int, path: str, tokens: str = _INDIVISIBLE) ->
     window = text[offset : cut + _REACH]
     if "," in window and path.lower().endswith(".csv"):
         window = _with_fields_apart(text, offset, window)
+    elif path.lower().endswith((".htm", ".html", ".xhtml", ".docx", ".xlsx")):
+        # Tabs part their cells, so "1 234 567" is one number. In a PDF it may be three.
+        window = _SPACED_THOUSANDS.sub(lambda number: number[0].replace(" ", "\xa0"), window)
     for token in _compiled(tokens).finditer(window):
         start, end = token.start() + offset, token.end() + offset
         if start >= cut:

@@ -60,7 +60,7 @@ class Document(Result):
         return self.read_tables()
 
     def read_tables(self, *, decimal: str | None = None) -> Tables:
-        """`tables`, given the decimal mark ("." or ",") of a CSV file that leaves it unclear."""
+        """`tables`, given the decimal mark ("." or ",") of a file that leaves it unclear."""
         from kit.evidence.figures.tables import tables_of
 
         return tables_of(self, decimal)

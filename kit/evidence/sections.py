@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, overload
 
 from kit.display import Result, Rows, count
 from kit.documents import fold
-from kit.documents.sections import ROMAN, Section, find_sections
+from kit.documents.section_headings import ROMAN
+from kit.documents.sections import Section, find_outline
 from kit.errors import InputError, NotFoundError, nearest
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ _ITEM_NAME = re.compile(
 _SHORT_NAMES = {"md&a": "discussion and analysis", "mda": "discussion and analysis"}
 CHARACTERS_PER_ROW = 150
 SIGNATURES_LENGTH = 5000
+NO_ITEMS = "This file has no Item headings outside a table of contents or an index. Use its .text."
 
 
 class Item(Result):
@@ -78,7 +80,8 @@ class Sections(Rows[Item]):
     }
 
     def __init__(self, document: Document) -> None:
-        super().__init__(Item(document, section) for section in find_sections(document.content))
+        sections, self.unfound = find_outline(document.content)
+        super().__init__(Item(document, section) for section in sections)
         self._document = document
 
     @property
@@ -96,7 +99,7 @@ class Sections(Rows[Item]):
         found = self._named(index)
         path = self._document.path
         if not found:
-            known = nearest(index, (f"{item.item} ({item.title})" for item in self))
+            known = nearest(index, (f"{item.item} ({item.title})" for item in self)) if self else NO_ITEMS
             raise NotFoundError(f"{path} has no section {index!r}. {known}")
         if len(found) > 1:
             choices = " or ".join(f'"{item.name}" ({item.title})' for item in found)
@@ -111,14 +114,21 @@ class Sections(Rows[Item]):
             roman, arabic, number, letter = numbered.groups()
             part = ROMAN[int(arabic)] if arabic else roman and roman.upper()
             wanted = number + (letter or "").upper()
-            return [item for item in self if wanted in (item.item, *item.also) and part in (None, item.part)]
+            items = [item for item in self if part in (None, item.part)]
+            own = [item for item in items if item.item == wanted]
+            return own or [item for item in items if wanted in item.also]
         words = _SHORT_NAMES.get(fold(name), fold(name))
         exact = [item for item in self if fold(item.title) == words]
         return exact or [item for item in self if words and words in fold(item.title)]
 
     def to_json(self) -> Any:
         document = self._document
-        return {"version": document.version, "path": document.path, "sections": list(map(self._record, self))}
+        return {
+            "version": document.version,
+            "path": document.path,
+            "sections": list(map(self._record, self)),
+            "notes": self._notes(None),
+        }
 
     def _title(self) -> str:
         document = self._document
@@ -144,9 +154,15 @@ class Sections(Rows[Item]):
 
     def _notes(self, limit: int | None) -> list[str]:
         if not self:
-            return ["This file has no Item headings outside a table of contents or an index. Use its .text."]
+            return [NO_ITEMS]
+        notes = []
+        if self.unfound:
+            notes.append(
+                f"The table of contents lists Items that have no heading: {', '.join(self.unfound)}. "
+                "Any text of theirs is in what comes before them."
+            )
         if len(self.after) > SIGNATURES_LENGTH:
-            return [
+            notes.append(
                 f"{len(self.after):,} characters follow the last Item, from the signatures on: see .after."
-            ]
-        return []
+            )
+        return notes

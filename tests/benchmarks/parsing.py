@@ -42,7 +42,8 @@ def best_seconds(read, data):
     return min(times), counts
 
 
-def main():
+def require_edgartools():
+    """Load it with every socket refused. Returns the list of the network calls that it attempts."""
     attempts = []
 
     def refuse_network(event, arguments):
@@ -56,6 +57,11 @@ def main():
         import edgar.documents  # noqa: F401
     except ImportError:
         sys.exit("Skipped: edgartools is not installed.")
+    return attempts
+
+
+def main():
+    attempts = require_edgartools()
     print("CPU seconds, best of two. Counts are characters, sections, tables and facts.")
     size = ours = theirs = 0
     for path in sorted(require_filings().glob("*/10-K/2*.htm")):

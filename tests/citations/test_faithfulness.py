@@ -42,6 +42,8 @@ FALSE = [
     ("in 2023«-2024» we", "-2024"),
     ("it was un«profitable» then", "profitable"),
     ("it was un-\n«profitable» then", "profitable"),
+    ("it was un\ufffe«profitable» then", "profitable"),
+    ("a split of 10:«1» then", "1"),
     ("the non-«GAAP margin» rose", "GAAP margin"),
     ("we are not «dependent on it» now", "dependent on it"),
     ("we may not be «able to pay» it", "able to pay"),
@@ -117,6 +119,14 @@ async def statuses(client, publish, cases, name="report.txt"):
 
 async def test_a_misleading_quote_never_verifies(client, publish):
     assert await statuses(client, publish, FALSE) == dict.fromkeys(FALSE, "misquoted")
+
+
+async def test_spaces_between_thousands_do_not_part_a_figure_in_html(client, publish):
+    document = await (await publish("<p>Sales of 1&nbsp;234&nbsp;567 euros</p>", "a.htm")).document("a.htm")
+    whole = document.locate(0, len(document.text))
+    quotes = ["234 567 euros", "Sales of 1 234", "1 234 567 euros"]
+    verdict = await client.verify("\n\n".join(markdown_link(quote, whole) for quote in quotes))
+    assert [check.status for check in verdict] == ["misquoted", "misquoted", "verified"]
 
 
 async def test_a_true_quote_verifies_however_it_was_pasted(client, publish):

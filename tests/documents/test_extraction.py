@@ -23,6 +23,7 @@ from tests.documents.samples import found, make_pdf
         ('<head><title/><script src="a"/></head><p>shown</p>', "shown"),
         ('<p title="a>b">1 < 2 &amp; AT&T &bogus; &#150;&#x1F600;&lt', "1 < 2 & AT&T &bogus; –😀<"),
         ('in<div style="display:inline">li</div>ne', "inline"),
+        ("7<sup>1</sup> and <sup>2</sup>60", "7 1 and 2 60"),
         ("<pre>a   b\n  c</pre>d   e", "a   b\n  c\nd e"),
         ("a</>b<![CDATA[no]]>c<!-- never closed <p>no", "abc"),
         ("a\0b <p cut='", "a b"),
@@ -84,6 +85,12 @@ def test_pdf_pages_keep_their_numbers():
     assert text.anchor(0, last + 1) == Anchor("page", 1, 4)
     assert text.text[slice(*text.span(Anchor("page", 4, 4)))] == "Last page"
     assert Text.from_bytes(text.to_bytes()) == text
+
+
+@pytest.mark.parametrize("matrix", ["1 0 0 1", "0 1 -1 0"])
+def test_a_raised_number_in_a_pdf_is_no_part_of_the_figure(matrix):
+    line = f") Tj {matrix} 300 300 Tm (Sales of 1,234) Tj /F 8 Tf 3 Ts (1) Tj /F 12 Tf 0 Ts ( rose 12.5"
+    assert extract(make_pdf([line]), "a.pdf").text.split() == ["Sales", "of", "1,234", "1", "rose", "12.5"]
 
 
 def test_pdfs_can_be_read_from_many_threads():

@@ -98,3 +98,11 @@ def test_line_end_hyphens_agree_with_a_pattern_over_the_source():
 def test_repetitive_text_and_queries():
     assert len(found("a " * 40_000, "a a a a", "a.txt")) == 10_000
     assert found("a " * 400_000, "a " * 200 + "aa", "a.txt") == []
+
+
+@pytest.mark.parametrize(
+    "query", ["third-party COVID-19 manufacturing", "thirdparty COVID-19 manu-facturing"]
+)
+def test_text_saved_from_pdfium_has_its_own_line_end_hyphen(query):
+    source = "third\ufffeparty COVID\ufffe19 manu\ufffefacturing"
+    assert found(source, query, "a.txt") == [source]

@@ -143,3 +143,18 @@ async def test_a_table_and_a_fact_show_as_text_in_a_kernel(kernel, tmp_path):
     shown = kernel.run("%kit tables T --number 0").html
     assert "&lt;img src=x&gt;" in shown and "<img" not in shown
     assert "us-gaap:Revenues, annual" in kernel.run("%kit facts T Revenues --series").html
+
+
+@pytest.mark.parametrize(
+    ("printed", "values"),
+    [
+        (["1.234,5", "1.234", "(7,5)"], [1234.5, 1234, -7.5]),
+        (["1&nbsp;234,5", "12", "0,25"], [1234.5, 12, 0.25]),
+        (["1&nbsp;234", "1.5", "100<br>200"], [1234, 1.5, None]),
+        (["1,234", "1,2", "2,345"], [1234, None, 2345]),
+        (["2010", "1995", "5"], [2010, 1995, 5]),
+    ],
+)
+async def test_figures_are_read_as_their_document_writes_them(document_of, printed, values):
+    (found,) = (await document_of(table("|2024|2023", *(f"Row|{cell}|{cell}" for cell in printed)))).tables
+    assert [row["2024"] for row in found] == values

@@ -5,6 +5,10 @@ from datetime import datetime
 import docx
 import openpyxl
 import pytest
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.utils.datetime import WINDOWS_EPOCH
 
 from kit.documents import Text, extract
@@ -131,3 +135,16 @@ async def test_a_format_that_shows_millions_does_not_scale_twice(document_of):
     book.active["B2"].number_format = "#,##0,,"
     (table,) = (await document_of(saved(book), "a.xlsx")).tables
     assert (table[0].cells[1].text, table[0]["2025"] * table.scale) == ("4,120", 4_120_000_000)
+
+
+def test_a_raised_number_is_no_part_of_the_figure():
+    book = openpyxl.Workbook()
+    book.active["A1"] = CellRichText("1,200", TextBlock(InlineFont(vertAlign="superscript"), "1"))
+    assert extract(saved(book), "a.xlsx").text.split() == ["Sheet", "1,200¹"]
+
+    report = docx.Document()
+    paragraph = report.add_paragraph("1,200")
+    # LibreOffice raises text by its position, where Word marks it as a superscript.
+    paragraph.add_run("1").element.get_or_add_rPr().append(OxmlElement("w:position", {qn("w:val"): "8"}))
+    paragraph.add_run("60")
+    assert extract(saved(report), "a.docx").text.split() == ["1,200", "1", "60"]

@@ -55,6 +55,8 @@ async def test_nvidia_2025(shared, client, verifies):
         ("B", 11, "%"),
         ("C", 11, "%"),
     ]
+    notes = document.tables.find("3.70% Notes Due 2060").row("3.70% Notes Due 2060")
+    assert Decimal("0.037") in [fact.value for fact in notes.facts]
     await verifies([*document.facts, *(row for table in document.tables for row in table)])
 
 
@@ -93,4 +95,4 @@ def test_tagged_numbers_in_tables_keep_their_magnitude_and_row(shared):
     # The words are such as "3.70% Notes due 2060" and "less allowances of $506", kept whole in their row.
     assert places.total() > 19_000
     assert places["number"] / places.total() > 0.975
-    assert (places["wrong"] + places["lost"]) / places.total() < 0.001
+    assert places["wrong"] + places["lost"] == 0

@@ -92,3 +92,14 @@ async def test_nvidia_added_the_ai_diffusion_risk(client, shared):
     diff = await (await client.evidence.snapshot("NVDA")).diff(section="1A")
     assert sum("AI Diffusion" in row.text for row in diff.added) >= 8
     assert not any("Table of Contents" in row.text or row.text.isdigit() for row in diff)
+
+
+def test_a_new_line_break_or_bullet_is_not_a_change():
+    old, new = (
+        find_sentences(extract(source.encode(), "filing.txt"))
+        for source in (
+            "We rely on third-party manu-\nfacturing.\n· One plant makes it all.",
+            "We rely on third\ufffeparty manufacturing.\n\uf0b7 One plant makes it all.",
+        )
+    )
+    assert find_differences(old, new) == []

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from kit.documents import extract
-from kit.documents.sections import find_sections
+from kit.documents.sections import find_outline, find_sections
 from kit.errors import InputError, NotFoundError
 
 PROSE = "The company makes widgets and sells them in many countries. " * 20
@@ -84,6 +84,64 @@ def test_wrapped_text_has_references_at_line_starts_and_headings_at_line_ends():
     lines = ["Item 1. Business", PROSE + "as we say in", "Item 2. Properties", PROSE + "Item 2. Properties"]
     found = sections(*lines, "A mill.", name="filing.txt")
     assert found[1][1] == "Item 2. Properties\nA mill."
+
+
+@pytest.mark.parametrize(
+    ("style", "name"),
+    [
+        ("&#8203;Item &#8203;{}.&#8203; {}", "filing.htm"),
+        ("Item {}.</p><p>&#8203;</p><p>{}", "filing.htm"),
+        ("Item No. {}) {}", "filing.htm"),
+        ("item {} • {}", "filing.htm"),
+        ("Item {0}, 9</p><p>ITEM {0}. {1}", "filing.htm"),
+        ("## **Item {}. {}**", "filing.md"),
+    ],
+)
+def test_other_filers_styles(style, name):
+    found = sections(*(block for entry in ANNUAL for block in (style.format(*entry), PROSE)), name=name)
+    assert [(section.item, section.title, section.also) for section, _ in found] == [(*e, ()) for e in ANNUAL]
+
+
+@pytest.mark.parametrize(
+    ("heading", "reference"),
+    [
+        ("Item 1A. Risk Factors", "Item 1A. Risk Factors describes these."),
+        ("Item 1A. Risk Factors", "Sales fell. See\nItem 1A. Risk Factors"),
+        ("Item 1A. Risk Factors", "Read the section that is called\nItem 1A. Risk Factors"),
+        ("ITEM 1A. RISK FACTORS", "Item 1A. Risk Factors"),
+    ],
+)
+def test_an_earlier_reference_does_not_take_the_headings_place(heading, reference):
+    lines = ["ITEM 1. BUSINESS", PROSE, reference, PROSE, heading, "Risks.", PROSE, "ITEM 2. PROPERTIES"]
+    assert sections(*lines, name="filing.txt")[1][1].startswith(f"{heading}\nRisks.")
+
+
+def test_short_items_that_point_to_a_page_are_not_a_table_of_contents():
+    short = [block for item, title in ANNUAL[2:] for block in (f"Item {item}. {title}", "See page 45")]
+    found = sections("Item 1. Business", PROSE, "Item 1A. Risk Factors", PROSE, *short)
+    assert [(section.item, section.title) for section, _ in found] == ANNUAL
+
+
+def test_a_heading_may_name_several_items():
+    headings = ["Item 1 and Item 2. Business", "Item 3. Legal Proceedings", "Items 10-13. Directors"]
+    found = sections(*(block for heading in headings for block in (heading, PROSE)))
+    assert [section.also for section, _ in found] == [("2",), (), ("11", "12", "13")]
+    assert sections("Items 2.02 and 7.01. Results of Operations", "A.")[0][0].also == ("7.01",)
+
+
+def test_the_lettered_parts_of_a_20f_item_stay_in_it():
+    headings = ["3. Key Information", "3.D. Risk Factors", "4. Information on the Company", "4.A. History"]
+    found = sections(
+        *(block for h in [*headings, "4A. Unresolved Comments"] for block in (f"Item {h}", PROSE))
+    )
+    assert [section.item for section, _ in found] == ["3", "4", "4A"]
+
+
+def test_a_listed_item_with_no_heading_is_reported():
+    contents = [f"Item {item}. {title} 12" for item, title in ANNUAL]
+    body = [f"Item {item}. {title}\n{PROSE}" for item, title in ANNUAL if item != "7"]
+    outline = find_outline(extract("\n".join([*contents, PROSE, *body]).encode(), "filing.txt"))
+    assert outline.unfound == ["7"]
 
 
 def test_an_agenda_is_not_a_filing():

@@ -1,5 +1,6 @@
 """A Word document as text: its paragraphs and table rows in order, then its footnotes and endnotes."""
 
+import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
@@ -13,6 +14,10 @@ from kit.errors import UnreadableError
 # Tracked deletions, the second copy that a drawing keeps of its text, and properties.
 _UNSEEN = ("del", "moveFrom", "Fallback", "pPr", "rPr", "rt")
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
+# Follows a footnote's mark, and becomes a space before a digit. XML cannot hold it.
+_MARK_END = "\0"
+_MARK_BEFORE_DIGIT = re.compile(rf"{_MARK_END}(?=\d)")
+_RAISED_HALF_POINTS = 4
 
 
 def read_docx(package: Package, main: str) -> tuple[Text, list[Grid]]:
@@ -30,7 +35,7 @@ def read_docx(package: Package, main: str) -> tuple[Text, list[Grid]]:
 
 
 def _tidy(pieces: Iterator[str]) -> str:
-    return " ".join("".join(pieces).split())
+    return " ".join(_MARK_BEFORE_DIGIT.sub(" ", "".join(pieces)).replace(_MARK_END, "").split())
 
 
 def _is_on(element: Element, path: str) -> bool:
@@ -50,13 +55,18 @@ def _words(element: Element, marks: list[str] | None = None) -> Iterator[str]:
             marks.append(_tidy(_words(child)))
         elif _is_footnote(child):
             # It must not become one more digit of the figure that it marks.
-            yield from (" ", *_words(child))
+            yield from (" ", *_words(child), _MARK_END)
         else:
             yield from (" ", *_words(child, marks), " ") if child.tag == "p" else _words(child, marks)
 
 
 def _is_footnote(run: Element) -> bool:
-    raised = run.tag == "r" and run.find("rPr/vertAlign[@val='superscript']") is not None
+    if run.tag != "r":
+        return False
+    lifts = (position.get("val", "") for position in run.findall("rPr/position"))
+    raised = run.find("rPr/vertAlign[@val='superscript']") is not None or any(
+        lift.isdecimal() and int(lift) >= _RAISED_HALF_POINTS for lift in lifts
+    )
     return raised and is_footnote_mark("".join(piece.text or "" for piece in run.findall("t")))
 
 

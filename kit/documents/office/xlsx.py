@@ -20,6 +20,7 @@ from kit.errors import UnreadableError
 NOT_CALCULATED = "#UNCALCULATED"
 
 _ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # The formats with these numbers are dates in East Asian versions of Excel.
 _FORMATS = {**dict.fromkeys((*range(27, 37), *range(50, 59)), "yyyy-mm-dd"), **BUILTIN_FORMATS}
 # openpyxl lacks the semicolons of this accounting format.
@@ -49,7 +50,12 @@ def read_xlsx(package: Package, main: str) -> tuple[Text, list[Grid]]:
 
 def _string(element: Element) -> str:
     """Without the phonetic guides that Japanese text carries."""
-    text = "".join(piece.text or "" for piece in (*element.findall("t"), *element.findall("r/t")))
+    text = element.findtext("t") or ""
+    for run in element.findall("r"):
+        piece = run.findtext("t") or ""
+        # A footnote's number must not become one more digit of the figure that it marks.
+        marks_figure = text[-1:].isdigit() and run.find("rPr/vertAlign[@val='superscript']") is not None
+        text += piece.translate(_RAISED) if marks_figure else piece
     return " ".join(_ESCAPE.sub(lambda code: chr(int(code[1], 16)), text).split())
 
 

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from kit.documents.encoding import decode_source
+from kit.documents.tables.continental import reread_figures
 from kit.documents.tables.grid import Cell, Grid, Kind
 from kit.documents.tables.tidy import Column, Line, Tidy, carry_over, tidy
 from kit.documents.text import Text
@@ -17,7 +18,9 @@ def read_tables(data: bytes, text: Text, decimal: str | None = None) -> tuple[li
         raise InputError(f'The decimal mark is {decimal!r}. Give "." or ",".')
     tables: list[Tidy] = []
     refused = []
-    for grid in _grids(data, text, decimal):
+    grids = _grids(data, text, decimal)
+    reread_figures(grids, text.text, decimal)
+    for grid in grids:
         if grid.refusal:
             refused.append(grid.refusal)
         else:

@@ -228,9 +228,10 @@ class Layout:
             return with_figures or not labelled_above
         if labelled_above or not with_figures:
             return False
-        return all(map(is_period, row[1:])) or not any(
-            cell.value or is_period(cell) for cell in (*above[-1], *row)
-        )
+        if all(map(is_period, row[1:])):
+            # Under "2024", the 2010 beside "Stores" is a count.
+            return not all(cell.kind is Kind.LOOSE_NUMBER for cell in (*above[-1], *row[1:]))
+        return not any(cell.value or is_period(cell) for cell in (*above[-1], *row))
 
     def _inherit(self, old: list[Row], new: list[Row]) -> list[Row]:
         """A lower table often repeats only the heading that changes, such as the year."""

@@ -13,7 +13,6 @@ from pathlib import Path
 from kit.documents import EXTRACTOR_VERSION
 from kit.errors import StoreError
 from kit.evidence.retrieval.index import FORMAT, Index
-from kit.evidence.storage import write_atomically
 from kit.evidence.store import Store
 from kit.wire.evidence import File
 
@@ -61,10 +60,9 @@ def _built(store: Store, files: Sequence[File], archive: Path) -> Index:
         raise StoreError(
             f"Could not build the search index: {error}. Check the temporary folder's free space."
         ) from error
-    # A full or read-only store costs only speed here.
-    with suppress(StoreError, OSError):
+    with suppress(OSError):
         if index.lasting:
-            write_atomically(archive, packed, scratch=store.blobs.scratch, durable=False)
+            store.disposable.write(archive, packed)
             by_age = sorted(archive.parent.glob("*.zip"), key=lambda path: path.stat().st_mtime_ns)
             for old in by_age[:-MAX_ON_DISK]:
                 old.unlink(missing_ok=True)

@@ -25,7 +25,7 @@ from kit.progress import progress_bar
 from kit.wire.evidence import File
 
 # Raise this whenever the same text would give other passages, terms or descriptions.
-FORMAT = 2
+FORMAT = 3
 WRITER_BYTES = 128_000_000
 _CONTENTS = "contents.json"
 

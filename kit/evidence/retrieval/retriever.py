@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from kit.errors import InputError, NotFoundError
+from kit.errors import InputError
 from kit.evidence.document import Document
 from kit.evidence.inventory import Inventory
 from kit.evidence.quoting import Citation, citation_at
@@ -18,12 +18,7 @@ from kit.wire.evidence import File
 
 def prepare(store: Store, files: Sequence[File]) -> tuple[Index, dict[str, str]]:
     """The index of the files that are in the store, and why each of the others is not. This may be slow."""
-    absent = {}
-    for file in files:
-        try:
-            store.blobs.path(file)
-        except NotFoundError as error:
-            absent[file.path] = str(error)
+    absent = store.blobs.absent(files)
     index = index_of(store, [file for file in files if file.path not in absent])
     return index, absent
 
