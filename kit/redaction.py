@@ -7,7 +7,7 @@ import traceback
 HIDDEN = "<hidden>"
 # It starts with a plain literal, which the engine finds many times faster than a case-blind "http".
 _SIGNED_URL = re.compile(
-    r"(://[^\s\"'?]{1,2000})\?[^\s\"']{0,4000}?(?i:sig|token|credential|key|expires)[\w-]{0,40}=[^\s\"']*"
+    r"(://[^\s\"'?]{1,2000})\?[^\s\"']{0,4000}?(?i:sig|token|credential|key|expires|hmac|jwt|secret)[\w-]{0,40}=[^\s\"']*"
 )
 _TALKATIVE_LIBRARIES = {
     *("httpx", "httpx2", "httpcore", "httpcore2"),

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from kit import settings, wire
 from kit.client.client import Client
 from kit.client.connection import ONCE_ONLY, READS
+from kit.client.download.links import link_to
 from kit.client.http import Url
 from kit.client.options import Options
 from kit.display import Cell, Rows, byte_size, count
@@ -97,7 +98,7 @@ def _store_checks(store: Store | None) -> list[Check]:
     except KitError as error:
         return [Check("store", "failed", str(error))]
     summary = (
-        f"{count(found.versions, 'version')} in {store.home}; "
+        f"{count(found.versions, 'version')} in {store.storage}; "
         f"{count(found.verified, 'file')} ({byte_size(found.size)}) verified by hash"
     )
     if found.not_downloaded:
@@ -127,7 +128,7 @@ class _Doctor:
         if missing := sorted({*READS, *ONCE_ONLY} - set(await self._connection.tools())):
             detail = f"Missing, so their helpers will not work here: {', '.join(missing)}."
             self.checks.append(Check("tools", "warning", detail))
-        ticker = ticker or next(iter(self._client.catalog.tickers()), USUAL_TICKER)
+        ticker = ticker or next(iter(await asyncio.to_thread(self._client.catalog.tickers)), USUAL_TICKER)
         if await self._check("evidence_snapshot", self._snapshot(ticker)):
             await self._evidence()
         await self._shape("status", OtherStatus)
@@ -229,10 +230,10 @@ class _Doctor:
         return f"read {byte_size(len(self._sample))} of {file.path}"
 
     async def _link(self, file: File) -> str:
-        if not file.url:
+        if not (url := link_to(self._client, file)):
             raise NotFoundError("The server gave no link, so files will come through evidence_read, slowly.")
         hosts = self._client.evidence.engine.hosts
-        async with hosts.get(file.url, {"Range": f"bytes=0-{SAMPLE_BYTES - 1}"}) as response:
+        async with hosts.get(url, {"Range": f"bytes=0-{SAMPLE_BYTES - 1}"}) as response:
             start = await anext(response.aiter_bytes(SAMPLE_BYTES), b"")
         if not start or not start.startswith(self._sample[: len(start)]):
             raise ServerError(f"The link to {file.path} gave other bytes. Tell the server's operator.")

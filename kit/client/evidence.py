@@ -9,13 +9,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from kit.client.download.links import PAGE_SIZE
+from kit.client.download.links import PAGE_SIZE, rewritten
 from kit.client.lock import Lock, Pin, Pinned
 from kit.client.loop import gather, on_loop
 from kit.client.matches import Matches
 from kit.client.snapshot import Snapshot
 from kit.display import Rows, count
-from kit.errors import ConflictError, InputError, NotAllowedError, NotFoundError, ServerError
+from kit.errors import ConflictError, InputError, NotAllowedError, NotFoundError, ServerError, nearest
 from kit.evidence import intake
 from kit.evidence.catalog import LOCAL
 from kit.evidence.inventory import Inventory
@@ -35,12 +35,13 @@ OnPage = Callable[[SnapshotPage, str | None], None]
 class Changes(Rows[Change]):
     columns = {"path": "str", "change": "str"}
 
-    def __init__(self, ticker: str, from_version: str, pages: Sequence[ChangesPage]) -> None:
+    def __init__(self, ticker: str, from_version: str, pages: Sequence[ChangesPage], *, stale: bool) -> None:
         super().__init__(change for page in pages for change in page.changes)
         self.ticker = ticker
         self.from_version = from_version
         self.to_version = pages[-1].to_version
         self.truncated = pages[-1].truncated
+        self._stale = stale
 
     def to_json(self) -> Any:
         return {
@@ -55,7 +56,8 @@ class Changes(Rows[Change]):
 
     def _notes(self, limit: int | None) -> list[str]:
         cut = ["Incomplete: the server cut this list short."] if self.truncated else []
-        return cut + super()._notes(limit)
+        stale = ["Offline: this ends at the last version seen online. The server may have a newer one."]
+        return cut + (stale if self._stale else []) + super()._notes(limit)
 
 
 class AddedUnderPin(intake.Added):
@@ -124,16 +126,32 @@ class Evidence:
         self, ticker: str, version: str | None, *, record: bool = True, on_page: OnPage | None = None
     ) -> Snapshot:
         client, catalog = self._client, self._client.catalog
-        inventory = catalog.find(ticker, version) if version else None
+        inventory = await client.store.run(catalog.find, ticker, version) if version else None
         if inventory is None:
-            inventory = await self._list(ticker, version, on_page)
+            try:
+                inventory = await self._list(ticker, version, on_page)
+            except NotFoundError as error:
+                if client.connection.is_kit_server:
+                    raise
+                raise self._missing(ticker, version, error) from None
             if record and not client.in_process:
                 await asyncio.to_thread(catalog.remember, inventory, current=not version)
                 if version and catalog.current(ticker):
                     # What this store last saw as current may be older than a colleague's pin.
                     with suppress(NotFoundError, ServerError):
                         await self._resolve(ticker, None)
-        return Snapshot(client, inventory, latest=catalog.current(ticker) if version else None)
+        latest = await client.store.run(catalog.current, ticker) if version else None
+        return Snapshot(client, inventory, latest=latest)
+
+    def _missing(self, ticker: str, version: str | None, error: NotFoundError) -> NotFoundError:
+        """Another server's reason may not say what is missing, and no tool lists what it has."""
+        catalog = self._client.catalog
+        stored = catalog.versions(ticker) if version else set(catalog.tickers()) - {ticker}
+        remedy = nearest(version or ticker, stored) if stored else "Check the spelling."
+        wanted = f"{ticker} at {version}" if version else ticker
+        return NotFoundError(
+            f"{self._client.server} has no snapshot of {wanted}: {str(error).rstrip('.')}. {remedy}"
+        )
 
     async def _list(self, ticker: str, version: str | None, on_page: OnPage | None) -> Inventory:
         client = self._client
@@ -149,7 +167,10 @@ class Evidence:
             # In process the list is already in the store, and the call only has to name the version.
             limit=1 if client.in_process else PAGE_SIZE,
         ):
-            if not files and (known := client.catalog.find(ticker, page.version)):
+            if not files and (known := await client.store.run(client.catalog.find, ticker, page.version)):
+                for file in page.files:
+                    if (stored := known.by_path.get(file.path)) is None or stored.sha256 != file.sha256:
+                        raise rewritten(ticker, page.version, file.path)
                 return known
             listed = len(files)
             for file in page.files:
@@ -221,12 +242,13 @@ class Evidence:
             to_version=to_version,
             limit=PAGE_SIZE,
         )
-        return Changes(ticker, from_version, [page async for page in pages])
+        stale = self._client.in_process and self._client.catalog.origin != LOCAL and not to_version
+        return Changes(ticker, from_version, [page async for page in pages], stale=stale)
 
     async def versions(self, ticker: str) -> list[str]:
         """The versions that the store holds from this server, oldest first. No tool lists a server's own."""
-        catalog = self._client.catalog
-        return catalog.versions(ticker) or [(await self.snapshot(ticker)).version]
+        stored = await self._client.store.run(self._client.catalog.versions, ticker)
+        return stored or [(await self.snapshot(ticker)).version]
 
     @on_loop
     async def add(

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from kit import settings
@@ -17,11 +19,25 @@ if TYPE_CHECKING:
     from kit.client.client import Client
 
 UNASKED_BYTES = 500_000_000
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def connections() -> int:
     """How many transfers run at once."""
     return settings.whole_number("KIT_CONNECTIONS", 100)
+
+
+@contextmanager
+def fewer_collections() -> Iterator[None]:
+    """Transfers in flight keep setting off full garbage collections, which find little and cost much."""
+    usual = gc.get_threshold()
+    if raised := 0 < usual[0] < OBJECTS_BETWEEN_COLLECTIONS:
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        if raised:
+            gc.set_threshold(*usual)
 
 
 async def fetch(client: Client, inventory: Inventory, files: Sequence[File], *, asked: bool = False) -> None:
@@ -41,7 +57,8 @@ async def fetch(client: Client, inventory: Inventory, files: Sequence[File], *, 
     engine = client.evidence.engine
     links = engine.links(inventory.ticker, inventory.version)
     links.paths = inventory.paths
-    with blobs.writing() as desk, progress_bar(f"Fetching {inventory.ticker}", total=size, unit="B") as bar:
+    bar = progress_bar(f"Fetching {inventory.ticker}", total=size, unit="B")
+    with bar, blobs.writing() as desk, fewer_collections():
 
         async def bring(file: File) -> None:
             if not blobs.has(file):

@@ -1,8 +1,5 @@
 """A server at a URL, over Streamable HTTP or legacy SSE."""
 
-import email.utils
-import ssl
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cached_property
@@ -19,6 +16,7 @@ from kit.client.naming import holds_credentials, split_url, url_name
 from kit.client.session import OnEnd, client_over
 from kit.client.tokens import Token, token_for
 from kit.errors import AuthenticationError, InputError, RateLimitError, ServerError, UnreachableError
+from kit.network import certificates, retry_after
 from kit.server.http.access import TOKEN_FILE, is_loopback
 
 CONNECT_SECONDS = 10
@@ -66,8 +64,7 @@ class _Http(httpx2.AsyncClient):
         self._token = server.token
         self._has_answered = False
         self._is_local = is_loopback(server.parts.hostname)
-        # Plain HTTP needs no certificates, which are slow to load.
-        verify = server.parts.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        verify = certificates(server.parts.scheme)
         super().__init__(
             headers={"Authorization": f"Bearer {self._token.value}"} if self._token else None,
             # The request's own window ends first. A legacy event stream is silent while idle.
@@ -75,6 +72,7 @@ class _Http(httpx2.AsyncClient):
                 seconds + 5, connect=CONNECT_SECONDS, read=None if server.is_sse else seconds + 5
             ),
             limits=_LIMITS,
+            verify=verify,
             # A transport of its own keeps a loopback request, and its token, away from any proxy.
             transport=httpx2.AsyncHTTPTransport(verify, limits=_LIMITS) if self._is_local else None,
         )
@@ -177,12 +175,3 @@ class _Http(httpx2.AsyncClient):
         if self._is_local and (kept := settings.home() / TOKEN_FILE).is_file():
             remedy += f" If this is your own `kit serve --http`, its token is in {kept}."
         return Failure(AuthenticationError, cause, remedy)
-
-
-def retry_after(header: str) -> float | None:
-    """The seconds that a Retry-After header asks for, given as a number or as a date."""
-    with suppress(ValueError):
-        return seconds if (seconds := float(header)) >= 0 else None
-    with suppress(ValueError, OverflowError):
-        return max(email.utils.parsedate_to_datetime(header).timestamp() - time.time(), 0)
-    return None

@@ -50,5 +50,5 @@ class Command:
                 raise Failure(
                     UnreachableError,
                     f"`{self.name}` did not start as an MCP server: {said or 'it printed nothing'}.",
-                    "Check that it runs in a terminal.",
+                    "Check that it runs in a terminal. A URL starts with http:// or https://.",
                 ) from None

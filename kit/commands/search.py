@@ -4,6 +4,7 @@ from cyclopts import Parameter
 
 from kit.commands._session import DEFAULTS, FreeText, Session
 from kit.display import Result
+from kit.errors import InputError
 
 
 async def search(
@@ -32,6 +33,8 @@ async def search(
         limit: Stop after this many matches.
         server_side: Use another server's own matcher instead of fetching its files.
     """
+    if not (words := " ".join(phrase).strip()):
+        raise InputError(f'There is no phrase to find. Write one like `kit search {ticker} "net sales"`.')
     options: dict[str, Any] = {
         "prefix": path,
         "form": form,
@@ -40,5 +43,5 @@ async def search(
         "server_side": server_side,
     }
     if version:
-        return await (await session.snapshot(ticker, version)).search(" ".join(phrase), **options)
-    return await (await session.client()).evidence.search(ticker, " ".join(phrase), **options)
+        return await (await session.snapshot(ticker, version)).search(words, **options)
+    return await (await session.client()).evidence.search(ticker, words, **options)

@@ -37,10 +37,20 @@ def select(
     return chosen
 
 
+def undecided(files: Sequence[File], *, form: str | None, year: int | None) -> list[File]:
+    """The files that may qualify, where only the document can tell. A filing date is no fiscal year."""
+    return [
+        file
+        for file in files
+        if not file.form or (year is not None and not file.fiscal_year and (not form or _is_form(file, form)))
+    ]
+
+
 def select_by_content(
     store: Store, files: Sequence[File], *, form: str | None, year: int | None
 ) -> list[File]:
     """`select`, reading each document. One that is absent might qualify, so it stays, to be reported."""
-    absent = {file.path for file in files if not store.blobs.has(file)}
+    absent = set(store.blobs.absent(files))
     described = [file if file.path in absent else store.texts.described(file) for file in files]
-    return select(described, form=form, year=year, keep=absent - {file.path for file in files if file.form})
+    unsure = {file.path for file in undecided(files, form=form, year=year)}
+    return select(described, form=form, year=year, keep=absent & unsure)

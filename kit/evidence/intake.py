@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import threading
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,8 @@ from typing import Any
 
 from kit.display import Rows, count
 from kit.errors import ConflictError, InputError, NotFoundError, nearest
-from kit.evidence.names import check_path, clean_ticker
+from kit.evidence.names import check_path, clean_ticker, is_safe_path
+from kit.evidence.storage import overlapped
 from kit.evidence.store import Store
 from kit.progress import progress_bar
 from kit.wire.evidence import File
@@ -20,7 +22,7 @@ CHUNK_BYTES = 1 << 20
 # Larger data files are read by the first search instead, so that adding one takes little memory.
 EAGER_TEXT_BYTES = 32_000_000
 FILING_SUFFIXES = (".htm", ".html", ".xhtml", ".pdf")
-SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
+SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def add(
     if not found:
         left_out = "".join(f" Skipped {outcome.path}: {outcome.reason}." for outcome in skipped[:5])
         raise InputError(f"There are no files to add.{left_out} Name a file, or a folder that has some.")
-    folder = prefix.replace("\\", "/").strip("/") + "/" if prefix else ""
+    folder = "".join(f"{name}/" for name in re.split(r"[/\\]", prefix or "") if name not in ("", "."))
     incoming: dict[str, File] = {}
     outcomes: list[Outcome] = []
 
@@ -91,10 +93,12 @@ def add(
         _refuse_file_as_folder(files)
         return list(files.values())
 
+    def keep(entry: tuple[str, Path]) -> File:
+        return store_file(store, folder + entry[0], _chunks(entry[1], stop))
+
     with store.blobs.writing():
         with progress_bar(f"Adding to {ticker}", total=len(found), unit="file") as bar:
-            for path, source in found:
-                file = store_file(store, folder + path, _chunks(source, stop))
+            for file in overlapped(keep, found, remote=store.storage.remote):
                 if incoming.setdefault(file.path, file).sha256 != file.sha256:
                     raise InputError(
                         f"Two different files would both become {file.path}. Add their parent folder instead."
@@ -125,6 +129,8 @@ def find_files(
     def visit(source: Path, path: str, root: Path) -> None:
         if reason := _reason_to_skip(source, root, avoid):
             skipped.append(Outcome(path or source.name, "skipped", reason))
+        elif path and not is_safe_path(path):
+            skipped.append(Outcome(ascii(path)[1:-1], "skipped", "a name that cannot be stored; rename it"))
         elif source.is_dir():
             for child in sorted(source.iterdir()):
                 visit(child, f"{path}/{child.name}".lstrip("/"), root)
@@ -156,7 +162,7 @@ def _reason_to_skip(source: Path, root: Path, avoid: Path) -> str | None:
     name = source.name
     if (name.startswith((".", "~$")) and name != "..") or name.lower() in SYSTEM_FILES:
         return "hidden"
-    if source != root and source.is_symlink():
+    if source != root and source.is_symlink() and source.exists():
         target, inside = source.resolve(), root.resolve()
         if source.is_dir() or not target.is_relative_to(inside):
             return "a link; name its target to add it"

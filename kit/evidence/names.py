@@ -16,11 +16,15 @@ def clean_ticker(ticker: str) -> str:
     return cleaned
 
 
+def is_safe_path(path: str) -> bool:
+    return not _UNSAFE.search(path) and {"", ".", ".."}.isdisjoint(path.split("/"))
+
+
 def check_path(path: str) -> str:
     """Refuse a path that could leave the folder that it is joined to."""
     if len(path) > MAX_PATH_LENGTH:
         raise InputError(f"The path {path[:60]!r}... is over {MAX_PATH_LENGTH} characters. Shorten it.")
-    if _UNSAFE.search(path) or {"", ".", ".."} & set(path.split("/")):
+    if not is_safe_path(path):
         raise InputError(
             f"{path!r} is not a safe path. Use a relative one such as 10-K/2025.htm, "
             "with no '..', backslash or control character."

@@ -5,11 +5,21 @@ the obvious other spellings of those that it needs, and otherwise the error list
 """
 
 import json
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetPydanticSchema,
+    ValidationError,
+)
+from pydantic_core import core_schema
 
 from kit.errors import NotFoundError, ServerError
+from kit.redaction import redact
 
 SERVER_NAME = "evidence-kit"
 
@@ -30,11 +40,20 @@ def spelled(*names: str, **options: Any) -> Any:
     return Field(validation_alias=AliasChoices(*names), **options)
 
 
+def if_unreadable(default: object) -> GetPydanticSchema:
+    """Marks a field that the kit can do without, so that an unexpected type does not spoil the reply."""
+    return GetPydanticSchema(
+        lambda kind, build: core_schema.with_default_schema(build(kind), default=default, on_error="default")
+    )
+
+
 class Page(Reply):
     """One part of a longer list."""
 
     next_cursor: str | None = spelled("next_cursor", "nextCursor", default=None)
-    truncated: bool = False
+    truncated: Annotated[bool, BeforeValidator(lambda flag: flag or False)] = spelled(
+        "truncated", "is_truncated", "has_more", default=False
+    )
 
 
 def parse(model: type[R], tool: str, text: str) -> R:
@@ -42,7 +61,7 @@ def parse(model: type[R], tool: str, text: str) -> R:
     problem = ""
     try:
         reply = model.model_validate_json(text)
-        if reply.available:
+        if reply.available and not _says_unavailable(reply.model_extra or {}):
             return reply
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
@@ -53,13 +72,29 @@ def parse(model: type[R], tool: str, text: str) -> R:
         fields = None
     if not isinstance(fields, dict):
         raise ServerError(f"The reply to {tool} is not a JSON object. Check the server with `kit doctor`.")
-    if not problem or fields.get("available") is False:
-        reason = fields.get("reason") or fields.get("message") or fields.get("error")
-        raise NotFoundError(str(reason or f"{tool}: the server says that this is not available."))
+    if not problem or _says_unavailable(fields):
+        raise NotFoundError(_reason(fields) or f"{tool} says that this is not available.")
+    if fields.get("error"):
+        raise ServerError(
+            f"{tool} failed: {_reason(fields).rstrip('.')}. Check the server with `kit doctor`."
+        )
     raise ServerError(
         f"The reply to {tool} has a shape that the kit does not know ({problem}). "
         f"Fields received: {', '.join(_field_names(fields)) or 'none'}. Check the server with `kit doctor`."
     )
+
+
+def _says_unavailable(fields: dict[str, Any]) -> bool:
+    return (
+        any(fields.get(name) is False for name in ("available", "is_available", "snapshot_available"))
+        or fields.get("unavailable") is True
+        or fields.get("status") == "unavailable"
+    )
+
+
+def _reason(fields: dict[str, Any]) -> str:
+    reason = fields.get("reason") or fields.get("message") or fields.get("error") or ""
+    return _reason(reason) if isinstance(reason, dict) else redact(str(reason))
 
 
 def _field_names(fields: dict[str, Any]) -> list[str]:

@@ -2,15 +2,17 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
-from kit.wire import Model, Page, Reply, spelled
+from kit.wire import Model, Page, Reply, if_unreadable, spelled
 
 Sha256 = Annotated[
     str,
     StringConstraints(pattern=r"^(sha256:)?[0-9a-fA-F]{64}$"),
     AfterValidator(lambda digest: digest[-64:].lower()),
 ]
+OptionalText = Annotated[str | None, if_unreadable(None)]
+OptionalNumber = Annotated[int | None, if_unreadable(None)]
 
 
 class File(Model):
@@ -19,11 +21,11 @@ class File(Model):
     path: str
     size: int = spelled("size", "bytes", "size_bytes", ge=0)
     sha256: Sha256 = spelled("sha256", "hash", "digest")
-    form: str | None = None
-    fiscal_year: int | None = None
-    period_end: str | None = None
-    filed: str | None = None
-    source_url: str | None = None
+    form: OptionalText = None
+    fiscal_year: OptionalNumber = None
+    period_end: OptionalText = None
+    filed: OptionalText = None
+    source_url: OptionalText = None
     url: str | None = spelled("url", "download_url", "signed_url", default=None, repr=False, exclude=True)
 
     def to_json(self) -> dict[str, Any]:
@@ -35,7 +37,7 @@ class File(Model):
 
 
 class SnapshotPage(Page):
-    version: str
+    version: str = Field(min_length=1)
     files: list[File]
 
 
@@ -54,17 +56,26 @@ class Hit(Model):
     path: str
     start: int | None = spelled("start", "byte_start", "offset", default=None)
     end: int | None = spelled("end", "byte_end", default=None)
-    page: int | None = None
+    page: OptionalNumber = None
     text: str = spelled("text", "match", default="")
     context: str = spelled("context", "snippet", default="", repr=False)
     context_offset: int | None = Field(default=None, repr=False)
-    locator: str = ""
+    locator: Annotated[str, if_unreadable("")] = ""
+
+
+def _as_records(skipped: Any) -> Any:
+    """Another server may give bare paths, or null for none."""
+    if isinstance(skipped, list):
+        return [{"path": item} if isinstance(item, str) else item for item in skipped]
+    return skipped or []
 
 
 class SearchPage(Page):
     version: str
     matches: list[Hit] = spelled("matches", "results")
-    skipped: list[Skipped] = Field(default_factory=list)
+    skipped: Annotated[list[Skipped], BeforeValidator(_as_records)] = spelled(
+        "skipped", "skipped_files", default_factory=list
+    )
 
 
 class Change(Model):

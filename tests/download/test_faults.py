@@ -283,13 +283,12 @@ def test_a_killed_download_resumes_where_it_stopped(server, command, home):
 
 async def test_a_damaged_partial_file_starts_again(server, remote, home):
     server.publish("ACME", {"large.bin": LARGE})
-    server.fail_file("large.bin", Response(404), after=1, times=None)
-    await failed(remote)
-    [partial] = home.glob("tmp/*.part")
+    partial = home / "tmp" / f"{server.entry('ACME', 'v1', 'large.bin')['sha256']}.part"
+    partial.parent.mkdir(exist_ok=True)
     partial.write_bytes(b"\xff" * (len(LARGE) + 64))
-    server.on_file.clear()
     await remote.evidence.download("ACME", "out")
     assert tree(ACME) == {"large.bin": LARGE}
+    assert not partial.exists()
 
 
 async def test_an_interrupted_download_leaves_the_client_usable(server, remote):

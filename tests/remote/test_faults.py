@@ -12,7 +12,7 @@ import pytest
 import kit
 from kit import errors
 from kit.client import connection
-from kit.client.http import retry_after
+from kit.network import CERTIFICATE_VARIABLES, retry_after
 from tests.plain_server import DROP, HANG, LEGACY, MODERN, PlainServer, Response, json_response, rpc_error
 
 pytestmark = pytest.mark.anyio
@@ -286,3 +286,12 @@ async def test_no_secret_reaches_a_log_a_display_or_an_error(plain, connect, cap
     assert "HTTP Request" in caplog.text
     for secret in (plain.token, "query-secret", link[-16:]):
         assert secret not in "\n".join([caplog.text, *shown])
+
+
+@pytest.mark.parametrize("variable", CERTIFICATE_VARIABLES[:3])
+async def test_the_connection_reads_each_certificate_variable(plain, connect, monkeypatch, variable):
+    for name in CERTIFICATE_VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv(variable, "absent.pem")
+    with pytest.raises(errors.InputError, match=f"{variable} names no certificates"):
+        await connect(plain.url.replace("http:", "https:"))

@@ -41,9 +41,18 @@ class Engine:
         self._in_hand: WeakValueDictionary[str, _Turn] = WeakValueDictionary()
 
     async def bring(
-        self, links: Links, file: File, desk: Path, advance: Callable[[int], object]
-    ) -> bytearray | None:
-        """Fetch `file` into the store, over any copy there. Returns its bytes if it is small."""
+        self,
+        links: Links,
+        file: File,
+        desk: Path,
+        advance: Callable[[int], object],
+        *,
+        copy_to: Path | None = None,
+    ) -> bytearray | Path | None:
+        """Fetch `file` into the store, over any copy there.
+
+        Returns a small file's bytes, or a large one's second copy if that could be made in `copy_to`.
+        """
         turn = self._in_hand.setdefault(file.sha256, _Turn())
         async with turn:
             if turn.brought:
@@ -57,12 +66,12 @@ class Engine:
                 turn.brought = True
                 return memory.data
             async with self._partial_slots:
-                with closing(Partial(file, blobs.scratch, desk)) as sink:
+                with closing(Partial(file, blobs.scratch, desk, copy_to)) as sink:
                     advance(sum(len(piece) - len(sink.missing(piece)) for piece in sink.pieces))
                     await Transfer(self, links, file, sink, advance).run()
                     name(sink.finish())
-            turn.brought = True
-            return None
+                    turn.brought = True
+                    return sink.take_copy()
 
 
 class _Turn(asyncio.Lock):

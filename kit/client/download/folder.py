@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Callable, Container
 from enum import Enum, auto
 from pathlib import Path, PurePosixPath
 
@@ -62,6 +62,7 @@ class Found(Enum):
 class TickerFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.existed = root.exists()
         self._inside: set[str] = set()
 
     def target(self, name: str) -> Path:
@@ -78,8 +79,10 @@ class TickerFolder:
         return self.root / name
 
 
-def examine(target: Path, file: File, earlier: Container[str], right: Path | None) -> Found:
-    """What is at `target`. `earlier` has the hashes of the file's other versions, and `right` its bytes."""
+def examine(
+    target: Path, file: File, earlier: Callable[[], Container[str]], right: Callable[[], Path | None]
+) -> Found:
+    """What is at `target`. `earlier` gives the hashes of the file's other versions, and `right` its bytes."""
     with disk_errors(f"read {target}"):
         if not target.is_file():
             return Found.CHANGED if os.path.lexists(target) else Found.NOTHING
@@ -87,9 +90,9 @@ def examine(target: Path, file: File, earlier: Container[str], right: Path | Non
             sha256 = hashlib.file_digest(present, "sha256").hexdigest()
         if sha256 == file.sha256:
             return Found.RIGHT
-        if sha256 in earlier:
+        if sha256 in earlier():
             return Found.OUTDATED
-        return Found.DAMAGED if right and _is_cut_off(target, right) else Found.CHANGED
+        return Found.DAMAGED if (whole := right()) and _is_cut_off(target, whole) else Found.CHANGED
 
 
 def _is_cut_off(target: Path, right: Path) -> bool:

@@ -1,14 +1,12 @@
 """GET requests to download hosts. Nothing here knows the server's token, and no URL is logged or raised."""
 
 import asyncio
-import os
 import random
 import ssl
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import lru_cache
-from pathlib import Path
+from functools import cache
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -17,9 +15,7 @@ from httpx_aiohttp import AiohttpTransport
 
 import kit
 from kit import settings
-from kit.client.http import retry_after
 from kit.errors import (
-    InputError,
     KitError,
     NotAllowedError,
     RateLimitError,
@@ -27,12 +23,12 @@ from kit.errors import (
     ServerTimeoutError,
     UnreachableError,
 )
+from kit.network import certificates, retry_after
 
 CONNECT_SECONDS = 10
 FIRST_PAUSE_SECONDS = 0.2
 LONGEST_PAUSE_SECONDS = 120
 MAX_REDIRECTS = 5
-CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_DIR")
 _HEADERS = {"User-Agent": f"evidence-kit/{kit.__version__}", "Accept": "*/*", "Accept-Encoding": "identity"}
 
 
@@ -48,22 +44,11 @@ def pause(failures: int) -> float:
     return FIRST_PAUSE_SECONDS * 2.0 ** (failures - 1) * random.uniform(0.5, 1.5)
 
 
-@lru_cache(2)
-def _certificates(named: tuple[tuple[str, str], ...]) -> ssl.SSLContext:
-    """Trusts what the variables name, or with none set, certifi's authorities and the system's."""
-    if not named:
-        context = httpx.create_ssl_context()
-        context.load_default_certs()
-        return context
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    for variable, place in named:
-        is_folder = variable == "SSL_CERT_DIR" or Path(place).is_dir()
-        try:
-            context.load_verify_locations(**{"capath" if is_folder else "cafile": place})
-        except OSError as error:
-            raise InputError(
-                f"{variable} names no certificates ({error.strerror}). Correct it or unset it."
-            ) from None
+@cache
+def _usual_certificates() -> ssl.SSLContext:
+    """certifi's authorities, and the system's."""
+    context = httpx.create_ssl_context()
+    context.load_default_certs()
     return context
 
 
@@ -71,15 +56,9 @@ def _transport(url: httpx.URL) -> AiohttpTransport:
     """aiohttp's pool stays quick with a hundred connections, and httpx's own does not."""
     proxies = getproxies()
     proxy = None if proxy_bypass(url.netloc.decode()) else proxies.get(url.scheme) or proxies.get("all")
-    if url.scheme == "https" or (proxy or "").startswith("https:"):
-        context = _certificates(
-            tuple((name, os.environ[name]) for name in CERTIFICATE_VARIABLES if os.getenv(name))
-        )
-    else:
-        # Loading certificates is slow, and plain HTTP needs none. This context trusts nobody.
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    named = certificates("https" if (proxy or "").startswith("https:") else url.scheme)
     return AiohttpTransport(
-        verify=context,
+        verify=_usual_certificates() if named is True else named,
         proxy=httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None,
         limits=httpx.Limits(max_connections=None, keepalive_expiry=15),
     )

@@ -14,16 +14,20 @@ SMALL_BYTES = 1 << 18
 _numbers = itertools.count()
 
 
+def scratch_name(desk: Path) -> Path:
+    return desk / str(next(_numbers))
+
+
 def land(content: bytearray | Path, desk: Path, name: Callable[[Path], None], action: str) -> None:
-    """Write or copy `content` to a scratch file in `desk`, and pass that to `name`."""
-    scratch = desk / str(next(_numbers))
+    """Write or copy `content` to a scratch file in `desk`, unless it is one, and pass that to `name`."""
+    scratch = content if isinstance(content, Path) and content.parent == desk else scratch_name(desk)
     try:
         with disk_errors(action):
-            if isinstance(content, Path):
+            if not isinstance(content, Path):
+                scratch.write_bytes(content)
+            elif content != scratch:
                 shutil.copyfile(content, scratch)
                 _flush_if_large(scratch)
-            else:
-                scratch.write_bytes(content)
             name(scratch)
     except BaseException:
         with suppress(OSError):

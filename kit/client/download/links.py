@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+from urllib.parse import urljoin
 
-from kit.errors import InputError, KitError, ServerError
+from kit.errors import InputError, KitError, NotFoundError, ServerError
 from kit.wire.evidence import File, SnapshotPage
 
 if TYPE_CHECKING:
@@ -23,8 +24,22 @@ PAGE_SIZE = 200
 class Link:
     url: str | None = field(repr=False)
     """None where the server gives no URL for the file."""
+    sha256: str
     cursor: str | None
     """Asks again for the page that this came on."""
+
+
+def rewritten(ticker: str, version: str, path: str) -> ServerError:
+    return ServerError(
+        f"The server's list of {ticker} at {version} has changed at {path}, though a version must never "
+        "change. Tell the server's operator. To drop the stored list and take the new one, run "
+        f'`kit store remove {ticker} --version "{version}"`.'
+    )
+
+
+def link_to(client: Client, file: File) -> str | None:
+    """A link that starts with a slash is on the server's own host."""
+    return urljoin(client.server, file.url) if file.url and file.url.startswith("/") else file.url
 
 
 class Links:
@@ -39,7 +54,8 @@ class Links:
         self._failure: tuple[float, KitError] | None = None
 
     def learn(self, page: SnapshotPage, cursor: str | None) -> None:
-        self._links.update((file.path, Link(file.url, cursor)) for file in page.files)
+        for file in page.files:
+            self._links[file.path] = Link(link_to(self._client, file), file.sha256, cursor)
 
     async def get(self, file: File, *, lapsed: Link | None = None) -> Link:
         """The file's link, other than `lapsed`. One call to the server serves all who wait on that page."""
@@ -54,21 +70,20 @@ class Links:
                     except KitError as error:
                         self._failure = (time.monotonic(), error)
                         raise
-        return self._links[file.path]
+        if (link := self._links[file.path]).sha256 != file.sha256:
+            raise rewritten(self.ticker, self.version, file.path)
+        return link
 
     async def _find(self, file: File, lapsed: Link | None) -> None:
         # A cursor is the last path of the page before, so the page can be asked for without a walk.
         position = bisect_left(self.paths, file.path) // PAGE_SIZE * PAGE_SIZE
         cursor = lapsed.cursor if lapsed else self.paths[position - 1] if position else None
         if cursor:
-            with suppress(InputError, ServerError):
+            with suppress(InputError, NotFoundError, ServerError):
                 if await self._walk(file, cursor):
                     return
         if not await self._walk(file, None):
-            raise ServerError(
-                f"The server no longer lists {file.path} in {self.ticker} at {self.version}, though a "
-                "version must never change. Tell the server's operator."
-            )
+            raise rewritten(self.ticker, self.version, file.path)
 
     async def _walk(self, file: File, cursor: str | None) -> bool:
         async for page in self._client.pages(

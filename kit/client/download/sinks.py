@@ -7,8 +7,9 @@ import shutil
 import struct
 from contextlib import suppress
 from pathlib import Path
-from typing import Protocol
+from typing import BinaryIO, Protocol
 
+from kit.client.download.landing import scratch_name
 from kit.display import byte_size
 from kit.errors import StoreError
 from kit.evidence.storage import disk_errors
@@ -16,6 +17,7 @@ from kit.evidence.workers import try_lock
 from kit.wire.evidence import File
 
 BUFFER_BYTES = 1 << 18
+FLUSH_BYTES = 16 << 20
 _COUNT = struct.Struct("<Q")
 
 
@@ -51,6 +53,55 @@ class Memory:
         return hashlib.sha256(self.data).hexdigest()
 
 
+class _Follower:
+    """Reads a growing file in order, to hash it and perhaps to copy it, so little is left for the end."""
+
+    def __init__(self, source: Path, size: int, copy_to: Path | None) -> None:
+        self.digest = hashlib.sha256()
+        self.copy = copy_to and scratch_name(copy_to)
+        self.reached = 0
+        self.busy: asyncio.Task[None] | None = None
+        self._source = source
+        self._size = size
+        self._flushed = 0
+
+    def advance(self, stop: int) -> None:
+        if stop > self.reached:
+            self.busy = asyncio.create_task(asyncio.to_thread(self._read, range(self.reached, stop)))
+            self.reached = stop
+
+    def _read(self, stretch: range) -> None:
+        try:
+            with self._source.open("rb", buffering=0) as file:
+                file.seek(stretch.start)
+                for at in stretch[:: 1 << 20]:
+                    block = file.read(min(1 << 20, stretch.stop - at))
+                    self.digest.update(block)
+                    self._append(block)
+        except OSError:
+            # This leaves the digest wrong, and so is caught as a mismatch.
+            self.digest.update(b"unread")
+
+    def _append(self, block: bytes) -> None:
+        if not (copy := self.copy):
+            return
+        try:
+            with copy.open("ab") as file:
+                file.write(block)
+                if file.tell() >= min(self._flushed + FLUSH_BYTES, self._size):
+                    self._flushed = file.tell()
+                    _flush_and_forget(file)
+        except OSError:
+            # The store still gets the file, and the plain copy that follows reports the cause.
+            self.drop_copy()
+
+    def drop_copy(self) -> None:
+        copy, self.copy = self.copy, None
+        if copy:
+            with suppress(OSError):
+                copy.unlink()
+
+
 class Partial:
     """The file's bytes, followed by a count of those that each piece has received.
 
@@ -58,7 +109,7 @@ class Partial:
     the hash fails and the file starts again.
     """
 
-    def __init__(self, file: File, scratch: Path, desk: Path) -> None:
+    def __init__(self, file: File, scratch: Path, desk: Path, copy_to: Path | None) -> None:
         _check_room(file, scratch)
         self._size = file.size
         self._step = min(max(file.size // 16 + 1, 1 << 20), 4 << 20)
@@ -74,9 +125,8 @@ class Partial:
             tail = self._file.read(_COUNT.size * len(self.pieces))
         counts = _COUNT.iter_unpack(tail.ljust(_COUNT.size * len(self.pieces), b"\0"))
         self._received = [min(count, len(piece)) for (count,), piece in zip(counts, self.pieces, strict=True)]
-        self._digest = hashlib.sha256()
-        self._hashed = 0
-        self._hashing: asyncio.Task[None] | None = None
+        self._copy_to = copy_to
+        self._follower = _Follower(self.path, file.size, copy_to)
 
     def missing(self, piece: range) -> range:
         return piece[self._received[piece.start // self._step] :]
@@ -88,8 +138,8 @@ class Partial:
             piece = self.pieces[index]
             self._received[index] = max(self._received[index], min(end, piece.stop) - piece.start)
             self._put(self._size + index * _COUNT.size, _COUNT.pack(self._received[index]))
-        if self._hashing is None or self._hashing.done():
-            self._hash_behind()
+        if self._follower.busy is None or self._follower.busy.done():
+            self._follow()
 
     def _put(self, offset: int, data: bytes) -> None:
         with disk_errors(self._action):
@@ -102,38 +152,28 @@ class Partial:
         self._received = [0] * len(self.pieces)
         with disk_errors(self._action):
             self._file.truncate(0)
-        self._digest, self._hashed, self._hashing = hashlib.sha256(), 0, None
+        # The old one's thread may still be at work, so the new one shares nothing with it.
+        self._follower.drop_copy()
+        self._follower = _Follower(self.path, self._size, self._copy_to)
 
-    def _hash_behind(self) -> None:
-        """Hash finished pieces while later ones arrive, so that little is left to do at the end."""
-        start = self._hashed
-        while self._hashed < self._size and not self.missing(
-            piece := self.pieces[self._hashed // self._step]
-        ):
-            self._hashed = piece.stop
-        if self._hashed > start:
-            work = asyncio.to_thread(self._hash, self._digest, range(start, self._hashed))
-            self._hashing = asyncio.create_task(work)
-
-    def _hash(self, digest: "hashlib._Hash", stretch: range) -> None:
-        # A failure here leaves the digest wrong, and so is caught as a mismatch.
-        try:
-            with self.path.open("rb", buffering=0) as file:
-                file.seek(stretch.start)
-                for at in stretch[:: 1 << 20]:
-                    digest.update(file.read(min(1 << 20, stretch.stop - at)))
-        except OSError:
-            digest.update(b"unread")
+    def _follow(self) -> None:
+        """Hand over the finished pieces that come next."""
+        stop = self._follower.reached
+        while stop < self._size and not self.missing(piece := self.pieces[stop // self._step]):
+            stop = piece.stop
+        self._follower.advance(stop)
 
     async def sha256(self) -> str:
-        if self._hashing:
-            await self._hashing
-        self._hash_behind()
         with disk_errors(self._action):
-            await asyncio.gather(
-                asyncio.to_thread(os.fsync, self._file.fileno()), *filter(None, [self._hashing])
-            )
-        return self._digest.hexdigest()
+            await asyncio.gather(asyncio.to_thread(os.fsync, self._file.fileno()), self._catch_up())
+        return self._follower.digest.hexdigest()
+
+    async def _catch_up(self) -> None:
+        if self._follower.busy:
+            await self._follower.busy
+        self._follow()
+        if self._follower.busy:
+            await self._follower.busy
 
     def finish(self) -> Path:
         """The file, without its counts."""
@@ -141,13 +181,27 @@ class Partial:
             self._file.truncate(self._size)
         return self.path
 
+    def take_copy(self) -> Path | None:
+        """The second copy, which holds the very bytes that were hashed."""
+        copy, self._follower.copy = self._follower.copy, None
+        return copy
+
     def close(self) -> None:
+        self._follower.drop_copy()
         self._file.close()
         if not any(self._received):
             with suppress(OSError):
                 self.path.unlink()
         if self._lock:
             self._lock.release()
+
+
+def _flush_and_forget(file: BinaryIO) -> None:
+    """The system can then use the same memory for the next part, which is quicker than finding more."""
+    file.flush()
+    os.fsync(file.fileno())
+    if hasattr(os, "posix_fadvise"):
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def _check_room(file: File, scratch: Path) -> None:
