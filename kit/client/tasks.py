@@ -243,7 +243,12 @@ class TaskClient:
                 bar.update(len(batch["tasks"]))
         skipped = len(state.tasks) - imported
         kept = f" Left {skipped:,} whose id is already on the board." if skipped else ""
-        return Outcome(f"Imported {count(imported, 'task')}.{kept}", imported=imported, skipped=skipped)
+        message = f"Imported {count(imported, 'task')}.{kept}"
+        if unread := statefile.unreadable_times(state.agents):
+            listed = ", ".join(f"{name} ({text[:40]!r})" for name, text in [*unread.items()][:5])
+            message += f" Left out the last_seen of {listed}: it should be like 2026-01-05T10:00:00Z."
+            return Outcome(message, imported=imported, skipped=skipped, unreadable_last_seen=unread)
+        return Outcome(message, imported=imported, skipped=skipped)
 
     @on_loop
     async def clear(self, status: str | None = None) -> Outcome:
@@ -264,7 +269,7 @@ class TaskClient:
         extras: Mapping[str, Any] = {},
         **needed: Any,
     ) -> Task:
-        tool, pins = f"heocode_{kind}", await self._pinned(evidence)
+        tool, pins = f"heocode_{kind}", await self.pins(evidence)
         if pins and not await self._link.accepts(tool, "evidence"):
             text = f"{text}\n\nEvidence: {describe_pins(pins)}"
         extras = {**extras, "from_agent": sender, "evidence": pins or None, "request_id": uuid.uuid4().hex}
@@ -278,7 +283,8 @@ class TaskClient:
         }
         return Task(reply.task or wire.TaskFields.model_validate({"id": reply.task_id, **known}))
 
-    async def _pinned(self, evidence: Pins) -> dict[str, str]:
+    async def pins(self, evidence: Pins) -> dict[str, str]:
+        """The version that `evidence` means for each ticker."""
         if isinstance(evidence, Mapping):
             return dict(evidence)
         pins: dict[str, str] = {}

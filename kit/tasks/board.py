@@ -10,7 +10,8 @@ import json
 import math
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -27,6 +28,9 @@ from kit.tasks.wakeups import Wakeups
 from kit.wire.tasks import FINISHED, MIN_LEASE_SECONDS, STATUSES, Status, TaskType
 
 T = TypeVar("T")
+
+# One change wakes every waiter. They queue here, so that other calls need not queue behind them.
+_WAITERS = ThreadPoolExecutor(4, "kit-waiter")
 
 _ROWS = sql.select(tasks.c.number, tasks.c.record)
 _BY_ID = _ROWS.where(tasks.c.id == sql.bindparam("task_id"))
@@ -45,6 +49,7 @@ class Board:
         self._wakeups = Wakeups(database)
         self._insert = database.insert(tasks).on_conflict_do_nothing().returning(tasks.c.id)
         self._nothing_due_before = 0.0
+        self._last_claim_found_none = False
 
     def close(self) -> None:
         self._wakeups.close()
@@ -103,13 +108,20 @@ class Board:
         """Lease the oldest task that is on offer to the caller."""
         self._presence.note(caller, listening=task_type in (None, "parallel"))
         self._catch_up()
+        # Idle agents look after every change. Under the write lock, that would hold up those at work.
+        if self._last_claim_found_none:
+            with self._database.read() as connection:
+                if not any(_offers(connection, OFFERS, caller, task_type, after=0, batch=1)):
+                    return None
         # A skipped row may be on offer after all, as a parallel task is while another agent claims its part.
         for query in [_LOCK_FREE_OFFERS, _LOCK_OFFERS] if self._database.is_postgres else [OFFERS]:
             with self._database.write() as connection:
                 for _, task in _offers(connection, query, caller, task_type, after=0, batch=1):
                     rules.claim(task, caller, lease_seconds, time.time())
                     self._save(connection, task)
+                    self._last_claim_found_none = False
                     return task
+        self._last_claim_found_none = True
         return None
 
     def claim(self, caller: Caller, task_id: str, lease_seconds: float) -> Record | None:
@@ -238,22 +250,32 @@ class Board:
             self._wakeups.announce(connection)
             return len(connection.execute(self._insert, rows).all()) if rows else 0
 
-    async def wait_for(self, look: Callable[[], T], seconds: float, ready: Callable[[T], object] = bool) -> T:
-        """Call `look` after each change, until what it finds is `ready` or the time is up."""
+    async def wait_for(
+        self,
+        look: Callable[[], T],
+        seconds: float,
+        ready: Callable[[T], object] = bool,
+        *,
+        gone: Callable[[], Awaitable[bool]] | None = None,
+    ) -> T:
+        """Call `look` after each change, until its find is `ready`, time is up or the caller is `gone`."""
         deadline = time.monotonic() + seconds
         found = await asyncio.to_thread(look)
         if ready(found) or not seconds:
             return found
+        loop = asyncio.get_running_loop()
         with self._wakeups.subscribe() as changed:
             while True:
                 changed.clear()
-                found = await asyncio.to_thread(look)
+                found = await loop.run_in_executor(_WAITERS, look)
                 if ready(found) or (left := deadline - time.monotonic()) <= 0:
                     return found
-                due = await asyncio.to_thread(self._next_due)
+                due = await loop.run_in_executor(_WAITERS, self._next_due)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(min(left, max(due - time.time(), 0.005))):
                         await changed.wait()
+                if gone and await gone():
+                    return found
 
     def _change(
         self, caller: Caller, task_id: str, change: Callable[[Record, float], bool]

@@ -120,6 +120,7 @@ class Record(BaseModel):
             "history": [{name: value for name, value in vars(e).items() if value} for e in self.history],
         }
         if self.parallel:
+            task["open_roster"] = self.open_roster
             task["results"] = [
                 {
                     "agent": p.agent,

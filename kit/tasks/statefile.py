@@ -5,10 +5,11 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from kit.errors import InputError, NotFoundError
 from kit.tasks.agents import addressee, clean_name
@@ -16,6 +17,7 @@ from kit.tasks.record import MAX_EVENTS, TASK_ID, Part, Record, check_text
 from kit.wire.tasks import FINISHED, LEASE_SECONDS, STATUSES, TASK_TYPES, Agent, State, TaskFields
 
 MAX_FILE_BYTES = 500_000_000
+_DATETIME = TypeAdapter(datetime)
 
 
 def read(path: Path) -> State:
@@ -74,15 +76,22 @@ def batches(state: State, size: int) -> Iterator[dict[str, Any]]:
 
 
 def last_seen(agents: list[Agent]) -> dict[str, float]:
-    return {clean_name(agent.name): min(_moment(agent.last_seen or ""), time.time()) for agent in agents}
+    """Seconds since 1970, or zero for never."""
+    return {clean_name(agent.name): min(_moment(agent.last_seen or "") or 0, time.time()) for agent in agents}
 
 
-def _moment(text: str) -> float:
-    """Seconds since 1970, or zero for a time that cannot be read, which shows the agent as never seen."""
-    with suppress(ValueError, OverflowError):
-        moment = datetime.fromisoformat(text)
-        return max(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), 0)
-    return float(text) if text.replace(".", "", 1).isdecimal() else 0
+def unreadable_times(agents: list[Agent]) -> dict[str, str]:
+    """Each `last_seen` that cannot be read. It is no reason to refuse the tasks, but the user is told."""
+    return {a.name: a.last_seen for a in agents if a.last_seen and _moment(a.last_seen) is None}
+
+
+def _moment(text: str) -> float | None:
+    # Pydantic also reads seconds and milliseconds since 1970, and the last reads what ctime() writes.
+    for parse_time in (_DATETIME.validate_python, datetime.fromisoformat, parsedate_to_datetime):
+        with suppress(ValueError, OverflowError):
+            moment = parse_time(text.strip())
+            return max(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), 0)
+    return None
 
 
 def _record(task: TaskFields, now: float) -> Record:
@@ -116,7 +125,8 @@ def _record(task: TaskFields, now: float) -> Record:
             )
             for name, status, result in answers
         ]
-        record.open_roster, record.resolved = record.to_agent is None, record.finished
+        named = record.parts and (record.to_agent or record.extra.get("open_roster") is False)
+        record.open_roster, record.resolved = not named, record.finished
     else:
         agent = addressee(task.claimed_by) or record.to_agent
         if record.status == "in_progress" and agent is None:

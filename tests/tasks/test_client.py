@@ -1,6 +1,7 @@
 import asyncio
 from contextlib import closing
 
+import httpx
 import pytest
 from mcp.client.sse import sse_client
 
@@ -132,6 +133,32 @@ async def test_a_cancelled_wait_claims_nothing(client, home, transport):
             task = await client.tasks.handoff("Later")
             await asyncio.sleep(0.1)
             assert (await client.tasks.get(task)).status == "pending"
+
+
+async def test_a_waiter_that_died_in_an_http_session_claims_nothing(client, home):
+    with closing(Workspace(Store(home))) as workspace, serving(workspace, token=None) as server:
+        accept = {"Accept": "application/json, text/event-stream"}
+        async with httpx.AsyncClient(headers=accept) as http:
+
+            def send(method, params, **fields):
+                return http.post(
+                    server.url, json={"jsonrpc": "2.0", "method": method, "params": params, **fields}
+                )
+
+            me = {"name": "dead", "version": "1"}
+            hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": me}
+            http.headers["mcp-session-id"] = (await send("initialize", hello, id=1)).headers["mcp-session-id"]
+            await send("notifications/initialized", {})
+            claim = {"name": "heocode_claim", "arguments": {"wait_seconds": 30}}
+            waiting = asyncio.create_task(send("tools/call", claim, id=2))
+            while "dead" not in (await client.tasks.status()).agents:
+                await asyncio.sleep(0.02)
+            await asyncio.sleep(0.2)
+            waiting.cancel()
+        await asyncio.sleep(0.2)
+        task = await client.tasks.handoff("Later")
+        await asyncio.sleep(0.1)
+        assert (await client.tasks.get(task)).status == "pending"
 
 
 async def test_the_board_shows_who_is_doing_what(client):

@@ -103,6 +103,24 @@ def test_a_bad_file_imports_nothing(command, tmp_path, content, message):
     assert command("tasks", "export").json["tasks"] == []
 
 
+def test_an_import_reads_each_kind_of_time_or_says_so(command, tmp_path):
+    times = ["2026-01-05 10:00:00+00:00", 1767607200.0, 1767607200000, "Mon Jan  5 10:00:00 2026", "01/05/26"]
+    agents = {f"a{number}": {"last_seen": time} for number, time in enumerate(times)}
+    (tmp_path / "state.json").write_text(json.dumps({"tasks": [], "agents": agents}))
+    assert "last_seen of a4 ('01/05/26')" in command("tasks", "import", "state.json").out
+    seen = [agent["last_seen"] for agent in command("tasks", "export").json["agents"].values()]
+    assert seen == [*["2026-01-05T10:00:00.000+00:00"] * 4, None]
+
+
+def test_a_parallel_task_keeps_its_roster_through_an_export(command, tmp_path, monkeypatch):
+    command("tasks", "parallel", "Estimate", "--to", "bull", "--to", "bear")
+    (tmp_path / "state.json").write_text(command("tasks", "export").out)
+    monkeypatch.setenv("KIT_HOME", str(tmp_path / "other"))
+    assert command("tasks", "import", "state.json", "--json").json["imported"] == 1
+    assert command("tasks", "claim", "stranger", "--json").json["task"] is None
+    assert command("tasks", "claim", "bear", "--json").json["task"]
+
+
 def test_any_state_is_read_or_refused_clearly(tmp_path):
     dice = random.Random(6)
     values = [

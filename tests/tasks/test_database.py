@@ -12,6 +12,8 @@ import kit
 from kit import database
 from kit.database import Database
 from kit.errors import InputError, NotAllowedError, StoreError
+from kit.tasks.agents import Caller
+from kit.tasks.board import Board
 
 tables = sql.MetaData()
 counter = sql.Table("counter", tables, sql.Column("value", sql.Integer))
@@ -52,6 +54,17 @@ def test_sqlite_is_durable_and_reports_a_stuck_writer(tmp_path, monkeypatch):
             with pytest.raises(StoreError, match="stayed busy"):
                 second.prepare("test", 1, tables)
         second.prepare("test", 1, tables)
+
+
+def test_an_idle_agent_does_not_need_the_write_lock(tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "LOCK_SECONDS", 0.05)
+    with closing(Database(tmp_path)) as first, closing(Database(tmp_path)) as second:
+        board, idle = Board(first), Caller("idle", "session")
+        assert board.claim_next(idle, None, 60) is None
+        with second.write():
+            assert board.claim_next(idle, None, 60) is None
+        task, _ = Board(second).create(Caller("sender", "another"), "handoff", "Work")
+        assert board.claim_next(idle, None, 60).id == task.id
 
 
 def test_a_damaged_file_is_an_error_not_an_empty_board(home, command):

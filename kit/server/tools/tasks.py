@@ -148,7 +148,7 @@ def heocode_parallel(
     return _create(call, "parallel", description, from_agent, evidence, **options)
 
 
-@tool(read_only=False)
+@tool(read_only=False, reads_with={"look_only": True})
 async def heocode_get_tasks(
     call: Call,
     agent: Annotated[str | None, Field(description="Whose tasks. With no status, by default yours.")] = None,
@@ -205,8 +205,13 @@ async def heocode_claim(
             return _board(call).claim_next(caller, task_type, lease_seconds)
         return _board(call).claim(caller, task_id, lease_seconds)
 
+    async def hung_up() -> bool:
+        # A call in an HTTP session outlives its connection, and would take a task for an agent that has died.
+        request = call.context.request
+        return request is not None and "mcp-session-id" in request.headers and await request.is_disconnected()
+
     if (task := await asyncio.to_thread(take)) is None and wait_seconds:
-        task = await _board(call).wait_for(take, min(wait_seconds, MAX_WAIT_SECONDS))
+        task = await _board(call).wait_for(take, min(wait_seconds, MAX_WAIT_SECONDS), gone=hung_up)
     return {"task": task.public() if task else None}
 
 
