@@ -13,13 +13,14 @@ from kit.client.options import Options
 from kit.client.proxy import call_upstream
 from kit.client.session import Endpoint, OnEnd, sdk_client
 from kit.client.stdio import Command
+from kit.errors import NotAllowedError
 from kit.evidence.catalog import LOCAL
 from kit.evidence.store import Store
 from kit.server.app import build_server
 from kit.server.demo import demo_store
 from kit.server.workspace import Workspace
 
-__all__ = ["Command", "Endpoint", "InProcess", "Url", "open_workspace", "resolve"]
+__all__ = ["Command", "Endpoint", "InProcess", "Url", "open_workspace", "resolve", "team_or_own_store"]
 
 DEMO = "demo"
 
@@ -48,12 +49,21 @@ def resolve(options: Options, cleanup: ExitStack) -> tuple[Endpoint, Store, str]
 
 
 def open_workspace(
-    name: str, options: Options, cleanup: ExitStack, *, project_root: Path | None, agent: str | None = None
+    name: str,
+    options: Options,
+    cleanup: ExitStack,
+    *,
+    project_root: Path | None,
+    agent: str | None = None,
+    bucket: str | None = None,
+    database: str | None = None,
 ) -> Workspace:
     """A workspace on the demo, on the local store, or on what was downloaded from the server `name`."""
     if name == DEMO:
         folder = tempfile.TemporaryDirectory(prefix="kit-demo-", ignore_cleanup_errors=True)
         store = demo_store(Path(cleanup.enter_context(folder)))
+    elif name == LOCAL:
+        store = team_or_own_store(bucket, offline=options.offline)
     else:
         store = _own_store()
     workspace = Workspace(
@@ -62,6 +72,7 @@ def open_workspace(
         offline=options.offline,
         allow_paid=options.allow_paid,
         agent=agent,
+        database=database,
         project_root=project_root,
         upstream=call_upstream,
     )
@@ -69,7 +80,19 @@ def open_workspace(
     return workspace
 
 
+def team_or_own_store(bucket: str | None = None, *, offline: bool = False) -> Store:
+    """What the local server serves: `bucket`, else the one in KIT_STORE, else the user's folder."""
+    bucket = bucket or os.environ.get("KIT_STORE", "").strip()
+    if bucket and offline:
+        raise NotAllowedError(
+            "Offline, the bucket is out of reach. While online, run `kit store copy s3://... local`, "
+            "and then unset KIT_STORE."
+        )
+    return Store(settings.home(), bucket)
+
+
 def _own_store() -> Store:
+    """Other servers' snapshots are the user's own business, and never go to a team's bucket."""
     return Store(settings.home())
 
 

@@ -2,7 +2,7 @@ import os
 import shlex
 import signal
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,10 +12,12 @@ from kit.commands._session import DEFAULTS, Session
 from kit.errors import InputError
 
 if TYPE_CHECKING:
+    from kit.server.http.log import RequestLog
     from kit.server.workspace import Workspace
 
 HOST = "127.0.0.1"
 PORT = 8377
+STANDARD_ERROR = 2
 
 
 def serve(
@@ -27,6 +29,9 @@ def serve(
     public_url: str | None = None,
     root: Path | None = None,
     agent: str | None = None,
+    store: str | None = None,
+    database: str | None = None,
+    quiet: bool = False,
     session: Session = DEFAULTS,
 ) -> None:
     """Serve the store to MCP clients, over stdio or HTTP.
@@ -35,12 +40,16 @@ def serve(
 
     Args:
         http: Listen at /mcp, and at /sse for legacy clients. The token is KIT_TOKEN, else a kept one.
+            KIT_READ_TOKEN adds a read-only one.
         host: The address to listen on.
         port: The port to listen on. 0 takes a free one.
         no_auth: Ask for no token. Allowed on loopback only.
         public_url: Where clients reach the server through a reverse proxy.
         root: The folder that file tools may read. By default the working folder, and none over HTTP.
         agent: The caller's name on the task board.
+        store: An s3://bucket/prefix for the evidence and the wiki. By default KIT_STORE, else KIT_HOME.
+        database: A postgresql:// URL for the task board and gather runs. By default KIT_DATABASE.
+        quiet: Write no request log.
     """
     from kit.client.endpoints import open_workspace
 
@@ -54,6 +63,10 @@ def serve(
         raise InputError("--host, --port, --no-auth and --public-url are for HTTP. Add --http.")
     if no_auth and session.token_env:
         raise InputError("--no-auth and --token-env contradict each other. Leave one out.")
+    if session.server == "demo" and (store or database):
+        raise InputError("The demo is thrown away, so it takes no --store or --database. Leave them out.")
+    if "" in (store, database):
+        raise InputError("--store or --database is empty. Give it a URL, or leave it out.")
     if root and not root.expanduser().is_dir():
         raise InputError(f"--root {root} is not a folder. Name the folder that file tools may read.")
     project_root = root.expanduser().resolve() if root else None if http else Path.cwd()
@@ -64,9 +77,18 @@ def serve(
             cleanup,
             project_root=project_root,
             agent=agent,
+            bucket=store,
+            database=database,
         )
+        if database or (http and os.environ.get("KIT_DATABASE")):
+            from kit.server.http.health import check_database
+
+            check_database(workspace)
         if http:
-            _serve_http(workspace, host, port, public_url, no_auth, session.token_env)
+            from kit.server.http.log import RequestLog
+
+            log = None if quiet else cleanup.enter_context(closing(RequestLog(STANDARD_ERROR)))
+            _serve_http(workspace, host, port, public_url, no_auth, session.token_env, log)
         else:
             _serve_stdio(workspace, cleanup)
 
@@ -84,10 +106,16 @@ def _serve_stdio(workspace: "Workspace", cleanup: ExitStack) -> None:
 
 
 def _serve_http(
-    workspace: "Workspace", host: str, port: int, public_url: str | None, no_auth: bool, variable: str | None
+    workspace: "Workspace",
+    host: str,
+    port: int,
+    public_url: str | None,
+    no_auth: bool,
+    variable: str | None,
+    log: "RequestLog | None",
 ) -> None:
     from kit.client.tokens import named_token
-    from kit.server.http.access import TOKEN_FILE, Access, is_loopback, kept_token
+    from kit.server.http.access import TOKEN_FILE, Access, checked_token, is_loopback, kept_token
     from kit.server.http.listener import Listener
 
     if no_auth:
@@ -98,7 +126,8 @@ def _serve_http(
     else:
         file = settings.home() / TOKEN_FILE
         token, value = kept_token(file), f'"$(cat {shlex.quote(str(file))})"'
-    listener = Listener(workspace, Access(token, host, public_url), port)
+    read_token = checked_token(os.environ.get("KIT_READ_TOKEN", ""), "KIT_READ_TOKEN") or None
+    listener = Listener(workspace, Access(token, host, public_url, read_token), port, log)
     # uvicorn raises the signal again once it has stopped, which would skip the clean-up.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: listener.stop())
@@ -108,5 +137,7 @@ def _serve_http(
         lines.append(f"  export KIT_TOKEN={value}")
     if not is_loopback(host) and not public_url:
         lines.append("The kit sends a token to another machine only over HTTPS. See --public-url.")
+    if workspace.store.storage.remote and not (workspace.database or os.environ.get("KIT_DATABASE")):
+        lines.append("The task board is in this replica's own file. To share it, pass --database.")
     print("\n".join(lines), file=sys.stderr, flush=True)
     listener.run()

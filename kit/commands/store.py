@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from cyclopts import App
 
+from kit.commands._copying import copy
 from kit.commands._session import DEFAULTS, Session
 from kit.display import Result, Rows, byte_size, count
 from kit.errors import InputError, NotAllowedError, NotFoundError, nearest
@@ -17,8 +19,9 @@ if TYPE_CHECKING:
     from kit.evidence.store import Store
 
 store = App(
-    help="Show the size of the store, and free space in it.\n\nExample: `kit store remove NVDA --old`"
+    help="Show the size of the store, free space in it, or copy it.\n\nExample: `kit store remove NVDA --old`"
 )
+store.command(copy)
 
 
 class Contents(Rows["Held"]):
@@ -53,12 +56,21 @@ class Contents(Rows["Held"]):
         return [*super()._notes(limit), *self.notes]
 
 
-def _open(session: Session) -> tuple[Store, str | None]:
+def _open(session: Session, *, to_remove: bool = True) -> tuple[Store, str | None]:
     """The store, and the server that the user named. No server is contacted."""
     from kit import settings
     from kit.evidence.store import Store
 
-    if session.options().target is None:
+    target = session.options().target
+    bucket = os.environ.get("KIT_STORE", "").strip()
+    if bucket and (target or os.environ.get("KIT_URL", "").strip() or "local") == "local":
+        from kit.client.endpoints import team_or_own_store
+        from kit.evidence.bucket.storage import NO_REMOVAL
+
+        if to_remove:
+            raise NotAllowedError(f"{NO_REMOVAL} To free space on this machine, unset KIT_STORE first.")
+        return team_or_own_store(offline=session.options().offline), None
+    if target is None:
         return Store(settings.home()), None
     from kit.client.loop import run_sync
     from kit.client.shared import shared
@@ -76,12 +88,20 @@ def size(*, session: Session = DEFAULTS) -> Result:
     """
     from kit.evidence.cleanup import Survey, size_of
 
-    opened, _ = _open(session)
+    opened, _ = _open(session, to_remove=False)
     survey = Survey(opened)
-    files, caches, spare = size_of(survey.blobs), size_of(survey.caches), survey.waste().size
+    files, caches = size_of(survey.blobs), size_of(survey.caches)
+    if opened.storage.remote:
+        spare = 0
+        title = (
+            f"{byte_size(files)} of files in {opened.storage}, {byte_size(caches)} of caches in {opened.home}"
+        )
+    else:
+        spare = survey.waste().size
+        parts = f"{byte_size(files)} of files, {byte_size(caches)} of caches"
+        title = f"{byte_size(survey.size)} in {opened.home}: {parts}"
     return Contents(
-        f"{byte_size(survey.size)} in {opened.home}: "
-        f"{byte_size(files)} of files, {byte_size(caches)} of caches",
+        title,
         survey.held,
         [f"`kit store clean` would free {byte_size(spare)}."] if spare else [],
         home=str(opened.home),

@@ -2,14 +2,19 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from kit.errors import IntegrityError, NotFoundError
-from kit.evidence.storage import Storage, disk_errors, scratch_file
+from kit.evidence.storage import Storage, disk_errors, overlapped, scratch_file
 from kit.evidence.workers import at_work
 from kit.wire.evidence import File
+
+CHUNK_BYTES = 1 << 18
+REMOTE_CHUNK_BYTES = 8 << 20
 
 
 def blob_key(sha256: str) -> str:
@@ -50,40 +55,88 @@ class Blobs:
 
     def has(self, file: File) -> bool:
         """A blob of the wrong length, as a power cut leaves it, counts as absent and so is fetched again."""
-        path = self._storage.local_file(blob_key(file.sha256))
-        with suppress(OSError):
-            return path is not None and path.stat().st_size == file.size
-        return False
+        return self._storage.size(blob_key(file.sha256)) == file.size
+
+    def absent(self, files: Sequence[File]) -> dict[str, str]:
+        """The paths of the files that the store lacks, each with what to do about it."""
+        held = overlapped(self.has, files, remote=self._storage.remote)
+        return {file.path: str(_missing(file)) for file, has in zip(files, held, strict=True) if not has}
 
     def path(self, file: File) -> Path:
         """Where the bytes are on this machine. They are not checked."""
-        path = self._storage.local_file(blob_key(file.sha256))
-        if path is None:
-            raise NotFoundError(
-                f"The bytes of {file.path} are not in the store. "
-                "Run `kit download` while online, or add the file again."
-            )
+        if (path := self._storage.local_file(blob_key(file.sha256))) is None:
+            raise _missing(file)
         return path
+
+    def signed_urls(self, files: Sequence[File], seconds: int) -> Sequence[str] | None:
+        """Links straight to the storage, if it has its own."""
+        return self._storage.signed_urls([blob_key(file.sha256) for file in files], seconds)
 
     def read(self, file: File) -> bytes:
         """The whole file, checked against its hash."""
-        with disk_errors(f"read {file.path} from the store"):
-            data = self.path(file).read_bytes()
-        _check(file, hashlib.sha256(data).hexdigest())
-        return data
+
+        def attempt() -> tuple[str, bytes]:
+            with self._open(file) as stored:
+                data = stored.read()
+            return hashlib.sha256(data).hexdigest(), data
+
+        return self._checked(file, attempt)
 
     def verify(self, file: File) -> None:
         """Check the file against its hash without holding it in memory."""
-        with disk_errors(f"read {file.path} from the store"), self.path(file).open("rb") as stored:
-            _check(file, hashlib.file_digest(stored, "sha256").hexdigest())
+
+        def attempt() -> tuple[str, bytes]:
+            digest = hashlib.sha256()
+            for chunk in self.chunks(file):
+                digest.update(chunk)
+            return digest.hexdigest(), b""
+
+        self._checked(file, attempt)
+
+    def chunks(self, file: File) -> Iterator[bytes]:
+        """The file in pieces, which are not checked."""
+        size = REMOTE_CHUNK_BYTES if self._storage.remote else CHUNK_BYTES
+        with self._open(file) as stored:
+            yield from iter(partial(stored.read, size), b"")
 
     def read_range(self, file: File, start: int, length: int) -> bytes:
         """Part of the file. Only a reader that has all the parts can check the hash."""
-        with disk_errors(f"read {file.path} from the store"), self.path(file).open("rb") as stored:
-            if stored.seek(0, os.SEEK_END) != file.size:
-                self.verify(file)
+        with self._open(file) as stored:
+            if stored.seek(0, os.SEEK_END) == file.size:
+                stored.seek(start)
+                return stored.read(length)
+        self.verify(file)
+        with self._open(file) as stored:
             stored.seek(start)
             return stored.read(length)
+
+    @contextmanager
+    def _open(self, file: File) -> Iterator[BinaryIO]:
+        with disk_errors(f"read {file.path} from the store"):
+            if (stored := self._storage.open(blob_key(file.sha256))) is None:
+                raise _missing(file)
+            with stored:
+                yield stored
+
+    def _checked(self, file: File, attempt: Callable[[], tuple[str, bytes]]) -> bytes:
+        """A damaged local copy of a sound object costs only a second try."""
+        for _ in range(2):
+            actual, data = attempt()
+            if actual == file.sha256:
+                return data
+            if not self._storage.drop_copy(blob_key(file.sha256)):
+                break
+        raise IntegrityError(
+            f"The stored copy of {file.path} is damaged: its SHA-256 is {actual}, not {file.sha256}. "
+            "Add or download the file again to repair it."
+        )
+
+
+def _missing(file: File) -> NotFoundError:
+    return NotFoundError(
+        f"The bytes of {file.path} are not in the store. "
+        "Run `kit download` while online, or add the file again."
+    )
 
 
 def check_arrival(file: File, actual: str) -> None:
@@ -91,12 +144,4 @@ def check_arrival(file: File, actual: str) -> None:
         raise IntegrityError(
             f"{file.path} arrived with SHA-256 {actual}, but its snapshot lists {file.sha256}. "
             "It was not kept. Try again, then tell the server's operator."
-        )
-
-
-def _check(file: File, actual: str) -> None:
-    if actual != file.sha256:
-        raise IntegrityError(
-            f"The stored copy of {file.path} is damaged: its SHA-256 is {actual}, not {file.sha256}. "
-            "Add or download the file again to repair it."
         )

@@ -3,18 +3,20 @@
 import hashlib
 import json
 import re
+import threading
+from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import lru_cache
 
 from kit.errors import NotFoundError, StoreError, nearest
 from kit.evidence.inventory import Inventory
 from kit.evidence.names import clean_ticker
-from kit.evidence.storage import Storage
+from kit.evidence.storage import Storage, overlapped
 from kit.wire.evidence import File
 
 LOCAL = "local"
-INVENTORIES_IN_MEMORY = 512
+# A listed file takes about a kilobyte.
+FILES_IN_MEMORY = 150_000
 
 
 def _safe_name(name: str) -> str:
@@ -51,19 +53,30 @@ class Catalog:
         self._storage = storage
         self.origin = origin
         self._root = f"catalogs/{_safe_name(origin)}"
-        self._cached = lru_cache(INVENTORIES_IN_MEMORY)(self._load)
+        self._loaded: OrderedDict[tuple[str, str], Inventory] = OrderedDict()
+        self._loaded_files = 0
+        self._lock = threading.Lock()
 
     def tickers(self) -> list[str]:
-        folders = self._storage.names(self._root)
-        return [name[1:] for name in folders if self._storage.names(f"{self._root}/{name}/snapshots")]
+        storage, folders = self._storage, self._storage.names(self._root)
+        lists = overlapped(
+            storage.names, (f"{self._root}/{n}/snapshots" for n in folders), remote=storage.remote
+        )
+        return [name[1:] for name, versions in zip(folders, lists, strict=True) if versions]
 
     def current(self, ticker: str) -> str | None:
         return self._head(clean_ticker(ticker))[1]
 
+    def history(self, ticker: str) -> list[str]:
+        """The versions in the order in which they became current. Some may since have been removed."""
+        storage, folder = self._storage, f"{self._folder(clean_ticker(ticker))}/history"
+        keys = [f"{folder}/{name}" for name in storage.names(folder) if name.isdecimal()]
+        return list(overlapped(self._read_text, keys, remote=storage.remote))
+
     def versions(self, ticker: str) -> list[str]:
         """Every stored version, oldest first. Those never seen as current come before the rest."""
         folder = self._folder(clean_ticker(ticker))
-        history = [self._read_text(f"{folder}/history/{n}") for n in self._storage.names(f"{folder}/history")]
+        history = self.history(ticker)
         age = {version: position for position, version in enumerate(history)}
         names = {f"{_safe_name(version)}.json": version for version in history}
         stored = [
@@ -75,12 +88,20 @@ class Catalog:
     def find(self, ticker: str, version: str) -> Inventory | None:
         ticker = clean_ticker(ticker)
         # Another process may have removed a version that this one has in memory.
-        if self._storage.local_file(self._snapshot_key(ticker, version)) is None:
+        if not self._storage.remote and self._storage.size(self._snapshot_key(ticker, version)) is None:
             return None
+        if inventory := self.in_memory(ticker, version):
+            return inventory
         try:
-            return self._cached(ticker, version)
+            return self._keep(self._load(ticker, version))
         except NotFoundError:
             return None
+
+    def in_memory(self, ticker: str, version: str) -> Inventory | None:
+        with self._lock:
+            if inventory := self._loaded.get((ticker, version)):
+                self._loaded.move_to_end((ticker, version))
+            return inventory
 
     def inventory(self, ticker: str, version: str | None = None) -> Inventory:
         """That version, or the current one. The error for a miss names what does exist."""
@@ -91,7 +112,9 @@ class Catalog:
         if versions := self.versions(ticker):
             missing = f"version {version!r}" if version else "current version in the store; pass one"
             raise NotFoundError(f"{ticker} has no {missing}. {nearest(version or '', versions)}")
-        known = nearest(ticker, tickers) + " " if (tickers := self.tickers()) else ""
+        # `tickers` would ask a bucket about each of them.
+        tickers = [name[1:] for name in self._storage.names(self._root) if name[1:] != ticker]
+        known = nearest(ticker, tickers) + " " if tickers else ""
         remedy = (
             f"`kit add {ticker} PATH`" if self.origin == LOCAL else f"`kit download {ticker}` while online"
         )
@@ -109,7 +132,7 @@ class Catalog:
             inventory = Inventory.versioned_by_content(ticker, revise(dict(before)))
             if inventory.by_path != before:
                 self._save(inventory)
-            if inventory.version == current or self._append(inventory, position):
+            if inventory.version == current or self._append(ticker, inventory.version, position):
                 return inventory
 
     def remember(self, inventory: Inventory, *, current: bool) -> None:
@@ -118,8 +141,13 @@ class Catalog:
             self._save(inventory)
         while current:
             position, version = self._head(inventory.ticker)
-            if version == inventory.version or self._append(inventory, position):
+            if version == inventory.version or self._append(inventory.ticker, inventory.version, position):
                 return
+
+    def advance(self, ticker: str, expected: str | None, version: str) -> bool:
+        """Make a stored version current, unless `expected` no longer is."""
+        position, current = self._head(ticker)
+        return current == expected and self._append(ticker, version, position)
 
     def forget(self, ticker: str, version: str) -> None:
         """Remove a version's list. If it is the current one, the ticker then has none."""
@@ -141,9 +169,17 @@ class Catalog:
         entries = [name for name in self._storage.names(folder) if name.isdecimal()]
         return (int(entries[-1]), self._read_text(f"{folder}/{entries[-1]}")) if entries else (0, None)
 
-    def _append(self, inventory: Inventory, position: int) -> bool:
-        key = f"{self._folder(inventory.ticker)}/history/{position + 1:08}"
-        return self._storage.create(key, inventory.version.encode())
+    def _append(self, ticker: str, version: str, position: int) -> bool:
+        return self._storage.create(f"{self._folder(ticker)}/history/{position + 1:08}", version.encode())
+
+    def _keep(self, inventory: Inventory) -> Inventory:
+        with self._lock:
+            kept = self._loaded.setdefault((inventory.ticker, inventory.version), inventory)
+            if kept is inventory:
+                self._loaded_files += len(inventory.files)
+            while self._loaded_files > FILES_IN_MEMORY and len(self._loaded) > 1:
+                self._loaded_files -= len(self._loaded.popitem(last=False)[1].files)
+            return kept
 
     def _save(self, inventory: Inventory) -> None:
         record = {
@@ -153,7 +189,9 @@ class Catalog:
         }
         key = self._snapshot_key(inventory.ticker, inventory.version)
         self._storage.write(key, json.dumps(record, ensure_ascii=False).encode())
-        self._cached.cache_clear()
+        with self._lock:
+            if outdated := self._loaded.pop((inventory.ticker, inventory.version), None):
+                self._loaded_files -= len(outdated.files)
 
     def _read_text(self, key: str) -> str:
         return (self._storage.read(key) or b"").decode(errors="replace")
@@ -164,7 +202,6 @@ class Catalog:
     def _parse(self, ticker: str, key: str) -> Inventory:
         data = self._storage.read(key)
         if data is None:
-            # Raised, not returned, so that the cache never remembers a miss.
             raise NotFoundError(
                 f"The snapshot list {key} is not in {self._storage}. Restore it from a backup."
             )

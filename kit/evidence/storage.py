@@ -3,12 +3,21 @@
 import os
 import stat
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import BinaryIO, NamedTuple, Protocol, TypeVar
 
 from kit.errors import StoreError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+REQUESTS_AT_ONCE = 16
+
+
+class BucketError(StoreError):
+    """The bucket gave no answer, so nothing is known about what was asked of it."""
 
 
 class Entry(NamedTuple):
@@ -20,6 +29,9 @@ class Entry(NamedTuple):
 class Storage(Protocol):
     """Whole objects under slash-separated keys. A reader sees all of an object or none of it."""
 
+    remote: bool
+    """Any call may wait on the network."""
+
     def read(self, key: str) -> bytes | None: ...
 
     def write(self, key: str, data: bytes) -> None: ...
@@ -30,8 +42,20 @@ class Storage(Protocol):
     def move_in(self, key: str, file: Path) -> None:
         """Take over a finished file from the store's scratch folder."""
 
+    def size(self, key: str) -> int | None:
+        """None where there is no such object. It is cheap to ask again."""
+
+    def open(self, key: str) -> BinaryIO | None:
+        """For an object that is large and never changes."""
+
     def local_file(self, key: str) -> Path | None:
-        """A file on this machine that holds the object."""
+        """A file on this machine that holds such an object. Use it at once, since it may be a cache's."""
+
+    def drop_copy(self, key: str) -> bool:
+        """Forget any local copy, and say whether there was one."""
+
+    def signed_urls(self, keys: Sequence[str], seconds: int) -> Sequence[str] | None:
+        """Links that a plain GET can fetch, if the storage has its own."""
 
     def names(self, folder: str) -> list[str]:
         """The sorted names directly under `folder`."""
@@ -40,6 +64,17 @@ class Storage(Protocol):
         """Every object under `folder`, at any depth."""
 
     def delete(self, key: str) -> None: ...
+
+
+def overlapped(action: Callable[[T], R], items: Iterable[T], *, remote: bool) -> Iterator[R]:
+    """`map`, with several requests under way at once where each waits on the network."""
+    if not remote:
+        yield from map(action, items)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
+        yield from pool.map(action, items)
 
 
 @contextmanager
@@ -84,6 +119,8 @@ def move(source: Path, target: Path | str) -> None:
 
 
 class Folder:
+    remote = False
+
     def __init__(self, root: Path) -> None:
         self.root = root
 
@@ -113,10 +150,24 @@ class Folder:
         with disk_errors(f"write {path}"):
             move(file, path)
 
-    def local_file(self, key: str) -> Path | None:
+    def size(self, key: str) -> int | None:
         path = f"{self.root}/{key}"
         with disk_errors(f"read {path}"), suppress(FileNotFoundError, NotADirectoryError):
-            return Path(path) if stat.S_ISREG(os.stat(path).st_mode) else None  # noqa: PTH116
+            status = os.stat(path)  # noqa: PTH116
+            return status.st_size if stat.S_ISREG(status.st_mode) else None
+        return None
+
+    def open(self, key: str) -> BinaryIO | None:
+        path = self.local_file(key)
+        return path.open("rb") if path else None
+
+    def local_file(self, key: str) -> Path | None:
+        return None if self.size(key) is None else Path(f"{self.root}/{key}")
+
+    def drop_copy(self, key: str) -> bool:
+        return False
+
+    def signed_urls(self, keys: Sequence[str], seconds: int) -> Sequence[str] | None:
         return None
 
     def names(self, folder: str) -> list[str]:

@@ -1,29 +1,51 @@
 """The store: the local server's storage and the client's cache. docs/storage.md gives its format."""
 
+import asyncio
 import json
+from collections.abc import Callable
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
-from kit.errors import StoreError
+from kit import settings
+from kit.errors import NotFoundError, StoreError
 from kit.evidence.blobs import Blobs
+from kit.evidence.cache import Cache
 from kit.evidence.catalog import LOCAL, Catalog
 from kit.evidence.storage import Folder, Storage, disk_errors
 from kit.evidence.texts import Texts
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 FORMAT = 1
+CACHE_MB = 10_000
 
 
 class Store:
-    """Caches and scratch files are in `home`. So is everything else, unless `storage` is given."""
+    """Caches and scratch files are in `home`. So is everything else, unless `bucket` gives an s3:// URL."""
 
-    def __init__(self, home: Path, storage: Storage | None = None) -> None:
+    storage: Storage
+
+    def __init__(self, home: Path, bucket: str | None = None, *, create: bool = True) -> None:
         with disk_errors(f"create the store at {home} (set by KIT_HOME)"):
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.home = home
-        self.cache = home / "cache"
-        self.storage = storage or Folder(home)
-        self._check_format()
-        self.blobs = Blobs(self.storage, home / "tmp")
-        self.texts = Texts(self.blobs, self.cache)
+        scratch = home / "tmp"
+        if bucket:
+            from kit.evidence.bucket.address import Address
+            from kit.evidence.bucket.storage import Bucket
+
+            address = Address.of(bucket)
+            limit = settings.whole_number("KIT_CACHE_MB", CACHE_MB) * 1_000_000
+            self.disposable = Cache(home / "cache" / f"bucket-{address.digest}", scratch, limit)
+            self.storage = Bucket(address, self.disposable)
+        else:
+            self.disposable = Cache(home / "cache", scratch)
+            self.storage = Folder(home)
+        self.cache = self.disposable.folder
+        self._check_format(create)
+        self.blobs = Blobs(self.storage, scratch)
+        self.texts = Texts(self.blobs, self.disposable)
         self._catalogs: dict[str, Catalog] = {}
 
     def catalog(self, origin: str = LOCAL) -> Catalog:
@@ -31,14 +53,30 @@ class Store:
             self._catalogs[origin] = Catalog(self.storage, origin)
         return self._catalogs[origin]
 
-    def _check_format(self) -> None:
+    def private(self) -> "Store":
+        """The store on this machine, which is where other servers' snapshots are kept."""
+        return Store(self.home) if self.storage.remote else self
+
+    async def run(self, action: Callable[P, T], /, *arguments: P.args, **options: P.kwargs) -> T:
+        """For a look-up from an event loop. In a folder it takes less time than a hop to a thread would."""
+        if self.storage.remote:
+            return await asyncio.to_thread(action, *arguments, **options)
+        return action(*arguments, **options)
+
+    def check(self) -> None:
+        """Raises unless the storage answers, and still holds a store."""
+        self._check_format(create=False)
+
+    def _check_format(self, create: bool) -> None:
         while (stated := self.storage.read("store.json")) is None:
+            if not create:
+                raise NotFoundError(f"There is no store at {self.storage}. Check its name.")
             self.storage.create("store.json", json.dumps({"format": FORMAT}).encode())
         try:
             number = int(json.loads(stated)["format"])
         except (ValueError, KeyError, TypeError):
             raise StoreError(
-                f"store.json in {self.storage} states no format. Restore it, or point KIT_HOME elsewhere."
+                f"store.json in {self.storage} states no format. Restore it, or use another store."
             ) from None
         if number > FORMAT:
             raise StoreError(

@@ -10,11 +10,13 @@ from pathlib import Path
 from kit import settings
 from kit.display import byte_size
 from kit.documents import EXTRACTOR_VERSION, MAX_DOCUMENT_BYTES, Text, extract
-from kit.errors import StoreError, UnreadableError
+from kit.errors import UnreadableError
 from kit.evidence.blobs import Blobs
-from kit.evidence.storage import write_atomically
+from kit.evidence.cache import Cache
 from kit.wire.evidence import File
 
+# Extraction holds the interpreter, so more at once would only take more memory.
+EXTRACTIONS_AT_ONCE = 4
 _SUFFIX = re.compile(r"\.[a-z0-9]{1,8}$")
 
 
@@ -25,14 +27,17 @@ def text_key(file: File) -> str:
 
 
 class Texts:
-    def __init__(self, blobs: Blobs, cache: Path) -> None:
+    def __init__(self, blobs: Blobs, cache: Cache) -> None:
         self._blobs = blobs
-        self._folder = cache / f"text-{EXTRACTOR_VERSION}"
+        self._cache = cache
+        self._folder = cache.folder / f"text-{EXTRACTOR_VERSION}"
         self._budget = settings.whole_number("KIT_MEMORY_MB", 512) * 1_000_000
         self._loaded: OrderedDict[tuple[str, str], Text] = OrderedDict()
         self._loaded_bytes = 0
         self._unreadable: dict[str, str] = {}
         self._lock = threading.Lock()
+        self._turns = [threading.Lock() for _ in range(256)]
+        self._extracting = threading.Semaphore(EXTRACTIONS_AT_ONCE)
 
     def in_memory(self, file: File) -> Text | None:
         key = (file.sha256, file.path)
@@ -58,8 +63,14 @@ class Texts:
         """The text, without keeping it in memory."""
         key = text_key(file)
         path = self._folder / key[:2] / key
-        with suppress(OSError, ValueError):
-            return Text.from_bytes(path.read_bytes())
+        # Callers who want the same file wait for one extraction.
+        with self._turns[int(key[:2], 16)]:
+            self._cache.used(path)
+            with suppress(OSError, ValueError):
+                return Text.from_bytes(path.read_bytes())
+            return self._extract(file, key, path)
+
+    def _extract(self, file: File, key: str, path: Path) -> Text:
         if file.size > MAX_DOCUMENT_BYTES:
             raise UnreadableError(
                 f"At {byte_size(file.size)} it is over the {byte_size(MAX_DOCUMENT_BYTES)} limit for "
@@ -67,14 +78,14 @@ class Texts:
             )
         if key in self._unreadable:
             raise UnreadableError(self._unreadable[key])
+        data = self._blobs.read(file)
         try:
-            text = extract(self._blobs.read(file), file.path)
+            with self._extracting:
+                text = extract(data, file.path)
         except UnreadableError as error:
             self._unreadable[key] = str(error)
             raise
-        # A full or read-only disk costs only speed here.
-        with suppress(StoreError):
-            write_atomically(path, text.to_bytes(), scratch=self._blobs.scratch, durable=False)
+        self._cache.write(path, text.to_bytes())
         return text
 
     def _keep(self, file: File, text: Text) -> None:

@@ -7,15 +7,32 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from kit.evidence.storage import Folder, Storage, disk_errors, write_atomically
+from kit.evidence.storage import Folder, disk_errors, write_atomically
 from kit.wiki.page import MAX_PAGE_BYTES
 
 SECOND = 1_000_000_000
 
 
-class Shelf(Protocol):
-    history: Storage
+def is_page(name: str) -> bool:
+    """Editors leave their backups and locks beside a page."""
+    return name[-3:].lower() == ".md" and name[0] not in ".~#"
+
+
+class History(Protocol):
     """Holds the revisions that writes replaced."""
+
+    def read(self, key: str) -> bytes | None: ...
+
+    def write(self, key: str, data: bytes) -> None: ...
+
+    def names(self, folder: str) -> list[str]: ...
+
+
+class Shelf(Protocol):
+    remote: bool
+
+    @property
+    def history(self) -> History: ...
 
     def stamps(self) -> dict[str, Hashable]:
         """Each page's file name, with a value that changes whenever the file does."""
@@ -30,16 +47,18 @@ class Shelf(Protocol):
 
 
 class FolderShelf:
+    remote = False
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self.history: Storage = Folder(folder / ".history")
+        self.history = Folder(folder / ".history")
 
     def stamps(self) -> dict[str, Hashable]:
         stamps: dict[str, Hashable] = {}
         now = time.time_ns()
         with disk_errors(f"list the wiki at {self._folder}"), suppress(FileNotFoundError):
             for entry in list(os.scandir(self._folder)):
-                if entry.name[-3:].lower() == ".md" and entry.name[0] not in ".~#":
+                if is_page(entry.name):
                     try:
                         status = entry.stat()
                     except FileNotFoundError:

@@ -1,20 +1,48 @@
 """All the pages on a shelf, kept in step with outside edits."""
 
+import os
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from kit.errors import ConflictError, InputError, NotFoundError, StoreError, UnreadableError, nearest
+from kit import settings
+from kit.errors import (
+    ConflictError,
+    InputError,
+    KitError,
+    NotFoundError,
+    StoreError,
+    UnreadableError,
+    nearest,
+)
+from kit.evidence.bucket.storage import Bucket
 from kit.evidence.names import clean_ticker
+from kit.evidence.storage import BucketError, overlapped
+from kit.evidence.store import Store
+from kit.wiki.bucket_shelf import BucketShelf
 from kit.wiki.index import PageIndex
-from kit.wiki.page import Edge, Page, parse_page, revision_of
-from kit.wiki.shelf import Shelf
+from kit.wiki.page import MAX_PAGE_BYTES, Edge, Page, parse_page, revision_of
+from kit.wiki.shelf import FolderShelf, Shelf
 
 RESCAN_SECONDS = 0.5
 SEARCH_RESULTS = 25
+
+
+def _revision_in(name: str) -> str:
+    return name.partition("-")[2].removesuffix(".md")
+
+
+def shelf_of(store: Store) -> Shelf:
+    if isinstance(store.storage, Bucket):
+        return BucketShelf(store.storage)
+    # The demo keeps to its own pages, wherever the user's are.
+    chosen = os.environ.get("KIT_WIKI") if store.home == settings.home() else None
+    return FolderShelf(Path(chosen).expanduser().absolute() if chosen else store.home / "wiki")
 
 
 class Wiki:
@@ -37,7 +65,8 @@ class Wiki:
         ticker = clean_ticker(ticker)
         with self._lock:
             self._scan()
-            self._parse(ticker)
+            if ticker in self._unparsed:
+                self._take(ticker, self._attempt(ticker))
             if ticker in self._broken:
                 raise UnreadableError(self._broken[ticker])
             if ticker not in self._pages:
@@ -107,7 +136,7 @@ class Wiki:
 
     def history(self, ticker: str) -> list[str]:
         """The revisions that writes replaced, oldest first."""
-        return [name.partition("-")[2].removesuffix(".md") for name in self._kept(clean_ticker(ticker))]
+        return list(map(_revision_in, self._kept(clean_ticker(ticker))))
 
     def earlier(self, ticker: str, revision: str) -> bytes:
         ticker = clean_ticker(ticker)
@@ -117,6 +146,46 @@ class Wiki:
         raise NotFoundError(
             f"{ticker} has no earlier revision {revision}. {nearest(revision, self.history(ticker))}"
         )
+
+    def absorb(self, other: "Wiki", tickers: Collection[str] = ()) -> tuple[int, list[str]]:
+        """Take `other`'s pages, or some, with their history. Returns how many changed, and the conflicts."""
+        with self._lock, other._lock:
+            self._scan(now=True)
+            other._scan(now=True)
+            names = [n for t, names in other._files.items() if t in tickers or not tickers for n in names]
+            remote = self._shelf.remote or other._shelf.remote
+            outcomes = list(overlapped(partial(self._absorb_page, other), names, remote=remote))
+            self._scan(now=True)
+        return outcomes.count(True), sorted(
+            n for n, took in zip(names, outcomes, strict=True) if took is None
+        )
+
+    def _absorb_page(self, other: "Wiki", name: str) -> bool | None:
+        """Whether the page changed, or None for a conflict. Neither side's text is ever lost."""
+        ticker = name[:-3].upper()
+        if (theirs := other._shelf.read(name)) is None:
+            return False
+        if len(theirs) > MAX_PAGE_BYTES:
+            raise InputError(f"{other._shelf.describe(name)} is too large for a page. Shorten or move it.")
+        our_past, their_past = (list(map(_revision_in, wiki._kept(ticker))) for wiki in (self, other))
+        for kept in other._kept(ticker):
+            if _revision_in(kept) not in our_past and (
+                data := other._shelf.history.read(f"_{ticker}/{kept}")
+            ):
+                self._keep(ticker, data)
+        name = self._files.get(ticker, [name])[0]
+        while True:
+            ours = self._shelf.read(name)
+            if ours == theirs:
+                return False
+            if ours is not None:
+                if revision_of(theirs) in our_past:
+                    return False
+                if revision_of(ours) not in their_past:
+                    self._keep(ticker, theirs)
+                    return None
+            if self._shelf.replace(name, ours, theirs):
+                return True
 
     def _kept(self, ticker: str) -> list[str]:
         return self._shelf.history.names(f"_{ticker}")
@@ -145,29 +214,35 @@ class Wiki:
 
     def _parse_all(self) -> None:
         self._scan()
-        for ticker in list(self._unparsed):
-            self._parse(ticker)
+        tickers = list(self._unparsed)
+        loaded = overlapped(self._attempt, tickers, remote=self._shelf.remote and bool(tickers))
+        for ticker, outcome in zip(tickers, loaded, strict=True):
+            self._take(ticker, outcome)
 
-    def _parse(self, ticker: str) -> None:
-        if ticker not in self._unparsed:
-            return
+    def _attempt(self, ticker: str) -> Page | KitError | None:
+        """A page's own fault is returned. A bucket that is down is no page's fault."""
+        try:
+            return self._load(ticker)
+        except BucketError:
+            raise
+        except (UnreadableError, StoreError) as error:
+            return error
+
+    def _take(self, ticker: str, outcome: Page | KitError | None) -> None:
         self._broken.pop(ticker, None)
         if old := self._pages.pop(ticker, None):
             for edge in old.edges:
                 self._incoming[edge.target].pop(ticker, None)
         self._unindexed.add(ticker)
-        try:
-            if page := self._load(ticker):
-                self._pages[ticker] = page
-                for edge in page.edges:
-                    self._incoming[edge.target].setdefault(ticker, []).append(edge)
-        except UnreadableError as error:
-            self._broken[ticker] = str(error)
-        except StoreError as error:
-            # The file may be readable next time, so it stays on the list.
-            self._broken[ticker] = str(error)
-            return
-        self._unparsed.discard(ticker)
+        if isinstance(outcome, KitError):
+            self._broken[ticker] = str(outcome)
+        elif outcome:
+            self._pages[ticker] = outcome
+            for edge in outcome.edges:
+                self._incoming[edge.target].setdefault(ticker, []).append(edge)
+        # A file that could not be opened may be readable next time, so it stays on the list.
+        if not isinstance(outcome, StoreError):
+            self._unparsed.discard(ticker)
 
     def _load(self, ticker: str) -> Page | None:
         if ticker not in self._files or ticker == "README":

@@ -7,12 +7,14 @@ import pytest
 
 from kit.errors import ConflictError, InputError, IntegrityError, NotFoundError, StoreError
 from kit.evidence import intake
+from kit.evidence.blobs import blob_key
 from kit.evidence.store import Store
+from tests.stores import open_store, store_url  # noqa: F401
 
 
 @pytest.fixture
-def store(home):
-    return Store(home)
+def store(store_url):  # noqa: F811
+    return open_store()
 
 
 def write(folder, files):
@@ -94,33 +96,34 @@ def test_damage_is_caught_and_adding_again_repairs_it(store, tmp_path):
     folder = write(tmp_path / "in", {"a.txt": "one"})
     intake.add(store, "X", [folder])
     file = store.catalog().inventory("X").file("a.txt")
-    store.blobs.path(file).write_text("eno")
+    store.storage.write(blob_key(file.sha256), b"eno")
+    store.storage.drop_copy(blob_key(file.sha256))
     with pytest.raises(IntegrityError, match=file.sha256):
         store.blobs.read(file)
     intake.add(store, "X", [folder])
     assert store.blobs.read(file) == b"one"
 
 
-def test_an_edited_snapshot_list_is_refused(store, home, tmp_path):
+def test_an_edited_snapshot_list_is_refused(store, tmp_path):
     intake.add(store, "X", [write(tmp_path / "in", {"a.txt": "one"})])
-    listing = next(home.rglob("snapshots/*.json"))
-    listing.write_text(listing.read_text().replace("a.txt", "b.txt"))
+    (key,) = (entry.key for entry in store.storage.entries("catalogs") if entry.key.endswith(".json"))
+    store.storage.write(key, store.storage.read(key).replace(b"a.txt", b"b.txt"))
     with pytest.raises(StoreError, match="damaged"):
-        Store(home).catalog().inventory("X")
+        open_store().catalog().inventory("X")
 
 
-def test_a_newer_format_is_refused(store, home):
-    (home / "store.json").write_text(json.dumps({"format": 99}))
+def test_a_newer_format_is_refused(store):
+    store.storage.write("store.json", json.dumps({"format": 99}).encode())
     with pytest.raises(StoreError, match="Upgrade"):
-        Store(home)
+        open_store()
 
 
 WRITER = """
-import sys
+import os, sys
 from pathlib import Path
 from kit.evidence import intake
 from kit.evidence.store import Store
-store = Store(Path(sys.argv[1]))
+store = Store(Path(sys.argv[1]), os.environ.get("KIT_STORE"))
 for number in range(10_000):
     path = Path(f"{sys.argv[2]}-{number}.txt")
     path.write_text(path.name)
@@ -129,7 +132,7 @@ for number in range(10_000):
 """
 
 
-def test_racing_writers_that_are_killed_lose_nothing_acknowledged(home):
+def test_racing_writers_that_are_killed_lose_nothing_acknowledged(store, home):
     writers = [
         subprocess.Popen([sys.executable, "-c", WRITER, home, name], stdout=subprocess.PIPE, text=True)
         for name in "abcd"
@@ -139,7 +142,6 @@ def test_racing_writers_that_are_killed_lose_nothing_acknowledged(home):
         time.sleep(0.013)
         writer.kill()
         acknowledged += writer.communicate()[0].split()
-    store = Store(home)
     current = store.catalog().inventory("X")
     assert set(acknowledged) <= set(current.paths)
     assert all(store.blobs.read(file) == file.path.encode() for file in current.files)

@@ -3,17 +3,15 @@
 import base64
 import json
 import random
-from pathlib import Path
-from urllib.parse import urlparse
-from urllib.request import url2pathname
+from urllib.request import urlopen
 
 import mcp
 import pytest
 
 from kit.evidence import intake
-from kit.evidence.store import Store
 from kit.server.app import build_server
 from kit.server.workspace import Workspace
+from tests.stores import open_store, store_url  # noqa: F401
 
 pytestmark = pytest.mark.anyio
 
@@ -26,20 +24,20 @@ FILES = {
 
 
 @pytest.fixture
-def add(home, tmp_path):
+def add(store_url, tmp_path):  # noqa: F811
     def add_files(files):
         for name, data in files.items():
             (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / "in" / name).write_bytes(data)
-        return intake.add(Store(home), "ACME", [tmp_path / "in"], replace=True).version
+        return intake.add(open_store(), "ACME", [tmp_path / "in"], replace=True).version
 
     return add_files
 
 
 @pytest.fixture
-async def sdk(home, add):
+async def sdk(add):
     add(FILES)
-    async with mcp.Client(build_server(Workspace(Store(home)))) as client:
+    async with mcp.Client(build_server(Workspace(open_store()))) as client:
         yield client
 
 
@@ -81,9 +79,7 @@ async def test_links_give_the_bytes_and_come_only_when_asked_for(call):
         await call("raw_manifest", expires_in=86_400),
         await call("evidence_snapshot", download=True),
     ):
-        fetched = {
-            f["path"]: Path(url2pathname(urlparse(f["url"]).path)).read_bytes() for f in reply["files"]
-        }
+        fetched = {f["path"]: urlopen(f["url"]).read() for f in reply["files"]}
         assert fetched == FILES
     assert "url" not in (await call("raw_list"))["files"][0]
 

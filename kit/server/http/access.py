@@ -17,6 +17,7 @@ from kit.evidence.storage import disk_errors
 from kit.redaction import keep_secret
 
 TOKEN_FILE = "server-token"
+FULL, READ = "full", "read"
 
 
 def is_loopback(host: str | None) -> bool:
@@ -68,8 +69,15 @@ class Access:
     host: str = "127.0.0.1"
     public_url: str | None = None
     """Where clients reach the server, if a reverse proxy stands in front of it."""
+    read_token: str | None = field(default=None, repr=False)
+    """A second token, for the tools that change nothing."""
 
     def __post_init__(self) -> None:
+        if self.read_token and self.token in (None, self.read_token):
+            raise InputError(
+                "KIT_READ_TOKEN would limit nobody, since it is the full token or there is none. "
+                "Give it another value, and leave out --no-auth."
+            )
         if self.public_url and not (
             self.public_url.startswith(("http://", "https://")) and _hostname(self.public_url)
         ):
@@ -95,11 +103,16 @@ class Access:
         name = _hostname(url)
         return is_loopback(name) or (name is not None and name == _hostname(self.public_url or ""))
 
-    def check_token(self, headers: Headers) -> Response | None:
+    def role(self, headers: Headers) -> str | None:
+        """FULL or READ, or None for a token that is missing or wrong."""
+        if not self.token:
+            return FULL
         scheme, _, given = headers.get("authorization", "").partition(" ")
-        if not self.token or (
-            scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(), self.token.encode())
-        ):
-            return None
-        message = "The bearer token is missing or wrong. Send the header Authorization: Bearer TOKEN."
-        return refusal(401, message, {"WWW-Authenticate": 'Bearer realm="evidence-kit"'})
+        for role, token in ((FULL, self.token), (READ, self.read_token)):
+            if (
+                token
+                and scheme.lower() == "bearer"
+                and hmac.compare_digest(given.strip().encode(), token.encode())
+            ):
+                return role
+        return None

@@ -7,23 +7,37 @@ import uvicorn
 
 from kit.errors import InputError
 from kit.server.http.access import Access
+from kit.server.http.load import Load
+from kit.server.http.log import RequestLog
 from kit.server.http.routes import Application
 from kit.server.workspace import Workspace
 
-GRACE_SECONDS = 2
+# Under the ten seconds that container runtimes allow before they kill.
+GRACE_SECONDS = 8
 # Longer than clients keep an idle connection, so that none sends a call down one that is being closed.
 KEEP_ALIVE_SECONDS = 75
+
+
+class _Server(uvicorn.Server):
+    load: Load
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # A call at work gets time to finish. One that only waits can ask another replica at once.
+        self.load.waits.cancel_all()
+        await super().shutdown(sockets)
 
 
 class Listener:
     """Holds its port from the start, so `url` is known, and clients may connect, before `run`."""
 
-    def __init__(self, workspace: Workspace, access: Access, port: int) -> None:
-        application = Application(workspace, access)
+    def __init__(
+        self, workspace: Workspace, access: Access, port: int, log: RequestLog | None = None
+    ) -> None:
+        application = Application(workspace, access, log)
         self._socket = _listen(access.host, port)
         host = f"[{access.host}]" if ":" in access.host else access.host
         self.url = f"http://{host}:{self._socket.getsockname()[1]}/mcp"
-        self._server = uvicorn.Server(
+        self._server = _Server(
             uvicorn.Config(
                 application,
                 lifespan="on",
@@ -36,6 +50,7 @@ class Listener:
                 timeout_graceful_shutdown=GRACE_SECONDS,
             )
         )
+        self._server.load = application.load
 
     def run(self) -> None:
         with self._socket:

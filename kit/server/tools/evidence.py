@@ -12,6 +12,7 @@ from kit.documents import EXTRACTOR_VERSION, MAX_DOCUMENT_BYTES, Anchor, Phrase
 from kit.errors import InputError, NotFoundError, UnreadableError
 from kit.evidence import search
 from kit.evidence.locator import Locator
+from kit.evidence.names import clean_ticker
 from kit.server.tool import Ticker, tool
 from kit.server.workspace import Call
 from kit.wire.evidence import File
@@ -35,12 +36,15 @@ Limit = Annotated[int, Field(description="How many entries to return.", ge=1, le
 
 def _listed(call: Call, files: Sequence[File], expires_in: int | None) -> list[dict[str, Any]]:
     entries = [file.to_json() for file in files]
-    if expires_in is not None:
-        for file, entry in zip(files, entries, strict=True):
-            try:
-                entry["url"] = call.workspace.download_url(call, file, expires_in)
-            except NotFoundError as error:
-                entry.update(available=False, reason=str(error))
+    if expires_in is None:
+        return entries
+    if (urls := call.store.blobs.signed_urls(files, expires_in)) is not None:
+        return [{**entry, "url": url} for entry, url in zip(entries, urls, strict=True)]
+    for file, entry in zip(files, entries, strict=True):
+        try:
+            entry["url"] = call.workspace.download_url(call, file, expires_in)
+        except NotFoundError as error:
+            entry.update(available=False, reason=str(error))
     return entries
 
 
@@ -175,7 +179,13 @@ async def evidence_search(
     """Find a phrase in the visible text of a company's files, whatever its case, spacing or markup. Each
     match has its source byte range and a locator. A reply with no matches but a next_cursor is not the
     end, and files under `skipped` were not searched."""
-    inventory = call.catalog.inventory(ticker, version)
+    # A bucket loses no version, so one that is in memory needs neither a request nor a thread.
+    warm = (
+        call.catalog.in_memory(clean_ticker(ticker), version)
+        if version and call.store.storage.remote
+        else None
+    )
+    inventory = warm or await call.store.run(call.catalog.inventory, ticker, version)
     files = inventory.under(prefix)
     scope = f"{inventory.ticker}\0{inventory.version}\0{query}\0{prefix or ''}\0{EXTRACTOR_VERSION}"
     position = _read_cursor(cursor, scope) if cursor else search.Position()

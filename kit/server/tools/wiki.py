@@ -1,7 +1,5 @@
 """Reading, searching and writing company pages."""
 
-import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
@@ -17,14 +15,9 @@ if TYPE_CHECKING:
 
 
 def _wiki(workspace: Workspace) -> "Wiki":
-    from kit import settings
-    from kit.wiki.shelf import FolderShelf
-    from kit.wiki.wiki import Wiki
+    from kit.wiki.wiki import Wiki, shelf_of
 
-    home = workspace.store.home
-    # The demo keeps to its own pages, wherever the user's are.
-    chosen = os.environ.get("KIT_WIKI") if home == settings.home() else None
-    return Wiki(FolderShelf(Path(chosen).expanduser().absolute() if chosen else home / "wiki"))
+    return Wiki(shelf_of(workspace.store))
 
 
 def _edge(edge: "Edge", other: str) -> dict[str, Any]:
