@@ -5,6 +5,8 @@ from markupsafe import Markup
 from kit.commands._session import DEFAULTS, Session
 from kit.display import Result
 
+QUESTION = "Who makes its wafers?"
+
 
 class Tour(Result):
     """Each step's command, with its result."""
@@ -28,7 +30,10 @@ class Tour(Result):
         )
 
     def _notes(self, limit: int | None) -> list[str]:
-        return ["Add --server demo to try these yourself. For real filings, run `kit add TICKER FOLDER`."]
+        return [
+            f'Try it: kit agent run "{QUESTION}" --evidence ACME --model scripted --server demo',
+            "For real filings, run `kit add TICKER FOLDER`.",
+        ]
 
 
 async def demo(*, session: Session = DEFAULTS) -> Result:
@@ -36,18 +41,22 @@ async def demo(*, session: Session = DEFAULTS) -> Result:
 
     Example: `kit demo`
     """
+    from kit.agent.research import QuotingScript
+    from kit.agent.worker import work
     from kit.client.client import connect
 
     async with connect("demo", lock=False) as client:
         snapshot = await client.evidence.snapshot("ACME")
-        first = (await client.evidence.versions("ACME"))[0]
+        matches = await snapshot.search("single supplier", year=2025, context_chars=70)
+        figure = await snapshot.cite("$4,120 million")
+        task = await client.tasks.research(QUESTION, evidence=snapshot)
+        shift = await work(client=client, model=QuotingScript(), max_tasks=1, idle_seconds=0, progress=False)
         return Tour(
             [
-                ("kit ls ACME", snapshot),
-                (
-                    'kit search ACME "single supplier" --year 2025',
-                    await snapshot.search("single supplier", year=2025, context_chars=100),
-                ),
-                (f"kit changes ACME {first}", await client.evidence.changes("ACME", first)),
+                ('kit search ACME "single supplier" --year 2025', matches),
+                ("kit cite ACME '$4,120 million'", figure),
+                (f'kit tasks research "{QUESTION}" --evidence ACME', task),
+                ("kit agent work --once --model scripted  # a script stands in for the AI", shift),
+                (f"kit tasks show {task.id}", await client.tasks.get(task)),
             ]
         )

@@ -1,0 +1,70 @@
+"""Which address a model is reached at, and which key, if any, goes there."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+
+from kit.client.naming import holds_credentials, origin
+from kit.client.tokens import Token, token_for
+from kit.connections import remember
+from kit.connections.secrets import remember_declared
+from kit.errors import AuthenticationError, InputError, NotAllowedError
+
+OPENROUTER = "https://openrouter.ai/api/v1"
+_USUAL_KEYS = (
+    *("OPENROUTER_API_KEY", "KIT_MODEL_KEY", "OPENAI_API_KEY"),
+    *("HYPERDD_TOKEN", "KIT_TOKEN", "TYPESAFE_API_KEY"),
+)
+# Local servers are often given a key such as "none", and hiding that would garble ordinary text.
+_SHORTEST_KEY = 8
+
+
+def address_for(model: str, base_url: str | None, environment: Mapping[str, str] = os.environ) -> str:
+    if not (url := (base_url or environment.get("KIT_MODEL_URL", "")).strip()):
+        if "/" not in model:
+            raise InputError(
+                f"{model!r} is not an OpenRouter model, which is named provider/model. "
+                "For another server, give its address with base_url, --base-url or KIT_MODEL_URL."
+            )
+        return OPENROUTER
+    try:
+        has_credentials = holds_credentials(url)
+    except InputError:
+        raise InputError("The base URL is not a URL. Write it like http://127.0.0.1:8080/v1.") from None
+    if has_credentials:
+        raise NotAllowedError(
+            "The base URL holds a credential. Put it in a variable, and name that with api_key_env."
+        )
+    return url
+
+
+def key_for(url: str, api_key_env: str | None, environment: Mapping[str, str] = os.environ) -> Token | None:
+    server = origin(url)
+    owners = {"OPENROUTER_API_KEY": origin(OPENROUTER)}
+    with suppress(InputError):
+        owners["KIT_MODEL_KEY"] = origin(environment.get("KIT_MODEL_URL", ""))
+    if api_key_env is None:
+        theirs = (name for name, owner in owners.items() if owner == server)
+        api_key_env = next((name for name in theirs if environment.get(name, "").strip()), None)
+        if api_key_env is None and server == origin(OPENROUTER):
+            raise AuthenticationError(
+                "OPENROUTER_API_KEY is not set. Export it before starting Jupyter or `kit`, "
+                "or use a local model with base_url or --base-url."
+            )
+    elif (owner := owners.get(api_key_env.upper(), server)) != server:
+        raise NotAllowedError(
+            f"{api_key_env} goes only to {owner}, so it was not sent to {server}. "
+            "Put this server's key in a variable of its own, and name that with api_key_env or --api-key-env."
+        )
+    try:
+        return None if api_key_env is None else token_for(url, api_key_env, environment)
+    except InputError as error:
+        raise InputError(str(error).replace("token_env", "api_key_env")) from None
+
+
+def hide_secrets(*variables: str | None) -> None:
+    """A tool can come across a secret before any request has used it."""
+    remember_declared()
+    for name in filter(None, (*_USUAL_KEYS, *variables)):
+        if len(value := os.environ.get(name, "").strip()) >= _SHORTEST_KEY:
+            remember(value)

@@ -1,0 +1,132 @@
+"""A tool's schema, and the way from a model's arguments to a call of its function."""
+
+import copy
+import inspect
+import json
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
+
+from kit.agent.values import AgentError
+from kit.errors import InputError
+
+PROBLEMS_SHOWN = 5
+
+
+def parse_arguments(text: str) -> dict[str, Any]:
+    def refuse(constant: str) -> None:
+        raise ValueError(f"{constant} is not a number")
+
+    try:
+        arguments = json.loads(text.strip() or "{}", parse_constant=refuse)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The arguments are not valid JSON ({error}). Send one JSON object.") from None
+    if not isinstance(arguments, dict):
+        raise InputError("The arguments must be one JSON object.")
+    return arguments
+
+
+def _is_context(parameter: inspect.Parameter, properties: Mapping[str, Any]) -> bool:
+    hint = parameter.annotation
+    if hint is parameter.empty:
+        return parameter.name == "context" and "context" not in properties
+    return (hint if isinstance(hint, str) else getattr(hint, "__name__", "")).split(".")[-1] == "ToolContext"
+
+
+class Signature:
+    def __init__(self, name: str, function: Callable[..., Any], schema: Mapping[str, Any] | None) -> None:
+        self._name, self._function, self._given = name, function, schema
+        self._properties = dict((schema or {}).get("properties") or {})
+        parameters = inspect.signature(function).parameters.values()
+        self.context = next((p.name for p in parameters if _is_context(p, self._properties)), None)
+        """The parameter that takes the ToolContext."""
+        variadic = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+        self._parameters = [p for p in parameters if p.name != self.context and p.kind not in variadic]
+
+    def check(self) -> None:
+        """Raise now for a schema that would fail at the first call."""
+        if self._given is None:
+            return
+        from jsonschema import SchemaError
+
+        try:
+            self._validator.check_schema(self.schema)
+        except SchemaError as error:
+            raise AgentError(f"The input of {self._name} is not a JSON Schema: {error.message}.") from None
+        if self.schema["type"] != "object":
+            raise AgentError(f'The input of {self._name} must have the type "object".')
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        if self._given is not None:
+            return {"type": "object", "properties": {}, **self._given}
+        try:
+            schema = self._model.model_json_schema()
+        except (PydanticUserError, NameError) as error:
+            raise AgentError(
+                f"No schema can be derived from the type hints of {self._name}: "
+                f"{str(error).splitlines()[0]} Use JSON types, or pass input=."
+            ) from None
+        for described in (schema, *schema["properties"].values()):
+            described.pop("title", None)
+        return schema
+
+    @cached_property
+    def _model(self) -> type[BaseModel]:
+        hints = {p.name: p.annotation for p in self._parameters if p.annotation is not p.empty}
+        if any(isinstance(hint, str) for hint in hints.values()):
+            hints = get_type_hints(self._function, include_extras=True)
+        # Aliases let a parameter have a name that pydantic keeps for itself, such as `schema`.
+        fields: dict[str, Any] = {
+            f"p{n}": (hints.get(p.name, Any), Field(... if p.default is p.empty else p.default, alias=p.name))
+            for n, p in enumerate(self._parameters)
+        }
+        return create_model(self._name, __config__=ConfigDict(extra="forbid", strict=True), **fields)
+
+    @cached_property
+    def _validator(self) -> Any:
+        from jsonschema.validators import validator_for
+        from referencing import Registry
+
+        # With a registry of its own, it never fetches a $ref from the network.
+        return validator_for(self.schema)(self.schema, registry=Registry())
+
+    def bind(self, text: str) -> dict[str, Any]:
+        """The checked keyword arguments for the function."""
+        arguments = parse_arguments(text)
+        return self._by_hints(arguments) if self._given is None else self._by_schema(arguments)
+
+    def _by_hints(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        try:
+            checked = self._model.model_validate_json(json.dumps(arguments))
+        except ValidationError as error:
+            # Models often send null for an argument that they mean to leave out.
+            nulls = {e["loc"][0] for e in error.errors() if len(e["loc"]) == 1 and e["input"] is None}
+            if nulls:
+                return self._by_hints({name: v for name, v in arguments.items() if name not in nulls})
+            raise self._refusal((e["loc"], e["msg"]) for e in error.errors()) from None
+        return {p.name: getattr(checked, f"p{n}") for n, p in enumerate(self._parameters)}
+
+    def _by_schema(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        if problems := [(e.absolute_path, e.message[:300]) for e in self._validator.iter_errors(arguments)]:
+            raise self._refusal(problems)
+        for name, described in self._properties.items():
+            if isinstance(described, Mapping) and described.get("default") is not None:
+                arguments.setdefault(name, copy.deepcopy(described["default"]))
+        if len(self._parameters) == 1 and (only := self._parameters[0]).name not in self._properties:
+            if only.default is only.empty:
+                return {only.name: arguments}
+        # A model may set what the schema names, and no other parameter that the function happens to have.
+        private = {self.context, *(p.name for p in self._parameters)} - set(self._properties)
+        if named := private & set(arguments):
+            raise self._refusal(([name], "not an argument") for name in named)
+        return arguments
+
+    def _refusal(self, problems: Iterable[tuple[Iterable[object], str]]) -> InputError:
+        listed = [f"{'.'.join(map(str, place)) or 'input'}: {what}" for place, what in problems]
+        return InputError(
+            f"Bad arguments for {self._name} ({'; '.join(listed[:PROBLEMS_SHOWN])}). "
+            f"It takes: {', '.join(self.schema['properties']) or 'none'}."
+        )
