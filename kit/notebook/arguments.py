@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from string import Formatter
 from typing import Any
 
 from kit.commands._words import split_words
@@ -11,15 +12,16 @@ _VARIABLE = re.compile(r"\{([^\W\d]\w*(?:\.\w+|\[\d+\])*)\}|^\$([^\W\d]\w*)$")
 
 
 def expand(line: str, variables: Mapping[str, Any]) -> list[str]:
-    """`{name}`, `{name.attribute}` and `$name` each stay one word, whatever the value holds."""
+    """`{name}`, `{name.attribute}` and `$name` each stay one word, and a list becomes NVDA,AMD."""
 
     def value(found: re.Match[str]) -> str:
         if found[2] and found[2] not in variables:
             return found[0]
         try:
-            return f"{{{found[1] or found[2]}}}".format_map(variables)
+            held, _ = Formatter().get_field(found[1] or found[2], (), variables)
         except (LookupError, AttributeError, TypeError):
             raise InputError(f"{found[0]} is not defined. Define it, or put it in quotes as text.") from None
+        return ",".join(map(str, held)) if isinstance(held, list | tuple) else str(held)
 
     return [word.text if word.quoted else _VARIABLE.sub(value, word.text) for word in split_words(line)]
 
