@@ -4,18 +4,22 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from kit.documents import EXTRACTOR_VERSION
 from kit.errors import ConflictError
 from kit.evidence import workers
-from kit.evidence.catalog import origins
-from kit.evidence.storage import Entry, Folder
+from kit.evidence.catalog import Catalog, origins
+from kit.evidence.storage import Entry, Folder, overlapped
 from kit.evidence.store import Store
 
 # A writer on another machine holds no lock here, so a blob that no snapshot lists yet gets this long.
 ORPHAN_SECONDS = 3600
 CACHE_SECONDS = 30 * 86_400
+
+_Listed = tuple[tuple[str, str, str], bool, list[str]]
+"""A version's names, whether it is current, and its files' hashes."""
 
 
 @dataclass(frozen=True)
@@ -98,14 +102,24 @@ class Survey:
         )
 
 
-def _snapshots(store: Store) -> Iterator[tuple[tuple[str, str, str], bool, list[str]]]:
-    for origin in origins(store.storage):
-        catalog = store.catalog(origin)
-        for ticker in catalog.tickers():
-            current = catalog.current(ticker)
-            for version in catalog.versions(ticker):
-                hashes = [file.sha256 for file in catalog.inventory(ticker, version).files]
-                yield (origin, ticker, version), version == current, hashes
+def _snapshots(store: Store) -> Iterator[_Listed]:
+    for catalog in map(store.catalog, origins(store.storage)):
+        for listed in overlapped(
+            partial(_of_ticker, catalog), catalog.tickers(), remote=store.storage.remote
+        ):
+            yield from listed
+
+
+def _of_ticker(catalog: Catalog, ticker: str) -> list[_Listed]:
+    current = catalog.current(ticker)
+    return [
+        (
+            (catalog.origin, ticker, version),
+            version == current,
+            [file.sha256 for file in catalog.inventory(ticker, version).files],
+        )
+        for version in catalog.versions(ticker)
+    ]
 
 
 def remove(store: Store, versions: Sequence[Held]) -> int:

@@ -45,7 +45,7 @@ class Store:
         self.cache = self.disposable.folder
         self._check_format(create)
         self.blobs = Blobs(self.storage, scratch)
-        self.texts = Texts(self.blobs, self.disposable)
+        self.texts = Texts(self.blobs, self.disposable, remote=self.storage.remote)
         self._catalogs: dict[str, Catalog] = {}
 
     def catalog(self, origin: str = LOCAL) -> Catalog:

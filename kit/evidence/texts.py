@@ -3,20 +3,25 @@
 import asyncio
 import re
 import threading
+from bisect import bisect_right
 from collections import OrderedDict
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 
 from kit import settings
 from kit.display import byte_size
 from kit.documents import EXTRACTOR_VERSION, MAX_DOCUMENT_BYTES, Text, extract
-from kit.errors import UnreadableError
+from kit.errors import IntegrityError, NotFoundError, UnreadableError
 from kit.evidence.blobs import Blobs
 from kit.evidence.cache import Cache
+from kit.evidence.storage import REQUESTS_AT_ONCE, overlapped
 from kit.wire.evidence import File
 
 # Extraction holds the interpreter, so more at once would only take more memory.
 EXTRACTIONS_AT_ONCE = 4
+READ_AHEAD_BYTES = 16_000_000
 _SUFFIX = re.compile(r"\.[a-z0-9]{1,8}$")
 
 
@@ -27,7 +32,8 @@ def text_key(file: File) -> str:
 
 
 class Texts:
-    def __init__(self, blobs: Blobs, cache: Cache) -> None:
+    def __init__(self, blobs: Blobs, cache: Cache, *, remote: bool) -> None:
+        self._remote = remote
         self._blobs = blobs
         self._cache = cache
         self._folder = cache.folder / f"text-{EXTRACTOR_VERSION}"
@@ -58,6 +64,30 @@ class Texts:
         """`get`, leaving the event loop free unless the text is already in memory."""
         text = self.in_memory(file)
         return await asyncio.to_thread(self.get, file) if text is None else text
+
+    async def load_among(self, files: Sequence[File], index: int) -> Text:
+        """`load` for `files[index]`. From a bucket, the next few come with it, in one wait."""
+        text = self.in_memory(files[index])
+        if text is None and self._remote:
+            batch = files[index : index + REQUESTS_AT_ONCE]
+            count = bisect_right(list(accumulate(file.size for file in batch)), READ_AHEAD_BYTES)
+            await asyncio.to_thread(self._each, self.get, batch[:count])
+        return await self.load(files[index]) if text is None else text
+
+    def prefetch(self, files: Sequence[File]) -> None:
+        """Before reading all of `files` in turn. It helps only where each would wait on a bucket."""
+        if self._remote:
+            self._each(
+                self.from_disk, [f for f in files if f.size <= READ_AHEAD_BYTES and not self.in_memory(f)]
+            )
+
+    def _each(self, read: Callable[[File], Text], files: Sequence[File]) -> None:
+        def attempt(file: File) -> None:
+            # A file's own fault is reported when its turn comes.
+            with suppress(UnreadableError, NotFoundError, IntegrityError):
+                read(file)
+
+        list(overlapped(attempt, files, remote=True))
 
     def from_disk(self, file: File) -> Text:
         """The text, without keeping it in memory."""

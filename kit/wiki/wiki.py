@@ -4,8 +4,8 @@ import os
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Collection, Hashable
-from contextlib import suppress
+from collections.abc import Collection, Hashable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -63,8 +63,7 @@ class Wiki:
 
     def read(self, ticker: str) -> Page:
         ticker = clean_ticker(ticker)
-        with self._lock:
-            self._scan()
+        with self._up_to_date():
             if ticker in self._unparsed:
                 self._take(ticker, self._attempt(ticker))
             if ticker in self._broken:
@@ -76,7 +75,7 @@ class Wiki:
     def neighbors(self, ticker: str) -> tuple[list[Edge], list[dict[str, str]]]:
         """The edges from and to `ticker`, and the broken pages, any of which might hold another."""
         ticker = clean_ticker(ticker)
-        with self._lock:
+        with self._up_to_date():
             self._parse_all()
             if ticker not in self._files and not self._incoming.get(ticker):
                 raise self._no_page(ticker)
@@ -90,7 +89,7 @@ class Wiki:
     def search(self, query: str) -> dict[str, Any]:
         if not any(character.isalnum() for character in query):
             raise InputError("The query has no words. Give a word or a ticker to look for.")
-        with self._lock:
+        with self._up_to_date():
             self._parse_all()
             if not self._files:
                 raise NotFoundError("The wiki has no pages yet. Write one with %%wiki TICKER.")
@@ -113,7 +112,7 @@ class Wiki:
             raise InputError(f"{error} It was not saved.") from None
         with self._lock:
             while True:
-                self._scan(now=True)
+                self._scan()
                 name, *twins = self._files.get(ticker, [f"{ticker}.md"])
                 if twins:
                     raise ConflictError(self._twins_problem(ticker))
@@ -130,7 +129,7 @@ class Wiki:
                     self._keep(ticker, current)
                 if self._shelf.replace(name, current, data):
                     break
-            self._scan(now=True)
+            self._scan()
             self._unparsed.add(ticker)
         return page
 
@@ -150,12 +149,12 @@ class Wiki:
     def absorb(self, other: "Wiki", tickers: Collection[str] = ()) -> tuple[int, list[str]]:
         """Take `other`'s pages, or some, with their history. Returns how many changed, and the conflicts."""
         with self._lock, other._lock:
-            self._scan(now=True)
-            other._scan(now=True)
+            self._scan()
+            other._scan()
             names = [n for t, names in other._files.items() if t in tickers or not tickers for n in names]
             remote = self._shelf.remote or other._shelf.remote
             outcomes = list(overlapped(partial(self._absorb_page, other), names, remote=remote))
-            self._scan(now=True)
+            self._scan()
         return outcomes.count(True), sorted(
             n for n, took in zip(names, outcomes, strict=True) if took is None
         )
@@ -196,10 +195,17 @@ class Wiki:
         if not (kept and kept[-1].endswith(ending)):
             self._shelf.history.write(f"_{ticker}/{len(kept) + 1:06}{ending}", data)
 
-    def _scan(self, *, now: bool = False) -> None:
+    @contextmanager
+    def _up_to_date(self) -> Iterator[None]:
+        # A write through another replica must show at once. Callers who queue here share one listing.
+        since = time.monotonic() - (0 if self._shelf.remote else RESCAN_SECONDS)
+        with self._lock:
+            if self._scanned_at <= since:
+                self._scan()
+            yield
+
+    def _scan(self) -> None:
         started = time.monotonic()
-        if not now and started - self._scanned_at < RESCAN_SECONDS:
-            return
         stamps = self._shelf.stamps()
         self._scanned_at = started
         if stamps == self._stamps:
@@ -213,7 +219,6 @@ class Wiki:
         self._stamps = stamps
 
     def _parse_all(self) -> None:
-        self._scan()
         tickers = list(self._unparsed)
         loaded = overlapped(self._attempt, tickers, remote=self._shelf.remote and bool(tickers))
         for ticker, outcome in zip(tickers, loaded, strict=True):

@@ -100,7 +100,7 @@ async def test_of_wiki_writers_on_different_machines_one_wins(bucket, tmp_path, 
     writes = (c.wiki.write("X", f"draft{n}", base_revision=base) for n, c in enumerate(clients))
     outcomes = await asyncio.gather(*writes, return_exceptions=True)
     (winner,) = (n for n, outcome in enumerate(outcomes) if not isinstance(outcome, ConflictError))
-    async with kit.connect() as reader:
+    for reader in clients:
         assert (await reader.wiki.search(f"draft{winner}"))[0].ticker == "X"
         assert await reader.wiki.history("X") == [base]
     await asyncio.gather(*(client.close() for client in clients))

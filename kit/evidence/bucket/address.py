@@ -79,7 +79,8 @@ def _endpoint(region: str) -> str:
 def _credentials() -> dict[str, str]:
     found = {name: value for name, variable in _KEYS.items() if (value := _first(variable))}
     for name, value in found.items():
-        keep_secret(value)
+        if name != "access_key_id":
+            keep_secret(value)
         if not (value.isascii() and value.isprintable()):
             raise InputError(f"{_KEYS[name]} holds a character that no key has. Put the bare key in it.")
     if found.keys() >= {"access_key_id", "secret_access_key"}:

@@ -12,8 +12,10 @@ import obstore
 from obstore.exceptions import AlreadyExistsError, BaseError, PreconditionError
 from obstore.store import S3Store
 
+from kit.errors import InputError
 from kit.evidence.bucket.address import Address
 from kit.evidence.storage import BucketError, Entry
+from kit.redaction import redact
 
 if TYPE_CHECKING:
     from obstore import PutMode
@@ -33,9 +35,13 @@ _CHECK_THE_KEYS = "Check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION an
 class Objects:
     def __init__(self, address: Address) -> None:
         self._address = address
-        self._reader = _client(address, READ_SECONDS)
-        # No byte comes back while a part goes up, so a write needs longer.
-        self._writer = _client(address, WRITE_SECONDS)
+        try:
+            self._reader = _client(address, READ_SECONDS)
+            # No byte comes back while a part goes up, so a write needs longer.
+            self._writer = _client(address, WRITE_SECONDS)
+        except BaseError as error:
+            cause = redact(str(error)).partition("\n")[0]
+            raise InputError(f"An AWS_ variable cannot be used ({cause}). Correct it, or unset it.") from None
         self._hung = (0.0, "")
         self._honours_conditions = False
 
@@ -155,7 +161,9 @@ def _explain(error: Exception, endpoint: str) -> str:
 
 
 def _client(address: Address, quiet_seconds: float) -> S3Store:
-    config: Any = {"endpoint": address.endpoint, "region": address.region, **address.credentials}
+    # obstore reads the environment too, where the second name outranks the first.
+    endpoints = dict.fromkeys(("endpoint", "aws_endpoint_url_s3"), address.endpoint)
+    config: Any = {**endpoints, "region": address.region, **address.credentials}
     return S3Store(
         address.bucket,
         prefix=address.prefix or None,
