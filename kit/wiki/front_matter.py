@@ -8,12 +8,14 @@ import re
 
 _INDENT = re.compile(r"^[ \t\xa0]+", re.MULTILINE)
 _LINE = re.compile(
-    r"(?P<indent> *)(?P<bullet>[-*•][ \t\xa0]+)?(?:(?P<key>\w[\w -]*):(?:[ \t\xa0]+|$))?(?P<value>.*)"
+    r"(?P<indent> *)(?P<bullet>[-*•][ \t\xa0]+)?"
+    r"""(?:(?P<key>\w[\w -]*|"\w+"|'\w+'):(?:[ \t\xa0]+|$))?(?P<value>.*)"""
 )
 _PROSE_KEYS = ("name", "thesis", "citation", "note")
 # A block of text, a quoted string or a {key: value} needs no help.
 _YAML_ALREADY = re.compile(
-    r"""[|>][-+\d]*(?: +#.*)?(?:\n[\s\S]*)?|(?:"(?:[^"\\]|\\[\s\S])*"|'(?:[^']|'')*'|\{.*:.*\})(?:\s+#.*)?"""
+    r"[|>][-+\d]*(?: +#.*)?(?:\n[\s\S]*)?"
+    r"""|(?:"(?:[^"\\]|\\[\s\S])*"|'(?:[^']|'')*'|\{[^:]*:[\s\S]*\})(?:\s+#.*)?"""
 )
 # It stands apart, unlike the sign in "the # of users".
 _COMMENT = re.compile(r"(?:^|  )# .*")
@@ -28,7 +30,7 @@ def as_yaml(front: str) -> str:
         line = _LINE.fullmatch(lines[number])
         assert line
         indent, bullet, key, value = line.groups("")
-        key = key.lower()
+        key = key.lower().strip("'\"")
         if key and not (indent or bullet):
             section = key
         start = indent + "-".ljust(len(bullet)) if bullet else indent
@@ -37,9 +39,9 @@ def as_yaml(front: str) -> str:
         if is_driver:
             depth, head, value = len(indent), start, rest
         else:
-            depth, head = len(start), f"{start}{line['key']}: " if key else start
+            depth, head = (len(start), f"{start}{line['key']}: ") if key else (len(indent), start)
         is_prose = is_driver or key in _PROSE_KEYS
-        has_text = key and value and not value.startswith("#")
+        has_text = value[:1] not in ("", "#") if key else value.startswith(("{", "["))
         end = _end_of_value(lines, number, depth) if is_prose or has_text else number + 1
         wrapped = "\n".join(lines[number + 1 : end])
         text = f"{value}\n{wrapped}".strip()

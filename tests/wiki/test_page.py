@@ -2,6 +2,7 @@ import json
 import random
 
 import pytest
+import yaml
 
 from kit.errors import UnreadableError
 from kit.wiki.page import parse_page
@@ -117,3 +118,33 @@ def test_any_one_line_thesis_survives_quoted_or_bare():
         thesis = "a" + "".join(chance.choices(":-[]{}&*!|>'\"#\\ é%@", k=12)) + "z"
         for typed in (thesis, json.dumps(thesis)):
             assert parse_page("X", f"---\nthesis: {typed}\n---\n".encode(), "X.md").thesis == thesis
+
+
+def test_whatever_a_yaml_library_writes_reads_back():
+    chance = random.Random(7)
+    words = [
+        "*",
+        "note:",
+        "thesis:",
+        "#1",
+        "# x",
+        '"q"',
+        "it's",
+        "-",
+        "é",
+        "[l](u)",
+        "{x}",
+        ">",
+        "\n",
+        "\n\n",
+    ]
+    for _ in range(600):
+        thesis, driver, note = (f"a {' '.join(chance.choices(words, k=20))} z" for _ in range(3))
+        front = yaml.safe_dump(
+            {"thesis": thesis, "drivers": [driver], "dependencies": [{"ticker": "A", "note": note}]},
+            default_style=chance.choice([None, None, "|", ">", '"', "'"]),
+            default_flow_style=chance.choice([False, None, True]),
+            width=chance.choice([30, 80]),
+        )
+        page = parsed(front)
+        assert (page.thesis, page.drivers, page.edges[0].note) == (thesis, (driver,), note), front
