@@ -62,9 +62,12 @@ class Application:
         if scope["type"] != "http":
             return await self._public(scope, receive, send)
         record = scope[RECORD] = Record(scope["method"], scope["path"], (scope.get("client") or [None])[0])
+        streaming = False
 
         async def watched_send(message: Message) -> None:
+            nonlocal streaming
             record.status = message.get("status", record.status)
+            streaming = message["type"] == "http.response.start" or message.get("more_body", False)
             await send(message)
 
         try:
@@ -76,6 +79,8 @@ class Application:
             # A server that is stopping cancels long waits, and would log each as a crash.
             if record.status is None:
                 await refusal(503, "The server is stopping. Try again.", _LATER)(scope, receive, watched_send)
+            elif streaming and not record.path.startswith(_WITHOUT_TOKEN):
+                await send({"type": "http.response.body"})
         finally:
             if self._log and (record.path, record.status) != ("/health", 200):
                 self._log.request(record)
