@@ -83,7 +83,7 @@ def _terminate_as_interrupt() -> Iterator[None]:
 def drive(coroutine: Coroutine[Any, Any, T]) -> T:
     """Run on a loop of its own, where a tool that blocks holds up no connection.
 
-    SIGINT or SIGTERM cancels it, and KeyboardInterrupt is raised once it has tidied up, or at a second signal.
+    SIGINT or SIGTERM cancels it. KeyboardInterrupt follows once it has tidied up, or at a second signal.
     """
     loop, outcome = asyncio.new_event_loop(), Future[T]()
     task = loop.create_task(coroutine)

@@ -56,12 +56,14 @@ class Step:
 class Turn:
     input: Input
     agent: str
+    id: str
+    """Random, so that a session's name can be used again once its log is deleted."""
     steps: list[Step] = field(default_factory=list)
     status: Status = "running"
     answer: str | None = None
     reason: str | None = None
-    verified: str | None = None
-    """The summary of the answer's verdict."""
+    verified: dict[str, Any] | None = None
+    """The `ok` and `summary` of the answer's verdict."""
     unknown_calls: list[ToolCall] = field(default_factory=list)
 
     @property
@@ -105,8 +107,8 @@ class History:
         self.encoded.append(json.dumps(message).encode())
         self.size += len(self.encoded[-1])
 
-    def _on_turn(self, agent: str, text: str, source: str, payload: Any) -> None:
-        self.turns.append(Turn(Input(text, source, frozen(payload)), agent))
+    def _on_turn(self, id: str, agent: str, text: str, source: str, payload: Any) -> None:
+        self.turns.append(Turn(Input(text, source, frozen(payload)), agent, id))
         self._say({"role": "user", "content": text})
 
     def _on_resume(self) -> None:
@@ -177,7 +179,7 @@ class History:
         status: Status,
         answer: str | None = None,
         reason: str | None = None,
-        verified: str | None = None,
+        verified: dict[str, Any] | None = None,
     ) -> None:
         turn = self.turn
         turn.status, turn.answer, turn.reason, turn.verified = status, answer, reason, verified

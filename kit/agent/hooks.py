@@ -116,8 +116,9 @@ def use_subagent(agent: Subagent | Agent | str) -> None:
         try:
             agent = find(Subagent, agent, current.agent.__module__)
         except NotFoundError:
-            if not inspect.isfunction(agent := getattr(current.agent, "__globals__", {}).get(agent)):
+            if not inspect.isfunction(function := getattr(current.agent, "__globals__", {}).get(agent)):
                 raise
+            agent = function
     subagent = agent if isinstance(agent, Subagent) else subagent_of(agent)
     _select(current.subagents, subagent.id, subagent)
 

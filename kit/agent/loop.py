@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -58,7 +59,7 @@ class Loop:
                 return
             self._calls.abandon()
         if given:
-            session.record("turn", agent=hooks.name_of(self._agent), **vars(given))
+            session.record("turn", id=os.urandom(3).hex(), agent=hooks.name_of(self._agent), **vars(given))
 
     async def run(self) -> Run:
         try:
@@ -73,7 +74,7 @@ class Loop:
             self._session.close()
         return Run(self._session.name, self._history, self._verdict)
 
-    def _end(self, status: Status, **fields: str | None) -> None:
+    def _end(self, status: Status, **fields: Any) -> None:
         self._session.record("end", status=status, **fields)
         self._session.journal.sync()
 
@@ -184,7 +185,8 @@ class Loop:
             memo = verification.marked(memo, verdict)
             verdict = await resources.client.verify(memo)
         self._verdict = verdict
-        return self._end("completed", answer=memo, verified=verdict.to_json()["summary"])
+        verified = {"ok": verdict.ok, "summary": verdict.to_json()["summary"]}
+        return self._end("completed", answer=memo, verified=verified)
 
     def _subagent_tool(self, subagent: Subagent, model: Model | None) -> Tool:
         async def hand_over(task: str, context: ToolContext) -> Handed:

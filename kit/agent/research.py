@@ -38,7 +38,7 @@ def researcher() -> str:
 
 
 class QuotingScript(ScriptedModel):
-    """`--model scripted`: it retrieves one passage, and quotes the sentence that is most like the question."""
+    """`--model scripted`: it retrieves one passage, and quotes the sentence most like the question."""
 
     def step(self, messages: list[Message]) -> Step:
         pinned = re.search(r"Pinned evidence: ([^,\s]+)", messages[0]["content"])

@@ -48,7 +48,7 @@ class Run(Result):
     @property
     def ok(self) -> bool:
         """Whether it answered, and, if the agent verifies its answers, every citation held."""
-        return self.status == "completed" and (self._turn.verified or "OK").startswith("OK")
+        return self.status == "completed" and (self._turn.verified or {}).get("ok", True)
 
     @property
     def exit_status(self) -> int:
@@ -92,7 +92,7 @@ class Run(Result):
         return f"{self._turn.agent}{f' on {models}' * bool(models)}: {self.status}, {work}"
 
     def _rows(self, limit: int | None) -> list[dict[str, object]]:
-        rows = [
+        rows: list[dict[str, object]] = [
             {
                 "step": number,
                 "action": action,
@@ -119,7 +119,7 @@ class Run(Result):
         if limit and (rows := len(self._rows(None))) > limit:
             notes.append(f"Showing the last {limit} of {rows:,} rows. `.steps` has them all.")
         if self.verdict is None and self._turn.verified:
-            notes.append(f"When it ran: {self._turn.verified}")
+            notes.append(f"When it ran: {self._turn.verified['summary']}")
         if self.question:
             notes.append(f"The agent asks: {self.question}")
             notes.append(f"To answer, run it again with your answer and the session {self.session}.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kit.agent import hooks, journal
+from kit.agent.calls import READER
 from kit.agent.declarations import Agent
 from kit.agent.history import History, Step
 from kit.agent.keys import hide_secrets
@@ -124,7 +125,7 @@ async def replay(
         turn: Which turn, from 0. By default the last.
         client: Verify the answer's citations again on this client, and look in its store too.
     """
-    path = journal.locate(session, client and client.store.home)
+    path = journal.locate(session, client.store.home if client else None)
     history = History(await asyncio.to_thread(journal.read, path), path)
     if not -len(history.turns) <= turn < len(history.turns):
         raise NotFoundError(f"The session {session} has {len(history.turns)} turns, counted from 0.")
@@ -143,7 +144,7 @@ async def replay(
 
 def _changes(render: hooks.Render, step: Step) -> list[str]:
     from_servers = tuple(f"{id}__" for id in render.servers)
-    recorded = {name for name in step.tools if name != "read_result" and not name.startswith(from_servers)}
+    recorded = {name for name in step.tools if name != READER and not name.startswith(from_servers)}
     # Paid tools and subagents may have been withheld by the run's own settings.
     certain = {name for name, tool in render.tools.items() if not tool.paid}
     same = {

@@ -64,7 +64,7 @@ class ToolContext:
     def __init__(self, session: Session, client: Client, number: int) -> None:
         self._session = session
         self.client = client
-        self.call_id = f"{session.name}+{number}"
+        self.call_id = f"{session.name}+{session.history.turn.id}-{number}"
         """Names this one call, also after a resume. It suits an idempotency key."""
 
     @property

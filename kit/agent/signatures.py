@@ -115,9 +115,9 @@ class Signature:
         for name, described in self._properties.items():
             if isinstance(described, Mapping) and described.get("default") is not None:
                 arguments.setdefault(name, copy.deepcopy(described["default"]))
-        if len(self._parameters) == 1 and (only := self._parameters[0]).name not in self._properties:
-            if only.default is only.empty:
-                return {only.name: arguments}
+        match self._parameters:
+            case [whole] if whole.name not in self._properties and whole.default is whole.empty:
+                return {whole.name: arguments}
         # A model may set what the schema names, and no other parameter that the function happens to have.
         private = {self.context, *(p.name for p in self._parameters)} - set(self._properties)
         if named := private & set(arguments):

@@ -16,7 +16,7 @@ from kit.agent.research import researcher
 from kit.agent.resources import Resources, Settings
 from kit.agent.results import Run, brief
 from kit.agent.running import default_client, run_turn
-from kit.agent.values import Input, frozen, scrubbed
+from kit.agent.values import AgentError, Input, frozen, scrubbed
 from kit.client.loop import on_loop
 from kit.display import Rows, count
 from kit.errors import (
@@ -99,18 +99,15 @@ class Worker:
         self._settings = Settings.of(options)
         self._worked: list[Worked] = []
         self._errors = 0
+        self._board_has_answered = False
 
     @property
     def shift(self) -> Shift:
         return Shift(self.name, self._worked)
 
     async def work(self, max_tasks: int | None = None, idle_seconds: float | None = None) -> Shift:
-        # A missing model or key must stop the worker before it fails anyone's task.
-        model = self._settings.choose(hooks.render(self._agent, Input("", "task"), frozen({})).model)
-        if isinstance(model, str):
-            self._settings.endpoint(model)
+        self._check_model()
         self._client = self._given_client or await default_client()
-        await self._client.tasks.ping(self.name)
         while max_tasks is None or len(self._worked) < max_tasks:
             if (task := await self._next_task(idle_seconds)) is None:
                 break
@@ -118,9 +115,17 @@ class Worker:
             if self._errors >= ERRORS_IN_A_ROW:
                 raise KitError(
                     f"The worker stopped, since {self._errors} tasks in a row failed. "
-                    f"Queue them again with `kit tasks resolve ID --status pending`. {self._worked[-1].detail}"
+                    f"Requeue each with `kit tasks resolve ID --status pending`. {self._worked[-1].detail}"
                 )
         return self.shift
+
+    def _check_model(self) -> None:
+        """A missing model or key must stop the worker before it fails anyone's task."""
+        # An agent may have no way to render without a real task.
+        with suppress(AgentError):
+            model = self._settings.choose(hooks.render(self._agent, Input("", "task"), frozen({})).model)
+            if isinstance(model, str):
+                self._settings.endpoint(model)
 
     async def _next_task(self, idle_seconds: float | None) -> Task | None:
         deadline = time.monotonic() + (float("inf") if idle_seconds is None else idle_seconds)
@@ -132,7 +137,8 @@ class Worker:
                 )
             )
             try:
-                if (task := await asyncio.shield(claiming)) or time.monotonic() >= deadline:
+                task, self._board_has_answered = await asyncio.shield(claiming), True
+                if task or time.monotonic() >= deadline:
                     return task
             except asyncio.CancelledError:
                 with suppress(KitError, TimeoutError):
@@ -140,7 +146,7 @@ class Worker:
                         await self._give_back(task, "The worker was stopped.")
                 raise
             except KitError as error:
-                if not _may_pass(error) or time.monotonic() >= deadline:
+                if not (self._board_has_answered and _may_pass(error)) or time.monotonic() >= deadline:
                     raise
                 await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
 
@@ -166,7 +172,7 @@ class Worker:
             await _stop(holding)
 
     async def _answer(self, task: Task) -> tuple[str, str, Run | None]:
-        # The same worker goes on with the same session after a crash. A task queued again by hand starts anew.
+        # The same worker goes on with the same session after a crash. A requeued task starts anew.
         requeued = [event.at for event in task.history if event.event == "requeued"][-1:]
         digest = hashlib.sha256(repr((task.id, task.created_at, self.name, requeued)).encode()).hexdigest()
         path = journal.path_in(self._client.store.home, f"task-{digest[:16]}")
@@ -243,9 +249,8 @@ class Worker:
 
 
 def _may_pass(error: KitError) -> bool:
-    """An outage, as opposed to a refusal or a board that has no claims."""
-    lasting = isinstance(error, AuthenticationError) or "has no heocode_" in str(error)
-    return isinstance(error, ServerError | StoreError) and not lasting
+    """An outage, as opposed to a refusal."""
+    return isinstance(error, ServerError | StoreError) and not isinstance(error, AuthenticationError)
 
 
 async def _stop(task: asyncio.Task[Any]) -> None:

@@ -29,7 +29,7 @@ Which = Annotated[
 @dataclass(frozen=True, kw_only=True)
 class Model:
     model: str | None = None
-    """provider/model on OpenRouter, a name at --base-url, or scripted. By default the agent's, or KIT_MODEL."""
+    """provider/model on OpenRouter, a name at --base-url, or scripted. Else the agent's, or KIT_MODEL."""
     base_url: str | None = None
     """An OpenAI-compatible server, such as http://127.0.0.1:8080/v1. By default KIT_MODEL_URL."""
     api_key_env: str | None = None

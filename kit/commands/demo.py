@@ -47,7 +47,7 @@ async def demo(*, session: Session = DEFAULTS) -> Result:
 
     async with connect("demo", lock=False) as client:
         snapshot = await client.evidence.snapshot("ACME")
-        matches = await snapshot.search("single supplier", year=2025, context_chars=70)
+        matches = await snapshot.search("single supplier", year=2025, context_chars=100)
         figure = await snapshot.cite("$4,120 million")
         task = await client.tasks.research(QUESTION, evidence=snapshot)
         shift = await work(client=client, model=QuotingScript(), max_tasks=1, idle_seconds=0, progress=False)

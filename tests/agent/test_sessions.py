@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from kit.agent import Question, ScriptedModel, call, replay, run, tool
+from kit.agent import Question, ScriptedModel, call, replay, run, tool, use_model, use_subagent, use_tool
 from kit.errors import ConflictError, InputError, NotFoundError, StoreError
 from tests.agent.model_server import calls, says
 from tests.agent.test_authoring import using
@@ -166,3 +166,35 @@ async def test_a_long_result_is_compacted_and_can_be_read_back():
     short, part, other = (await run(agent, "go", model=ScriptedModel(call("log"), read_back, "done"))).calls
     assert len(short.result) < 15_000 and lines[3000] in short.result
     assert (part.result.strip(), other.outcome) == (lines[10], "error")
+
+
+async def test_a_subagent_resumes_from_its_own_log_and_a_reused_name_starts_afresh(home):
+    entered, made = asyncio.Event(), []
+
+    @tool
+    async def act(n: int):
+        made.append(n)
+        if n == 2 and not entered.is_set():
+            entered.set()
+            await asyncio.sleep(60)
+
+    def helper():
+        use_model(ScriptedModel(call("act", n=1), call("act", n=2), "helped"))
+        use_tool(act)
+        return "Act."
+
+    def boss():
+        use_subagent(helper)
+        return "Delegate."
+
+    options = {"session": "s", "model": ScriptedModel(call("helper", task="x"), "done")}
+    running = asyncio.create_task(run(boss, "go", **options))
+    await entered.wait()
+    running.cancel()
+    await asyncio.wait([running])
+    result = await run(boss, **options)
+    assert (made, result.text) == ([1, 2], "done")
+    assert "In helper: The outcome of act" in str(result)
+    (home / "sessions/s.jsonl").unlink()
+    await run(boss, "go", **options)
+    assert made == [1, 2, 1, 2]

@@ -1,4 +1,4 @@
-"""Convert SmolLM2 for llama.cpp: `python to_gguf.py FOLDER OUT.gguf`. Needs gguf, safetensors and ml_dtypes."""
+"""Convert SmolLM2 for llama.cpp: `to_gguf.py FOLDER OUT.gguf`. It needs gguf, safetensors and ml_dtypes."""
 
 import json
 import sys
