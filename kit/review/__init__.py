@@ -1,0 +1,1 @@
+"""Skills, and the reviews that they define for TypeSafe's Jev."""

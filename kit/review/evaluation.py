@@ -1,0 +1,175 @@
+"""One evaluation: check what was given, ask Jev once, and judge its answers by the rubric."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pydantic import ValidationError
+
+from kit.display import count
+from kit.errors import StoreError
+from kit.review.jev import MAYBE_CHARGED, Jev, NoVerdict, safe
+from kit.review.rubric import RECORD, REVIEW_FILE, Prices, Question, Rubric, first_problem
+from kit.wire.review import Finding, Outcome, Usage
+
+if TYPE_CHECKING:
+    from typesafe_sdk import Answer, SystemOneResponse
+
+    from kit.review.usage import Ledger
+
+MAX_BYTES = 120_000
+MAX_RECORDS = 200
+PROBLEMS_SHOWN = 8
+
+
+class Asked(NamedTuple):
+    name: str
+    question: Question
+    record: int | None = None
+
+
+class Review:
+    """A request that is fit to send. Making one raises NoVerdict for any that is not."""
+
+    def __init__(
+        self, kind: str, rubric: Rubric, artifact: Any, evidence: list[Any], metadata: dict[str, Any]
+    ) -> None:
+        self.kind, self.rubric = kind, rubric
+        self._state = {"artifact": artifact, "evidence": evidence, "metadata": metadata}
+        self._see = f"See `kit skills read {kind}`."
+        self._check_size()
+        self._check_contents()
+        text = artifact if isinstance(artifact, str) else json.dumps(artifact, sort_keys=True)
+        self._artifact_sha256 = hashlib.sha256(text.encode()).hexdigest()
+        self._asked: dict[str, Asked] = {}
+        for name, question in rubric.questions.items():
+            for record in range(1, len(evidence) + 1) if question.per_record else [None]:
+                self._asked[f"{name}-{record}" if record else name] = Asked(name, question, record)
+
+    def _check_size(self) -> None:
+        try:
+            size = len(json.dumps(self._state, ensure_ascii=False, allow_nan=False).encode())
+        except (ValueError, RecursionError) as error:
+            raise NoVerdict("invalid_input", f"The request is not plain JSON: {error}. Correct it.") from None
+        records = len(self._state["evidence"])
+        if size > MAX_BYTES or records > MAX_RECORDS:
+            raise NoVerdict(
+                "too_large",
+                f"The request has {size:,} bytes and {count(records, 'evidence record')}, and the limits are "
+                f"{MAX_BYTES:,} and {MAX_RECORDS}. Nothing was cut or sent. Review it in parts.",
+            )
+
+    def _check_contents(self) -> None:
+        artifact, evidence, metadata = self._state.values()
+        if not (artifact.strip() if isinstance(artifact, str) else artifact):
+            raise NoVerdict("invalid_input", "The artifact is empty. Give the text to review.")
+        if (self.rubric.artifact == "text" or self.rubric.stars) and not isinstance(artifact, str):
+            raise NoVerdict("invalid_input", f"{self.kind} reviews a finished memo. Give its text.")
+        if not any(evidence):
+            raise NoVerdict("no_evidence", f"No evidence was given. Cite the artifact's sources. {self._see}")
+        schema = {"properties": {"evidence": {"items": self.rubric.evidence}}}
+        if problems := self._problems(schema, {"evidence": evidence}):
+            raise NoVerdict("invalid_input", f"The evidence does not fit ({problems}). {self._see}")
+        problems = self._problems({"properties": {"metadata": self.rubric.metadata}}, {"metadata": metadata})
+        if self.rubric.stars and not problems:
+            try:
+                self._prices = Prices.model_validate(metadata)
+            except ValidationError as error:
+                problems = first_problem(error)
+        if problems:
+            raise NoVerdict(
+                "missing_inputs", f"{self.kind} lacks its rubric inputs ({problems}). {self._see}"
+            )
+
+    def _problems(self, schema: dict[str, Any], value: dict[str, Any]) -> str:
+        from jsonschema import Draft202012Validator as Validator
+        from referencing import Registry
+        from referencing.exceptions import Unresolvable
+
+        # With an empty registry, a $ref is never fetched.
+        validator = Validator(schema, registry=Registry(), format_checker=Validator.FORMAT_CHECKER)
+        try:
+            errors = list(islice(validator.iter_errors(value), PROBLEMS_SHOWN))
+        except (Unresolvable, RecursionError):
+            reason = f"{self.kind}/{REVIEW_FILE} has a $ref that cannot be followed. Write the schema out."
+            raise NoVerdict("broken_skill", reason) from None
+        return "; ".join(f"{error.json_path[2:]}: {error.message[-160:]}" for error in errors)
+
+    async def run(self, jev: Jev, ledger: Ledger, caller: str | None) -> Outcome:
+        call_id = await asyncio.to_thread(ledger.begin, self.kind, self._artifact_sha256, caller)
+        usage = Usage(call_id=call_id)
+        try:
+            reply = await jev.ask(self._state, dict(self._questions()))
+            usage = _usage(call_id, reply)
+            outcome = self._judge(reply)
+        except NoVerdict as failure:
+            outcome = Outcome(passed=False, status=failure.status, reason=str(failure))
+            if failure.request_id:
+                usage = Usage(call_id=call_id, request_id=safe(failure.request_id))
+        notes = []
+        try:
+            await asyncio.to_thread(ledger.end, outcome.status or "", usage)
+        except StoreError as error:
+            notes.append(f"This call is on record only as `sent`. {error}")
+        hashes = {"artifact_sha256": self._artifact_sha256, "review_sha256": self.rubric.sha256}
+        return outcome.model_copy(update={"usage": usage, "notes": notes, **hashes})
+
+    def _questions(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        for key, (_, question, record) in self._asked.items():
+            fields = question.model_dump(include={"type", "instructions", "criteria"}, exclude_none=True)
+            if record:
+                fields["instructions"] = question.instructions.replace(RECORD, f"`evidence[{record - 1}]`")
+            yield key, fields
+
+    def _judge(self, reply: SystemOneResponse) -> Outcome:
+        findings = [self._finding(key, reply.answers.get(key)) for key in self._asked]
+        checks = count(sum(finding.ok is not None for finding in findings), "check")
+        if failed := [finding.question for finding in findings if finding.ok is False]:
+            reason = f"{len(failed)} of {checks} failed: {', '.join(dict.fromkeys(failed))}."
+            return Outcome(passed=False, status="failed", reason=reason, findings=findings)
+        stars, reason = None, f"{checks} passed."
+        if self.rubric.stars:
+            stars, basis = self.rubric.rate({f.question: f.answer for f in findings}, self._prices)
+            reason += f" {basis}"
+        return Outcome(passed=True, status="passed", reason=reason, stars=stars, findings=findings)
+
+    def _finding(self, key: str, answer: Answer | None) -> Finding:
+        name, question, record = self._asked[key]
+        if answer is None or answer.type != question.type:
+            raise NoVerdict("bad_reply", f"Jev's reply has no {question.type} for {key}. {MAYBE_CHARGED}")
+        # Each type of answer keeps its value in the field of that name.
+        value, confidence = getattr(answer, question.type), getattr(answer, "confidence", None)
+        options: Any = question.criteria
+        in_range = value in options if question.type == "choice" else 0 <= value <= question.top
+        if not in_range or not 0 <= (confidence or 0) <= 1:
+            raise NoVerdict("bad_reply", f"Jev's answer to {key} is out of range. {MAYBE_CHARGED}")
+        if question.type == "noul":
+            meaning = f"{value:.0%} likely: {question.instructions.replace(RECORD, 'this record')}"
+        else:
+            meaning = options[value if question.type == "choice" else int(value + 0.5)]
+        cited = self._state["evidence"][record - 1] if record else {}
+        ok = question.passes(value)
+        return Finding(
+            question=name,
+            record=record,
+            quote=str(cited["quote"]) if "quote" in cited else None,
+            answer=value,
+            meaning=meaning,
+            confidence=confidence,
+            needs=question.needs,
+            ok=ok,
+            advice=question.advice if ok is False else None,
+        )
+
+
+def _usage(call_id: str, reply: SystemOneResponse) -> Usage:
+    request_id = reply.raw_http_response.headers.get("x-typesafe-request-id")
+    tokens = {name: n for name, n in reply.usage.model_dump().items() if n is not None and 0 <= n < 2**40}
+    return Usage(
+        call_id=call_id, model=safe(reply.model), request_id=request_id and safe(request_id), **tokens
+    )

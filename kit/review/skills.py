@@ -1,0 +1,166 @@
+"""Finding skills, and reading their files without leaving their folders."""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import yaml
+
+from kit.documents import decode_text
+from kit.errors import InputError, KitError, NotFoundError, UnreadableError, nearest
+from kit.evidence.names import check_path
+from kit.review.rubric import REVIEW_FILE, Rubric, parse_rubric
+from kit.wire.evidence import Skipped
+from kit.wire.review import MAIN_FILE, Skill
+
+MAX_FILE_BYTES = 2_000_000
+MAX_FILES = 1000
+
+_FRONT_MATTER = re.compile(r"(\s*---[ \t]*\n)(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+# YAML would misread "Use when: ..." or "the #1 risk". Typed on one line, a description is text.
+_ONE_LINE = re.compile(r"^(description:)[ \t]+([^\s\"'|>].*)$(?!\n+[ \t]+\S)", re.MULTILINE | re.IGNORECASE)
+
+
+def as_text(data: bytes) -> str | None:
+    """A file's text, however it was saved. None if it is binary."""
+    text = re.sub(r"\r\n?", "\n", decode_text(data))
+    return None if re.search(r"[\x00-\x08]", text) else text
+
+
+@dataclass
+class Folder:
+    """One skill. Nothing outlives a call, so an edit shows at once."""
+
+    root: Path
+    origin: str
+
+    @property
+    def name(self) -> str:
+        return self.root.name
+
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """All that can be read: plain files that are neither hidden nor behind a link."""
+        found: dict[str, Path] = {}
+        pending = [(self.root.resolve(), "")]
+        while pending:
+            folder, prefix = pending.pop()
+            try:
+                for path in folder.iterdir():
+                    if path.name.startswith(".") or Path(os.path.realpath(path)) != path:
+                        continue
+                    name = prefix + path.name
+                    if path.is_dir():
+                        pending.append((path, f"{name}/"))
+                    elif path.is_file() and name.isprintable():
+                        found[_standard_name(name)] = path
+            except OSError as error:
+                raise self._unreadable(prefix, error) from None
+            if len(found) + len(pending) > MAX_FILES:
+                raise UnreadableError(f"{self.name} has over {MAX_FILES:,} files. Move the rest out of it.")
+        return dict(sorted(found.items(), key=lambda item: (item[0] != MAIN_FILE, item[0])))
+
+    def read(self, path: str) -> bytes:
+        path = _standard_name(check_path(path.removeprefix("./")))
+        if path not in self.files:
+            raise NotFoundError(
+                f"The skill {self.name} has no file {path!r}. Links and hidden files are not read. "
+                + nearest(path, self.files)
+            )
+        try:
+            with self.files[path].open("rb") as file:
+                data = file.read(MAX_FILE_BYTES + 1)
+        except OSError as error:
+            raise self._unreadable(path, error) from None
+        if len(data) > MAX_FILE_BYTES:
+            raise UnreadableError(f"{self.name}/{path} is over the 2 MB limit for a skill's file. Split it.")
+        return data
+
+    @property
+    def is_review(self) -> bool:
+        return REVIEW_FILE in self.files
+
+    def rubric(self) -> Rubric:
+        return parse_rubric(self.name, as_text(self.read(REVIEW_FILE)) or "")
+
+    def summary(self) -> Skill:
+        """Raises a KitError that names what is broken."""
+        description = _description(as_text(self.read(MAIN_FILE)) or "", f"{self.name}/{MAIN_FILE}")
+        if self.is_review:
+            self.rubric()
+        return Skill(
+            name=self.name,
+            description=description,
+            files=list(self.files),
+            origin=self.origin,
+            review=self.is_review,
+        )
+
+    def _unreadable(self, path: str, error: OSError) -> UnreadableError:
+        return UnreadableError(f"Could not read {self.name}/{path}: {error.strerror}. Check its permissions.")
+
+
+class Library:
+    """The bundled skills and the user's. A user's skill replaces the bundled one of its name."""
+
+    def __init__(self, bundled: Path, own: Path, *, own_must_exist: bool = False) -> None:
+        self._folders: dict[str, Folder] = {}
+        self._faults: list[Skipped] = []
+        for root, origin in ((bundled, "bundled"), (own, "user")):
+            try:
+                for path in sorted(root.iterdir()):
+                    if not path.name.startswith(".") and path.name.isprintable() and path.is_dir():
+                        self._folders[path.name.lower()] = Folder(path, origin)
+                    elif _standard_name(path.name) == MAIN_FILE:
+                        self._fault(root, "It is one skill, not a folder of skills. Use its parent.")
+            except OSError as error:
+                if own_must_exist or root == bundled or not isinstance(error, FileNotFoundError):
+                    self._fault(root, f"{error.strerror}. Check the folder, and KIT_SKILLS.")
+
+    def _fault(self, root: Path, problem: str) -> None:
+        self._faults.append(Skipped(path=root.name, reason=f"Could not list the skills in {root}: {problem}"))
+
+    def find(self, name: str, *, review: bool = False) -> Folder:
+        folder = self._folders.get(name.strip().lower())
+        if folder is None or (review and not folder.is_review):
+            names = [skill.name for skill in self.listing()[0] if skill.review or not review]
+            missing = f"There is no {'review ' * review}skill {name[:80]!r}. {nearest(name[:80], names)}"
+            raise NotFoundError(" ".join([missing, *(fault.reason for fault in self._faults)]))
+        return folder
+
+    def listing(self) -> tuple[list[Skill], list[Skipped]]:
+        skills, skipped = [], list(self._faults)
+        for _, folder in sorted(self._folders.items()):
+            try:
+                skills.append(folder.summary())
+            except KitError as error:
+                skipped.append(Skipped(path=folder.name, reason=str(error)))
+        return skills, skipped
+
+
+def _standard_name(path: str) -> str:
+    """Windows and macOS take skill.md for SKILL.md, so a folder made there may hold either."""
+    return next((name for name in (MAIN_FILE, REVIEW_FILE) if name.lower() == path.lower()), path)
+
+
+def _description(markdown: str, filename: str) -> str:
+    fields = None
+    if front := _FRONT_MATTER.match(markdown):
+        quoted = _ONE_LINE.sub(lambda line: f"{line[1]} {json.dumps(line[2], ensure_ascii=False)}", front[2])
+        try:
+            fields = yaml.load(quoted, yaml.BaseLoader)
+        except (yaml.YAMLError, RecursionError) as error:
+            mark = getattr(error, "problem_mark", None)
+            line = front[1].count("\n") + 1 + (mark.line if mark else 0)
+            problem = getattr(error, "problem", None) or "not YAML"
+            raise InputError(f"{filename}, line {line}: {problem}. Put the value in quotes.") from None
+    for key, value in fields.items() if isinstance(fields, dict) else ():
+        if key.lower() == "description" and isinstance(value, str) and value.strip():
+            return " ".join(value.split())
+    raise InputError(
+        f"{filename} has no description. Start it with `name: ...` and `description: ...` "
+        "between two lines of ---."
+    )

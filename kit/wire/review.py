@@ -1,0 +1,99 @@
+"""Replies of the skill tools and of Jev."""
+
+from typing import Any
+
+from pydantic import Field, StrictBool, field_validator, model_validator
+
+from kit.wire import Model, Reply, spelled
+from kit.wire.evidence import Skipped
+
+MAIN_FILE = "SKILL.md"
+RATING = "jev-rating"
+"""The one kind of review that gives stars."""
+
+
+class Skill(Model):
+    name: str = spelled("name", "skill")
+    description: str | None = None
+    files: list[str] = Field(default_factory=lambda: [MAIN_FILE])
+    origin: str | None = None
+    """`bundled` or `user`."""
+    review: bool | None = None
+    """Whether its name is a `kind` for jev_evaluate."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_bare_name(cls, value: Any) -> Any:
+        return {"name": value} if isinstance(value, str) else value
+
+    @field_validator("files", mode="before")
+    @classmethod
+    def _as_paths(cls, files: Any) -> Any:
+        return [f.get("path") if isinstance(f, dict) else f for f in files] if type(files) is list else files
+
+
+class SkillList(Reply):
+    skills: list[Skill]
+    skipped: list[Skipped] = Field(default_factory=list)
+
+
+class SkillText(Reply):
+    text: str | None = spelled("text", "content", "markdown")
+    """None for a binary file, which comes as `base64`."""
+    base64: str | None = None
+    truncated: bool = False
+
+
+class Finding(Model):
+    """Jev's answer to one question."""
+
+    question: str
+    record: int | None = None
+    """Which evidence record it is about, from 1. None for the artifact as a whole."""
+    quote: str | None = None
+    answer: float | str | None = None
+    """The probability of yes, the chosen option, or a score from zero."""
+    meaning: str | None = None
+    confidence: float | None = None
+    needs: str | None = None
+    ok: bool | None = None
+    """None where the question has no pass mark."""
+    advice: str | None = None
+
+
+class Usage(Model):
+    call_id: str | None = None
+    model: str | None = None
+    request_id: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class Outcome(Reply):
+    passed: StrictBool = spelled("passed", "pass")
+    status: str | None = None
+    reason: str | None = None
+    stars: int | float | None = None
+    findings: list[Finding] = Field(default_factory=list)
+    usage: Usage | None = None
+    """None where nothing was sent to the provider."""
+    artifact_sha256: str | None = None
+    review_sha256: str | None = None
+    notes: list[str] = Field(default_factory=list)
+
+
+class PaidCall(Usage):
+    time: str
+    kind: str
+    status: str
+    caller: str | None = None
+    artifact_sha256: str
+
+
+class UsageReply(Reply):
+    calls: list[PaidCall]
+    total_calls: int
+    unmetered_calls: int
+    """Those for which the provider gave no token count."""
+    input_tokens: int
+    output_tokens: int

@@ -1,0 +1,52 @@
+import re
+
+import pytest
+
+from kit.errors import ConflictError, InputError, NotFoundError
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_a_users_skills_are_read_only_within_their_folders(client, home):
+    for name, text in {"mine": "---\r\ndescription: Use when: é\r\n---\r\n", "broken": "# Bare"}.items():
+        (home / "skills" / name).mkdir(parents=True)
+        (home / "skills" / name / "SKILL.md").write_bytes(text.encode("utf-16"))
+    (home / "skills/mine/.env").write_text("private")
+    (home / "skills/mine/link.md").symlink_to(home / "skills/broken/SKILL.md")
+    skills = await client.skills.list()
+    assert {skill.name: skill.description for skill in skills}["mine"] == "Use when: é"
+    assert [fault.path for fault in skills.skipped] == ["broken"]
+    for path in (".env", "link.md", "../broken/SKILL.md", str(home / "skills/broken/SKILL.md")):
+        with pytest.raises((InputError, NotFoundError)):
+            await client.skills.read("mine", path)
+
+
+async def test_installing_never_overwrites(client, tmp_path):
+    await client.skills.install("equity-research", agent="claude")
+    edited = tmp_path / ".claude/skills/equity-research/references/lenses.md"
+    assert edited.read_bytes() == (await client.skills.read("equity-research", "references/lenses.md")).data
+    edited.write_text("Mine")
+    with pytest.raises(ConflictError, match=r"lenses\.md"):
+        await client.skills.install("equity-research")
+    assert edited.read_text() == "Mine"
+    assert not (tmp_path / ".agents").exists()
+
+
+def test_the_command(command):
+    assert "jev-rating" in command("skills", "list").out
+    assert "# Lenses" in command("skills", "read", "equity-research", "references/lenses.md").out
+    assert command("skills", "install", "--for", "codex").status == 0
+
+
+async def test_every_tool_and_parameter_that_a_bundled_skill_names_exists(client):
+    tools = await client.tools()
+    named = set()
+    for skill in await client.skills.list():
+        for path in skill.files:
+            text = (await client.skills.read(skill.name, path)).text
+            for tool, parameters in re.findall(r"`(\w+)\(([^`]*)\)`", text):
+                schema = tools[tool].input_schema
+                given = set(re.findall(r"\w+", parameters))
+                assert set(schema.get("required", ())) <= given <= set(schema["properties"]), (path, tool)
+                named.add(tool)
+    assert {"kit_cite", "kit_verify", "jev_evaluate"} <= named
