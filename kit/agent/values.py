@@ -78,6 +78,8 @@ def as_text(value: Any) -> str:
         return value
     if isinstance(value, bytes):
         return value.decode(errors="replace")
+    if hasattr(value, "to_csv"):
+        return str(_plain(value))
     return json.dumps(value, ensure_ascii=False, default=_plain)
 
 
