@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, NoReturn
 
 if TYPE_CHECKING:
@@ -11,6 +13,9 @@ if TYPE_CHECKING:
 # Quick work shows no bar, which also keeps a notebook's saved output the same from run to run.
 QUIET_SECONDS = 2.0
 LOG_SECONDS = 10.0
+
+open_panel: Callable[[], AbstractContextManager[Callable[[object], None]]] | None = None
+"""In a notebook, gives a function that shows a result in place of the last one, until the block ends."""
 
 
 class _LogLines:

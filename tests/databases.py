@@ -1,10 +1,11 @@
 """A fixture that runs a test on each database. Use it with `from tests.databases import database_url`."""
 
-import os
 import uuid
 from contextlib import contextmanager
 
 import pytest
+
+from tests.stores import service
 
 
 @contextmanager
@@ -21,14 +22,12 @@ def postgres_schema(url):
             connection.execute(f"DROP SCHEMA {schema} CASCADE")
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.team)])
 def database_url(request, home, monkeypatch):
     """None for the store's SQLite file, or a PostgreSQL URL, which is also put in KIT_DATABASE."""
     if request.param == "sqlite":
         yield None
         return
-    if not (server := os.environ.get("KIT_TEST_POSTGRES")):
-        pytest.skip("KIT_TEST_POSTGRES holds no PostgreSQL URL")
-    with postgres_schema(server) as url:
+    with postgres_schema(service("KIT_TEST_POSTGRES", "PostgreSQL server")) as url:
         monkeypatch.setenv("KIT_DATABASE", url)
         yield url

@@ -46,9 +46,10 @@ class ServerSources(Sources):
         try:
             return await super().pinned(locator)
         except KitError:
-            for origin in await asyncio.to_thread(origins, self.store.storage):
+            own = await asyncio.to_thread(self.store.private)
+            for origin in await asyncio.to_thread(origins, own.storage):
                 with suppress(KitError):
-                    return await Sources(self.store, self.store.catalog(origin)).pinned(locator)
+                    return await Sources(own, own.catalog(origin)).pinned(locator)
             raise
 
 

@@ -80,6 +80,8 @@ class Client:
         except (PydanticSerializationError, TypeError, ValueError) as error:
             raise InputError(f"The arguments for {tool} must be a dict of JSON values: {error}") from None
         self._refuse_unless_paid_for(tool)
+        if tool == "hypa_mcp_proxy" and values.get("action") == "invoke":
+            self._refuse_unless_paid_for(str(values.get("tool")))
         return reply_value(await self.connection.call(tool, values))
 
     @on_loop

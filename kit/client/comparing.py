@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from typing import TYPE_CHECKING
 
 from kit.client.loop import on_loop
@@ -50,7 +51,8 @@ async def diff(
 
 
 async def _filings(snapshot: Snapshot, form: str) -> list[str]:
-    """Oldest first. An amendment restates only a part, so it is compared only when named."""
+    """Oldest first. An amendment or a gathered exhibit is only a part, so it is compared only when named."""
     files = await snapshot.chosen(form=form)
+    files = [file for file in files if not re.search(r"\d-ex\d[^/]*$", file.path)] or files
     originals = [file for file in files if not (file.form or "").endswith("/A")] or files
     return [file.path for file in sorted(originals, key=lambda f: (f.period_end or f.filed or "", f.path))]

@@ -49,6 +49,6 @@ async def retrieve(
         index, absent = await asyncio.to_thread(retriever.prepare, store, files)
         if index.lasting and not absent:
             _chosen[choice] = index
-    passages = retriever.answer(store, self.inventory, index, question, limit, absent)
+    passages = await store.run(retriever.answer, store, self.inventory, index, question, limit, absent)
     passages.remarks += self.remarks
     return passages

@@ -125,7 +125,7 @@ class Snapshot(Files):
         if self.client.connection.is_kit_server and not self.client.options.offline:
             return filters.select(files, form=form, year=year)
         # Another server's list may say nothing of forms and periods, but the documents do.
-        await fetch(self.client, self.inventory, [file for file in files if not file.form])
+        await fetch(self.client, self.inventory, filters.undecided(files, form=form, year=year))
         return await asyncio.to_thread(
             filters.select_by_content, self.client.store, files, form=form, year=year
         )

@@ -22,4 +22,11 @@ async def call(tool: str, arguments: str = "", /, *, session: Session = DEFAULTS
         ) from None
     if not isinstance(values, dict):
         raise InputError('The arguments must be a JSON object, like {"ticker": "ACME"}.')
-    return await (await session.client()).call(tool, values)
+    client = await session.client()
+    reply = await client.call(tool, values)
+    if tool == "gather" and client.in_process and "call_id" in reply:
+        from kit.client.gathering import follow
+
+        # The run lives in this process, and would end with the command.
+        await follow(client, reply["call_id"], reply["ticker"])
+    return reply

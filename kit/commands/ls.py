@@ -1,9 +1,15 @@
 from dataclasses import asdict, dataclass
-from typing import Any
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 from kit.commands._session import DEFAULTS, Session
 from kit.display import Result, Rows, count
 from kit.evidence.names import clean_ticker
+from kit.evidence.storage import overlapped
+
+if TYPE_CHECKING:
+    from kit.evidence.catalog import Catalog
 
 
 @dataclass(frozen=True)
@@ -45,17 +51,21 @@ async def ls(
         history: List the stored versions instead, oldest first.
     """
     client = await session.client()
-    catalog = client.catalog
     if ticker and not history:
         snapshot = await session.snapshot(ticker, version)
         return snapshot.under(prefix) if prefix else snapshot
     if ticker:
         # This refuses an unknown ticker, and gets a server's current version if the store has none.
         await client.evidence.versions(ticker)
-    holdings = []
-    for name in [clean_ticker(ticker)] if ticker else catalog.tickers():
-        current = catalog.current(name)
-        for stored in [current] if current and not history else catalog.versions(name):
-            files = catalog.inventory(name, stored).files
-            holdings.append(Holding(name, stored, len(files), sum(f.size for f in files), stored == current))
-    return Holdings(holdings)
+    store, catalog = client.store, client.catalog
+    tickers = [clean_ticker(ticker)] if ticker else await store.run(catalog.tickers)
+    each = overlapped(partial(_holdings, catalog, history), tickers, remote=store.storage.remote)
+    return await store.run(Holdings, chain.from_iterable(each))
+
+
+def _holdings(catalog: "Catalog", history: bool, ticker: str) -> list[Holding]:
+    holdings, current = [], catalog.current(ticker)
+    for stored in [current] if current and not history else catalog.versions(ticker):
+        files = catalog.inventory(ticker, stored).files
+        holdings.append(Holding(ticker, stored, len(files), sum(f.size for f in files), stored == current))
+    return holdings

@@ -16,6 +16,7 @@ from kit.errors import AuthenticationError, InputError
 SHORTEST_SECRET = 4
 
 _spellings: set[str] = set()
+_declared: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ def use_secret(name: str) -> Secret:
         raise InputError(
             "use_secret takes the name of an environment variable, such as GITHUB_TOKEN, not its value."
         )
+    _declared.add(name)
     return Secret(name)
 
 
@@ -73,6 +75,12 @@ def remember(value: str) -> None:
     _spellings.update(spellings)
     for spelling in spellings:
         redaction.keep_secret(spelling)
+
+
+def remember_declared() -> None:
+    """Hide every secret that `use_secret` has named, even one that no request has needed yet."""
+    for name in _declared.copy():
+        remember(os.environ.get(name, "").strip())
 
 
 def spellings() -> list[str]:

@@ -51,7 +51,7 @@ async def search_page(
             found.resume = Position(index)
             break
         try:
-            text = await texts.load(file)
+            text = await texts.load_among(files, index)
         except (UnreadableError, NotFoundError, IntegrityError) as error:
             found.skipped.append({"path": file.path, "reason": str(error)})
             continue

@@ -88,7 +88,9 @@ async def _from_client(parameter: str, ticker: str | None) -> list[str]:
     if parameter == "tool":
         return list(await client.tools())
     if parameter in ("ticker", "tickers", "evidence"):
-        return client.catalog.tickers()
+        return await client.store.run(client.catalog.tickers)
     if ticker is None:
         return []
-    return client.catalog.inventory(ticker).paths if parameter in _PATHS else client.catalog.versions(ticker)
+    if parameter in _PATHS:
+        return (await client.store.run(client.catalog.inventory, ticker)).paths
+    return await client.store.run(client.catalog.versions, ticker)

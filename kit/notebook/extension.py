@@ -6,8 +6,10 @@ import sys
 from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult, context_matcher
 from IPython.core.interactiveshell import InteractiveShell
 
+from kit import progress
 from kit.notebook.compacting import CompactionMagics
 from kit.notebook.magics import VERBS, KitMagics
+from kit.notebook.panel import open_panel
 
 _ENDS_IN_QUESTION = re.compile(r"^(\s*(?:\w+\s*=\s*)?%kit\s+\S+\s.*\?)[ \t]*$")
 _MAGIC_LINE = re.compile(rf"\s*(?:\w+\s*=\s*)?%%?({'|'.join(VERBS)})\s(?:(.*)\s)?(\S*)")
@@ -36,10 +38,12 @@ def load_ipython_extension(shell: InteractiveShell) -> None:
     shell.register_magics(KitMagics, CompactionMagics)
     shell.input_transformers_cleanup.append(_keep_question_marks)
     shell.Completer.custom_matchers.append(_complete)
+    progress.open_panel = open_panel if hasattr(shell, "kernel") else None
 
 
 def unload_ipython_extension(shell: InteractiveShell) -> None:
     shell.input_transformers_cleanup.remove(_keep_question_marks)
     shell.Completer.custom_matchers.remove(_complete)
+    progress.open_panel = None
     if module := sys.modules.get("kit.client.shared"):
         module.shared.close()

@@ -14,6 +14,7 @@ VERBS = {
     "handoff": "tasks handoff",
     "research": "tasks research",
     "parallel": "tasks parallel",
+    "agent": "agent run",
     "mcp": "call",
 }
 
@@ -108,6 +109,17 @@ class KitMagics(Magics):
         Estimate next year's gross margin.
         """
         return self._run("parallel", line, "--", cell.strip())
+
+    @no_var_expand
+    @cell_magic
+    def agent(self, line: str, cell: str) -> Any:
+        """Give the cell to an agent: the function named first, or the research agent. See `%kit agent run`.
+
+        %%agent analyst --evidence ACME --model anthropic/claude-sonnet-4.6 --out result
+        Who makes its wafers?
+        """
+        named = line.strip() and not line.lstrip().startswith("-")
+        return self._run("agent", f"--agent {line}" if named else line, "--", cell.strip())
 
     @no_var_expand
     @cell_magic

@@ -3,7 +3,8 @@
 import importlib
 import logging
 import pkgutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -15,13 +16,16 @@ from mcp.server.stdio import stdio_server
 from pydantic_core import to_json
 
 import kit
-from kit.errors import InputError, KitError, NotFoundError, nearest
+from kit.errors import InputError, KitError, NotAllowedError, NotFoundError, nearest
 from kit.server import tools
 from kit.server.tool import Tool
 from kit.server.workspace import Call, Workspace
 from kit.wire import SERVER_NAME
 
 logger = logging.getLogger(__name__)
+
+Watch = Callable[[Call, str, dict[str, Any]], AbstractContextManager[object]]
+"""Stands around each call of a tool, and may refuse it."""
 
 INSTRUCTIONS = (
     "Pinned company evidence for research. Take a version from evidence_snapshot and pass it to every "
@@ -41,9 +45,10 @@ def _family(name: str) -> list[Tool]:
     return [value for value in vars(module).values() if isinstance(value, Tool)]
 
 
-def offered_tools(workspace: Workspace) -> Iterator[Tool]:
+def offered_tools(workspace: Workspace, *, read_only: bool = False) -> Iterator[Tool]:
     """Families are imported as the caller reaches them, so a search never waits for the database layer."""
-    return (tool for name in _families() for tool in _family(name) if tool.offered(workspace))
+    offered = (tool for name in _families() for tool in _family(name) if tool.offered(workspace))
+    return filter(None, map(Tool.for_readers, offered)) if read_only else offered
 
 
 def _reply(value: object, *, is_error: bool = False) -> types.CallToolResult:
@@ -59,18 +64,20 @@ def _always(result: object) -> Any:
     return answer
 
 
-def build_server(workspace: Workspace) -> Server[Any]:
+def build_server(
+    workspace: Workspace, *, read_only: bool = False, watch: Watch = lambda *_: nullcontext()
+) -> Server[Any]:
     found: dict[str, Tool] = {}
 
     def find(name: str) -> Tool | None:
         if name not in found and (
-            tool := next((t for t in offered_tools(workspace) if t.name == name), None)
+            tool := next((t for t in offered_tools(workspace, read_only=read_only) if t.name == name), None)
         ):
             found[name] = tool
         return found.get(name)
 
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
-        listings = [tool.listing for tool in offered_tools(workspace)]
+        listings = [tool.listing for tool in offered_tools(workspace, read_only=read_only)]
         # Checkers try the first tool with no arguments, so it is one that takes none and only reads.
         return types.ListToolsResult(tools=sorted(listings, key=lambda tool: tool.name != "status"))
 
@@ -79,9 +86,15 @@ def build_server(workspace: Workspace) -> Server[Any]:
     ) -> types.CallToolResult:
         try:
             if (tool := find(params.name)) is None:
-                names = (tool.name for tool in offered_tools(workspace))
+                names = [tool.name for tool in offered_tools(workspace)]
+                if params.name in names:
+                    raise NotAllowedError(
+                        f"This token may only read, and {params.name} writes. Use the server's full token."
+                    )
                 raise InputError(f"There is no tool {params.name[:80]!r}. {nearest(params.name[:80], names)}")
-            return _reply(await tool.run(Call(workspace, context), params.arguments or {}))
+            call, arguments = Call(workspace, context), params.arguments or {}
+            with watch(call, tool.name, arguments):
+                return _reply(await tool.run(call, arguments))
         except InputError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from None
         except NotFoundError as error:

@@ -2,8 +2,8 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, get_type_hints
 
@@ -21,6 +21,11 @@ class Tool:
     function: Callable[..., Any]
     read_only: bool
     offered: Callable[[Workspace], bool]
+    reads_with: Mapping[str, Any]
+
+    def for_readers(self) -> "Tool | None":
+        """The tool as a read-only token gets it."""
+        return replace(self, read_only=True) if self.read_only or self.reads_with else None
 
     @property
     def name(self) -> str:
@@ -58,20 +63,26 @@ class Tool:
             raise InputError(
                 f"Bad arguments for {self.name} ({problems}). It takes: {', '.join(fields) or 'none'}."
             ) from None
+        if self.read_only:
+            checked.update(self.reads_with)
         if inspect.iscoroutinefunction(self.function):
             return await self.function(call, **checked)
         return await asyncio.to_thread(self.function, call, **checked)
 
 
 def tool(
-    *, read_only: bool, offered: Callable[[Workspace], bool] = lambda _: True
+    *,
+    read_only: bool,
+    offered: Callable[[Workspace], bool] = lambda _: True,
+    reads_with: Mapping[str, Any] | None = None,
 ) -> Callable[[Callable[..., Any]], Tool]:
     """Declare a tool. Its docstring is its description, and what it returns is sent as JSON.
 
     A plain function runs in a worker thread. An async one runs on the event loop, and must not block it.
     InputError becomes JSON-RPC -32602, NotFoundError `available: false`, and other KitErrors `isError`.
+    `reads_with` gives arguments under which a writing tool only reads. A read-only token always gets those.
     """
-    return lambda function: Tool(function, read_only, offered)
+    return lambda function: Tool(function, read_only, offered, reads_with or {})
 
 
 def _plain(field: dict[str, Any]) -> dict[str, Any]:

@@ -91,7 +91,8 @@ def test_serve_http_tells_its_owner_how_to_connect_and_stops_cleanly(home, tmp_p
             with httpx.stream("GET", url.replace("/mcp", "/sse"), headers=headers, verify=False) as stream:
                 assert stream.status_code == 200
                 server.send_signal(stop)
-                assert (server.wait(20), server.stderr.read()) == (0, "")
+                assert server.wait(20) == 0
+                assert [line for line in server.stderr if not line.startswith('{"time"')] == []
         finally:
             server.kill()
     assert not list(scratch.iterdir())

@@ -16,7 +16,7 @@ import pytest
 import kit
 from kit import errors, settings
 from kit.evidence.store import Store
-from kit.server.http import links, routes
+from kit.server.http import links, transports
 from kit.server.http.access import Access, kept_token
 from kit.server.workspace import Workspace
 from tests.remote.serving import serving
@@ -71,7 +71,7 @@ def test_an_mcp_client_is_held_to_the_protocol_and_bad_bodies_are_refused(ours, 
 async def test_a_request_past_the_size_limit_is_refused(ours):
     async with kit.connect(ours.url, token_env="TEAM_TOKEN") as client:
         with pytest.raises(errors.InputError, match="too large"):
-            await client.call("raw_list", {"ticker": "x" * routes.MAX_REQUEST_BYTES})
+            await client.call("raw_list", {"ticker": "x" * transports.MAX_REQUEST_BYTES})
 
 
 @pytest.mark.parametrize("authorization", [None, "Bearer wrong", "Bearer", "Basic dGVzdA==", "Bearer é"])

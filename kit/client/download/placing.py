@@ -60,7 +60,7 @@ class Placer:
         blobs = self.client.store.blobs
         target = self.folder.target(name) if self.folder else None
         stored, found = False, Found.NOTHING
-        if blobs.has(file) or (self.folder and self.folder.existed):
+        if self.client.in_process or blobs.has(file) or (self.folder and self.folder.existed):
             stored, found = await self._on_disk(file, partial(self._survey, file, target))
         if not stored and found is not Found.RIGHT and self.client.in_process:
             # There is nowhere to fetch it from, and this says whether it is absent or damaged.

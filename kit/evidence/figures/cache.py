@@ -8,8 +8,6 @@ from pathlib import Path
 from kit.documents import EXTRACTOR_VERSION
 from kit.documents.encoding import decode_source
 from kit.documents.xbrl import Context, Tagged, TaggedNumber, Unread, read_tagged
-from kit.errors import StoreError
-from kit.evidence.storage import write_atomically
 from kit.evidence.store import Store
 from kit.evidence.texts import text_key
 from kit.wire.evidence import File
@@ -28,9 +26,7 @@ def tagged_in(store: Store, file: File) -> Tagged:
     tagged = Tagged([], [], [])
     if text.kind in ("html", "xml"):
         tagged = read_tagged(decode_source(store.blobs.read(file)).characters, text)
-    # A full or read-only disk costs only speed here.
-    with suppress(StoreError):
-        write_atomically(path, json.dumps(tagged).encode(), scratch=store.blobs.scratch, durable=False)
+    store.disposable.write(path, json.dumps(tagged).encode())
     return tagged
 
 

@@ -54,6 +54,7 @@ def _from_disk(archive: Path) -> Index | None:
 
 
 def _built(store: Store, files: Sequence[File], archive: Path) -> Index:
+    store.texts.prefetch(files)
     try:
         index, packed = Index.build(store.texts, files)
     except (OSError, ValueError) as error:

@@ -70,7 +70,8 @@ def hypa_search(
     return search(query, scope, kind, max, root=call.workspace.project_root, home=call.store.home)
 
 
-@tool(read_only=True)
+# It saves the original on the server's disk.
+@tool(read_only=False)
 def hypa_compress(
     call: Call,
     text: Annotated[str, Field(description="The output to shorten.")],
