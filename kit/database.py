@@ -1,10 +1,11 @@
 """The SQL database behind the task board and gather runs: a SQLite file, or PostgreSQL."""
 
+import os
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -47,6 +48,7 @@ class Database:
             if address.database in (None, "", ":memory:"):
                 raise InputError("A SQLite database must be a file. Write it like sqlite:///path/kit.db.")
             self.name = str(Path(str(address.database)).expanduser().absolute())
+            self._log = Path(f"{Path(self.name).resolve()}-wal")
             self.engine = _sqlite_engine(address.set(database=self.name))
         else:
             self.name = str(
@@ -126,7 +128,7 @@ class Database:
     def close(self) -> None:
         with self._writing:
             if self._writer is not None:
-                # Its short busy timeout must not reach the pool.
+                # Its settings must not reach the pool.
                 self._writer.invalidate()
                 self._writer = None
         self.engine.dispose()
@@ -138,7 +140,9 @@ class Database:
             if self._writer is None:
                 writer = self.engine.connect()
                 _insist(writer, "PRAGMA busy_timeout=0", deadline)
-                _insist(writer, "PRAGMA journal_mode=WAL", deadline)
+                if _insist(writer, "PRAGMA journal_mode=WAL", deadline) == ("wal",):
+                    # All that FULL adds is a sync of the log at each commit, which is done below instead.
+                    _insist(writer, "PRAGMA synchronous=NORMAL", deadline)
                 self._writer = writer
             try:
                 with self._writer.begin():
@@ -147,15 +151,19 @@ class Database:
             finally:
                 if self._writer.invalidated:
                     self._writer = None
+        # After the lock is released, so that writers wait for the disk side by side and not in turn.
+        # The log is gone only once it has been copied to the database, and synced there.
+        with suppress(FileNotFoundError), self._log.open("r+b", buffering=0) as log:
+            getattr(os, "fdatasync", os.fsync)(log.fileno())
 
 
-def _insist(connection: sql.Connection, statement: str, deadline: float) -> None:
+def _insist(connection: sql.Connection, statement: str, deadline: float) -> object:
     """Retry at a steady pace. SQLite's own handler sleeps ever longer, so a writer can starve for seconds."""
     while True:
         try:
             with closing(connection.connection.cursor()) as cursor:
                 cursor.execute(statement)
-            return
+                return cursor.fetchone()
         except sqlite3.OperationalError as error:
             if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
                 raise

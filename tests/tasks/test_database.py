@@ -1,6 +1,8 @@
 import asyncio
+import os
 import socket
 import socketserver
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -43,16 +45,32 @@ def test_a_newer_format_is_refused(tmp_path, database_url):
             db.prepare("test", 1, tables)
 
 
-def test_sqlite_is_durable_and_reports_a_stuck_writer(tmp_path, monkeypatch):
-    monkeypatch.setattr(database, "LOCK_SECONDS", 0.05)
-    with closing(Database(tmp_path)) as first, closing(Database(tmp_path)) as second:
-        with first.write() as connection:
-            settings = [
+def test_a_write_is_synced_before_it_returns_and_outside_the_lock(tmp_path, monkeypatch):
+    with closing(Database(tmp_path)) as db:
+        db.prepare("test", 1, tables)
+        synced = []
+
+        def sync(descriptor):
+            assert os.path.samestat(os.fstat(descriptor), (tmp_path / "kit.db-wal").stat())
+            with closing(sqlite3.connect(tmp_path / "kit.db", timeout=0)) as other:
+                other.execute("BEGIN IMMEDIATE")
+                synced.extend(other.execute("SELECT value FROM counter"))
+
+        monkeypatch.setattr(os, "fdatasync", sync, raising=False)
+        with db.write() as connection:
+            pragmas = [
                 connection.exec_driver_sql(f"PRAGMA {p}").scalar() for p in ("journal_mode", "synchronous")
             ]
-            assert settings == ["wal", 2]
-            with pytest.raises(StoreError, match="stayed busy"):
-                second.prepare("test", 1, tables)
+            assert pragmas == ["wal", 1]
+            connection.execute(counter.insert().values(value=7))
+        assert synced == [(7,)]
+
+
+def test_sqlite_reports_a_stuck_writer(tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "LOCK_SECONDS", 0.05)
+    with closing(Database(tmp_path)) as first, closing(Database(tmp_path)) as second:
+        with first.write(), pytest.raises(StoreError, match="stayed busy"):
+            second.prepare("test", 1, tables)
         second.prepare("test", 1, tables)
 
 
