@@ -6,6 +6,7 @@ from itertools import groupby
 
 from kit.errors import IntegrityError, NotFoundError
 from kit.evidence.catalog import Catalog
+from kit.evidence.names import folders_above
 from kit.evidence.storage import overlapped
 from kit.evidence.store import Store
 from kit.wire.evidence import File
@@ -96,13 +97,13 @@ def _merge(theirs: Catalog, ours: Catalog, ticker: str, history: list[str], own:
 
     def revise(files: dict[str, File]) -> Iterable[File]:
         conflicts.clear()
-        folders = {folder for path in files for folder in _folders(path)}
+        folders = {folder for path in files for folder in folders_above(path)}
         for file in theirs.inventory(ticker, history[-1]).files:
             held = files.get(file.path)
             if held and (held.sha256 == file.sha256 or (file.path, file.sha256) in we_had):
                 continue
             if held is None:
-                clashes = file.path in folders or not files.keys().isdisjoint(_folders(file.path))
+                clashes = file.path in folders or not files.keys().isdisjoint(folders_above(file.path))
             else:
                 clashes = (held.path, held.sha256) not in they_had
             if clashes:
@@ -117,7 +118,3 @@ def _merge(theirs: Catalog, ours: Catalog, ticker: str, history: list[str], own:
 
 def _ever_listed(catalog: Catalog, ticker: str, versions: Iterable[str]) -> set[tuple[str, str]]:
     return {(f.path, f.sha256) for version in set(versions) for f in catalog.inventory(ticker, version).files}
-
-
-def _folders(path: str) -> list[str]:
-    return [path[:cut] for cut, character in enumerate(path) if character == "/"]
