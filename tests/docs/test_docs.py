@@ -25,7 +25,7 @@ def examples(page):
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 async def test_the_python_examples_run(page):
     namespace = {"__name__": "example"}
     try:

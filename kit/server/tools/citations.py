@@ -37,7 +37,7 @@ def kit_cite(
 async def kit_verify(
     call: Call,
     memo: Annotated[
-        str, Field(description="Markdown whose citations are links: [quote](locator).", max_length=MAX_MEMO)
+        str, Field(description="Markdown whose citations are links: `[quote](locator)`.", max_length=MAX_MEMO)
     ],
 ) -> dict[str, Any]:
     """Check every citation in a memo against the pinned source. `ok` is true only if there is at least one
