@@ -27,7 +27,8 @@ STYLE = Markup(
     ".kit table{margin:.4em 0!important;table-layout:auto!important}"
     ".kit td,.kit th{text-align:left!important;vertical-align:top!important;max-width:none!important}"
     ".kit td{overflow-wrap:break-word}"
-    ".kit td.number{text-align:right!important;white-space:nowrap}"
+    ".kit td.number,.kit th.number{text-align:right!important}"
+    ".kit td.number,.kit td.name{white-space:nowrap}"
     ".kit pre{white-space:pre-wrap;overflow-wrap:anywhere;margin:.4em 0!important}"
     ".kit mark{background:#fc36;color:inherit}"
     ".kit ins,.kit .good{background:#2b53;text-decoration:none}"
@@ -36,6 +37,8 @@ STYLE = Markup(
     ".kit .quiet{opacity:.7}"
     "</style>"
 )
+# A browser would break a path or a date at its hyphens.
+_HYPHENATED_NAME = re.compile(r"(?=.*[-–])\S{1,40}")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -69,13 +72,19 @@ def _cell_text(value: object) -> str:
 
 
 def html_table(rows: Sequence[Mapping[str, object]]) -> Markup:
+    def kind(value: object) -> Markup:
+        if type(value) in (int, float):
+            return Markup(' class="number"')
+        return Markup(' class="name"' if isinstance(value, str) and _HYPHENATED_NAME.fullmatch(value) else "")
+
     def cell(value: object) -> Markup:
-        kind = Markup(' class="number"') if type(value) in (int, float) else ""
-        return Markup("<td{}>{}</td>").format(kind, value if isinstance(value, Cell) else _cell_text(value))
+        return Markup("<td{}>{}</td>").format(
+            kind(value), value if isinstance(value, Cell) else _cell_text(value)
+        )
 
     if not rows:
         return Markup()
-    head = Markup().join(Markup("<th>{}</th>").format(name) for name in rows[0])
+    head = Markup().join(Markup("<th{}>{}</th>").format(kind(value), name) for name, value in rows[0].items())
     body = Markup().join(Markup("<tr>{}</tr>").format(Markup().join(map(cell, row.values()))) for row in rows)
     return Markup("<table><thead><tr>{}</tr></thead><tbody>{}</tbody></table>").format(head, body)
 
