@@ -15,7 +15,7 @@ from importlib import import_module
 from itertools import takewhile
 from typing import Any
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 import kit
 from kit.client.loop import run_sync
@@ -79,5 +79,8 @@ def parse(words: Sequence[str]) -> Invocation:
                 raise CycloptsError(msg=f"Unknown option: {word}.")
     except CycloptsError as error:
         usage = " ".join(["kit", *app.parse_commands(words)[0], "--help"])
+        if isinstance(error, UnusedCliTokensError):
+            extra = " ".join(error.unused_tokens or ())
+            raise InputError(f"Too many words: {extra}. Put text in quotes, or see `{usage}`.") from None
         raise InputError(f"{error} See `{usage}`.") from None
     return Invocation(verb, arguments)

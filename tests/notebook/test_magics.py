@@ -40,6 +40,7 @@ def test_mcp_magic_calls_any_tool(kernel):
         ("%kit serch ACME x", 'Did you mean "search"'),
         ("%kit search ACME x --frm 10-K", "Unknown option: --frm"),
         ("%%mcp raw_list\n{'ticker': 1}", "not JSON"),
+        ("%kit tasks research Who makes it?", "Too many words: makes it?. Put text in quotes"),
         ("%kit serve", "terminal"),
         ("await kit.connect(['no-such-program'])", "no-such-program"),
     ],
