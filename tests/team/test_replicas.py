@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 import kit
-from kit.errors import ConflictError, ServerError
+from kit.errors import ConflictError, IncompleteError, ServerError
 from kit.evidence.store import Store
 from tests.stores import open_store
 from tests.team.helpers import TOKEN, add, contents, replica
@@ -86,7 +86,7 @@ async def test_killing_a_replica_under_load_loses_no_task_or_snapshot(pair, buck
         """As behind a load balancer: what fails on one replica is sent to the other."""
         try:
             return await action(links[number][0])
-        except ServerError:
+        except (ServerError, IncompleteError):
             failovers.append(number)
             links[number].reverse()
             return await action(links[number][0])
