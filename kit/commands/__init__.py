@@ -15,11 +15,18 @@ from importlib import import_module
 from itertools import takewhile
 from typing import Any
 
-from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
+from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
 import kit
 from kit.client.loop import run_sync
 from kit.errors import InputError
+
+_HELP_SECTIONS = {
+    "Get evidence": "demo add gather status coverage download pin",
+    "Read it": "ls search retrieve read sections tables facts diff changes",
+    "Cite it": "cite open verify wiki evaluate",
+    "Work with agents": "tasks agent skills shell rewrite hook hypa",
+}
 
 
 @cache
@@ -38,8 +45,11 @@ def application(only: str | None = None) -> App:
         version_flags=["-V"],
         default_parameter=Parameter(negative=()),
     )
+    groups = [Group(title, sort_key=order) for order, title in enumerate(_HELP_SECTIONS)]
+    sections = {name: group for group in groups for name in _HELP_SECTIONS[group.name].split()}
     for name in [only] if only else verb_names():
         app.command(getattr(import_module(f"{__name__}.{name}"), name), name=name)
+        app[name].group = sections.get(name, ())
     return app
 
 
