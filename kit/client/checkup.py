@@ -22,6 +22,7 @@ from kit.evidence.names import clean_ticker
 from kit.evidence.store import Store
 from kit.wire.evidence import ChangesPage, Chunk, File, SearchPage, SnapshotPage
 from kit.wire.gather import CoverageReply, OtherStatus
+from kit.wire.review import SkillList
 from kit.wire.wiki import NeighborsReply, WikiPage, WikiSearchReply
 
 Status = Literal["ok", "warning", "failed"]
@@ -132,7 +133,7 @@ class _Doctor:
         if await self._check("evidence_snapshot", self._snapshot(ticker)):
             await self._evidence()
         await self._shape("status", OtherStatus)
-        await self._shape("skills_list", wire.Reply)
+        await self._shape("skills_list", SkillList)
         await self._shape("wiki_read", WikiPage, ticker=ticker)
         await self._shape("wiki_neighbors", NeighborsReply, ticker=ticker)
         await self._shape("wiki_search", WikiSearchReply, query=ticker)

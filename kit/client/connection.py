@@ -37,7 +37,7 @@ READS = frozenset(
 # Never resent, whatever a server declares, with what to do when the first may have run.
 ONCE_ONLY = {
     "gather": "Check `status` before you start another.",
-    "jev_evaluate": "It may have been charged, so check `status` and your usage before you send it again.",
+    "jev_evaluate": "It may have been charged, so check `kit evaluate usage` before you send it again.",
 }
 
 

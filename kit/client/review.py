@@ -5,19 +5,21 @@ from __future__ import annotations
 import asyncio
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import ValidationError
-
+from kit import wire
 from kit.client.citing import ServerSources
 from kit.client.loop import on_loop
 from kit.client.review_results import Evaluation, PaidCalls, Records
-from kit.errors import InputError, NotAllowedError
+from kit.display import json_text
+from kit.errors import InputError, NotAllowedError, NotFoundError, ServerError
 from kit.wire.review import Outcome, UsageReply
 
 if TYPE_CHECKING:
     from kit.client.client import Client
+    from kit.evidence.citations.verdict import Check
 
 MAX_FILE_BYTES = 2_000_000
 
@@ -57,7 +59,7 @@ async def evaluate(
     kind: str,
     artifact: str | os.PathLike[str] | Mapping[str, Any] | Sequence[Any],
     *,
-    evidence: Iterable[Mapping[str, Any]] | None = None,
+    evidence: Iterable[Any] | None = None,
     metadata: Mapping[str, Any] | None = None,
 ) -> Evaluation:
     """Have Jev review an artifact. It costs money, needs `allow_paid` and is sent once. Check `.passed`.
@@ -65,7 +67,7 @@ async def evaluate(
     Args:
         kind: A review skill, such as "jev-claims" or "jev-rating".
         artifact: A memo's text or `Path`, or a structure.
-        evidence: Records in the skill's schema. By default the memo's citations, which must all verify.
+        evidence: Records in the skill's schema, or citations. By default the memo's, which must all verify.
         metadata: The inputs that the skill asks for.
     """
     if isinstance(artifact, os.PathLike):
@@ -79,19 +81,43 @@ async def evaluate(
             )
             refusal = Outcome(passed=False, status="unverified_citations", reason=reason)
             return Evaluation(kind, refusal, evidence.left_out)
-    given = {"evidence": None if evidence is None else list(evidence), "metadata": metadata}
-    arguments = {"kind": kind, "artifact": artifact, **{k: v for k, v in given.items() if v is not None}}
+    arguments: dict[str, Any] = {"kind": kind, "artifact": artifact}
+    if evidence is not None:
+        arguments["evidence"] = _listed(evidence)
+    if metadata is not None:
+        # A price worked out from facts is a Decimal, which would be sent as text.
+        arguments["metadata"] = {k: float(v) if isinstance(v, Decimal) else v for k, v in metadata.items()}
     reply = await self.call("jev_evaluate", arguments)
-    left_out = evidence.left_out if isinstance(evidence, Records) else []
+    return _evaluation(kind, reply, evidence.left_out if isinstance(evidence, Records) else [])
+
+
+def _listed(evidence: Any) -> list[Any]:
+    """Records or citations, from several of them, one alone or a DataFrame."""
+    if hasattr(evidence, "iterrows"):
+        return [row.dropna().to_dict() for _, row in evidence.iterrows()]
+    if (
+        isinstance(evidence, str | Mapping)
+        or hasattr(evidence, "locator")
+        or not isinstance(evidence, Iterable)
+    ):
+        evidence = [evidence]
+    items = [getattr(item, "markdown", item) for item in evidence]
+    if not all(isinstance(item, str | Mapping) for item in items):
+        raise InputError("Evidence is records or citations. Leave it out to use the memo's own citations.")
+    return items
+
+
+def _evaluation(kind: str, reply: Any, left_out: Sequence[Check]) -> Evaluation:
+    """A reply may have been paid for, so an odd one is kept and shown, not lost to an exception."""
     try:
-        return Evaluation(kind, Outcome.model_validate(reply), left_out)
-    except ValidationError:
-        # The reply may have been paid for, so it is kept and shown, not lost to an exception.
-        unknown = Outcome(
-            passed=False,
-            status="unknown_reply",
-            reason="The server's reply has a shape that the kit does not know. It is kept as `.reply`.",
+        return Evaluation(kind, wire.parse(Outcome, "jev_evaluate", json_text(reply)), left_out)
+    except NotFoundError as error:
+        status = "unknown_kind" if reply.get("status") == "unknown_kind" else "unavailable"
+        return Evaluation(
+            kind, Outcome(available=False, passed=False, status=status, reason=str(error)), left_out
         )
+    except ServerError as error:
+        unknown = Outcome(passed=False, status="unknown_reply", reason=f"{error} It is kept as `.reply`.")
         return Evaluation(kind, unknown, left_out, reply=reply)
 
 

@@ -49,11 +49,11 @@ class Skills(Rows[Skill]):
 class SkillFile(Result):
     """`text` is None for a binary file. `data` is what installing it writes."""
 
-    def __init__(self, skill: str, path: str, reply: SkillText, binary: bytes | None) -> None:
+    def __init__(self, skill: str, path: str, reply: SkillText, data: bytes) -> None:
         self.skill = skill
         self.path = path
         self.text = reply.text
-        self.data = binary or (reply.text or "").encode()
+        self.data = data
         self.truncated = reply.truncated
         self._reply = reply
 
@@ -153,7 +153,8 @@ class Evaluation(Rows[Finding]):
     def __init__(self, kind: str, outcome: Outcome, left_out: Sequence[Check], *, reply: Any = None) -> None:
         super().__init__(sorted(outcome.findings, key=lambda finding: finding.ok is not False))
         self.kind = kind
-        self.passed = outcome.passed and outcome.available
+        # Another server may contradict itself, which is no pass.
+        self.passed = outcome.passed and outcome.status not in ("failed", "error", "unavailable")
         self.status = outcome.status or ("passed" if self.passed else "failed")
         self.reason = outcome.reason
         self.stars = outcome.stars if self.passed and kind.strip().lower() == RATING else None

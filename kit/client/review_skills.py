@@ -38,11 +38,14 @@ class SkillsClient:
         """A skill's SKILL.md, or another of its files."""
         reply = await self._client.ask(SkillText, "skill_read", skill=skill, path=path)
         path = path or MAIN_FILE
-        try:
-            data = base64.b64decode(reply.base64 or "!", validate=True) if reply.text is None else None
-        except ValueError:
-            raise ServerError(f"The server sent no content for {skill}/{path}. Tell its operator.") from None
-        return SkillFile(skill, path, reply, data)
+        if reply.base64:
+            try:
+                return SkillFile(skill, path, reply, base64.b64decode(reply.base64, validate=True))
+            except ValueError:
+                raise ServerError(f"The server garbled {skill}/{path}. Tell its operator.") from None
+        if reply.text is None:
+            raise ServerError(f"The server sent no content for {skill}/{path}. Tell its operator.")
+        return SkillFile(skill, path, reply, reply.text.encode())
 
     @on_loop
     async def install(

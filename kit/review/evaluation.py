@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from kit.display import count
 from kit.errors import StoreError
 from kit.review.jev import MAYBE_CHARGED, Jev, NoVerdict, safe
+from kit.review.records import as_record
 from kit.review.rubric import RECORD, REVIEW_FILE, Prices, Question, Rubric, first_problem
 from kit.wire.review import Finding, Outcome, Usage
 
@@ -41,8 +42,9 @@ class Review:
     ) -> None:
         self.kind, self.rubric = kind, rubric
         self._state = {"artifact": artifact, "evidence": evidence, "metadata": metadata}
-        self._see = f"See `kit skills read {kind}`."
+        self._see = f"See `kit skills read {kind}`, or skill_read."
         self._check_size()
+        self._state["evidence"] = [as_record(record) for record in evidence]
         self._check_contents()
         text = artifact if isinstance(artifact, str) else json.dumps(artifact, sort_keys=True)
         self._artifact_sha256 = hashlib.sha256(text.encode()).hexdigest()
@@ -61,7 +63,7 @@ class Review:
             raise NoVerdict(
                 "too_large",
                 f"The request has {size:,} bytes and {count(records, 'evidence record')}, and the limits are "
-                f"{MAX_BYTES:,} and {MAX_RECORDS}. Nothing was cut or sent. Review it in parts.",
+                f"{MAX_BYTES:,} and {MAX_RECORDS}. Review it in parts.",
             )
 
     def _check_contents(self) -> None:
@@ -74,7 +76,9 @@ class Review:
             raise NoVerdict("no_evidence", f"No evidence was given. Cite the artifact's sources. {self._see}")
         schema = {"properties": {"evidence": {"items": self.rubric.evidence}}}
         if problems := self._problems(schema, {"evidence": evidence}):
-            raise NoVerdict("invalid_input", f"The evidence does not fit ({problems}). {self._see}")
+            shape = json.dumps(dict.fromkeys(self.rubric.evidence.get("required", ()), "..."))
+            hint = f" A record needs at least {shape}." if shape != "{}" else ""
+            raise NoVerdict("invalid_input", f"The evidence does not fit ({problems}).{hint} {self._see}")
         problems = self._problems({"properties": {"metadata": self.rubric.metadata}}, {"metadata": metadata})
         if self.rubric.stars and not problems:
             try:

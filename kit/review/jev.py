@@ -36,6 +36,14 @@ def safe(text: str) -> str:
     return redact(text)[:SHOWN]
 
 
+def checked_url(address: str) -> str:
+    """Where the key may go: over HTTPS, or over plain HTTP to this machine."""
+    from kit.connections.rules import clean_origin
+
+    url = urlsplit(address)
+    return clean_origin(f"{url.scheme}://{url.netloc}") + url.path
+
+
 class Jev:
     """Good for one request. Making it is slow and blocks, since it imports the SDK."""
 
@@ -53,16 +61,15 @@ class Jev:
             ) from None
         import httpx2
 
-        from kit.connections.rules import clean_origin, is_loopback
+        from kit.connections.rules import is_loopback
 
         guard_logs()
         variable = "KIT_JEV_TIMEOUT"
         try:
             self._seconds = settings.whole_number(variable, SECONDS)
             variable = URL_VARIABLE
-            url = urlsplit(os.environ.get(variable, "").strip() or sdk.constants.DEFAULT_BASE_URL)
-            base_url = clean_origin(f"{url.scheme}://{url.netloc}") + url.path
-            httpx2.URL(base_url)
+            base_url = checked_url(os.environ.get(variable, "").strip() or sdk.constants.DEFAULT_BASE_URL)
+            host = httpx2.URL(base_url).host
             variable = f"{KEY_VARIABLE} and any proxy setting"
             self._client: AsyncTypeSafeClient = sdk.AsyncTypeSafeClient(
                 api_key=key,
@@ -70,7 +77,7 @@ class Jev:
                 retry=sdk.RetryPolicy(max_retries=0),
                 timeout=self._seconds,
                 # A transport of its own keeps a loopback request, and its key, away from any proxy.
-                transport=httpx2.AsyncHTTPTransport() if is_loopback(url.hostname or "") else None,
+                transport=httpx2.AsyncHTTPTransport() if is_loopback(host) else None,
             )
         except (KitError, ValueError, ImportError, httpx2.InvalidURL, sdk.TypeSafeError) as error:
             raise NoVerdict("not_configured", f"Check {variable}. {safe(str(error))}") from None

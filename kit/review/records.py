@@ -1,4 +1,4 @@
-"""Evidence records from a memo's verified citations."""
+"""Evidence records, from a memo's verified citations or as a caller gave them."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -26,6 +26,16 @@ def records_of(memo: Memo, verdict: Verdict) -> list[dict[str, Any]]:
         for number, check in enumerate(verdict)
         if check.status == "verified" and check.passage
     ]
+
+
+def as_record(given: str | dict[str, Any]) -> dict[str, Any]:
+    """Text is a quote, with its locator if it holds one citation. A null field is one that was left out."""
+    if isinstance(given, dict):
+        return {name: value for name, value in given.items() if value is not None}
+    links = Memo(given).links
+    if len(links) == 1:
+        return {"quote": links[0].quote, "locator": links[0].locator}
+    return {"quote": given} if given.strip() else {}
 
 
 def _statements(memo: Memo) -> Iterator[list[Token]]:

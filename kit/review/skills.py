@@ -84,11 +84,11 @@ class Folder:
         return REVIEW_FILE in self.files
 
     def rubric(self) -> Rubric:
-        return parse_rubric(self.name, as_text(self.read(REVIEW_FILE)) or "")
+        return parse_rubric(self.name, self._text(REVIEW_FILE))
 
     def summary(self) -> Skill:
         """Raises a KitError that names what is broken."""
-        description = _description(as_text(self.read(MAIN_FILE)) or "", f"{self.name}/{MAIN_FILE}")
+        description = _description(self._text(MAIN_FILE), f"{self.name}/{MAIN_FILE}")
         if self.is_review:
             self.rubric()
         return Skill(
@@ -98,6 +98,11 @@ class Folder:
             origin=self.origin,
             review=self.is_review,
         )
+
+    def _text(self, path: str) -> str:
+        if (text := as_text(self.read(path))) is None:
+            raise UnreadableError(f"{self.name}/{path} holds binary data. Save it as plain text.")
+        return text
 
     def _unreadable(self, path: str, error: OSError) -> UnreadableError:
         return UnreadableError(f"Could not read {self.name}/{path}: {error.strerror}. Check its permissions.")
@@ -149,7 +154,9 @@ def _standard_name(path: str) -> str:
 def _description(markdown: str, filename: str) -> str:
     fields = None
     if front := _FRONT_MATTER.match(markdown):
-        quoted = _ONE_LINE.sub(lambda line: f"{line[1]} {json.dumps(line[2], ensure_ascii=False)}", front[2])
+        # Text pasted from a web page has no-break spaces, which YAML does not take for spaces.
+        typed = front[2].replace("\xa0", " ")
+        quoted = _ONE_LINE.sub(lambda line: f"{line[1]} {json.dumps(line[2], ensure_ascii=False)}", typed)
         try:
             fields = yaml.load(quoted, yaml.BaseLoader)
         except (yaml.YAMLError, RecursionError) as error:

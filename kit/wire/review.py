@@ -1,10 +1,10 @@
 """Replies of the skill tools and of Jev."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field, StrictBool, field_validator, model_validator
 
-from kit.wire import Model, Reply, spelled
+from kit.wire import Model, Reply, if_unreadable, spelled
 from kit.wire.evidence import Skipped
 
 MAIN_FILE = "SKILL.md"
@@ -36,11 +36,19 @@ class SkillList(Reply):
     skills: list[Skill]
     skipped: list[Skipped] = Field(default_factory=list)
 
+    @field_validator("skills", mode="before")
+    @classmethod
+    def _from_files_by_name(cls, skills: Any) -> Any:
+        if not isinstance(skills, dict):
+            return skills
+        return [{"name": name, **(v if isinstance(v, dict) else {"files": v})} for name, v in skills.items()]
+
 
 class SkillText(Reply):
     text: str | None = spelled("text", "content", "markdown")
-    """None for a binary file, which comes as `base64`."""
+    """None for a binary file."""
     base64: str | None = None
+    """The exact bytes, where `text` in UTF-8 would not do for them."""
     truncated: bool = False
 
 
@@ -75,7 +83,7 @@ class Outcome(Reply):
     reason: str | None = None
     stars: int | float | None = None
     findings: list[Finding] = Field(default_factory=list)
-    usage: Usage | None = None
+    usage: Annotated[Usage | None, if_unreadable(None)] = None
     """None where nothing was sent to the provider."""
     artifact_sha256: str | None = None
     review_sha256: str | None = None

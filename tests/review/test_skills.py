@@ -8,7 +8,7 @@ pytestmark = pytest.mark.anyio
 
 
 async def test_a_users_skills_are_read_only_within_their_folders(client, home):
-    for name, text in {"mine": "---\r\ndescription: Use when: é\r\n---\r\n", "broken": "# Bare"}.items():
+    for name, text in {"mine": "---\r\ndescription:\xa0Use when: é\r\n---\r\n", "broken": "# Bare"}.items():
         (home / "skills" / name).mkdir(parents=True)
         (home / "skills" / name / "SKILL.md").write_bytes(text.encode("utf-16"))
     (home / "skills/mine/.env").write_text("private")
@@ -50,3 +50,19 @@ async def test_every_tool_and_parameter_that_a_bundled_skill_names_exists(client
                 assert set(schema.get("required", ())) <= given <= set(schema["properties"]), (path, tool)
                 named.add(tool)
     assert {"kit_cite", "kit_verify", "jev_evaluate"} <= named
+
+
+async def test_files_other_than_markdown_are_installed_byte_for_byte(client, home, tmp_path):
+    files = {
+        "SKILL.md": b"---\ndescription: Mine.\n---\n",
+        "logo.png": bytes(range(256)),
+        "guide.pdf": b"%PDF-1.4\r%\xe2\xe3\xcf\xd3\r\n",
+        "peers.csv": "name\r\nNestlé\r\n".encode("utf-8-sig"),
+        "empty.txt": b"",
+    }
+    (home / "skills/mine").mkdir(parents=True)
+    for name, data in files.items():
+        (home / "skills/mine" / name).write_bytes(data)
+    await client.skills.install("mine", agent="codex")
+    assert {path.name: path.read_bytes() for path in (tmp_path / ".agents/skills/mine").iterdir()} == files
+    assert "binary file of 256 bytes" in str(await client.skills.read("mine", "logo.png"))

@@ -60,10 +60,14 @@ def skill_read(
     """The whole text of a skill's file. Begin with its SKILL.md, which says when to open the others."""
     from kit.review.skills import as_text
 
-    folder = _library(call.workspace).find(skill)
-    data = folder.read(path or MAIN_FILE)
-    reply = {"available": True, "skill": folder.name, "path": path or MAIN_FILE, "text": as_text(data)}
-    return reply if reply["text"] is not None else {**reply, "base64": base64.b64encode(data).decode()}
+    folder, path = _library(call.workspace).find(skill), path or MAIN_FILE
+    data = folder.read(path)
+    text = as_text(data)
+    reply = {"available": True, "skill": folder.name, "path": path, "text": text}
+    # Agents want Markdown in UTF-8. Any other file may depend on its exact bytes, as a PDF does.
+    if text is None or (text.encode() != data and not path.lower().endswith(".md")):
+        reply["base64"] = base64.b64encode(data).decode()
+    return reply
 
 
 def _prepare(workspace: Workspace, kind: str, *given: Any) -> tuple["Review", "Jev", "Ledger"]:
@@ -93,16 +97,19 @@ async def jev_evaluate(
         str | dict[str, Any] | list[Any], Field(description="What to review. A rating takes only memo text.")
     ],
     evidence: Annotated[
-        list[dict[str, Any]] | None,
-        Field(description="Its sources, as the skill's review.toml lays out: at least quote and locator."),
+        list[dict[str, Any] | str] | None,
+        Field(
+            description="Its sources. Each is a record with a quote and a locator, or a Markdown citation."
+        ),
     ] = None,
     metadata: Annotated[
         dict[str, Any] | None, Field(description="The inputs that the skill asks for, such as a price.")
     ] = None,
 ) -> dict[str, Any]:
     """Have TypeSafe's Jev model answer a review skill's questions about your work. It costs money and sends
-    the work to TypeSafe, so call it only when the user asks, and never repeat a call that failed. Only
-    `passed` true is a pass; otherwise `status` and `reason` say why. jev-rating alone gives stars."""
+    the work to TypeSafe, so call it only when the user asks, after reading the skill. Never repeat a call
+    unless `reason` says that nothing was sent. Only `passed` true is a pass; otherwise `status` and `reason`
+    say why. jev-rating alone gives stars."""
     from kit.review.jev import NoVerdict
 
     try:
@@ -111,7 +118,8 @@ async def jev_evaluate(
         outcome = await review.run(jev, ledger, call.caller)
     except NoVerdict as refusal:
         known = refusal.status != "unknown_kind"
-        outcome = Outcome(available=known, passed=False, status=refusal.status, reason=str(refusal))
+        reason = f"{refusal} Nothing was sent."
+        outcome = Outcome(available=known, passed=False, status=refusal.status, reason=reason)
     except (StoreError, InputError) as error:
         reason = f"Nothing was sent, since its usage could not be recorded. {error}"
         outcome = Outcome(passed=False, status="not_configured", reason=reason)
