@@ -5,12 +5,10 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from kit.display import Cell, Rows, count, highlight
+from kit.display import Cell, Rows, count, highlight, skipped_notes
 from kit.evidence.locator import Locator, markdown_link
 from kit.wire import spelled
 from kit.wire.evidence import Hit, SearchPage, Skipped
-
-SKIPPED_SHOWN = 5
 
 
 class Match(Hit):
@@ -137,10 +135,8 @@ class Matches(Rows[Match]):
         ]
 
     def _notes(self, limit: int | None) -> list[str]:
-        shown = self.skipped[: limit and SKIPPED_SHOWN]
-        notes = [f"Not searched: {file.path}. {file.reason}" for file in shown]
-        if len(shown) < len(self.skipped):
-            notes.append(f"And {count(len(self.skipped) - len(shown), 'more file')}: see .skipped.")
+        unsearched = [f"Not searched: {file.path}. {file.reason}" for file in self.skipped]
+        notes = skipped_notes(unsearched, limit, "more file")
         if self.truncated:
             notes.append("The search stopped early, so there may be more matches.")
         if self.server_side:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from kit.display import Result, Rows, count, html_table, text_table
+from kit.display import Result, Rows, count, html_table, shortened, text_table
 from kit.wire.tasks import FINISHED, Agent, TaskFields
 
 if TYPE_CHECKING:
@@ -19,8 +19,7 @@ BRIEF_LENGTH = 70
 
 
 def _brief(text: str | None) -> str:
-    line = " ".join((text or "")[: 4 * BRIEF_LENGTH].split())
-    return line if len(line) <= BRIEF_LENGTH else f"{line[: BRIEF_LENGTH - 1]}…"
+    return shortened(" ".join((text or "")[: 4 * BRIEF_LENGTH].split()), BRIEF_LENGTH)
 
 
 class Task(Result):

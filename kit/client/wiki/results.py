@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from markupsafe import Markup
 
-from kit.display import Cell, Result, Rows, count, html_table, text_table
+from kit.display import Cell, Result, Row, Rows, count, html_table, skipped_notes, text_table
 from kit.markdown import render_markdown
 from kit.wire.evidence import Skipped
 from kit.wire.wiki import Dependency, Neighbor, NeighborsReply, PageHit, WikiPage, WikiSearchReply
-
-Row = TypeVar("Row")
-SKIPPED_SHOWN = 5
 
 
 def quoted(citation: str | None) -> str | None:
@@ -95,10 +92,7 @@ class FromPages(Rows[Row]):
         }
 
     def _notes(self, limit: int | None) -> list[str]:
-        shown = self.skipped[: limit and SKIPPED_SHOWN]
-        notes = [f"Left out: {page.reason}" for page in shown]
-        if len(shown) < len(self.skipped):
-            notes.append(f"And {count(len(self.skipped) - len(shown), 'more page')}: see .skipped.")
+        notes = skipped_notes([f"Left out: {page.reason}" for page in self.skipped], limit, "more page")
         if self.truncated:
             notes.append("There are more than these. Narrow the request to see others.")
         return notes + super()._notes(limit)

@@ -6,11 +6,9 @@ from typing import Any, Self
 
 from markupsafe import Markup
 
-from kit.display import Cell, Row, Rows, count
+from kit.display import Cell, Row, Rows, skipped_notes
 from kit.evidence.inventory import Inventory
 from kit.wire.evidence import Skipped
-
-SKIPPED_SHOWN = 5
 
 
 def amount(written: str) -> Cell:
@@ -47,8 +45,5 @@ class Figures(Rows[Row]):
         return f"in {self.inventory}" + ("" if self.complete else " (incomplete)")
 
     def _notes(self, limit: int | None) -> list[str]:
-        shown = self.skipped[: limit and SKIPPED_SHOWN]
-        notes = [f"Not read: {entry.path}. {entry.reason}" for entry in shown]
-        if len(shown) < len(self.skipped):
-            notes.append(f"And {count(len(self.skipped) - len(shown), 'more', 'more')}: see .skipped.")
-        return [*notes, *self.remarks, *super()._notes(limit)]
+        unread = [f"Not read: {entry.path}. {entry.reason}" for entry in self.skipped]
+        return [*skipped_notes(unread, limit, "more", "more"), *self.remarks, *super()._notes(limit)]

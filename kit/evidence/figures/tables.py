@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Self
 
-from kit.display import count
+from kit.display import count, shortened
 from kit.documents import fold
 from kit.documents.tables import Kind, read_tables
 from kit.errors import InputError, NotFoundError, UnreadableError, nearest
@@ -53,16 +53,12 @@ class Tables(Figures[Table]):
             {
                 "number": number,
                 **({"path": table.path} if several else {}),
-                "title": _shortened(table.title, TITLE_SHOWN),
+                "title": shortened(table.title, TITLE_SHOWN),
                 "rows": len(table),
-                "labels": _shortened(", ".join(row.label for row in table[:8] if row.label), LABELS_SHOWN),
+                "labels": shortened(", ".join(row.label for row in table[:8] if row.label), LABELS_SHOWN),
             }
             for number, table in enumerate(rows)
         ]
-
-
-def _shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def _rank(table: Table, phrase: str, words: list[str]) -> tuple[bool, ...] | None:

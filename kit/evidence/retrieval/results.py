@@ -10,13 +10,12 @@ from typing import Any
 
 from markupsafe import Markup
 
-from kit.display import Result, Rows, count
+from kit.display import Result, Rows, count, shortened, skipped_notes
 from kit.evidence.inventory import Inventory
 from kit.evidence.locator import Locator
 from kit.evidence.quoting import Citation
 from kit.wire.evidence import Skipped
 
-SKIPPED_SHOWN = 5
 EXCERPT_CHARACTERS = 450
 
 Marker = Callable[[str], list[tuple[int, int]]]
@@ -178,7 +177,7 @@ class Passages(Rows[Passage]):
 
     def _title(self) -> str:
         question = " ".join(self.question[:1000].split()).encode(errors="replace").decode()
-        question = question if len(question) <= 120 else question[:119] + "…"
+        question = shortened(question, 120)
         title = f"{count(len(self), 'passage')} for “{question}” in {self.ticker} at {self.version}"
         return title if self.complete else f"{title} (incomplete)"
 
@@ -199,8 +198,6 @@ class Passages(Rows[Passage]):
         return Markup().join(entries)
 
     def _notes(self, limit: int | None) -> list[str]:
-        shown = self.skipped[: limit and SKIPPED_SHOWN]
-        notes = [f"Not searched: {file.path}. {file.reason}" for file in shown]
-        if len(shown) < len(self.skipped):
-            notes.append(f"And {count(len(self.skipped) - len(shown), 'more file')}: see .skipped.")
+        unsearched = [f"Not searched: {file.path}. {file.reason}" for file in self.skipped]
+        notes = skipped_notes(unsearched, limit, "more file")
         return [*notes, *self.remarks, *super()._notes(limit)]
