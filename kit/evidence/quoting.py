@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
@@ -46,6 +48,28 @@ class Citation(Result):
 
     def _notes(self, limit: int | None) -> list[str]:
         return self.notes
+
+
+class Citable(Result):
+    """A part of a document, such as a fact or a table's row. By default it shows its citation."""
+
+    @cached_property
+    @abstractmethod
+    def citation(self) -> Citation: ...
+
+    @property
+    def locator(self) -> str:
+        return self.citation.locator
+
+    @property
+    def markdown(self) -> str:
+        return self.citation.markdown
+
+    def _text_body(self, limit: int | None) -> str:
+        return self.markdown
+
+    def _html_body(self, limit: int) -> Markup:
+        return self.citation._html_body(limit)
 
 
 def citation_at(document: Document, start: int, end: int) -> Citation:

@@ -6,9 +6,6 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from markupsafe import Markup
-
-from kit.display import Result
 from kit.documents import Anchor
 from kit.documents.xbrl import Context, TaggedNumber
 from kit.evidence.document import Document
@@ -16,7 +13,7 @@ from kit.evidence.figures.cache import tagged_in
 from kit.evidence.figures.periods import period_kind
 from kit.evidence.inventory import Inventory
 from kit.evidence.locator import fragment
-from kit.evidence.quoting import Citation, citation_at
+from kit.evidence.quoting import Citable, Citation, citation_at
 from kit.evidence.store import Store
 from kit.wire.evidence import File
 
@@ -53,7 +50,7 @@ class Filing:
         return Document(self._store, self._inventory, self.file)
 
 
-class Fact(Result):
+class Fact(Citable):
     """`value` is exact, or None where the filer tagged it as nil. An instant has no `period_start`."""
 
     def __init__(self, filing: Filing, number: TaggedNumber, context: Context) -> None:
@@ -96,14 +93,6 @@ class Fact(Result):
         anchor = Anchor("bytes", number.first_byte, number.last_byte)
         return Citation(_markup_at(document, anchor), document.locator + fragment(anchor))
 
-    @property
-    def locator(self) -> str:
-        return self.citation.locator
-
-    @property
-    def markdown(self) -> str:
-        return self.citation.markdown
-
     def to_json(self) -> Any:
         return {
             "concept": self.concept,
@@ -130,9 +119,3 @@ class Fact(Result):
     def _title(self) -> str:
         parts = [f"{self.concept} = {self.amount} {self.unit}", self.when, *self.dimensions.values()]
         return ", ".join(parts)
-
-    def _text_body(self, limit: int | None) -> str:
-        return self.markdown
-
-    def _html_body(self, limit: int) -> Markup:
-        return self.citation._html_body(limit)

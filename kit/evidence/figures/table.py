@@ -11,15 +11,13 @@ from decimal import Decimal
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from markupsafe import Markup
-
-from kit.display import Result, Rows, count
+from kit.display import Rows, count
 from kit.documents import fold
 from kit.documents.tables import Cell, Column, Kind, Line, Tidy
 from kit.errors import NotFoundError, nearest
 from kit.evidence.figures.fact import json_number
 from kit.evidence.figures.results import amount
-from kit.evidence.quoting import Citation, citation_at
+from kit.evidence.quoting import Citable, Citation, citation_at
 
 if TYPE_CHECKING:
     import pandas
@@ -59,7 +57,7 @@ def _plain(value: object) -> object:
     return json_number(value) if isinstance(value, Decimal) else value
 
 
-class TableRow(Result):
+class TableRow(Citable):
     """`row[name]` is the value in a column, as printed. `cells` has each one's text, unit and footnote."""
 
     def __init__(self, table: Table, line: Line) -> None:
@@ -95,14 +93,6 @@ class TableRow(Result):
     def citation(self) -> Citation:
         return citation_at(self._table.document, self._line.start, self._line.end)
 
-    @property
-    def locator(self) -> str:
-        return self.citation.locator
-
-    @property
-    def markdown(self) -> str:
-        return self.citation.markdown
-
     def to_json(self) -> Any:
         values = {name: _plain(value) for name, value in self.values.items()}
         return {"values": values, "section": self.section, "locator": self.locator, "markdown": self.markdown}
@@ -112,12 +102,6 @@ class TableRow(Result):
         return "; ".join(
             filter(None, [self.label, *(f"{column.name}: {cell.text}" for column, cell in pairs if cell)])
         )
-
-    def _text_body(self, limit: int | None) -> str:
-        return self.markdown
-
-    def _html_body(self, limit: int) -> Markup:
-        return self.citation._html_body(limit)
 
 
 class Table(Rows[TableRow]):

@@ -10,10 +10,10 @@ from typing import Any
 
 from markupsafe import Markup
 
-from kit.display import Result, Rows, count, shortened, skipped_notes
+from kit.display import Rows, count, shortened, skipped_notes
 from kit.evidence.inventory import Inventory
 from kit.evidence.locator import Locator
-from kit.evidence.quoting import Citation
+from kit.evidence.quoting import Citable, Citation
 from kit.wire.evidence import Skipped
 
 EXCERPT_CHARACTERS = 450
@@ -36,7 +36,7 @@ _UNIT_END = re.compile(r"\n|(?<=[a-z)]{2}[.?!]) (?=[A-Z“])")
 
 
 @dataclass(repr=False)
-class Passage(Result):
+class Passage(Citable):
     """`start` and `end` are source bytes, END excluded. A PDF has only a `page`."""
 
     path: str
@@ -53,10 +53,6 @@ class Passage(Result):
         return self._cite()
 
     @property
-    def locator(self) -> str:
-        return self.citation.locator
-
-    @property
     def start(self) -> int | None:
         anchor = Locator.parse(self.locator).anchor
         return anchor.start if anchor and anchor.unit == "bytes" else None
@@ -65,10 +61,6 @@ class Passage(Result):
     def end(self) -> int | None:
         anchor = Locator.parse(self.locator).anchor
         return anchor.end if anchor and anchor.unit == "bytes" else None
-
-    @property
-    def markdown(self) -> str:
-        return self.citation.markdown
 
     def to_json(self) -> Any:
         return {name: getattr(self, name) for name in (*Passages.columns, "markdown")}
