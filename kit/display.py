@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Row = TypeVar("Row")
 
 SKIPPED_SHOWN = 5
+CHARACTERS_PER_ROW = 150
 
 # Translucent colours read well in both the light and the dark theme.
 STYLE = Markup(
@@ -173,6 +174,22 @@ class Result(ABC):
         # The two ignore classes keep MathJax from reading "$5 and $6" as mathematics.
         frame = Markup('<div class="kit tex2jax_ignore mathjax_ignore">{}<b>{}</b>{}{}</div>')
         return str(frame.format(STYLE, self._title(), self._html_body(limit), notes))
+
+
+class LongText(Result):
+    """A result whose body is a text, of which a notebook shows the start."""
+
+    @property
+    @abstractmethod
+    def text(self) -> str: ...
+
+    def _text_body(self, limit: int | None) -> str:
+        return self.text[: limit and limit * CHARACTERS_PER_ROW]
+
+    def _notes(self, limit: int | None) -> list[str]:
+        shown, total = len(self._text_body(limit)), len(self.text)
+        cut = f"Showing {shown:,} of {total:,} characters. Use .text for all of them."
+        return [cut] if shown < total else []
 
 
 class Rows(Result, Sequence[Row]):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from kit.display import Result, count
+from kit.display import LongText, count
 from kit.documents import Text
 from kit.errors import UnreadableError
 from kit.evidence.inventory import Inventory
@@ -18,10 +18,8 @@ if TYPE_CHECKING:
     from kit.evidence.figures.facts import Facts
     from kit.evidence.figures.tables import Tables
 
-CHARACTERS_PER_ROW = 150
 
-
-class Document(Result):
+class Document(LongText):
     """`content` is the extracted text with its source map, and `file` has the hash, form and dates."""
 
     def __init__(self, store: Store, inventory: Inventory, file: File) -> None:
@@ -81,13 +79,8 @@ class Document(Result):
         facts.append(count(len(self.content.page_starts), "page") if self.content.page_starts else None)
         return ", ".join([f"{self.path} in {self.ticker} at {self.version}", *filter(None, facts)])
 
-    def _text_body(self, limit: int | None) -> str:
-        return self.text[: limit and limit * CHARACTERS_PER_ROW]
-
     def _notes(self, limit: int | None) -> list[str]:
-        notes = []
-        if (shown := len(self._text_body(limit))) < len(self.text):
-            notes.append(f"Showing {shown:,} of {len(self.text):,} characters. Use .text for all of them.")
+        notes = super()._notes(limit)
         if self.content.unread_pages:
             notes.append(
                 f"Pages that are images with no text: {', '.join(map(str, self.content.unread_pages))}."

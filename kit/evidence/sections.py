@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
-from kit.display import Result, Rows, count
+from kit.display import LongText, Rows, count
 from kit.documents import fold
 from kit.documents.section_headings import ROMAN
 from kit.documents.sections import Section, find_outline
@@ -20,12 +20,11 @@ _ITEM_NAME = re.compile(
     r"(?:(?:part\W*)?(iv|i{1,3})\W+|part\W*([1-4])\W+)?(?:item\W*)?(\d{1,2}(?:\.\d\d)?)\W?([a-k])?\.?"
 )
 _SHORT_NAMES = {"md&a": "discussion and analysis", "mda": "discussion and analysis"}
-CHARACTERS_PER_ROW = 150
 SIGNATURES_LENGTH = 5000
 NO_ITEMS = "This file has no Item headings outside a table of contents or an index. Use its .text."
 
 
-class Item(Result):
+class Item(LongText):
     """`start` and `end` are offsets in the document's text, and `locator` gives the source bytes."""
 
     def __init__(self, document: Document, section: Section) -> None:
@@ -57,14 +56,6 @@ class Item(Result):
 
     def _title(self) -> str:
         return f"{self.name} of {self._document.path} in {self._document.ticker} at {self._document.version}"
-
-    def _text_body(self, limit: int | None) -> str:
-        return self.text[: limit and limit * CHARACTERS_PER_ROW]
-
-    def _notes(self, limit: int | None) -> list[str]:
-        shown = len(self._text_body(limit))
-        cut = f"Showing {shown:,} of {self.characters:,} characters. Use .text for all of them."
-        return [cut] if shown < self.characters else []
 
 
 class Sections(Rows[Item]):

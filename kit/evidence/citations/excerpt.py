@@ -4,10 +4,10 @@ from typing import Any, Self
 
 from markupsafe import Markup
 
-from kit.display import Cell, Result, highlight
+from kit.display import CHARACTERS_PER_ROW, Cell, Result, highlight
 from kit.documents import Anchor
 from kit.evidence.clipping import whole_span
-from kit.evidence.document import CHARACTERS_PER_ROW, Document
+from kit.evidence.document import Document
 from kit.evidence.locator import Locator, fragment
 from kit.markdown import web_link
 
