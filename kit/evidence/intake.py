@@ -12,7 +12,7 @@ from typing import Any
 
 from kit.display import Rows, count
 from kit.errors import ConflictError, InputError, NotFoundError, nearest
-from kit.evidence.names import check_path, clean_ticker, is_safe_path
+from kit.evidence.names import check_path, clean_ticker, folders_above, is_safe_path
 from kit.evidence.storage import overlapped
 from kit.evidence.store import Store
 from kit.progress import progress_bar
@@ -191,6 +191,6 @@ def _status(old: File | None, new: File) -> str:
 
 
 def _refuse_file_as_folder(files: dict[str, File]) -> None:
-    folders = {path[:cut] for path in files for cut, character in enumerate(path) if character == "/"}
+    folders = {folder for path in files for folder in folders_above(path)}
     if both := sorted(folders & files.keys()):
         raise ConflictError(f"{both[0]} would be both a file and a folder. Rename one, or use --prefix.")

@@ -20,6 +20,10 @@ def is_safe_path(path: str) -> bool:
     return not _UNSAFE.search(path) and {"", ".", ".."}.isdisjoint(path.split("/"))
 
 
+def folders_above(path: str) -> set[str]:
+    return {path[:cut] for cut, character in enumerate(path) if character == "/"}
+
+
 def check_path(path: str) -> str:
     """Refuse a path that could leave the folder that it is joined to."""
     if len(path) > MAX_PATH_LENGTH:

@@ -17,6 +17,7 @@ from kit.connections import redact
 from kit.display import count
 from kit.errors import InputError, KitError, NotAllowedError
 from kit.evidence.intake import CHUNK_BYTES, store_file
+from kit.evidence.names import folders_above
 from kit.evidence.store import Store
 from kit.sources.edgar import Edgar
 from kit.sources.runs import Runs, timestamp
@@ -141,14 +142,14 @@ class Harvest:
         return self._store.catalog().publish(self._ticker, self._merge).version
 
     def _merge(self, files: dict[str, File]) -> list[File]:
-        folders = {folder for path in files for folder in _folders(path)}
+        folders = {folder for path in files for folder in folders_above(path)}
         for crop in self._crops.values():
             crop.kept_out, crop.changes = {}, Counter()
             for file in sorted(crop.files, key=lambda file: file.path):
                 old = files.get(file.path)
                 if old and old.sha256 == file.sha256:
                     continue
-                parents = _folders(file.path)
+                parents = folders_above(file.path)
                 if old and old.source_url is None:
                     crop.kept_out[file.path] = (
                         "A different file that was added by hand has this path, and stays."
@@ -182,10 +183,6 @@ def _chunks(body: IO[bytes], stopping: threading.Event | None) -> Iterator[bytes
         if stopping and stopping.is_set():
             raise InputError("The run was stopped.")
         yield chunk
-
-
-def _folders(path: str) -> set[str]:
-    return {path[: slash.start()] for slash in re.finditer("/", path)}
 
 
 def _suffix_of(body: IO[bytes]) -> str:
