@@ -60,7 +60,11 @@ async def invoke(function: Callable[..., Any], *args: Any, **arguments: Any) -> 
 
 def _failure(error: BaseException) -> str:
     kind = "" if isinstance(error, KitError) else f"{type(error).__name__}: "
-    return f"Error: {kind}{error}"
+    is_stray_await = isinstance(error, TypeError) and re.search(
+        "'await' expression|can't be awaited", str(error)
+    )
+    hint = ". Drop that await: `fetch` takes one, and `response.json()` does not." if is_stray_await else ""
+    return f"Error: {kind}{error}{hint}"
 
 
 class Calls:

@@ -11,6 +11,7 @@ from kit.agent.signatures import Signature
 from kit.agent.values import AgentError
 from kit.client.naming import command_name, holds_credentials
 from kit.connections import Secret
+from kit.connections.keywords import checks_keywords
 from kit.errors import NotAllowedError, NotFoundError, nearest
 from kit.redaction import HIDDEN
 
@@ -76,7 +77,10 @@ def _declare(declaration: Declared, module: str | None) -> Declared:
 def find(kind: type[Declared], id: str, module: str | None) -> Declared:
     """The declaration with this id: the one in `module` if there is one, else the newest."""
     if not (by_module := _declared[kind].get(id)):
-        raise NotFoundError(f"No {kind.__name__} is declared as {id!r}. {nearest(id, _declared[kind])}")
+        raise NotFoundError(
+            f"No {kind.__name__} is declared as {id!r}. Declare one with id={id!r}, "
+            f"or import the module that does, before the run. {nearest(id, _declared[kind])}"
+        )
     found: Declared = by_module.get(module) or next(reversed(by_module.values()))
     return found
 
@@ -91,7 +95,8 @@ def _checked_id(id: object) -> str:
 def tool(execute: Function, **options: Any) -> Tool: ...
 @overload
 def tool(execute: None = None, **options: Any) -> Callable[[Function], Tool]: ...
-def tool(  # type: ignore[misc]
+@checks_keywords  # type: ignore[misc]
+def tool(
     execute: Function | None = None,
     *,
     id: str | None = None,
@@ -124,9 +129,21 @@ def tool(  # type: ignore[misc]
     return declare if execute is None else declare(execute)
 
 
-def define_tool(*, name: str, run: Function | None = None, **options: Any) -> Any:
+@checks_keywords
+def define_tool(
+    *,
+    name: str,
+    run: Function | None = None,
+    description: str | None = None,
+    input: Schema | None = None,
+    read_only: bool = False,
+    paid: bool = False,
+    compact: bool = True,
+) -> Any:
     """`tool`, with `name` for `id` and `run` for `execute`."""
-    return tool(run, id=name, **options)
+    return tool(
+        run, id=name, description=description, input=input, read_only=read_only, paid=paid, compact=compact
+    )
 
 
 def subagent_of(agent: Agent, id: str | None = None, description: str | None = None) -> Subagent:
@@ -134,11 +151,13 @@ def subagent_of(agent: Agent, id: str | None = None, description: str | None = N
     return Subagent(name, description or inspect.getdoc(agent) or f"Hand a task to {name}.", agent)
 
 
+@checks_keywords
 def define_subagent(agent: Agent, *, id: str | None = None, description: str | None = None) -> Subagent:
     """Give an agent an id and a description other than its name and docstring."""
     return _declare(subagent_of(agent, id, description), getattr(agent, "__module__", None))
 
 
+@checks_keywords
 def define_mcp_server(
     *,
     id: str,
@@ -168,5 +187,6 @@ def define_mcp_server(
             )
         token_env = value.name
     only = None if tools is None else (tools,) if isinstance(tools, str) else tuple(tools)
-    caller = inspect.stack(0)[1].frame.f_globals.get("__name__")
+    # Frame 1 is the check of the keywords.
+    caller = inspect.stack(0)[2].frame.f_globals.get("__name__")
     return _declare(McpServer(_checked_id(id), url or words, token_env, only), caller)

@@ -37,7 +37,8 @@ def find_agent(name: str | None) -> Agent:
         found = _in_notebook(name) or (researcher if name in ("research", "researcher") else None)
     else:
         try:
-            found = _names_in(source).get(function)
+            names = _names_in(source)
+            found = names.get(function) or (names.get("Agent") if source == name else None)
         except KitError:
             raise
         except Exception as error:

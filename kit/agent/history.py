@@ -123,10 +123,11 @@ class History:
     def _on_reply(
         self,
         text: str,
-        calls: list[dict[str, str]],
+        calls: list[dict[str, Any]],
         usage: dict[str, Any],
         cut_off: str | None,
         reasoning: list[Any],
+        thinking: str = "",
     ) -> None:
         made = [
             ToolCall(number, call["id"], call["name"], call["arguments"])
@@ -141,7 +142,9 @@ class History:
             return
         message: Message = {"role": "assistant", "content": text or None}
         if made:
-            message["tool_calls"] = [_on_the_wire(call) for call in made]
+            message["tool_calls"] = [_on_the_wire(call) for call in calls]
+        if thinking:
+            message["reasoning_content"] = thinking
         if reasoning:
             message["reasoning_details"] = reasoning
         self._say(message)
@@ -185,10 +188,11 @@ class History:
         turn.status, turn.answer, turn.reason, turn.verified = status, answer, reason, verified
 
 
-def _on_the_wire(call: ToolCall) -> dict[str, Any]:
+def _on_the_wire(call: dict[str, Any]) -> dict[str, Any]:
     """Some servers refuse a whole conversation for one malformed call in its past."""
     try:
-        arguments = call.arguments if parse_arguments(call.arguments) else "{}"
+        arguments = call["arguments"] if parse_arguments(call["arguments"]) else "{}"
     except InputError:
         arguments = "{}"
-    return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}}
+    sent = {"id": call["id"], "type": "function", "function": {"name": call["name"], "arguments": arguments}}
+    return {**sent, "extra_content": call["extra"]} if call.get("extra") else sent

@@ -40,11 +40,15 @@ def name_of(agent: object) -> str:
     return str(getattr(agent, "__name__", None) or getattr(agent, "id", type(agent).__name__))
 
 
-def render(agent: Agent, input: Input, data: Mapping[str, Any]) -> Render:
+def check_agent(agent: object) -> None:
     if not callable(agent) or inspect.iscoroutinefunction(agent):
         raise AgentError(
             "An agent is a plain function that returns its instructions. Put anything async in a tool."
         )
+
+
+def render(agent: Agent, input: Input, data: Mapping[str, Any]) -> Render:
+    check_agent(agent)
     current = Render(agent, input, data)
     token = _current.set(current)
     try:
@@ -105,7 +109,9 @@ def use_tool(tool: Tool | str) -> None:
     current = _rendering("use_tool")
     tool = find(Tool, tool, current.agent.__module__) if isinstance(tool, str) else tool
     if not isinstance(tool, Tool):
-        raise AgentError(f"{name_of(tool)} is not a declared tool. Put @tool above it.")
+        raise AgentError(
+            f"{name_of(tool)} is not a declared tool. Put @tool above its function, or pass execute=."
+        )
     _select(current.tools, tool.id, tool)
 
 

@@ -150,27 +150,26 @@ class Loop:
             usage=vars(usage),
             cut_off=cut_off,
             reasoning=reply.reasoning,
+            thinking=reply.thinking if reply.calls else "",
         )
 
     def _estimate(self, request: Request, reply: Reply) -> Usage:
         sent = self._history.size + len(request.instructions) + len(str(request.tools))
-        received = len(reply.text) + sum(len(call.name + call.arguments) for call in reply.calls)
+        received = len(reply.text + reply.thinking) + sum(
+            len(call.name + call.arguments) for call in reply.calls
+        )
         return Usage(sent // CHARACTERS_PER_TOKEN, received // CHARACTERS_PER_TOKEN + 1, estimated=True)
 
-    def _numbered(self, reply: Reply) -> list[dict[str, str]]:
+    def _numbered(self, reply: Reply) -> list[dict[str, Any]]:
         """The calls, each with a name and an id of its own, which not every model gives."""
-        calls: dict[str, dict[str, str]] = {}
+        calls: dict[str, dict[str, Any]] = {}
         for number, call in enumerate(reply.calls, len(self._history.calls) + 1):
             taken = not call.id or call.id in calls or call.id in self._history.call_ids
             id = f"kit{number:06}" if taken else call.id
-            name = re.sub(r"[^\w-]", "?", call.name.strip(), flags=re.ASCII)
-            calls[id] = {
-                "id": id,
-                "name": name
-                if re.fullmatch(r"[\w-]{1,64}", name)
-                else f"invalid_{name.replace('?', '_')[:50]}",
-                "arguments": call.arguments,
-            }
+            name = call.name.strip()
+            if not re.fullmatch(r"[\w-]{1,64}", name, re.ASCII):
+                name = "invalid_" + re.sub(r"[^\w-]", "_", name[:50], flags=re.ASCII)
+            calls[id] = {"id": id, "name": name, "arguments": call.arguments, "extra": call.extra}
         return list(calls.values())
 
     async def _conclude(self, render: hooks.Render, draft: str) -> None:

@@ -49,6 +49,8 @@ class Call:
     name: str
     arguments: str
     id: str = ""
+    extra: Any = None
+    """The server's own signature for the call, which it wants back."""
 
 
 @dataclass
@@ -60,6 +62,8 @@ class Reply:
     usage: Usage | None = None
     reasoning: list[Any] = field(default_factory=list)
     """Opaque blocks that some models must be given back with their tool results."""
+    thinking: str = ""
+    """The same, from a server that gives it as text."""
 
 
 def call(tool: str, /, **arguments: Any) -> Call:

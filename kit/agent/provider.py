@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import random
+import re
 from typing import Any
 
 import httpx2
@@ -11,9 +12,10 @@ import openai
 
 import kit
 from kit import settings
-from kit.agent.models import Call, OnText, Reply, Request, Usage
+from kit.agent.assembly import Assembly, ReportedError, unusable
+from kit.agent.models import OnText, Reply, Request
 from kit.agent.values import scrubbed
-from kit.client.failures import Failure
+from kit.client.failures import RETRIES, Failure
 from kit.client.naming import split_url, url_name
 from kit.client.tokens import Token
 from kit.connections.rules import is_loopback
@@ -28,78 +30,16 @@ from kit.errors import (
 from kit.network import certificates, retry_after
 from kit.redaction import guard_logs
 
-RETRIES = 3
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 60
 SILENCE_SECONDS = 300
-MAX_REPLY_CHARACTERS = 2_000_000
-_CUT_OFF = {"length": "the model's output limit", "content_filter": "the provider's content filter"}
-
-
-def _cut_short(how: str) -> Failure:
-    return Failure(
-        ServerError, f"The model's reply {how}, so it was not used.", "Try again.", retries=RETRIES
-    )
-
-
-class _Assembly:
-    """A reply, put together from its chunks."""
-
-    def __init__(self) -> None:
-        self.text: list[str] = []
-        self._calls: list[dict[str, str]] = []
-        self._by_index: dict[object, dict[str, str]] = {}
-        self._reasoning: list[Any] = []
-        self._finish: str | None = None
-        self._usage: Usage | None = None
-        self._size = 0
-
-    def add(self, chunk: Any) -> None:
-        if (usage := chunk.get("usage")) and usage.get("prompt_tokens") is not None:
-            self._usage = Usage(int(usage["prompt_tokens"]), int(usage.get("completion_tokens") or 0))
-        for choice in (chunk.get("choices") or ())[:1]:
-            delta = choice.get("delta") or choice.get("message") or {}
-            if text := delta.get("content") or delta.get("refusal"):
-                self.text.append(self._counted(text))
-            for piece in delta.get("tool_calls") or ():
-                self._add_call(piece)
-            self._reasoning += delta.get("reasoning_details") or ()
-            self._finish = choice.get("finish_reason") or self._finish
-
-    def _add_call(self, piece: Any) -> None:
-        call, id = self._by_index.get(piece.get("index")), str(piece.get("id") or "")
-        function = piece.get("function") or {}
-        # Some servers give every call the same index, or none.
-        if call is None or (function.get("name") and call["name"] and id and id != call["id"]):
-            call = self._by_index[piece.get("index")] = {"name": "", "arguments": "", "id": id}
-            self._calls.append(call)
-        if (name := function.get("name")) and name != call["name"]:
-            call["name"] += self._counted(name)
-        if (arguments := function.get("arguments")) is not None:
-            call["arguments"] += self._counted(
-                arguments if isinstance(arguments, str) else json.dumps(arguments)
-            )
-
-    def _counted(self, text: object) -> str:
-        if not isinstance(text, str):
-            raise TypeError("not text")
-        self._size += len(text)
-        if self._size > MAX_REPLY_CHARACTERS:
-            cause = f"The model's reply went past {MAX_REPLY_CHARACTERS:,} characters."
-            raise Failure(ServerError, cause, "Try another model.")
-        return text
-
-    def reply(self) -> Reply:
-        if self._finish in (None, "error"):
-            raise _cut_short("was cut off")
-        calls = [Call(**call) for call in self._calls]
-        return Reply("".join(self.text), calls, _CUT_OFF.get(str(self._finish)), self._usage, self._reasoning)
 
 
 class Provider:
     def __init__(self, url: str, key: Token | None) -> None:
         self._name = url_name(url)
         self._key = key
+        self._asks_for_usage = True
         parts = split_url(url)
         verify = certificates(parts.scheme)
         http = httpx2.AsyncClient(
@@ -132,16 +72,19 @@ class Provider:
 
     async def complete(self, model: str, request: Request, on_text: OnText) -> Reply:
         """No tool runs until a reply is whole, so asking again can never repeat a side effect."""
-        body = _body(model, request)
         for retries in itertools.count():
+            asks_for_usage = self._asks_for_usage
             try:
-                return await self._stream(body, on_text)
+                return await self._stream(_body(model, request, asks_for_usage), on_text)
             except Failure as error:
                 failure = error
-            except (openai.APIError, httpx2.HTTPError) as error:
+            except (openai.APIError, httpx2.HTTPError, ReportedError) as error:
+                if asks_for_usage and _refuses_usage(error):
+                    self._asks_for_usage = False
+                    continue
                 failure = self._explain(error, model)
             except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
-                failure = _cut_short("was not in the chat completions format")
+                failure = unusable("was not in the chat completions format", "Check the base URL.")
             # Raised outside the handler, so that the SDK's exception, with its request, is not chained to it.
             pause = failure.retry_after
             pause = FIRST_PAUSE_SECONDS * 2**retries * random.uniform(0.75, 1.25) if pause is None else pause
@@ -152,7 +95,7 @@ class Provider:
         raise AssertionError("The loop ends only by returning or raising.")
 
     async def _stream(self, body: bytes, on_text: OnText) -> Reply:
-        assembly = _Assembly()
+        assembly = Assembly()
         on_text(assembly.text)
         # `chat.completions.create` would walk the whole history at each step, and build a model per chunk.
         stream = await self._sdk.post(
@@ -166,11 +109,10 @@ class Provider:
             kind = stream.response.headers.get("content-type", "")
             if "html" in kind:
                 raise Failure(ServerError, f"{self._name} sent a web page.", "Check the base URL.")
-            if kind.startswith("application/json"):
-                whole = json.loads(await stream.response.aread())
-                if whole.get("error"):
-                    raise openai.APIError("", stream.response.request, body=whole["error"])
-                assembly.add(whole)
+            # A server may not stream though it was asked to, or may label its reply as anything.
+            whole = b"" if "event-stream" in kind else await stream.response.aread()
+            if whole.lstrip().startswith(b"{"):
+                assembly.add(json.loads(whole), is_whole=True)
             else:
                 async for chunk in stream:
                     assembly.add(chunk)
@@ -184,14 +126,18 @@ class Provider:
         if isinstance(error.__cause__, httpx2.ConnectError):
             remedy = "Check the base URL and the network, and that the model's server is running."
             return Failure(UnreachableError, f"Could not connect to {name}.", remedy, retries=1)
-        if not isinstance(error, openai.APIError) or isinstance(error, openai.APIConnectionError):
-            return _cut_short("was cut off")
-        detail = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-        said = " ".join(scrubbed(str(detail or "no reason given")).split())[:400].rstrip(".")
-        if not isinstance(error, openai.APIStatusError):
-            return _cut_short(f"ended in an error ({said})")
-        status, wait = error.status_code, retry_after(error.response.headers.get("retry-after", ""))
-        cause = f"{name} answered HTTP {status} for {model}: {said}."
+        if isinstance(error, httpx2.HTTPError | openai.APIConnectionError):
+            return unusable("was cut off")
+        said, code = _reported(error.body if isinstance(error, openai.APIError) else error.args[0])
+        if isinstance(error, openai.APIStatusError):
+            wait = retry_after(error.response.headers.get("retry-after", ""))
+            cause = f"{name} answered HTTP {error.status_code} for {model}: {said}."
+            return self._refusal(error.status_code, cause, wait)
+        if code:
+            return self._refusal(code, f"{name} reported error {code} for {model}: {said}.", None)
+        return unusable(f"ended in an error ({said})")
+
+    def _refusal(self, status: int, cause: str, wait: float | None) -> Failure:
         if status in (401, 403):
             key = self._key
             remedy = (
@@ -207,7 +153,7 @@ class Provider:
             return Failure(NotFoundError, cause, "Check the model's name, and that the base URL ends in /v1.")
         if status < 400:
             return Failure(
-                ServerError, f"{name} redirects, and a request is never sent on.", "Use its target."
+                ServerError, f"{self._name} redirects, and a request is never sent on.", "Use its target."
             )
         remedy = (
             "Add credit." if status == 402 else "Check that the model takes tools and a prompt this long."
@@ -215,8 +161,26 @@ class Provider:
         return Failure(ServerError, cause, remedy)
 
 
-def _body(model: str, request: Request) -> bytes:
-    options: dict[str, Any] = {"model": model, "stream": True, "stream_options": {"include_usage": True}}
+def _refuses_usage(error: Exception) -> bool:
+    return getattr(error, "status_code", None) in (400, 422) and "stream_options" in str(error)
+
+
+def _reported(body: Any) -> tuple[str, int | None]:
+    """What an error object says, and the HTTP status that it gives as its code."""
+    body = body[0] if isinstance(body, list) and body else body
+    code = ""
+    if isinstance(body, dict):
+        if isinstance(body.get("error"), dict):
+            return _reported(body["error"])
+        body, code = body.get("message", body), str(body.get("code"))
+    said = " ".join(scrubbed(str(body or "no reason given")).split())[:400].rstrip(".")
+    return said, int(code) if re.fullmatch("[45][0-9][0-9]", code) else None
+
+
+def _body(model: str, request: Request, asks_for_usage: bool) -> bytes:
+    options: dict[str, Any] = {"model": model, "stream": True}
+    if asks_for_usage:
+        options["stream_options"] = {"include_usage": True}
     if request.tools:
         options["tools"] = request.tools
     system = json.dumps({"role": "system", "content": request.instructions}).encode()

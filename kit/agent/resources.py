@@ -18,7 +18,7 @@ from kit.agent.models import OnText, Reply, Request, ScriptedModel
 from kit.agent.values import scrubbed
 from kit.client.options import Options
 from kit.client.tokens import Token
-from kit.errors import InputError, NotAllowedError, NotFoundError, nearest
+from kit.errors import InputError, KitError, NotAllowedError, NotFoundError, nearest
 
 if TYPE_CHECKING:
     from kit.agent.provider import Provider
@@ -69,7 +69,9 @@ class Settings:
         url = keys.address_for(model, self.base_url)
         key = keys.key_for(url, self.api_key_env)
         if not find_spec("openai"):
-            raise NotFoundError("Models need the openai package. Run `pip install 'evidence-kit[agent]'`.")
+            raise NotFoundError(
+                'Models need the openai package. In your clone, run `pip install ".[agent]"`.'
+            )
         return url, key
 
 
@@ -82,6 +84,7 @@ class Resources:
     tokens: int = 0
     streaming: list[str] = field(default_factory=list)
     """The reply that is arriving."""
+    model_failure: KitError | None = None
     cleanup: AsyncExitStack = field(default_factory=AsyncExitStack)
     _providers: dict[str, Provider] = field(default_factory=dict)
     _servers: dict[McpServer, list[Tool]] = field(default_factory=dict)
@@ -102,6 +105,9 @@ class Resources:
                 await asyncio.sleep(0)
                 return await model.complete(request, on_text)
             return await (await self._provider(model)).complete(model, request, on_text)
+        except KitError as error:
+            self.model_failure = error
+            raise
         finally:
             self.streaming = []
 

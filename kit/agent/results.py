@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from kit.evidence.citations.verdict import Verdict
 
 _CITATION = re.compile(r"\]\(evidence://\S+?\)")
+_BUG = re.compile(r"Error: ((?:Type|Attribute|Name|UnboundLocal|Import|ModuleNotFound)Error: .*)")
 
 
 def brief(text: str | None, length: int = 60) -> str:
@@ -114,8 +115,16 @@ class Run(Result):
         )
         return html_table(self._rows(limit)) + answer
 
+    def _bugs(self) -> list[str]:
+        """A model works around a broken tool, so its author must be told."""
+        first: dict[str, str] = {}
+        for call in self.calls:
+            if call.outcome == "error" and (bug := _BUG.match(call.result or "")):
+                first.setdefault(call.name, f"The tool {call.name} raised {brief(bug[1], 300)}")
+        return list(first.values())
+
     def _notes(self, limit: int | None) -> list[str]:
-        notes = [*self.warnings, *self.remarks]
+        notes = [*self.warnings, *self._bugs(), *self.remarks]
         if limit and (rows := len(self._rows(None))) > limit:
             notes.append(f"Showing the last {limit} of {rows:,} rows. `.steps` has them all.")
         if self.verdict is None and self._turn.verified:

@@ -37,6 +37,10 @@ def _is_context(parameter: inspect.Parameter, properties: Mapping[str, Any]) -> 
 
 class Signature:
     def __init__(self, name: str, function: Callable[..., Any], schema: Mapping[str, Any] | None) -> None:
+        if not isinstance(schema, Mapping | None):
+            raise AgentError(
+                f"The input of {name} must be a JSON Schema, as a dict. Or leave it out, and use type hints."
+            )
         self._name, self._function, self._given = name, function, schema
         self._properties = dict((schema or {}).get("properties") or {})
         parameters = inspect.signature(function).parameters.values()
@@ -44,9 +48,22 @@ class Signature:
         """The parameter that takes the ToolContext."""
         variadic = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
         self._parameters = [p for p in parameters if p.name != self.context and p.kind not in variadic]
+        self._takes_any_name = any(p.kind is p.VAR_KEYWORD for p in parameters)
+
+    @cached_property
+    def _whole(self) -> str | None:
+        """The function's one parameter, if that takes all the arguments as a dict."""
+        match self._parameters:
+            case [only] if only.name not in self._properties:
+                has_no_other_way = self._properties and not self._takes_any_name
+                if only.default is only.empty or (has_no_other_way and only.default in (None, {})):
+                    return only.name
+        return None
 
     def check(self) -> None:
         """Raise now for a schema that would fail at the first call."""
+        if any(p.kind is p.POSITIONAL_ONLY for p in self._parameters):
+            raise AgentError(f"{self._name} gets its arguments by name. Give it a function with no `/`.")
         if self._given is None:
             return
         from jsonschema import SchemaError
@@ -57,6 +74,22 @@ class Signature:
             raise AgentError(f"The input of {self._name} is not a JSON Schema: {error.message}.") from None
         if self.schema["type"] != "object":
             raise AgentError(f'The input of {self._name} must have the type "object".')
+        if self._given and not self._given.keys() & self._validator.VALIDATORS.keys():
+            raise AgentError(
+                f'Write the input of {self._name} as {{"type": "object", "properties": {{...}}}}.'
+            )
+        self._check_parameters()
+
+    def _check_parameters(self) -> None:
+        names = [p.name for p in self._parameters]
+        unmet = [p.name for p in self._parameters if p.default is p.empty and p.name not in self._properties]
+        untaken = [] if self._takes_any_name else [name for name in self._properties if name not in names]
+        if (unmet or untaken) and not self._whole:
+            raise AgentError(
+                f"The function of {self._name} takes ({', '.join(names)}), but its input names "
+                f"({', '.join(self._properties)}). Take each of those by name, or one parameter for the "
+                "whole dict. For the ToolContext, add a parameter named context."
+            )
 
     @cached_property
     def schema(self) -> dict[str, Any]:
@@ -115,9 +148,8 @@ class Signature:
         for name, described in self._properties.items():
             if isinstance(described, Mapping) and described.get("default") is not None:
                 arguments.setdefault(name, copy.deepcopy(described["default"]))
-        match self._parameters:
-            case [whole] if whole.name not in self._properties and whole.default is whole.empty:
-                return {whole.name: arguments}
+        if self._whole:
+            return {self._whole: arguments}
         # A model may set what the schema names, and no other parameter that the function happens to have.
         private = {self.context, *(p.name for p in self._parameters)} - set(self._properties)
         if named := private & set(arguments):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
+import httpx
 from pydantic_core import to_jsonable_python
 
 from kit.connections import redact
@@ -78,7 +79,7 @@ def as_text(value: Any) -> str:
         return value
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    if hasattr(value, "to_csv"):
+    if isinstance(value, httpx.Response) or hasattr(value, "to_csv"):
         return str(_plain(value))
     return json.dumps(value, ensure_ascii=False, default=_plain)
 
@@ -86,6 +87,8 @@ def as_text(value: Any) -> str:
 def _plain(value: Any) -> Any:
     if isinstance(value, Result):
         return value.to_json()
+    if isinstance(value, httpx.Response):
+        return f"HTTP {value.status_code}\n{value.text}"
     # A DataFrame's str() leaves out rows and columns.
     if hasattr(value, "to_csv"):
         return value.to_csv()

@@ -27,6 +27,7 @@ from kit.errors import (
     NotFoundError,
     ServerError,
     StoreError,
+    UnreachableError,
 )
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ CLAIM_SECONDS = 1.0
 OUTAGE_PAUSE_SECONDS = 2.0
 PARTING_SECONDS = 10.0
 ERRORS_IN_A_ROW = 3
+_OUT_OF_REACH = (AuthenticationError, NotFoundError, UnreachableError)
 NOBODY = "Nobody can answer now. Go on with the likeliest reading, and say what you assumed."
 
 
@@ -121,11 +123,13 @@ class Worker:
 
     def _check_model(self) -> None:
         """A missing model or key must stop the worker before it fails anyone's task."""
+        hooks.check_agent(self._agent)
+        model = self._settings.model
         # An agent may have no way to render without a real task.
         with suppress(AgentError):
             model = self._settings.choose(hooks.render(self._agent, Input("", "task"), frozen({})).model)
-            if isinstance(model, str):
-                self._settings.endpoint(model)
+        if isinstance(model, str):
+            self._settings.endpoint(model)
 
     async def _next_task(self, idle_seconds: float | None) -> Task | None:
         deadline = time.monotonic() + (float("inf") if idle_seconds is None else idle_seconds)
@@ -163,6 +167,9 @@ class Worker:
             except ConflictError as error:
                 await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
                 return await self._give_back(task, str(error))
+            except KitError as error:
+                await self._give_back(task, f"The worker could not reach its model. {error}")
+                raise
             await self._submit(task, status, text, run, holding)
         except asyncio.CancelledError:
             await _stop(answering)
@@ -177,12 +184,13 @@ class Worker:
         digest = hashlib.sha256(repr((task.id, task.created_at, self.name, requeued)).encode()).hexdigest()
         path = journal.path_in(self._client.store.home, f"task-{digest[:16]}")
         about = {"task_id": task.id, "task_type": task.task_type, "from_agent": task.from_agent}
+        resources = Resources(self._settings, self._client, lambda question: NOBODY)
         try:
             run = await run_turn(
                 self._agent,
                 Input(task.description, "task", about),
                 path,
-                Resources(self._settings, self._client, lambda question: NOBODY),
+                resources,
                 evidence=task.evidence,
                 progress=self._progress,
                 once=True,
@@ -190,6 +198,9 @@ class Worker:
         except ConflictError:
             raise
         except Exception as error:
+            # It is no fault of this task, and would fail each of the others too.
+            if error is resources.model_failure and isinstance(error, _OUT_OF_REACH):
+                raise
             self._errors += 1
             return "failed", scrubbed(f"{type(error).__name__}: {error}"), None
         self._errors = 0

@@ -14,12 +14,14 @@ from typing import Any, Self
 import httpx
 
 import kit
+from kit.connections.keywords import checks_keywords
 from kit.connections.rules import Destination, check_header, check_request_headers, is_loopback, origin_of
 from kit.connections.secrets import Secret, redact, redact_bytes, spellings
 from kit.display import byte_size
 from kit.errors import InputError, NotAllowedError, ServerError, ServerTimeoutError, UnreachableError
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
+REQUEST_OPTIONS = ("params", "headers", "json", "content")
 REDIRECTS = (301, 302, 303, 307, 308)
 MAX_BYTES = 32_000_000
 TIMEOUT_SECONDS = 60.0
@@ -67,6 +69,8 @@ class Connection:
     @asynccontextmanager
     async def stream(self, path: str, *, method: str = "GET", **options: Any) -> AsyncIterator["Stream"]:
         """Like `fetch`, for `async with`. The body comes from `chunks()`."""
+        for name in options.keys() - REQUEST_OPTIONS:
+            raise InputError(f"A request has no option {name}. Use method, {', '.join(REQUEST_OPTIONS)}.")
         async with Session(self) as session, session.stream(path, method=method, **options) as reply:
             yield reply
 
@@ -108,6 +112,7 @@ class Connection:
         )
 
 
+@checks_keywords
 def define_connection(
     *,
     id: str,

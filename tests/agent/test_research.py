@@ -11,7 +11,7 @@ import kit
 from kit.agent import ScriptedModel, call, researcher, run, tool, work
 from kit.agent.research import QuotingScript
 from kit.errors import InputError
-from tests.agent.model_server import Raw, chunk, ending, says
+from tests.agent.model_server import Raw, chunk, ending, refuses, says
 from tests.agent.test_authoring import using
 from tests.kernel import wait_until
 from tests.plain_server import PlainServer
@@ -94,6 +94,14 @@ async def test_failed_runs_fail_their_tasks_but_a_missing_model_takes_none(clien
     with pytest.raises(kit.KitError, match="3 tasks in a row"):
         await work(using(), client=client, idle_seconds=0, model=ScriptedModel())
     assert len(await client.tasks.list(status="pending")) == 1
+
+
+@pytest.mark.parametrize("status", [401, 404])
+async def test_a_wrong_key_or_model_stops_the_worker_and_fails_no_task(client, server, status):
+    task = await client.tasks.handoff("one")
+    with pytest.raises(kit.KitError, match=f"HTTP {status}"):
+        await work(using(), client=client, idle_seconds=0, **server.will(refuses(status)))
+    assert (await client.tasks.get(task)).status == "pending"
 
 
 async def test_the_lease_is_renewed_until_the_task_is_taken_away(client):
