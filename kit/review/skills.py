@@ -50,7 +50,7 @@ class Folder:
             folder, prefix = pending.pop()
             try:
                 for path in folder.iterdir():
-                    if path.name.startswith(".") or Path(os.path.realpath(path)) != path:
+                    if not _in_plain_view(path, path.name):
                         continue
                     name = prefix + path.name
                     if path.is_dir():
@@ -65,13 +65,17 @@ class Folder:
 
     def read(self, path: str) -> bytes:
         path = _standard_name(check_path(path.removeprefix("./")))
-        if path not in self.files:
+        direct = self.root.resolve() / path
+        # Listing the folder for each file would make installing a large skill quadratic.
+        exists = os.path.isfile(direct)  # noqa: PTH113 (Path.is_file raises for a name that is too long)
+        place = direct if exists and _in_plain_view(direct, path) else self.files.get(path)
+        if place is None:
             raise NotFoundError(
                 f"The skill {self.name} has no file {path!r}. Links and hidden files are not read. "
                 + nearest(path, self.files)
             )
         try:
-            with self.files[path].open("rb") as file:
+            with place.open("rb") as file:
                 data = file.read(MAX_FILE_BYTES + 1)
         except OSError as error:
             raise self._unreadable(path, error) from None
@@ -89,7 +93,8 @@ class Folder:
     def summary(self) -> Skill:
         """Raises a KitError that names what is broken."""
         description = _description(self._text(MAIN_FILE), f"{self.name}/{MAIN_FILE}")
-        if self.is_review:
+        # The bundled reviews are tested, and beside Jupyter the schema checker takes a second to import.
+        if self.is_review and self.origin != "bundled":
             self.rubric()
         return Skill(
             name=self.name,
@@ -144,6 +149,11 @@ class Library:
             except KitError as error:
                 skipped.append(Skipped(path=folder.name, reason=str(error)))
         return skills, skipped
+
+
+def _in_plain_view(place: Path, name: str) -> bool:
+    """Whether `name`, which leads to `place`, is neither hidden nor behind a link."""
+    return "/." not in f"/{name}" and Path(os.path.realpath(place)) == place
 
 
 def _standard_name(path: str) -> str:

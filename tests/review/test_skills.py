@@ -13,10 +13,12 @@ async def test_a_users_skills_are_read_only_within_their_folders(client, home):
         (home / "skills" / name / "SKILL.md").write_bytes(text.encode("utf-16"))
     (home / "skills/mine/.env").write_text("private")
     (home / "skills/mine/link.md").symlink_to(home / "skills/broken/SKILL.md")
+    (home / "skills/mine/linked").symlink_to(home / "skills/broken")
     skills = await client.skills.list()
     assert {skill.name: skill.description for skill in skills}["mine"] == "Use when: é"
     assert [fault.path for fault in skills.skipped] == ["broken"]
-    for path in (".env", "link.md", "../broken/SKILL.md", str(home / "skills/broken/SKILL.md")):
+    outside = ("link.md", "linked/SKILL.md", "../broken/SKILL.md", str(home / "skills/broken/SKILL.md"))
+    for path in (".env", *outside):
         with pytest.raises((InputError, NotFoundError)):
             await client.skills.read("mine", path)
 
