@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import App, Parameter
 
+from kit.commands._files import read_text
 from kit.commands._session import DEFAULTS, FreeText, Session
 from kit.display import Result
 from kit.errors import InputError
@@ -201,17 +202,8 @@ async def submit(
     """
     if (result is None) == (file is None):
         raise InputError("Give the result either as text or with --file.")
-    text = _read(file) if file else result or ""
+    text = read_text(file) if file else result or ""
     return await (await _board(session)).submit(task_id, text, status, agent=agent, attempt=attempt)
-
-
-def _read(file: Path) -> str:
-    from kit.documents.encoding import decode_text
-
-    try:
-        return decode_text(file.expanduser().read_bytes())
-    except OSError as error:
-        raise InputError(f"Could not read {file}: {error.strerror}. Check the path.") from None
 
 
 @tasks.command

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from cyclopts import App
 
+from kit.commands._files import read_text
 from kit.commands._session import DEFAULTS, FreeText, Session
 from kit.display import Result
 from kit.errors import InputError
@@ -42,14 +43,9 @@ async def write(
         text: The page itself, in place of a file.
         base: The revision that you read. A notebook remembers it for you.
     """
-    from kit.documents import decode_text
-
     if (file is None) == (text is None):
         raise InputError("Give the page as either a file or --text.")
-    try:
-        markdown = decode_text(file.expanduser().read_bytes()) if file else text or ""
-    except OSError as error:
-        raise InputError(f"Could not read {file}: {error.strerror}. Check the path.") from None
+    markdown = read_text(file) if file else text or ""
     return await (await session.client()).wiki.write(ticker, markdown, base_revision=base)
 
 
