@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Coroutine, Generator, Mapping
 from contextlib import ExitStack
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import mcp_types
 from pydantic_core import PydanticSerializationError, to_jsonable_python
@@ -14,6 +14,7 @@ from kit.client import citing, gathering, review
 from kit.client.connection import Connection, reply_text
 from kit.client.endpoints import Endpoint, InProcess, resolve
 from kit.client.evidence import Evidence
+from kit.client.failures import endless
 from kit.client.loop import on_loop
 from kit.client.options import Options, Target, frozen
 from kit.client.reply import reply_value
@@ -22,8 +23,6 @@ from kit.client.tasks import TaskClient
 from kit.client.wiki import WikiClient
 from kit.errors import InputError, NotAllowedError, ServerError
 from kit.evidence.store import Store
-
-PageT = TypeVar("PageT", bound=wire.Page)
 
 
 class Client:
@@ -92,8 +91,8 @@ class Client:
         return wire.parse(model, tool, reply_text(await self.connection.call(tool, given)))
 
     async def pages(
-        self, model: type[PageT], tool: str, pin: str, /, **arguments: Any
-    ) -> AsyncIterator[PageT]:
+        self, model: type[wire.PageT], tool: str, pin: str, /, **arguments: Any
+    ) -> AsyncIterator[wire.PageT]:
         """Follow every cursor. `pin` names the argument, and the reply's field, that holds the version."""
         seen: set[str] = set()
         while True:
@@ -108,9 +107,7 @@ class Client:
             if not page.next_cursor:
                 return
             if page.next_cursor in seen:
-                raise ServerError(
-                    f"{tool} repeated a cursor, so its list never ends. Tell the server's operator."
-                )
+                raise endless(tool)
             seen.add(page.next_cursor)
             arguments.update({pin: version, "cursor": page.next_cursor})
 

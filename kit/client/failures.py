@@ -61,6 +61,10 @@ def not_mcp(server: str, sign: str) -> Failure:
     return Failure(ServerError, f"{server} does not answer as an MCP server: {sign}.", remedy)
 
 
+def endless(tool: str) -> ServerError:
+    return ServerError(f"{tool} repeated a cursor, so its list never ends. Tell the server's operator.")
+
+
 def explain(error: BaseException, server: str, doing: str, seconds: float) -> Failure:
     """The Failure behind whatever the SDK raised."""
     while isinstance(error, BaseExceptionGroup):

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from kit import wire
+from kit.client.failures import endless
 from kit.client.options import Options
 from kit.errors import NotAllowedError, ServerError, ServerTimeoutError, UnreachableError
 
 if TYPE_CHECKING:
     from kit.client.client import Client
 
-PageT = TypeVar("PageT", bound=wire.Page)
 
 RETRY_DELAYS = (0.1, 0.5, 2.0)
 
@@ -94,15 +94,13 @@ class Link:
         return await host.ask(model, tool, **arguments)
 
     async def pages(
-        self, model: type[PageT], tool: str, /, extras: dict[str, Any], **needed: Any
-    ) -> AsyncIterator[PageT]:
+        self, model: type[wire.PageT], tool: str, /, extras: dict[str, Any], **needed: Any
+    ) -> AsyncIterator[wire.PageT]:
         cursors: list[str | None] = [None]
         for cursor in cursors:
             page = await self.ask(model, tool, extras, cursor=cursor, **needed)
             yield page
             if page.next_cursor and page.next_cursor in cursors:
-                raise ServerError(
-                    f"{tool} repeated a cursor, so its list never ends. Tell the server's operator."
-                )
+                raise endless(tool)
             if page.next_cursor:
                 cursors.append(page.next_cursor)

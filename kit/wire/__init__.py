@@ -56,6 +56,9 @@ class Page(Reply):
     )
 
 
+PageT = TypeVar("PageT", bound=Page)
+
+
 def parse(model: type[R], tool: str, text: str) -> R:
     """Read a tool's reply. Raises NotFoundError where the server says that the thing is not available."""
     problem = ""
