@@ -15,6 +15,11 @@ def home() -> Path:
     return user_data_path("evidence-kit", appauthor=False)
 
 
+def for_own_store(variable: str, store_home: Path) -> str | None:
+    """A variable that moves part of the user's own store. Any other, such as the demo, ignores it."""
+    return os.environ.get(variable) if store_home == home() else None
+
+
 def bundled_data() -> Path:
     """The `data/` folder: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent

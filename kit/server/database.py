@@ -1,6 +1,5 @@
 """The workspace's database, for `workspace.service(database)`."""
 
-import os
 from typing import TYPE_CHECKING
 
 from kit import settings
@@ -15,8 +14,8 @@ def database(workspace: Workspace) -> "Database":
     from kit.database import Database
 
     home = workspace.store.home
-    # KIT_DATABASE belongs to the user's own store. The demo must never write to a team's board.
-    configured = os.environ.get("KIT_DATABASE") if home == settings.home() else None
+    # The demo must never write to a team's board.
+    configured = settings.for_own_store("KIT_DATABASE", home)
     opened = Database(home, workspace.database or configured)
     if workspace.offline and opened.is_postgres:
         raise NotAllowedError(f"Offline, {opened.name} is out of reach. Go online, or unset KIT_DATABASE.")
