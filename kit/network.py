@@ -1,6 +1,7 @@
-"""What every HTTP client of the kit reads in the same way: Retry-After, and the certificate variables."""
+"""What every HTTP client of the kit reads in the same way: loopback, Retry-After and certificates."""
 
 import email.utils
+import ipaddress
 import os
 import ssl
 import time
@@ -11,6 +12,13 @@ from pathlib import Path
 from kit.errors import InputError
 
 CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_DIR")
+
+
+def is_loopback(host: str | None) -> bool:
+    """Judged by the name alone, since whoever owns any other name decides where it leads."""
+    with suppress(ValueError):
+        return ipaddress.ip_address(host or "").is_loopback
+    return host == "localhost"
 
 
 def retry_after(header: str) -> float | None:

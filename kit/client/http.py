@@ -16,8 +16,8 @@ from kit.client.naming import holds_credentials, split_url, url_name
 from kit.client.session import OnEnd, client_over
 from kit.client.tokens import Token, token_for
 from kit.errors import AuthenticationError, InputError, RateLimitError, ServerError, UnreachableError
-from kit.network import certificates, retry_after
-from kit.server.http.access import TOKEN_FILE, is_loopback
+from kit.network import certificates, is_loopback, retry_after
+from kit.server.http.access import TOKEN_FILE
 
 CONNECT_SECONDS = 10
 MAX_EVENT_BYTES = 256 * 1024 * 1024

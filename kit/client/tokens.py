@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from kit.client.naming import holds_credentials, looks_random, origin, split_url
 from kit.errors import AuthenticationError, InputError, NotAllowedError
-from kit.server.http.access import checked_token, is_loopback
+from kit.network import is_loopback
+from kit.server.http.access import checked_token
 
 HYPERDD = "https://hyperdd.com"
 
