@@ -50,6 +50,8 @@ def select_by_content(
     store: Store, files: Sequence[File], *, form: str | None, year: int | None
 ) -> list[File]:
     """`select`, reading each document. One that is absent might qualify, so it stays, to be reported."""
+    if not form and year is None:
+        return list(files)
     absent = set(store.blobs.absent(files))
     described = [file if file.path in absent else store.texts.described(file) for file in files]
     unsure = {file.path for file in undecided(files, form=form, year=year)}

@@ -14,6 +14,8 @@ from kit.errors import InputError
 from kit.server.workspace import Call, Workspace
 
 Ticker = Annotated[str, Field(description="The company's ticker, in any letter case.", max_length=64)]
+Form = Annotated[str | None, Field(description="Only filings of this form, such as 10-K.")]
+Year = Annotated[int | None, Field(description="Only filings for this fiscal year.")]
 
 
 @dataclass

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from kit.errors import InputError
 from kit.evidence import filters
-from kit.server.tool import Ticker, tool
+from kit.server.tool import Form, Ticker, Year, tool
 from kit.server.workspace import Call
 
 MAX_FACTS = 200
@@ -34,8 +34,8 @@ def kit_facts(
     ] = None,
     version: Annotated[str | None, Field(description="Leave out for the current one.")] = None,
     path: Annotated[str | None, Field(description="Only this file or folder.")] = None,
-    form: Annotated[str | None, Field(description="Only filings of this form, such as 10-K.")] = None,
-    year: Annotated[int | None, Field(description="Only filings for this fiscal year.")] = None,
+    form: Form = None,
+    year: Year = None,
     limit: Annotated[int, Field(description="Facts per reply.", ge=1, le=MAX_FACTS)] = 25,
     cursor: Annotated[
         str | None,
@@ -56,9 +56,7 @@ def kit_facts(
             raise InputError("This cursor is not from this list. Repeat its version, or start again.")
         offset, version = int(place), pinned
     inventory = call.catalog.inventory(ticker, version)
-    files = inventory.under(path)
-    if form or year is not None:
-        files = filters.select_by_content(call.store, files, form=form, year=year)
+    files = filters.select_by_content(call.store, inventory.under(path), form=form, year=year)
     facts = facts_in(call.store, inventory, files)
     choices: dict[str, Any] = {"period": period, "unit": unit, "dimensions": dimensions}
     found: FactRows = (

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from kit.evidence import filters
 from kit.evidence.retrieval import DEFAULT_LIMIT
-from kit.server.tool import Ticker, tool
+from kit.server.tool import Form, Ticker, Year, tool
 from kit.server.tools.evidence import Prefix, Version
 from kit.server.workspace import Call
 
@@ -21,8 +21,8 @@ def kit_retrieve(
     version: Version = None,
     limit: Annotated[int, Field(description="How many passages.", ge=1, le=MAX_LIMIT)] = DEFAULT_LIMIT,
     path: Prefix = None,
-    form: Annotated[str | None, Field(description="Only filings of this form, such as 10-K.")] = None,
-    year: Annotated[int | None, Field(description="Only filings for this fiscal year.")] = None,
+    form: Form = None,
+    year: Year = None,
 ) -> dict[str, Any]:
     """The passages of a company's files that best answer a question, best first, each with a locator. Use it
     when you do not know the filing's own wording; it knows metrics, statements and fiscal periods. To quote
@@ -30,9 +30,7 @@ def kit_retrieve(
     from kit.evidence.retrieval import retriever
 
     inventory = call.catalog.inventory(ticker, version)
-    files = inventory.under(path)
-    if form or year is not None:
-        files = filters.select_by_content(call.store, files, form=form, year=year)
+    files = filters.select_by_content(call.store, inventory.under(path), form=form, year=year)
     index, absent = retriever.prepare(call.store, files)
     return {
         "available": True,
