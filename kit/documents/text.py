@@ -67,6 +67,11 @@ class Text:
         """The unit of this document's anchors."""
         return _UNITS.get(self.kind, "bytes")
 
+    @property
+    def unread_reason(self) -> str:
+        """Why a search cannot see `unread_pages`."""
+        return f"These pages are images with no text: {', '.join(map(str, self.unread_pages))}."
+
     def find(self, phrase: Phrase, start: int = 0, stop: int | None = None) -> Iterator[tuple[int, int]]:
         """Spans, in order and apart, of the matches that start in [start, stop).
 

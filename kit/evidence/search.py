@@ -68,10 +68,7 @@ async def search_page(
             found.resume = Position(index, stop)
             break
         if text.unread_pages:
-            pages = ", ".join(map(str, text.unread_pages))
-            found.skipped.append(
-                {"path": file.path, "reason": f"These pages are images with no text: {pages}."}
-            )
+            found.skipped.append({"path": file.path, "reason": text.unread_reason})
     return found
 
 

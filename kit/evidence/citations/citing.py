@@ -143,9 +143,8 @@ class _Corpus:
     def gaps(self) -> list[str]:
         if not self._unread:
             return []
-        return [f"{count(len(self._unread), 'file')} could not be searched in full.", *self._unread.values()][
-            :4
-        ]
+        summary = f"{count(len(self._unread), 'file')} could not be searched in full."
+        return [summary, *islice(self._unread.values(), 3)]
 
     def absence(self, quote: str) -> QuoteNotFoundError:
         best, citation, reason = 0.0, None, None

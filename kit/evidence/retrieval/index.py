@@ -113,8 +113,7 @@ def _write(texts: Texts, files: Sequence[File], folder: Path) -> None:
                 contents["lasting"] &= isinstance(error, UnreadableError)
                 continue
             if content.unread_pages:
-                pages = ", ".join(map(str, content.unread_pages))
-                contents["skipped"][file.path] = f"These pages are images with no text: {pages}."
+                contents["skipped"][file.path] = content.unread_reason
             for span in cut(content):
                 document = tantivy.Document()
                 document.add_text("text", prepared(content.text[span.start : span.end]))
