@@ -1,15 +1,15 @@
 import pytest
 
+from tests.files import write_files
+
 
 @pytest.fixture
 def publish(client, tmp_path):
     """Add a file to ticker T, and return the new snapshot."""
 
     async def add(content, name="report.htm"):
-        path = tmp_path / "sources" / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        await client.evidence.add("T", path, replace=True)
+        folder = write_files(tmp_path / "sources", {name: content})
+        await client.evidence.add("T", folder / name, replace=True)
         return await client.evidence.snapshot("T")
 
     return add

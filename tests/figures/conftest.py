@@ -1,14 +1,12 @@
 import pytest
 
+from tests.files import write_files
+
 
 @pytest.fixture
 def snapshot_of(client, tmp_path):
     async def add(files):
-        folder = tmp_path / "evidence"
-        folder.mkdir(exist_ok=True)
-        for name, content in files.items():
-            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        await client.evidence.add("T", folder)
+        await client.evidence.add("T", write_files(tmp_path / "evidence", files))
         return await client.evidence.snapshot("T")
 
     return add

@@ -1,5 +1,7 @@
 """Small invented filings, with a form feed between pages."""
 
+from tests.files import write_files
+
 INCOME = """Consolidated Statements of Earnings
 (in millions) {year} {before}
 Net sales $ 9,{year_end}0 $ 8,100
@@ -81,9 +83,5 @@ FILES = {
 
 
 async def snapshot_of(client, folder, files, ticker="HKET"):
-    folder = folder / ticker
-    folder.mkdir(exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    await client.evidence.add(ticker, folder)
+    await client.evidence.add(ticker, write_files(folder / ticker, files))
     return await client.evidence.snapshot(ticker)
