@@ -19,7 +19,7 @@ def page(thesis, *dependencies):
 async def test_the_demo_pages_have_edges_that_verify(demo):
     summary, full = await demo.wiki.read("acme", full=False), await demo.wiki.read("ACME")
     assert (summary.body, summary.thesis) == (None, full.thesis)
-    assert "fictional" in full.body
+    assert "owns no factory" in full.body
     neighbors = await demo.wiki.neighbors("ACME", min_confidence=0.9)
     assert [(edge.ticker, edge.direction) for edge in neighbors] == [
         ("BRVK", "depends_on"),
