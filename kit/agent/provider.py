@@ -6,6 +6,7 @@ import json
 import random
 import re
 from typing import Any
+from urllib.parse import parse_qsl
 
 import httpx2
 import openai
@@ -18,7 +19,6 @@ from kit.agent.values import scrubbed
 from kit.client.failures import RETRIES, Failure
 from kit.client.naming import split_url, url_name
 from kit.client.tokens import Token
-from kit.connections.rules import is_loopback
 from kit.errors import (
     AuthenticationError,
     NotFoundError,
@@ -27,12 +27,13 @@ from kit.errors import (
     ServerTimeoutError,
     UnreachableError,
 )
-from kit.network import certificates, retry_after
+from kit.network import certificates, is_loopback, retry_after
 from kit.redaction import guard_logs
 
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 60
 SILENCE_SECONDS = 300
+_PATH = "/chat/completions"
 
 
 class Provider:
@@ -44,14 +45,20 @@ class Provider:
         verify = certificates(parts.scheme)
         http = httpx2.AsyncClient(
             # A transport of its own keeps a loopback request, and its key, away from any proxy.
-            transport=httpx2.AsyncHTTPTransport(verify) if is_loopback(parts.hostname or "") else None,
+            transport=httpx2.AsyncHTTPTransport(verify) if is_loopback(parts.hostname) else None,
             event_hooks={"request": [self._set_headers]},
             follow_redirects=False,
             verify=verify,
         )
         timeout = httpx2.Timeout(settings.whole_number("KIT_MODEL_TIMEOUT", SILENCE_SECONDS), connect=10)
+        root = parts._replace(path=parts.path.rstrip("/").removesuffix(_PATH), query="", fragment="")
         self._sdk = openai.AsyncOpenAI(
-            api_key="unused", base_url=url, max_retries=0, timeout=timeout, http_client=http
+            api_key="unused",
+            base_url=root.geturl(),
+            default_query=dict(parse_qsl(parts.query)),
+            max_retries=0,
+            timeout=timeout,
+            http_client=http,
         )
         guard_logs()
 
@@ -99,7 +106,7 @@ class Provider:
         on_text(assembly.text)
         # `chat.completions.create` would walk the whole history at each step, and build a model per chunk.
         stream = await self._sdk.post(
-            "/chat/completions",
+            _PATH,
             cast_to=object,
             content=body,
             stream=True,

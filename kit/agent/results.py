@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from kit.agent.history import History, Step, ToolCall
 from kit.agent.models import Usage
-from kit.display import Result, count, html_table, text_table
+from kit.display import Result, count, html_table, shortened, text_table
 from kit.markdown import render_markdown
 
 if TYPE_CHECKING:
@@ -21,8 +21,7 @@ _BUG = re.compile(r"Error: ((?:Type|Attribute|Name|UnboundLocal|Import|ModuleNot
 
 
 def brief(text: str | None, length: int = 60) -> str:
-    line = " ".join(_CITATION.sub("]", (text or "")[:2000]).split())
-    return line if len(line) <= length else f"{line[: length - 1]}…"
+    return shortened(" ".join(_CITATION.sub("]", (text or "")[:2000]).split()), length)
 
 
 class Run(Result):

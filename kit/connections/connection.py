@@ -15,10 +15,11 @@ import httpx
 
 import kit
 from kit.connections.keywords import checks_keywords
-from kit.connections.rules import Destination, check_header, check_request_headers, is_loopback, origin_of
+from kit.connections.rules import Destination, check_header, check_request_headers, origin_of
 from kit.connections.secrets import Secret, redact, redact_bytes, spellings
 from kit.display import byte_size
 from kit.errors import InputError, NotAllowedError, ServerError, ServerTimeoutError, UnreachableError
+from kit.network import is_loopback
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 REQUEST_OPTIONS = ("params", "headers", "json", "content")

@@ -1,6 +1,5 @@
 """What a connection may ask for: origins, paths and headers."""
 
-import ipaddress
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import httpx
 
 from kit.connections.secrets import Secret
 from kit.errors import InputError, NotAllowedError
+from kit.network import is_loopback
 
 _CREDENTIAL_NAME = re.compile(
     r"auth(?!or\b)|cookie|token|secret|passw|credential|session|signature|jwt|(?<!idempotency-)key$", re.I
@@ -23,13 +23,6 @@ _ROUTING_HEADER = re.compile(
 )
 _SIGNATURE = re.compile(r"(?:^|[-_])(?:sig|signature|hmac)$", re.I)
 _OPAQUE_VALUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=~%-]{20,}")
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def origin_of(url: httpx.URL) -> str:

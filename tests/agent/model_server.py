@@ -55,6 +55,7 @@ def refuses(status, message="no", **headers):
 class ModelServer:
     def __init__(self):
         self.replies, self.requests, self.headers = [], [], []
+        self.paths = []
         outer = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -63,6 +64,7 @@ class ModelServer:
             wbufsize = -1
 
             def do_POST(self):
+                outer.paths.append(self.path)
                 reply = outer.answer(
                     self.rfile.read(int(self.headers.get("Content-Length", 0))), self.headers
                 )

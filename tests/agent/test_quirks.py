@@ -109,6 +109,13 @@ async def test_a_server_that_refuses_to_report_usage_is_asked_without(server):
     assert result.text == "Yes." and "stream_options" not in server.requests[1]
 
 
+async def test_a_base_url_may_have_a_query_or_be_the_whole_address(server):
+    for rest in ("?api-version=1", "/chat/completions?api-version=1"):
+        server.will(says("Yes."))
+        await run(using(), "go", model="test", base_url=server.url + rest)
+    assert server.paths == ["/v1/chat/completions?api-version=1"] * 2
+
+
 async def test_reasoning_goes_back_whole_with_the_results_also_after_a_resume(server):
     parts = [{"text": "h"}, {"text": "m"}, {"signature": "S"}]
     body = b"".join(
