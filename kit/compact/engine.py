@@ -96,7 +96,7 @@ def check_limit(max_tokens: int | None) -> None:
 def _reduce(
     originals: list[str], kind: str | None, before: int, limit: int | None, reader: str | None
 ) -> Compacted:
-    name, draft, tokens = _draft(originals, kind)
+    name, draft, tokens = _draft(originals, kind, limited=limit is not None)
     handles = [saved.handle_of(original) for original in originals]
     source = f"full: {reader} {handles[0]}" if reader else "the original could not be saved"
     if reader and len(handles) > 1:
@@ -132,7 +132,7 @@ def _footer(before: int, after: int, name: str) -> str:
     return f"\n[hypa: {before}→{after} tok, -{100 * max(before - after, 0) // before}%, reducer={name}]"
 
 
-def _draft(originals: list[str], kind: str | None) -> tuple[str, _Draft, int]:
+def _draft(originals: list[str], kind: str | None, *, limited: bool) -> tuple[str, _Draft, int]:
     """A reducer's name, its work and its usual room. A page's visible text is added to `originals`."""
     text = _as_displayed(originals[0])
     if re.match(r'\s*[\[{"]', text):
@@ -148,7 +148,7 @@ def _draft(originals: list[str], kind: str | None) -> tuple[str, _Draft, int]:
             return "filing", REDUCERS["prose"].run(originals[1]), REDUCERS["prose"].tokens
     named = None if kind == "generic" else REDUCERS.get("prose" if kind == "filing" else kind or "")
     reducer = named or recognise(text)
-    return reducer.name, reducer.run(text), reducer.tokens
+    return reducer.name, reducer.run(text, limited=limited), reducer.tokens
 
 
 def _as_displayed(text: str) -> str:

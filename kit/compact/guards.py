@@ -6,15 +6,18 @@ from collections import defaultdict
 from kit.compact.clipping import LOCATOR, clip_around_failures
 from kit.compact.failures import failing_lines
 from kit.compact.folding import TIMESTAMP, patterns
+from kit.compact.records import RULES, TRACEBACK, end_of_record
 from kit.compact.sheet import DETAIL, FAILURE, KEY, Sheet
 
 _HUNK = r"([ |]*)(@@+) -\d+(?:,(\d+))? (?:-\S+ )*\+\d+(?:,(\d+))? @@"
 _FILE_HEADER = (
-    r"[ |]*(?:diff -|--- |\+\+\+ |index \w+[.,]|(?:new|deleted|old) (?:file )?mode |rename |Binary )"
+    r"[ |]*(?:diff -|--- |\+\+\+ |index \w+[.,]|(?:new|deleted|old) (?:file )?mode |rename |copy |Binary "
+    r"|GIT binary |Only in )"
 )
-_TRACEBACK = "Traceback (most recent call last)"
+_BINARY_DATA = r"(?:literal|delta) \d+|[A-Za-z](?:\S{5})+|"
 _LONGEST_MESSAGE = 200
-_MOST_VARIANTS = 25
+_MOST_LINES_OF_VARIANTS = 100
+_ON_A_LINE = 25
 _NEARBY = (-1, 1, 2, 3)
 
 
@@ -27,7 +30,11 @@ def keep_locators(sheet: Sheet) -> None:
 
 def keep_changes(sheet: Sheet) -> None:
     """Every changed line of a unified diff, under its file and hunk. Context lines go."""
-    if "@@ -" not in sheet.text:
+    if "\nGIT binary patch\n" in sheet.text:
+        for i, _ in list(sheet.matching(r"GIT binary patch$")):
+            while (i := i + 1) < len(sheet.lines) and re.fullmatch(_BINARY_DATA, sheet.lines[i]):
+                sheet.open[i] = False
+    if "@@ -" not in sheet.text and "diff --git " not in sheet.text:
         return
     for start, header in list(sheet.matching(_HUNK)):
         _keep_hunk(sheet, start, header)
@@ -67,7 +74,7 @@ def _keep_hunk(sheet: Sheet, start: int, header: re.Match[str]) -> None:
         sheet.keep(i, FAILURE, failures=1)
 
 
-def keep_failures(sheet: Sheet, *, prose: bool = False) -> None:
+def keep_failures(sheet: Sheet, *, prose: bool = False, limited: bool = False) -> None:
     """Each distinct failure with the lines under it. Those that differ only in their time are counted."""
     lines, remaining = sheet.lines, sheet.remaining()
     records: dict[str, list[range]] = defaultdict(list)
@@ -77,7 +84,7 @@ def keep_failures(sheet: Sheet, *, prose: bool = False) -> None:
     for start in starts:
         if sheet.open[start]:
             record = range(
-                start, start + 1 if prose and _TRACEBACK not in lines[start] else _end(sheet, start)
+                start, start + 1 if prose and TRACEBACK not in lines[start] else end_of_record(sheet, start)
             )
             sheet.drop(start, record.stop)
             records[TIMESTAMP.sub("", "\n".join(lines[start : record.stop]), 1)].append(record)
@@ -86,37 +93,24 @@ def keep_failures(sheet: Sheet, *, prose: bool = False) -> None:
     for text, pattern in zip(records, patterns([text.replace("\n", "\0") for text in records]), strict=False):
         alike[pattern].append(text)
     for texts in alike.values():
-        listed = len(texts) > _MOST_VARIANTS and _list_variants(sheet, texts, records)
+        flood = limited or len(texts) * (texts[0].count("\n") + 1) > _MOST_LINES_OF_VARIANTS
+        listed = flood and len(texts) > _ON_A_LINE and _list_variants(sheet, texts, records)
         for text in texts[:1] if listed else texts:
             _keep_record(sheet, records[text], with_neighbours=len(texts) <= 3 and not prose)
-
-
-def _end(sheet: Sheet, start: int) -> int:
-    """A record runs over the lines indented under it, and a Python traceback on to its exception."""
-    lines, head = sheet.lines, sheet.lines[start]
-    end = sheet.end_of_block(start)
-    if _TRACEBACK not in head:
-        return end
-    if end == start + 1:
-        # A log collector has put its own prefix before every line.
-        column = head.index(_TRACEBACK)
-        while end < len(lines) and sheet.open[end] and lines[end][column : column + 2] == "  ":
-            end += 1
-    return sheet.end_of_block(end) if end < len(lines) and sheet.open[end] else end
 
 
 def _keep_record(sheet: Sheet, repeats: list[range], *, with_neighbours: bool) -> None:
     record, lines = repeats[0], sheet.lines
     headline = record.start
-    if _TRACEBACK in lines[headline]:
-        column = lines[headline].index(_TRACEBACK)
+    if f"{TRACEBACK}:" in lines[headline]:
+        column = lines[headline].index(TRACEBACK)
         headline = next((i for i in record[1:] if lines[i][column : column + 1].strip()), headline)
     for i in record:
         text = clip_around_failures(lines[i])
         if i == headline:
             tally = f" [×{len(repeats)}, last on line {repeats[-1].start + 1}]" if len(repeats) > 1 else ""
             sheet.keep(i, FAILURE, text + tally, failures=1)
-        elif text.strip(" \t~^"):
+        elif text.strip(" \t~^") and text != RULES[1]:
             sheet.keep(i, DETAIL, text)
     if with_neighbours:
         sheet.nearby.update((record.start if step < 0 else record[-1]) + step for step in _NEARBY)
@@ -135,8 +129,8 @@ def _list_variants(sheet: Sheet, texts: list[str], records: dict[str, list[range
         for row, text in zip(rows, texts, strict=True)
     ]
     place = records[texts[0]][0][-1]
-    for start in range(1, len(variants), _MOST_VARIANTS):
-        batch = variants[start : start + _MOST_VARIANTS]
+    for start in range(1, len(variants), _ON_A_LINE):
+        batch = variants[start : start + _ON_A_LINE]
         text = f"  [likewise, in place of {variants[0]}: {' | '.join(batch)}]"
         sheet.keep(place + 1, DETAIL, text, span=0, failures=len(batch))
     return True

@@ -7,13 +7,22 @@ from functools import lru_cache
 from json.encoder import encode_basestring
 from typing import Any, NamedTuple
 
-from kit.compact.clipping import LOCATOR, base64_mark, clip, clip_around_failures, without_base64
+from kit.compact.clipping import (
+    LOCATOR,
+    LONGEST_FAILURE,
+    base64_mark,
+    clip,
+    clip_around_failures,
+    without_base64,
+)
 from kit.compact.failures import failing_lines
+from kit.compact.reducers import recognise
 from kit.compact.sheet import Excerpt
 
 MAX_DEPTH = 100
 _ALL = 1 << 40
 _LONGEST_MESSAGE = 1000
+_FEWEST_LINES = 10
 _RECORD_KEYS = 40
 _QUOTED = frozenset(("text", "quote", "markdown"))
 _FIELDS = re.compile(
@@ -76,6 +85,7 @@ class Tree:
         self._failing: set[int] = set()
         self._cited: set[int] = set()
         self._protected: set[int] = set()
+        self._reduced: dict[str, str] = {}
         self._survey()
 
     def _survey(self) -> None:
@@ -106,6 +116,7 @@ class Tree:
         of_line = [text for text in distinct for _ in range(text.count("\n") + 1)]
         lines = "\n".join(distinct).split("\n")
         self._failing_texts.update(of_line[n] for n in failing_lines(lines, longest=_LONGEST_MESSAGE))
+        self._failing_texts.update(text for text in distinct if "\n@@ -" in text)
         if self._failing_texts:
             for text, owner in zip(texts, owners, strict=True):
                 if text in self._failing_texts:
@@ -182,10 +193,18 @@ class Tree:
         if "cursor" in key.lower() or (key in _QUOTED and owner in self._cited) or LOCATOR in text:
             return text
         if text in self._failing_texts:
-            return clip_around_failures(text)
+            return self._reduce(text)
         if text.startswith(("http://", "https://")) and " " not in text:
             return text
         return clip(without_base64(text), max(self._limits.characters, 120))
+
+    def _reduce(self, text: str) -> str:
+        """A long string of many lines is some program's output, with tracebacks or changes of its own."""
+        if len(text) <= LONGEST_FAILURE or text.count("\n") < _FEWEST_LINES:
+            return clip_around_failures(text)
+        if text not in self._reduced:
+            self._reduced[text] = recognise(text).run(text).excerpt(_LONGEST_MESSAGE, strict=False).text
+        return self._reduced[text]
 
     def _write_container(self, node: Any, depth: int) -> str:
         limits, owner, is_object = self._limits, id(node), type(node) is tuple

@@ -85,9 +85,9 @@ class Reducer(NamedTuple):
     """The room for those lines, when the caller sets no limit."""
     prose: bool = False
 
-    def run(self, text: str) -> Sheet:
+    def run(self, text: str, *, limited: bool = False) -> Sheet:
         sheet = Sheet(text)
-        failures = partial(guards.keep_failures, prose=self.prose)
+        failures = partial(guards.keep_failures, prose=self.prose, limited=limited)
         always = (steps.keep_file_headings, steps.group_diagnostics, failures, guards.keep_locators)
         plan: list[Step] = [guards.keep_changes, *self.before, *always, *self.after]
         for step in plan:
@@ -98,6 +98,7 @@ class Reducer(NamedTuple):
 
 _FOLD = partial(folding.fold_patterns, loosely=True)
 _WARNINGS = keep(r"(?i).{0,80}?\b(?:warn|deprecat)")
+_PASSES = drop(r"test.* \.\.\. ok$|\s*[✓✔] .*\d ?ms\)?$", "lines of passing tests")
 _LEVEL = r"(?i:\b(?:trace|debug|info|notice|warn|warning|error)\b)"
 
 # The first that recognises an output takes it.
@@ -128,7 +129,14 @@ REDUCERS = {
             tokens=600,
         ),
         Reducer("git-diff", has(r"diff --(?:git|cc) |@@+ -\d"), after=()),
-        Reducer("diff", has(r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?\n[<>]"), (keep(r"[<>]|[\d,]+[acd]\d", FAILURE),)),
+        Reducer(
+            "diff",
+            has(r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?\n[<>]|\*{3} \d+(?:,\d+)? \*{4}|Only in .+: |Files .+ differ"),
+            before=(
+                keep(r"[<>!+-](?: |$)|[\d,]+[acd]\d|\*{3} |--- |diff |Only in |.*iles .+ differ$", FAILURE),
+            ),
+            after=(drop(r"  |\*+$"),),
+        ),
         Reducer(
             "git-status",
             has(r"On branch |HEAD detached |Changes (?:not staged|to be committed)"),
@@ -185,9 +193,9 @@ REDUCERS = {
         ),
         Reducer("table", _is_table, after=(steps.keep_header,), tokens=800),
         Reducer("log-lines", many(r'.{0,60}\d\d:\d\d:\d\d|\{".*\}$'), after=(_FOLD, _WARNINGS)),
-        Reducer("traceback", many(r'\s+(?:at \S.*:\d+|File ".*", line \d)', 0.15)),
+        Reducer("traceback", many(r'\s+(?:at \S.*:\d+|File ".*", line \d)', 0.15), (_PASSES,)),
         Reducer("prose", _is_prose, after=(steps.lead_sections,), tokens=2000, prose=True),
-        Reducer("generic", bool, after=(folding.fold_patterns, _WARNINGS), tokens=1500),
+        Reducer("generic", bool, (_PASSES,), after=(folding.fold_patterns, _WARNINGS), tokens=1500),
         Reducer("code", bool, (keep(DEFINITION), drop(r"\s*(?:#|//) (?!TODO|FIXME)")), (), 2000, prose=True),
     )
 }

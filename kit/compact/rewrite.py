@@ -115,16 +115,14 @@ def _must_be_left_alone(core: str) -> bool:
 
 
 def _own_name() -> str:
-    found = which("kit")
-    if found and os.path.dirname(found) == os.path.dirname(sys.executable):  # noqa: PTH120
-        return "kit"
-    beside = which("kit", path=os.path.dirname(sys.executable)) or found  # noqa: PTH120
-    return shlex.quote(beside) if beside else f"{shlex.quote(sys.executable)} -P -m kit"
+    """A full path, since the shell that runs the line may have another PATH than the hook."""
+    found = which("kit", path=os.path.dirname(sys.executable))  # noqa: PTH120
+    return shlex.quote(found) if found else f"{shlex.quote(sys.executable)} -P -m kit"
 
 
 def _wrap_with_binary(core: str) -> tuple[str, str]:
     # The binary puts the command in double quotes, where $, \ and " would be read a second time.
-    if re.match(_SHELLS_OWN, core) or re.search(r"[$`\\]|^\S*kit shell ", core) or _must_be_left_alone(core):
+    if re.match(_SHELLS_OWN, core) or re.search(r"[$`\\]|kit'? shell ", core) or _must_be_left_alone(core):
         return PASSTHROUGH, core
     from kit.errors import ServerError
 
@@ -136,8 +134,8 @@ def _wrap_with_binary(core: str) -> tuple[str, str]:
             raise ValueError(outcome)
     except (ValueError, KeyError, TypeError, AttributeError):
         raise ServerError("HYPA_BIN did not answer with a rewrite. Point it at Hypa, or unset it.") from None
-    if rewritten.startswith("hypa ") and not which("hypa"):
-        rewritten = shlex.quote(which(os.environ["HYPA_BIN"]) or "hypa") + rewritten.removeprefix("hypa")
+    if rewritten.startswith("hypa ") and (binary := which(os.environ["HYPA_BIN"])):
+        rewritten = shlex.quote(os.path.abspath(binary)) + rewritten.removeprefix("hypa")  # noqa: PTH100
     return outcome, rewritten
 
 

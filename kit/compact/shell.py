@@ -15,6 +15,7 @@ READER = "kit hypa read"
 FIRST_PAUSE_SECONDS = 0.5
 HOLD_SECONDS = 30
 HOLD_BYTES = 8_000_000
+_LONGEST_PROMPT = 2000
 _TICK = 0.05
 _PIPE_BYTES = 1 << 20
 
@@ -55,7 +56,7 @@ class _Stream:
         self.held = bytearray()
         self.held_since = self.heard = 0.0
         self.patience = FIRST_PAUSE_SECONDS
-        self.compacted = False
+        self.compacted = self.mid_line = self.in_diff = False
 
     def take(self, data: bytes) -> None:
         self.heard = time.monotonic()
@@ -67,21 +68,42 @@ class _Stream:
         now = time.monotonic()
         # Under a limit, which parts matter is known only at the end.
         waiting = self.held and not self.max_tokens
-        if waiting and now - self.heard > self.patience:
+        whole_lines = self.held.rfind(b"\n") + 1 if waiting or len(self.held) > HOLD_BYTES else 0
+        if len(self.held) > HOLD_BYTES or (waiting and now - self.held_since > HOLD_SECONDS):
+            self.release(whole_lines or None, last=False)
+        elif waiting and now - self.heard > self.patience:
             self.patience *= 2
-            self.release()
-        elif len(self.held) > HOLD_BYTES or (waiting and now - self.held_since > HOLD_SECONDS):
-            self.release(self.held.rfind(b"\n") + 1 or None, last=False)
+            if whole_lines:
+                self.release(whole_lines)
+            # The unfinished line may be a question, or half of a number. Either way it goes out as it is.
+            if 0 < len(self.held) <= _LONGEST_PROMPT:
+                self._write(self._take_out(None))
+                self.mid_line = True
 
     def release(self, end: int | None = None, *, last: bool = True) -> None:
+        data = self._take_out(end)
+        begun = self._end_of_begun(data)
+        rest = data[begun:]
+        self.mid_line = self.mid_line and b"\n" not in data
+        self.in_diff = b"\n@@ -" in data or (self.in_diff and not rest)
+        if rest and b"\0" not in data:
+            # Whatever goes wrong in compaction, the command's output must still arrive.
+            with suppress(Exception):
+                rest = self._compact(rest, last)
+        self._write(data[:begun] + rest)
+
+    def _take_out(self, end: int | None) -> bytes:
         data = bytes(self.held[:end])
         del self.held[:end]
         self.held_since = time.monotonic()
-        if data and b"\0" not in data:
-            # Whatever goes wrong in compaction, the command's output must still arrive.
-            with suppress(Exception):
-                data = self._compact(data, last)
-        self._write(data)
+        return data
+
+    def _end_of_begun(self, data: bytes) -> int:
+        """The rest of a line or a hunk that an earlier release began means nothing to a reducer."""
+        end = (data.find(b"\n") + 1 or len(data)) if self.mid_line else 0
+        while self.in_diff and not self.max_tokens and data.startswith((b" ", b"+", b"-", b"\\"), end):
+            end = data.find(b"\n", end) + 1 or len(data)
+        return end
 
     def _compact(self, data: bytes, last: bool) -> bytes:
         from kit.compact.engine import FEWEST_TOKENS, compact

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Container, Iterator
 from itertools import takewhile
 
 from kit.compact.clipping import clip
+from kit.compact.records import TRACEBACK
 from kit.compact.sheet import DETAIL, FAILURE, KEY, ORDINARY, Sheet
 
 PATH = r"(?:[A-Za-z]:)?(?>[^\s:(]*?[./][A-Za-z])[^\s:(]*+"
@@ -12,11 +14,16 @@ DIAGNOSTIC = rf"\s*({PATH}(?::\d+(?::\d+)?|\(\d+,\d+\)))(?::| -) (\S.*)"
 GREP_MATCH = rf"({PATH}):(\d+:)?"
 _ARROW = r"\s*--> (\S.*:\d+:\d+)"
 # A quoted or proposed line of source, or a pointer under it that has no label.
-_SNIPPET = r" *\d+ +[|+-](?: |$)| +- |[\s|^~_/+-]*$| +\| +[\w/|]\w*$"
+_SNIPPET = re.compile(r" *\d+ +[|+-](?: |$)| +- |[\s|^~_/+-]*$| +\| +[\w/|]\w*$")
+_POINTER = re.compile(r"\s*~*\^[~^ ]*$")
+_IN_MARGIN = re.compile(r" *\d* +\||\.\.\.| += ")
+_LABEL = re.compile(r" +(?:\|[ |_/^-]*[\^|-] (?=[^\s|_/^-])|= (?!help))(.+)")
+_LONGEST_QUOTE = 40
 _SOURCE_MATCH = (
     r"([^\s:]+\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|[ch](?:pp)?|cc|sh|sql|md|rst)):\d+:"
     r"(?!\d+:| \S|(?i:error|fatal|fail)|[A-Z]+\d{3})"
 )
+_SECTION = re.compile(r"(?:_+|=+|-{3,}) (?!_ ).+ [_=-]+$")
 _FEWEST_GROUPED = 3
 _ON_A_LINE = 12
 
@@ -25,19 +32,18 @@ def group_diagnostics(sheet: Sheet) -> None:
     """Write a repeated message once, with every place where it was raised."""
     places: dict[str, list[tuple[int, str, int]]] = defaultdict(list)
     lines = sheet.lines
-    snippet = re.compile(_SNIPPET).match
     diagnostics = dict(sheet.matching(DIAGNOSTIC))
     for i, found in diagnostics.items():
-        # A message may go on over indented lines.
-        under = takewhile(
-            lambda n: n not in diagnostics and not snippet(lines[n]), range(i + 1, sheet.end_of_block(i))
-        )
-        parts = [found[2], *(lines[n] for n in under)]
-        places["\n".join(parts)].append((i, found[1], len(parts)))
+        rest, end = _rest_of_message(sheet, i, diagnostics)
+        places["\n".join([found[2], *rest])].append((i, found[1], end - i))
     if "--> " in sheet.text:
         for i, found in sheet.matching(_ARROW):
             if i and sheet.open[i - 1]:
-                places[lines[i - 1]].append((i - 1, found[1], 2))
+                quoted = list(takewhile(_IN_MARGIN.match, lines[i + 1 : i + _LONGEST_QUOTE]))
+                labels = [f"  {label[1]}" for label in map(_LABEL.match, quoted) if label]
+                places["\n".join([lines[i - 1], *labels])].append(
+                    (i - 1, found[1], 2 + len(quoted) * bool(labels))
+                )
     for message, raised in places.items():
         for i, _, span in raised:
             sheet.drop(i, i + span)
@@ -58,10 +64,28 @@ def group_diagnostics(sheet: Sheet) -> None:
             )
 
 
+def _rest_of_message(sheet: Sheet, start: int, diagnostics: Container[int]) -> tuple[list[str], int]:
+    """The further lines of a diagnostic without the source that it quotes, and where they end."""
+    lines = sheet.lines
+
+    def following(first: int, most: int) -> Iterator[int]:
+        stop = min(first + most, len(lines))
+        return takewhile(lambda n: n not in diagnostics and sheet.open[n], range(first, stop))
+
+    # javac, clang and mypy quote one line over a pointer. The message may wrap before it, and go on after it.
+    pointer = next((n for n in following(start + 1, 6) if _POINTER.match(lines[n])), 0)
+    if pointer > start + 1:
+        after = list(takewhile(lambda n: lines[n].startswith(" "), following(pointer + 1, _LONGEST_QUOTE)))
+        return [*lines[start + 1 : pointer - 1], *(lines[n] for n in after)], pointer + 1 + len(after)
+    block = range(start + 1, sheet.end_of_block(start))
+    under = list(takewhile(lambda n: n not in diagnostics and not _SNIPPET.match(lines[n]), block))
+    return [lines[n] for n in under], start + 1 + len(under)
+
+
 def drop_snippets(sheet: Sheet) -> None:
     if " | " not in sheet.text:
         return
-    for i, _ in sheet.matching(_SNIPPET):
+    for i, _ in sheet.matching(_SNIPPET.pattern):
         beside = "".join(sheet.lines[max(i - 1, 0) : i + 2])
         # A hyphen may also start an item of a list of errors.
         if (
@@ -91,13 +115,27 @@ def trim_test_failures(sheet: Sheet) -> None:
         rule = found[1][0] * 2
         sheet.keep(i, KEY if rule == "--" else DETAIL, f"{rule} {found[2]} {rule}")
     summarised = "\nFAILED " in sheet.text or "\nERROR " in sheet.text.partition("test summary info")[2]
+    _keep_unexplained(sheet)
     for i, _ in sheet.matching(r"E(?: |$)"):
         first = not lines[i - 1].startswith("E")
         sheet.keep(i, FAILURE if first and not summarised else DETAIL, failures=first and not summarised)
+        for n in range(i + 1, sheet.end_of_block(i)):
+            sheet.keep(n, DETAIL)
     for i, _ in sheet.matching(rf"{PATH}:\d+:(?: in \S+| \w*)?$"):
         sheet.keep(i, DETAIL)
         if ": in " in lines[i] and i + 1 < len(lines) and sheet.open[i + 1]:
             sheet.keep(i + 1, DETAIL)
+
+
+def _keep_unexplained(sheet: Sheet) -> None:
+    """A doctest's failure, or one without a traceback, has no line that is marked as its explanation."""
+    lines = sheet.lines
+    for start in [i for i, line in enumerate(lines) if line.startswith("_") and _SECTION.match(line)]:
+        body = list(takewhile(lambda i: not _SECTION.match(lines[i]), range(start + 1, len(lines))))
+        if not any(lines[i].startswith("E ") or TRACEBACK in lines[i] for i in body):
+            for i in body:
+                if sheet.open[i]:
+                    sheet.keep(i, DETAIL)
 
 
 def shorten_commits(sheet: Sheet) -> None:

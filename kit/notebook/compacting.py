@@ -4,16 +4,19 @@ import ast
 import asyncio
 import inspect
 import io
+import re
+import sys
 import threading
 from argparse import ArgumentParser
 from collections.abc import Coroutine
 from contextlib import redirect_stderr, redirect_stdout
-from typing import Any, NoReturn
+from itertools import filterfalse
+from typing import Any, NoReturn, TextIO
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import Magics, cell_magic, line_magic, magics_class, no_var_expand
 from IPython.display import display
-from IPython.utils.capture import capture_output
+from IPython.utils.capture import RichOutput, capture_output
 
 from kit.errors import InputError
 
@@ -27,6 +30,25 @@ class _Options(ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See `%%compact?`.")
+
+
+class _Diverted(io.TextIOBase):
+    """Stands in for `stream` during a cell. A log handler that keeps it reaches `stream` afterwards."""
+
+    encoding = "utf-8"
+
+    def __init__(self, stream: TextIO, printed: io.StringIO) -> None:
+        self._stream, self._printed = stream, printed
+
+    def write(self, text: str) -> int:
+        return (self._stream if self._printed.closed else self._printed).write(text)
+
+    def flush(self) -> None:
+        if self._printed.closed and not self._stream.closed:
+            self._stream.flush()
+
+    def fileno(self) -> int:
+        return self._stream.fileno()
 
 
 @magics_class
@@ -60,6 +82,7 @@ class CompactionMagics(Magics):
 
         def result() -> Output:
             text = cell if options.text else printed.getvalue()
+            printed.close()
             return Output(
                 compact(text, kind=options.kind, max_tokens=options.max_tokens, reader="%hypa read")
             )
@@ -70,6 +93,7 @@ class CompactionMagics(Magics):
         except BaseException:
             if printed.tell():
                 display(result())
+            printed.close()
             raise
         output = result()
         if name:
@@ -78,25 +102,31 @@ class CompactionMagics(Magics):
 
 
 def _run_printing_to(printed: io.StringIO, shell: InteractiveShell, cell: str) -> None:
-    """Pictures cannot be compacted, so they are shown as usual."""
+    """What is not text cannot be compacted, so it is shown as usual."""
     from kit.redaction import redact
 
     with capture_output(stdout=False, stderr=False) as captured:
         try:
-            with redirect_stdout(printed), redirect_stderr(printed):
+            with (
+                redirect_stdout(_Diverted(sys.stdout, printed)),
+                redirect_stderr(_Diverted(sys.stderr, printed)),
+            ):
                 value = _evaluate(shell, cell)
             if value is not None and not cell.rstrip().endswith(";"):
                 is_text = isinstance(value, str)
                 display(value if not is_text else {"text/plain": redact(value)}, raw=is_text)
         finally:
-            pictures = [
-                shown for shown in captured.outputs if any(k.startswith("image/") for k in shown.data)
-            ]
-            for shown in captured.outputs:
-                if shown not in pictures:
-                    print(shown.data.get("text/plain", ""), file=printed)
-    for picture in pictures:
-        picture.display()
+            for shown in filter(_is_text, captured.outputs):
+                print(shown.data["text/plain"], file=printed)
+    for shown in filterfalse(_is_text, captured.outputs):
+        shown.display()
+
+
+def _is_text(shown: RichOutput) -> bool:
+    """Whether its plain text says what it shows, which that of a picture or of Markdown does not."""
+    only_a_name = len(shown.data) > 1 and re.fullmatch(r"<.*>|", shown.data.get("text/plain", ""))
+    is_picture = any(kind.startswith("image/") for kind in shown.data)
+    return "text/plain" in shown.data and not (only_a_name or is_picture)
 
 
 def _evaluate(shell: InteractiveShell, cell: str) -> Any:

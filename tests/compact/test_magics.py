@@ -27,3 +27,14 @@ def test_text_displays_and_commands(kernel):
     shown = kernel.run("%%compact\ndisplay({'image/png': 'AA=='}, raw=True)\ndisplay([1])\n!echo hi")
     assert "image/png" in shown.shown[0] and set(shown.text.split()) == {"hi", "[1]"}
     assert kernel.run('%kit shell -c "echo hi; exit 2"').text == "hi\nThe command exited with status 2."
+
+
+def test_a_log_handler_made_in_the_cell_works_after_it(kernel):
+    made = "import logging\nlog = logging.Logger('a')\nlog.addHandler(logging.StreamHandler())"
+    assert kernel.run(f"%%compact\n{made}\nlog.error('inside')").text == "inside"
+    assert kernel.run("log.error('later')").stderr == "later\n"
+
+
+def test_markdown_is_shown_and_not_its_name(kernel):
+    shown = kernel.run("%%compact\nfrom IPython.display import Markdown\nMarkdown('**margin**')")
+    assert shown.shown[0]["text/markdown"] == "**margin**"

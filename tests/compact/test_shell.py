@@ -19,6 +19,7 @@ from kit.compact.tokens import estimate_tokens
 
 pytestmark = pytest.mark.skipif(os.name != "posix" or not shutil.which("bash"), reason="needs bash")
 KIT = [sys.executable, "-m", "kit"]
+FULL_NAME = shlex.quote(str(Path(sys.executable).with_name("kit")))
 
 
 @pytest.fixture(autouse=True)
@@ -104,6 +105,25 @@ def test_a_command_that_hangs_has_shown_its_output_before_it_is_killed():
         os.killpg(process.pid, signal.SIGKILL)
 
 
+def test_a_pause_splits_neither_a_number_nor_a_hunk():
+    first = "seq -f 'row %g' 3000; printf -- '@@ -1,0 +1,900 @@\\n+price 12'"
+    with subprocess.Popen(
+        [*KIT, "shell", "-c", f"{first}; read go; echo 34.5; seq -f '+new %g' 899"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    ) as process:
+        shown = b""
+        while b"+price 12" not in shown:
+            shown += process.stdout.read1()
+        shown += process.communicate(b"\n")[0]
+    assert b"\n+price 1234.5\n" in shown and shown.count(b"\n+new ") == 899
+
+
+def test_a_rewritten_line_runs_where_kit_is_not_on_the_path(tmp_path):
+    line = f"PATH={shlex.quote(str(tmp_path / 'bin'))}; {rewrite('mypy a')['command']}"
+    assert subprocess.run(["bash", "-c", line], capture_output=True).stdout.startswith(b"[a]")
+
+
 def test_a_background_job_neither_blocks_nor_loses_its_output(tmp_path):
     os.mkfifo(tmp_path / "go")
     with started("(cat go) & echo first") as process:
@@ -144,6 +164,7 @@ def test_the_verbs_give_the_same_answers(command):
     ],
 )
 def test_outcomes(line, outcome, rewritten):
+    rewritten = rewritten.replace("kit", FULL_NAME)
     assert rewrite(line) == {"input": line, "outcome": outcome, "command": rewritten}
     assert rewrite(rewritten)["outcome"] == "Passthrough"
 
@@ -223,7 +244,7 @@ def test_the_hook_rewrites_and_decides_nothing(tool, key):
     assert json.loads(kit("hook", input=json.dumps(event).encode()).stdout) == {
         "hookSpecificOutput": {
             "hookEventName": "PreToolUse",
-            "updatedInput": {key: "cd 'a b' && kit shell git diff 2>&1", "timeout": 5},
+            "updatedInput": {key: f"cd 'a b' && {FULL_NAME} shell git diff 2>&1", "timeout": 5},
         }
     }
 
@@ -244,7 +265,7 @@ def test_the_hook_fails_open():
 def test_a_named_binary_does_the_rewriting(tmp_path, monkeypatch):
     reply = """printf '{"outcome": "Rewritten", "command": "hypa %s"}' "$2"; exit 1"""
     monkeypatch.setenv("HYPA_BIN", binary := script(tmp_path / "their hypa", reply))
-    name = "hypa" if shutil.which("hypa") else shlex.quote(binary)
+    name = shlex.quote(binary)
     assert rewrite("cd x && anything 2>&1")["command"] == f"cd x && {name} anything 2>&1"
     for line in ("git log | wc -l", "grep '$FOO' a", "vim a", "export A=1", "A=1"):
         assert rewrite(line)["outcome"] == "Passthrough"
