@@ -15,6 +15,9 @@ READER = "kit hypa read"
 FIRST_PAUSE_SECONDS = 0.5
 HOLD_SECONDS = 30
 HOLD_BYTES = 8_000_000
+# The options that every verb takes choose a server, and a shell command needs none.
+_VALUED = ("-c", "--max-tokens", "--server", "--token-env", "--lock")
+_FLAGS = ("--allow-paid", "--offline", "--no-lock")
 _LONGEST_PROMPT = 2000
 _TICK = 0.05
 _PIPE_BYTES = 1 << 20
@@ -34,6 +37,28 @@ def shell_words(command: str | None, words: list[str]) -> list[str]:
     """`words` were expanded by the caller's shell, so they are passed on without being read again."""
     shell = shell_program()
     return [shell, "-c", command] if command is not None else [shell, "-c", '"$@"', shell, *words]
+
+
+def run_arguments(arguments: list[str]) -> int | None:
+    """The status of `kit shell ARGUMENTS`, or None where the verb must answer: help, JSON or a mistake."""
+    options: dict[str, str] = {}
+    words = list(arguments)
+    while words and words[0].startswith("-"):
+        if (word := words.pop(0)) == "--":
+            break
+        name, has_value, value = word.partition("=")
+        if name in _VALUED and name not in options and (has_value or words):
+            options[name] = value if has_value else words.pop(0)
+        elif word not in _FLAGS:
+            return None
+    if ("-c" in options) == bool(words):
+        return None
+    if (limit := options.get("--max-tokens")) is not None:
+        from kit.compact.engine import FEWEST_TOKENS
+
+        if not limit.isdecimal() or int(limit) < FEWEST_TOKENS:
+            return None
+    return end_as(run(shell_words(options.get("-c"), words), int(limit) if limit else None))
 
 
 def capture(words: list[str]) -> tuple[str, int]:
