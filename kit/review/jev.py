@@ -61,7 +61,7 @@ class Jev:
             ) from None
         import httpx2
 
-        from kit.connections.rules import is_loopback
+        from kit.network import is_loopback
 
         guard_logs()
         variable = "KIT_JEV_TIMEOUT"

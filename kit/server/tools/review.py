@@ -25,8 +25,7 @@ def _library(workspace: Workspace) -> "Library":
     from kit.review.skills import Library
 
     home = workspace.store.home
-    # The demo keeps to the bundled skills, wherever the user's are.
-    chosen = os.environ.get("KIT_SKILLS") if home == settings.home() else None
+    chosen = settings.for_own_store("KIT_SKILLS", home)
     own = Path(chosen).expanduser().absolute() if chosen else home / "skills"
     return Library(settings.bundled_data() / "skills", own, own_must_exist=bool(chosen))
 
