@@ -30,6 +30,8 @@ _MOST_SKIPPED = 20
 def search(
     query: str, scope: Scope, kind: Kind, limit: int, *, root: Path, home: Path | None
 ) -> dict[str, Any]:
+    if not query or limit < 1:
+        raise InputError("A search needs something to find, and a max of 1 or more. Give both.")
     arguments = [query, scope, kind, limit, str(root), home and str(home), SEARCH_SECONDS]
     if kind != "regex":
         return _search(*arguments)  # type: ignore[arg-type]

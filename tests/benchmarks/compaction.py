@@ -24,6 +24,7 @@ from kit.evidence.store import Store
 from kit.server.workspace import Workspace
 from tests.benchmarks.compaction_outputs import build_project, cases, run
 from tests.benchmarks.timing import SHARED
+from tests.kernel import Kernel
 from tests.remote.serving import serving
 
 O200K = get_encoding("o200k_base")
@@ -121,6 +122,9 @@ def compare_times(folder, hypa, raws):
     (folder / "input").write_text(log, "utf-8")
     theirs = partial(hypa, "-c", "cat input")
     report("100 KB of service log, `kit shell`", theirs, lambda: kit("shell", "-c", "cat input"), 7)
+    with Kernel(folder.parent) as kernel:
+        kernel.run(f"%load_ext kit\nlog = {log!r}")
+        report("100 KB of service log, `%%compact`", theirs, lambda: kernel.run("%%compact\nprint(log)"), 7)
     with serving(Workspace(Store(folder.parent / "home")), token=None) as server:
         os.environ["KIT_HOME"] = str(folder.parent / "home")
         client = run_sync(connect(server.url))

@@ -57,6 +57,13 @@ def test_status_streams_input_and_shell_are_kept():
     assert kit("shell", "-c", "kill -TERM $$").returncode == -signal.SIGTERM
 
 
+def test_the_common_options_change_nothing():
+    ran = kit(
+        "shell", "--server", "demo", "-c", "echo a; echo b >&2; exit 7", "--max-tokens=99", "--allow-paid"
+    )
+    assert (ran.returncode, ran.stdout, ran.stderr) == (7, b"a\n", b"b\n")
+
+
 def test_long_output_is_compacted_and_read_back_by_the_command_it_names():
     shown = kit("shell", "-c", "seq -f 'row %g done' 5000; echo 'error: no disk'").stdout.decode()
     *_, failure, source, footer = shown.splitlines()

@@ -180,3 +180,7 @@ async def test_an_outer_repositorys_rules_apply_unless_they_ignore_the_root(clie
     assert await found(client, "needle", scope="docs") == []
     (project.parent / ".gitignore").write_text("*\n")
     assert await found(client, "needle", scope="docs") == [("notes.md", 10)]
+
+
+def test_a_search_for_no_matches_is_refused_and_not_shown_as_empty(command):
+    assert "max of 1 or more" in command("hypa", "search", "a", "--max", "0").err
