@@ -22,14 +22,10 @@ def run_directly(words: list[str]) -> int | None:
     Any other spelling, and help, is left to the verb, which calls the same code.
     """
     match words:
-        case ["shell", "--max-tokens", limit, *rest] | ["shell", *rest, "--max-tokens", limit] if (
-            limit.isdecimal() and (words[1] == "--max-tokens" or rest[:1] == ["-c"])
-        ):
-            from kit.compact.engine import FEWEST_TOKENS
-
-            return _shell(rest, int(limit)) if int(limit) >= FEWEST_TOKENS else None
         case ["shell", *rest]:
-            return _shell(rest, None)
+            from kit.compact.shell import run_arguments
+
+            return run_arguments(rest)
         case ["rewrite", "--json", command] | ["rewrite", command, "--json"] if not command.startswith("-"):
             from kit.compact.rewrite import rewrite_and_record
 
@@ -38,17 +34,6 @@ def run_directly(words: list[str]) -> int | None:
             from kit.compact.hook import answer
 
             return _print_json(answer(sys.stdin.buffer.read()))
-    return None
-
-
-def _shell(words: list[str], max_tokens: int | None) -> int | None:
-    from kit.compact.shell import end_as, run, shell_words
-
-    match words:
-        case ["-c", command]:
-            return end_as(run(shell_words(command, []), max_tokens))
-        case ["--", program, *arguments] | [program, *arguments] if not program.startswith("-"):
-            return end_as(run(shell_words(None, [program, *arguments]), max_tokens))
     return None
 
 
