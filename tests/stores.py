@@ -19,7 +19,8 @@ from kit.evidence.store import Store
 def service(variable, what):
     """A test server's URL. Under KIT_TEST_REQUIRE, which CI sets, the lack of one fails the test."""
     if not (url := os.environ.get(variable)):
-        (pytest.fail if os.environ.get("KIT_TEST_REQUIRE") else pytest.skip)(f"{variable} names no {what}")
+        give_up = pytest.fail if os.environ.get("KIT_TEST_REQUIRE") else pytest.skip
+        give_up(f"{variable} names no {what}; .ci/with-services starts one")
     return url
 
 

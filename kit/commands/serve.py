@@ -2,6 +2,7 @@ import os
 import shlex
 import signal
 import sys
+import threading
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -115,8 +116,9 @@ def _serve_http(
     log: "RequestLog | None",
 ) -> None:
     from kit.client.tokens import named_token
-    from kit.server.http.access import TOKEN_FILE, Access, checked_token, is_loopback, kept_token
-    from kit.server.http.listener import Listener
+    from kit.network import is_loopback
+    from kit.server.http.access import TOKEN_FILE, Access, checked_token, kept_token
+    from kit.server.http.listener import GRACE_SECONDS, Listener
 
     if no_auth:
         token, value = None, ""
@@ -140,4 +142,7 @@ def _serve_http(
     if workspace.store.storage.remote and not (workspace.database or os.environ.get("KIT_DATABASE")):
         lines.append("The task board is in this replica's own file. To share it, pass --database.")
     print("\n".join(lines), file=sys.stderr, flush=True)
-    listener.run()
+    # An ordinary exit waits for every thread, and one that is stuck on a silent bucket would hold it up.
+    last_resort = threading.Timer(GRACE_SECONDS + 1, os._exit, [0])
+    last_resort.daemon = True
+    listener.run(last_resort.start)

@@ -15,8 +15,8 @@ from kit.evidence.storage import Storage, overlapped
 from kit.wire.evidence import File
 
 LOCAL = "local"
-# A listed file takes about a kilobyte.
-FILES_IN_MEMORY = 150_000
+# A listed file takes 1 kB, or 2 kB with its form, dates and source URL.
+FILES_IN_MEMORY = 110_000
 
 
 def _safe_name(name: str) -> str:
@@ -116,7 +116,9 @@ class Catalog:
         tickers = [name[1:] for name in self._storage.names(self._root) if name[1:] != ticker]
         known = nearest(ticker, tickers) + " " if tickers else ""
         remedy = (
-            f"`kit add {ticker} PATH`" if self.origin == LOCAL else f"`kit download {ticker}` while online"
+            f"`kit gather {ticker}` or `kit add {ticker} PATH`"
+            if self.origin == LOCAL
+            else f"`kit download {ticker}` while online"
         )
         raise NotFoundError(f"There is no evidence for {ticker}. {known}To get some, run {remedy}.")
 

@@ -22,6 +22,10 @@ from kit.wire.evidence import File
 # Extraction holds the interpreter, so more at once would only take more memory.
 EXTRACTIONS_AT_ONCE = 4
 READ_AHEAD_BYTES = 16_000_000
+# With the lists, facts and indexes that a server also holds, this keeps it under 1 GB.
+MEMORY_MB = 300
+# The objects around a text, which outweigh a short one.
+ENTRY_BYTES = 1500
 _SUFFIX = re.compile(r"\.[a-z0-9]{1,8}$")
 
 
@@ -37,7 +41,7 @@ class Texts:
         self._blobs = blobs
         self._cache = cache
         self._folder = cache.folder / f"text-{EXTRACTOR_VERSION}"
-        self._budget = settings.whole_number("KIT_MEMORY_MB", 512) * 1_000_000
+        self._budget = settings.whole_number("KIT_MEMORY_MB", MEMORY_MB) * 1_000_000
         self._loaded: OrderedDict[tuple[str, str], Text] = OrderedDict()
         self._loaded_bytes = 0
         self._unreadable: dict[str, str] = {}
@@ -121,9 +125,9 @@ class Texts:
     def _keep(self, file: File, text: Text) -> None:
         with self._lock:
             if self._loaded.setdefault((file.sha256, file.path), text) is text:
-                self._loaded_bytes += text.nbytes
+                self._loaded_bytes += text.nbytes + ENTRY_BYTES
             while self._loaded_bytes > self._budget and len(self._loaded) > 1:
-                self._loaded_bytes -= self._loaded.popitem(last=False)[1].nbytes
+                self._loaded_bytes -= self._loaded.popitem(last=False)[1].nbytes + ENTRY_BYTES
 
     def described(self, file: File) -> File:
         """`file`, with the form and dates that it lacks read from the document itself."""

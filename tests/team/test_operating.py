@@ -187,6 +187,39 @@ async def test_the_log_names_each_call_and_holds_no_secret(store_url, http, home
         assert secret not in log
 
 
+async def test_the_hosted_guides_skill_address_gives_the_companion_skill(http):
+    with listening() as server:
+        reply = await http.get(server.url.replace("/mcp", "/skills/hyperdd/SKILL.md"))
+    assert reply.text.startswith("---\nname: evidence-kit\n")
+
+
+@pytest.mark.team
+@pytest.mark.slow
+async def test_a_silent_bucket_does_not_hold_up_a_stop(bucket, http, home):
+    with Cable(os.environ["AWS_ENDPOINT_URL"]) as cable, replica(home, AWS_ENDPOINT_URL=cable.url) as server:
+        await post(http, server.url, "raw_list", ticker="ACME")
+        cable.become("silent")
+        stuck = asyncio.create_task(post(http, server.url, "raw_list", ticker="ACME"))
+        await asyncio.sleep(0.5)
+        server.process.send_signal(signal.SIGTERM)
+        assert await asyncio.to_thread(server.process.wait, 11) == 0
+        await asyncio.gather(stuck, return_exceptions=True)
+
+
+@pytest.mark.team
+async def test_losing_the_database_under_a_waiting_call_logs_no_traceback(postgres, monkeypatch, caplog):
+    with Cable(postgres) as cable:
+        monkeypatch.setenv("KIT_DATABASE", cable.url)
+        async with kit.connect() as client:
+            await client.call("heocode_status", {})
+            waiting = asyncio.create_task(client.call("heocode_claim", {"agent": "ann", "wait_seconds": 20}))
+            await asyncio.sleep(0.5)
+            cable.become("down")
+            with pytest.raises(StoreError, match="Could not use the database"):
+                await waiting
+    assert "Traceback" not in caplog.text
+
+
 @pytest.mark.team
 @pytest.mark.parametrize("variable", ["AWS_ENDPOINT_URL", "KIT_DATABASE"])
 async def test_an_outage_shows_in_health_and_calls_and_then_passes(

@@ -2,6 +2,7 @@
 
 import errno
 import socket
+from collections.abc import Callable
 
 import uvicorn
 
@@ -20,8 +21,10 @@ KEEP_ALIVE_SECONDS = 75
 
 class _Server(uvicorn.Server):
     load: Load
+    on_stopping: Callable[[], None]
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self.on_stopping()
         # A call at work gets time to finish. One that only waits can ask another replica at once.
         self.load.waits.cancel_all()
         await super().shutdown(sockets)
@@ -52,7 +55,8 @@ class Listener:
         )
         self._server.load = application.load
 
-    def run(self) -> None:
+    def run(self, on_stopping: Callable[[], None] = lambda: None) -> None:
+        self._server.on_stopping = on_stopping
         with self._socket:
             self._server.run([self._socket])
 

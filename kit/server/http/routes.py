@@ -26,6 +26,8 @@ from kit.server.workspace import Workspace
 THREADS = 48
 # A link carries its own signature, and the bundled skills are public.
 _WITHOUT_TOKEN = ("/files/", "/skills/")
+# The hosted service's guide fetches its companion skill under this name.
+_SKILL_ALIASES = {"hyperdd": "evidence-kit"}
 _LATER = {"Retry-After": str(RETRY_SECONDS)}
 
 
@@ -126,6 +128,7 @@ class _Raw:
 
 def _skill(request: Request) -> Response:
     bundled = {path.parent.name: path for path in (settings.bundled_data() / "skills").glob("*/SKILL.md")}
-    if path := bundled.get(request.path_params["name"]):
+    name = request.path_params["name"]
+    if path := bundled.get(_SKILL_ALIASES.get(name, name)):
         return FileResponse(path, media_type="text/markdown; charset=utf-8")
     return refusal(404, f"There is no such skill. The bundled ones are: {', '.join(sorted(bundled))}.")
