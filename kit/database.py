@@ -209,4 +209,4 @@ def _postgres_engine(address: sql.URL) -> sql.Engine:
     try:
         return sql.create_engine(address, pool_pre_ping=True, pool_timeout=LOCK_SECONDS, hide_parameters=True)
     except ImportError:
-        raise InputError("PostgreSQL needs its driver. Run `pip install 'evidence-kit[team]'`.") from None
+        raise InputError('PostgreSQL needs its driver. In your clone, run `pip install ".[team]"`.') from None

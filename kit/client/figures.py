@@ -43,7 +43,7 @@ async def facts(
 
     files = await self.chosen(prefix=prefix, form=form, year=year)
     await fetch(self.client, self.inventory, may_have_facts(files))
-    found = await asyncio.to_thread(facts_in, self.client.store, self.inventory, files)
+    found = await asyncio.to_thread(facts_in, self.client.store, self.inventory, files, concept)
     found.remarks = [*found.remarks, *self.remarks]
     return found.where(concept, period=period, unit=unit, dimensions=dimensions)
 
@@ -63,7 +63,7 @@ async def series(
     By default it is the whole company's annual figure, or else its quarterly or instant one. The options
     are those of `facts`.
     """
-    found = await facts(self, prefix=prefix, form=form)
+    found = await facts(self, concept, prefix=prefix, form=form)
     return found.series(concept, period=period, unit=unit, dimensions=dimensions)
 
 

@@ -40,6 +40,6 @@ async def facts(
     """
     if series and not concept:
         raise InputError(f"A series needs a concept, as in `kit facts {ticker} Revenues --series`.")
-    found = await (await session.snapshot(ticker, version)).facts(prefix=path, form=form, year=year)
+    found = await (await session.snapshot(ticker, version)).facts(concept, prefix=path, form=form, year=year)
     choices: dict[str, Any] = {"period": period, "unit": unit, "dimensions": dimension}
     return found.series(concept, **choices) if series and concept else found.where(concept, **choices)

@@ -57,7 +57,7 @@ class Jev:
             import typesafe_sdk as sdk
         except ImportError:
             raise NoVerdict(
-                "not_configured", "Jev needs TypeSafe's SDK. Run `pip install 'evidence-kit[jev]'`."
+                "not_configured", 'Jev needs its SDK. In your clone, run `pip install ".[jev]"`.'
             ) from None
         import httpx2
 

@@ -1,9 +1,12 @@
 """The tagged numbers of each file, cached on disk and in memory. Both caches can be thrown away."""
 
 import json
+from collections import defaultdict
+from collections.abc import Container
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from kit.documents import EXTRACTOR_VERSION
 from kit.documents.encoding import decode_source
@@ -13,28 +16,48 @@ from kit.evidence.texts import text_key
 from kit.wire.evidence import File
 
 # Raise this whenever the same bytes would give other facts.
-READER_VERSION = 1
+READER_VERSION = 2
+FILES_IN_MEMORY = 400
 
 
-def tagged_in(store: Store, file: File) -> Tagged:
+class Packed(NamedTuple):
+    """Each concept's numbers stay as JSON until asked for, since most questions are about one concept."""
+
+    contexts: list[Context]
+    by_concept: dict[str, str]
+    unread: list[Unread]
+
+    def numbers(self, concepts: Container[str] | None = None) -> list[TaggedNumber]:
+        """In source order."""
+        packs = (pack for name, pack in self.by_concept.items() if concepts is None or name in concepts)
+        return [TaggedNumber._make(fields) for _, fields in sorted(json.loads(f"[{','.join(packs)}]"))]
+
+
+def tagged_in(store: Store, file: File) -> Packed:
     """Raises as `Texts.get` does."""
     key = text_key(file)
-    path = store.cache / f"facts-{EXTRACTOR_VERSION}.{READER_VERSION}" / key[:2] / key
+    path = store.cache.joinpath(f"facts-{EXTRACTOR_VERSION}.{READER_VERSION}", key[:2], key)
     with suppress(OSError, ValueError, TypeError):
         return _load(path)
     text = store.texts.get(file)
     tagged = Tagged([], [], [])
     if text.kind in ("html", "xml"):
         tagged = read_tagged(decode_source(store.blobs.read(file)).characters, text)
-    store.disposable.write(path, json.dumps(tagged).encode())
-    return tagged
+    entries = defaultdict(list)
+    for position, number in enumerate(tagged.numbers):
+        entries[number.concept].append((position, number))
+    packed = Packed(
+        tagged.contexts, {name: json.dumps(rows)[1:-1] for name, rows in entries.items()}, tagged.unread
+    )
+    store.disposable.write(path, json.dumps(packed).encode())
+    return packed
 
 
-@lru_cache(128)
-def _load(path: Path) -> Tagged:
-    contexts, numbers, unread = json.loads(path.read_bytes())
-    return Tagged(
+@lru_cache(FILES_IN_MEMORY)
+def _load(path: Path) -> Packed:
+    contexts, by_concept, unread = json.loads(path.read_bytes())
+    return Packed(
         [Context(start, end, tuple(map(tuple, dimensions))) for start, end, dimensions in contexts],
-        list(map(TaggedNumber._make, numbers)),
+        dict(by_concept),
         list(map(Unread._make, unread)),
     )

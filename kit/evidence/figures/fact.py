@@ -26,7 +26,7 @@ def json_number(value: Decimal | None) -> int | float | None:
 
 def hidden_fact_quote(document: Document, anchor: Anchor) -> str | None:
     """How a fact that the page does not show is quoted: as its markup. None if `anchor` is no such fact."""
-    numbers = tagged_in(document.store, document.file).numbers
+    numbers = tagged_in(document.store, document.file).numbers()
     if not any(("bytes", n.first_byte, n.last_byte) == anchor and n.start == n.end for n in numbers):
         return None
     return _markup_at(document, anchor)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 from kit.display import count
 from kit.documents import Anchor
 from kit.errors import NotFoundError, UnreadableError, nearest
-from kit.evidence.figures.cache import tagged_in
+from kit.evidence.figures.cache import Packed, tagged_in
 from kit.evidence.figures.fact import Fact, Filing
-from kit.evidence.figures.names import Dimensions, concepts_named, has_members, wanted_members
+from kit.evidence.figures.names import Dimensions, concepts_named, has_members, is_named, wanted_members
 from kit.evidence.figures.periods import named_kind
 from kit.evidence.figures.results import Figures, amount
 from kit.evidence.inventory import Inventory
@@ -148,23 +148,24 @@ def may_have_facts(files: Iterable[File]) -> list[File]:
     return [file for file in files if not file.path.lower().endswith(_NEVER_TAGGED)]
 
 
-def facts_in(store: Store, inventory: Inventory, files: Sequence[File]) -> Facts:
+def facts_in(store: Store, inventory: Inventory, files: Sequence[File], about: str | None = None) -> Facts:
+    """`about` spares reading other concepts. If none has that name, all are read, to name the nearest."""
     facts: list[Fact] = []
     skipped: list[Skipped] = []
     untagged = {file.path: file for file in files}
+    tagged: list[tuple[Filing, Packed]] = []
     for file in may_have_facts(files):
         try:
-            contexts, numbers, unread = tagged_in(store, file)
-            if numbers:
-                filing = Filing(store, inventory, file)
-                facts += [Fact(filing, number, contexts[number.context]) for number in numbers]
+            packed = tagged_in(store, file)
+            if packed.by_concept:
+                tagged.append((Filing(store, inventory, file), packed))
         except (UnreadableError, NotFoundError) as error:
             skipped.append(Skipped(path=file.path, reason=str(error)))
             del untagged[file.path]
             continue
-        if contexts or unread:
+        if packed.contexts or packed.unread:
             del untagged[file.path]
-        for concept, text, reason, *in_bytes in unread:
+        for concept, text, reason, *in_bytes in packed.unread:
             place = Locator(
                 inventory.ticker, inventory.version, file.path, file.sha256, Anchor("bytes", *in_bytes)
             )
@@ -172,6 +173,10 @@ def facts_in(store: Store, inventory: Inventory, files: Sequence[File]) -> Facts
             skipped.append(
                 UnreadFact(path=file.path, reason=reason, concept=concept, text=text, locator=str(place))
             )
+    known = {name for _, packed in tagged for name in packed.by_concept}
+    wanted = {name for name in known if about and is_named(name, about)} or known
+    for filing, packed in tagged:
+        facts += [Fact(filing, number, packed.contexts[number.context]) for number in packed.numbers(wanted)]
     result = Facts(facts, inventory, skipped)
     # Among tagged filings, only an untagged report leaves a gap worth naming.
     if paths := [path for path, file in untagged.items() if not facts or _is_report(file)]:

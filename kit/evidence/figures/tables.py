@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, Self
 
 from kit.display import count, shortened
 from kit.documents import fold
 from kit.documents.tables import Kind, read_tables
+from kit.documents.tables.tidy import Tidy
 from kit.errors import InputError, NotFoundError, UnreadableError, nearest
 from kit.evidence.document import Document
 from kit.evidence.figures.results import Figures
@@ -18,6 +20,7 @@ from kit.wire.evidence import File, Skipped
 
 TITLE_SHOWN = 80
 LABELS_SHOWN = 60
+FILINGS_IN_MEMORY = 32
 
 
 class Tables(Figures[Table]):
@@ -86,9 +89,18 @@ def _rank(table: Table, phrase: str, words: list[str]) -> tuple[bool, ...] | Non
     )
 
 
+def _read(store: Store, file: File, decimal: str | None) -> tuple[Sequence[Tidy], Sequence[str]]:
+    return read_tables(store.blobs.read(file), store.texts.get(file), decimal)
+
+
+_read_and_keep = lru_cache(FILINGS_IN_MEMORY)(_read)
+
+
 def tables_of(document: Document, decimal: str | None = None) -> Tables:
     try:
-        tables, refusals = read_tables(document.source_bytes(), document.content, decimal)
+        # A filing's tables are small and slow to read. A spreadsheet's may be huge, so they are not kept.
+        read = _read_and_keep if document.content.kind == "html" else _read
+        tables, refusals = read(document.store, document.file, decimal)
     except UnreadableError as error:
         raise UnreadableError(f"{document.path} gives no tables. {error}") from None
     skipped = [Skipped(path=document.path, reason=reason) for reason in refusals]

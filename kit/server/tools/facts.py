@@ -57,7 +57,7 @@ def kit_facts(
         offset, version = int(place), pinned
     inventory = call.catalog.inventory(ticker, version)
     files = filters.select_by_content(call.store, inventory.under(path), form=form, year=year)
-    facts = facts_in(call.store, inventory, files)
+    facts = facts_in(call.store, inventory, files, concept)
     choices: dict[str, Any] = {"period": period, "unit": unit, "dimensions": dimensions}
     found: FactRows = (
         facts.series(concept, **choices) if series and concept else facts.where(concept, **choices)
