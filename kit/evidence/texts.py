@@ -23,7 +23,7 @@ from kit.wire.evidence import File
 EXTRACTIONS_AT_ONCE = 4
 READ_AHEAD_BYTES = 16_000_000
 # With the lists, facts and indexes that a server also holds, this keeps it under 1 GB.
-MEMORY_MB = 300
+MEMORY_MB = 256
 # The objects around a text, which outweigh a short one.
 ENTRY_BYTES = 1500
 _SUFFIX = re.compile(r"\.[a-z0-9]{1,8}$")

@@ -3,10 +3,13 @@ import hashlib
 import os
 import random
 import shutil
+import ssl
+import subprocess
 import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import httpx
@@ -240,3 +243,20 @@ def test_nothing_is_removed_from_a_bucket(bucket, command):
     for words in (["remove", "X"], ["clean"], ["remove", "X", "--server", "local"]):
         assert "Nothing is removed from a bucket" in command("store", *words, "--yes").err
     assert contents(open_store(), "X") == FILES
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
+def test_an_untrusted_certificate_is_not_taken_for_an_outage(bucket, monkeypatch):
+    words = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=s3 -keyout key.pem -out certificate.pem"
+    subprocess.run(words.split(), check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain("certificate.pem", "key.pem")
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server, ThreadPoolExecutor(1) as pool:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        pool.submit(server.serve_forever, 0.01)
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"https://127.0.0.1:{server.server_port}")
+        try:
+            with pytest.raises(BucketError, match=r"is not trusted.*SSL_CERT_FILE"):
+                open_store()
+        finally:
+            server.shutdown()

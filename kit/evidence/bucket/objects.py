@@ -149,6 +149,11 @@ def _explain(error: Exception, endpoint: str) -> str:
     code = re.search(r"<Code>(\w{1,60})</Code>", str(error))
     later = "That says nothing about the evidence. Check that it is running, then try again."
     if not status:
+        if "InvalidCertificate" in str(error):
+            return (
+                f"the certificate of {endpoint} is not trusted. Check its name and dates. "
+                "For a private authority, set SSL_CERT_FILE to that authority's certificate."
+            )
         if "redirect" in str(error).lower():
             return "it is in another region. Set AWS_REGION to the bucket's own."
         return f"no whole reply came from {endpoint}. {later}"
