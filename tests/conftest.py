@@ -1,5 +1,6 @@
 import json
 import os
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,13 @@ from tests.kernel import Kernel
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 OWN_VARIABLES = ("KIT_", "HYPERDD_", "HYPA_", "OPENROUTER_", "OPENAI_", "TYPESAFE_")
+
+
+def pytest_terminal_summary(terminalreporter):
+    """One line for each reason to skip, where `-rs` would print one for each test."""
+    reasons = Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", []))
+    for reason, count in reasons.most_common():
+        terminalreporter.line(f"Skipped {count}: {reason.removeprefix('Skipped: ')}", yellow=True)
 
 
 @pytest.fixture

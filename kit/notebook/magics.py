@@ -22,7 +22,7 @@ VERBS = {
 @magics_class
 class KitMagics(Magics):
     display_rows = Int(20, min=1, help="Rows shown of a long result (KIT_DISPLAY_ROWS).").tag(config=True)
-    memory_mb = Int(512, min=1, help="Text that each new client keeps in memory (KIT_MEMORY_MB).").tag(
+    memory_mb = Int(256, min=1, help="Text that each new client keeps in memory (KIT_MEMORY_MB).").tag(
         config=True
     )
 

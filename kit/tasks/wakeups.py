@@ -61,9 +61,7 @@ class Wakeups:
         follow = _notifications if self._database.is_postgres else _data_versions
         while self._wake(False):
             try:
-                with self._database.errors(), closing(self._database.engine.raw_connection()) as pooled:
-                    driver = pooled.driver_connection
-                    pooled.detach()
+                with self._database.errors(), closing(self._own_connection()) as driver:
                     for changed in follow(driver):
                         if not self._wake(changed):
                             return
@@ -72,6 +70,13 @@ class Wakeups:
                 if not self._wake(True):
                     return
                 time.sleep(RETRY_SECONDS)
+
+    def _own_connection(self) -> Any:
+        """Out of the hands of the pool, which would log a traceback on closing one that has broken."""
+        pooled = self._database.engine.raw_connection()
+        driver = pooled.driver_connection
+        pooled.detach()
+        return driver
 
     def _wake(self, changed: bool) -> bool:
         """Wake the waiters if something `changed`. With none left, retire the watcher and return False."""

@@ -1,6 +1,5 @@
 """All the pages on a shelf, kept in step with outside edits."""
 
-import os
 import threading
 import time
 from collections import defaultdict
@@ -40,8 +39,7 @@ def _revision_in(name: str) -> str:
 def shelf_of(store: Store) -> Shelf:
     if isinstance(store.storage, Bucket):
         return BucketShelf(store.storage)
-    # The demo keeps to its own pages, wherever the user's are.
-    chosen = os.environ.get("KIT_WIKI") if store.home == settings.home() else None
+    chosen = settings.for_own_store("KIT_WIKI", store.home)
     return FolderShelf(Path(chosen).expanduser().absolute() if chosen else store.home / "wiki")
 
 

@@ -11,6 +11,7 @@ import pytest
 from kit.evidence import intake
 from kit.server.app import build_server
 from kit.server.workspace import Workspace
+from tests.files import write_files
 from tests.stores import open_store, store_url  # noqa: F401
 
 pytestmark = pytest.mark.anyio
@@ -26,10 +27,7 @@ FILES = {
 @pytest.fixture
 def add(store_url, tmp_path):  # noqa: F811
     def add_files(files):
-        for name, data in files.items():
-            (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / "in" / name).write_bytes(data)
-        return intake.add(open_store(), "ACME", [tmp_path / "in"], replace=True).version
+        return intake.add(open_store(), "ACME", [write_files(tmp_path / "in", files)], replace=True).version
 
     return add_files
 

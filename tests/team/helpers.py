@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from kit.evidence import intake
+from tests.files import write_files
 from tests.kernel import wait_until
 
 TOKEN = "full-token-81c5e2"
@@ -22,11 +23,7 @@ READ_TOKEN = "read-token-3d90aa"
 def add(store, ticker, files):
     """Publish {path: text or bytes}, and return the version."""
     with tempfile.TemporaryDirectory() as folder:
-        for name, content in files.items():
-            path = Path(folder, name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return intake.add(store, ticker, [folder], replace=True).version
+        return intake.add(store, ticker, [write_files(folder, files)], replace=True).version
 
 
 def contents(store, ticker, version=None):

@@ -1,14 +1,13 @@
 """Which bucket, at which endpoint, with which keys."""
 
 import hashlib
-import ipaddress
 import os
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from kit.errors import InputError, NotAllowedError
+from kit.network import is_loopback
 from kit.redaction import keep_secret
 
 _URL = re.compile(r"(?i:s3)://([A-Za-z0-9][\w.-]{1,254})((?:/(?!\.\.?(?:/|$))[\w.=+ -]+)*)/*", re.ASCII)
@@ -65,10 +64,7 @@ def _endpoint(region: str) -> str:
         return f"https://s3.{region}.amazonaws.com"
     if not re.fullmatch(r"https?://([\w.-]+|\[[0-9A-Fa-f:]+\])(:\d{1,5})?(/[\w./-]*)?", given, re.ASCII):
         raise InputError("AWS_ENDPOINT_URL is not a URL. Write it like https://s3.example.com, with no keys.")
-    host = urlsplit(given).hostname or ""
-    on_this_machine = host == "localhost"
-    with suppress(ValueError):
-        on_this_machine = ipaddress.ip_address(host).is_loopback
+    on_this_machine = is_loopback(urlsplit(given).hostname)
     if given.startswith("http:") and not (on_this_machine or _is_on("AWS_ALLOW_HTTP")):
         raise NotAllowedError(
             f"{given} would carry the evidence unencrypted. Use https://, or set AWS_ALLOW_HTTP=true."

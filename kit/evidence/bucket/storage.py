@@ -32,7 +32,7 @@ class Bucket:
         try:
             from kit.evidence.bucket.objects import Objects
         except ImportError:
-            raise InputError("A bucket needs obstore. Run `pip install 'evidence-kit[team]'`.") from None
+            raise InputError('A bucket needs obstore. In your clone, run `pip install ".[team]"`.') from None
         self.address = address
         self.objects = Objects(address)
         self._cache = cache

@@ -1,7 +1,6 @@
 """Who may talk to the server: its token, and the Host and Origin that it answers to."""
 
 import hmac
-import ipaddress
 import os
 import secrets
 from contextlib import suppress
@@ -14,17 +13,11 @@ from starlette.responses import JSONResponse, Response
 
 from kit.errors import InputError, NotAllowedError
 from kit.evidence.storage import disk_errors
+from kit.network import is_loopback
 from kit.redaction import keep_secret
 
 TOKEN_FILE = "server-token"
 FULL, READ = "full", "read"
-
-
-def is_loopback(host: str | None) -> bool:
-    """Judged by the name alone, since whoever owns any other name decides where it leads."""
-    with suppress(ValueError):
-        return ipaddress.ip_address(host or "").is_loopback
-    return host == "localhost"
 
 
 def checked_token(token: str, source: str) -> str:
