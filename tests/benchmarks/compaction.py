@@ -1,7 +1,5 @@
 """The kit against the native Hypa binary: tokens left, failures kept, and time.
 
-    HYPA_BIN=/path/to/site-packages/hypa/bin/hypa python -m tests.benchmarks.compaction
-
 Both run each command themselves (`hypa -c`, `kit shell -c`). Tokens are o200k, footers included.
 """
 
@@ -12,6 +10,7 @@ import tempfile
 import time
 from collections import Counter
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from bpe_openai import get_encoding
@@ -134,11 +133,12 @@ def compare_times(folder, hypa, raws):
 
 
 def main():
-    binary = os.environ.pop("HYPA_BIN", None)
-    if not binary or not SHARED.is_dir():
-        sys.exit(
-            "Skipped: this needs ../shared, and HYPA_BIN set to the native binary of `pip install hypa`."
-        )
+    os.environ.pop("HYPA_BIN", None)
+    package = find_spec("hypa")
+    if not package or not SHARED.is_dir():
+        sys.exit("Skipped: this needs ../shared and the bench extra.")
+    # The `hypa` command is a Python launcher, whose start-up would count against the peer.
+    binary = str(Path(package.origin).parent / "bin/hypa")
     with tempfile.TemporaryDirectory() as scratch:
         (folder := Path(scratch, "project")).mkdir()
 

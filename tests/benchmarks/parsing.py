@@ -1,6 +1,6 @@
 """Text, sections, tables and facts of the shared 10-Ks, against edgartools in the same process.
 
-Needs `pip install edgartools`. Both start from the file's bytes in memory, with no cache, and the process
+Needs the bench extra. Both start from the file's bytes in memory, with no cache, and the process
 refuses every socket.
 """
 

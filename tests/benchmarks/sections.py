@@ -1,6 +1,6 @@
 """The Items of every shared filing, against those that edgartools finds.
 
-Needs `pip install edgartools`, which is told the form. Two Items agree if their lengths, in letters and
+Needs edgartools, which is told the form. Two Items agree if their lengths, in letters and
 digits, are within 5% or 150 of each other, since the two sides keep different page furniture.
 """
 
