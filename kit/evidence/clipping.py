@@ -50,6 +50,7 @@ _PLAIN_CUT = re.compile(
     r"(?<=[a-z.,;:]\s)(?=[A-Za-z])|(?<=[a-z]{2})(?=[.,;:]?\s[A-Za-z]|[.,;:\t]\s?[$\d]|[.,;:]\s)"
     r"|(?<=[a-z,] )(?<!tive )(?<!inus )(?=[$\d])|(?<=[a-z\d%)]\t)(?=[$\d])|(?<=[a-z\d%)]\t\$\t)(?=\d)"
     r"|(?<=[\d%])(?=[.,;]\s|\t[$\d(]|\n[A-Z][a-z]+\t)|(?<=%)(?= [a-z]|\n)"
+    r"|(?<=[A-Za-z]{2}[.,;:])(?=\s)|(?<=[A-Z]{2}\s)(?=[A-Z]{2})|(?<=[A-Z]{2})(?=\s[A-Z]{2})"
 )
 _PLAIN_WORD = re.compile(r"(?<=[a-z.,;:] )[A-Za-z]+(?=[.,;:]? [A-Za-z])")
 # A quote that opens with a unit claims nothing about the figure before it.
