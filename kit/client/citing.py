@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from kit.client.fetch import fetch
 from kit.client.loop import on_loop
 from kit.errors import InputError, KitError
+from kit.evidence import filters
 from kit.evidence.catalog import origins
 from kit.evidence.citations.excerpt import DEFAULT_CONTEXT, Excerpt
 from kit.evidence.citations.sources import Pinned, Sources
@@ -59,6 +60,7 @@ async def cite(
     quote: str,
     *,
     path: str | None = None,
+    prefix: str | None = None,
     form: str | None = None,
     year: int | None = None,
     occurrence: int | None = None,
@@ -66,14 +68,14 @@ async def cite(
     """Turn a quote into a citation. If it is absent, the error shows the closest passage.
 
     Args:
-        path: Only this file or folder.
+        path: Only this file or folder. `prefix` is the same, as `search` spells it.
         form: Only filings of this form, such as "10-K".
         year: Only filings for this fiscal year.
         occurrence: Which of several occurrences, from 1. By default the first in the newest file.
     """
     from kit.evidence.citations import citing
 
-    files = await self.stored(prefix=path, form=form, year=year)
+    files = await self.stored(prefix=filters.path_or_prefix(path, prefix), form=form, year=year)
     return await asyncio.to_thread(citing.cite, self.client.store, self.inventory, files, quote, occurrence)
 
 
@@ -97,5 +99,10 @@ async def verify(self: Client, memo: str | os.PathLike[str]) -> Verdict:
 
 @on_loop
 async def open_locator(self: Client, locator: str, *, context_chars: int = DEFAULT_CONTEXT) -> Excerpt:
-    """Show the source that a locator, or a whole citation, points to, with the text on each side."""
+    """Show the source of a locator, a Markdown citation or a result, with the text on each side."""
+    locator = getattr(locator, "locator", locator)
+    if not isinstance(locator, str):
+        raise InputError(
+            f"A locator is text, not {type(locator).__name__}. Take one from a result's .locator."
+        )
     return await ServerSources(self).open(locator, context_chars)

@@ -6,7 +6,7 @@ import asyncio
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from kit.errors import InputError
+from kit.evidence import filters
 from kit.evidence.retrieval import DEFAULT_LIMIT
 
 if TYPE_CHECKING:
@@ -38,14 +38,13 @@ async def retrieve(
     """
     from kit.evidence.retrieval import retriever
 
-    if path and prefix and path != prefix:
-        raise InputError("path and prefix are two names for one choice. Give only one.")
+    prefix = filters.path_or_prefix(path, prefix)
     store = self.client.store
-    choice = (store, self.inventory, path or prefix, form, year)
+    choice = (store, self.inventory, prefix, form, year)
     absent: dict[str, str] = {}
     # An open index needs neither the server nor a thread: either hop would take as long as the search.
     if (index := _chosen.get(choice)) is None:
-        files = await self.stored(prefix=path or prefix, form=form, year=year)
+        files = await self.stored(prefix=prefix, form=form, year=year)
         index, absent = await asyncio.to_thread(retriever.prepare, store, files)
         if index.lasting and not absent:
             _chosen[choice] = index

@@ -92,14 +92,14 @@ class Snapshot(Files):
         return Files(self.inventory, self.inventory.under(prefix), self.remarks)
 
     @on_loop
-    async def read(self, path: str) -> bytes:
+    async def read(self, path: str | File) -> bytes:
         """The whole file's exact bytes, checked against its hash."""
         file = self.inventory.file(path)
         await fetch(self.client, self.inventory, [file], asked=True)
         return await asyncio.to_thread(self.client.store.blobs.read, file)
 
     @on_loop
-    async def document(self, path: str) -> Document:
+    async def document(self, path: str | File) -> Document:
         """The file as a reader sees it."""
         file = self.inventory.file(path)
         await fetch(self.client, self.inventory, [file], asked=True)

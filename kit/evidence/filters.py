@@ -3,9 +3,16 @@
 import re
 from collections.abc import Container, Sequence
 
-from kit.errors import NotFoundError
+from kit.errors import InputError, NotFoundError
 from kit.evidence.store import Store
 from kit.wire.evidence import File
+
+
+def path_or_prefix(path: str | None, prefix: str | None) -> str | None:
+    """The command's `--path` and the tools' `prefix` are one choice."""
+    if path and prefix and path != prefix:
+        raise InputError("path and prefix are two names for one choice. Give only one.")
+    return path or prefix
 
 
 def year_of(file: File) -> int | None:

@@ -5,9 +5,10 @@ import json
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable
+from pathlib import PurePath
 from typing import Self
 
-from kit.errors import NotFoundError, nearest
+from kit.errors import InputError, NotFoundError, nearest
 from kit.wire.evidence import File
 
 
@@ -27,15 +28,17 @@ class Inventory:
         canonical = json.dumps(listing, ensure_ascii=False, separators=(",", ":"))
         return cls(ticker, hashlib.sha256(canonical.encode()).hexdigest()[:16], files)
 
-    def file(self, path: str) -> File:
+    def file(self, path: str | PurePath | File) -> File:
+        path = _as_text(path)
         file = self.by_path.get(path) or self.by_path.get(_as_listed(path))
         if file is None:
             raise NotFoundError(f"{self} has no file {path!r}. {nearest(path, self.paths)}")
         return file
 
-    def under(self, prefix: str | None) -> list[File]:
+    def under(self, prefix: str | PurePath | File | None) -> list[File]:
         """The file at `prefix`, or the files in that folder. Part of a name matches nothing."""
-        folder = _as_listed(prefix or "").rstrip("/")
+        prefix = _as_text(prefix or "")
+        folder = _as_listed(prefix).rstrip("/")
         if not folder:
             return self.files
         if prefix in self.by_path or folder in self.by_path:
@@ -60,6 +63,16 @@ class Inventory:
 
     def __str__(self) -> str:
         return f"{self.ticker} at {self.version}"
+
+
+def _as_text(path: str | PurePath | File) -> str:
+    if isinstance(path, File):
+        return path.path
+    if isinstance(path, PurePath):
+        return path.as_posix()
+    if not isinstance(path, str):
+        raise InputError(f"A path is text, not {type(path).__name__}. Take one from snapshot.files.")
+    return path
 
 
 def _as_listed(path: str) -> str:

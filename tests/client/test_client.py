@@ -2,6 +2,7 @@ import asyncio
 import html
 import re
 import sys
+from pathlib import PureWindowsPath
 
 import pytest
 
@@ -22,6 +23,19 @@ async def test_pin_search_read(demo):
     frame = matches.to_dataframe()
     assert (str(frame["start"].dtype), frame["ticker"][0]) == ("Int64", "ACME")
     assert snapshot.files.to_dataframe()["period_end"].dt.year.max() == 2025
+
+
+@pytest.mark.anyio
+async def test_one_result_can_be_passed_to_the_next_call(demo):
+    snapshot = await demo.evidence.snapshot("ACME")
+    file = snapshot.files[0]
+    assert await snapshot.read(file) == await snapshot.read(PureWindowsPath(file.path))
+    assert (await snapshot.document(file)).path == file.path
+    match = (await snapshot.search("single supplier", prefix=file.path))[0]
+    assert (await demo.open(match)).text == match.text
+    assert (await snapshot.cite(match.text, prefix=file.path)).locator == match.locator
+    with pytest.raises(InputError, match="not NoneType"):
+        await snapshot.read(None)
 
 
 @pytest.mark.anyio
