@@ -102,7 +102,5 @@ async def open_locator(self: Client, locator: str, *, context_chars: int = DEFAU
     """Show the source of a locator, a Markdown citation or a result, with the text on each side."""
     locator = getattr(locator, "locator", locator)
     if not isinstance(locator, str):
-        raise InputError(
-            f"A locator is text, not {type(locator).__name__}. Take one from a result's .locator."
-        )
+        raise InputError(f"A locator is text, not {type(locator).__name__}. Pass a result's .locator.")
     return await ServerSources(self).open(locator, context_chars)
