@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from kit.client import retrieving
 from kit.evidence.retrieval import cache
 from kit.evidence.retrieval.index import Index
 from tests.retrieval.samples import FILES, snapshot_of
@@ -15,9 +16,15 @@ def archives(client):
     return list((client.store.cache / "retrieval").iterdir())
 
 
+def forget_open_indexes():
+    cache._open.clear()
+    # These are weak references, but a worker thread may not yet have let go of the last index.
+    retrieving._chosen.clear()
+
+
 async def afresh(client, **choice):
     """The answer that a new process would give."""
-    cache._open.clear()
+    forget_open_indexes()
     return await (await client.evidence.snapshot("HKET")).retrieve(QUESTION, 20, **choice)
 
 
@@ -27,7 +34,7 @@ async def test_the_ranking_depends_only_on_the_snapshot(client, tmp_path):
     for ticker in ("HKET", "OTHER"):
         await (await snapshot_of(client, tmp_path, {"z.txt": "stores " * 99}, ticker)).retrieve(QUESTION)
     shutil.rmtree(client.store.cache)
-    cache._open.clear()
+    forget_open_indexes()
     again = await client.evidence.snapshot("HKET", first.version)
     assert (await again.retrieve(QUESTION, 20)).to_json()["matches"] == expected["matches"]
 
@@ -51,7 +58,7 @@ async def test_a_stored_index_is_reused_and_a_damaged_one_rebuilt(client, tmp_pa
 async def test_indexes_are_bounded_in_number(client, tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "MAX_ON_DISK", 3)
     monkeypatch.setattr(cache, "MAX_OPEN", 2)
-    cache._open.clear()
+    forget_open_indexes()
     snapshot = await snapshot_of(client, tmp_path, FILES)
     await asyncio.gather(*(snapshot.retrieve(QUESTION, path=path) for path in [*FILES, *FILES]))
     assert await snapshot.retrieve(QUESTION)
