@@ -2,6 +2,7 @@
 
 "First" is the first call of a new client, which builds whatever cache it needs; over HTTP it also fetches the
 files. The magic's time includes drawing its HTML. Name corpora to run only those: demo, shared, tenfold.
+`add` and `gather` find nothing new after their first run, and `serve` is what the HTTP columns call.
 """
 
 import asyncio
@@ -18,7 +19,8 @@ from pathlib import Path
 from IPython import InteractiveShell
 
 import kit
-from kit import settings
+from kit import agent, settings
+from kit.agent.research import QuotingScript
 from tests.benchmarks.timing import (
     KIT,
     median_seconds,
@@ -30,6 +32,7 @@ from tests.benchmarks.timing import (
 from tests.kernel import wait_until
 
 WARM_RUNS = 7
+MANIFEST = """[sources.folder]\npath = "{data}/demo/incoming/ACME"\nticker = "NEWS"\n"""
 QUESTION = "Who makes its wafers?"
 
 
@@ -52,7 +55,7 @@ def corpus(name, folder):
 
 
 def jobs(old, new, version, citation):
-    """Each verb's words, with the helper call that does the same."""
+    """Each verb's words, with the helper call that does the same on any server, if there is one."""
 
     def pinned(action):
         async def call(client):
@@ -86,6 +89,25 @@ def jobs(old, new, version, citation):
         (["tasks", "status"], lambda client: client.tasks.status()),
         (["coverage", "T"], lambda client: client.coverage("T")),
         (["skills", "list"], lambda client: client.skills.list()),
+        (["evaluate", "records", "memo.md"], lambda client: client.evidence_records(Path("memo.md"))),
+        (
+            ["agent", "run", QUESTION, "--evidence", "T", "--model", "scripted"],
+            lambda client: agent.run(
+                agent.researcher, QUESTION, client=client, evidence="T", model=QuotingScript()
+            ),
+        ),
+        (["gather", "NEWS"], lambda client: client.gather("NEWS")),
+        (["status"], lambda client: client.status()),
+        (["add", "T", "in"], None),
+        (["pin", "T", "--lock", "other.lock"], None),
+        (["doctor", "T"], None),
+        (["store"], None),
+        (["hypa"], None),
+        (["rewrite", "git status"], None),
+        (["hook", '{"tool_name": "Bash", "tool_input": {"command": "git status"}}'], None),
+        (["shell", "-c", "true"], None),
+        (["connect"], None),
+        (["demo"], None),
     ]
 
 
@@ -108,7 +130,13 @@ def http_server():
 
 
 async def first_and_warm(call, client):
+    if call is None:
+        return [None, None]
     return [await median_seconds_awaiting(partial(call, client), runs) for runs in (1, WARM_RUNS)]
+
+
+def milliseconds(seconds):
+    return "" if seconds is None else f"{seconds * 1000:,.{1 if seconds < 0.01 else 0}f}"
 
 
 def magic(shell, words):
@@ -121,6 +149,7 @@ async def measure(name, shell):
     with scratch_home() as folder:
         old, new = corpus(name, folder / "in")
         shutil.copytree(settings.bundled_data() / "demo/home/wiki", folder / "home/wiki")
+        (folder / "home/sources.toml").write_text(MANIFEST)
         adding = median_seconds(partial(run, *KIT, "add", "T", "in"), 1)
         async with kit.connect() as client:
             snapshot = await client.evidence.snapshot("T")
@@ -132,18 +161,17 @@ async def measure(name, shell):
         with http_server() as url:
             local = await kit.connect()
             os.environ["KIT_HOME"] = str(folder / "elsewhere")
-            remote = await kit.connect(url)
+            remote = await kit.connect(url, allow_paid=True)
             os.environ["KIT_HOME"] = str(folder / "home")
             for words, call in jobs(old, new, snapshot.version, citation):
                 times = await first_and_warm(call, local)
                 times.append(median_seconds(partial(magic, shell, words), WARM_RUNS))
                 times.append(median_seconds(partial(run, *KIT, *words), 3))
                 times += await first_and_warm(call, remote)
-                verb = " ".join(words[: 2 if words[0] in ("wiki", "tasks", "skills") else 1])
-                print(
-                    f"| {verb} |" + "".join(f" {t * 1000:,.{1 if t < 0.01 else 0}f} |" for t in times),
-                    flush=True,
+                verb = " ".join(
+                    words[: 2 if words[0] in ("wiki", "tasks", "skills", "evaluate", "agent") else 1]
                 )
+                print("|", " | ".join([verb, *map(milliseconds, times)]), "|", flush=True)
             await local.close()
             await remote.close()
         shell.run_line_magic("reload_ext", "kit")
