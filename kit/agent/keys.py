@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from kit.client.naming import holds_credentials, origin
-from kit.client.tokens import Token, token_for
+from kit.client.tokens import Token, token_for, variable_for
 from kit.connections import remember
 from kit.connections.secrets import remember_declared
 from kit.errors import AuthenticationError, InputError, NotAllowedError
@@ -43,18 +43,14 @@ def key_for(url: str, api_key_env: str | None, environment: Mapping[str, str] = 
     owners = {"OPENROUTER_API_KEY": origin(OPENROUTER)}
     with suppress(InputError):
         owners["KIT_MODEL_KEY"] = origin(environment.get("KIT_MODEL_URL", ""))
-    if api_key_env is None:
-        theirs = (name for name, owner in owners.items() if owner == server)
-        api_key_env = next((name for name in theirs if environment.get(name, "").strip()), None)
-        if api_key_env is None and server == origin(OPENROUTER):
-            raise AuthenticationError(
-                "OPENROUTER_API_KEY is not set. Export it before starting Jupyter or `kit`, "
-                "or use a local model with base_url or --base-url."
-            )
-    elif (owner := owners.get(api_key_env.upper(), server)) != server:
-        raise NotAllowedError(
-            f"{api_key_env} goes only to {owner}, so it was not sent to {server}. "
-            "Put this server's key in a variable of its own, and name that with api_key_env or --api-key-env."
+    remedy = (
+        "Put this server's key in a variable of its own, and name that with api_key_env or --api-key-env."
+    )
+    api_key_env = variable_for(server, api_key_env, owners, environment, remedy)
+    if api_key_env is None and server == origin(OPENROUTER):
+        raise AuthenticationError(
+            "OPENROUTER_API_KEY is not set. Export it before starting Jupyter or `kit`, "
+            "or use a local model with base_url or --base-url."
         )
     try:
         return None if api_key_env is None else token_for(url, api_key_env, environment)

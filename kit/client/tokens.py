@@ -19,25 +19,31 @@ class Token:
     value: str = field(repr=False)
 
 
+def variable_for(
+    server: str, named: str | None, owners: Mapping[str, str], environment: Mapping[str, str], remedy: str
+) -> str | None:
+    """The variable that `server` may get. One in `owners` goes to its origin unasked, and to no other."""
+    if named is None:
+        theirs = (variable for variable, owner in owners.items() if owner == server)
+        return next((variable for variable in theirs if environment.get(variable, "").strip()), None)
+    # Windows ignores the letter case of a variable's name.
+    if (owner := owners.get(named.upper(), server)) != server:
+        raise NotAllowedError(f"{named} goes only to {owner}, so it was not sent to {server}. {remedy}")
+    return named
+
+
 def token_for(url: str, token_env: str | None, environment: Mapping[str, str] = os.environ) -> Token | None:
     server = origin(url)
     owners = {"HYPERDD_TOKEN": HYPERDD}
     with suppress(InputError):
         owners["KIT_TOKEN"] = origin(environment.get("KIT_URL", ""))
 
-    if token_env is None:
-        theirs = [variable for variable, owner in owners.items() if owner == server]
-        token_env = next((variable for variable in theirs if environment.get(variable, "").strip()), None)
-        if token_env is None and server == HYPERDD:
-            raise AuthenticationError(
-                "HYPERDD_TOKEN is not set. Export it before starting Jupyter or `kit`, "
-                "or use the local server, which needs no token."
-            )
-    # Windows ignores the letter case of a variable's name.
-    elif (owner := owners.get(token_env.upper(), server)) != server:
-        raise NotAllowedError(
-            f"{token_env} goes only to {owner}, so it was not sent to {server}. "
-            "Put this server's token in a variable of its own, and name that with token_env or --token-env."
+    remedy = "Put this server's token in a variable of its own, and name that with token_env or --token-env."
+    token_env = variable_for(server, token_env, owners, environment, remedy)
+    if token_env is None and server == HYPERDD:
+        raise AuthenticationError(
+            "HYPERDD_TOKEN is not set. Export it before starting Jupyter or `kit`, "
+            "or use the local server, which needs no token."
         )
 
     parts = split_url(url)
