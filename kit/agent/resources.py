@@ -17,6 +17,7 @@ from kit.agent.declarations import McpServer, Tool
 from kit.agent.models import OnText, Reply, Request, ScriptedModel
 from kit.agent.values import scrubbed
 from kit.client.options import Options
+from kit.client.paid import tool_reached
 from kit.client.tokens import Token
 from kit.errors import InputError, KitError, NotAllowedError, NotFoundError, nearest
 
@@ -152,10 +153,7 @@ class Resources:
 
 def _caller(client: Client, name: str) -> Callable[..., Any]:
     async def send(**arguments: Any) -> Any:
-        # A proxy may have leave of its own to spend, which is not this run's.
-        inner, forwarded = name, arguments
-        while inner == "hypa_mcp_proxy" and forwarded.get("action") == "invoke":
-            inner, forwarded = forwarded.get("tool", ""), forwarded.get("arguments") or {}
+        inner = tool_reached(name, arguments)
         if inner in PAID and not client.options.allow_paid:
             raise paid_refusal(inner)
         return await client.call(name, arguments)

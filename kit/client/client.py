@@ -17,6 +17,7 @@ from kit.client.evidence import Evidence
 from kit.client.failures import endless
 from kit.client.loop import on_loop
 from kit.client.options import Options, Target, frozen
+from kit.client.paid import tool_reached
 from kit.client.reply import reply_value
 from kit.client.review_skills import SkillsClient
 from kit.client.tasks import TaskClient
@@ -78,15 +79,13 @@ class Client:
             values = to_jsonable_python(dict(arguments or {}))
         except (PydanticSerializationError, TypeError, ValueError) as error:
             raise InputError(f"The arguments for {tool} must be a dict of JSON values: {error}") from None
-        self._refuse_unless_paid_for(tool)
-        if tool == "hypa_mcp_proxy" and values.get("action") == "invoke":
-            self._refuse_unless_paid_for(str(values.get("tool")))
+        self._refuse_unless_paid_for(tool, values)
         return reply_value(await self.connection.call(tool, values))
 
     @on_loop
     async def ask(self, model: type[wire.R], tool: str, /, **arguments: Any) -> wire.R:
         """How helpers call a tool. None is left out, and an unavailable thing raises NotFoundError."""
-        self._refuse_unless_paid_for(tool)
+        self._refuse_unless_paid_for(tool, arguments)
         given = {name: value for name, value in arguments.items() if value is not None}
         return wire.parse(model, tool, reply_text(await self.connection.call(tool, given)))
 
@@ -118,7 +117,8 @@ class Client:
     evidence_records = review.evidence_records
     jev_usage = review.jev_usage
 
-    def _refuse_unless_paid_for(self, tool: str) -> None:
+    def _refuse_unless_paid_for(self, tool: str, arguments: Mapping[str, Any]) -> None:
+        tool = tool_reached(tool, arguments)
         costs_money = tool == "jev_evaluate" or (tool == "gather" and not self.in_process)
         if costs_money and not self.options.allow_paid:
             raise NotAllowedError(

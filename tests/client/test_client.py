@@ -101,6 +101,15 @@ async def test_the_same_calls_work_over_stdio(client, tmp_path):
         await snapshot.search("café")
 
 
+@pytest.mark.anyio
+async def test_a_paid_call_is_refused_behind_any_number_of_proxies(client):
+    tool, arguments = "jev_evaluate", {}
+    for _ in range(3):
+        tool, arguments = "hypa_mcp_proxy", {"action": "invoke", "tool": tool, "arguments": arguments}
+        with pytest.raises(NotAllowedError, match="jev_evaluate can cost money"):
+            await client.call(tool, arguments)
+
+
 def test_one_client_serves_many_event_loops():
     client = asyncio.run(kit.connect("demo"))
     snapshot = asyncio.run(client.evidence.snapshot("ACME"))
