@@ -16,7 +16,7 @@ from kit.evidence.texts import text_key
 from kit.wire.evidence import File
 
 # Raise this whenever the same bytes would give other facts.
-READER_VERSION = 2
+READER_VERSION = 3
 FILES_IN_MEMORY = 400
 
 
@@ -26,10 +26,12 @@ class Packed(NamedTuple):
     contexts: list[Context]
     by_concept: dict[str, str]
     unread: list[Unread]
+    hidden: list[tuple[int, int]]
+    """The source bytes of each number that the page does not show."""
 
-    def numbers(self, concepts: Container[str] | None = None) -> list[TaggedNumber]:
+    def numbers(self, concepts: Container[str]) -> list[TaggedNumber]:
         """In source order."""
-        packs = (pack for name, pack in self.by_concept.items() if concepts is None or name in concepts)
+        packs = (pack for name, pack in self.by_concept.items() if name in concepts)
         return [TaggedNumber._make(fields) for _, fields in sorted(json.loads(f"[{','.join(packs)}]"))]
 
 
@@ -46,18 +48,19 @@ def tagged_in(store: Store, file: File) -> Packed:
     entries = defaultdict(list)
     for position, number in enumerate(tagged.numbers):
         entries[number.concept].append((position, number))
-    packed = Packed(
-        tagged.contexts, {name: json.dumps(rows)[1:-1] for name, rows in entries.items()}, tagged.unread
-    )
+    by_concept = {name: json.dumps(rows)[1:-1] for name, rows in entries.items()}
+    hidden = [(n.first_byte, n.last_byte) for n in tagged.numbers if n.start == n.end]
+    packed = Packed(tagged.contexts, by_concept, tagged.unread, hidden)
     store.disposable.write(path, json.dumps(packed).encode())
     return packed
 
 
 @lru_cache(FILES_IN_MEMORY)
 def _load(path: Path) -> Packed:
-    contexts, by_concept, unread = json.loads(path.read_bytes())
+    contexts, by_concept, unread, hidden = json.loads(path.read_bytes())
     return Packed(
         [Context(start, end, tuple(map(tuple, dimensions))) for start, end, dimensions in contexts],
         dict(by_concept),
         list(map(Unread._make, unread)),
+        [(first, last) for first, last in hidden],
     )

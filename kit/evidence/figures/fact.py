@@ -26,8 +26,8 @@ def json_number(value: Decimal | None) -> int | float | None:
 
 def hidden_fact_quote(document: Document, anchor: Anchor) -> str | None:
     """How a fact that the page does not show is quoted: as its markup. None if `anchor` is no such fact."""
-    numbers = tagged_in(document.store, document.file).numbers()
-    if not any(("bytes", n.first_byte, n.last_byte) == anchor and n.start == n.end for n in numbers):
+    hidden = tagged_in(document.store, document.file).hidden
+    if anchor.unit != "bytes" or (anchor.start, anchor.end) not in hidden:
         return None
     return _markup_at(document, anchor)
 
