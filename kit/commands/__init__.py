@@ -67,6 +67,10 @@ class Invocation:
         return run_sync(result) if inspect.iscoroutine(result) else result
 
 
+def _application_for(words: Sequence[str]) -> App:
+    return application(words[0] if words and words[0] in verb_names() else None)
+
+
 def _verb_first(words: Sequence[str]) -> Sequence[str]:
     """The common options may also come before the verb, as in `kit --server demo ls`."""
     at = 0
@@ -74,13 +78,13 @@ def _verb_first(words: Sequence[str]) -> Sequence[str]:
         at += 2 if words[at] in ("--server", "--token-env", "--lock") else 1
     if not 0 < at < len(words):
         return words
-    depth = len(application().parse_commands(words[at:])[0]) or 1
+    depth = len(_application_for(words[at:]).parse_commands(words[at:])[0]) or 1
     return [*words[at : at + depth], *words[:at], *words[at + depth :]]
 
 
 def parse(words: Sequence[str]) -> Invocation:
     words = ["-V"] if list(words) == ["--version"] else _verb_first(words)
-    app = application(words[0] if words and words[0] in verb_names() else None)
+    app = _application_for(words)
     try:
         verb, arguments, _ = app.parse_args(words, exit_on_error=False, print_error=False)
         # Free text may start with a hyphen, as "-12%" does, but a mistyped option must not pass for text.
