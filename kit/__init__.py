@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from kit.client.client import Client, connect
+    from kit.client.evidence.snapshot import Snapshot
     from kit.client.shared import current
-    from kit.client.snapshot import Snapshot
     from kit.errors import KitError
     from kit.notebook.extension import load_ipython_extension, unload_ipython_extension
 
@@ -31,7 +31,7 @@ _HOMES = {
     "Client": "kit.client.client",
     "connect": "kit.client.client",
     "current": "kit.client.shared",
-    "Snapshot": "kit.client.snapshot",
+    "Snapshot": "kit.client.evidence.snapshot",
     "KitError": "kit.errors",
     "load_ipython_extension": "kit.notebook.extension",
     "unload_ipython_extension": "kit.notebook.extension",

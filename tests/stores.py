@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from kit import settings
-from kit.evidence.store import Store
+from kit.store.store import Store
 
 
 def service(variable, what):
@@ -44,7 +44,7 @@ def without_aws_settings(monkeypatch):
 def _in_bucket(monkeypatch):
     """Also fails the test if any of the kit's event loops waits on the bucket."""
     variables = bucket_environment(service("KIT_TEST_S3", "S3 server"))
-    from kit.evidence.bucket.objects import Objects
+    from kit.store.bucket.objects import Objects
 
     without_aws_settings(monkeypatch)
     for name, value in variables.items():

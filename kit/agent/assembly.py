@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kit.agent.models import Call, Reply, Usage
-from kit.client.failures import RETRIES, Failure
+from kit.client.transport.failures import RETRIES, Failure
 from kit.errors import ServerError
 
 MAX_REPLY_CHARACTERS = 2_000_000

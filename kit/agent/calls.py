@@ -18,7 +18,7 @@ from kit.agent.resources import Resources
 from kit.agent.session import Session, ToolContext
 from kit.agent.signatures import parse_arguments
 from kit.agent.values import Question, as_text, scrubbed
-from kit.client.loop import gather
+from kit.client.transport.loop import gather
 from kit.errors import InputError, KitError, NotFoundError
 
 PARALLEL_CALLS = 16

@@ -9,11 +9,11 @@ from typing import Any, TypeVar, overload
 
 from kit.agent.signatures import Signature
 from kit.agent.values import AgentError
-from kit.client.naming import command_name, holds_credentials
+from kit.client.transport.naming import command_name, holds_credentials
 from kit.connections import Secret
 from kit.connections.keywords import checks_keywords
 from kit.errors import NotAllowedError, NotFoundError, nearest
-from kit.redaction import HIDDEN
+from kit.net.secrets import HIDDEN
 
 Agent = Callable[[], str]
 Function = Callable[..., Any]

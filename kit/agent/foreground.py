@@ -17,7 +17,7 @@ from kit.agent.declarations import Agent
 from kit.agent.models import ScriptedModel
 from kit.agent.research import QuotingScript, researcher
 from kit.agent.values import AgentError, scrubbed
-from kit.client.loop import WAKE_SECONDS
+from kit.client.transport.loop import WAKE_SECONDS
 from kit.errors import KitError, NotFoundError
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from kit import settings
 from kit.errors import ConflictError, InputError, NotFoundError, StoreError, nearest
-from kit.evidence.storage import disk_errors
+from kit.store.storage import disk_errors
 
 FORMAT = 1
 Event = dict[str, Any]

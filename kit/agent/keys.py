@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 
-from kit.client.naming import holds_credentials, origin
-from kit.client.tokens import Token, token_for, variable_for
+from kit.client.transport.naming import holds_credentials, origin
+from kit.client.transport.tokens import Token, token_for, variable_for
 from kit.connections import remember
 from kit.connections.secrets import remember_declared
 from kit.errors import AuthenticationError, InputError, NotAllowedError

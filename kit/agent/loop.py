@@ -20,8 +20,8 @@ from kit.agent.resources import Model, Resources
 from kit.agent.results import Run
 from kit.agent.session import Session, ToolContext
 from kit.agent.values import AgentError, Input
+from kit.analysis.memos.verdict import Verdict
 from kit.errors import KitError
-from kit.evidence.citations.verdict import Verdict
 
 CHARACTERS_PER_TOKEN = 4
 

@@ -16,9 +16,9 @@ from kit import settings
 from kit.agent.assembly import Assembly, ReportedError, unusable
 from kit.agent.models import OnText, Reply, Request
 from kit.agent.values import scrubbed
-from kit.client.failures import RETRIES, Failure
-from kit.client.naming import split_url, url_name
-from kit.client.tokens import Token
+from kit.client.transport.failures import RETRIES, Failure
+from kit.client.transport.naming import split_url, url_name
+from kit.client.transport.tokens import Token
 from kit.errors import (
     AuthenticationError,
     NotFoundError,
@@ -27,8 +27,8 @@ from kit.errors import (
     ServerTimeoutError,
     UnreachableError,
 )
-from kit.network import certificates, is_loopback, retry_after
-from kit.redaction import guard_logs
+from kit.net.secrets import guard_logs
+from kit.net.transport import certificates, is_loopback, retry_after
 
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 60

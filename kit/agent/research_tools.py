@@ -11,11 +11,11 @@ from pydantic import Field
 from kit.agent.declarations import tool
 from kit.agent.session import ToolContext
 from kit.agent.values import Question
+from kit.analysis import filings as filters
+from kit.analysis.quoting.clipping import whole_span
+from kit.analysis.quoting.locator import one_line
 from kit.display import count
 from kit.errors import InputError, NotFoundError
-from kit.evidence import filters
-from kit.evidence.clipping import whole_span
-from kit.evidence.locator import one_line
 
 FILES_SHOWN = 60
 MATCHES_SHOWN = 10

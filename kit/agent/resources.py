@@ -16,9 +16,9 @@ from kit.agent import keys
 from kit.agent.declarations import McpServer, Tool
 from kit.agent.models import OnText, Reply, Request, ScriptedModel
 from kit.agent.values import scrubbed
-from kit.client.options import Options
-from kit.client.paid import tool_reached
-from kit.client.tokens import Token
+from kit.client.transport.options import Options
+from kit.client.transport.paid import tool_reached
+from kit.client.transport.tokens import Token
 from kit.errors import InputError, KitError, NotAllowedError, NotFoundError, nearest
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from kit.display import Result, count, html_table, shortened, text_table
 from kit.markdown import render_markdown
 
 if TYPE_CHECKING:
-    from kit.evidence.citations.verdict import Verdict
+    from kit.analysis.memos.verdict import Verdict
 
 _CITATION = re.compile(r"\]\(evidence://\S+?\)")
 _BUG = re.compile(r"Error: ((?:Type|Attribute|Name|UnboundLocal|Import|ModuleNotFound)Error: .*)")

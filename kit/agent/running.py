@@ -18,14 +18,14 @@ from kit.agent.resources import Resources, Settings
 from kit.agent.results import Run
 from kit.agent.session import PINS, Session
 from kit.agent.values import Input, as_json, scrubbed
-from kit.client.loop import on_loop
 from kit.client.shared import shared
+from kit.client.transport.loop import on_loop
 from kit.errors import InputError, KitError, NotFoundError
-from kit.evidence.names import clean_ticker
+from kit.store.names import clean_ticker
 
 if TYPE_CHECKING:
     from kit.client.client import Client
-    from kit.client.tasks import Pins
+    from kit.client.tasks.helpers import Pins
 
 MAX_INPUT_CHARACTERS = 2_000_000
 

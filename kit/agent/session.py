@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 from kit.agent.history import History
 from kit.agent.journal import Journal
 from kit.agent.values import AgentError, Input, as_json, scrubbed
-from kit.evidence.names import clean_ticker
+from kit.store.names import clean_ticker
 
 if TYPE_CHECKING:
     from kit.client.client import Client
-    from kit.client.snapshot import Snapshot
+    from kit.client.evidence.snapshot import Snapshot
 
 PINS = "evidence"
 """The key of the session data that holds each ticker's version."""

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from kit.analysis.memos.memo import Memo
+from kit.analysis.memos.verdict import Check, Verdict
+from kit.analysis.quoting.locator import Locator
 from kit.errors import KitError
-from kit.evidence.citations.memo import Memo
-from kit.evidence.citations.verdict import Check, Verdict
-from kit.evidence.locator import Locator
 
 if TYPE_CHECKING:
     from kit.client.client import Client

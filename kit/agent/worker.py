@@ -17,7 +17,7 @@ from kit.agent.resources import Resources, Settings
 from kit.agent.results import Run, brief
 from kit.agent.running import default_client, run_turn
 from kit.agent.values import AgentError, Input, frozen, scrubbed
-from kit.client.loop import on_loop
+from kit.client.transport.loop import on_loop
 from kit.display import Rows, count
 from kit.errors import (
     AuthenticationError,
@@ -32,7 +32,7 @@ from kit.errors import (
 
 if TYPE_CHECKING:
     from kit.client.client import Client
-    from kit.client.tasks_results import Task
+    from kit.client.tasks.results import Task
 
 LEASE_SECONDS = 60.0
 LONGEST_RENEWAL_SECONDS = 5.0

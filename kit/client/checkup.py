@@ -11,15 +11,15 @@ from markupsafe import Markup
 
 from kit import settings, wire
 from kit.client.client import Client
-from kit.client.connection import ONCE_ONLY, READS
 from kit.client.download.links import link_to
-from kit.client.http import Url
-from kit.client.options import Options
+from kit.client.transport.connection import ONCE_ONLY, READS
+from kit.client.transport.http import Url
+from kit.client.transport.options import Options
 from kit.display import Cell, Rows, byte_size, count
 from kit.errors import AuthenticationError, KitError, NotAllowedError, NotFoundError, ServerError
-from kit.evidence.integrity import check_store
-from kit.evidence.names import clean_ticker
-from kit.evidence.store import Store
+from kit.store.integrity import check_store
+from kit.store.names import clean_ticker
+from kit.store.store import Store
 from kit.wire.evidence import ChangesPage, Chunk, File, SearchPage, SnapshotPage
 from kit.wire.gather import CoverageReply, OtherStatus
 from kit.wire.review import SkillList

@@ -10,20 +10,22 @@ import mcp_types
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from kit import wire
-from kit.client import citing, gathering, review
-from kit.client.connection import Connection, reply_text
-from kit.client.endpoints import Endpoint, InProcess, resolve
-from kit.client.evidence import Evidence
-from kit.client.failures import endless
-from kit.client.loop import on_loop
-from kit.client.options import Options, Target, frozen
-from kit.client.paid import tool_reached
-from kit.client.reply import reply_value
-from kit.client.review_skills import SkillsClient
-from kit.client.tasks import TaskClient
-from kit.client.wiki import WikiClient
+from kit.client.evidence import citing
+from kit.client.evidence.helpers import Evidence
+from kit.client.gather import helpers as gathering
+from kit.client.review import helpers as review
+from kit.client.review.skills import SkillsClient
+from kit.client.tasks.helpers import TaskClient
+from kit.client.transport.connection import Connection, reply_text
+from kit.client.transport.endpoints import Endpoint, InProcess, resolve
+from kit.client.transport.failures import endless
+from kit.client.transport.loop import on_loop
+from kit.client.transport.options import Options, Target, frozen
+from kit.client.transport.paid import tool_reached
+from kit.client.transport.reply import reply_value
+from kit.client.wiki.helpers import WikiClient
 from kit.errors import InputError, NotAllowedError, ServerError
-from kit.evidence.store import Store
+from kit.store.store import Store
 
 
 class Client:

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, Field, ValidationError
 
 from kit import settings
-from kit.client.loop import gather, on_loop
-from kit.client.options import Options
 from kit.client.shared import SharedClients
+from kit.client.transport.loop import gather, on_loop
+from kit.client.transport.options import Options
 from kit.errors import InputError, KitError, NotFoundError, ServerTimeoutError, nearest
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ import os
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from kit.client.loop import run_sync
-from kit.client.options import Options
+from kit.client.transport.loop import run_sync
+from kit.client.transport.options import Options
 
 if TYPE_CHECKING:
     from kit.client.client import Client

@@ -18,7 +18,7 @@ from typing import Any
 from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
 import kit
-from kit.client.loop import run_sync
+from kit.client.transport.loop import run_sync
 from kit.errors import InputError
 
 _HELP_SECTIONS = {

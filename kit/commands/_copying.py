@@ -13,8 +13,8 @@ from kit.display import Result, Rows, byte_size, count
 from kit.errors import IncompleteError, InputError, NotAllowedError, NotFoundError
 
 if TYPE_CHECKING:
-    from kit.evidence.copying import Copied
-    from kit.evidence.store import Store
+    from kit.store.copying import Copied
+    from kit.store.store import Store
 
 
 class Copy(Rows["Copied"]):
@@ -78,9 +78,9 @@ def copy(
         destination: The same choice. What it has already is not sent again.
         ticker: Only this company. It can be repeated.
     """
-    from kit.evidence.copying import copy_ticker
-    from kit.evidence.names import clean_ticker
     from kit.progress import progress_bar
+    from kit.store.copying import copy_ticker
+    from kit.store.names import clean_ticker
     from kit.wiki.wiki import Wiki, shelf_of
 
     if session.server:
@@ -113,7 +113,7 @@ def copy(
 
 
 def _store(name: str, *, create: bool) -> Store:
-    from kit.evidence.store import Store
+    from kit.store.store import Store
 
     if "://" in name or name.lower().startswith("s3:"):
         return Store(settings.home(), name, create=create)

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from kit.client.options import Options
 from kit.client.shared import shared
+from kit.client.transport.options import Options
 from kit.commands._words import split_words
 
 if TYPE_CHECKING:
     from kit.client.client import Client
-    from kit.client.snapshot import Snapshot
+    from kit.client.evidence.snapshot import Snapshot
 
 FreeText = Annotated[str, Parameter(allow_leading_hyphen=True)]
 

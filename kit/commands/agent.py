@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import App, Parameter
 
-from kit.client.loop import run_sync
+from kit.client.transport.loop import run_sync
 from kit.commands._session import DEFAULTS, FreeText, Session
 from kit.display import Result, printable
 

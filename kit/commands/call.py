@@ -25,7 +25,7 @@ async def call(tool: str, arguments: str = "", /, *, session: Session = DEFAULTS
     client = await session.client()
     reply = await client.call(tool, values)
     if tool == "gather" and client.in_process and "call_id" in reply:
-        from kit.client.gathering import follow
+        from kit.client.gather.helpers import follow
 
         # The run lives in this process, and would end with the command.
         await follow(client, reply["call_id"], reply["ticker"])

@@ -1,7 +1,7 @@
 from kit.commands._session import DEFAULTS, Session
 from kit.display import Result
 from kit.errors import InputError
-from kit.evidence.names import clean_ticker
+from kit.store.names import clean_ticker
 
 
 async def changes(

@@ -41,7 +41,7 @@ async def review(
         metadata: The skill's inputs, as a JSON object.
         inputs: One input, as NAME=VALUE. Repeat it for more.
     """
-    from kit.client.review import read_text
+    from kit.client.review.helpers import read_text
 
     if (memo is None) == (text is None):
         raise InputError("Give one memo: a file, as in `kit evaluate jev-claims memo.md`, or --text.")

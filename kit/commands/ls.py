@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 from kit.commands._session import DEFAULTS, Session
 from kit.display import Result, Rows, count
-from kit.evidence.names import clean_ticker
-from kit.evidence.storage import overlapped
+from kit.store.names import clean_ticker
+from kit.store.storage import overlapped
 
 if TYPE_CHECKING:
-    from kit.evidence.catalog import Catalog
+    from kit.store.catalog import Catalog
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ async def pin(*tickers: str, version: str | None = None, session: Session = DEFA
         tickers: The companies to pin, or to move to their current versions. Leave them out to list the pins.
         version: An older version, of one ticker.
     """
-    from kit.client.lock import Lock, Pin, Pinned
+    from kit.client.evidence.lock import Lock, Pin, Pinned
 
     if tickers or version:
         return await (await session.client()).evidence.pin(tickers, version=version)

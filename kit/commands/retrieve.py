@@ -2,9 +2,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from kit.analysis.retrieval import DEFAULT_LIMIT
 from kit.commands._session import DEFAULTS, FreeText, Session
 from kit.display import Result
-from kit.evidence.retrieval import DEFAULT_LIMIT
 
 
 async def retrieve(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kit import settings
-from kit.client.loop import run_sync
+from kit.client.transport.loop import run_sync
 from kit.commands._session import DEFAULTS, Session
 from kit.errors import InputError
 
@@ -52,7 +52,7 @@ def serve(
         database: A postgresql:// URL for the task board and gather runs. By default KIT_DATABASE.
         quiet: Write no request log.
     """
-    from kit.client.endpoints import open_workspace
+    from kit.client.transport.endpoints import open_workspace
 
     if "ipykernel" in sys.modules and "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
         raise InputError("A server would hold this kernel for good. Run `kit serve` in a terminal.")
@@ -115,8 +115,8 @@ def _serve_http(
     variable: str | None,
     log: "RequestLog | None",
 ) -> None:
-    from kit.client.tokens import named_token
-    from kit.network import is_loopback
+    from kit.client.transport.tokens import named_token
+    from kit.net.transport import is_loopback
     from kit.server.http.access import TOKEN_FILE, Access, checked_token, kept_token
     from kit.server.http.listener import GRACE_SECONDS, Listener
 

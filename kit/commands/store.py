@@ -15,8 +15,8 @@ from kit.display import Result, Rows, byte_size, count
 from kit.errors import InputError, NotAllowedError, NotFoundError, nearest
 
 if TYPE_CHECKING:
-    from kit.evidence.cleanup import Held
-    from kit.evidence.store import Store
+    from kit.store.cleanup import Held
+    from kit.store.store import Store
 
 store = App(
     help="Show the size of the store, free space in it, or copy it.\n\nExample: `kit store remove NVDA --old`"
@@ -59,21 +59,21 @@ class Contents(Rows["Held"]):
 def _open(session: Session, *, to_remove: bool = True) -> tuple[Store, str | None]:
     """The store, and the server that the user named. No server is contacted."""
     from kit import settings
-    from kit.evidence.store import Store
+    from kit.store.store import Store
 
     target = session.options().target
     bucket = os.environ.get("KIT_STORE", "").strip()
     if bucket and (target or os.environ.get("KIT_URL", "").strip() or "local") == "local":
-        from kit.client.endpoints import team_or_own_store
-        from kit.evidence.bucket.storage import NO_REMOVAL
+        from kit.client.transport.endpoints import team_or_own_store
+        from kit.store.bucket.storage import NO_REMOVAL
 
         if to_remove:
             raise NotAllowedError(f"{NO_REMOVAL} To free space on this machine, unset KIT_STORE first.")
         return team_or_own_store(offline=session.options().offline), None
     if target is None:
         return Store(settings.home()), None
-    from kit.client.loop import run_sync
     from kit.client.shared import shared
+    from kit.client.transport.loop import run_sync
 
     options = session.options()
     client = run_sync(shared.get(options if options.target == "demo" else replace(options, offline=True)))
@@ -86,7 +86,7 @@ def size(*, session: Session = DEFAULTS) -> Result:
 
     Example: `kit store`
     """
-    from kit.evidence.cleanup import Survey, size_of
+    from kit.store.cleanup import Survey, size_of
 
     opened, _ = _open(session, to_remove=False)
     survey = Survey(opened)
@@ -134,8 +134,8 @@ def remove(
         yes: Do not ask.
         dry_run: Only show what would go.
     """
-    from kit.client.lock import Lock
-    from kit.evidence.cleanup import Survey
+    from kit.client.evidence.lock import Lock
+    from kit.store.cleanup import Survey
 
     if not ticker and (version or not old):
         raise InputError("Name a ticker to remove, or use --old for the old versions of all of them.")
@@ -174,7 +174,7 @@ def clean(*, yes: bool = False, dry_run: bool = False, session: Session = DEFAUL
 
 
 def _of_ticker(held: Sequence[Held], ticker: str, version: str | None) -> list[Held]:
-    from kit.evidence.names import clean_ticker
+    from kit.store.names import clean_ticker
 
     ticker = clean_ticker(ticker)
     every = [row for row in held if row.ticker == ticker]
@@ -194,7 +194,7 @@ def _of_ticker(held: Sequence[Held], ticker: str, version: str | None) -> list[H
 
 
 def _carry_out(opened: Store, versions: list[Held], notes: list[str], *, yes: bool, dry_run: bool) -> Result:
-    from kit.evidence import cleanup
+    from kit.store import cleanup
 
     waste = cleanup.Survey(opened).waste(versions)
     if not (versions or waste.blobs or waste.leftovers):

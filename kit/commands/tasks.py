@@ -9,8 +9,8 @@ from kit.display import Result
 from kit.errors import InputError
 
 if TYPE_CHECKING:
-    from kit.client.tasks import TaskClient
-    from kit.client.tasks_results import Task
+    from kit.client.tasks.helpers import TaskClient
+    from kit.client.tasks.results import Task
 
 tasks = App(help="Hand work to agents, take it, and see who is doing what.\n\nExample: `kit tasks`")
 
@@ -162,7 +162,7 @@ async def claim(
         lease: Seconds until it goes back to the queue, unless you ping. By default 300.
         wait: Seconds to wait for a task.
     """
-    from kit.client.tasks_results import Outcome
+    from kit.client.tasks.results import Outcome
 
     task = await (await _board(session)).claim(
         agent, task_id, lease_seconds=lease, task_type=task_type, wait=wait

@@ -32,7 +32,7 @@ def record(home: Path | None, **entry: object) -> None:
 def without_secrets(command: str) -> str:
     """Beside signed URLs, a command line holds secrets as options, headers and the values of variables."""
     if "?" in command:
-        from kit.redaction import redact
+        from kit.net.secrets import redact
 
         command = redact(command)
     for name, value in os.environ.items():

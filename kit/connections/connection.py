@@ -19,7 +19,7 @@ from kit.connections.rules import Destination, check_header, check_request_heade
 from kit.connections.secrets import Secret, redact, redact_bytes, spellings
 from kit.display import byte_size
 from kit.errors import InputError, NotAllowedError, ServerError, ServerTimeoutError, UnreachableError
-from kit.network import is_loopback
+from kit.net.transport import is_loopback
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 REQUEST_OPTIONS = ("params", "headers", "json", "content")

@@ -9,7 +9,7 @@ import httpx
 
 from kit.connections.secrets import Secret
 from kit.errors import InputError, NotAllowedError
-from kit.network import is_loopback
+from kit.net.transport import is_loopback
 
 _CREDENTIAL_NAME = re.compile(
     r"auth(?!or\b)|cookie|token|secret|passw|credential|session|signature|jwt|(?<!idempotency-)key$", re.I

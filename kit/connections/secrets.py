@@ -9,8 +9,8 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote, quote_plus
 
-from kit import redaction
 from kit.errors import AuthenticationError, InputError
+from kit.net import secrets as redaction
 
 # Hiding anything shorter would garble ordinary text and protect nothing.
 SHORTEST_SECRET = 4

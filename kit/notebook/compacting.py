@@ -103,7 +103,7 @@ class CompactionMagics(Magics):
 
 def _run_printing_to(printed: io.StringIO, shell: InteractiveShell, cell: str) -> None:
     """What is not text cannot be compacted, so it is shown as usual."""
-    from kit.redaction import redact
+    from kit.net.secrets import redact
 
     with capture_output(stdout=False, stderr=False) as captured:
         try:

@@ -5,8 +5,8 @@ import inspect
 from collections.abc import Sequence
 from contextlib import suppress
 
-from kit.client.loop import run_sync
 from kit.client.shared import shared
+from kit.client.transport.loop import run_sync
 from kit.commands import application, verb_names
 from kit.errors import KitError
 

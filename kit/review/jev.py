@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from kit import settings
 from kit.errors import KitError
-from kit.redaction import guard_logs, keep_secret, redact
+from kit.net.secrets import guard_logs, keep_secret, redact
 
 if TYPE_CHECKING:
     from typesafe_sdk import AsyncTypeSafeClient, SystemOneResponse, TypeSafeAPIError
@@ -61,7 +61,7 @@ class Jev:
             ) from None
         import httpx2
 
-        from kit.network import is_loopback
+        from kit.net.transport import is_loopback
 
         guard_logs()
         variable = "KIT_JEV_TIMEOUT"

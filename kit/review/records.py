@@ -5,10 +5,10 @@ from typing import Any
 
 from markdown_it.token import Token
 
-from kit.evidence.citations.memo import Memo
-from kit.evidence.citations.uncited import sentences, stand_in
-from kit.evidence.citations.verdict import Verdict
-from kit.evidence.locator import one_line
+from kit.analysis.memos.memo import Memo
+from kit.analysis.memos.uncited import sentences, stand_in
+from kit.analysis.memos.verdict import Verdict
+from kit.analysis.quoting.locator import one_line
 
 MAX_CLAIM = 1500
 

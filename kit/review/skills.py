@@ -11,8 +11,8 @@ import yaml
 
 from kit.documents import decode_text
 from kit.errors import InputError, KitError, NotFoundError, UnreadableError, nearest
-from kit.evidence.names import check_path
 from kit.review.rubric import REVIEW_FILE, Rubric, parse_rubric
+from kit.store.names import check_path
 from kit.wire.evidence import Skipped
 from kit.wire.review import MAIN_FILE, Skill
 

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 from kit import settings
-from kit.evidence import intake
-from kit.evidence.store import Store
+from kit.store import intake
+from kit.store.store import Store
 
 
 def demo_store(home: Path) -> Store:

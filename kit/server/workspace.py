@@ -8,9 +8,9 @@ from typing import Any, TypeVar, cast
 
 from mcp.server.context import ServerRequestContext
 
-from kit.evidence.catalog import LOCAL, Catalog
-from kit.evidence.store import Store
 from kit.server import sessions
+from kit.store.catalog import LOCAL, Catalog
+from kit.store.store import Store
 from kit.wire.evidence import File
 
 Service = TypeVar("Service")

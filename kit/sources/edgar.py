@@ -17,10 +17,10 @@ from pydantic import BeforeValidator, Field
 
 from kit.documents import decode_text
 from kit.errors import KitError, ServerError
-from kit.evidence.storage import write_atomically
 from kit.sources import sec
 from kit.sources.fetcher import Absent
 from kit.sources.source import Item, NothingThere, Source, Visit, by_ticker, listed, provenance
+from kit.store.storage import write_atomically
 
 FORMS = ["10-K", "10-Q", "8-K", "20-F", "DEF 14A"]
 _KINDRED = {"10K": ("10K405", "10KT"), "10Q": ("10QT",), "DEF14A": ("DEFM14A", "DEFC14A", "DEFR14A")}

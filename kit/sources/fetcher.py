@@ -6,11 +6,11 @@ from typing import IO
 
 from kit.connections import Connection, Session, Stream
 from kit.errors import KitError, RateLimitError, ServerError, ServerTimeoutError, UnreachableError
-from kit.evidence.storage import disk_errors
-from kit.network import retry_after
+from kit.net.transport import retry_after
 from kit.sources.error_pages import HEAD_BYTES, why_not_evidence
 from kit.sources.pace import LONGEST_PAUSE, Pace
 from kit.sources.source import Visit
+from kit.store.storage import disk_errors
 
 BACKOFF_SECONDS = (0.5, 1.5, 4.0)
 MAX_FILE_BYTES = 500_000_000

@@ -10,8 +10,8 @@ from pydantic import AfterValidator
 
 from kit import settings
 from kit.errors import InputError, NotAllowedError, NotFoundError
-from kit.evidence.intake import find_files
 from kit.sources.source import Item, NothingThere, Source, Visit
+from kit.store.intake import find_files
 
 BUNDLED_DATA = "{data}"
 

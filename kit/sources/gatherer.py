@@ -10,12 +10,12 @@ from typing import Any
 
 from kit.database import Database
 from kit.errors import InputError, NotFoundError, RateLimitError, StoreError
-from kit.evidence.names import clean_ticker
-from kit.evidence.store import Store
 from kit.sources import manifest
 from kit.sources.harvest import Harvest, explain
 from kit.sources.runs import INTERRUPTED, Runs, timestamp
 from kit.sources.source import Source
+from kit.store.names import clean_ticker
+from kit.store.store import Store
 from kit.wire.gather import CoverageReply, RunRecord, SourceReport, Status
 
 logger = logging.getLogger(__name__)

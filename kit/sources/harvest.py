@@ -16,12 +16,12 @@ from typing import IO
 from kit.connections import redact
 from kit.display import count
 from kit.errors import InputError, KitError, NotAllowedError
-from kit.evidence.intake import CHUNK_BYTES, store_file
-from kit.evidence.names import folders_above
-from kit.evidence.store import Store
 from kit.sources.edgar import Edgar
 from kit.sources.runs import Runs, timestamp
 from kit.sources.source import Item, NothingThere, Source, Visit, provenance
+from kit.store.intake import CHUNK_BYTES, store_file
+from kit.store.names import folders_above
+from kit.store.store import Store
 from kit.wire.evidence import File
 from kit.wire.gather import Problem, SourceReport
 

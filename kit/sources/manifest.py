@@ -9,11 +9,11 @@ from pydantic import ValidationError
 
 from kit.documents import decode_text
 from kit.errors import KitError, NotFoundError, nearest
-from kit.evidence.storage import disk_errors, write_atomically
 from kit.sources.edgar import Edgar
 from kit.sources.folder import Folder
 from kit.sources.source import Source
 from kit.sources.urls import Urls
+from kit.store.storage import disk_errors, write_atomically
 
 FORMAT = 1
 FILE_NAME = "sources.toml"

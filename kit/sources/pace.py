@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from kit.evidence.storage import disk_errors
+from kit.store.storage import disk_errors
 
 LONGEST_PAUSE = 60.0
 

@@ -12,7 +12,7 @@ import sqlalchemy as sql
 from filelock import BaseFileLock, FileLock, Timeout
 
 from kit.database import Database
-from kit.evidence.storage import disk_errors
+from kit.store.storage import disk_errors
 from kit.wire.evidence import File
 from kit.wire.gather import LIVE, RunRecord, SourceReport
 

@@ -9,7 +9,7 @@ from typing import IO, Any, ClassVar
 from pydantic import BaseModel, ConfigDict
 
 from kit.errors import KitError
-from kit.evidence.store import Store
+from kit.store.store import Store
 from kit.wire.evidence import File
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from kit.evidence.bucket.storage import Bucket
+from kit.store.bucket.storage import Bucket
 from kit.wiki.shelf import is_page
 
 FOLDER = "wiki"

@@ -9,7 +9,7 @@ import yaml
 
 from kit.documents import decode_text
 from kit.errors import InputError, UnreadableError
-from kit.evidence.names import clean_ticker
+from kit.store.names import clean_ticker
 from kit.wiki.front_matter import as_yaml
 
 MAX_PAGE_BYTES = 2_000_000

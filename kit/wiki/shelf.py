@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from kit.evidence.storage import Folder, disk_errors, write_atomically
+from kit.store.storage import Folder, disk_errors, write_atomically
 from kit.wiki.page import MAX_PAGE_BYTES
 
 SECOND = 1_000_000_000

@@ -19,10 +19,10 @@ from kit.errors import (
     UnreadableError,
     nearest,
 )
-from kit.evidence.bucket.storage import Bucket
-from kit.evidence.names import clean_ticker
-from kit.evidence.storage import BucketError, overlapped
-from kit.evidence.store import Store
+from kit.store.bucket.storage import Bucket
+from kit.store.names import clean_ticker
+from kit.store.storage import BucketError, overlapped
+from kit.store.store import Store
 from kit.wiki.bucket_shelf import BucketShelf
 from kit.wiki.index import PageIndex
 from kit.wiki.page import MAX_PAGE_BYTES, Edge, Page, parse_page, revision_of

@@ -19,7 +19,7 @@ from pydantic import (
 from pydantic_core import core_schema
 
 from kit.errors import NotFoundError, ServerError
-from kit.redaction import redact
+from kit.net.secrets import redact
 
 SERVER_NAME = "evidence-kit"
 

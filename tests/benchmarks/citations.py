@@ -5,11 +5,11 @@ import random
 from functools import partial
 
 import kit
+from kit.analysis.quoting.citation import citation_at
 from kit.documents import extract
-from kit.evidence.quoting import citation_at
 from kit.server.workspace import Workspace
 from tests.benchmarks.timing import SHARED, median_seconds_awaiting, require_filings, scratch_home
-from tests.remote.serving import serving
+from tests.client.transport.serving import serving
 
 CITATIONS = 100
 

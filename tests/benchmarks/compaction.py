@@ -16,15 +16,15 @@ from pathlib import Path
 from bpe_openai import get_encoding
 
 from kit import connect
-from kit.client.loop import run_sync
+from kit.client.transport.loop import run_sync
 from kit.compact.engine import compact
 from kit.compact.tokens import estimate_tokens
-from kit.evidence.store import Store
 from kit.server.workspace import Workspace
+from kit.store.store import Store
 from tests.benchmarks.compaction_outputs import build_project, cases, run
 from tests.benchmarks.timing import SHARED
+from tests.client.transport.serving import serving
 from tests.kernel import Kernel
-from tests.remote.serving import serving
 
 O200K = get_encoding("o200k_base")
 

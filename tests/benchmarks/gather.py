@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 import kit
-from kit.evidence import intake
-from kit.evidence.store import Store
+from kit.store import intake
+from kit.store.store import Store
 from tests.sources.conftest import IDENTITY, FakeEdgar
 
 FILINGS = 40

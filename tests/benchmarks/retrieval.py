@@ -18,8 +18,8 @@ from statistics import median
 from time import perf_counter
 
 import kit
-from kit.evidence.retrieval.passages import cut
-from kit.evidence.retrieval.words import STOP_WORDS, terms
+from kit.analysis.retrieval.passages import cut
+from kit.analysis.retrieval.words import STOP_WORDS, terms
 from tests.benchmarks import recall
 from tests.conftest import SHARED
 

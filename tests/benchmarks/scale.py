@@ -18,9 +18,9 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 import kit
-from kit.evidence.blobs import blob_key
-from kit.evidence.storage import overlapped, write_atomically
-from kit.evidence.store import Store
+from kit.store.blobs import blob_key
+from kit.store.storage import overlapped, write_atomically
+from kit.store.store import Store
 from kit.wire.evidence import File
 from tests.benchmarks.timing import scratch_home
 from tests.stores import bucket_environment

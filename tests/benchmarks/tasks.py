@@ -22,9 +22,9 @@ from filelock import FileLock
 from mcp.server.lowlevel import Server
 
 from kit.database import Database
-from kit.evidence.store import Store
 from kit.server.app import build_server
 from kit.server.workspace import Workspace
+from kit.store.store import Store
 from kit.tasks import statefile
 from kit.tasks.board import Board
 from tests.databases import postgres_schema

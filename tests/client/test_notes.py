@@ -1,6 +1,6 @@
 import pytest
 
-from kit.client.matches import Matches
+from kit.client.evidence.matches import Matches
 from kit.wire.evidence import Skipped
 
 

@@ -5,10 +5,10 @@ import pytest
 import kit
 from kit.client.proxy import call_upstream, close_upstreams
 from kit.errors import InputError, NotAllowedError, ServerTimeoutError
-from kit.evidence.store import Store
 from kit.server.workspace import Workspace
+from kit.store.store import Store
+from tests.client.transport.serving import serving
 from tests.plain_server import HANG, PlainServer
-from tests.remote.serving import serving
 
 pytestmark = pytest.mark.anyio
 

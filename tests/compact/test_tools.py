@@ -7,10 +7,10 @@ import kit
 from kit.compact import search as searching
 from kit.compact.tokens import estimate_tokens
 from kit.errors import InputError, NotAllowedError, UnreadableError
-from kit.evidence.store import Store
 from kit.server.workspace import Workspace
 from kit.settings import bundled_data
-from tests.remote.serving import serving
+from kit.store.store import Store
+from tests.client.transport.serving import serving
 
 pytestmark = pytest.mark.anyio
 

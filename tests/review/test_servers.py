@@ -5,10 +5,10 @@ import pytest
 
 import kit
 from kit.errors import NotAllowedError
-from kit.evidence.store import Store
 from kit.server.workspace import Workspace
+from kit.store.store import Store
+from tests.client.transport.serving import serving
 from tests.plain_server import PlainServer
-from tests.remote.serving import serving
 from tests.review.conftest import EVIDENCE
 
 pytestmark = pytest.mark.anyio

@@ -8,9 +8,9 @@ from urllib.request import urlopen
 import mcp
 import pytest
 
-from kit.evidence import intake
 from kit.server.app import build_server
 from kit.server.workspace import Workspace
+from kit.store import intake
 from tests.files import write_files
 from tests.stores import open_store, store_url  # noqa: F401
 

@@ -1,7 +1,7 @@
 import pytest
 
 import kit
-from kit.client import gathering
+from kit.client.gather import helpers as gathering
 from kit.errors import KitError, NotAllowedError
 from tests.plain_server import DROP, PlainServer, Response
 

@@ -6,9 +6,9 @@ import mcp
 import mcp_types
 import pytest
 
-from kit.evidence.store import Store
 from kit.server.app import build_server
 from kit.server.workspace import Workspace
+from kit.store.store import Store
 from tests.databases import database_url  # noqa: F401
 
 

@@ -6,12 +6,12 @@ import pytest
 from mcp.client.sse import sse_client
 
 import kit
-from kit.client.tasks import WaitTimeoutError
+from kit.client.tasks.helpers import WaitTimeoutError
 from kit.errors import ConflictError, NotAllowedError, NotFoundError, ServerError, UnreachableError
-from kit.evidence.store import Store
 from kit.server.workspace import Workspace
+from kit.store.store import Store
+from tests.client.transport.serving import serving
 from tests.plain_server import DROP, PlainServer
-from tests.remote.serving import serving
 from tests.tasks.conftest import Agent, mcp_client
 
 pytestmark = pytest.mark.anyio

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 import kit
-from kit.evidence.store import Store
 from kit.server.workspace import Workspace
-from tests.remote.serving import serving
+from kit.store.store import Store
+from tests.client.transport.serving import serving
 
 pytestmark = pytest.mark.anyio
 FULL = pytest.param(8, 2000, marks=[pytest.mark.slow, pytest.mark.timeout(400)])

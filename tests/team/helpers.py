@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from kit.evidence import intake
+from kit.store import intake
 from tests.files import write_files
 from tests.kernel import wait_until
 

@@ -17,11 +17,11 @@ import pytest
 
 import kit
 from kit.errors import ConflictError, NotFoundError, StoreError
-from kit.evidence import intake
-from kit.evidence.storage import BucketError, Folder
-from kit.evidence.store import Store
 from kit.server.workspace import Workspace
-from tests.remote.serving import serving
+from kit.store import intake
+from kit.store.storage import BucketError, Folder
+from kit.store.store import Store
+from tests.client.transport.serving import serving
 from tests.stores import open_store
 from tests.team.helpers import Cable, add, contents
 
@@ -156,7 +156,7 @@ async def test_warm_pinned_calls_need_no_bucket_and_cold_ones_fail_plainly(cable
 
 
 def test_after_one_call_hangs_the_next_fails_at_once(cable, monkeypatch):
-    from kit.evidence.bucket import objects
+    from kit.store.bucket import objects
 
     for name in ("READ_SECONDS", "CONNECT_SECONDS", "REST_SECONDS"):
         monkeypatch.setattr(objects, name, 0.5)

@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from kit.evidence.blobs import Blobs, blob_key
-from kit.evidence.storage import BucketError
-from kit.evidence.store import Store
+from kit.store.blobs import Blobs, blob_key
+from kit.store.storage import BucketError
+from kit.store.store import Store
 from kit.wiki.wiki import Wiki, shelf_of
 from tests.team.helpers import add, contents
 

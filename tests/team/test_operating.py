@@ -12,11 +12,11 @@ import pytest
 
 import kit
 from kit.errors import AuthenticationError, InputError, NotAllowedError, RateLimitError, StoreError
-from kit.evidence.catalog import Catalog
 from kit.server.http import health
 from kit.server.http.access import Access
 from kit.server.http.listener import Listener
 from kit.server.workspace import Workspace
+from kit.store.catalog import Catalog
 from tests.kernel import wait_until
 from tests.stores import open_store
 from tests.team.helpers import READ_TOKEN, TOKEN, Cable, add, replica

@@ -8,7 +8,7 @@ import pytest
 
 import kit
 from kit.errors import ConflictError, IncompleteError, ServerError
-from kit.evidence.store import Store
+from kit.store.store import Store
 from tests.stores import open_store
 from tests.team.helpers import TOKEN, add, contents, replica
 

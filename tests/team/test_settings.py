@@ -3,7 +3,7 @@
 import pytest
 
 from kit.errors import InputError, NotAllowedError
-from kit.evidence.bucket.address import Address
+from kit.store.bucket.address import Address
 from tests.stores import without_aws_settings
 
 

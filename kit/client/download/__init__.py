@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from kit.client.loop import on_loop
+from kit.client.transport.loop import on_loop
 
 if TYPE_CHECKING:
     from kit.client.download.report import Report
-    from kit.client.snapshot import Snapshot
+    from kit.client.evidence.snapshot import Snapshot
 
 
 @on_loop

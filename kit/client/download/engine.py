@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
+from kit.client.download.fetch import connections
 from kit.client.download.hosts import Hosts
 from kit.client.download.landing import SMALL_BYTES, land
 from kit.client.download.links import Links
 from kit.client.download.sinks import Memory, Partial
 from kit.client.download.transfer import Transfer
-from kit.client.endpoints import Command
-from kit.client.fetch import connections
+from kit.client.transport.endpoints import Command
 from kit.wire.evidence import File
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from pathlib import Path, PurePosixPath
 
 from kit.errors import NotAllowedError
-from kit.evidence.storage import disk_errors
+from kit.store.storage import disk_errors
 from kit.wire.evidence import File
 
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$')

@@ -23,7 +23,7 @@ from kit.errors import (
     ServerTimeoutError,
     UnreachableError,
 )
-from kit.network import certificates, retry_after
+from kit.net.transport import certificates, retry_after
 
 CONNECT_SECONDS = 10
 FIRST_PAUSE_SECONDS = 0.2

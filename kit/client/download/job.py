@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kit.client.download import report
+from kit.client.download.fetch import connections, fewer_collections
 from kit.client.download.folder import Names, TickerFolder, legal
 from kit.client.download.hosts import LapsedError, TransientError
 from kit.client.download.placing import Placer
 from kit.client.download.report import Outcome, Report
-from kit.client.fetch import connections, fewer_collections
-from kit.client.loop import gather
+from kit.client.transport.loop import gather
 from kit.errors import (
     AuthenticationError,
     ConflictError,
@@ -30,15 +30,15 @@ from kit.errors import (
     StoreError,
     UnreachableError,
 )
-from kit.evidence import workers
-from kit.evidence.inventory import Inventory
-from kit.evidence.names import check_path
 from kit.progress import progress_bar
+from kit.store import scratch as workers
+from kit.store.inventory import Inventory
+from kit.store.names import check_path
 from kit.wire.evidence import File, SnapshotPage
 
 if TYPE_CHECKING:
     from kit.client.client import Client
-    from kit.client.snapshot import Snapshot
+    from kit.client.evidence.snapshot import Snapshot
 
 TICKERS_AT_ONCE = 8
 HOPELESS_FAILURES = 20

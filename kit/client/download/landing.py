@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from kit.evidence.storage import disk_errors
+from kit.store.storage import disk_errors
 
 # Waiting for the disk would cost a small file more than fetching it again after a power cut.
 SMALL_BYTES = 1 << 18

@@ -16,9 +16,9 @@ from kit.client.download import report
 from kit.client.download.folder import Found, TickerFolder, examine, folded
 from kit.client.download.landing import SMALL_BYTES, land
 from kit.errors import ConflictError, InputError, IntegrityError, NotFoundError
-from kit.evidence import workers
-from kit.evidence.names import check_path
-from kit.evidence.storage import disk_errors, move
+from kit.store import scratch as workers
+from kit.store.names import check_path
+from kit.store.storage import disk_errors, move
 from kit.wire.evidence import File
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ import httpx
 from kit.client.download.hosts import LapsedError, TransientError, pause
 from kit.client.download.links import Link, Links
 from kit.client.download.sinks import BUFFER_BYTES, Sink
-from kit.client.loop import gather
+from kit.client.transport.loop import gather
 from kit.errors import (
     IntegrityError,
     KitError,
@@ -28,7 +28,7 @@ from kit.errors import (
     ServerTimeoutError,
     UnreachableError,
 )
-from kit.evidence.blobs import check_arrival
+from kit.store.blobs import check_arrival
 from kit.wire.evidence import Chunk, File
 
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 
 from kit.errors import InputError, NotAllowedError
-from kit.evidence.storage import disk_errors
-from kit.network import is_loopback
-from kit.redaction import keep_secret
+from kit.net.secrets import keep_secret
+from kit.net.transport import is_loopback
+from kit.store.storage import disk_errors
 
 TOKEN_FILE = "server-token"
 FULL, READ = "full", "read"

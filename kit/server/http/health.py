@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from kit.errors import KitError
-from kit.redaction import redact
+from kit.net.secrets import redact
 from kit.server.database import database
 from kit.server.http.load import RETRY_SECONDS
 from kit.server.http.log import RequestLog

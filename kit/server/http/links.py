@@ -11,9 +11,9 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 
 from kit.errors import KitError, NotFoundError
-from kit.evidence.store import Store
 from kit.server.http.access import Access, refusal
 from kit.server.workspace import Call
+from kit.store.store import Store
 from kit.wire.evidence import File
 
 # A filing is untrusted HTML, so a browser must save it and not run it.

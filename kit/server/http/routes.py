@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kit import settings
 from kit.errors import RateLimitError
-from kit.redaction import guard_logs
+from kit.net.secrets import guard_logs
 from kit.server.http.access import FULL, READ, Access, refusal
 from kit.server.http.health import Health
 from kit.server.http.links import Links

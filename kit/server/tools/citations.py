@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from kit.evidence.citations import checking, citing
-from kit.evidence.citations.memo import MAX_MEMO, Memo
-from kit.evidence.citations.sources import Sources
+from kit.analysis.memos import checking
+from kit.analysis.memos.memo import MAX_MEMO, Memo
+from kit.analysis.memos.sources import Sources
+from kit.analysis.quoting import citing
 from kit.server.tool import Ticker, tool
 from kit.server.tools.evidence import Prefix, Version
 from kit.server.workspace import Call

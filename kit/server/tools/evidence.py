@@ -8,13 +8,13 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from kit.analysis import search
+from kit.analysis.quoting.locator import Locator
 from kit.documents import EXTRACTOR_VERSION, MAX_DOCUMENT_BYTES, Anchor, Phrase
 from kit.errors import InputError, NotFoundError, UnreadableError
-from kit.evidence import search
-from kit.evidence.locator import Locator
-from kit.evidence.names import clean_ticker
 from kit.server.tool import Ticker, tool
 from kit.server.workspace import Call
+from kit.store.names import clean_ticker
 from kit.wire.evidence import File
 
 URL_SECONDS = 15 * 60

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from kit.analysis import filings as filters
 from kit.errors import InputError
-from kit.evidence import filters
 from kit.server.tool import Form, Ticker, Year, tool
 from kit.server.workspace import Call
 
@@ -45,7 +45,7 @@ def kit_facts(
     """The numbers that a company's filings tag with XBRL: exact values with scale and sign applied, each
     with a `markdown` citation to paste into a memo. A filing has over a thousand, so name a concept.
     Anything under `skipped` was not read."""
-    from kit.evidence.figures.facts import FactRows, facts_in
+    from kit.analysis.figures.facts import FactRows, facts_in
 
     if series and not concept:
         raise InputError("A series needs a concept, such as Revenues.")

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import Field
 
 from kit.errors import NotAllowedError
-from kit.evidence.catalog import LOCAL
-from kit.evidence.names import clean_ticker
 from kit.server.database import database
 from kit.server.tool import Ticker, tool
 from kit.server.workspace import Call, Workspace
+from kit.store.catalog import LOCAL
+from kit.store.names import clean_ticker
 
 if TYPE_CHECKING:
     from kit.sources.gatherer import Gatherer

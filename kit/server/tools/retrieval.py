@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from kit.evidence import filters
-from kit.evidence.retrieval import DEFAULT_LIMIT
+from kit.analysis import filings as filters
+from kit.analysis.retrieval import DEFAULT_LIMIT
 from kit.server.tool import Form, Ticker, Year, tool
 from kit.server.tools.evidence import Prefix, Version
 from kit.server.workspace import Call
@@ -27,7 +27,7 @@ def kit_retrieve(
     """The passages of a company's files that best answer a question, best first, each with a locator. Use it
     when you do not know the filing's own wording; it knows metrics, statements and fiscal periods. To quote
     part of a passage, pass those words to kit_cite. Files under `skipped` were not searched."""
-    from kit.evidence.retrieval import retriever
+    from kit.analysis.retrieval import retriever
 
     inventory = call.catalog.inventory(ticker, version)
     files = filters.select_by_content(call.store, inventory.under(path), form=form, year=year)

@@ -32,8 +32,8 @@ def _library(workspace: Workspace) -> "Library":
 
 def _ledger(workspace: Workspace) -> "Ledger":
     from kit.database import Database
-    from kit.evidence.storage import disk_errors
     from kit.review.usage import Ledger
+    from kit.store.storage import disk_errors
 
     # Money spent from the demo is real, so its record must outlast the demo's store.
     home = settings.home()

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from kit.errors import InputError
-from kit.evidence.names import clean_ticker
 from kit.server.database import database
 from kit.server.tool import tool
 from kit.server.workspace import Call, Workspace
+from kit.store.names import clean_ticker
 from kit.tasks.agents import MAX_NAME_LENGTH, Caller, clean_name
 from kit.wire.tasks import LEASE_SECONDS, MAX_WAIT_SECONDS, MIN_LEASE_SECONDS, Status, TaskType, plain_status
 

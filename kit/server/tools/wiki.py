@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import Field
 
 from kit.documents import decode_text
-from kit.evidence.names import clean_ticker
 from kit.server.tool import Ticker, tool
 from kit.server.workspace import Call, Workspace
+from kit.store.names import clean_ticker
 
 if TYPE_CHECKING:
     from kit.wiki.page import Edge, Page

@@ -1,0 +1,1 @@
+"""Everything that is worked out from stored bytes."""

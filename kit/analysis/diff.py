@@ -1,0 +1,142 @@
+"""The passages that differ between two filings, each with a citation on both sides."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from markupsafe import Markup
+
+from kit.analysis.document import Document
+from kit.analysis.quoting.citation import Citation, citation_at
+from kit.display import Cell, Rows
+from kit.documents.differences import Difference, find_differences, word_edits
+from kit.documents.sentences import Sentence, find_sentences
+
+_MARKS = {
+    "same": (Markup("{}"), "{}"),
+    "removed": (Markup("<del>{}</del>"), "[-{}-]"),
+    "added": (Markup("<ins>{}</ins>"), "{{+{}+}}"),
+}
+
+
+class ChangedPassage:
+    """`change` is "added", "removed" or "reworded". `old` and `new` are citations, or None."""
+
+    def __init__(self, old: Document, new: Document, difference: Difference) -> None:
+        self._documents = old, new
+        self._difference = difference
+        self.old_text, self.new_text = (" ".join(s.text for s in side) or None for side in difference)
+        self.change = "added" if not difference.old else "removed" if not difference.new else "reworded"
+
+    @cached_property
+    def old(self) -> Citation | None:
+        return _cite(self._documents[0], self._difference.old)
+
+    @cached_property
+    def new(self) -> Citation | None:
+        return _cite(self._documents[1], self._difference.new)
+
+    @property
+    def text(self) -> str:
+        """The new wording, or the old where the passage is gone."""
+        return self.new_text or self.old_text or ""
+
+    @property
+    def old_locator(self) -> str | None:
+        return self.old.locator if self.old else None
+
+    @property
+    def new_locator(self) -> str | None:
+        return self.new.locator if self.new else None
+
+    def marked(self) -> Cell:
+        """The passage with its removed and added words marked."""
+        html, plain = [], []
+        for kind, words in word_edits(self.old_text or "", self.new_text or ""):
+            space = " " if words != words.lstrip() else ""
+            html.append(space + _MARKS[kind][0].format(words.lstrip()))
+            plain.append(space + _MARKS[kind][1].format(words.lstrip()))
+        return Cell(Markup().join(html), "".join(plain))
+
+    def __repr__(self) -> str:
+        return f"<{self.change}: {self.marked()}>"
+
+
+def _cite(document: Document, sentences: Sequence[Sentence]) -> Citation | None:
+    return citation_at(document, sentences[0].start, sentences[-1].end) if sentences else None
+
+
+class Diff(Rows[ChangedPassage]):
+    columns = {
+        "change": "str",
+        "old_text": "str",
+        "new_text": "str",
+        "old_locator": "str",
+        "new_locator": "str",
+    }
+
+    def __init__(
+        self, old: Document, new: Document, passages: Sequence[ChangedPassage], section: str | None
+    ) -> None:
+        super().__init__(passages)
+        self.old = old
+        self.new = new
+        self.section = section
+
+    def _only(self, change: str) -> Diff:
+        return Diff(self.old, self.new, [row for row in self if row.change == change], self.section)
+
+    @property
+    def added(self) -> Diff:
+        return self._only("added")
+
+    @property
+    def removed(self) -> Diff:
+        return self._only("removed")
+
+    @property
+    def reworded(self) -> Diff:
+        return self._only("reworded")
+
+    def to_json(self) -> Any:
+        return {
+            "old": {"version": self.old.version, "path": self.old.path},
+            "new": {"version": self.new.version, "path": self.new.path},
+            "section": self.section,
+            "changes": [self._record(row) for row in self],
+        }
+
+    def _title(self) -> str:
+        counts = Counter(row.change for row in self)
+        summary = ", ".join(
+            f"{counts[kind]:,} {kind}" for kind in ("added", "removed", "reworded") if counts[kind]
+        )
+        old, new = self.old, self.new
+        before = old.path if old.version == new.version else f"{old.path} at {old.version}"
+        scope = f"{self.section} from" if self.section else "From"
+        return f"{scope} {before} to {new.path} in {new.ticker} at {new.version}: {summary or 'no changes'}"
+
+    def _cells(self, rows: Sequence[ChangedPassage]) -> list[dict[str, object]]:
+        return [{"change": row.change, "passage": row.marked()} for row in rows]
+
+    def _notes(self, limit: int | None) -> list[str]:
+        unread = [
+            f"Not compared: pages of {document.path} that are images ({', '.join(map(str, pages))})."
+            for document in (self.old, self.new)
+            if (pages := document.content.unread_pages)
+        ]
+        return unread + super()._notes(limit)
+
+
+def compare(old: Document, new: Document, section: str | None = None) -> Diff:
+    """Compare two documents, or the same section of each."""
+    items = [document.sections[section] if section else None for document in (old, new)]
+    sentences = [
+        find_sentences(document.content, item.start, item.end) if item else find_sentences(document.content)
+        for document, item in zip((old, new), items, strict=True)
+    ]
+    passages = [ChangedPassage(old, new, difference) for difference in find_differences(*sentences)]
+    return Diff(old, new, passages, f"Item {items[1].item} ({items[1].title})" if items[1] else None)

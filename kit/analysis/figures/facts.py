@@ -1,0 +1,189 @@
+"""The inline-XBRL facts of some files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from kit.analysis.figures.cache import Packed, tagged_in
+from kit.analysis.figures.fact import Fact, Filing
+from kit.analysis.figures.names import Dimensions, concepts_named, has_members, is_named, wanted_members
+from kit.analysis.figures.periods import named_kind
+from kit.analysis.figures.results import Figures, amount
+from kit.analysis.quoting.locator import Locator
+from kit.display import count
+from kit.documents import Anchor
+from kit.errors import NotFoundError, UnreadableError, nearest
+from kit.store.inventory import Inventory
+from kit.store.store import Store
+from kit.wire.evidence import File, Skipped
+
+if TYPE_CHECKING:
+    from kit.analysis.figures.series import Series
+
+_NEVER_TAGGED = (
+    *(".pdf", ".csv", ".tsv", ".json", ".jsonl", ".md", ".xls", ".xlsx", ".docx", ".pptx", ".zip"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".mp3", ".mp4", ".parquet"),
+)
+
+
+class UnreadFact(Skipped):
+    """A tagged number whose value is not certain, such as one in an unknown format."""
+
+    concept: str
+    text: str
+    locator: str
+
+
+class FactRows(Figures[Fact]):
+    columns = {
+        "concept": "str",
+        "value": "float64",
+        "unit": "str",
+        "period": "str",
+        "period_start": "datetime64[s]",
+        "period_end": "datetime64[s]",
+        "dimensions": "object",
+        "decimals": "Int64",
+        "path": "str",
+        "locator": "str",
+        "markdown": "str",
+    }
+
+
+class Facts(FactRows):
+    """In the order of the files, and of the numbers in each. A repeated number is listed each time."""
+
+    def where(
+        self,
+        concept: str | None = None,
+        *,
+        period: str | None = None,
+        unit: str | None = None,
+        dimensions: Dimensions | None = None,
+    ) -> Self:
+        """The facts that fit. `dimensions={}` keeps those that have none. Raises if no fact fits."""
+        if concept is None and period is None and unit is None and dimensions is None:
+            return self
+        facts = self._rows
+        try:
+            if not facts:
+                raise NotFoundError("These files have no inline XBRL facts. Try their tables.")
+            if concept is not None:
+                concepts = concepts_named(concept, (fact.concept for fact in facts))
+                facts = [fact for fact in facts if fact.concept in concepts]
+            if dimensions is not None:
+                facts = _with_members(facts, wanted_members(dimensions))
+            if unit is not None:
+                facts = _having(facts, "unit", unit, lambda fact: fact.unit)
+            if period is not None:
+                facts = _having(facts, "period", named_kind(period), lambda fact: fact.period)
+        except NotFoundError as error:
+            unread = [f"Not read: {entry.path}. {entry.reason}" for entry in self.skipped[:3]]
+            raise NotFoundError(" ".join([str(error), *unread])) from None
+        fewer = self.only(facts)
+        if concept is not None:
+            fewer.skipped = [
+                s for s in self.skipped if not isinstance(s, UnreadFact) or s.concept in concepts
+            ]
+        return fewer
+
+    def series(
+        self,
+        concept: str,
+        *,
+        period: str | None = None,
+        unit: str | None = None,
+        dimensions: Dimensions | None = None,
+    ) -> Series:
+        """One value for each period. See `Snapshot.series`."""
+        from kit.analysis.figures.series import series_of
+
+        return series_of(self.where(concept, period=period, unit=unit, dimensions=dimensions or {}))
+
+    def to_json(self) -> Any:
+        return self._json(facts=[fact.to_json() for fact in self])
+
+    def _title(self) -> str:
+        return f"{count(len(self), 'fact')} {self._source()}"
+
+    def _cells(self, rows: Sequence[Fact]) -> list[dict[str, object]]:
+        several = len({fact.filing for fact in self}) > 1
+        return [
+            {
+                "concept": fact.concept,
+                "value": amount(fact.amount),
+                "unit": fact.unit,
+                "period": fact.when,
+                "dimensions": ", ".join(fact.dimensions.values()),
+                **({"path": fact.path} if several else {}),
+            }
+            for fact in rows
+        ]
+
+
+def _having(facts: list[Fact], what: str, typed: str, read: Callable[[Fact], str]) -> list[Fact]:
+    if found := [fact for fact in facts if read(fact).lower() == typed.lower()]:
+        return found
+    raise NotFoundError(
+        f"No such fact has the {what} {typed!r}. {nearest(typed, sorted(set(map(read, facts))), 8)}"
+    )
+
+
+def _with_members(facts: list[Fact], wanted: list[tuple[str, str]]) -> list[Fact]:
+    found = [
+        fact for fact in facts if (has_members(fact.dimensions, wanted) if wanted else not fact.dimensions)
+    ]
+    if found:
+        return found
+    members = sorted({member for fact in facts for member in fact.dimensions.values()})
+    typed = ", ".join(member for _, member in wanted)
+    problem = (
+        f"No such fact has the member {typed}." if wanted else "Each such fact has dimensions, so name one."
+    )
+    raise NotFoundError(f"{problem} {nearest(typed, members, 8)}")
+
+
+def may_have_facts(files: Iterable[File]) -> list[File]:
+    return [file for file in files if not file.path.lower().endswith(_NEVER_TAGGED)]
+
+
+def facts_in(store: Store, inventory: Inventory, files: Sequence[File], about: str | None = None) -> Facts:
+    """`about` spares reading other concepts. If none has that name, all are read, to name the nearest."""
+    facts: list[Fact] = []
+    skipped: list[Skipped] = []
+    untagged = {file.path: file for file in files}
+    tagged: list[tuple[Filing, Packed]] = []
+    for file in may_have_facts(files):
+        try:
+            packed = tagged_in(store, file)
+            if packed.by_concept:
+                tagged.append((Filing(store, inventory, file), packed))
+        except (UnreadableError, NotFoundError) as error:
+            skipped.append(Skipped(path=file.path, reason=str(error)))
+            del untagged[file.path]
+            continue
+        if packed.contexts or packed.unread:
+            del untagged[file.path]
+        for concept, text, reason, *in_bytes in packed.unread:
+            place = Locator(
+                inventory.ticker, inventory.version, file.path, file.sha256, Anchor("bytes", *in_bytes)
+            )
+            reason = f"{concept}, shown as “{text}”. {reason}"
+            skipped.append(
+                UnreadFact(path=file.path, reason=reason, concept=concept, text=text, locator=str(place))
+            )
+    known = {name for _, packed in tagged for name in packed.by_concept}
+    wanted = {name for name in known if about and is_named(name, about)} or known
+    for filing, packed in tagged:
+        facts += [Fact(filing, number, packed.contexts[number.context]) for number in packed.numbers(wanted)]
+    result = Facts(facts, inventory, skipped)
+    # Among tagged filings, only an untagged report leaves a gap worth naming.
+    if paths := [path for path, file in untagged.items() if not facts or _is_report(file)]:
+        more = f" and {len(paths) - 3:,} more" if len(paths) > 3 else ""
+        result.remarks = [f"No inline XBRL in {', '.join(paths[:3])}{more}."]
+    return result
+
+
+def _is_report(file: File) -> bool:
+    return (file.form or "").startswith(("10-K", "10-Q", "20-F", "40-F"))

@@ -1,0 +1,209 @@
+"""One table, and the citation of each of its rows."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from kit.analysis.figures.fact import json_number
+from kit.analysis.figures.results import amount
+from kit.analysis.quoting.citation import Citable, Citation, citation_at
+from kit.display import Rows, count
+from kit.documents import fold
+from kit.documents.tables import Cell, Column, Kind, Line, Tidy
+from kit.errors import NotFoundError, nearest
+
+if TYPE_CHECKING:
+    import pandas
+
+    from kit.analysis.document import Document
+    from kit.analysis.figures.facts import Facts
+
+_DTYPES = {"number": "float64", "date": "datetime64[s]", "text": "str"}
+_BESIDE = {" (low)": "float64", " (high)": "float64", " (unit)": "str", " (text)": "str"}
+_FORMULA = re.compile(r"[=+\-@\t\r]")
+
+
+def _entries(column: Column, cell: Cell | None) -> dict[str, Any]:
+    """A cell's value under its column's name, and beside it whatever a number alone would lose."""
+    entries: dict[str, Any] = {column.name: cell and (cell.text if column.type == "text" else cell.value)}
+    if column.has_ranges:
+        ends = (cell.bounds or (cell.value, cell.value)) if cell else (None, None)
+        entries[f"{column.name} (low)"], entries[f"{column.name} (high)"] = ends
+    if column.mixed_units:
+        entries[f"{column.name} (unit)"] = (cell and cell.unit) or None
+    if column.has_words:
+        entries[f"{column.name} (text)"] = cell.text if cell and cell.kind is Kind.TEXT else None
+    return entries
+
+
+def _dtypes(columns: list[Column]) -> dict[str, str]:
+    return {
+        name: _BESIDE.get(name.removeprefix(column.name), _DTYPES[column.type])
+        for column in columns
+        for name in _entries(column, None)
+    }
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.isoformat().removesuffix("T00:00:00")
+    return json_number(value) if isinstance(value, Decimal) else value
+
+
+class TableRow(Citable):
+    """`row[name]` is the value in a column, as printed. `cells` has each one's text, unit and footnote."""
+
+    def __init__(self, table: Table, line: Line) -> None:
+        self._table, self._line = table, line
+        self.cells, self.section = line.cells, line.section
+
+    @property
+    def label(self) -> str:
+        return self.cells[0].text if self.cells[0] else ""
+
+    @property
+    def values(self) -> dict[str, Any]:
+        values = {}
+        for column, cell in zip(self._table.headings, self.cells, strict=True):
+            values.update(_entries(column, cell))
+        return values
+
+    def __getitem__(self, column: str | int) -> Any:
+        values = self.values
+        if isinstance(column, int):
+            return values[self._table.headings[column].name]
+        return values[_one_of(column, list(values), "column")]
+
+    @property
+    def facts(self) -> Facts:
+        """The XBRL facts in this row, those inside its label included: scaled, with concept and period."""
+        facts = self._table.document.facts
+        return facts.only(
+            fact for fact in facts if not fact.hidden and self._line.start <= fact.start < self._line.end
+        )
+
+    @cached_property
+    def citation(self) -> Citation:
+        return citation_at(self._table.document, self._line.start, self._line.end)
+
+    def to_json(self) -> Any:
+        values = {name: _plain(value) for name, value in self.values.items()}
+        return {"values": values, "section": self.section, "locator": self.locator, "markdown": self.markdown}
+
+    def _title(self) -> str:
+        pairs = zip(self._table.headings[1:], self.cells[1:], strict=True)
+        return "; ".join(
+            filter(None, [self.label, *(f"{column.name}: {cell.text}" for column, cell in pairs if cell)])
+        )
+
+
+class Table(Rows[TableRow]):
+    """Values are as printed. Multiply by `scale`, minding any exception that `scale_note` makes."""
+
+    def __init__(self, document: Document, tidy: Tidy) -> None:
+        self.document, self._tidy = document, tidy
+        self.path, self.title = document.path, tidy.title
+        self.scale, self.scale_note = tidy.scale, tidy.scale_note
+        self.headings = tidy.columns
+        self.columns = _dtypes(tidy.columns)  # type: ignore[misc]
+        super().__init__(TableRow(self, line) for line in tidy.lines)
+
+    @property
+    def locator(self) -> str:
+        return self.document.locate(self._tidy.start, self._tidy.end)
+
+    @property
+    def text(self) -> str:
+        return self.document.text[self._tidy.start : self._tidy.end]
+
+    def row(self, label: str, *, section: str | None = None) -> TableRow:
+        """The one row with this label. Where the label repeats, give words from its `section`."""
+        rows = [row for row in self if section is None or fold(section) in fold(row.section or "")]
+        name = _one_of(label, list(dict.fromkeys(row.label for row in rows)), "row")
+        rows = [row for row in rows if row.label == name]
+        rows = [row for row in rows if any(row.cells[1:])] or rows
+        if len(rows) > 1:
+            sections = ", ".join(repr(row.section) for row in rows[:8])
+            raise NotFoundError(
+                f"{len(rows)} rows are called {name!r}. Give section= one of {sections}, or use table[n]."
+            )
+        return rows[0]
+
+    def to_dataframe(self, *, citations: bool = False) -> pandas.DataFrame:
+        """`attrs` keeps the title, the scale and the locator. `citations` adds each row's own."""
+        import pandas
+
+        frame = pandas.DataFrame([row.values for row in self], columns=list(self.columns)).astype(
+            self.columns
+        )
+        if citations:
+            for name in ("locator", "markdown"):
+                frame.insert(
+                    frame.shape[1], name, [getattr(row, name) for row in self], allow_duplicates=True
+                )
+        units = {column.name: column.unit for column in self.headings if column.unit}
+        frame.attrs.update(self.summary(), units=units)
+        return frame
+
+    def to_csv(self) -> str:
+        """With an apostrophe before any text that a spreadsheet would run as a formula."""
+        out = io.StringIO()
+        rows = [list(self.columns), *(list(row.values.values()) for row in self)]
+        csv.writer(out, lineterminator="\n").writerows(
+            [
+                f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else _plain(value)
+                for value in row
+            ]
+            for row in rows
+        )
+        return out.getvalue()
+
+    def summary(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("path", "title", "scale", "scale_note", "locator")}
+
+    def to_json(self) -> Any:
+        rows = [row.to_json() for row in self]
+        return {**self.summary(), "columns": list(self.columns), "rows": rows, "notes": self._tidy.notes}
+
+    @property
+    def scale_in_words(self) -> str:
+        return self.scale_note or (f"× {self.scale:,} by its XBRL tags" if (self.scale or 1) > 1 else "")
+
+    def _title(self) -> str:
+        scale = self.scale_in_words
+        scale = f" ({scale})" if scale and scale not in self.title else ""
+        source = f"{self.path} at {self.document.version}"
+        return f"{self.title or 'Table'}{scale}: {count(len(self), 'row')} in {source}"
+
+    def _cells(self, rows: Sequence[TableRow]) -> list[dict[str, object]]:
+        return [
+            {
+                column.name: cell and (amount(cell.text) if column.type == "number" else cell.text)
+                for column, cell in zip(self.headings, row.cells, strict=True)
+            }
+            for row in rows
+        ]
+
+    def _notes(self, limit: int | None) -> list[str]:
+        return [*self._tidy.notes, *super()._notes(limit)]
+
+
+def _one_of(typed: str, names: list[str], what: str) -> str:
+    """The name that is `typed`, or else the only one that contains it."""
+    if typed in names:
+        return typed
+    wanted = fold(typed)
+    fitting = [name for name in names if fold(name) == wanted] or [
+        name for name in names if wanted in fold(name) and not name.endswith(tuple(_BESIDE))
+    ]
+    if len(fitting) != 1:
+        problem = f"Several {what}s fit" if fitting else f"No {what} fits"
+        raise NotFoundError(f"{problem} {typed!r}. {nearest(typed, filter(None, fitting or names))}")
+    return fitting[0]

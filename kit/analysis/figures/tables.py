@@ -1,0 +1,125 @@
+"""The tables of some files, and finding one by its words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, Self
+
+from kit.analysis.document import Document
+from kit.analysis.figures.results import Figures
+from kit.analysis.figures.table import Table
+from kit.display import count, shortened
+from kit.documents import fold
+from kit.documents.tables import Kind, read_tables
+from kit.documents.tables.tidy import Tidy
+from kit.errors import InputError, NotFoundError, UnreadableError, nearest
+from kit.store.inventory import Inventory
+from kit.store.store import Store
+from kit.wire.evidence import File, Skipped
+
+TITLE_SHOWN = 80
+LABELS_SHOWN = 60
+FILINGS_IN_MEMORY = 32
+
+
+class Tables(Figures[Table]):
+    columns = {"path": "str", "title": "str", "scale": "Int64", "scale_note": "str", "locator": "str"}
+
+    def search(self, words: str) -> Self:
+        """The tables that have all of `words`. Those with the phrase as a title or a label come first."""
+        phrase, each = fold(words), [fold(word) for word in words.split()]
+        if not phrase:
+            raise InputError("Give some words from the table's title, headings or rows.")
+        ranked = [(rank, table) for table in self if (rank := _rank(table, phrase, each))]
+        return self.only(table for _, table in sorted(ranked, key=lambda entry: entry[0], reverse=True))
+
+    def find(self, words: str) -> Table:
+        """The table that fits `words` best."""
+        if found := self.search(words):
+            return found[0]
+        titles = {table.title[:TITLE_SHOWN] for table in self if table.title}
+        unread = "" if self.complete else " Some could not be read: see .skipped."
+        raise NotFoundError(
+            f"No table has all the words {words!r}. {nearest(words, sorted(titles), 3)}{unread}"
+        )
+
+    def to_json(self) -> Any:
+        return self._json(tables=[table.to_json() for table in self])
+
+    def _title(self) -> str:
+        return f"{count(len(self), 'table')} {self._source()}"
+
+    def _cells(self, rows: Sequence[Table]) -> list[dict[str, object]]:
+        several = len({table.path for table in self}) > 1
+        return [
+            {
+                "number": number,
+                **({"path": table.path} if several else {}),
+                "title": shortened(table.title, TITLE_SHOWN),
+                "rows": len(table),
+                "labels": shortened(", ".join(row.label for row in table[:8] if row.label), LABELS_SHOWN),
+            }
+            for number, table in enumerate(rows)
+        ]
+
+
+def _rank(table: Table, phrase: str, words: list[str]) -> tuple[bool, ...] | None:
+    title = fold(table.title)
+    everything = fold(" ".join([table.title, *(column.name for column in table.headings), table.text]))
+    if not all(word in everything for word in words):
+        return None
+    # A table of contents names every statement, but has no amounts.
+    has_amounts = any(
+        cell
+        and cell.kind is Kind.NUMBER
+        and (cell.unit or cell.scale is not None or not cell.text.isdecimal())
+        for row in table[:100]
+        for cell in row.cells[1:]
+    )
+    in_title = phrase in title
+    is_label = any(fold(row.label) == phrase for row in table[:1000])
+    return (
+        has_amounts,
+        in_title and len(title) < len(phrase) + 30,
+        is_label,
+        in_title,
+        phrase in everything,
+        all(word in title for word in words),
+    )
+
+
+def _read(store: Store, file: File, decimal: str | None) -> tuple[Sequence[Tidy], Sequence[str]]:
+    return read_tables(store.blobs.read(file), store.texts.get(file), decimal)
+
+
+_read_and_keep = lru_cache(FILINGS_IN_MEMORY)(_read)
+
+
+def tables_of(document: Document, decimal: str | None = None) -> Tables:
+    try:
+        # A filing's tables are small and slow to read. A spreadsheet's may be huge, so they are not kept.
+        read = _read_and_keep if document.content.kind == "html" else _read
+        tables, refusals = read(document.store, document.file, decimal)
+    except UnreadableError as error:
+        raise UnreadableError(f"{document.path} gives no tables. {error}") from None
+    skipped = [Skipped(path=document.path, reason=reason) for reason in refusals]
+    return Tables((Table(document, tidy) for tidy in tables), document.inventory, skipped)
+
+
+def tables_in(store: Store, inventory: Inventory, files: Sequence[File], decimal: str | None) -> Tables:
+    """A file that gives no tables is listed as skipped. If it is the only file, that is an error."""
+    tables: list[Table] = []
+    skipped: list[Skipped] = []
+    for file in files:
+        try:
+            found = tables_of(Document(store, inventory, file), decimal)
+        except (UnreadableError, NotFoundError) as error:
+            if len(files) == 1:
+                raise
+            reason = str(error).removeprefix(f"{file.path} gives no tables. ")
+            skipped.append(Skipped(path=file.path, reason=reason))
+        else:
+            tables += found
+            skipped += found.skipped
+    return Tables(tables, inventory, skipped)

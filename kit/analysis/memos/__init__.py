@@ -1,0 +1,1 @@
+"""Reading a memo, and checking it against pinned bytes."""

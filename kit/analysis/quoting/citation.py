@@ -1,0 +1,79 @@
+"""Citations of spans of a document's text."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+from kit.analysis.quoting.clipping import visible_span, whole_span
+from kit.analysis.quoting.locator import Locator, markdown_link, one_line
+from kit.display import Result
+
+if TYPE_CHECKING:
+    from kit.analysis.document import Document
+
+
+class Citation(Result):
+    """A quote and its place. Paste `markdown` into a memo."""
+
+    def __init__(self, quote: str, locator: str, notes: Sequence[str] = ()) -> None:
+        self.quote = one_line(quote)
+        self.locator = locator
+        self.notes = list(notes)
+
+    @property
+    def markdown(self) -> str:
+        return markdown_link(self.quote, self.locator)
+
+    @property
+    def path(self) -> str:
+        return Locator.parse(self.locator).path
+
+    def to_json(self) -> Any:
+        return {"quote": self.quote, "locator": self.locator, "markdown": self.markdown}
+
+    def _title(self) -> str:
+        return Locator.parse(self.locator).in_words()
+
+    def _text_body(self, limit: int | None) -> str:
+        return self.markdown
+
+    def _html_body(self, limit: int) -> Markup:
+        body = Markup('<div><mark>{}</mark></div><pre class="quiet" style="user-select:all">{}</pre>')
+        return body.format(self.quote, self.markdown)
+
+    def _notes(self, limit: int | None) -> list[str]:
+        return self.notes
+
+
+class Citable(Result):
+    """A part of a document, such as a fact or a table's row. By default it shows its citation."""
+
+    @cached_property
+    @abstractmethod
+    def citation(self) -> Citation: ...
+
+    @property
+    def locator(self) -> str:
+        return self.citation.locator
+
+    @property
+    def markdown(self) -> str:
+        return self.citation.markdown
+
+    def _text_body(self, limit: int | None) -> str:
+        return self.markdown
+
+    def _html_body(self, limit: int) -> Markup:
+        return self.citation._html_body(limit)
+
+
+def citation_at(document: Document, start: int, end: int) -> Citation:
+    """A citation of `document.text[start:end]` that verifies: it is widened where it would be clipped."""
+    text = document.text
+    start, end = whole_span(text, *visible_span(text, start, end), document.path)
+    return Citation(text[start:end], document.locate(start, end))

@@ -1,0 +1,172 @@
+"""From a quote to its citation."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from markupsafe import Markup
+
+from kit.analysis.document import Document
+from kit.analysis.quoting import matching
+from kit.analysis.quoting.citation import Citation, citation_at
+from kit.analysis.quoting.clipping import splits_word
+from kit.analysis.quoting.closest import closest, difference
+from kit.analysis.quoting.excerpt import Excerpt
+from kit.analysis.quoting.matching import Occurrence, Reading
+from kit.display import count, highlight, html_table, text_table
+from kit.errors import InputError, IntegrityError, NotFoundError, UnreadableError
+from kit.store.inventory import Inventory
+from kit.store.store import Store
+from kit.wire.evidence import File
+
+MAX_QUOTE = 20_000
+MAX_OCCURRENCES = 1000
+LISTED = 20
+NEARBY = 60
+
+Place = tuple[Document, Occurrence]
+
+
+class QuoteNotFoundError(NotFoundError):
+    """The quote is not in the evidence. `closest` cites the passage that is most like it, if any is."""
+
+    def __init__(self, message: str, closest: Citation | None = None) -> None:
+        super().__init__(message)
+        self.closest = closest
+
+
+class Cited(Citation):
+    """The citation of one of a quote's occurrences. `occurrences` has them all, newest file first."""
+
+    def __init__(self, places: Sequence[Place], number: int, notes: Sequence[str]) -> None:
+        self._places = places
+        self.occurrence = number
+        chosen = _citation(*places[number - 1])
+        super().__init__(chosen.quote, chosen.locator, notes)
+
+    @property
+    def occurrences(self) -> list[Citation]:
+        return [_citation(*place) for place in self._places]
+
+    def _choices(self, limit: int | None) -> list[dict[str, object]]:
+        choices: list[dict[str, object]] = []
+        for number, (document, found) in enumerate(self._places[: limit or LISTED], 1):
+            near = Excerpt(document, found.start, found.end, NEARBY)
+            context = highlight(near.before, near.text, near.after)
+            choices.append({"occurrence": number, "path": document.path, "context": context})
+        return choices if len(self._places) > 1 else []
+
+    def to_json(self) -> Any:
+        choices = [
+            {**choice, "context": str(choice["context"]), "locator": _citation(*place).locator}
+            for choice, place in zip(self._choices(None), self._places, strict=False)
+        ]
+        counts = {"occurrence": self.occurrence, "occurrences": len(self._places)}
+        return {**super().to_json(), **counts, "choices": choices, "notes": self.notes}
+
+    def _text_body(self, limit: int | None) -> str:
+        return f"{self.markdown}\n\n{text_table(self._choices(limit))}".rstrip()
+
+    def _html_body(self, limit: int) -> Markup:
+        return super()._html_body(limit) + html_table(self._choices(limit))
+
+
+def cite(
+    store: Store, inventory: Inventory, files: Sequence[File], quote: str, occurrence: int | None
+) -> Cited:
+    """Cite `quote` from `files`, whose bytes are in the store. `occurrence` counts from 1."""
+    if len(quote) > MAX_QUOTE:
+        raise InputError(f"The quote is over {MAX_QUOTE:,} characters. Cite a shorter passage.")
+    if not (readings := matching.readings(quote)):
+        raise InputError("The quote has no visible characters. Give the words or figure to cite.")
+    corpus = _Corpus(store, inventory, files)
+    notes = []
+    for widen in (False, True):
+        searches = (list(islice(corpus.places(reading, widen), MAX_OCCURRENCES)) for reading in readings)
+        if places := next(filter(None, searches), None):
+            break
+    else:
+        raise corpus.absence(quote)
+    if widen:
+        notes.append("The quote was widened, because without its sign, unit or negation it would mislead.")
+    times = "at least " * (len(places) == MAX_OCCURRENCES) + count(len(places), "time")
+    if occurrence is not None and not 1 <= occurrence <= len(places):
+        raise InputError(f"The quote occurs {times}, so give an occurrence from 1 to {len(places)}.")
+    if len(places) > 1:
+        notes.append(
+            f"The quote occurs {times}, and this cites occurrence {occurrence or 1}. "
+            "Choose another by its occurrence number or its path."
+        )
+    return Cited(places, occurrence or 1, [*notes, *corpus.gaps()])
+
+
+def _citation(document: Document, found: Occurrence) -> Citation:
+    if len(found.spans) == 1:
+        return citation_at(document, found.start, found.end)
+    quote = " … ".join(document.text[start:end] for start, end in found.spans)
+    return Citation(quote, document.locate(found.start, found.end))
+
+
+def _can_be_widened(document: Document, found: Occurrence) -> bool:
+    """A lost sign, unit or negation can be put back. Part of a word or a number is another quote."""
+    if found.fault != matching.CLIPPED or len(found.spans) > 1:
+        return False
+    return not any(splits_word(document.text, cut, document.path) for cut in found.spans[0])
+
+
+class _Corpus:
+    """The files to search. They are read one at a time, so that the store's memory budget holds."""
+
+    def __init__(self, store: Store, inventory: Inventory, files: Sequence[File]) -> None:
+        self._store = store
+        self._inventory = inventory
+        self._files = sorted(files, key=lambda file: file.period_end or file.filed or "", reverse=True)
+        self._unread: dict[str, str] = {}
+
+    def __iter__(self) -> Iterator[Document]:
+        for file in self._files:
+            try:
+                document = Document(self._store, self._inventory, file)
+            except (UnreadableError, NotFoundError, IntegrityError) as error:
+                self._unread[file.path] = str(error)
+                continue
+            if document.content.unread_pages:
+                self._unread[file.path] = f"Some pages of {file.path} are images with no text."
+            yield document
+
+    def places(self, reading: Reading, widen: bool) -> Iterator[Place]:
+        for document in self:
+            for found in matching.occurrences(document, reading, 0, len(document.text)):
+                if not found.fault or (widen and _can_be_widened(document, found)):
+                    yield document, found
+
+    def gaps(self) -> list[str]:
+        if not self._unread:
+            return []
+        summary = f"{count(len(self._unread), 'file')} could not be searched in full."
+        return [summary, *islice(self._unread.values(), 3)]
+
+    def absence(self, quote: str) -> QuoteNotFoundError:
+        best, citation, reason = 0.0, None, None
+        for document in self:
+            if faulty := next(_faulty(document, quote), None):
+                citation, reason = citation_at(document, faulty.start, faulty.end), faulty.fault
+                break
+            if (near := closest(document, quote, 0, len(document.text))) and near.score > best:
+                best, citation = near.score, citation_at(document, near.start, near.end)
+        opening = "The quote was not found in" if self._unread else "The quote is not in"
+        lines = [" ".join(filter(None, [f"{opening} {self._inventory}.", reason, *self.gaps()]))]
+        if citation is None:
+            lines.append(
+                "Nothing there is like it. Check the ticker and the path, or search for fewer words."
+            )
+        else:
+            lines.append(f"The closest passage, in {citation.path}, is: “{citation.quote}”")
+            lines.append(f"Difference: {difference(quote, citation.quote)}")
+            lines.append(f"To cite that instead: {citation.markdown}")
+        return QuoteNotFoundError("\n".join(lines), citation)
+
+
+def _faulty(document: Document, quote: str) -> Iterator[Occurrence]:
+    for reading in matching.readings(quote):
+        yield from matching.occurrences(document, reading, 0, len(document.text))

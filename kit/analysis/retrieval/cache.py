@@ -1,0 +1,70 @@
+"""Indexes kept on disk and in memory. Either can be thrown away at any time."""
+
+import hashlib
+import json
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+from kit.analysis.retrieval.index import FORMAT, Index
+from kit.documents import EXTRACTOR_VERSION
+from kit.errors import StoreError
+from kit.store.store import Store
+from kit.wire.evidence import File
+
+MAX_ON_DISK = 64
+MAX_OPEN = 16
+
+_ENGINE = version("tantivy")
+_open: OrderedDict[Path, Index] = OrderedDict()
+_lock = threading.Lock()
+_building = [threading.Lock() for _ in range(16)]
+
+
+def index_of(store: Store, files: Sequence[File]) -> Index:
+    """The index of exactly these files, so that nothing else in the store can sway its statistics."""
+    listing = [FORMAT, EXTRACTOR_VERSION, _ENGINE, [(file.path, file.sha256) for file in files]]
+    digest = hashlib.sha256(json.dumps(listing).encode())
+    archive = store.cache / "retrieval" / f"{digest.hexdigest()[:32]}.zip"
+    with _building[digest.digest()[0] % len(_building)]:
+        with _lock:
+            index = _open.get(archive)
+        index = index or _from_disk(archive) or _built(store, files, archive)
+        if index.lasting:
+            with _lock:
+                _open[archive] = index
+                _open.move_to_end(archive)
+                if len(_open) > MAX_OPEN:
+                    _open.popitem(last=False)
+    return index
+
+
+def _from_disk(archive: Path) -> Index | None:
+    try:
+        index = Index.unpack(archive)
+    except Exception:  # Damage shows as any of a dozen errors, and each has the same cure.
+        return None
+    with suppress(OSError):
+        os.utime(archive)
+    return index
+
+
+def _built(store: Store, files: Sequence[File], archive: Path) -> Index:
+    store.texts.prefetch(files)
+    try:
+        index, packed = Index.build(store.texts, files)
+    except (OSError, ValueError) as error:
+        raise StoreError(
+            f"Could not build the search index: {error}. Check the temporary folder's free space."
+        ) from error
+    with suppress(OSError):
+        if index.lasting:
+            store.disposable.write(archive, packed)
+            by_age = sorted(archive.parent.glob("*.zip"), key=lambda path: path.stat().st_mtime_ns)
+            for old in by_age[:-MAX_ON_DISK]:
+                old.unlink(missing_ok=True)
+    return index

@@ -1,0 +1,49 @@
+"""What a company calls itself. Its own name is on every page, so in a question it carries no signal."""
+
+import re
+from collections import Counter
+
+from kit.analysis.retrieval.words import terms
+
+Name = tuple[str, ...]
+
+LONG_ENOUGH_TO_TELL = 100_000
+
+_LEGAL_FORMS = frozenset(terms("the inc incorporated corp corporation co company ltd limited plc llc lp com"))
+_UNDER_NAME = re.compile(r"\(\s*exact\s+name\s+of", re.IGNORECASE)
+_HEADLINE = re.compile(r"^((?:[A-Z&][\w&.,'’-]* ){1,5}?)(?i:reports|announces)\b", re.MULTILINE)
+_SITE = re.compile(r"www\.(?:\w+\.)?(\w{3,30})\.com")
+
+
+def names_in(text: str) -> set[Name]:
+    front = text[:12_000]
+    if label := _UNDER_NAME.search(front):
+        stated = re.split(r"\n|__+|--+", front[: label.start()].rstrip("_- \n\r\t\xa0"))[-1]
+    elif headline := _HEADLINE.search(front, 0, 2000):
+        stated = headline[1]
+    else:
+        return set()
+    name = tuple(word for word in terms(stated[-80:]) if word not in _LEGAL_FORMS)
+    if not name:
+        return set()
+    names = {name}
+    # "Meta Platforms" also goes by "Meta". "General Mills" does not go by "General", an ordinary word.
+    first = re.match(r"(?:the\s+)?(\w{3,})\s", stated.lower().lstrip())
+    if first and len(text) > LONG_ENOUGH_TO_TELL and not re.search(rf"{first[1]}\s", text):
+        names.add(name[:1])
+    for site, _ in Counter(_SITE.findall(text)).most_common(1):
+        if site[0].lower() == name[0][0]:
+            names.add(tuple(terms(site)))
+    return names - {()}
+
+
+def without_names(words: list[str], names: list[Name]) -> list[str]:
+    """`words` with a stop word in place of each name. `names` come longest first."""
+    for name in names:
+        for at in range(len(words)) if name[0] in words else ():
+            if tuple(words[at : at + len(name)]) == name:
+                words[at : at + len(name)] = ["a"] * len(name)
+                # A second "target" in a question about Target is the ordinary word.
+                if len(name) == 1:
+                    break
+    return words

@@ -1,0 +1,187 @@
+"""Reading a question: the terms to look for, the statements that it needs and the filings that it means."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from kit.analysis.retrieval import glossary, periods
+from kit.analysis.retrieval.filings import Wanted
+from kit.analysis.retrieval.names import Name, without_names
+from kit.analysis.retrieval.words import ASKING_WORDS, STOP_WORDS, UNSPACED, terms
+
+MAX_CHARACTERS = 20_000
+MAX_CONCEPTS = 200
+
+# Weights, beside 1 for a word of the question itself. A phrase already scores as the sum of its words.
+ASIDE, FAINT, PAIR, SYNONYM, SYNONYM_PHRASE = 0.35, 0.15, 0.4, 0.8, 0.5
+
+Phrase = tuple[str, ...]
+
+_SENTENCE_END = re.compile(r"(?<=[?.!])(?<!\.\w\.)(?<!inc\.)(?<!vs\.)(?<!adj\.) ")
+_FORMS = re.compile(
+    r"\b(?:(?P<annual>10-?ks?|20-?f|annual reports?)|(?P<quarterly>10-?qs?|quarterly reports?)"
+    r"|(?P<current>[86]-?ks?|current report)"
+    r"|(?P<release>(?:earnings|press) (?:release|report|call)s?|transcripts?))\b"
+)
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_AHEAD = frozenset(terms("expect guidance guide outlook forecast plan anticipate projected will"))
+_ADJUSTED = frozenset(terms("guidance adjusted adj gaap organic outlook"))
+_QUANTITIES = frozenset(terms("much many amount percent percentage big large size pay cost lose total"))
+_EXPLAINING = frozenset(terms("why drove driver driven reason cause risk policy affect strategy"))
+# Words that only say what to do with a figure, and so do not narrow which figure is meant.
+_ARITHMETIC = frozenset(
+    terms(
+        """average change total net ratio margin growth increase decrease end improve consistent trend profile
+        compare historically positive negative high low spend spent paid pay generate earn value rate annual
+        quarter last latest recent period level percentage yoy
+        biggest largest highest lowest best worst healthy stable attributable shareholders"""
+    )
+)
+
+
+@dataclass
+class Question:
+    concepts: list[dict[Phrase, float]]
+    """Each is the ways to say one thing, with their weights."""
+    statements: dict[str, bool]
+    """The kinds of statement to offer. True puts one first."""
+    wanted: Wanted
+    topics: frozenset[str]
+    """The parts of a filing that usually answer such a question."""
+    quantitative: bool
+    shortened: bool
+
+
+def read(question: str, names: list[Name], ticker: str, last_year: int) -> Question:
+    """`names` are the company's own, longest first. `last_year` is the latest that its filings report."""
+    too_long = len(question) > MAX_CHARACTERS
+    question = question[:MAX_CHARACTERS]
+    text = " ".join(question.lower().split()).encode(errors="replace").decode()
+    subject = text
+    if ticker in question and not question.isupper():
+        subject = re.sub(rf"(?<![\w&]){re.escape(ticker.lower())}(?![\w&])", "a", text, count=1)
+    found = periods.mentions(subject)
+    for mention in reversed(found):
+        subject = f"{subject[: mention.start]} a {subject[mention.end :]}"
+    kinds = frozenset(str(form.lastgroup) for form in _FORMS.finditer(subject))
+    if kinds:
+        subject = _FORMS.sub("a", subject)
+
+    reader = _Reader()
+    sentences = _SENTENCE_END.split(subject) if ". " in subject or "? " in subject else [subject]
+    asks = any(sentence.endswith("?") for sentence in sentences)
+    for sentence in sentences:
+        # What surrounds the question proper is mostly definitions and instructions.
+        weight = ASIDE if asks and not sentence.endswith("?") else 1.0
+        reader.take(without_names(terms(sentence), names), weight)
+    if "current" in kinds:
+        kinds |= {"release"}
+        reader.topics.add("event")
+    if not reader.has_subject:
+        reader.take_literally(terms(text))
+    for mention in found:
+        if mention.year:
+            # Every table of a filing is headed by its own years. A later one is a subject: "notes due 2035".
+            reader.add((str(mention.year),), SYNONYM if mention.year > last_year else FAINT)
+
+    concepts = reader.concepts()
+    seen = reader.seen
+    wanted = Wanted(periods.latest(found), kinds, bool(seen & _AHEAD), bool(seen & _ADJUSTED))
+    plain_figure = not (reader.narrowing or seen & _EXPLAINING or wanted.ahead or wanted.adjusted)
+    needed = [kind for kind, is_needed in reader.statements.items() if is_needed]
+    offered = reader.statements if needed or reader.narrowing <= 3 else {}
+    return Question(
+        concepts[:MAX_CONCEPTS],
+        {kind: kind in needed or (plain_figure and not needed) for kind in offered},
+        wanted,
+        frozenset(reader.topics),
+        quantitative=bool(offered or seen & _QUANTITIES),
+        shortened=too_long or len(concepts) > MAX_CONCEPTS,
+    )
+
+
+def matched_words(question: Question, text: str) -> list[tuple[int, int]]:
+    """Where the question's terms and phrases stand in `text`. Neighbours are joined."""
+    words = list(_WORD.finditer(text))
+    stems = ["".join(terms(word[0])) for word in words]
+    weights = {phrase: weight for concept in question.concepts for phrase, weight in concept.items()}
+    phrases = {phrase for phrase, weight in weights.items() if weight > FAINT} or set(weights)
+    longest = max(map(len, phrases), default=0)
+    spans: list[tuple[int, int]] = []
+    for at in range(len(words)):
+        for stop in range(min(at + longest, len(words)), at, -1):
+            if tuple(stems[at:stop]) in phrases:
+                start, end = words[at].start(), words[stop - 1].end()
+                if spans and text[spans[-1][1] : start] in ("", " ", "-"):
+                    start, before = spans.pop()
+                    end = max(end, before)
+                spans.append((start, end))
+                break
+    return spans
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.plain: dict[Phrase, float] = {}
+        self.known: dict[glossary.Entry, dict[Phrase, float]] = {}
+        self.statements: dict[str, bool] = {}
+        self.topics: set[str] = set()
+        self.seen: set[str] = set()
+        self.has_subject = False
+        self.narrowing = 0
+        """How many words ask for something more particular than a statement's own row."""
+
+    def concepts(self) -> list[dict[Phrase, float]]:
+        """The weightiest first."""
+        concepts = [*self.known.values(), *({phrase: weight} for phrase, weight in self.plain.items())]
+        return concepts if len(concepts) <= MAX_CONCEPTS else sorted(concepts, key=lambda c: -max(c.values()))
+
+    def add(self, phrase: Phrase, weight: float) -> None:
+        if weight > self.plain.get(phrase, 0):
+            self.plain[phrase] = weight
+
+    def take(self, words: Sequence[str], weight: float) -> None:
+        entries: dict[int, tuple[glossary.Entry, int]] = {}
+        for start, end, entry in glossary.look_up(words):
+            self._take_entry(tuple(words[start:end]), entry, weight)
+            entries.update(dict.fromkeys(range(start, end), (entry, end - start)))
+        previous = None
+        for at, word in enumerate(words):
+            if word in STOP_WORDS:
+                previous = None
+                continue
+            asking = word in ASKING_WORDS
+            part_of, length = entries.get(at, (None, 0))
+            if not asking:
+                self.has_subject = True
+                if length != 1:
+                    self.add((word,), weight * (ASIDE if length or word in _ARITHMETIC else 1))
+                if weight == 1 and not (part_of and part_of.statements) and word not in _ARITHMETIC:
+                    self.narrowing += not word.isdigit()
+            # An asking word may be half of a name, as in "data center".
+            inside_entry = length > 1 and entries.get(at - 1) is entries[at]
+            if previous and weight == 1 and not inside_entry and not (asking and previous in ASKING_WORDS):
+                self.add((previous, word), PAIR)
+            previous = word
+        if weight == 1:
+            self.seen.update(words)
+
+    def _take_entry(self, said: Phrase, entry: glossary.Entry, weight: float) -> None:
+        for kind in entry.statements:
+            self.statements[kind] = self.statements.get(kind, False) or kind in entry.needed
+        if weight == 1:
+            self.topics.update(entry.topics)
+        self.has_subject = True
+        concept = self.known.setdefault(entry, {})
+        for wording in (*entry.wordings, said):
+            share = SYNONYM if len(wording) == 1 else SYNONYM_PHRASE
+            share *= weight / SYNONYM if wording is said else weight
+            concept[wording] = max(share, concept.get(wording, 0))
+
+    def take_literally(self, words: Sequence[str]) -> None:
+        """For a question in which no word stands out."""
+        for word in words:
+            self.add((word,), FAINT if word in STOP_WORDS else 1.0)
+        for pair in pairwise(words):
+            self.add(pair, FAINT)

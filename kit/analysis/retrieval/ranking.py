@@ -1,0 +1,137 @@
+"""Ordering passages: BM25 over the question's terms, weighed by filing, with the statements that it needs."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import cast
+
+from tantivy import Occur, Query
+
+from kit.analysis.retrieval.index import SCHEMA, Index
+from kit.analysis.retrieval.question import Phrase, Question
+
+# A statement that may help, but may not be the answer, comes after this many passages.
+SUPPORTING_RANK = 3
+# A passage gains more from a second concept than from a second word for the first.
+FURTHER_SYNONYM = 0.35
+# These answer "What does it do?" and "What was that 8-K about?", whatever words they use.
+ANSWERING_TOPICS = frozenset({"overview", "event"})
+TOPIC_SCORE = 7.0
+# Rounding hides the order in which the engine happened to add up a score.
+DIGITS = 3
+
+
+def rank(index: Index, question: Question, limit: int) -> list[tuple[float, int]]:
+    """The scores and numbers of the best passages. A longer list always starts with the shorter one."""
+    weights = index.weights(question.wanted)
+    ranked = _by_words(index, question, weights, max(limit, SUPPORTING_RANK))
+    if question.statements:
+        ranked = _one_a_page(index, [*_statements(index, question, weights, ranked), *ranked], limit)
+    return ranked[:limit]
+
+
+def _clause(phrase: Phrase, weight: float) -> Query:
+    if len(phrase) == 1:
+        query = Query.term_query(SCHEMA, "text", phrase[0], "freq")
+    else:
+        query = Query.phrase_query(SCHEMA, "text", list(phrase))
+    return query if weight == 1 else Query.boost_query(query, weight)
+
+
+def _query(question: Question) -> Query:
+    queries = []
+    for concept in question.concepts:
+        ways = [_clause(phrase, weight) for phrase, weight in concept.items()]
+        queries.append(ways[0] if len(ways) == 1 else Query.disjunction_max_query(ways, FURTHER_SYNONYM))
+    for topic in sorted(question.topics & ANSWERING_TOPICS):
+        queries.append(
+            Query.const_score_query(Query.term_query(SCHEMA, "topic", topic, "basic"), TOPIC_SCORE)
+        )
+    return Query.boolean_query([(Occur.Should, query) for query in queries])
+
+
+@cache
+def _worth(topics: frozenset[str], quantitative: bool) -> dict[str, dict[str, float]]:
+    """A weight, up to 1, by a passage's topic and genre."""
+    # A table of contents or a legal caution names every subject and informs on none.
+    genres = {"contents": 0.6, "caution": 0.75, "prose": 0.85 if quantitative else 1.0, "figures": 1.0}
+    shares = dict.fromkeys(("overview", "business", "discussion", "event", "other"), 0.85 if topics else 1.0)
+    # Risk factors, too, touch on everything.
+    shares |= {"risk": 0.8, **dict.fromkeys(topics, 1.0)}
+    if "business" in topics:
+        shares["overview"] = 1.0
+    return {
+        topic: {genre: share * worth for genre, worth in genres.items()} for topic, share in shares.items()
+    }
+
+
+def _by_words(index: Index, question: Question, weights: list[float], limit: int) -> list[tuple[float, int]]:
+    spans, file_of, worth = index.spans, index.file_of, _worth(question.topics, question.quantitative)
+    if not spans:
+        return []
+    query = _query(question)
+    depth, floor = 4 * limit, 0.0
+    while True:
+        hits = index.searcher.search(query, min(depth, len(spans)), count=False).hits
+        # Weights only lower a score, so a hit below the floor cannot enter the list.
+        addresses = [address for score, address in hits if score >= floor]
+        numbers = cast(list[int], index.searcher.fast_field_values("number", addresses))
+        scored = [
+            (hit[0] * weights[file_of[number]] * worth[spans[number].topic][spans[number].genre], number)
+            for hit, number in zip(hits, numbers, strict=False)
+        ]
+        ranked = _one_a_page(index, scored, limit)
+        floor = ranked[-1][0] - 10**-DIGITS if len(ranked) == limit else 0.0
+        if len(hits) < depth or hits[-1][0] < floor:
+            return ranked
+        depth *= 8
+
+
+def _one_a_page(index: Index, scored: list[tuple[float, int]], limit: int) -> list[tuple[float, int]]:
+    """The best of each page, or of each set of word-for-word repeats where there are no pages.
+
+    Of equal scores, the earlier passage comes first.
+    """
+    best: dict[object, tuple[float, int]] = {}
+    floor = 0.0
+    for score, number in sorted(scored, reverse=True):
+        score = round(score, DIGITS)
+        if score < floor:
+            break
+        span = index.spans[number]
+        place = (index.file_of[number], span.page) if span.page else span.digest
+        if place not in best or (best[place][0] == score and number < best[place][1]):
+            best[place] = score, number
+        if len(best) == limit:
+            floor = score
+    return sorted(best.values(), key=lambda entry: (-entry[0], entry[1]))[:limit]
+
+
+def _statements(
+    index: Index, question: Question, weights: list[float], ranked: list[tuple[float, int]]
+) -> list[tuple[float, int]]:
+    """Rows of figures share few words with a question, so statements are placed among the others by rule."""
+    top = ranked[0][0] if ranked else 1.0
+    supporting = ranked[:SUPPORTING_RANK][-1][0] if ranked else 1.0
+    placed = []
+    for kind, leads in question.statements.items():
+        by_file = index.statements.get(kind, {})
+
+        for place, file in enumerate(_fittest(index, weights, by_file, kind)[:2]):
+            if leads and not place:
+                score = top * (1 + 0.2 * weights[file]) + 0.01
+            elif leads or not place:
+                score = supporting * weights[file] - 0.002
+            else:
+                continue
+            placed += [(score, number) for number in by_file[file]]
+    return placed
+
+
+def _fittest(index: Index, weights: list[float], files: Iterable[int], kind: str) -> list[int]:
+    """Where no period is named, a position is best read from the last report, a flow from an annual one."""
+
+    def fitness(file: int) -> tuple[float, int]:
+        filing = index.filings[file]
+        return weights[file] + 0.03 * (filing.kind == "annual" and kind != "balance"), filing.day or 0
+
+    return sorted(files, key=fitness, reverse=True)

@@ -1,0 +1,195 @@
+"""The passages that a question brought back, and how they are shown."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from markupsafe import Markup
+
+from kit.analysis.quoting.citation import Citable, Citation
+from kit.analysis.quoting.locator import Locator
+from kit.display import Rows, count, shortened, skipped_notes
+from kit.store.inventory import Inventory
+from kit.wire.evidence import Skipped
+
+EXCERPT_CHARACTERS = 450
+
+Marker = Callable[[str], list[tuple[int, int]]]
+"""Finds the matched words in some text."""
+
+_STATEMENTS = {
+    "income": "income statement",
+    "balance": "balance sheet",
+    "cash": "cash flow statement",
+    "comprehensive": "statement of comprehensive income",
+    "equity": "statement of equity",
+}
+_TEXT = Markup('<div style="white-space:pre-wrap;overflow-wrap:anywhere">{}</div>')
+# A line that breaks in mid-sentence, as those of a PDF do.
+_WRAP = re.compile(r"(?<=[a-z,]) ?\r?\n(?=[a-z])")
+_COLUMN_YEARS = re.compile(r"\b(?:19|20)\d\d \| (?:\w+\.? \d\d?, )?(?:19|20)\d\d\b")
+_UNIT_END = re.compile(r"\n|(?<=[a-z)]{2}[.?!]) (?=[A-Z“])")
+
+
+@dataclass(repr=False)
+class Passage(Citable):
+    """`start` and `end` are source bytes, END excluded. A PDF has only a `page`."""
+
+    path: str
+    page: int | None
+    score: float
+    statement: str | None
+    """income, balance, cash, comprehensive or equity, if the passage is that financial statement."""
+    text: str
+    _cite: Callable[[], Citation] = field(compare=False)
+    _marker: Marker = field(compare=False)
+
+    @cached_property
+    def citation(self) -> Citation:
+        return self._cite()
+
+    @property
+    def start(self) -> int | None:
+        anchor = Locator.parse(self.locator).anchor
+        return anchor.start if anchor and anchor.unit == "bytes" else None
+
+    @property
+    def end(self) -> int | None:
+        anchor = Locator.parse(self.locator).anchor
+        return anchor.end if anchor and anchor.unit == "bytes" else None
+
+    def to_json(self) -> Any:
+        return {name: getattr(self, name) for name in (*Passages.columns, "markdown")}
+
+    def _title(self) -> str:
+        place = [self.path, self.page and f"page {self.page}", _STATEMENTS.get(self.statement or "")]
+        return ", ".join(str(part) for part in place if part)
+
+    def _tidy(self) -> str:
+        lines = _WRAP.sub(" ", self.text).replace("$\t", "$").replace("\t%", "%").splitlines()
+        return "\n".join(filter(None, (" ".join(line.replace("\t", " | ").split()) for line in lines)))
+
+    def _excerpt(self) -> str:
+        """The sentences or rows with the most matched words, in their own order."""
+        text = self._tidy()
+        if len(text) <= 1.5 * EXCERPT_CHARACTERS:
+            return text
+        units = _UNIT_END.split(text)
+        matched = [len({unit[start:end].lower() for start, end in self._marker(unit)}) for unit in units]
+        # Figures mean nothing without the title, scale and dates above them.
+        first_row = next((at for at, unit in enumerate(units[:8]) if re.search(r"\d[,.]\d", unit)), 4)
+        chosen = set(range(first_row)) if self.statement else set()
+        room = EXCERPT_CHARACTERS
+        for at in sorted(range(len(units)), key=lambda at: -matched[at]):
+            if room <= 0 or (not matched[at] and any(matched)):
+                break
+            chosen.add(at)
+            room -= len(units[at])
+            if " | " in units[at]:
+                chosen.update([above for above in range(at) if _COLUMN_YEARS.search(units[above])][-1:])
+        gap = "\n" if self.statement or " | " in text else " "
+        return gap.join(
+            unit if at in chosen else "…"
+            for at, unit in enumerate(units)
+            if at in chosen or not at or at - 1 in chosen
+        )
+
+    def _pieces(self, text: str) -> Iterable[tuple[str, str]]:
+        """`text` as pairs: what is not matched, then what is."""
+        at = 0
+        for start, end in self._marker(text):
+            yield text[at:start], text[start:end]
+            at = end
+        yield text[at:], ""
+
+    def _marked_text(self, text: str) -> str:
+        return "".join(f"{plain}«{found}»" if found else plain for plain, found in self._pieces(text))
+
+    def _marked_html(self, text: str) -> Markup:
+        marked = Markup("{}<mark>{}</mark>")
+        pieces = (marked.format(plain, found) if found else plain for plain, found in self._pieces(text))
+        return _TEXT.format(Markup().join(pieces))
+
+    def _text_body(self, limit: int | None) -> str:
+        return self._marked_text(self._tidy())
+
+    def _html_body(self, limit: int) -> Markup:
+        return self._marked_html(self._tidy())
+
+
+class Passages(Rows[Passage]):
+    """Best first. `truncated` says that more passages match; `complete` that every file was searched."""
+
+    columns = {
+        "path": "str",
+        "page": "Int64",
+        "start": "Int64",
+        "end": "Int64",
+        "score": "float64",
+        "statement": "str",
+        "text": "str",
+        "locator": "str",
+    }
+
+    def __init__(
+        self,
+        passages: Iterable[Passage],
+        question: str,
+        inventory: Inventory,
+        *,
+        skipped: Mapping[str, str],
+        truncated: bool,
+        remarks: Sequence[str],
+    ) -> None:
+        super().__init__(passages)
+        self.question = question
+        self.ticker = inventory.ticker
+        self.version = inventory.version
+        self.skipped = [Skipped(path=path, reason=skipped[path]) for path in sorted(skipped)]
+        self.truncated = truncated
+        self.remarks = list(remarks)
+
+    @property
+    def complete(self) -> bool:
+        return not self.skipped
+
+    def to_json(self) -> Any:
+        return {
+            "version": self.version,
+            "matches": [passage.to_json() for passage in self],
+            "skipped": [{"path": file.path, "reason": file.reason} for file in self.skipped],
+            "truncated": self.truncated,
+            "complete": self.complete,
+            "notes": self.remarks,
+        }
+
+    def _title(self) -> str:
+        question = " ".join(self.question[:1000].split()).encode(errors="replace").decode()
+        question = shortened(question, 120)
+        title = f"{count(len(self), 'passage')} for “{question}” in {self.ticker} at {self.version}"
+        return title if self.complete else f"{title} (incomplete)"
+
+    def _text_body(self, limit: int | None) -> str:
+        return "\n".join(
+            f"\n{rank}. {passage._title()}\n{passage._marked_text(passage._excerpt())}"
+            for rank, passage in enumerate(self[:limit], 1)
+        )
+
+    def _html_body(self, limit: int) -> Markup:
+        entry = Markup('<div style="margin:.7em 0"><div class="quiet">{}. {}</div>{}{}</div>')
+        more = Markup('<details><summary class="quiet">Whole passage</summary>{}</details>')
+        entries = []
+        for rank, passage in enumerate(self[:limit], 1):
+            excerpt = passage._excerpt()
+            whole = more.format(passage._html_body(limit)) if excerpt != passage._tidy() else ""
+            entries.append(entry.format(rank, passage._title(), passage._marked_html(excerpt), whole))
+        return Markup().join(entries)
+
+    def _notes(self, limit: int | None) -> list[str]:
+        unsearched = [f"Not searched: {file.path}. {file.reason}" for file in self.skipped]
+        notes = skipped_notes(unsearched, limit, "more file")
+        return [*notes, *self.remarks, *super()._notes(limit)]

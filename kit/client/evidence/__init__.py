@@ -1,0 +1,1 @@
+"""`client.evidence`, and the snapshots that it pins."""

@@ -1,0 +1,57 @@
+"""Running one phrase search to its end, on the server or over fetched files."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Sequence
+from typing import TYPE_CHECKING
+
+from kit.analysis import search
+from kit.analysis.quoting.locator import Locator
+from kit.client.evidence.matches import Match, MatchPage
+from kit.documents import Anchor, Phrase
+from kit.store.inventory import Inventory
+from kit.wire.evidence import File
+
+if TYPE_CHECKING:
+    from kit.client.client import Client
+
+
+async def on_server(
+    client: Client, inventory: Inventory, phrase: str, prefixes: Sequence[str | None], context_chars: int
+) -> AsyncIterator[MatchPage]:
+    for prefix in prefixes:
+        async for page in client.pages(
+            MatchPage,
+            "evidence_search",
+            "version",
+            ticker=inventory.ticker,
+            version=inventory.version,
+            query=phrase,
+            prefix=prefix,
+            max_results=search.MAX_RESULTS,
+            context_chars=context_chars,
+            max_scan_bytes=search.MAX_SCAN,
+        ):
+            if not client.connection.is_kit_server:
+                page.matches[:] = [_with_our_locator(inventory, match, phrase) for match in page.matches]
+            yield page
+
+
+def _with_our_locator(inventory: Inventory, match: Match, phrase: str) -> Match:
+    file = inventory.file(match.path)
+    anchor = None if match.start is None or match.end is None else Anchor("bytes", match.start, match.end)
+    locator = Locator(inventory.ticker, inventory.version, file.path, file.sha256, anchor)
+    return match.model_copy(update={"locator": str(locator), "text": match.text or phrase})
+
+
+async def in_store(
+    client: Client, inventory: Inventory, phrase: str, files: Sequence[File], context_chars: int
+) -> AsyncIterator[MatchPage]:
+    wanted = Phrase(phrase)
+    position: search.Position | None = search.Position()
+    while position is not None:
+        found = await search.search_page(
+            client.store.texts, inventory, files, wanted, position, context_chars=context_chars
+        )
+        position = found.resume
+        yield MatchPage.model_validate({"version": inventory.version, **vars(found)})

@@ -1,0 +1,1 @@
+"""Starting and following a server's gather runs."""

@@ -1,0 +1,1 @@
+"""Skills, and Jev's reviews."""

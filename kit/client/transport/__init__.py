@@ -1,0 +1,1 @@
+"""Reaching an MCP server and calling its tools."""

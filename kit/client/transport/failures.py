@@ -1,0 +1,106 @@
+"""What went wrong with a request, in the user's terms, and whether trying again could help."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import mcp
+import mcp_types as types
+from mcp.shared._per_request_error import PerRequestError
+from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError, SessionNotFoundError
+from pydantic import ValidationError
+
+from kit.errors import InputError, KitError, ServerError, ServerTimeoutError, UnreachableError
+from kit.net.secrets import redact
+
+CONNECTING = "connecting"
+RETRIES = 3
+MAX_QUOTED = 1000
+
+
+class Failure(PerRequestError):
+    """The SDK hands this kind of error to the one caller whom it concerns, and keeps the connection open."""
+
+    def __init__(
+        self,
+        kind: type[KitError],
+        cause: str,
+        remedy: str = "",
+        *,
+        retries: int = 0,
+        retry_after: float | None = None,
+        may_have_run: bool = False,
+    ) -> None:
+        super().__init__(redact(cause))
+        self.kind = kind
+        self.remedy = remedy
+        self.retries = retries
+        self.retry_after = retry_after
+        self.may_have_run = may_have_run
+
+
+def timed_out(server: str, seconds: float) -> Failure:
+    return Failure(
+        ServerTimeoutError,
+        f"{server} gave no reply in {seconds:g} s.",
+        "Try again, or ask for less at a time.",
+        # Each try costs the whole window.
+        retries=1,
+        may_have_run=True,
+    )
+
+
+def broken(server: str) -> Failure:
+    cause = f"The connection to {server} broke before the reply came."
+    return Failure(UnreachableError, cause, "The next call reopens it.", retries=RETRIES, may_have_run=True)
+
+
+def not_mcp(server: str, sign: str) -> Failure:
+    remedy = "Check the address: its path is usually /mcp, or /sse for a legacy server."
+    return Failure(ServerError, f"{server} does not answer as an MCP server: {sign}.", remedy)
+
+
+def endless(tool: str) -> ServerError:
+    return ServerError(f"{tool} repeated a cursor, so its list never ends. Tell the server's operator.")
+
+
+def explain(error: BaseException, server: str, doing: str, seconds: float) -> Failure:
+    """The Failure behind whatever the SDK raised."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    report = "Check it with `kit doctor`, and tell its operator."
+    match error:
+        case Failure():
+            return error
+        case RequestTimeoutError() | TimeoutError():
+            return timed_out(server, seconds)
+        case ConnectionClosedError() | SessionNotFoundError():
+            return broken(server)
+        case ValidationError() | mcp.MCPError(code=types.PARSE_ERROR):
+            cause = f"{server} sent something other than an MCP reply during {doing}."
+            return Failure(ServerError, cause, report, retries=1, may_have_run=True)
+        case mcp.MCPError(code=types.INVALID_PARAMS) if doing != CONNECTING:
+            said = redact(error.message)[:MAX_QUOTED]
+            if doing[:80] in said or said.endswith("."):
+                return Failure(InputError, said)
+            return Failure(InputError, f"{server} refused {doing}: {said}.", "Check its name and arguments.")
+    said = redact(str(error) or type(error).__name__)[:MAX_QUOTED].rstrip(".")
+    passing = isinstance(error, mcp.MCPError) and error.code == types.INTERNAL_ERROR
+    cause = f"{server} failed during {doing}: {said}."
+    return Failure(ServerError, cause, report, retries=RETRIES if passing else 0, may_have_run=passing)
+
+
+def _kinds(kind: type[KitError] = KitError) -> Iterator[type[KitError]]:
+    yield kind
+    for subclass in kind.__subclasses__():
+        yield from _kinds(subclass)
+
+
+def tool_error(tool: str, text: str) -> KitError:
+    """A kit server names the kind of its error, so that callers catch the same class on any transport."""
+    with suppress(ValueError, KeyError, TypeError, RecursionError):
+        sent: dict[str, Any] = json.loads(text)
+        kind = {kind.__name__: kind for kind in _kinds()}.get(sent["kind"], ServerError)
+        return kind(redact(sent["error"]))
+    return ServerError(f"{tool} failed: {redact(text)[:MAX_QUOTED] or 'the server gave no reason'}")

@@ -1,1 +1,0 @@
-"""The store, its snapshots, and everything that is worked out from stored bytes."""

@@ -1,1 +1,0 @@
-"""Making citations from quotes, and checking memos against pinned bytes."""

@@ -1,0 +1,1 @@
+"""What every network call shares: one transport, one retry policy and one idea of a secret."""

@@ -1,0 +1,64 @@
+"""The folder of things that can be made again, kept under a size where one is set."""
+
+import os
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from kit.errors import StoreError
+from kit.store.storage import write_atomically
+
+# A trim has to look at every file, so it makes room for many more.
+TRIM_TO = 0.8
+RECOUNT_AFTER = 0.1
+
+
+class Cache:
+    """Anyone may delete any of it at any time. The files used longest ago go first."""
+
+    def __init__(self, folder: Path, scratch: Path, limit: int | None = None) -> None:
+        self.folder = folder
+        self.scratch = scratch
+        self.limit = limit
+        self._room = 0.0
+        self._lock = threading.Lock()
+
+    def write(self, path: Path, data: bytes) -> None:
+        # A full or read-only disk costs only speed here.
+        with suppress(StoreError):
+            write_atomically(path, data, scratch=self.scratch, durable=False)
+            self.added(path, len(data))
+
+    def used(self, path: Path) -> None:
+        if self.limit is not None:
+            with suppress(OSError):
+                os.utime(path)
+
+    def added(self, path: Path, size: int) -> None:
+        """Make room for a new file, which itself stays for now."""
+        if self.limit is None:
+            return
+        with self._lock:
+            self._room -= size
+            if self._room < 0:
+                # Other processes may be filling the same folder, so it is counted again before it seems full.
+                self._room = min(self.limit - self._trim(self.limit, str(path)), self.limit * RECOUNT_AFTER)
+
+    def _trim(self, limit: int, keep: str) -> int:
+        files = []
+        for folder, _, names in os.walk(self.folder):
+            for name in names:
+                path = f"{folder}{os.sep}{name}"
+                with suppress(OSError):
+                    status = os.stat(path)  # noqa: PTH116
+                    files.append((status.st_mtime_ns, status.st_size, path))
+        total = sum(size for _, size, _ in files)
+        if total > limit * (1 - RECOUNT_AFTER):
+            for _, size, path in sorted(files):
+                if total <= limit * TRIM_TO:
+                    break
+                if path != keep:
+                    with suppress(OSError):
+                        Path(path).unlink()
+                        total -= size
+        return total

@@ -1,0 +1,146 @@
+"""Measuring the store, and freeing space in it."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from kit.documents import EXTRACTOR_VERSION
+from kit.errors import ConflictError
+from kit.store import scratch as workers
+from kit.store.catalog import Catalog, origins
+from kit.store.storage import Entry, Folder, overlapped
+from kit.store.store import Store
+
+# A writer on another machine holds no lock here, so a blob that no snapshot lists yet gets this long.
+ORPHAN_SECONDS = 3600
+CACHE_SECONDS = 30 * 86_400
+
+_Listed = tuple[tuple[str, str, str], bool, list[str]]
+"""A version's names, whether it is current, and its files' hashes."""
+
+
+@dataclass(frozen=True)
+class Held:
+    """One stored version of a ticker."""
+
+    server: str
+    ticker: str
+    version: str
+    current: bool
+    files: int
+    size: int
+    """The bytes of its files that are in the store. Versions share the files that they have in common."""
+
+
+class Waste(NamedTuple):
+    blobs: list[Entry]
+    """In the store's storage."""
+    leftovers: list[Entry]
+    """Caches and scratch files, in the store's home."""
+
+    @property
+    def size(self) -> int:
+        return size_of(self.blobs + self.leftovers)
+
+
+def size_of(entries: Iterable[Entry]) -> int:
+    return sum(entry.size for entry in entries)
+
+
+def _name(entry: Entry) -> str:
+    return entry.key.rpartition("/")[2]
+
+
+class Survey:
+    """The store as it is now. A damaged snapshot list raises, since its blobs would pass for waste."""
+
+    def __init__(self, store: Store) -> None:
+        home = Folder(store.home)
+        self.blobs = store.storage.entries("blobs")
+        self.caches = home.entries("cache")
+        self.scratch = [entry for entry in home.entries("tmp") if not entry.key.endswith((".lock", "/held"))]
+        self.size = size_of(home.entries(""))
+        sizes = {_name(entry): entry.size for entry in self.blobs}
+        self._hashes = {
+            Held(*names, current, len(hashes), sum(sizes.get(sha256, 0) for sha256 in set(hashes))): hashes
+            for names, current, hashes in _snapshots(store)
+        }
+        self.held = list(self._hashes)
+
+    def waste(self, without: Sequence[Held] = ()) -> Waste:
+        """What nothing needs once the versions in `without` are gone."""
+        going = {(held.server, held.ticker, held.version) for held in without}
+        needed: set[str] = set()
+        released: set[str] = set()
+        for held, hashes in self._hashes.items():
+            (released if (held.server, held.ticker, held.version) in going else needed).update(hashes)
+        now = time.time()
+
+        def is_waste(blob: Entry) -> bool:
+            return _name(blob) not in needed and (
+                _name(blob) in released or blob.modified < now - ORPHAN_SECONDS
+            )
+
+        def is_stale(cached: Entry) -> bool:
+            kind = cached.key.split("/")[1]
+            if kind.startswith("text-"):
+                return kind != f"text-{EXTRACTOR_VERSION}" or _name(cached)[:64] not in needed
+            # An index does not say which files it holds, and it may hold the text of removed ones.
+            return bool(released - needed) or cached.modified < now - CACHE_SECONDS
+
+        def is_idle(scratch: Entry) -> bool:
+            # Small writes, such as those of caches, hold no lock, and are over in a moment.
+            return not scratch.key.endswith(".tmp") or scratch.modified < now - ORPHAN_SECONDS
+
+        # A partial download lasts until the user asks for a clean store, or removes its version.
+        scratch = [entry for entry in self.scratch if not without or _name(entry)[:64] not in needed]
+        return Waste(
+            list(filter(is_waste, self.blobs)), [*filter(is_stale, self.caches), *filter(is_idle, scratch)]
+        )
+
+
+def _snapshots(store: Store) -> Iterator[_Listed]:
+    for catalog in map(store.catalog, origins(store.storage)):
+        for listed in overlapped(
+            partial(_of_ticker, catalog), catalog.tickers(), remote=store.storage.remote
+        ):
+            yield from listed
+
+
+def _of_ticker(catalog: Catalog, ticker: str) -> list[_Listed]:
+    current = catalog.current(ticker)
+    return [
+        (
+            (catalog.origin, ticker, version),
+            version == current,
+            [file.sha256 for file in catalog.inventory(ticker, version).files],
+        )
+        for version in catalog.versions(ticker)
+    ]
+
+
+def remove(store: Store, versions: Sequence[Held]) -> int:
+    """Remove `versions`, and whatever nothing needs any more. Returns the bytes freed."""
+    with workers.alone(store.blobs.scratch):
+        # Surveyed again, since anything may have been added while the user made up their mind.
+        survey = Survey(store)
+        now_current = {(held.server, held.ticker, held.version) for held in survey.held if held.current}
+        for held in versions:
+            if not held.current and (held.server, held.ticker, held.version) in now_current:
+                raise ConflictError(
+                    f"{held.version} has just become the current version of {held.ticker}, so nothing was "
+                    "removed. Run this again."
+                )
+        waste = survey.waste(versions)
+        # Lists go first, so that a kill leaves no snapshot without its blobs.
+        for held in versions:
+            store.catalog(held.server).forget(held.ticker, held.version)
+        for blob in waste.blobs:
+            store.storage.delete(blob.key)
+        for entry in waste.leftovers:
+            with suppress(OSError):
+                (store.home / entry.key).unlink()
+    return waste.size

@@ -1,0 +1,196 @@
+"""Adding the user's own files and folders to a ticker's evidence."""
+
+import glob
+import os
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from kit.display import Rows, count
+from kit.errors import ConflictError, InputError, NotFoundError, nearest
+from kit.progress import progress_bar
+from kit.store.names import check_path, clean_ticker, folders_above, is_safe_path
+from kit.store.storage import overlapped
+from kit.store.store import Store
+from kit.wire.evidence import File
+
+CHUNK_BYTES = 1 << 20
+# Larger data files are read by the first search instead, so that adding one takes little memory.
+EAGER_TEXT_BYTES = 32_000_000
+FILING_SUFFIXES = (".htm", ".html", ".xhtml", ".pdf")
+SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    path: str
+    status: str
+    """added, replaced, unchanged or skipped"""
+    reason: str | None = None
+
+
+class Added(Rows[Outcome]):
+    columns = {"path": "str", "status": "str", "reason": "str"}
+
+    def __init__(self, ticker: str, version: str, outcomes: Sequence[Outcome]) -> None:
+        super().__init__(sorted(outcomes, key=lambda outcome: outcome.status != "skipped"))
+        self.ticker = ticker
+        self.version = version
+        self.changed = any(outcome.status in ("added", "replaced") for outcome in outcomes)
+
+    def _title(self) -> str:
+        changed = sum(outcome.status in ("added", "replaced") for outcome in self)
+        return f"{self.ticker} at {self.version}: " + (
+            f"{count(changed, 'file')} stored" if changed else "nothing changed"
+        )
+
+    def _cells(self, rows: Sequence[Outcome]) -> list[dict[str, object]]:
+        return [
+            {"path": row.path, "status": ": ".join(filter(None, [row.status, row.reason]))} for row in rows
+        ]
+
+    def to_json(self) -> Any:
+        return {
+            "ticker": self.ticker,
+            "version": self.version,
+            "changed": self.changed,
+            "files": [asdict(row) for row in self if row.status != "skipped"],
+            "skipped": [asdict(row) for row in self if row.status == "skipped"],
+        }
+
+
+def add(
+    store: Store,
+    ticker: str,
+    sources: Sequence[str | os.PathLike[str]],
+    *,
+    prefix: str | None = None,
+    replace: bool = False,
+    stop: threading.Event | None = None,
+) -> Added:
+    """Publish one new version with all of `sources`, or none. Setting `stop` abandons the work."""
+    ticker = clean_ticker(ticker)
+    found, skipped = find_files(sources, avoid=store.home)
+    if not found:
+        left_out = "".join(f" Skipped {outcome.path}: {outcome.reason}." for outcome in skipped[:5])
+        raise InputError(f"There are no files to add.{left_out} Name a file, or a folder that has some.")
+    folder = "".join(f"{name}/" for name in re.split(r"[/\\]", prefix or "") if name not in ("", "."))
+    incoming: dict[str, File] = {}
+    outcomes: list[Outcome] = []
+
+    def revise(files: dict[str, File]) -> list[File]:
+        outcomes[:] = [Outcome(path, _status(files.get(path), file)) for path, file in incoming.items()]
+        if not replace and (clashes := [row.path for row in outcomes if row.status == "replaced"]):
+            raise ConflictError(
+                f"{ticker} already has different bytes at {', '.join(clashes[:5])}. Nothing was added. "
+                "Use --replace (replace=True) to supersede them; older versions keep the old bytes."
+            )
+        files.update((row.path, incoming[row.path]) for row in outcomes if row.status != "unchanged")
+        _refuse_file_as_folder(files)
+        return list(files.values())
+
+    def keep(entry: tuple[str, Path]) -> File:
+        return store_file(store, folder + entry[0], _chunks(entry[1], stop))
+
+    with store.blobs.writing():
+        with progress_bar(f"Adding to {ticker}", total=len(found), unit="file") as bar:
+            for file in overlapped(keep, found, remote=store.storage.remote):
+                if incoming.setdefault(file.path, file).sha256 != file.sha256:
+                    raise InputError(
+                        f"Two different files would both become {file.path}. Add their parent folder instead."
+                    )
+                bar.update()
+        inventory = store.catalog().publish(ticker, revise)
+    return Added(ticker, inventory.version, outcomes + skipped)
+
+
+def store_file(store: Store, path: str, chunks: Iterator[bytes], **known: Any) -> File:
+    """Store bytes, ready to publish at `path`. What is not `known` about them is read from the document."""
+    path = check_path(unicodedata.normalize("NFC", path))
+    sha256, size = store.blobs.put(chunks)
+    file = File(path=path, size=size, sha256=sha256, **known)
+    if size <= EAGER_TEXT_BYTES or path.lower().endswith(FILING_SUFFIXES):
+        return store.texts.described(file)
+    return file
+
+
+def find_files(
+    sources: Sequence[str | os.PathLike[str]], *, avoid: Path
+) -> tuple[list[tuple[str, Path]], list[Outcome]]:
+    """Each file with its path inside the snapshot, and what was left out."""
+    found: list[tuple[str, Path]] = []
+    skipped: list[Outcome] = []
+    avoid = avoid.resolve()
+
+    def visit(source: Path, path: str, root: Path) -> None:
+        if reason := _reason_to_skip(source, root, avoid):
+            skipped.append(Outcome(path or source.name, "skipped", reason))
+        elif path and not is_safe_path(path):
+            skipped.append(Outcome(ascii(path)[1:-1], "skipped", "a name that cannot be stored; rename it"))
+        elif source.is_dir():
+            for child in sorted(source.iterdir()):
+                visit(child, f"{path}/{child.name}".lstrip("/"), root)
+        else:
+            found.append((path or source.name, source))
+
+    try:
+        for source in (match for pattern in sources for match in _expand(pattern)):
+            visit(source, "", source)
+    except OSError as error:
+        raise InputError(f"Could not read {error.filename}: {error.strerror}. Nothing was added.") from error
+    return found, skipped
+
+
+def _expand(pattern: str | os.PathLike[str]) -> list[Path]:
+    """Magics and Windows shells leave `~` and `*` as typed."""
+    path = Path(pattern).expanduser()
+    if not os.fspath(pattern):
+        raise InputError("One of the paths to add is empty. Name a file or a folder.")
+    if path.exists():
+        return [path]
+    if matches := sorted(glob.glob(str(path))):  # noqa: PTH207
+        return [Path(match) for match in matches]
+    beside = [child.name for child in path.parent.iterdir()] if path.parent.is_dir() else []
+    raise NotFoundError(f"There is no file or folder {path}. {nearest(path.name, beside) if beside else ''}")
+
+
+def _reason_to_skip(source: Path, root: Path, avoid: Path) -> str | None:
+    name = source.name
+    if (name.startswith((".", "~$")) and name != "..") or name.lower() in SYSTEM_FILES:
+        return "hidden"
+    if source != root and source.is_symlink() and source.exists():
+        target, inside = source.resolve(), root.resolve()
+        if source.is_dir() or not target.is_relative_to(inside):
+            return "a link; name its target to add it"
+        if any(part.startswith(".") for part in target.relative_to(inside).parts):
+            return "a link to a hidden file"
+    if source.is_dir():
+        return "the store itself" if source.resolve() == avoid else None
+    return None if source.is_file() else "not a regular file"
+
+
+def _chunks(source: Path, stop: threading.Event | None) -> Iterator[bytes]:
+    try:
+        with source.open("rb") as file:
+            while chunk := file.read(CHUNK_BYTES):
+                if stop and stop.is_set():
+                    raise InputError("Stopped. Nothing was added.")
+                yield chunk
+    except OSError as error:
+        raise InputError(f"Could not read {source}: {error.strerror}. Nothing was added.") from error
+
+
+def _status(old: File | None, new: File) -> str:
+    if old is None:
+        return "added"
+    return "unchanged" if old.sha256 == new.sha256 else "replaced"
+
+
+def _refuse_file_as_folder(files: dict[str, File]) -> None:
+    folders = {folder for path in files for folder in folders_above(path)}
+    if both := sorted(folders & files.keys()):
+        raise ConflictError(f"{both[0]} would be both a file and a folder. Rename one, or use --prefix.")

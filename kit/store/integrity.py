@@ -1,0 +1,78 @@
+"""Checking every snapshot list in the store, and every file that one names. Nothing is changed."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from kit.errors import KitError, NotFoundError
+from kit.progress import progress_bar
+from kit.store.catalog import LOCAL, origins
+from kit.store.inventory import Inventory
+from kit.store.store import Store
+from kit.wire.evidence import File
+
+
+@dataclass
+class Integrity:
+    versions: int = 0
+    verified: int = 0
+    size: int = 0
+    not_downloaded: int = 0
+    """Files of other servers' snapshots that were never fetched, which is no fault."""
+    problems: list[str] = field(default_factory=list)
+
+
+def check_store(store: Store) -> Integrity:
+    found = Integrity()
+    listed: dict[str, tuple[str, Inventory, File]] = {}
+    for origin, inventory in _inventories(store, found):
+        found.versions += 1
+        for file in inventory.files:
+            # A local listing wins, since it alone promises that the bytes are here.
+            if origin == LOCAL or file.sha256 not in listed:
+                listed[file.sha256] = origin, inventory, file
+
+    def failure(file: File) -> KitError | None:
+        try:
+            store.blobs.verify(file)
+        except KitError as error:
+            return error
+        return None
+
+    files = [file for _, _, file in listed.values()]
+    with (
+        ThreadPoolExecutor(4) as pool,
+        progress_bar("Checking the store", total=len(files), unit="file") as bar,
+    ):
+        for (origin, inventory, file), error in zip(listed.values(), pool.map(failure, files), strict=True):
+            bar.update()
+            if error is None:
+                found.verified += 1
+                found.size += file.size
+            elif isinstance(error, NotFoundError) and origin != LOCAL:
+                found.not_downloaded += 1
+            else:
+                found.problems.append(f"{inventory} ({origin}): {error}")
+    return found
+
+
+def _inventories(store: Store, found: Integrity) -> Iterator[tuple[str, Inventory]]:
+    @contextmanager
+    def noting_damage() -> Iterator[None]:
+        try:
+            yield
+        except KitError as error:
+            if str(error) not in found.problems:
+                found.problems.append(str(error))
+
+    known = [LOCAL]
+    with noting_damage():
+        known = origins(store.storage)
+    for catalog in map(store.catalog, known):
+        for ticker in catalog.tickers():
+            with noting_damage():
+                current = catalog.current(ticker)
+                for version in dict.fromkeys([*catalog.versions(ticker), *filter(None, [current])]):
+                    with noting_damage():
+                        yield catalog.origin, catalog.inventory(ticker, version)

@@ -1,0 +1,93 @@
+"""Who is at work in a folder. Each worker holds a lock, which the system frees even after a kill."""
+
+import shutil
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kit.errors import ConflictError
+from kit.store.storage import disk_errors
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+GATE = "gate.lock"
+WAIT_SECONDS = 30.0
+_DESK = ".kit-{}.partial"
+
+
+def try_lock(path: Path) -> "BaseFileLock | None":
+    """The lock at `path`, held, or None where someone else has it."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path, thread_local=False)
+    with suppress(Timeout):
+        lock.acquire(blocking=False)
+        return lock
+    return None
+
+
+@contextmanager
+def _gate(parent: Path) -> Iterator[None]:
+    from filelock import FileLock
+
+    with ExitStack() as held:
+        with disk_errors(f"write to {parent}"):
+            held.enter_context(FileLock(parent / GATE))
+        yield
+
+
+@contextmanager
+def desk(parent: Path) -> Iterator[Path]:
+    """A scratch folder in `parent` that lasts as long as its holder."""
+    folder = parent / _DESK.format(uuid.uuid4().hex[:8])
+    with disk_errors(f"write to {parent}"):
+        folder.mkdir(parents=True)
+        lock = try_lock(folder / "held")
+    try:
+        yield folder
+    finally:
+        if lock:
+            lock.release()
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def clear_abandoned(parent: Path) -> int:
+    """Remove the desks of workers that died. Returns how many are still in use."""
+    in_use = 0
+    with disk_errors(f"write to {parent}"):
+        for folder in parent.glob(_DESK.format("*")):
+            with suppress(FileNotFoundError):
+                if lock := try_lock(folder / "held"):
+                    lock.release()
+                    shutil.rmtree(folder, ignore_errors=True)
+                else:
+                    in_use += 1
+    return in_use
+
+
+@contextmanager
+def at_work(parent: Path) -> Iterator[Path]:
+    """A desk, once nobody is `alone` in `parent`."""
+    with ExitStack() as held:
+        with _gate(parent):
+            folder = held.enter_context(desk(parent))
+        yield folder
+
+
+@contextmanager
+def alone(parent: Path) -> Iterator[None]:
+    """Wait until nobody is at work in `parent`, and keep everyone out meanwhile."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    while time.monotonic() < deadline:
+        with _gate(parent):
+            if not clear_abandoned(parent):
+                yield
+                return
+        time.sleep(0.02)
+    raise ConflictError(
+        "An add or a download is still writing to the store, so nothing was removed. Try again when it ends."
+    )

@@ -1,0 +1,85 @@
+"""The store: the local server's storage and the client's cache. docs/storage.md gives its format."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+from kit import settings
+from kit.errors import NotFoundError, StoreError
+from kit.store.blobs import Blobs
+from kit.store.cache import Cache
+from kit.store.catalog import LOCAL, Catalog
+from kit.store.storage import Folder, Storage, disk_errors
+from kit.store.texts import Texts
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+FORMAT = 1
+CACHE_MB = 10_000
+
+
+class Store:
+    """Caches and scratch files are in `home`. So is everything else, unless `bucket` gives an s3:// URL."""
+
+    storage: Storage
+
+    def __init__(self, home: Path, bucket: str | None = None, *, create: bool = True) -> None:
+        with disk_errors(f"create the store at {home} (set by KIT_HOME)"):
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.home = home
+        scratch = home / "tmp"
+        if bucket:
+            from kit.store.bucket.address import Address
+            from kit.store.bucket.storage import Bucket
+
+            address = Address.of(bucket)
+            limit = settings.whole_number("KIT_CACHE_MB", CACHE_MB) * 1_000_000
+            self.disposable = Cache(home / "cache" / f"bucket-{address.digest}", scratch, limit)
+            self.storage = Bucket(address, self.disposable)
+        else:
+            self.disposable = Cache(home / "cache", scratch)
+            self.storage = Folder(home)
+        self.cache = self.disposable.folder
+        self._check_format(create)
+        self.blobs = Blobs(self.storage, scratch)
+        self.texts = Texts(self.blobs, self.disposable, remote=self.storage.remote)
+        self._catalogs: dict[str, Catalog] = {}
+
+    def catalog(self, origin: str = LOCAL) -> Catalog:
+        if origin not in self._catalogs:
+            self._catalogs[origin] = Catalog(self.storage, origin)
+        return self._catalogs[origin]
+
+    def private(self) -> "Store":
+        """The store on this machine, which is where other servers' snapshots are kept."""
+        return Store(self.home) if self.storage.remote else self
+
+    async def run(self, action: Callable[P, T], /, *arguments: P.args, **options: P.kwargs) -> T:
+        """For a look-up from an event loop. In a folder it takes less time than a hop to a thread would."""
+        if self.storage.remote:
+            return await asyncio.to_thread(action, *arguments, **options)
+        return action(*arguments, **options)
+
+    def check(self) -> None:
+        """Raises unless the storage answers, and still holds a store."""
+        self._check_format(create=False)
+
+    def _check_format(self, create: bool) -> None:
+        while (stated := self.storage.read("store.json")) is None:
+            if not create:
+                raise NotFoundError(f"There is no store at {self.storage}. Check its name.")
+            self.storage.create("store.json", json.dumps({"format": FORMAT}).encode())
+        try:
+            number = int(json.loads(stated)["format"])
+        except (ValueError, KeyError, TypeError):
+            raise StoreError(
+                f"store.json in {self.storage} states no format. Restore it, or use another store."
+            ) from None
+        if number > FORMAT:
+            raise StoreError(
+                f"The store at {self.storage} has format {number}, and this release reads up to {FORMAT}. "
+                "Upgrade evidence-kit."
+            )

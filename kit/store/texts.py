@@ -1,0 +1,139 @@
+"""Extracted text, cached on disk and in memory. Both caches can be thrown away at any time."""
+
+import asyncio
+import re
+import threading
+from bisect import bisect_right
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import accumulate
+from pathlib import Path
+
+from kit import settings
+from kit.display import byte_size
+from kit.documents import EXTRACTOR_VERSION, MAX_DOCUMENT_BYTES, Text, extract
+from kit.errors import IntegrityError, NotFoundError, UnreadableError
+from kit.store.blobs import Blobs
+from kit.store.cache import Cache
+from kit.store.storage import REQUESTS_AT_ONCE, overlapped
+from kit.wire.evidence import File
+
+# Extraction holds the interpreter, so more at once would only take more memory.
+EXTRACTIONS_AT_ONCE = 4
+READ_AHEAD_BYTES = 16_000_000
+# With the lists, facts and indexes that a server also holds, this keeps it under 1 GB.
+MEMORY_MB = 256
+# The objects around a text, which outweigh a short one.
+ENTRY_BYTES = 1500
+_SUFFIX = re.compile(r"\.[a-z0-9]{1,8}$")
+
+
+def text_key(file: File) -> str:
+    """Names what is extracted from a file. The suffix counts because it guides the reader."""
+    suffix = _SUFFIX.search(file.path.lower())
+    return file.sha256 + suffix[0] if suffix else file.sha256
+
+
+class Texts:
+    def __init__(self, blobs: Blobs, cache: Cache, *, remote: bool) -> None:
+        self._remote = remote
+        self._blobs = blobs
+        self._cache = cache
+        self._folder = cache.folder / f"text-{EXTRACTOR_VERSION}"
+        self._budget = settings.whole_number("KIT_MEMORY_MB", MEMORY_MB) * 1_000_000
+        self._loaded: OrderedDict[tuple[str, str], Text] = OrderedDict()
+        self._loaded_bytes = 0
+        self._unreadable: dict[str, str] = {}
+        self._lock = threading.Lock()
+        self._turns = [threading.Lock() for _ in range(256)]
+        self._extracting = threading.Semaphore(EXTRACTIONS_AT_ONCE)
+
+    def in_memory(self, file: File) -> Text | None:
+        key = (file.sha256, file.path)
+        with self._lock:
+            if (text := self._loaded.get(key)) is not None:
+                self._loaded.move_to_end(key)
+            return text
+
+    def get(self, file: File) -> Text:
+        """Raises UnreadableError, NotFoundError if the bytes are absent, or IntegrityError."""
+        text = self.in_memory(file)
+        if text is None:
+            text = self.from_disk(file)
+            self._keep(file, text)
+        return text
+
+    async def load(self, file: File) -> Text:
+        """`get`, leaving the event loop free unless the text is already in memory."""
+        text = self.in_memory(file)
+        return await asyncio.to_thread(self.get, file) if text is None else text
+
+    async def load_among(self, files: Sequence[File], index: int) -> Text:
+        """`load` for `files[index]`. From a bucket, the next few come with it, in one wait."""
+        text = self.in_memory(files[index])
+        if text is None and self._remote:
+            batch = files[index : index + REQUESTS_AT_ONCE]
+            count = bisect_right(list(accumulate(file.size for file in batch)), READ_AHEAD_BYTES)
+            await asyncio.to_thread(self._each, self.get, batch[:count])
+        return await self.load(files[index]) if text is None else text
+
+    def prefetch(self, files: Sequence[File]) -> None:
+        """Before reading all of `files` in turn. It helps only where each would wait on a bucket."""
+        if self._remote:
+            self._each(
+                self.from_disk, [f for f in files if f.size <= READ_AHEAD_BYTES and not self.in_memory(f)]
+            )
+
+    def _each(self, read: Callable[[File], Text], files: Sequence[File]) -> None:
+        def attempt(file: File) -> None:
+            # A file's own fault is reported when its turn comes.
+            with suppress(UnreadableError, NotFoundError, IntegrityError):
+                read(file)
+
+        list(overlapped(attempt, files, remote=True))
+
+    def from_disk(self, file: File) -> Text:
+        """The text, without keeping it in memory."""
+        key = text_key(file)
+        path = self._folder / key[:2] / key
+        # Callers who want the same file wait for one extraction.
+        with self._turns[int(key[:2], 16)]:
+            self._cache.used(path)
+            with suppress(OSError, ValueError):
+                return Text.from_bytes(path.read_bytes())
+            return self._extract(file, key, path)
+
+    def _extract(self, file: File, key: str, path: Path) -> Text:
+        if file.size > MAX_DOCUMENT_BYTES:
+            raise UnreadableError(
+                f"At {byte_size(file.size)} it is over the {byte_size(MAX_DOCUMENT_BYTES)} limit for "
+                "reading text. Split it to search it."
+            )
+        if key in self._unreadable:
+            raise UnreadableError(self._unreadable[key])
+        data = self._blobs.read(file)
+        try:
+            with self._extracting:
+                text = extract(data, file.path)
+        except UnreadableError as error:
+            self._unreadable[key] = str(error)
+            raise
+        self._cache.write(path, text.to_bytes())
+        return text
+
+    def _keep(self, file: File, text: Text) -> None:
+        with self._lock:
+            if self._loaded.setdefault((file.sha256, file.path), text) is text:
+                self._loaded_bytes += text.nbytes + ENTRY_BYTES
+            while self._loaded_bytes > self._budget and len(self._loaded) > 1:
+                self._loaded_bytes -= self._loaded.popitem(last=False)[1].nbytes + ENTRY_BYTES
+
+    def described(self, file: File) -> File:
+        """`file`, with the form and dates that it lacks read from the document itself."""
+        try:
+            text = self.in_memory(file) or self.from_disk(file)
+        except UnreadableError:
+            return file
+        fields = ("form", "fiscal_year", "period_end", "filed")
+        return file.model_copy(update={name: getattr(file, name) or getattr(text, name) for name in fields})

@@ -1,0 +1,82 @@
+import asyncio
+import shutil
+
+import pytest
+
+from kit.analysis.retrieval import cache
+from kit.analysis.retrieval.index import Index
+from kit.client.evidence import retrieving
+from tests.analysis.retrieval.samples import FILES, snapshot_of
+
+pytestmark = pytest.mark.anyio
+QUESTION = "stores and net sales"
+
+
+def archives(client):
+    return list((client.store.cache / "retrieval").iterdir())
+
+
+def forget_open_indexes():
+    cache._open.clear()
+    # These are weak references, but a worker thread may not yet have let go of the last index.
+    retrieving._chosen.clear()
+
+
+async def afresh(client, **choice):
+    """The answer that a new process would give."""
+    forget_open_indexes()
+    return await (await client.evidence.snapshot("HKET")).retrieve(QUESTION, 20, **choice)
+
+
+async def test_the_ranking_depends_only_on_the_snapshot(client, tmp_path):
+    first = await snapshot_of(client, tmp_path, FILES)
+    expected = (await first.retrieve(QUESTION, 20)).to_json()
+    for ticker in ("HKET", "OTHER"):
+        await (await snapshot_of(client, tmp_path, {"z.txt": "stores " * 99}, ticker)).retrieve(QUESTION)
+    shutil.rmtree(client.store.cache)
+    forget_open_indexes()
+    again = await client.evidence.snapshot("HKET", first.version)
+    assert (await again.retrieve(QUESTION, 20)).to_json()["matches"] == expected["matches"]
+
+
+async def test_a_stored_index_is_reused_and_a_damaged_one_rebuilt(client, tmp_path, monkeypatch):
+    await snapshot_of(client, tmp_path, FILES)
+    expected = (await afresh(client)).to_json()
+    builds = []
+    build = Index.build
+    monkeypatch.setattr(Index, "build", lambda *arguments: builds.append(1) or build(*arguments))
+    assert (await afresh(client)).to_json() == expected
+    assert not builds
+    (archive,) = archives(client)
+    whole = archive.read_bytes()
+    for damaged in (b"", whole[:-99], whole.replace(b'"figures"', b'"caution"', 1)):
+        archive.write_bytes(damaged)
+        assert (await afresh(client)).to_json() == expected
+    assert len(builds) == 3
+
+
+async def test_indexes_are_bounded_in_number(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_ON_DISK", 3)
+    monkeypatch.setattr(cache, "MAX_OPEN", 2)
+    forget_open_indexes()
+    snapshot = await snapshot_of(client, tmp_path, FILES)
+    await asyncio.gather(*(snapshot.retrieve(QUESTION, path=path) for path in [*FILES, *FILES]))
+    assert await snapshot.retrieve(QUESTION)
+    assert (len(archives(client)), len(cache._open)) == (3, 2)
+
+
+@pytest.mark.parametrize("harm", ["absent", "damaged"])
+async def test_a_file_that_cannot_be_read_is_reported_until_it_is_back(client, tmp_path, harm):
+    snapshot = await snapshot_of(client, tmp_path, {**FILES, "scan.pdf": b"%PDF-1.4 broken"})
+    blob = client.store.blobs.path(snapshot.inventory.file("b.txt"))
+    data = blob.read_bytes()
+    shutil.rmtree(client.store.cache, ignore_errors=True)
+    blob.unlink() if harm == "absent" else blob.write_bytes(data[::-1])
+    found = await snapshot.retrieve(QUESTION)
+    assert [file.path for file in found.skipped] == ["b.txt", "scan.pdf"]
+    assert "(incomplete)" in str(found)
+    assert not await snapshot.retrieve(QUESTION, path="b.txt")
+    blob.write_bytes(data)
+    for found in (await snapshot.retrieve(QUESTION), await afresh(client)):
+        assert [file.path for file in found.skipped] == ["scan.pdf"]
+        assert "b.txt" in {passage.path for passage in found}

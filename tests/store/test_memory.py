@@ -1,0 +1,19 @@
+import tracemalloc
+
+from kit.store.store import Store
+from kit.wire.evidence import File
+
+
+def test_many_short_texts_stay_within_the_memory_limit(home, monkeypatch):
+    monkeypatch.setenv("KIT_MEMORY_MB", "1")
+    store = Store(home)
+    sha256, size = store.blobs.put([b"A short note."])
+    store.texts.get(File(path="first.txt", size=size, sha256=sha256))
+    tracemalloc.start()
+    try:
+        for number in range(1000):
+            store.texts.get(File(path=f"{number}.txt", size=size, sha256=sha256))
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert 500_000 < held < 1_100_000
