@@ -51,7 +51,7 @@ def printable(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Cell:
+class RichCell:
     """A table cell whose HTML is more than its text."""
 
     html: Markup
@@ -64,8 +64,8 @@ class Cell:
         return self.text
 
 
-def highlight(before: str, found: str, after: str) -> Cell:
-    return Cell(Markup("{}<mark>{}</mark>{}").format(before, found, after), f"{before}«{found}»{after}")
+def highlight(before: str, found: str, after: str) -> RichCell:
+    return RichCell(Markup("{}<mark>{}</mark>{}").format(before, found, after), f"{before}«{found}»{after}")
 
 
 def _cell_text(value: object) -> str:
@@ -82,7 +82,7 @@ def html_table(rows: Sequence[Mapping[str, object]]) -> Markup:
 
     def cell(value: object) -> Markup:
         return Markup("<td{}>{}</td>").format(
-            kind(value), value if isinstance(value, Cell) else _cell_text(value)
+            kind(value), value if isinstance(value, RichCell) else _cell_text(value)
         )
 
     if not rows:

@@ -1,9 +1,48 @@
-"""Where things are kept, and the settings that come from the environment."""
+"""The one place that reads the environment. docs/settings.md says what each variable means."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from kit.errors import InputError
+
+_OWN_PREFIXES = ("KIT_", "HYPERDD_", "AWS_")
+
+
+def text(variable: str) -> str:
+    """The value without blanks around it. It is empty where the variable is not set."""
+    return os.environ.get(variable, "").strip()
+
+
+def is_on(variable: str) -> bool:
+    return text(variable).lower() in ("1", "true", "yes", "on")
+
+
+def whole_number(variable: str, default: int) -> int:
+    if not (value := text(variable)):
+        return default
+    if not value.isdecimal() or int(value) == 0:
+        raise InputError(f"{variable} is {value!r}. Set it to a whole number above zero, or unset it.")
+    return int(value)
+
+
+def environment() -> Mapping[str, str]:
+    """Every variable, for a child process or a search for secrets."""
+    return os.environ
+
+
+def change(variable: str, value: object) -> None:
+    os.environ[variable] = str(value)
+
+
+def of_connections() -> frozenset[tuple[str, str]]:
+    """The settings that a client reads when it connects. With other ones, it is another client."""
+    shown_only = "KIT_DISPLAY_ROWS"
+    return frozenset(
+        (name, os.environ[name])
+        for name in os.environ
+        if name.startswith(_OWN_PREFIXES) and name != shown_only
+    )
 
 
 def home() -> Path:
@@ -17,22 +56,13 @@ def home() -> Path:
 
 def for_own_store(variable: str, store_home: Path) -> str | None:
     """A variable that moves part of the user's own store. Any other, such as the demo, ignores it."""
-    return os.environ.get(variable) if store_home == home() else None
+    return (text(variable) or None) if store_home == home() else None
 
 
 def bundled_data() -> Path:
     """The `data/` folder: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent
     return package / "data" if (package / "data").is_dir() else package.parent / "data"
-
-
-def whole_number(variable: str, default: int) -> int:
-    value = os.environ.get(variable, "").strip()
-    if not value:
-        return default
-    if not value.isdecimal() or int(value) == 0:
-        raise InputError(f"{variable} is {value!r}. Set it to a whole number above zero, or unset it.")
-    return int(value)
 
 
 def display_rows() -> int:

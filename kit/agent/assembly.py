@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from kit.agent.models import Call, Reply, Usage
+from kit.agent.models import ModelReply, ToolCall, Usage
 from kit.client.transport.failures import RETRIES, Failure
 from kit.errors import ServerError
 
@@ -58,7 +58,7 @@ class _PartialCall:
         is_placeholder = bool(id) and "{}" in (so_far, part)
         return is_done and opens and part != so_far and not is_placeholder
 
-    def whole(self) -> Call:
+    def whole(self) -> ToolCall:
         joined = "".join(self.parts)
         readings = [joined, "".join(part for part in self.parts if part != "{}")]
         # Some servers send all the arguments so far in each piece, or all of them again at the end.
@@ -66,7 +66,7 @@ class _PartialCall:
         if last == "".join(earlier) or all(last.startswith(part) for part in earlier):
             readings.append(last)
         arguments = next((text for text in readings if _object_in(text) is not None), joined)
-        return Call(self.name, "{}" if arguments == "null" else arguments, self.id, self.extra)
+        return ToolCall(self.name, "{}" if arguments == "null" else arguments, self.id, self.extra)
 
 
 class Assembly:
@@ -143,11 +143,13 @@ class Assembly:
             raise Failure(ServerError, cause, "Try another model.")
         return text
 
-    def reply(self) -> Reply:
+    def reply(self) -> ModelReply:
         finish = str(self._finish or "").lower()
         if not self._has_choice:
             raise unusable("had no choices", "Check the model's name and the base URL.")
         if not finish or finish in _BROKEN_OFF:
             raise unusable(f"was cut off (finish_reason: {finish or 'none'})")
         calls, thinking = [call.whole() for call in self._calls], "".join(self._thinking)
-        return Reply("".join(self.text), calls, _CUT_OFF.get(finish), self._usage, self._reasoning, thinking)
+        return ModelReply(
+            "".join(self.text), calls, _CUT_OFF.get(finish), self._usage, self._reasoning, thinking
+        )

@@ -15,7 +15,7 @@ from typing import Any
 from kit.agent.declarations import Tool
 from kit.agent.history import Outcome, ToolCall
 from kit.agent.resources import Resources
-from kit.agent.session import Session, ToolContext
+from kit.agent.session import AgentSession, ToolContext
 from kit.agent.signatures import parse_arguments
 from kit.agent.values import Question, as_text, scrubbed
 from kit.client.transport.loop import gather
@@ -68,7 +68,7 @@ def _failure(error: BaseException) -> str:
 
 
 class Calls:
-    def __init__(self, session: Session, resources: Resources) -> None:
+    def __init__(self, session: AgentSession, resources: Resources) -> None:
         self._session = session
         self._resources = resources
         self._home = session.journal.path.parent.parent

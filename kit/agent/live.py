@@ -9,7 +9,7 @@ from markupsafe import Markup
 from kit import progress
 from kit.agent.resources import Resources
 from kit.agent.results import Run, brief
-from kit.agent.session import Session
+from kit.agent.session import AgentSession
 from kit.agent.values import scrubbed
 from kit.display import printable
 
@@ -19,7 +19,7 @@ TAIL_CHARACTERS = 1500
 
 
 class _Working(Run):
-    def __init__(self, session: Session, streaming: list[str]) -> None:
+    def __init__(self, session: AgentSession, streaming: list[str]) -> None:
         super().__init__(session.name, session.history, None)
         # The last word waits, since it may be the start of a secret that is not yet recognisable.
         self.arriving = scrubbed("".join(streaming)).rpartition(" ")[0][-TAIL_CHARACTERS:]
@@ -53,7 +53,7 @@ def _screen() -> Iterator[Callable[[_Working], None]]:
 
 
 @contextmanager
-def watching(session: Session, resources: Resources, *, show: bool) -> Iterator[None]:
+def watching(session: AgentSession, resources: Resources, *, show: bool) -> Iterator[None]:
     async def refresh(draw: Callable[[_Working], None] | None) -> None:
         while True:
             await asyncio.sleep(REFRESH_SECONDS)

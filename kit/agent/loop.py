@@ -15,10 +15,10 @@ from kit.agent.calls import Calls, Handed
 from kit.agent.declarations import Agent, Subagent, Tool
 from kit.agent.history import Status
 from kit.agent.journal import Journal
-from kit.agent.models import Reply, Request, ScriptedModel, Usage
+from kit.agent.models import ModelReply, Request, ScriptedModel, Usage
 from kit.agent.resources import Model, Resources
 from kit.agent.results import Run
-from kit.agent.session import Session, ToolContext
+from kit.agent.session import AgentSession, ToolContext
 from kit.agent.values import AgentError, Input
 from kit.analysis.memos.verdict import Verdict
 from kit.errors import KitError
@@ -30,7 +30,7 @@ class Loop:
     def __init__(
         self,
         agent: Agent,
-        session: Session,
+        session: AgentSession,
         resources: Resources,
         depth: int = 0,
         inherited: Model | None = None,
@@ -153,14 +153,14 @@ class Loop:
             thinking=reply.thinking if reply.calls else "",
         )
 
-    def _estimate(self, request: Request, reply: Reply) -> Usage:
+    def _estimate(self, request: Request, reply: ModelReply) -> Usage:
         sent = self._history.size + len(request.instructions) + len(str(request.tools))
         received = len(reply.text + reply.thinking) + sum(
             len(call.name + call.arguments) for call in reply.calls
         )
         return Usage(sent // CHARACTERS_PER_TOKEN, received // CHARACTERS_PER_TOKEN + 1, estimated=True)
 
-    def _numbered(self, reply: Reply) -> list[dict[str, Any]]:
+    def _numbered(self, reply: ModelReply) -> list[dict[str, Any]]:
         """The calls, each with a name and an id of its own, which not every model gives."""
         calls: dict[str, dict[str, Any]] = {}
         for number, call in enumerate(reply.calls, len(self._history.calls) + 1):
@@ -191,7 +191,7 @@ class Loop:
         async def hand_over(task: str, context: ToolContext) -> Handed:
             path = self._session.journal.path.with_name(f"{context.call_id}.jsonl")
             with Journal(path) as journal:
-                session = Session(journal)
+                session = AgentSession(journal)
                 loop = Loop(subagent.agent, session, self._resources, self._depth + 1, model)
                 is_new = not session.history.turns
                 if is_new:

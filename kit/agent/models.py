@@ -43,7 +43,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Call:
+class ToolCall:
     """A tool call as the model wrote it."""
 
     name: str
@@ -54,9 +54,9 @@ class Call:
 
 
 @dataclass
-class Reply:
+class ModelReply:
     text: str = ""
-    calls: list[Call] = field(default_factory=list)
+    calls: list[ToolCall] = field(default_factory=list)
     cut_off: str | None = None
     """Why the model stopped before its reply was whole."""
     usage: Usage | None = None
@@ -66,12 +66,12 @@ class Reply:
     """The same, from a server that gives it as text."""
 
 
-def call(tool: str, /, **arguments: Any) -> Call:
+def call(tool: str, /, **arguments: Any) -> ToolCall:
     """A step of a ScriptedModel that calls a tool."""
-    return Call(tool, json.dumps(arguments, ensure_ascii=False))
+    return ToolCall(tool, json.dumps(arguments, ensure_ascii=False))
 
 
-Step = str | Call | Sequence[Call]
+Step = str | ToolCall | Sequence[ToolCall]
 
 
 class ScriptedModel:
@@ -93,11 +93,11 @@ class ScriptedModel:
         step = self._steps[number]
         return step(messages) if callable(step) else step
 
-    async def complete(self, request: Request, on_text: OnText) -> Reply:
+    async def complete(self, request: Request, on_text: OnText) -> ModelReply:
         step = self.step([{"role": "system", "content": request.instructions}, *request.messages])
         if isinstance(step, str):
-            return Reply(step)
-        return Reply(calls=[step] if isinstance(step, Call) else list(step))
+            return ModelReply(step)
+        return ModelReply(calls=[step] if isinstance(step, ToolCall) else list(step))
 
     def __repr__(self) -> str:
         return f"<{self.name}>"

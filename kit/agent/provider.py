@@ -14,7 +14,7 @@ import openai
 import kit
 from kit import settings
 from kit.agent.assembly import Assembly, ReportedError, unusable
-from kit.agent.models import OnText, Reply, Request
+from kit.agent.models import ModelReply, OnText, Request
 from kit.agent.values import scrubbed
 from kit.client.transport.failures import RETRIES, Failure
 from kit.client.transport.naming import split_url, url_name
@@ -77,7 +77,7 @@ class Provider:
     async def close(self) -> None:
         await self._sdk.close()
 
-    async def complete(self, model: str, request: Request, on_text: OnText) -> Reply:
+    async def complete(self, model: str, request: Request, on_text: OnText) -> ModelReply:
         """No tool runs until a reply is whole, so asking again can never repeat a side effect."""
         for retries in itertools.count():
             asks_for_usage = self._asks_for_usage
@@ -101,7 +101,7 @@ class Provider:
             await asyncio.sleep(pause)
         raise AssertionError("The loop ends only by returning or raising.")
 
-    async def _stream(self, body: bytes, on_text: OnText) -> Reply:
+    async def _stream(self, body: bytes, on_text: OnText) -> ModelReply:
         assembly = Assembly()
         on_text(assembly.text)
         # `chat.completions.create` would walk the whole history at each step, and build a model per chunk.

@@ -11,7 +11,7 @@ from pydantic import Field
 from kit.agent.declarations import tool
 from kit.agent.session import ToolContext
 from kit.agent.values import Question
-from kit.analysis import filings as filters
+from kit.analysis import filings
 from kit.analysis.quoting.clipping import whole_span
 from kit.analysis.quoting.locator import one_line
 from kit.display import count
@@ -51,7 +51,7 @@ async def list_files(context: ToolContext, ticker: str, path: Path = None, form:
     files = await (await context.snapshot(ticker)).chosen(prefix=path, form=form)
     files = sorted(files, key=lambda file: (file.period_end or file.filed or "", file.path), reverse=True)
     lines = (
-        " ".join(map(str, filter(None, [file.path, file.form, filters.year_of(file)])))
+        " ".join(map(str, filter(None, [file.path, file.form, filings.year_of(file)])))
         for file in files[:FILES_SHOWN]
     )
     more = len(files) > FILES_SHOWN and f"Only {FILES_SHOWN} are shown. Give a path or a form."

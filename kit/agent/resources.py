@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from kit.agent import keys
 from kit.agent.declarations import McpServer, Tool
-from kit.agent.models import OnText, Reply, Request, ScriptedModel
+from kit.agent.models import ModelReply, OnText, Request, ScriptedModel
 from kit.agent.values import scrubbed
 from kit.client.transport.options import Options
 from kit.client.transport.paid import tool_reached
@@ -98,7 +98,7 @@ class Resources:
             return f"It reached max_tokens={self.settings.max_tokens}."
         return None
 
-    async def complete(self, model: Model, request: Request) -> Reply:
+    async def complete(self, model: Model, request: Request) -> ModelReply:
         on_text: OnText = lambda parts: setattr(self, "streaming", parts)  # noqa: E731
         try:
             if isinstance(model, ScriptedModel):

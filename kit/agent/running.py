@@ -16,7 +16,7 @@ from kit.agent.live import watching
 from kit.agent.loop import Loop
 from kit.agent.resources import Resources, Settings
 from kit.agent.results import Run
-from kit.agent.session import PINS, Session
+from kit.agent.session import PINS, AgentSession
 from kit.agent.values import Input, as_json, scrubbed
 from kit.client.shared import shared
 from kit.client.transport.loop import on_loop
@@ -92,7 +92,7 @@ async def run_turn(
     hide_secrets(resources.settings.api_key_env)
     pins = await resources.client.tasks.pins(evidence) if evidence else {}
     with journal.Journal(path) as log:
-        session = Session(log)
+        session = AgentSession(log)
         history, loop = session.history, Loop(agent, session, resources)
         if given is None and not history.turns:
             raise journal.missing(path)

@@ -20,7 +20,7 @@ PINS = "evidence"
 """The key of the session data that holds each ticker's version."""
 
 
-class Session:
+class AgentSession:
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
         self.name = journal.path.stem
@@ -61,7 +61,7 @@ class Session:
 class ToolContext:
     """Given to a tool that has a parameter of this type, or an unannotated one named `context`."""
 
-    def __init__(self, session: Session, client: Client, number: int) -> None:
+    def __init__(self, session: AgentSession, client: Client, number: int) -> None:
         self._session = session
         self.client = client
         self.call_id = f"{session.name}+{session.history.turn.id}-{number}"

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from kit.analysis.document import Document
 from kit.analysis.quoting.citation import Citation, citation_at
-from kit.display import Cell, Rows
+from kit.display import RichCell, Rows
 from kit.documents.differences import Difference, find_differences, word_edits
 from kit.documents.sentences import Sentence, find_sentences
 
@@ -52,14 +52,14 @@ class ChangedPassage:
     def new_locator(self) -> str | None:
         return self.new.locator if self.new else None
 
-    def marked(self) -> Cell:
+    def marked(self) -> RichCell:
         """The passage with its removed and added words marked."""
         html, plain = [], []
         for kind, words in word_edits(self.old_text or "", self.new_text or ""):
             space = " " if words != words.lstrip() else ""
             html.append(space + _MARKS[kind][0].format(words.lstrip()))
             plain.append(space + _MARKS[kind][1].format(words.lstrip()))
-        return Cell(Markup().join(html), "".join(plain))
+        return RichCell(Markup().join(html), "".join(plain))
 
     def __repr__(self) -> str:
         return f"<{self.change}: {self.marked()}>"

@@ -1,7 +1,7 @@
 """Choosing a snapshot's files by form and fiscal year."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from kit.errors import InputError, NotFoundError
 from kit.store.store import Store
@@ -63,3 +63,25 @@ def select_by_content(
     described = [file if file.path in absent else store.texts.described(file) for file in files]
     unsure = {file.path for file in undecided(files, form=form, year=year)}
     return select(described, form=form, year=year, keep=absent & unsure)
+
+
+def oldest_first(files: Iterable[File]) -> list[File]:
+    """By filing date where all have one. Otherwise by period, with an amendment after its original."""
+    files = list(files)
+    dated = all(file.filed for file in files)
+
+    def recency(file: File) -> tuple[str, str, bool, str, str]:
+        first = file.filed if dated else file.period_end or file.filed
+        return first or "", file.period_end or "", _is_amendment(file), file.filed or "", file.path
+
+    return sorted(files, key=recency)
+
+
+def whole_reports(files: Sequence[File]) -> list[File]:
+    """Oldest first. An amendment or a gathered exhibit is only a part, so it counts only where all are."""
+    files = [file for file in files if not re.search(r"\d-ex\d[^/]*$", file.path)] or files
+    return oldest_first([file for file in files if not _is_amendment(file)] or files)
+
+
+def _is_amendment(file: File) -> bool:
+    return (file.form or "").endswith("/A")

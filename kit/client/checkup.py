@@ -15,7 +15,7 @@ from kit.client.download.links import link_to
 from kit.client.transport.connection import ONCE_ONLY, READS
 from kit.client.transport.http import Url
 from kit.client.transport.options import Options
-from kit.display import Cell, Rows, byte_size, count
+from kit.display import RichCell, Rows, byte_size, count
 from kit.errors import AuthenticationError, KitError, NotAllowedError, NotFoundError, ServerError
 from kit.store.integrity import check_store
 from kit.store.names import clean_ticker
@@ -23,7 +23,7 @@ from kit.store.store import Store
 from kit.wire.evidence import ChangesPage, Chunk, File, SearchPage, SnapshotPage
 from kit.wire.gather import CoverageReply, OtherStatus
 from kit.wire.review import SkillList
-from kit.wire.wiki import NeighborsReply, WikiPage, WikiSearchReply
+from kit.wire.wiki import NeighborsReply, WikiPageReply, WikiSearchReply
 
 Status = Literal["ok", "warning", "failed"]
 
@@ -38,16 +38,16 @@ NEEDED = {
 
 
 @dataclass(frozen=True)
-class Check:
+class Diagnosis:
     check: str
     status: Status
     detail: str
 
 
-class Checkup(Rows[Check]):
+class Checkup(Rows[Diagnosis]):
     columns = {"check": "str", "status": "str", "detail": "str"}
 
-    def __init__(self, server: str | None, checks: Iterable[Check]) -> None:
+    def __init__(self, server: str | None, checks: Iterable[Diagnosis]) -> None:
         super().__init__(checks)
         self.server = server
 
@@ -70,10 +70,10 @@ class Checkup(Rows[Check]):
             f", {count(warned, 'warning')}" if warned else ""
         )
 
-    def _cells(self, rows: Iterable[Check]) -> list[dict[str, object]]:
-        def marked(status: Status) -> Cell:
+    def _cells(self, rows: Iterable[Diagnosis]) -> list[dict[str, object]]:
+        def marked(status: Status) -> RichCell:
             kind = {"ok": "good", "failed": "bad"}.get(status, "")
-            return Cell(Markup('<span class="{}">{}</span>').format(kind, status), status)
+            return RichCell(Markup('<span class="{}">{}</span>').format(kind, status), status)
 
         return [{**asdict(row), "status": marked(row.status)} for row in rows]
 
@@ -84,7 +84,7 @@ async def checkup(options: Options, ticker: str | None = None) -> Checkup:
         client = await Client.connected(options)
     except KitError as error:
         subject = "token" if isinstance(error, AuthenticationError | NotAllowedError) else "connection"
-        failed = Check(subject, "failed", f"{error} Nothing else was asked of the server.")
+        failed = Diagnosis(subject, "failed", f"{error} Nothing else was asked of the server.")
         return Checkup(None, [failed, *await asyncio.to_thread(_store_checks, None)])
     async with client:
         doctor = _Doctor(client)
@@ -92,12 +92,12 @@ async def checkup(options: Options, ticker: str | None = None) -> Checkup:
         return Checkup(client.server, [*doctor.checks, *await asyncio.to_thread(_store_checks, client.store)])
 
 
-def _store_checks(store: Store | None) -> list[Check]:
+def _store_checks(store: Store | None) -> list[Diagnosis]:
     try:
         store = store or Store(settings.home())
         found = check_store(store)
     except KitError as error:
-        return [Check("store", "failed", str(error))]
+        return [Diagnosis("store", "failed", str(error))]
     summary = (
         f"{count(found.versions, 'version')} in {store.storage}; "
         f"{count(found.verified, 'file')} ({byte_size(found.size)}) verified by hash"
@@ -105,11 +105,11 @@ def _store_checks(store: Store | None) -> list[Check]:
     if found.not_downloaded:
         summary += f"; {found.not_downloaded:,} not downloaded"
     if not found.problems:
-        return [Check("store", "ok", summary)]
+        return [Diagnosis("store", "ok", summary)]
     summary += f"; {count(len(found.problems), 'problem')}"
     if len(found.problems) > PROBLEMS_SHOWN:
         summary += f", of which the first {PROBLEMS_SHOWN} follow"
-    return [Check("store", "failed", detail) for detail in [summary, *found.problems[:PROBLEMS_SHOWN]]]
+    return [Diagnosis("store", "failed", detail) for detail in [summary, *found.problems[:PROBLEMS_SHOWN]]]
 
 
 class _Doctor:
@@ -119,7 +119,7 @@ class _Doctor:
         self._files: list[File] = []
         self._pinned: dict[str, str] = {}
         self._sample = b""
-        self.checks: list[Check] = []
+        self.checks: list[Diagnosis] = []
 
     async def examine(self, ticker: str | None) -> None:
         await self._check("token", self._token())
@@ -128,24 +128,24 @@ class _Doctor:
             return
         if missing := sorted({*READS, *ONCE_ONLY} - set(await self._connection.tools())):
             detail = f"Missing, so their helpers will not work here: {', '.join(missing)}."
-            self.checks.append(Check("tools", "warning", detail))
+            self.checks.append(Diagnosis("tools", "warning", detail))
         ticker = ticker or next(iter(await asyncio.to_thread(self._client.catalog.tickers)), USUAL_TICKER)
         if await self._check("evidence_snapshot", self._snapshot(ticker)):
             await self._evidence()
         await self._shape("status", OtherStatus)
         await self._shape("skills_list", SkillList)
-        await self._shape("wiki_read", WikiPage, ticker=ticker)
+        await self._shape("wiki_read", WikiPageReply, ticker=ticker)
         await self._shape("wiki_neighbors", NeighborsReply, ticker=ticker)
         await self._shape("wiki_search", WikiSearchReply, query=ticker)
 
     async def _check(self, name: str, finding: Awaitable[str]) -> bool:
         try:
-            self.checks.append(Check(name, "ok", await finding))
+            self.checks.append(Diagnosis(name, "ok", await finding))
         except NotFoundError as error:
-            self.checks.append(Check(name, "warning", f"Not checked. {error}"))
+            self.checks.append(Diagnosis(name, "warning", f"Not checked. {error}"))
         except KitError as error:
             detail = str(error).replace(" Check the server with `kit doctor`.", "")
-            self.checks.append(Check(name, "failed", detail))
+            self.checks.append(Diagnosis(name, "failed", detail))
         return self.checks[-1].status == "ok"
 
     async def _token(self) -> str:

@@ -16,7 +16,7 @@ from kit.client.gather import helpers as gathering
 from kit.client.review import helpers as review
 from kit.client.review.skills import SkillsClient
 from kit.client.tasks.helpers import TaskClient
-from kit.client.transport.connection import Connection, reply_text
+from kit.client.transport.connection import McpConnection, reply_text
 from kit.client.transport.endpoints import Endpoint, InProcess, resolve
 from kit.client.transport.failures import endless
 from kit.client.transport.loop import on_loop
@@ -35,7 +35,7 @@ class Client:
         self, options: Options, endpoint: Endpoint, store: Store, origin: str, cleanup: ExitStack
     ) -> None:
         self.options = options
-        self.connection = Connection(endpoint)
+        self.connection = McpConnection(endpoint)
         self.store = store
         self.catalog = store.catalog(origin)
         self.evidence = Evidence(self)

@@ -31,7 +31,7 @@ def close_upstreams() -> None:
         _pools.popitem()[1].close()
 
 
-class _Server(BaseModel, extra="forbid", defer_build=True):
+class _ConfiguredServer(BaseModel, extra="forbid", defer_build=True):
     url: str | None = None
     command: str | None = None
     args: list[str] = []
@@ -40,7 +40,7 @@ class _Server(BaseModel, extra="forbid", defer_build=True):
 
 
 class _Configuration(BaseModel, defer_build=True):
-    servers: dict[str, _Server] = Field(alias="mcpServers")
+    servers: dict[str, _ConfiguredServer] = Field(alias="mcpServers")
 
 
 def _configured(allow_paid: bool) -> dict[str, Options]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kit import settings
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result, Rows, byte_size, count
 from kit.errors import IncompleteError, InputError, NotAllowedError, NotFoundError
 
@@ -67,7 +67,7 @@ class Copy(Rows["Copied"]):
 
 
 def copy(
-    source: str, destination: str, /, *, ticker: list[str] | None = None, session: Session = DEFAULTS
+    source: str, destination: str, /, *, ticker: list[str] | None = None, session: VerbSession = DEFAULTS
 ) -> Result:
     """Copy every version and wiki page to another store. Citations still verify, and nothing is removed.
 

@@ -25,7 +25,7 @@ def as_target(server: str) -> str | tuple[str, ...]:
 
 @Parameter(name="*", group="Common options")
 @dataclass(frozen=True, kw_only=True)
-class Session:
+class VerbSession:
     server: str | None = None
     """demo, local, a URL, or a quoted command. By default KIT_URL, else local."""
     token_env: str | None = None
@@ -62,4 +62,4 @@ class Session:
         return await (await self.client()).evidence.snapshot(ticker, version)
 
 
-DEFAULTS = Session()
+DEFAULTS = VerbSession()

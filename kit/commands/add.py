@@ -1,9 +1,14 @@
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 
 
 async def add(
-    ticker: str, /, *paths: str, prefix: str | None = None, replace: bool = False, session: Session = DEFAULTS
+    ticker: str,
+    /,
+    *paths: str,
+    prefix: str | None = None,
+    replace: bool = False,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Add files and folders to a ticker's evidence.
 

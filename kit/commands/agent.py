@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import App, Parameter
 
 from kit.client.transport.loop import run_sync
-from kit.commands._session import DEFAULTS, FreeText, Session
+from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result, printable
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ Which = Annotated[
 
 @Parameter(name="*", group="Model and limits")
 @dataclass(frozen=True, kw_only=True)
-class Model:
+class ModelOptions:
     model: str | None = None
     """provider/model on OpenRouter, a name at --base-url, or scripted. Else the agent's, or KIT_MODEL."""
     base_url: str | None = None
@@ -47,7 +47,7 @@ class Model:
         return {**asdict(self), "model": find_model(self.model)}
 
 
-USUAL = Model()
+USUAL = ModelOptions()
 
 
 @agent.command
@@ -58,8 +58,8 @@ def run(
     which: Which = None,
     evidence: list[str] | None = None,
     name: Annotated[str | None, Parameter(name="--session")] = None,
-    choice: Model = USUAL,
-    session: Session = DEFAULTS,
+    choice: ModelOptions = USUAL,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Run one turn of an agent. The command fails unless it answers, with any citations verified.
 
@@ -92,8 +92,8 @@ def work(
     max_tasks: int | None = None,
     idle: float | None = None,
     lease: float = 60,
-    choice: Model = USUAL,
-    session: Session = DEFAULTS,
+    choice: ModelOptions = USUAL,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Claim tasks and answer them until stopped. Ctrl-C or SIGTERM gives the task in hand back.
 
@@ -130,7 +130,13 @@ def work(
 
 @agent.command
 async def replay(
-    name: str, /, *, which: Which = None, turn: int = -1, verify: bool = False, session: Session = DEFAULTS
+    name: str,
+    /,
+    *,
+    which: Which = None,
+    turn: int = -1,
+    verify: bool = False,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Show a recorded session from its log, with no model, tool or network.
 
@@ -150,7 +156,7 @@ async def replay(
 
 
 @agent.command
-def sessions(*, session: Session = DEFAULTS) -> Result:
+def sessions(*, session: VerbSession = DEFAULTS) -> Result:
     """List the recorded sessions, newest first.
 
     Example: `kit agent sessions`

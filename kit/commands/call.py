@@ -1,11 +1,11 @@
 import json
 from typing import Any
 
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.errors import InputError
 
 
-async def call(tool: str, arguments: str = "", /, *, session: Session = DEFAULTS) -> Any:
+async def call(tool: str, arguments: str = "", /, *, session: VerbSession = DEFAULTS) -> Any:
     """Call any tool of any MCP server.
 
     Example: `kit call evidence_snapshot '{"ticker": "ACME", "limit": 2}' --server demo`

@@ -1,4 +1,4 @@
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 from kit.store.names import clean_ticker
@@ -10,7 +10,7 @@ async def changes(
     to_version: str | None = None,
     /,
     *,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """List the files that were added, removed or modified between two versions.
 

@@ -1,4 +1,4 @@
-from kit.commands._session import DEFAULTS, FreeText, Session
+from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result
 
 
@@ -11,7 +11,7 @@ async def cite(
     form: str | None = None,
     year: int | None = None,
     occurrence: int | None = None,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Turn a quote into a Markdown citation.
 

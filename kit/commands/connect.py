@@ -2,7 +2,7 @@ from dataclasses import replace
 from typing import Any
 
 from kit.client.shared import shared
-from kit.commands._session import DEFAULTS, Session, as_target
+from kit.commands._session import DEFAULTS, VerbSession, as_target
 from kit.display import Result
 
 
@@ -19,7 +19,7 @@ class Connected(Result):
 
 
 async def connect(
-    target: str | None = None, /, *, tasks: str | None = None, session: Session = DEFAULTS
+    target: str | None = None, /, *, tasks: str | None = None, session: VerbSession = DEFAULTS
 ) -> Result:
     """Choose the server for a notebook's magics. In a terminal, check that it answers.
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 
 QUESTION = "Who makes its wafers?"
@@ -36,7 +36,7 @@ class Tour(Result):
         ]
 
 
-async def demo(*, session: Session = DEFAULTS) -> Result:
+async def demo(*, session: VerbSession = DEFAULTS) -> Result:
     """Take a short tour on fictional companies. It needs no network, and leaves your store alone.
 
     Example: `kit demo`

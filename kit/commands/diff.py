@@ -1,4 +1,4 @@
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 
 
@@ -12,7 +12,7 @@ async def diff(
     form: str = "10-K",
     from_version: str | None = None,
     version: str | None = None,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Show the passages that changed between two filings.
 

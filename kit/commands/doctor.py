@@ -1,8 +1,8 @@
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 
 
-async def doctor(ticker: str | None = None, /, *, session: Session = DEFAULTS) -> Result:
+async def doctor(ticker: str | None = None, /, *, session: VerbSession = DEFAULTS) -> Result:
     """Check the token, the protocol, the tools, their replies and the store. It changes nothing.
 
     Example: `kit doctor NVDA --server https://hyperdd.com/mcp`

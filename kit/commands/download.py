@@ -1,4 +1,4 @@
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 
 
@@ -9,7 +9,7 @@ async def download(
     version: str | None = None,
     dry_run: bool = False,
     overwrite: bool = False,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Download tickers' files, checked against their hashes. Run it again to resume or repair.
 

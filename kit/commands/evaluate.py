@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
-from kit.commands._session import DEFAULTS, FreeText, Session
+from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -26,7 +26,7 @@ async def review(
     verified_only: bool = False,
     metadata: str | None = None,
     inputs: Annotated[list[str] | None, Parameter(name="--set")] = None,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Have Jev review a memo.
 
@@ -65,7 +65,7 @@ async def review(
 
 
 @evaluate.command
-async def records(memo: Path, /, *, session: Session = DEFAULTS) -> Result:
+async def records(memo: Path, /, *, session: VerbSession = DEFAULTS) -> Result:
     """Show the evidence records that a memo's verified citations give. It is free, and calls no provider.
 
     Example: `kit evaluate records memo.md --json`
@@ -77,7 +77,7 @@ async def records(memo: Path, /, *, session: Session = DEFAULTS) -> Result:
 
 
 @evaluate.command
-async def usage(*, limit: int | None = None, session: Session = DEFAULTS) -> Result:
+async def usage(*, limit: int | None = None, session: VerbSession = DEFAULTS) -> Result:
     """List the paid calls that were made, and the tokens that they used.
 
     Example: `kit evaluate usage`

@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -20,7 +20,7 @@ async def facts(
     path: Annotated[str | None, Parameter(alias="--prefix")] = None,
     form: str | None = None,
     year: int | None = None,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """List the numbers that filings tag with inline XBRL, or follow one over time.
 

@@ -1,10 +1,10 @@
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 from kit.errors import IncompleteError
 
 
 async def gather(
-    ticker: str, /, *, source: str | None = None, force: bool = False, session: Session = DEFAULTS
+    ticker: str, /, *, source: str | None = None, force: bool = False, session: VerbSession = DEFAULTS
 ) -> Result:
     """Fetch a ticker's new filings from SEC EDGAR, and files from the other sources in sources.toml.
 

@@ -1,9 +1,9 @@
 import sys
 
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 
 
-def hook(event: str | None = None, /, *, session: Session = DEFAULTS) -> dict[str, object] | None:
+def hook(event: str | None = None, /, *, session: VerbSession = DEFAULTS) -> dict[str, object] | None:
     """Answer a harness's tool event with its command rewritten. It never grants a permission.
 
     Example: `kit hook < event.json`

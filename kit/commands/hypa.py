@@ -4,7 +4,7 @@ from typing import Literal
 
 from cyclopts import App
 
-from kit.commands._session import DEFAULTS, FreeText, Session
+from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -16,7 +16,7 @@ hypa = App(
 
 
 @hypa.default
-def diagnostics(*, session: Session = DEFAULTS) -> Result:
+def diagnostics(*, session: VerbSession = DEFAULTS) -> Result:
     from kit.compact.diagnostics import Diagnostics
 
     return Diagnostics()
@@ -29,7 +29,7 @@ def read(
     *,
     mode: Literal["smart", "full", "outline", "signatures", "pruned"] = "full",
     max_tokens: int | None = None,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Read a saved original, or a file under the working folder.
 
@@ -41,10 +41,10 @@ def read(
         max_tokens: The most that the text may take.
     """
     from kit.compact import reading
-    from kit.compact.results import Report
+    from kit.compact.results import ToolReport
 
     reply = reading.read(path, mode, max_tokens, root=Path.cwd(), home=None)
-    return Report(reply, reply["text"], reply["next"] and f"[… read on: kit hypa read {reply['next']}]")
+    return ToolReport(reply, reply["text"], reply["next"] and f"[… read on: kit hypa read {reply['next']}]")
 
 
 @hypa.command
@@ -55,7 +55,7 @@ def search(
     scope: Literal["project", "session", "code", "docs"] = "project",
     kind: Literal["text", "regex", "symbol"] = "text",
     max: int = 20,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Search the files under the working folder, or the saved originals.
 
@@ -67,11 +67,11 @@ def search(
         kind: How to read the query.
         max: The most matches to show.
     """
-    from kit.compact.results import Report
+    from kit.compact.results import ToolReport
     from kit.compact.search import search
 
     reply = search(query, scope, kind, max, root=Path.cwd(), home=None)
-    return Report(
+    return ToolReport(
         reply,
         "\n".join(f"{match['path']}:{match['line']}: {match['text']}" for match in reply["matches"])
         or "No matches.",
@@ -88,7 +88,7 @@ def compress(
     *,
     kind: str | None = None,
     max_tokens: int | None = None,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Compact a file, or standard input.
 

@@ -3,7 +3,7 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result, Rows, count
 from kit.store.names import clean_ticker
 from kit.store.storage import overlapped
@@ -38,7 +38,7 @@ async def ls(
     version: str | None = None,
     prefix: str | None = None,
     history: bool = False,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """List a ticker's files, or the tickers in the store.
 

@@ -1,8 +1,8 @@
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 
 
-async def open(locator: str, /, *, context: int = 400, session: Session = DEFAULTS) -> Result:
+async def open(locator: str, /, *, context: int = 400, session: VerbSession = DEFAULTS) -> Result:
     """Show the source that a locator points to, in context.
 
     Example: `kit open "evidence://ACME/VERSION/PATH?sha256=HASH#bytes=START-END"`

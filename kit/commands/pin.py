@@ -1,8 +1,8 @@
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 
 
-async def pin(*tickers: str, version: str | None = None, session: Session = DEFAULTS) -> Result:
+async def pin(*tickers: str, version: str | None = None, session: VerbSession = DEFAULTS) -> Result:
     """Pin tickers at their current versions in kit.lock, so that later runs get the same evidence.
 
     Example: `kit pin NVDA AMD`

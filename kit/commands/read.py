@@ -1,9 +1,15 @@
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 
 
 async def read(
-    ticker: str, path: str, /, *, version: str | None = None, raw: bool = False, session: Session = DEFAULTS
+    ticker: str,
+    path: str,
+    /,
+    *,
+    version: str | None = None,
+    raw: bool = False,
+    session: VerbSession = DEFAULTS,
 ) -> Result | bytes:
     """Show the visible text of a file.
 

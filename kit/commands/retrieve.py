@@ -3,7 +3,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from kit.analysis.retrieval import DEFAULT_LIMIT
-from kit.commands._session import DEFAULTS, FreeText, Session
+from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result
 
 
@@ -16,7 +16,7 @@ async def retrieve(
     form: str | None = None,
     year: int | None = None,
     limit: int = DEFAULT_LIMIT,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Find the passages that best answer a question.
 

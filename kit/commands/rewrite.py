@@ -1,7 +1,7 @@
-from kit.commands._session import DEFAULTS, FreeText, Session
+from kit.commands._session import DEFAULTS, FreeText, VerbSession
 
 
-def rewrite(command: FreeText, /, *, session: Session = DEFAULTS) -> dict[str, str] | str:
+def rewrite(command: FreeText, /, *, session: VerbSession = DEFAULTS) -> dict[str, str] | str:
     """Show how the hook would rewrite a shell command. Nothing is run.
 
     Example: `kit rewrite --json "git status"`

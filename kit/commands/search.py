@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from kit.commands._session import DEFAULTS, FreeText, Session
+from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -17,7 +17,7 @@ async def search(
     year: int | None = None,
     limit: int | None = None,
     server_side: bool = False,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Find every occurrence of a phrase.
 

@@ -1,9 +1,9 @@
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 
 
 async def sections(
-    ticker: str, path: str, /, *name: str, version: str | None = None, session: Session = DEFAULTS
+    ticker: str, path: str, /, *name: str, version: str | None = None, session: VerbSession = DEFAULTS
 ) -> Result:
     """List a filing's Items, or show one.
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from kit import settings
 from kit.client.transport.loop import run_sync
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def serve(
     store: str | None = None,
     database: str | None = None,
     quiet: bool = False,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> None:
     """Serve the store to MCP clients, over stdio or HTTP.
 

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from kit.commands._session import DEFAULTS, FreeText, Session
+from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -11,7 +11,7 @@ def shell(
     *words: FreeText,
     command: Annotated[str | None, Parameter(name="-c", allow_leading_hyphen=True)] = None,
     max_tokens: int | None = None,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Run a command and compact its output, keeping its exit status.
 

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 
 skills = App(help="List, read and install skills for agents.\n\nExample: `kit skills list`")
@@ -11,7 +11,7 @@ skills = App(help="List, read and install skills for agents.\n\nExample: `kit sk
 
 @skills.default
 @skills.command(name="list")
-async def list_(*, session: Session = DEFAULTS) -> Result:
+async def list_(*, session: VerbSession = DEFAULTS) -> Result:
     """List the bundled skills and your own.
 
     Example: `kit skills list`
@@ -20,7 +20,7 @@ async def list_(*, session: Session = DEFAULTS) -> Result:
 
 
 @skills.command
-async def read(skill: str, path: str | None = None, /, *, session: Session = DEFAULTS) -> Result:
+async def read(skill: str, path: str | None = None, /, *, session: VerbSession = DEFAULTS) -> Result:
     """Show one of a skill's files.
 
     Example: `kit skills read equity-research references/lenses.md`
@@ -39,7 +39,7 @@ async def install(
     *,
     agent: Annotated[Literal["codex", "claude"] | None, Parameter(name=["--for", "--agent"])] = None,
     project: Path = Path(),
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Copy a skill to .agents/skills for Codex and .claude/skills for Claude Code. It never overwrites.
 

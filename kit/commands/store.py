@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from cyclopts import App
 
 from kit.commands._copying import copy
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result, Rows, byte_size, count
 from kit.errors import InputError, NotAllowedError, NotFoundError, nearest
 
@@ -56,7 +56,7 @@ class Contents(Rows["Held"]):
         return [*super()._notes(limit), *self.notes]
 
 
-def _open(session: Session, *, to_remove: bool = True) -> tuple[Store, str | None]:
+def _open(session: VerbSession, *, to_remove: bool = True) -> tuple[Store, str | None]:
     """The store, and the server that the user named. No server is contacted."""
     from kit import settings
     from kit.store.store import Store
@@ -81,7 +81,7 @@ def _open(session: Session, *, to_remove: bool = True) -> tuple[Store, str | Non
 
 
 @store.default
-def size(*, session: Session = DEFAULTS) -> Result:
+def size(*, session: VerbSession = DEFAULTS) -> Result:
     """Show the size of the store, and the versions in it.
 
     Example: `kit store`
@@ -121,7 +121,7 @@ def remove(
     old: bool = False,
     yes: bool = False,
     dry_run: bool = False,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Remove a ticker, or old versions. It shows what would go, and asks first.
 
@@ -161,7 +161,7 @@ def remove(
 
 
 @store.command
-def clean(*, yes: bool = False, dry_run: bool = False, session: Session = DEFAULTS) -> Result:
+def clean(*, yes: bool = False, dry_run: bool = False, session: VerbSession = DEFAULTS) -> Result:
     """Remove files that no version lists, unfinished downloads and stale caches. Every version stays.
 
     Example: `kit store clean`

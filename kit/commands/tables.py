@@ -2,7 +2,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from kit.commands._session import DEFAULTS, FreeText, Session
+from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -18,7 +18,7 @@ async def tables(
     form: str | None = None,
     year: int | None = None,
     decimal: str | None = None,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result | bytes:
     """List the tables in filings and spreadsheets, or show one.
 

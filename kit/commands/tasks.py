@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import App, Parameter
 
 from kit.commands._files import read_text
-from kit.commands._session import DEFAULTS, FreeText, Session
+from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -23,12 +23,12 @@ Wait = Annotated[bool, Parameter(help="Wait for the outcome.")]
 Timeout = Annotated[float, Parameter(help="The most seconds to wait.")]
 
 
-async def _board(session: Session) -> "TaskClient":
+async def _board(session: VerbSession) -> "TaskClient":
     return (await session.client()).tasks
 
 
 async def _send(
-    session: Session,
+    session: VerbSession,
     kind: str,
     text: str,
     to: Any,
@@ -44,7 +44,7 @@ async def _send(
 
 
 @tasks.default
-async def status(*, session: Session = DEFAULTS) -> Result:
+async def status(*, session: VerbSession = DEFAULTS) -> Result:
     """Show who is doing what."""
     return await (await _board(session)).status()
 
@@ -62,7 +62,7 @@ async def handoff(
     evidence: Tickers = None,
     wait: Wait = False,
     timeout: Timeout = 600,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Give work to another agent.
 
@@ -81,7 +81,7 @@ async def research(
     evidence: Tickers = None,
     wait: Wait = False,
     timeout: Timeout = 600,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Ask an agent for a memo.
 
@@ -100,7 +100,7 @@ async def parallel(
     evidence: Tickers = None,
     wait: Wait = False,
     timeout: Timeout = 600,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Give the same work to several agents: by default, all that are online.
 
@@ -118,7 +118,7 @@ async def list_tasks(
     status: str | None = None,
     task_type: Annotated[str | None, Parameter(name="--type")] = None,
     limit: int | None = None,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """List the tasks.
 
@@ -132,13 +132,13 @@ async def list_tasks(
 
 
 @tasks.command
-async def show(task_id: str, /, *, session: Session = DEFAULTS) -> Result:
+async def show(task_id: str, /, *, session: VerbSession = DEFAULTS) -> Result:
     """Show one task and its result. With --json, also its history."""
     return await (await _board(session)).get(task_id)
 
 
 @tasks.command
-async def wait(task_id: str, /, *, timeout: Timeout = 600, session: Session = DEFAULTS) -> Result:
+async def wait(task_id: str, /, *, timeout: Timeout = 600, session: VerbSession = DEFAULTS) -> Result:
     """Wait for a task to finish. The command fails unless it was completed."""
     return await (await _board(session)).wait(task_id, timeout)
 
@@ -151,7 +151,7 @@ async def claim(
     task_type: Annotated[str | None, Parameter(name="--type")] = None,
     lease: float | None = None,
     wait: float = 0,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Take a task, so that no other agent does it.
 
@@ -162,18 +162,18 @@ async def claim(
         lease: Seconds until it goes back to the queue, unless you ping. By default 300.
         wait: Seconds to wait for a task.
     """
-    from kit.client.tasks.results import Outcome
+    from kit.client.tasks.results import BoardReport
 
     task = await (await _board(session)).claim(
         agent, task_id, lease_seconds=lease, task_type=task_type, wait=wait
     )
     if task is None:
-        return Outcome(f"No task is free for {agent}.", task=None)
-    return Outcome("", task=task.to_json()) if session.json else task
+        return BoardReport(f"No task is free for {agent}.", task=None)
+    return BoardReport("", task=task.to_json()) if session.json else task
 
 
 @tasks.command
-async def ping(agent: str, *task_ids: str, session: Session = DEFAULTS) -> Result:
+async def ping(agent: str, *task_ids: str, session: VerbSession = DEFAULTS) -> Result:
     """Show that an agent is alive, and renew its leases, or those of the tasks given."""
     return await (await _board(session)).ping(agent, *task_ids)
 
@@ -188,7 +188,7 @@ async def submit(
     status: str | None = None,
     agent: str | None = None,
     attempt: int | None = None,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Answer a task.
 
@@ -208,7 +208,12 @@ async def submit(
 
 @tasks.command
 async def resolve(
-    task_id: str, result: FreeText | None = None, /, *, status: str | None = None, session: Session = DEFAULTS
+    task_id: str,
+    result: FreeText | None = None,
+    /,
+    *,
+    status: str | None = None,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Settle a task that is stuck.
 
@@ -221,18 +226,18 @@ async def resolve(
 
 
 @tasks.command
-async def clear(*, status: str | None = None, session: Session = DEFAULTS) -> Result:
+async def clear(*, status: str | None = None, session: VerbSession = DEFAULTS) -> Result:
     """Delete the finished tasks, or with --status only the completed, failed or cancelled ones."""
     return await (await _board(session)).clear(status)
 
 
 @tasks.command
-async def export(*, session: Session = DEFAULTS) -> dict[str, Any]:
+async def export(*, session: VerbSession = DEFAULTS) -> dict[str, Any]:
     """Print the whole board as a He-OCode state file."""
     return await (await _board(session)).export()
 
 
 @tasks.command(name="import")
-async def import_state(path: str = "~/.heocode/state.json", /, *, session: Session = DEFAULTS) -> Result:
+async def import_state(path: str = "~/.heocode/state.json", /, *, session: VerbSession = DEFAULTS) -> Result:
     """Copy the tasks of a He-OCode state file to the board. The file is not changed."""
     return await (await _board(session)).import_state(path)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from kit.commands._session import DEFAULTS, Session
+from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -15,7 +15,7 @@ async def verify(
     *,
     text: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     html: Path | None = None,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Check every citation in a memo or a notebook. Fails unless all are verified.
 

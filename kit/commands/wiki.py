@@ -3,7 +3,7 @@ from pathlib import Path
 from cyclopts import App
 
 from kit.commands._files import read_text
-from kit.commands._session import DEFAULTS, FreeText, Session
+from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -11,7 +11,7 @@ wiki = App(help="Read, search and write company pages.\n\nExample: `kit wiki gra
 
 
 @wiki.command
-async def read(ticker: str, /, *, summary: bool = False, session: Session = DEFAULTS) -> Result:
+async def read(ticker: str, /, *, summary: bool = False, session: VerbSession = DEFAULTS) -> Result:
     """Show a company's page.
 
     Example: `kit wiki read ACME --server demo`
@@ -31,7 +31,7 @@ async def write(
     *,
     text: FreeText | None = None,
     base: str | None = None,
-    session: Session = DEFAULTS,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Save a company's page, keeping the revision that it replaces.
 
@@ -51,7 +51,7 @@ async def write(
 
 @wiki.command
 async def neighbors(
-    ticker: str, /, *, min_confidence: float | None = None, session: Session = DEFAULTS
+    ticker: str, /, *, min_confidence: float | None = None, session: VerbSession = DEFAULTS
 ) -> Result:
     """List whom a company depends on, and who depends on it.
 
@@ -66,7 +66,7 @@ async def neighbors(
 
 @wiki.command
 async def graph(
-    ticker: str, /, *, depth: int = 2, min_confidence: float | None = None, session: Session = DEFAULTS
+    ticker: str, /, *, depth: int = 2, min_confidence: float | None = None, session: VerbSession = DEFAULTS
 ) -> Result:
     """List the edges around a company. A notebook also draws them.
 
@@ -81,7 +81,7 @@ async def graph(
 
 
 @wiki.command
-async def search(*words: FreeText, session: Session = DEFAULTS) -> Result:
+async def search(*words: FreeText, session: VerbSession = DEFAULTS) -> Result:
     """Find the pages that best fit some words.
 
     Example: `kit wiki search photoresist --server demo`
@@ -94,7 +94,7 @@ async def search(*words: FreeText, session: Session = DEFAULTS) -> Result:
 
 @wiki.command
 async def history(
-    ticker: str, revision: str | None = None, /, *, session: Session = DEFAULTS
+    ticker: str, revision: str | None = None, /, *, session: VerbSession = DEFAULTS
 ) -> list[str] | str:
     """List a page's earlier revisions, oldest first, or print one.
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from kit.compact import ledger, saved
 from kit.compact.failures import failing_lines
 from kit.compact.reducers import REDUCERS, recognise
-from kit.compact.sheet import Excerpt
+from kit.compact.sheet import Shortened
 from kit.compact.tokens import estimate_tokens
 from kit.errors import InputError, KitError, UnreadableError
 
@@ -37,7 +37,7 @@ class Compacted(NamedTuple):
 
 
 class _Draft(Protocol):
-    def excerpt(self, room: int, *, strict: bool) -> Excerpt: ...
+    def excerpt(self, room: int, *, strict: bool) -> Shortened: ...
 
 
 def compact(

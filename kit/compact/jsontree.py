@@ -17,7 +17,7 @@ from kit.compact.clipping import (
 )
 from kit.compact.failures import failing_lines
 from kit.compact.reducers import recognise
-from kit.compact.sheet import Excerpt
+from kit.compact.sheet import Shortened
 
 MAX_DEPTH = 100
 _ALL = 1 << 40
@@ -150,15 +150,15 @@ class Tree:
         within = sum(self._failures_in(child) for _, child in value if type(child) is not str)
         return max(within, id(value) in self._failing)
 
-    def excerpt(self, room: int, *, strict: bool) -> Excerpt:
+    def excerpt(self, room: int, *, strict: bool) -> Shortened:
         """The fullest rendering in `room` characters. Unless `strict`, what is protected comes on top."""
         for limits in self._ladder(room, strict):
             self._limits, self._room, self._strict, self._lost = limits, room, strict, 0
             try:
-                return Excerpt(self._write(self.root[0], 0), self._lost)
+                return Shortened(self._write(self.root[0], 0), self._lost)
             except _NoRoomError:
                 continue
-        return Excerpt('"[… all]"', self._failures_in(self.root))
+        return Shortened('"[… all]"', self._failures_in(self.root))
 
     def _ladder(self, room: int, strict: bool) -> Iterator[Limits]:
         yield from _LADDER

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from kit.compact import ledger, saved
 from kit.compact.engine import FEWEST_TOKENS, HEADROOM, compact
-from kit.compact.sources import CODE, Source, load, parse_python
+from kit.compact.sources import CODE, NamedText, load, parse_python
 from kit.compact.tokens import estimate_tokens
 from kit.errors import InputError, NotAllowedError
 
@@ -23,7 +23,7 @@ def read(
     name, part = saved.split_part(path.strip())
     is_handle = name.startswith(saved.PREFIX)
     if is_handle:
-        source = Source(name, saved.read_back(name, home))
+        source = NamedText(name, saved.read_back(name, home))
     elif root is None:
         raise NotAllowedError(
             "This server has no project root, so it reads only handles. Start it with --root FOLDER."
@@ -55,14 +55,14 @@ def read(
                 "next": None,
             }
         if estimate_tokens(view) > (max_tokens or PAGE_TOKENS) * HEADROOM:
-            reply |= _page(Source(saved.save(view, home), view), 0, len(view), max_tokens or PAGE_TOKENS)
+            reply |= _page(NamedText(saved.save(view, home), view), 0, len(view), max_tokens or PAGE_TOKENS)
         else:
             reply |= {"text": view, "truncated": False, "next": None}
     ledger.record(home, event="output", before=tokens, after=min(tokens, estimate_tokens(reply["text"])))
     return reply
 
 
-def _smart_mode(source: Source, room: int) -> Mode:
+def _smart_mode(source: NamedText, room: int) -> Mode:
     """The fullest view that fits."""
     if not source.symbols:
         return "pruned"
@@ -71,7 +71,7 @@ def _smart_mode(source: Source, room: int) -> Mode:
     return next((m for m in modes if estimate_tokens(_view(source, m, 1, last) or "") <= room), "outline")
 
 
-def _view(source: Source, mode: Mode, first: int, last: int) -> str | None:
+def _view(source: NamedText, mode: Mode, first: int, last: int) -> str | None:
     """None where the file has no such structure."""
     if mode == "pruned":
         return _pruned(source, first, last) if source.suffix in CODE else None
@@ -84,7 +84,7 @@ def _view(source: Source, mode: Mode, first: int, last: int) -> str | None:
     return "\n".join(rows) or None
 
 
-def _pruned(source: Source, first: int, last: int) -> str:
+def _pruned(source: NamedText, first: int, last: int) -> str:
     """Code without blank lines, comments, docstrings or a notebook's outputs. `…` marks what went."""
     lines = source.text.split("\n")
     comment = re.compile(
@@ -118,7 +118,7 @@ def _pruned(source: Source, first: int, last: int) -> str:
     return "\n".join(kept)
 
 
-def _page(source: Source, start: int, stop: int, max_tokens: int) -> dict[str, Any]:
+def _page(source: NamedText, start: int, stop: int, max_tokens: int) -> dict[str, Any]:
     """As much as fits from `start`, unaltered, and the path that reads on from there."""
     text, room = source.text[start:stop], max_tokens * HEADROOM
     if estimate_tokens(text) <= room:

@@ -31,7 +31,7 @@ class Output(Result):
         return [f"The command exited with status {self.exit_status}."] if self.status else []
 
 
-class Report(Result, dict[str, Any]):
+class ToolReport(Result, dict[str, Any]):
     """A tool's reply, shown as `text` and then `notes`."""
 
     def __init__(self, reply: dict[str, Any], text: str, *notes: str | None) -> None:

@@ -16,7 +16,7 @@ from typing import Any, Literal
 from kit.compact import private, saved
 from kit.compact.failures import line_numbers
 from kit.compact.project import Project
-from kit.compact.sources import CODE, DOCS, Source, load
+from kit.compact.sources import CODE, DOCS, NamedText, load
 from kit.errors import InputError, KitError, ServerError
 
 Scope = Literal["project", "session", "code", "docs"]
@@ -73,7 +73,7 @@ def _search(
             break
         try:
             source = (
-                Source(name, path.read_bytes().decode("utf-8", "replace"))
+                NamedText(name, path.read_bytes().decode("utf-8", "replace"))
                 if scope == "session"
                 else load(path, name)
             )
@@ -107,7 +107,9 @@ def _files(scope: str, root: Path, home: Path | None) -> Iterator[tuple[str, Pat
             yield path.relative_to(project.root).as_posix(), path
 
 
-def _lines(source: Source, pattern: re.Pattern[str], fold_case: bool, limit: int) -> Iterator[dict[str, Any]]:
+def _lines(
+    source: NamedText, pattern: re.Pattern[str], fold_case: bool, limit: int
+) -> Iterator[dict[str, Any]]:
     text = source.text
     # "İ" is the one letter that gets longer in lower case.
     searched = text.replace("İ", "i").lower() if fold_case else text
@@ -127,7 +129,7 @@ def _lines(source: Source, pattern: re.Pattern[str], fold_case: bool, limit: int
         yield {"path": source.name, "line": number + 1, "text": shown}
 
 
-def _symbols(source: Source, query: str) -> Iterator[dict[str, Any]]:
+def _symbols(source: NamedText, query: str) -> Iterator[dict[str, Any]]:
     wanted = query.lower()
     if source.document or wanted in source.text.lower():
         for symbol in source.symbols:

@@ -25,7 +25,7 @@ class Piece(NamedTuple):
     failures: int = 0
 
 
-class Excerpt(NamedTuple):
+class Shortened(NamedTuple):
     text: str
     lost_failures: int
 
@@ -74,7 +74,7 @@ class Sheet:
     def note(self, text: str) -> None:
         self.pieces.append(Piece(0, f"[{text}]", KEY, span=0))
 
-    def excerpt(self, room: int, *, strict: bool) -> Excerpt:
+    def excerpt(self, room: int, *, strict: bool) -> Shortened:
         """The best `room` characters. Unless `strict`, failures and their details come on top of that."""
         whole = sum(len(piece.text) for piece in self.pieces) + sum(map(len, compress(self.lines, self.open)))
         longest = room if whole <= room else max(LONGEST_LINE, room // len(self.lines) // 2)
@@ -96,7 +96,7 @@ class Sheet:
                 break
             chosen.append(piece)
         lost = sum(piece.failures for piece in self.pieces) - sum(piece.failures for piece in chosen)
-        return Excerpt("\n".join(self._with_gaps(chosen)), lost)
+        return Shortened("\n".join(self._with_gaps(chosen)), lost)
 
     def _by_importance(self) -> Iterator[Piece]:
         """The closing summary, then failures in their order, then each other rank from both ends inwards."""

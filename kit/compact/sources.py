@@ -36,7 +36,7 @@ class Symbol(NamedTuple):
 
 
 @dataclass
-class Source:
+class NamedText:
     name: str
     text: str
     document: Text | None = None
@@ -82,7 +82,7 @@ class Source:
             yield Symbol(label, line, end, 0, label, label)
 
 
-def load(path: Path, name: str) -> Source:
+def load(path: Path, name: str) -> NamedText:
     """A page or a PDF gives its visible text, and a notebook its cells. Other files are as written."""
     try:
         if path.stat().st_size > MAX_CHARACTERS:
@@ -92,17 +92,17 @@ def load(path: Path, name: str) -> Source:
         raise UnreadableError(f"Could not read {name}: {error.strerror}. Check its permissions.") from None
     if path.suffix.lower() in PAGES:
         document = extract(data, name)
-        return Source(name, document.text, document)
+        return NamedText(name, document.text, document)
     if "\0" in decode_text(data[:8192]):
         raise UnreadableError(f"{name} is binary, not text. Give a text file, a web page or a PDF.")
     text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n")
     if path.suffix.lower() == ".ipynb":
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
             return _notebook(name, text)
-    return Source(name, text)
+    return NamedText(name, text)
 
 
-def _notebook(name: str, text: str) -> Source:
+def _notebook(name: str, text: str) -> NamedText:
     lines: list[str] = []
     cells = []
     for number, cell in enumerate(json.loads(text)["cells"], 1):
@@ -119,7 +119,7 @@ def _notebook(name: str, text: str) -> Source:
                 f"{_CELL}output" + (f" [… {', '.join(left_out)}]" if left_out else ""),
                 *shown.splitlines(),
             ]
-    return Source(name, "\n".join(lines) + "\n", cells=cells)
+    return NamedText(name, "\n".join(lines) + "\n", cells=cells)
 
 
 def parse_python(text: str) -> ast.Module | None:

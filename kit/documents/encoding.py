@@ -19,7 +19,7 @@ _PYTHON_CODECS = {
 _UNDECODABLE = re.compile("[\ud800-\udfff]")
 
 
-class Source(NamedTuple):
+class Decoded(NamedTuple):
     """A file's characters, with every line end as a newline, and the bytes of each."""
 
     characters: str
@@ -42,12 +42,12 @@ def detect_encoding(data: bytes) -> str:
     return codecs.lookup(_PYTHON_CODECS.get(name, name)).name
 
 
-def decode_source(data: bytes) -> Source:
+def decode_source(data: bytes) -> Decoded:
     """Decode `data`. What cannot be decoded becomes U+FFFD and keeps its place."""
     if data.isascii() and b"\r" not in data:
         to_bytes = OffsetMap()
         to_bytes.add_run(len(data), 0)
-        return Source(data.decode("ascii"), "utf-8", to_bytes)
+        return Decoded(data.decode("ascii"), "utf-8", to_bytes)
 
     encoding = detect_encoding(data)
     errors = "surrogatepass" if encoding.startswith("utf-16") else "surrogateescape"
@@ -61,7 +61,7 @@ def decode_source(data: bytes) -> Source:
         parts.append(_map_chunk(characters[start:stop], encoding, errors, to_bytes, origin))
         start, origin = stop, to_bytes.end(to_bytes.length - 1)
     del characters
-    return Source("".join(parts), encoding, to_bytes)
+    return Decoded("".join(parts), encoding, to_bytes)
 
 
 def _map_chunk(chunk: str, encoding: str, errors: str, to_bytes: OffsetMap, origin: int) -> str:

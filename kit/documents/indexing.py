@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kit.documents.folding import fold_character, role
 from kit.documents.offsets import CHUNK, code_points, offsets
-from kit.documents.search import Index
+from kit.documents.search import FoldedIndex
 from kit.errors import UnreadableError
 
 # A run of blanks or dashes cannot be cut into chunks, so its length bounds memory.
@@ -21,9 +21,9 @@ _SOLID = re.compile(r"[^\s\-\x00-\x1f]")
 _WRAPPED_WORD = re.compile(r"[-\xad\u2010\ufffe](?<=[^\W\d_].)(?: *+\n[ \t]*+|(?<=\ufffe))(?=[^\W\d_])")
 
 
-def build_index(text: str, *, wrapped: bool) -> Index:
+def build_index(text: str, *, wrapped: bool) -> FoldedIndex:
     """Index `text`. If it is `wrapped`, a hyphen at a line end may or may not belong to its word."""
-    index = Index()
+    index = FoldedIndex()
     hyphens = offsets(match.start() for match in (_WRAPPED_WORD.finditer(text) if wrapped else ()))
     if hyphens:
         text = _WRAPPED_WORD.sub(lambda match: "\0" * len(match[0]), text)

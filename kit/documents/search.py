@@ -32,7 +32,7 @@ class Phrase:
 
 
 @dataclass(slots=True)
-class Index:
+class FoldedIndex:
     """A document's folded text, as UTF-8, and the character behind each byte."""
 
     folded: bytes = b""
@@ -88,7 +88,7 @@ def _with_optional_hyphens(needle: bytes) -> tuple[re.Pattern[bytes], bytes, int
 
 
 def find_in_any(
-    indexes: Iterable[Index], text: str, needle: bytes, start: int, stop: int
+    indexes: Iterable[FoldedIndex], text: str, needle: bytes, start: int, stop: int
 ) -> Iterator[tuple[int, int]]:
     """Like `Index.find`, over several indexes of one text: each time, the earliest match of any."""
     ahead = [(index, next(index.find(text, needle, start, stop), None)) for index in indexes]

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import stringzilla
 
 from kit.documents.offsets import OffsetMap, offsets
-from kit.documents.search import Index, Phrase, find_in_any
+from kit.documents.search import FoldedIndex, Phrase, find_in_any
 from kit.errors import InputError
 
 # Raise this whenever the same bytes would give another Text, so that cached ones are made again.
@@ -55,9 +55,9 @@ class Text:
     # From `text` to the characters of the decoded source, and from those to its bytes.
     to_source: OffsetMap = field(default_factory=OffsetMap)
     source_to_bytes: OffsetMap = field(default_factory=OffsetMap)
-    index: Index = field(default_factory=Index)
+    index: FoldedIndex = field(default_factory=FoldedIndex)
     # Markdown is searched both as written and as rendered.
-    rendered_index: Index = field(default_factory=Index)
+    rendered_index: FoldedIndex = field(default_factory=FoldedIndex)
 
     def __repr__(self) -> str:
         return f"<Text: {self.kind}, {len(self.text):,} characters>"
@@ -157,7 +157,7 @@ class Text:
             mapping.length = length
         return text
 
-    def _indexes(self) -> tuple[Index, ...]:
+    def _indexes(self) -> tuple[FoldedIndex, ...]:
         return self.index, self.rendered_index
 
     def _folds(self) -> list[bytes]:

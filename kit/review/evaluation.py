@@ -15,8 +15,8 @@ from kit.display import count
 from kit.errors import StoreError
 from kit.review.jev import MAYBE_CHARGED, Jev, NoVerdict, safe
 from kit.review.records import as_record
-from kit.review.rubric import RECORD, REVIEW_FILE, Prices, Question, Rubric, first_problem
-from kit.wire.review import Finding, Outcome, Usage
+from kit.review.rubric import RECORD, REVIEW_FILE, Prices, Rubric, RubricQuestion, first_problem
+from kit.wire.review import EvaluationReply, Finding, JevUsage
 
 if TYPE_CHECKING:
     from typesafe_sdk import Answer, SystemOneResponse
@@ -30,7 +30,7 @@ PROBLEMS_SHOWN = 8
 
 class Asked(NamedTuple):
     name: str
-    question: Question
+    question: RubricQuestion
     record: int | None = None
 
 
@@ -104,17 +104,17 @@ class Review:
             raise NoVerdict("broken_skill", reason) from None
         return "; ".join(f"{error.json_path[2:]}: {error.message[-160:]}" for error in errors)
 
-    async def run(self, jev: Jev, ledger: Ledger, caller: str | None) -> Outcome:
+    async def run(self, jev: Jev, ledger: Ledger, caller: str | None) -> EvaluationReply:
         call_id = await asyncio.to_thread(ledger.begin, self.kind, self._artifact_sha256, caller)
-        usage = Usage(call_id=call_id)
+        usage = JevUsage(call_id=call_id)
         try:
             reply = await jev.ask(self._state, dict(self._questions()))
             usage = _usage(call_id, reply)
             outcome = self._judge(reply)
         except NoVerdict as failure:
-            outcome = Outcome(passed=False, status=failure.status, reason=str(failure))
+            outcome = EvaluationReply(passed=False, status=failure.status, reason=str(failure))
             if failure.request_id:
-                usage = Usage(call_id=call_id, request_id=safe(failure.request_id))
+                usage = JevUsage(call_id=call_id, request_id=safe(failure.request_id))
         notes = []
         try:
             await asyncio.to_thread(ledger.end, outcome.status or "", usage)
@@ -130,17 +130,17 @@ class Review:
                 fields["instructions"] = question.instructions.replace(RECORD, f"`evidence[{record - 1}]`")
             yield key, fields
 
-    def _judge(self, reply: SystemOneResponse) -> Outcome:
+    def _judge(self, reply: SystemOneResponse) -> EvaluationReply:
         findings = [self._finding(key, reply.answers.get(key)) for key in self._asked]
         checks = count(sum(finding.ok is not None for finding in findings), "check")
         if failed := [finding.question for finding in findings if finding.ok is False]:
             reason = f"{len(failed)} of {checks} failed: {', '.join(dict.fromkeys(failed))}."
-            return Outcome(passed=False, status="failed", reason=reason, findings=findings)
+            return EvaluationReply(passed=False, status="failed", reason=reason, findings=findings)
         stars, reason = None, f"{checks} passed."
         if self.rubric.stars:
             stars, basis = self.rubric.rate({f.question: f.answer for f in findings}, self._prices)
             reason += f" {basis}"
-        return Outcome(passed=True, status="passed", reason=reason, stars=stars, findings=findings)
+        return EvaluationReply(passed=True, status="passed", reason=reason, stars=stars, findings=findings)
 
     def _finding(self, key: str, answer: Answer | None) -> Finding:
         name, question, record = self._asked[key]
@@ -171,9 +171,9 @@ class Review:
         )
 
 
-def _usage(call_id: str, reply: SystemOneResponse) -> Usage:
+def _usage(call_id: str, reply: SystemOneResponse) -> JevUsage:
     request_id = reply.raw_http_response.headers.get("x-typesafe-request-id")
     tokens = {name: n for name, n in reply.usage.model_dump().items() if n is not None and 0 <= n < 2**40}
-    return Usage(
+    return JevUsage(
         call_id=call_id, model=safe(reply.model), request_id=request_id and safe(request_id), **tokens
     )

@@ -23,7 +23,7 @@ class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
-class Question(_Table):
+class RubricQuestion(_Table):
     type: Literal["noul", "choice", "score"]
     instructions: str = Field(min_length=1)
     criteria: list[str] | dict[str, str] | None = None
@@ -111,7 +111,9 @@ class Rubric(_Table):
     evidence: dict[str, Any] = Field(default_factory=dict)
     """The JSON Schema of one evidence record."""
     metadata: dict[str, Any] = Field(default_factory=dict)
-    questions: dict[Annotated[str, Field(pattern=r"^\w+$")], Question] = Field(min_length=1, max_length=50)
+    questions: dict[Annotated[str, Field(pattern=r"^\w+$")], RubricQuestion] = Field(
+        min_length=1, max_length=50
+    )
     stars: Stars | None = None
     _sha256: str = PrivateAttr("")
 

@@ -31,7 +31,7 @@ def as_text(data: bytes) -> str | None:
 
 
 @dataclass
-class Folder:
+class SkillFolder:
     """One skill. Nothing outlives a call, so an edit shows at once."""
 
     root: Path
@@ -117,13 +117,13 @@ class Library:
     """The bundled skills and the user's. A user's skill replaces the bundled one of its name."""
 
     def __init__(self, bundled: Path, own: Path, *, own_must_exist: bool = False) -> None:
-        self._folders: dict[str, Folder] = {}
+        self._folders: dict[str, SkillFolder] = {}
         self._faults: list[Skipped] = []
         for root, origin in ((bundled, "bundled"), (own, "user")):
             try:
                 for path in sorted(root.iterdir()):
                     if not path.name.startswith(".") and path.name.isprintable() and path.is_dir():
-                        self._folders[path.name.lower()] = Folder(path, origin)
+                        self._folders[path.name.lower()] = SkillFolder(path, origin)
                     elif _standard_name(path.name) == MAIN_FILE:
                         self._fault(root, "It is one skill, not a folder of skills. Use its parent.")
             except OSError as error:
@@ -133,7 +133,7 @@ class Library:
     def _fault(self, root: Path, problem: str) -> None:
         self._faults.append(Skipped(path=root.name, reason=f"Could not list the skills in {root}: {problem}"))
 
-    def find(self, name: str, *, review: bool = False) -> Folder:
+    def find(self, name: str, *, review: bool = False) -> SkillFolder:
         folder = self._folders.get(name.strip().lower())
         if folder is None or (review and not folder.is_review):
             names = [skill.name for skill in self.listing()[0] if skill.review or not review]

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sql
 
 from kit.database import Database
-from kit.wire.review import Usage
+from kit.wire.review import JevUsage
 
 SCHEMA_VERSION = 1
 
@@ -42,7 +42,7 @@ class Ledger:
             connection.execute(_calls.insert().values(**row, caller=caller and caller[:200], status="sent"))
         return call_id
 
-    def end(self, status: str, usage: Usage) -> None:
+    def end(self, status: str, usage: JevUsage) -> None:
         change = _calls.update().where(_calls.c.call_id == usage.call_id)
         with self._database.write() as connection:
             connection.execute(change.values(status=status, **usage.model_dump()))

@@ -18,7 +18,7 @@ from pydantic_core import to_json
 import kit
 from kit.errors import InputError, KitError, NotAllowedError, NotFoundError, nearest
 from kit.server import tools
-from kit.server.tool import Tool
+from kit.server.tool import ServerTool
 from kit.server.workspace import Call, Workspace
 from kit.wire import SERVER_NAME
 
@@ -40,15 +40,15 @@ def _families() -> list[str]:
 
 
 @cache
-def _family(name: str) -> list[Tool]:
+def _family(name: str) -> list[ServerTool]:
     module = importlib.import_module(f"{tools.__name__}.{name}")
-    return [value for value in vars(module).values() if isinstance(value, Tool)]
+    return [value for value in vars(module).values() if isinstance(value, ServerTool)]
 
 
-def offered_tools(workspace: Workspace, *, read_only: bool = False) -> Iterator[Tool]:
+def offered_tools(workspace: Workspace, *, read_only: bool = False) -> Iterator[ServerTool]:
     """Families are imported as the caller reaches them, so a search never waits for the database layer."""
     offered = (tool for name in _families() for tool in _family(name) if tool.offered(workspace))
-    return filter(None, map(Tool.for_readers, offered)) if read_only else offered
+    return filter(None, map(ServerTool.for_readers, offered)) if read_only else offered
 
 
 def _reply(value: object, *, is_error: bool = False) -> types.CallToolResult:
@@ -67,9 +67,9 @@ def _always(result: object) -> Any:
 def build_server(
     workspace: Workspace, *, read_only: bool = False, watch: Watch = lambda *_: nullcontext()
 ) -> Server[Any]:
-    found: dict[str, Tool] = {}
+    found: dict[str, ServerTool] = {}
 
-    def find(name: str) -> Tool | None:
+    def find(name: str) -> ServerTool | None:
         if name not in found and (
             tool := next((t for t in offered_tools(workspace, read_only=read_only) if t.name == name), None)
         ):

@@ -19,13 +19,13 @@ Year = Annotated[int | None, Field(description="Only filings for this fiscal yea
 
 
 @dataclass
-class Tool:
+class ServerTool:
     function: Callable[..., Any]
     read_only: bool
     offered: Callable[[Workspace], bool]
     reads_with: Mapping[str, Any]
 
-    def for_readers(self) -> "Tool | None":
+    def for_readers(self) -> "ServerTool | None":
         """The tool as a read-only token gets it."""
         return replace(self, read_only=True) if self.read_only or self.reads_with else None
 
@@ -77,14 +77,14 @@ def tool(
     read_only: bool,
     offered: Callable[[Workspace], bool] = lambda _: True,
     reads_with: Mapping[str, Any] | None = None,
-) -> Callable[[Callable[..., Any]], Tool]:
+) -> Callable[[Callable[..., Any]], ServerTool]:
     """Declare a tool. Its docstring is its description, and what it returns is sent as JSON.
 
     A plain function runs in a worker thread. An async one runs on the event loop, and must not block it.
     InputError becomes JSON-RPC -32602, NotFoundError `available: false`, and other KitErrors `isError`.
     `reads_with` gives arguments under which a writing tool only reads. A read-only token always gets those.
     """
-    return lambda function: Tool(function, read_only, offered, reads_with or {})
+    return lambda function: ServerTool(function, read_only, offered, reads_with or {})
 
 
 def _plain(field: dict[str, Any]) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from kit.documents import decode_text
 from kit.errors import KitError, ServerError
 from kit.sources import sec
 from kit.sources.fetcher import Absent
-from kit.sources.source import Item, NothingThere, Source, Visit, by_ticker, listed, provenance
+from kit.sources.source import NothingThere, OfferedFile, Source, Visit, by_ticker, listed, provenance
 from kit.store.storage import write_atomically
 
 FORMS = ["10-K", "10-Q", "8-K", "20-F", "DEF 14A"]
@@ -57,7 +57,7 @@ class Edgar(Source):
     exhibits: Literal["results", "all", "none"] = "results"
     ciks: Annotated[dict[str, int], BeforeValidator(by_ticker)] = {}
 
-    async def items(self, visit: Visit) -> list[Item]:
+    async def items(self, visit: Visit) -> list[OfferedFile]:
         return await _Company(self, visit).items()
 
     def wants(self, form: str) -> bool:
@@ -78,7 +78,7 @@ class _Company:
         self._paths = {provenance(file.source_url): path for path, file in visit.held.items()}
         self._taken = {path for source, path in self._paths.items() if source and source.startswith("/")}
 
-    async def items(self) -> list[Item]:
+    async def items(self) -> list[OfferedFile]:
         cik = self._options.ciks.get(self._visit.ticker) or await self._cik()
         since, filings = await self._filings(cik)
         if not filings:
@@ -108,12 +108,14 @@ class _Company:
             taken.add(stem)
             yield stem
 
-    def _item(self, cik: int, filing: Filing, name: str, stem: str) -> Item:
+    def _item(self, cik: int, filing: Filing, name: str, stem: str) -> OfferedFile:
         reference = _reference(cik, filing, name)
         suffix = PurePosixPath(reference).suffix.lower() or ".txt"
         path = self._paths.get(reference) or stem + suffix
         details = {"form": filing.form, "filed": filing.filed, "period_end": filing.period_end}
-        return Item(path, self._site.origin + reference, partial(self._site.open, reference, path), details)
+        return OfferedFile(
+            path, self._site.origin + reference, partial(self._site.open, reference, path), details
+        )
 
     async def _cik(self) -> int:
         spelling = self._visit.ticker.replace(".", "-")

@@ -10,7 +10,7 @@ from pydantic import AfterValidator
 
 from kit import settings
 from kit.errors import InputError, NotAllowedError, NotFoundError
-from kit.sources.source import Item, NothingThere, Source, Visit
+from kit.sources.source import NothingThere, OfferedFile, Source, Visit
 from kit.store.intake import find_files
 
 BUNDLED_DATA = "{data}"
@@ -22,14 +22,14 @@ def _as_typed(path: str) -> str:
     return path
 
 
-class Folder(Source):
+class FolderSource(Source):
     uses_network = False
 
     path: Annotated[str, AfterValidator(_as_typed)]
     ticker: str | None = None
     """Set if the folder itself holds one company's files."""
 
-    async def items(self, visit: Visit) -> list[Item]:
+    async def items(self, visit: Visit) -> list[OfferedFile]:
         try:
             return await asyncio.to_thread(self._items, visit)
         except OSError as error:
@@ -37,7 +37,7 @@ class Folder(Source):
                 f"Could not read {error.filename}: {error.strerror}. Check the folder."
             ) from None
 
-    def _items(self, visit: Visit) -> list[Item]:
+    def _items(self, visit: Visit) -> list[OfferedFile]:
         found, skipped = find_files([self._company_folder(visit)], avoid=visit.store.home)
         visit.failures.update(
             (outcome.path, f"It is {outcome.reason}.") for outcome in skipped if outcome.reason != "hidden"
@@ -50,7 +50,7 @@ class Folder(Source):
             # The source's name stands for its folder, so a shared snapshot shows nobody's own paths.
             source_url = f"folder://{visit.name}/{quote(path, errors='replace')}"
             stamp = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
-            items.append(Item(path, source_url, partial(_open, file), stamp=stamp))
+            items.append(OfferedFile(path, source_url, partial(_open, file), stamp=stamp))
         return items
 
     def _company_folder(self, visit: Visit) -> Path:

@@ -18,7 +18,7 @@ from kit.display import count
 from kit.errors import InputError, KitError, NotAllowedError
 from kit.sources.edgar import Edgar
 from kit.sources.runs import Runs, timestamp
-from kit.sources.source import Item, NothingThere, Source, Visit, provenance
+from kit.sources.source import NothingThere, OfferedFile, Source, Visit, provenance
 from kit.store.intake import CHUNK_BYTES, store_file
 from kit.store.names import folders_above
 from kit.store.store import Store
@@ -101,7 +101,7 @@ class Harvest:
         queue = iter(new)
         await asyncio.gather(*(self._work(queue, crop) for _ in range(WORKERS)))
 
-    def _already_have(self, item: Item) -> File | None:
+    def _already_have(self, item: OfferedFile) -> File | None:
         if self._force:
             return None
         file = self._held.get(unicodedata.normalize("NFC", item.path))
@@ -109,7 +109,7 @@ class Harvest:
             file = self._fetched.get((_key(item), item.stamp))
         return file if file and self._store.blobs.has(file) else None
 
-    async def _work(self, queue: Iterator[Item], crop: _Crop) -> None:
+    async def _work(self, queue: Iterator[OfferedFile], crop: _Crop) -> None:
         for item in queue:
             try:
                 crop.files.append(await asyncio.to_thread(self._keep, item, await item.open()))
@@ -117,7 +117,7 @@ class Harvest:
                 crop.failures[item.path] = explain(error)
             self.done += 1
 
-    def _keep(self, item: Item, body: IO[bytes]) -> File:
+    def _keep(self, item: OfferedFile, body: IO[bytes]) -> File:
         with body:
             path = item.path + (_suffix_of(body) if item.lacks_suffix else "")
             # A download is kept whatever happens, but a copy of a large local file can be given up.
@@ -191,7 +191,7 @@ def _suffix_of(body: IO[bytes]) -> str:
     return ".pdf" if b"%PDF-" in head else ".htm" if re.search(rb"(?i)<(?:!doctype )?html", head) else ""
 
 
-def _key(item: Item) -> str:
+def _key(item: OfferedFile) -> str:
     return hashlib.sha256(json.dumps([item.path, provenance(item.source_url)]).encode()).hexdigest()
 
 

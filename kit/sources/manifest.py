@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from kit.documents import decode_text
 from kit.errors import KitError, NotFoundError, nearest
 from kit.sources.edgar import Edgar
-from kit.sources.folder import Folder
+from kit.sources.folder import FolderSource
 from kit.sources.source import Source
 from kit.sources.urls import Urls
 from kit.store.storage import disk_errors, write_atomically
@@ -18,7 +18,7 @@ from kit.store.storage import disk_errors, write_atomically
 FORMAT = 1
 FILE_NAME = "sources.toml"
 MAX_BYTES = 10_000_000
-KINDS: dict[str, type[Source]] = {"edgar": Edgar, "folder": Folder, "urls": Urls}
+KINDS: dict[str, type[Source]] = {"edgar": Edgar, "folder": FolderSource, "urls": Urls}
 
 
 class ManifestError(KitError):

@@ -18,7 +18,7 @@ class NothingThere(KitError):
 
 
 @dataclass(frozen=True)
-class Item:
+class OfferedFile:
     """A file that a source offers."""
 
     path: str
@@ -50,17 +50,17 @@ class Visit:
     """Why the source could not say whether it has these. They are shown, and do not fail the run."""
 
 
-class Options(BaseModel):
+class ManifestEntry(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=True)
 
 
-class Source(Options, ABC):
+class Source(ManifestEntry, ABC):
     """A source's fields are its options in the manifest."""
 
     uses_network: ClassVar[bool] = True
 
     @abstractmethod
-    async def items(self, visit: Visit) -> list[Item]:
+    async def items(self, visit: Visit) -> list[OfferedFile]:
         """Raises NothingThere, or another KitError if the source cannot be listed."""
 
 

@@ -16,12 +16,12 @@ from kit.connections.rules import clean_origin
 from kit.errors import InputError, KitError
 from kit.sources import sec
 from kit.sources.fetcher import MAX_FILE_BYTES, Fetcher
-from kit.sources.source import Item, NothingThere, Options, Source, Visit, by_ticker, listed
+from kit.sources.source import ManifestEntry, NothingThere, OfferedFile, Source, Visit, by_ticker, listed
 
 _SUFFIX = re.compile(r"\.(?!(?:php|aspx?|ashx|jsp|cfm|cgi)$)[a-z][a-z0-9]{1,4}$", re.IGNORECASE)
 
 
-class Link(Options):
+class ListedUrl(ManifestEntry):
     url: str
     path: str | None = None
     form: str | None = None
@@ -60,7 +60,9 @@ def _secret(header: Any) -> Any:
 
 
 class Urls(Source):
-    urls: Annotated[dict[str, Annotated[list[Link], BeforeValidator(listed)]], BeforeValidator(by_ticker)]
+    urls: Annotated[
+        dict[str, Annotated[list[ListedUrl], BeforeValidator(listed)]], BeforeValidator(by_ticker)
+    ]
     origin: str | None = None
     """The one origin that gets `headers`."""
     headers: dict[str, Annotated[str | Secret, BeforeValidator(_secret)]] = {}
@@ -83,7 +85,7 @@ class Urls(Source):
             max_bytes=MAX_FILE_BYTES,
         )
 
-    async def items(self, visit: Visit) -> list[Item]:
+    async def items(self, visit: Visit) -> list[OfferedFile]:
         links = self.urls.get(visit.ticker)
         if not links:
             raise NothingThere(f"No URL is listed for {visit.ticker}.")
@@ -106,7 +108,9 @@ class Urls(Source):
             details = link.model_dump(mode="json", include={"form", "filed", "period_end"})
             opener = partial(fetchers[origin].open, reference, path)
             lacks_suffix = not (link.path or _SUFFIX.search(path))
-            items.append(Item(path, public_url(url.geturl()), opener, details, lacks_suffix=lacks_suffix))
+            items.append(
+                OfferedFile(path, public_url(url.geturl()), opener, details, lacks_suffix=lacks_suffix)
+            )
         return items
 
     def _fetcher(self, visit: Visit, origin: str) -> Fetcher:

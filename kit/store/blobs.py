@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from kit.errors import IntegrityError, NotFoundError
-from kit.store.scratch import at_work
+from kit.store.scratch import writing_in
 from kit.store.storage import Storage, disk_errors, overlapped, scratch_file
 from kit.wire.evidence import File
 
@@ -51,7 +51,7 @@ class Blobs:
 
         It gives a scratch folder of the holder's own.
         """
-        return at_work(self.scratch)
+        return writing_in(self.scratch)
 
     def has(self, file: File) -> bool:
         """A blob of the wrong length, as a power cut leaves it, counts as absent and so is fetched again."""

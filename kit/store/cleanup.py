@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kit.documents import EXTRACTOR_VERSION
 from kit.errors import ConflictError
-from kit.store import scratch as workers
+from kit.store import scratch
 from kit.store.catalog import Catalog, origins
 from kit.store.storage import Entry, Folder, overlapped
 from kit.store.store import Store
@@ -124,7 +124,7 @@ def _of_ticker(catalog: Catalog, ticker: str) -> list[_Listed]:
 
 def remove(store: Store, versions: Sequence[Held]) -> int:
     """Remove `versions`, and whatever nothing needs any more. Returns the bytes freed."""
-    with workers.alone(store.blobs.scratch):
+    with scratch.excluding_writers(store.blobs.scratch):
         # Surveyed again, since anything may have been added while the user made up their mind.
         survey = Survey(store)
         now_current = {(held.server, held.ticker, held.version) for held in survey.held if held.current}

@@ -26,17 +26,17 @@ SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AddedFile:
     path: str
     status: str
     """added, replaced, unchanged or skipped"""
     reason: str | None = None
 
 
-class Added(Rows[Outcome]):
+class Added(Rows[AddedFile]):
     columns = {"path": "str", "status": "str", "reason": "str"}
 
-    def __init__(self, ticker: str, version: str, outcomes: Sequence[Outcome]) -> None:
+    def __init__(self, ticker: str, version: str, outcomes: Sequence[AddedFile]) -> None:
         super().__init__(sorted(outcomes, key=lambda outcome: outcome.status != "skipped"))
         self.ticker = ticker
         self.version = version
@@ -48,7 +48,7 @@ class Added(Rows[Outcome]):
             f"{count(changed, 'file')} stored" if changed else "nothing changed"
         )
 
-    def _cells(self, rows: Sequence[Outcome]) -> list[dict[str, object]]:
+    def _cells(self, rows: Sequence[AddedFile]) -> list[dict[str, object]]:
         return [
             {"path": row.path, "status": ": ".join(filter(None, [row.status, row.reason]))} for row in rows
         ]
@@ -80,10 +80,10 @@ def add(
         raise InputError(f"There are no files to add.{left_out} Name a file, or a folder that has some.")
     folder = "".join(f"{name}/" for name in re.split(r"[/\\]", prefix or "") if name not in ("", "."))
     incoming: dict[str, File] = {}
-    outcomes: list[Outcome] = []
+    outcomes: list[AddedFile] = []
 
     def revise(files: dict[str, File]) -> list[File]:
-        outcomes[:] = [Outcome(path, _status(files.get(path), file)) for path, file in incoming.items()]
+        outcomes[:] = [AddedFile(path, _status(files.get(path), file)) for path, file in incoming.items()]
         if not replace and (clashes := [row.path for row in outcomes if row.status == "replaced"]):
             raise ConflictError(
                 f"{ticker} already has different bytes at {', '.join(clashes[:5])}. Nothing was added. "
@@ -120,17 +120,17 @@ def store_file(store: Store, path: str, chunks: Iterator[bytes], **known: Any) -
 
 def find_files(
     sources: Sequence[str | os.PathLike[str]], *, avoid: Path
-) -> tuple[list[tuple[str, Path]], list[Outcome]]:
+) -> tuple[list[tuple[str, Path]], list[AddedFile]]:
     """Each file with its path inside the snapshot, and what was left out."""
     found: list[tuple[str, Path]] = []
-    skipped: list[Outcome] = []
+    skipped: list[AddedFile] = []
     avoid = avoid.resolve()
 
     def visit(source: Path, path: str, root: Path) -> None:
         if reason := _reason_to_skip(source, root, avoid):
-            skipped.append(Outcome(path or source.name, "skipped", reason))
+            skipped.append(AddedFile(path or source.name, "skipped", reason))
         elif path and not is_safe_path(path):
-            skipped.append(Outcome(ascii(path)[1:-1], "skipped", "a name that cannot be stored; rename it"))
+            skipped.append(AddedFile(ascii(path)[1:-1], "skipped", "a name that cannot be stored; rename it"))
         elif source.is_dir():
             for child in sorted(source.iterdir()):
                 visit(child, f"{path}/{child.name}".lstrip("/"), root)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 GATE = "gate.lock"
 WAIT_SECONDS = 30.0
-_DESK = ".kit-{}.partial"
+_FOLDER_NAME = ".kit-{}.partial"
 
 
 def try_lock(path: Path) -> "BaseFileLock | None":
@@ -41,9 +41,9 @@ def _gate(parent: Path) -> Iterator[None]:
 
 
 @contextmanager
-def desk(parent: Path) -> Iterator[Path]:
+def scratch_folder(parent: Path) -> Iterator[Path]:
     """A scratch folder in `parent` that lasts as long as its holder."""
-    folder = parent / _DESK.format(uuid.uuid4().hex[:8])
+    folder = parent / _FOLDER_NAME.format(uuid.uuid4().hex[:8])
     with disk_errors(f"write to {parent}"):
         folder.mkdir(parents=True)
         lock = try_lock(folder / "held")
@@ -59,7 +59,7 @@ def clear_abandoned(parent: Path) -> int:
     """Remove the desks of workers that died. Returns how many are still in use."""
     in_use = 0
     with disk_errors(f"write to {parent}"):
-        for folder in parent.glob(_DESK.format("*")):
+        for folder in parent.glob(_FOLDER_NAME.format("*")):
             with suppress(FileNotFoundError):
                 if lock := try_lock(folder / "held"):
                     lock.release()
@@ -70,16 +70,16 @@ def clear_abandoned(parent: Path) -> int:
 
 
 @contextmanager
-def at_work(parent: Path) -> Iterator[Path]:
+def writing_in(parent: Path) -> Iterator[Path]:
     """A desk, once nobody is `alone` in `parent`."""
     with ExitStack() as held:
         with _gate(parent):
-            folder = held.enter_context(desk(parent))
+            folder = held.enter_context(scratch_folder(parent))
         yield folder
 
 
 @contextmanager
-def alone(parent: Path) -> Iterator[None]:
+def excluding_writers(parent: Path) -> Iterator[None]:
     """Wait until nobody is at work in `parent`, and keep everyone out meanwhile."""
     deadline = time.monotonic() + WAIT_SECONDS
     while time.monotonic() < deadline:

@@ -21,7 +21,7 @@ from kit.database import Database
 from kit.errors import ConflictError, InputError, NotFoundError
 from kit.tasks import presence, rules, tables
 from kit.tasks.agents import Caller, addressee, clean_name, key
-from kit.tasks.listing import Page, paged
+from kit.tasks.listing import TaskPage, paged
 from kit.tasks.record import TASK_ID, Part, Record, check_text
 from kit.tasks.tables import OFFERS, tasks
 from kit.tasks.wakeups import Wakeups
@@ -41,7 +41,7 @@ _LOCK_FREE_OFFERS = OFFERS.with_for_update(skip_locked=True)
 _LOCK_OFFERS = OFFERS.with_for_update()
 
 
-class Board:
+class TaskBoard:
     def __init__(self, database: Database) -> None:
         database.prepare("tasks", tables.FORMAT, tables.metadata)
         self._database = database
@@ -177,7 +177,7 @@ class Board:
 
     def inbox(
         self, caller: Caller, task_type: TaskType | None, limit: int, after: int, *, look_only: bool
-    ) -> Page:
+    ) -> TaskPage:
         """The tasks on offer to the caller. Unless it is only looking, it joins the parallel ones."""
         if not look_only:
             self._presence.note(caller, listening=task_type in (None, "parallel"))
@@ -206,7 +206,7 @@ class Board:
         limit: int | None,
         after: int = 0,
         newest_first: bool = False,
-    ) -> Page:
+    ) -> TaskPage:
         query = _ROWS.order_by(tasks.c.number.desc() if newest_first else tasks.c.number)
         if after:
             query = query.where(tasks.c.number < after if newest_first else tasks.c.number > after)

@@ -7,7 +7,7 @@ from typing import Any
 
 import tantivy
 
-from kit.wiki.page import Page
+from kit.wiki.page import ParsedPage
 
 MAX_QUERY_WORDS = 64
 SNIPPET_CHARACTERS = 200
@@ -25,7 +25,7 @@ _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]+")
 _GAP = "\u200b"
 
 
-def searchable(page: Page) -> str:
+def searchable(page: ParsedPage) -> str:
     """The words of a page, without Markdown's marks or the addresses of its links."""
     edges = (f"{e.target} ({e.kind}) {e.note or ''} {e.citation or ''}" for e in page.edges)
     text = "\n".join([page.thesis or "", *page.drivers, page.body, *edges, page.other_fields])
@@ -64,7 +64,7 @@ class PageIndex:
         self._searcher = self._index.searcher()
         self._replaced = 0
 
-    def update(self, pages: Mapping[str, Page], changed: Iterable[str]) -> None:
+    def update(self, pages: Mapping[str, ParsedPage], changed: Iterable[str]) -> None:
         """Bring the `changed` tickers into line with `pages`."""
         stale = [t for t in changed if self._revisions.get(t) != (pages[t].revision if t in pages else None)]
         if not stale:

@@ -41,7 +41,7 @@ class Edge:
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class ParsedPage:
     ticker: str
     revision: str
     markdown: str
@@ -64,7 +64,7 @@ def revision_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
-def parse_page(ticker: str, data: bytes, filename: str) -> Page:
+def parse_page(ticker: str, data: bytes, filename: str) -> ParsedPage:
     """Raises UnreadableError, which names `filename` and the line."""
     if len(data) > MAX_PAGE_BYTES:
         raise UnreadableError(f"{filename} is over the 2 MB limit for a page. Add long material as evidence.")
@@ -81,7 +81,7 @@ def parse_page(ticker: str, data: bytes, filename: str) -> Page:
             front, body = markdown[opening.end() : closing.start()], markdown[closing.end() :]
         front = as_yaml(front)
         fields, other_fields = _page_fields(_compose(front), front)
-        return Page(
+        return ParsedPage(
             ticker=ticker,
             revision=revision_of(data),
             markdown=markdown,

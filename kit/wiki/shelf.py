@@ -18,7 +18,7 @@ def is_page(name: str) -> bool:
     return name[-3:].lower() == ".md" and name[0] not in ".~#"
 
 
-class History(Protocol):
+class Revisions(Protocol):
     """Holds the revisions that writes replaced."""
 
     def read(self, key: str) -> bytes | None: ...
@@ -32,7 +32,7 @@ class Shelf(Protocol):
     remote: bool
 
     @property
-    def history(self) -> History: ...
+    def history(self) -> Revisions: ...
 
     def stamps(self) -> dict[str, Hashable]:
         """Each page's file name, with a value that changes whenever the file does."""

@@ -25,7 +25,7 @@ from kit.store.storage import BucketError, overlapped
 from kit.store.store import Store
 from kit.wiki.bucket_shelf import BucketShelf
 from kit.wiki.index import PageIndex
-from kit.wiki.page import MAX_PAGE_BYTES, Edge, Page, parse_page, revision_of
+from kit.wiki.page import MAX_PAGE_BYTES, Edge, ParsedPage, parse_page, revision_of
 from kit.wiki.shelf import FolderShelf, Shelf
 
 RESCAN_SECONDS = 0.5
@@ -54,12 +54,12 @@ class Wiki:
         self._files: dict[str, list[str]] = {}
         self._unparsed: set[str] = set()
         self._unindexed: set[str] = set()
-        self._pages: dict[str, Page] = {}
+        self._pages: dict[str, ParsedPage] = {}
         self._broken: dict[str, str] = {}
         self._incoming: dict[str, dict[str, list[Edge]]] = defaultdict(dict)
         self._index = PageIndex()
 
-    def read(self, ticker: str) -> Page:
+    def read(self, ticker: str) -> ParsedPage:
         ticker = clean_ticker(ticker)
         with self._up_to_date():
             if ticker in self._unparsed:
@@ -98,7 +98,7 @@ class Wiki:
                 result["name"] = self._pages[result["ticker"]].name
             return {"results": results, "truncated": more, "skipped": self._skipped()}
 
-    def write(self, ticker: str, markdown: str, base_revision: str | None) -> Page:
+    def write(self, ticker: str, markdown: str, base_revision: str | None) -> ParsedPage:
         """Save a page, unless that would replace text other than the revision that the writer saw."""
         ticker = clean_ticker(ticker)
         if not markdown.strip():
@@ -222,7 +222,7 @@ class Wiki:
         for ticker, outcome in zip(tickers, loaded, strict=True):
             self._take(ticker, outcome)
 
-    def _attempt(self, ticker: str) -> Page | KitError | None:
+    def _attempt(self, ticker: str) -> ParsedPage | KitError | None:
         """A page's own fault is returned. A bucket that is down is no page's fault."""
         try:
             return self._load(ticker)
@@ -231,7 +231,7 @@ class Wiki:
         except (UnreadableError, StoreError) as error:
             return error
 
-    def _take(self, ticker: str, outcome: Page | KitError | None) -> None:
+    def _take(self, ticker: str, outcome: ParsedPage | KitError | None) -> None:
         self._broken.pop(ticker, None)
         if old := self._pages.pop(ticker, None):
             for edge in old.edges:
@@ -247,7 +247,7 @@ class Wiki:
         if not isinstance(outcome, StoreError):
             self._unparsed.discard(ticker)
 
-    def _load(self, ticker: str) -> Page | None:
+    def _load(self, ticker: str) -> ParsedPage | None:
         if ticker not in self._files or ticker == "README":
             return None
         name, *twins = self._files[ticker]

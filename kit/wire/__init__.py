@@ -47,7 +47,7 @@ def if_unreadable(default: object) -> GetPydanticSchema:
     )
 
 
-class Page(Reply):
+class PagedReply(Reply):
     """One part of a longer list."""
 
     next_cursor: str | None = spelled("next_cursor", "nextCursor", default=None)
@@ -56,7 +56,7 @@ class Page(Reply):
     )
 
 
-PageT = TypeVar("PageT", bound=Page)
+PageT = TypeVar("PageT", bound=PagedReply)
 
 
 def parse(model: type[R], tool: str, text: str) -> R:

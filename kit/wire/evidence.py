@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
-from kit.wire import Model, Page, Reply, if_unreadable, spelled
+from kit.wire import Model, PagedReply, Reply, if_unreadable, spelled
 
 Sha256 = Annotated[
     str,
@@ -36,7 +36,7 @@ class File(Model):
         return self.to_json().items()
 
 
-class SnapshotPage(Page):
+class SnapshotPage(PagedReply):
     version: str = Field(min_length=1)
     files: list[File]
 
@@ -70,7 +70,7 @@ def _as_records(skipped: Any) -> Any:
     return skipped or []
 
 
-class SearchPage(Page):
+class SearchPage(PagedReply):
     version: str
     matches: list[Hit] = spelled("matches", "results")
     skipped: Annotated[list[Skipped], BeforeValidator(_as_records)] = spelled(
@@ -83,6 +83,6 @@ class Change(Model):
     change: str = spelled("change", "status", "kind", "type")
 
 
-class ChangesPage(Page):
+class ChangesPage(PagedReply):
     to_version: str = spelled("to_version", "version")
     changes: list[Change]

@@ -69,7 +69,7 @@ class Finding(Model):
     advice: str | None = None
 
 
-class Usage(Model):
+class JevUsage(Model):
     call_id: str | None = None
     model: str | None = None
     request_id: str | None = None
@@ -77,20 +77,20 @@ class Usage(Model):
     output_tokens: int | None = None
 
 
-class Outcome(Reply):
+class EvaluationReply(Reply):
     passed: StrictBool = spelled("passed", "pass")
     status: str | None = None
     reason: str | None = None
     stars: int | float | None = None
     findings: list[Finding] = Field(default_factory=list)
-    usage: Annotated[Usage | None, if_unreadable(None)] = None
+    usage: Annotated[JevUsage | None, if_unreadable(None)] = None
     """None where nothing was sent to the provider."""
     artifact_sha256: str | None = None
     review_sha256: str | None = None
     notes: list[str] = Field(default_factory=list)
 
 
-class PaidCall(Usage):
+class PaidCall(JevUsage):
     time: str
     kind: str
     status: str

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AliasChoices, AliasPath, BeforeValidator, Field, model_validator
 from pydantic_core import to_json
 
-from kit.wire import Model, Page, Reply, spelled
+from kit.wire import Model, PagedReply, Reply, spelled
 
 Status = Literal["pending", "in_progress", "completed", "failed", "cancelled"]
 TaskType = Literal["handoff", "research", "parallel"]
@@ -67,7 +67,7 @@ class Answer(Model):
     result: Text = None
 
 
-class Event(Model):
+class EventFields(Model):
     at: str | None = None
     event: str = ""
     agent: str | None = None
@@ -87,7 +87,7 @@ class TaskFields(Model):
     attempt: int | None = None
     evidence: dict[str, str] = {}
     results: Annotated[list[Answer], BeforeValidator(_answers)] = []
-    history: list[Event] = []
+    history: list[EventFields] = []
     created_at: str | None = None
     updated_at: str | None = None
     lease_expires_at: str | None = None
@@ -114,7 +114,7 @@ class Changed(Reply):
     """Some servers report a refusal here rather than as a failed call."""
 
 
-class TasksPage(Page):
+class TasksPage(PagedReply):
     tasks: list[TaskFields]
 
     @model_validator(mode="before")
@@ -123,7 +123,7 @@ class TasksPage(Page):
         return {"tasks": value} if isinstance(value, list) else value
 
 
-class State(Page):
+class State(PagedReply):
     tasks: list[TaskFields]
     agents: Agents = []
 

@@ -21,7 +21,7 @@ class Dependency(Model):
         return {"ticker": value} if isinstance(value, str) else value
 
 
-class WikiPage(Reply):
+class WikiPageReply(Reply):
     ticker: str | None = None
     revision: str | None = None
     name: str | None = None
@@ -32,7 +32,7 @@ class WikiPage(Reply):
     markdown: str | None = spelled("markdown", "content", "text", "page", default=None)
 
     @model_validator(mode="after")
-    def _says_something(self) -> "WikiPage":
+    def _says_something(self) -> "WikiPageReply":
         if not (
             self.revision or self.thesis or self.drivers or self.dependencies or self.body or self.markdown
         ):

@@ -26,7 +26,7 @@ from kit.server.app import build_server
 from kit.server.workspace import Workspace
 from kit.store.store import Store
 from kit.tasks import statefile
-from kit.tasks.board import Board
+from kit.tasks.board import TaskBoard
 from tests.databases import postgres_schema
 
 PROCESSES, SECONDS, ROUNDS, WAKES = 4, 2, 3, 100
@@ -144,7 +144,7 @@ def main():
             home = Store(folder / uuid.uuid4().hex).home
             url = server and cleanup.enter_context(postgres_schema(server))
             with closing(Database(home, url)) as database:
-                Board(database).adopt(statefile.records(statefile.parse(state(size))), {})
+                TaskBoard(database).adopt(statefile.records(statefile.parse(state(size))), {})
             return home, url
 
         (folder / "state.json").write_text(json.dumps(state(10_000)), encoding="utf-8")

@@ -6,14 +6,16 @@ from typing import Any, Self
 
 from markupsafe import Markup
 
-from kit.display import Cell, Row, Rows, skipped_notes
+from kit.display import RichCell, Row, Rows, skipped_notes
 from kit.store.inventory import Inventory
 from kit.wire.evidence import Skipped
 
 
-def amount(written: str) -> Cell:
+def amount(written: str) -> RichCell:
     """A formatted number, set to the right of its cell."""
-    return Cell(Markup('<div style="text-align:right;white-space:nowrap">{}</div>').format(written), written)
+    return RichCell(
+        Markup('<div style="text-align:right;white-space:nowrap">{}</div>').format(written), written
+    )
 
 
 class Figures(Rows[Row]):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kit.analysis.document import Document
-from kit.analysis.memos.memo import Link, Memo
-from kit.analysis.memos.sources import Pinned, Sources
+from kit.analysis.memos.memo import Memo, MemoLink
+from kit.analysis.memos.sources import CitedFile, Sources
 from kit.analysis.memos.verdict import Check, Verdict
 from kit.analysis.quoting.clipping import visible_span, whole_span
 from kit.analysis.quoting.closest import closest, difference
@@ -41,7 +41,7 @@ async def verify(memo: Memo, sources: Sources) -> Verdict:
     return Verdict(memo, checks, sorted(run.remarks))
 
 
-def _target(link: Link) -> tuple[Locator, Anchor]:
+def _target(link: MemoLink) -> tuple[Locator, Anchor]:
     if link.fault:
         raise InputError(link.fault)
     locator = Locator.parse(link.locator)
@@ -76,7 +76,7 @@ class _Run:
                 except KitError as error:
                     self.remarks.add(f"Could not compare with the newest version of {file.ticker}. {error}")
 
-    async def _flag_gone(self, pinned: Pinned, checks: Sequence[Check]) -> None:
+    async def _flag_gone(self, pinned: CitedFile, checks: Sequence[Check]) -> None:
         document, sources = pinned
         newest = await sources.inventory(document.ticker, None)
         file = newest.by_path.get(document.path)

@@ -41,7 +41,7 @@ _BREAKS = ("softbreak", "hardbreak")
 
 
 @dataclass
-class Link:
+class MemoLink:
     """Something in a memo that is meant as a citation."""
 
     quote: str
@@ -55,7 +55,7 @@ class Memo:
 
     def __init__(self, markdown: str = "") -> None:
         self.tokens: list[Token] = []
-        self.links: list[Link] = []
+        self.links: list[MemoLink] = []
         self.uncited: list[Uncited] = []
         self._size = 0
         self._add(markdown, "")
@@ -112,7 +112,7 @@ class Memo:
     def _read_inline(self, tokens: Sequence[Token], place: str, line: int) -> str:
         """Note the citations among `tokens`, and return their prose with a stand-in for each."""
         prose = ""
-        link: Link | None = None
+        link: MemoLink | None = None
         for token in tokens:
             line += token.type in _BREAKS
             where = f"{place}line {line}"
@@ -126,21 +126,21 @@ class Memo:
                 link.quote += words
                 link.fault = ALTERED if token.type in ("image", "s_open") else link.fault
             elif token.type == "link_open" and _MEANT_AS_LOCATOR.search(url):
-                link = Link("", url, where, NOT_A_LINK if token.markup == "autolink" else None)
+                link = MemoLink("", url, where, NOT_A_LINK if token.markup == "autolink" else None)
                 token.meta["opens"] = len(self.links)
             elif token.type == "image":
                 if loose := _LOOSE_LOCATOR.search(f"{url} {token.content}"):
                     fault = "The ! before this citation makes it an image. Put a space after the !."
-                    prose += self._note(token, Link(one_line(words), loose[0], where, fault))
+                    prose += self._note(token, MemoLink(one_line(words), loose[0], where, fault))
             elif token.type != "code_inline":
                 prose += words
                 for loose in _LOOSE_LOCATOR.finditer(words):
                     quoted = _BROKEN_QUOTE.search(prose[: len(prose) - len(words) + loose.start()][-2000:])
-                    broken = Link(one_line(quoted[1]) if quoted else "", loose[0], where, NOT_A_LINK)
+                    broken = MemoLink(one_line(quoted[1]) if quoted else "", loose[0], where, NOT_A_LINK)
                     prose = prose.replace(loose[0], self._note(token, broken).ljust(len(loose[0])), 1)
         return prose
 
-    def _note(self, token: Token, link: Link) -> str:
+    def _note(self, token: Token, link: MemoLink) -> str:
         token.meta.setdefault("links", []).append(len(self.links))
         self.links.append(link)
         return stand_in(link.quote)
@@ -162,7 +162,7 @@ class Memo:
             for url in _locators(line):
                 shown[url] -= 1
                 if shown[url] < 0:
-                    self.links.append(Link("", url, f"{place}line {number}", HIDDEN))
+                    self.links.append(MemoLink("", url, f"{place}line {number}", HIDDEN))
 
 
 def _locators(text: str) -> list[str]:

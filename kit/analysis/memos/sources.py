@@ -13,7 +13,7 @@ from kit.store.store import Store
 from kit.wire.evidence import File
 
 
-class Pinned(NamedTuple):
+class CitedFile(NamedTuple):
     document: Document
     sources: "Sources"
     """Whoever listed the document, and so knows its later versions."""
@@ -48,7 +48,7 @@ class Sources:
         await self.fetch(inventory, file)
         return await asyncio.to_thread(checked)
 
-    async def pinned(self, locator: Locator) -> Pinned:
+    async def pinned(self, locator: Locator) -> CitedFile:
         inventory = await self.inventory(locator.ticker, locator.version)
         file = inventory.file(locator.path)
         if not file.sha256.startswith(locator.sha256):
@@ -56,7 +56,7 @@ class Sources:
                 f"{inventory} lists {file.path} with the hash {file.sha256[: len(locator.sha256)]}, not "
                 f"{locator.sha256}. Use the server that the locator came from, or cite the quote again."
             )
-        return Pinned(await self.document(inventory, file), self)
+        return CitedFile(await self.document(inventory, file), self)
 
     async def open(self, address: str, context_chars: int) -> Excerpt:
         if context_chars < 0:

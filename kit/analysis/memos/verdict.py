@@ -13,7 +13,7 @@ from kit.analysis.memos import rendering
 from kit.analysis.memos.memo import Memo
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import one_line
-from kit.display import Cell, Rows, count
+from kit.display import RichCell, Rows, count
 from kit.errors import InputError
 from kit.store.storage import write_atomically
 
@@ -34,7 +34,7 @@ class Check:
     gone: bool | None = None
     """Whether a verified quote has left that file in the newest version. None where that is unknown."""
     passage: Excerpt | None = field(default=None, repr=False)
-    difference: Cell | None = field(default=None, repr=False)
+    difference: RichCell | None = field(default=None, repr=False)
     source_url: str | None = field(default=None, repr=False)
 
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from kit.analysis.document import Document
 from kit.analysis.quoting.clipping import visible_span, whole_span
 from kit.analysis.quoting.locator import one_line
-from kit.display import Cell
+from kit.display import RichCell
 from kit.documents import Phrase, fold
 
 COMPARED_CHARACTERS = 2000
@@ -57,7 +57,7 @@ def _likely_windows(document: Document, quote: str, start: int, stop: int) -> li
     return [(max(start, (n - 1) * size), min(stop, (n + 3) * size)) for n, _ in votes.most_common(WINDOWS)]
 
 
-def difference(quote: str, source: str) -> Cell:
+def difference(quote: str, source: str) -> RichCell:
     """One line that strikes out what only the quote says, and adds what only the source says."""
     written, actual = (
         _WORD.findall(" " + one_line(text)[: 2 * COMPARED_CHARACTERS]) for text in (quote, source)
@@ -74,7 +74,7 @@ def difference(quote: str, source: str) -> Cell:
                 gap = " " * words.startswith(" ")
                 html += Markup("{0}<{1}>{2}</{1}>").format(gap, tag, words.strip())
                 plain += gap + brackets.format(words.strip())
-    return Cell(html.strip(), plain.strip())
+    return RichCell(html.strip(), plain.strip())
 
 
 def _compared(word: str) -> str:

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from kit.analysis.document import Document
 from kit.analysis.quoting.clipping import whole_span
 from kit.analysis.quoting.locator import Locator, fragment
-from kit.display import CHARACTERS_PER_ROW, Cell, Result, highlight
+from kit.display import CHARACTERS_PER_ROW, Result, RichCell, highlight
 from kit.documents import Anchor
 from kit.markdown import web_link
 
@@ -45,7 +45,7 @@ class Excerpt(Result):
         excerpt.locator = document.locator + fragment(anchor)
         return excerpt
 
-    def in_context(self) -> Cell:
+    def in_context(self) -> RichCell:
         return highlight(self.before, self.text, self.after)
 
     def to_json(self) -> Any:
@@ -55,7 +55,7 @@ class Excerpt(Result):
     def _title(self) -> str:
         return Locator.parse(self.locator).in_words()
 
-    def _shown(self, limit: int | None) -> Cell:
+    def _shown(self, limit: int | None) -> RichCell:
         if limit is None or len(self.text) <= 3 * limit * CHARACTERS_PER_ROW:
             return self.in_context()
         return highlight(self.before, self.text[: 3 * limit * CHARACTERS_PER_ROW], "… (.text has the rest)")

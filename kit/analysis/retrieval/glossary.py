@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kit.analysis.retrieval.words import terms
 
 
-class Entry(NamedTuple):
+class Term(NamedTuple):
     statements: tuple[str, ...]
     needed: tuple[str, ...]
     """Those of `statements` without which the question cannot be answered."""
@@ -19,13 +19,13 @@ def _phrases(column: str) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(terms(phrase)) for phrase in column.split(",") if phrase.strip())
 
 
-def _load() -> dict[tuple[str, ...], Entry]:
+def _load() -> dict[tuple[str, ...], Term]:
     entries = {}
     for line in (files(__package__) / "glossary.txt").read_text("utf-8").splitlines():
         if line and not line.startswith("#"):
             asked, places, wordings = line.split("|")
             kinds = [place for place in places.split() if not place.startswith("@")]
-            entry = Entry(
+            entry = Term(
                 statements=tuple(kind.rstrip("!") for kind in kinds),
                 needed=tuple(kind[:-1] for kind in kinds if kind.endswith("!")),
                 topics=tuple(place[1:] for place in places.split() if place.startswith("@")),
@@ -39,7 +39,7 @@ _ENTRIES = _load()
 _LONGEST = {phrase[0]: len(phrase) for phrase in sorted(_ENTRIES, key=len)}
 
 
-def look_up(words: Sequence[str]) -> Iterator[tuple[int, int, Entry]]:
+def look_up(words: Sequence[str]) -> Iterator[tuple[int, int, Term]]:
     """Each known phrase in `words`, the longest where several start together, with its start and end."""
     end = 0
     for start, word in enumerate(words):

@@ -41,7 +41,7 @@ _ARITHMETIC = frozenset(
 
 
 @dataclass
-class Question:
+class ParsedQuestion:
     concepts: list[dict[Phrase, float]]
     """Each is the ways to say one thing, with their weights."""
     statements: dict[str, bool]
@@ -53,7 +53,7 @@ class Question:
     shortened: bool
 
 
-def read(question: str, names: list[Name], ticker: str, last_year: int) -> Question:
+def read(question: str, names: list[Name], ticker: str, last_year: int) -> ParsedQuestion:
     """`names` are the company's own, longest first. `last_year` is the latest that its filings report."""
     too_long = len(question) > MAX_CHARACTERS
     question = question[:MAX_CHARACTERS]
@@ -68,7 +68,7 @@ def read(question: str, names: list[Name], ticker: str, last_year: int) -> Quest
     if kinds:
         subject = _FORMS.sub("a", subject)
 
-    reader = _Reader()
+    reader = _QuestionReader()
     sentences = _SENTENCE_END.split(subject) if ". " in subject or "? " in subject else [subject]
     asks = any(sentence.endswith("?") for sentence in sentences)
     for sentence in sentences:
@@ -91,7 +91,7 @@ def read(question: str, names: list[Name], ticker: str, last_year: int) -> Quest
     plain_figure = not (reader.narrowing or seen & _EXPLAINING or wanted.ahead or wanted.adjusted)
     needed = [kind for kind, is_needed in reader.statements.items() if is_needed]
     offered = reader.statements if needed or reader.narrowing <= 3 else {}
-    return Question(
+    return ParsedQuestion(
         concepts[:MAX_CONCEPTS],
         {kind: kind in needed or (plain_figure and not needed) for kind in offered},
         wanted,
@@ -101,7 +101,7 @@ def read(question: str, names: list[Name], ticker: str, last_year: int) -> Quest
     )
 
 
-def matched_words(question: Question, text: str) -> list[tuple[int, int]]:
+def matched_words(question: ParsedQuestion, text: str) -> list[tuple[int, int]]:
     """Where the question's terms and phrases stand in `text`. Neighbours are joined."""
     words = list(_WORD.finditer(text))
     stems = ["".join(terms(word[0])) for word in words]
@@ -121,10 +121,10 @@ def matched_words(question: Question, text: str) -> list[tuple[int, int]]:
     return spans
 
 
-class _Reader:
+class _QuestionReader:
     def __init__(self) -> None:
         self.plain: dict[Phrase, float] = {}
-        self.known: dict[glossary.Entry, dict[Phrase, float]] = {}
+        self.known: dict[glossary.Term, dict[Phrase, float]] = {}
         self.statements: dict[str, bool] = {}
         self.topics: set[str] = set()
         self.seen: set[str] = set()
@@ -142,7 +142,7 @@ class _Reader:
             self.plain[phrase] = weight
 
     def take(self, words: Sequence[str], weight: float) -> None:
-        entries: dict[int, tuple[glossary.Entry, int]] = {}
+        entries: dict[int, tuple[glossary.Term, int]] = {}
         for start, end, entry in glossary.look_up(words):
             self._take_entry(tuple(words[start:end]), entry, weight)
             entries.update(dict.fromkeys(range(start, end), (entry, end - start)))
@@ -167,7 +167,7 @@ class _Reader:
         if weight == 1:
             self.seen.update(words)
 
-    def _take_entry(self, said: Phrase, entry: glossary.Entry, weight: float) -> None:
+    def _take_entry(self, said: Phrase, entry: glossary.Term, weight: float) -> None:
         for kind in entry.statements:
             self.statements[kind] = self.statements.get(kind, False) or kind in entry.needed
         if weight == 1:

@@ -7,7 +7,7 @@ from typing import cast
 from tantivy import Occur, Query
 
 from kit.analysis.retrieval.index import SCHEMA, Index
-from kit.analysis.retrieval.question import Phrase, Question
+from kit.analysis.retrieval.question import ParsedQuestion, Phrase
 
 # A statement that may help, but may not be the answer, comes after this many passages.
 SUPPORTING_RANK = 3
@@ -20,7 +20,7 @@ TOPIC_SCORE = 7.0
 DIGITS = 3
 
 
-def rank(index: Index, question: Question, limit: int) -> list[tuple[float, int]]:
+def rank(index: Index, question: ParsedQuestion, limit: int) -> list[tuple[float, int]]:
     """The scores and numbers of the best passages. A longer list always starts with the shorter one."""
     weights = index.weights(question.wanted)
     ranked = _by_words(index, question, weights, max(limit, SUPPORTING_RANK))
@@ -37,7 +37,7 @@ def _clause(phrase: Phrase, weight: float) -> Query:
     return query if weight == 1 else Query.boost_query(query, weight)
 
 
-def _query(question: Question) -> Query:
+def _query(question: ParsedQuestion) -> Query:
     queries = []
     for concept in question.concepts:
         ways = [_clause(phrase, weight) for phrase, weight in concept.items()]
@@ -64,7 +64,9 @@ def _worth(topics: frozenset[str], quantitative: bool) -> dict[str, dict[str, fl
     }
 
 
-def _by_words(index: Index, question: Question, weights: list[float], limit: int) -> list[tuple[float, int]]:
+def _by_words(
+    index: Index, question: ParsedQuestion, weights: list[float], limit: int
+) -> list[tuple[float, int]]:
     spans, file_of, worth = index.spans, index.file_of, _worth(question.topics, question.quantitative)
     if not spans:
         return []
@@ -107,7 +109,7 @@ def _one_a_page(index: Index, scored: list[tuple[float, int]], limit: int) -> li
 
 
 def _statements(
-    index: Index, question: Question, weights: list[float], ranked: list[tuple[float, int]]
+    index: Index, question: ParsedQuestion, weights: list[float], ranked: list[tuple[float, int]]
 ) -> list[tuple[float, int]]:
     """Rows of figures share few words with a question, so statements are placed among the others by rule."""
     top = ranked[0][0] if ranked else 1.0

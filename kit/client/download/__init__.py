@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from kit.client.transport.loop import on_loop
 
 if TYPE_CHECKING:
-    from kit.client.download.report import Report
+    from kit.client.download.report import DownloadReport
     from kit.client.evidence.snapshot import Snapshot
 
 
@@ -20,7 +20,7 @@ async def download(
     prefix: str | None = None,
     overwrite: bool = False,
     dry_run: bool = False,
-) -> Report:
+) -> DownloadReport:
     """Fetch the files into the store, and with `to` copy them to `to/TICKER/path`.
 
     If any file fails, the others are kept, and an IncompleteError carries the `report`.

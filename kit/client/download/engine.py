@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from kit.client.download.fetch import connections
 from kit.client.download.hosts import Hosts
 from kit.client.download.landing import SMALL_BYTES, land
-from kit.client.download.links import Links
+from kit.client.download.links import SignedLinks
 from kit.client.download.sinks import Memory, Partial
 from kit.client.download.transfer import Transfer
 from kit.client.transport.endpoints import Command
@@ -31,9 +31,9 @@ class Engine:
     """Use it only on the background loop."""
 
     def __init__(self, client: Client) -> None:
-        self.client = client
+        self.client = self.caller = client
         self.hosts = Hosts(connections())
-        self.links = lru_cache(VERSIONS_WITH_LINKS)(partial(Links, client))
+        self.links = lru_cache(VERSIONS_WITH_LINKS)(partial(SignedLinks, client))
         self.started_the_server = isinstance(client.connection.endpoint, Command)
         self.unreachable_until = 0.0
         self.read_slots = asyncio.Semaphore(READS_AT_ONCE)
@@ -42,9 +42,9 @@ class Engine:
 
     async def bring(
         self,
-        links: Links,
+        links: SignedLinks,
         file: File,
-        desk: Path,
+        scratch_dir: Path,
         advance: Callable[[int], object],
         *,
         copy_to: Path | None = None,
@@ -62,11 +62,11 @@ class Engine:
             if file.size <= SMALL_BYTES:
                 memory = Memory(file)
                 await Transfer(self, links, file, memory, advance).run()
-                land(memory.data, desk, name, f"write {file.path} to the store")
+                land(memory.data, scratch_dir, name, f"write {file.path} to the store")
                 turn.brought = True
                 return memory.data
             async with self._partial_slots:
-                with closing(Partial(file, blobs.scratch, desk, copy_to)) as sink:
+                with closing(Partial(file, blobs.scratch, scratch_dir, copy_to)) as sink:
                     advance(sum(len(piece) - len(sink.missing(piece)) for piece in sink.pieces))
                     await Transfer(self, links, file, sink, advance).run()
                     name(sink.finish())

@@ -58,10 +58,10 @@ async def fetch(client: Client, inventory: Inventory, files: Sequence[File], *, 
     links = engine.links(inventory.ticker, inventory.version)
     links.paths = inventory.paths
     bar = progress_bar(f"Fetching {inventory.ticker}", total=size, unit="B")
-    with bar, blobs.writing() as desk, fewer_collections():
+    with bar, blobs.writing() as scratch_dir, fewer_collections():
 
         async def bring(file: File) -> None:
             if not blobs.has(file):
-                await engine.bring(links, file, desk, bar.update)
+                await engine.bring(links, file, scratch_dir, bar.update)
 
         await gather(*map(bring, missing), limit=connections())

@@ -51,7 +51,7 @@ class Names:
         return "/".join(names)
 
 
-class Found(Enum):
+class AtTarget(Enum):
     NOTHING = auto()
     RIGHT = auto()
     OUTDATED = auto()
@@ -81,18 +81,18 @@ class TickerFolder:
 
 def examine(
     target: Path, file: File, earlier: Callable[[], Container[str]], right: Callable[[], Path | None]
-) -> Found:
+) -> AtTarget:
     """What is at `target`. `earlier` gives the hashes of the file's other versions, and `right` its bytes."""
     with disk_errors(f"read {target}"):
         if not target.is_file():
-            return Found.CHANGED if os.path.lexists(target) else Found.NOTHING
+            return AtTarget.CHANGED if os.path.lexists(target) else AtTarget.NOTHING
         with target.open("rb") as present:
             sha256 = hashlib.file_digest(present, "sha256").hexdigest()
         if sha256 == file.sha256:
-            return Found.RIGHT
+            return AtTarget.RIGHT
         if sha256 in earlier():
-            return Found.OUTDATED
-        return Found.DAMAGED if (whole := right()) and _is_cut_off(target, whole) else Found.CHANGED
+            return AtTarget.OUTDATED
+        return AtTarget.DAMAGED if (whole := right()) and _is_cut_off(target, whole) else AtTarget.CHANGED
 
 
 def _is_cut_off(target: Path, right: Path) -> bool:

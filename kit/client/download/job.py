@@ -17,7 +17,7 @@ from kit.client.download.fetch import connections, fewer_collections
 from kit.client.download.folder import Names, TickerFolder, legal
 from kit.client.download.hosts import LapsedError, TransientError
 from kit.client.download.placing import Placer
-from kit.client.download.report import Outcome, Report
+from kit.client.download.report import DownloadedFile, DownloadReport
 from kit.client.transport.loop import gather
 from kit.errors import (
     AuthenticationError,
@@ -31,7 +31,7 @@ from kit.errors import (
     UnreachableError,
 )
 from kit.progress import progress_bar
-from kit.store import scratch as workers
+from kit.store import scratch
 from kit.store.inventory import Inventory
 from kit.store.names import check_path
 from kit.wire.evidence import File, SnapshotPage
@@ -63,20 +63,20 @@ class Download:
         self.prefix = prefix
         self.overwrite = overwrite
         self.dry_run = dry_run
-        self.desk: Path | None = None
-        self.outcomes: list[Outcome] = []
+        self.scratch_dir: Path | None = None
+        self.outcomes: list[DownloadedFile] = []
         self.slots = asyncio.Semaphore(connections())
         self.hopeless: list[KitError] = []
         """The latest unbroken run of failures that every other file would meet too."""
         self.bar = progress_bar("Downloading", total=0, unit="B")
 
-    async def run(self, wanted: Mapping[str, Snapshot | str | None]) -> Report:
+    async def run(self, wanted: Mapping[str, Snapshot | str | None]) -> DownloadReport:
         """`wanted` gives each ticker a snapshot, a version, or None for the pinned or current one."""
         parts = [_Ticker(self, ticker) for ticker in wanted]
         began = time.monotonic()
         with ExitStack() as held, self.bar, fewer_collections():
             if not (self.dry_run or self.client.in_process):
-                self.desk = held.enter_context(self.client.store.blobs.writing())
+                self.scratch_dir = held.enter_context(self.client.store.blobs.writing())
             await gather(*(part.run(wanted[part.ticker]) for part in parts), limit=TICKERS_AT_ONCE)
         if len(parts) == 1 and parts[0].error and not parts[0].seen:
             raise parts[0].error
@@ -86,7 +86,7 @@ class Download:
                 "The download host could not be reached, so the slower evidence_read was used. "
                 "Check the proxy and certificate settings."
             )
-        result = Report(
+        result = DownloadReport(
             self.outcomes,
             {part.ticker: part.version for part in parts if part.version},
             to=None if self.to is None else str(self.to),
@@ -124,7 +124,7 @@ class _Ticker:
         with self._held:
             if self._folder and self._folder.existed and not self.download.dry_run:
                 with suppress(StoreError):
-                    workers.clear_abandoned(self._folder.root)
+                    scratch.clear_abandoned(self._folder.root)
             await gather(self._list(pin), self._work())
         if self._folder and self._folder.existed and not self.error:
             # Nothing is deleted, but a file that this version lacks must not pass for part of it.
@@ -155,13 +155,13 @@ class _Ticker:
                     self.ticker, pin, record=not dry_run, on_page=on_page
                 )
             self.version, self.remarks = pin.version, pin.remarks
-            if self.download.desk:
+            if self.download.scratch_dir:
                 self._placer.links.paths = pin.inventory.paths
             pin.inventory.under(self.download.prefix)
             self._take(pin.inventory)
         except KitError as error:
             self.error = error
-            self.download.outcomes.append(Outcome(self.ticker, "", 0, report.FAILED, str(error)))
+            self.download.outcomes.append(DownloadedFile(self.ticker, "", 0, report.FAILED, str(error)))
         self._queue.put_nowait(None)
 
     def _on_page(self, page: SnapshotPage, cursor: str | None) -> None:
@@ -205,7 +205,9 @@ class _Ticker:
         if name and name != file.path and not reason:
             reason = f"It is saved as {name}, since its own name would clash or fail on Windows or macOS."
         saved_as = f"{self._folder.root.name}/{name}" if self._folder and name else None
-        self.download.outcomes.append(Outcome(self.ticker, file.path, file.size, status, reason, saved_as))
+        self.download.outcomes.append(
+            DownloadedFile(self.ticker, file.path, file.size, status, reason, saved_as)
+        )
 
     async def _settle(self, file: File, name: str) -> None:
         download, counted = self.download, 0
@@ -219,7 +221,7 @@ class _Ticker:
         if len(download.hopeless) >= HOPELESS_FAILURES:
             return self._note(file, report.FAILED, f"Not tried, after this failure: {download.hopeless[-1]}")
         try:
-            self._note(file, *await self._placer.place(file, name, download.desk, advance), name)
+            self._note(file, *await self._placer.place(file, name, download.scratch_dir, advance), name)
             download.hopeless.clear()
         except ConflictError as error:
             self._note(file, report.KEPT, str(error), name)

@@ -14,13 +14,15 @@ SMALL_BYTES = 1 << 18
 _numbers = itertools.count()
 
 
-def scratch_name(desk: Path) -> Path:
-    return desk / str(next(_numbers))
+def scratch_name(scratch_dir: Path) -> Path:
+    return scratch_dir / str(next(_numbers))
 
 
-def land(content: bytearray | Path, desk: Path, name: Callable[[Path], None], action: str) -> None:
-    """Write or copy `content` to a scratch file in `desk`, unless it is one, and pass that to `name`."""
-    scratch = content if isinstance(content, Path) and content.parent == desk else scratch_name(desk)
+def land(content: bytearray | Path, scratch_dir: Path, name: Callable[[Path], None], action: str) -> None:
+    """Write or copy `content` to a file in `scratch_dir`, unless it is one, and pass that to `name`."""
+    scratch = (
+        content if isinstance(content, Path) and content.parent == scratch_dir else scratch_name(scratch_dir)
+    )
     try:
         with disk_errors(action):
             if not isinstance(content, Path):

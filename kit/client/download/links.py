@@ -21,7 +21,7 @@ PAGE_SIZE = 200
 
 
 @dataclass(eq=False, slots=True)
-class Link:
+class SignedLink:
     url: str | None = field(repr=False)
     """None where the server gives no URL for the file."""
     sha256: str
@@ -42,22 +42,22 @@ def link_to(client: Client, file: File) -> str | None:
     return urljoin(client.server, file.url) if file.url and file.url.startswith("/") else file.url
 
 
-class Links:
+class SignedLinks:
     def __init__(self, client: Client, ticker: str, version: str) -> None:
         self.ticker = ticker
         self.version = version
         self.paths: Sequence[str] = ()
         """The version's sorted paths, where known."""
         self._client = client
-        self._links: dict[str, Link] = {}
+        self._links: dict[str, SignedLink] = {}
         self._asking = asyncio.Lock()
         self._failure: tuple[float, KitError] | None = None
 
     def learn(self, page: SnapshotPage, cursor: str | None) -> None:
         for file in page.files:
-            self._links[file.path] = Link(link_to(self._client, file), file.sha256, cursor)
+            self._links[file.path] = SignedLink(link_to(self._client, file), file.sha256, cursor)
 
-    async def get(self, file: File, *, lapsed: Link | None = None) -> Link:
+    async def get(self, file: File, *, lapsed: SignedLink | None = None) -> SignedLink:
         """The file's link, other than `lapsed`. One call to the server serves all who wait on that page."""
         if self._links.get(file.path, lapsed) is lapsed:
             since = time.monotonic()
@@ -74,7 +74,7 @@ class Links:
             raise rewritten(self.ticker, self.version, file.path)
         return link
 
-    async def _find(self, file: File, lapsed: Link | None) -> None:
+    async def _find(self, file: File, lapsed: SignedLink | None) -> None:
         # A cursor is the last path of the page before, so the page can be asked for without a walk.
         position = bisect_left(self.paths, file.path) // PAGE_SIZE * PAGE_SIZE
         cursor = lapsed.cursor if lapsed else self.paths[position - 1] if position else None

@@ -13,17 +13,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from kit.client.download import report
-from kit.client.download.folder import Found, TickerFolder, examine, folded
+from kit.client.download.folder import AtTarget, TickerFolder, examine, folded
 from kit.client.download.landing import SMALL_BYTES, land
 from kit.errors import ConflictError, InputError, IntegrityError, NotFoundError
-from kit.store import scratch as workers
+from kit.store import scratch
 from kit.store.names import check_path
 from kit.store.storage import disk_errors, move
 from kit.wire.evidence import File
 
 if TYPE_CHECKING:
     from kit.client.client import Client
-    from kit.client.download.links import Links
+    from kit.client.download.links import SignedLinks
 
 T = TypeVar("T")
 
@@ -31,9 +31,9 @@ _CHANGED = (
     "It was changed after it was downloaded, or is your own. To replace it, use --overwrite (overwrite=True)."
 )
 _WHY_REPLACED = {
-    Found.OUTDATED: "It was from another version.",
-    Found.DAMAGED: "It was cut off.",
-    Found.CHANGED: "It had been changed.",
+    AtTarget.OUTDATED: "It was from another version.",
+    AtTarget.DAMAGED: "It was cut off.",
+    AtTarget.CHANGED: "It had been changed.",
 }
 
 
@@ -50,7 +50,7 @@ class Placer:
     dry_run: bool
 
     @cached_property
-    def links(self) -> Links:
+    def links(self) -> SignedLinks:
         return self.client.evidence.engine.links(self.ticker, self.version)
 
     async def place(
@@ -59,15 +59,15 @@ class Placer:
         """Returns a status and its reason. Raises ConflictError where the user's own file is in the way."""
         blobs = self.client.store.blobs
         target = self.folder.target(name) if self.folder else None
-        stored, found = False, Found.NOTHING
+        stored, found = False, AtTarget.NOTHING
         if self.client.in_process or blobs.has(file) or (self.folder and self.folder.existed):
             stored, found = await self._on_disk(file, partial(self._survey, file, target))
-        if not stored and found is not Found.RIGHT and self.client.in_process:
+        if not stored and found is not AtTarget.RIGHT and self.client.in_process:
             # There is nowhere to fetch it from, and this says whether it is absent or damaged.
             await asyncio.to_thread(blobs.verify, file)
         if self.dry_run:
             return self._plan(found, stored)
-        if target and found is Found.RIGHT:
+        if target and found is AtTarget.RIGHT:
             if not stored:
                 await asyncio.to_thread(self._adopt, target, file)
             return report.PRESENT, None
@@ -99,27 +99,27 @@ class Placer:
     @cached_property
     def _desk(self) -> Path:
         assert self.folder
-        return self.held.enter_context(workers.desk(self.folder.root))
+        return self.held.enter_context(scratch.scratch_folder(self.folder.root))
 
     async def _on_disk(self, file: File, work: Callable[[], T]) -> T:
         """The hop to a thread would cost a small file more than the work does."""
         quick = file.size <= SMALL_BYTES and not self.client.store.storage.remote
         return work() if quick else await asyncio.to_thread(work)
 
-    def _survey(self, file: File, target: Path | None) -> tuple[bool, Found]:
+    def _survey(self, file: File, target: Path | None) -> tuple[bool, AtTarget]:
         """Whether the store has the right bytes, and what is in the folder."""
         blobs, stored = self.client.store.blobs, False
         with suppress(IntegrityError, NotFoundError):
             blobs.verify(file)
             stored = True
-        return stored, self._examine(target, file, stored) if target else Found.NOTHING
+        return stored, self._examine(target, file, stored) if target else AtTarget.NOTHING
 
-    def _plan(self, found: Found, stored: bool) -> tuple[str, str | None]:
-        if found is Found.CHANGED and not self.overwrite:
+    def _plan(self, found: AtTarget, stored: bool) -> tuple[str, str | None]:
+        if found is AtTarget.CHANGED and not self.overwrite:
             return report.KEPT, _CHANGED
         if found in _WHY_REPLACED:
             return report.TO_REPLACE, _WHY_REPLACED[found]
-        if found is Found.RIGHT or (stored and not self.folder):
+        if found is AtTarget.RIGHT or (stored and not self.folder):
             return report.PRESENT, None
         return report.TO_COPY if stored else report.TO_DOWNLOAD, None
 
@@ -128,24 +128,26 @@ class Placer:
         with disk_errors(f"read {target}"), target.open("rb") as source:
             self.client.store.blobs.put(iter(partial(source.read, 1 << 20), b""), expected=file)
 
-    def _copy(self, file: File, content: bytearray | Path | None, desk: Path, target: Path) -> Found:
+    def _copy(
+        self, file: File, content: bytearray | Path | None, scratch_dir: Path, target: Path
+    ) -> AtTarget:
         """Put `content`, or else the stored bytes, at `target`. Returns what was there."""
-        found = Found.NOTHING
+        found = AtTarget.NOTHING
 
         def put_in_place(copy: Path) -> None:
             # Judged again at the last moment, since a transfer leaves time for an edit.
             nonlocal found
             found = self._examine(target, file, True)
-            if found is Found.CHANGED and not self.overwrite:
+            if found is AtTarget.CHANGED and not self.overwrite:
                 raise ConflictError(_CHANGED)
             move(copy, target)
 
-        land(content or self.client.store.blobs.path(file), desk, put_in_place, f"write {target}")
+        land(content or self.client.store.blobs.path(file), scratch_dir, put_in_place, f"write {target}")
         return found
 
-    def _examine(self, target: Path, file: File, stored: bool) -> Found:
+    def _examine(self, target: Path, file: File, stored: bool) -> AtTarget:
         if not os.path.lexists(target):
-            return Found.NOTHING
+            return AtTarget.NOTHING
         return examine(
             target,
             file,

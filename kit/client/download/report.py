@@ -16,7 +16,7 @@ SHOWN_ROWS = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class DownloadedFile:
     ticker: str
     path: str
     """Empty where the ticker's files could not be listed."""
@@ -27,7 +27,7 @@ class Outcome:
     """Where the file is under the download's folder."""
 
 
-class Report(Rows[Outcome]):
+class DownloadReport(Rows[DownloadedFile]):
     """Whatever needs attention comes first."""
 
     columns = {
@@ -41,7 +41,7 @@ class Report(Rows[Outcome]):
 
     def __init__(
         self,
-        outcomes: Iterable[Outcome],
+        outcomes: Iterable[DownloadedFile],
         versions: dict[str, str],
         *,
         to: str | None,
@@ -100,7 +100,7 @@ class Report(Rows[Outcome]):
         where = f"{what} in {self.to or 'the store'}"
         return f"{'Dry run of ' if self.dry_run else ''}{where}: {tally or 'no files'}"
 
-    def _cells(self, rows: Sequence[Outcome]) -> list[dict[str, object]]:
+    def _cells(self, rows: Sequence[DownloadedFile]) -> list[dict[str, object]]:
         return [
             {
                 "file": f"{row.ticker}/{row.path}".rstrip("/"),

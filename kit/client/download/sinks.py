@@ -109,16 +109,16 @@ class Partial:
     the hash fails and the file starts again.
     """
 
-    def __init__(self, file: File, scratch: Path, desk: Path, copy_to: Path | None) -> None:
+    def __init__(self, file: File, scratch: Path, scratch_dir: Path, copy_to: Path | None) -> None:
         _check_room(file, scratch)
         self._size = file.size
         self._step = min(max(file.size // 16 + 1, 1 << 20), 4 << 20)
         self.pieces = [range(at, min(at + self._step, file.size)) for at in range(0, file.size, self._step)]
         self._action = f"write {file.path} to {scratch}"
         with disk_errors(self._action):
-            # Where another process has the same file in hand, this one keeps to its own desk.
+            # Where another process has the same file in hand, this one keeps to its own scratch_dir.
             self._lock = try_lock(scratch / f"{file.sha256[:3]}.lock")
-            self.path = (scratch if self._lock else desk) / f"{file.sha256}.part"
+            self.path = (scratch if self._lock else scratch_dir) / f"{file.sha256}.part"
             self.path.touch()
             self._file = self.path.open("r+b", buffering=0)
             self._file.seek(file.size)

@@ -16,7 +16,7 @@ from urllib.request import url2pathname
 import httpx
 
 from kit.client.download.hosts import LapsedError, TransientError, pause
-from kit.client.download.links import Link, Links
+from kit.client.download.links import SignedLink, SignedLinks
 from kit.client.download.sinks import BUFFER_BYTES, Sink
 from kit.client.transport.loop import gather
 from kit.errors import (
@@ -51,7 +51,7 @@ class _NoLink(Exception):
 
 class Transfer:
     def __init__(
-        self, engine: Engine, links: Links, file: File, sink: Sink, advance: Callable[[int], object]
+        self, engine: Engine, links: SignedLinks, file: File, sink: Sink, advance: Callable[[int], object]
     ) -> None:
         self._engine = engine
         self._links = links
@@ -111,7 +111,7 @@ class Transfer:
         """Get a piece, or without ranges the whole file, trying again for as long as that gains ground."""
         hosts = self._engine.hosts
         failures: Counter[type[KitError]] = Counter()
-        lapsed: Link | None = None
+        lapsed: SignedLink | None = None
         while wanted := self._wanted(piece):
             link = await self._links.get(self._file, lapsed=lapsed)
             if not link.url or self._engine.unreachable_until > time.monotonic():
@@ -233,7 +233,7 @@ class Transfer:
         data = b""
         while len(data) < len(wanted):
             async with self._engine.read_slots:
-                chunk = await self._engine.client.ask(
+                chunk = await self._engine.caller.ask(
                     Chunk,
                     "evidence_read",
                     ticker=self._links.ticker,

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kit.analysis import filings as filters
-from kit.analysis.memos.sources import Pinned, Sources
+from kit.analysis import filings
+from kit.analysis.memos.sources import CitedFile, Sources
 from kit.analysis.quoting.excerpt import DEFAULT_CONTEXT, Excerpt
 from kit.analysis.quoting.locator import Locator
 from kit.client.download.fetch import fetch
@@ -42,7 +42,7 @@ class ServerSources(Sources):
     async def fetch(self, inventory: Inventory, file: File) -> None:
         await fetch(self._client, inventory, [file])
 
-    async def pinned(self, locator: Locator) -> Pinned:
+    async def pinned(self, locator: Locator) -> CitedFile:
         """From the server, else from any origin in the user's own store, which no server may reveal."""
         try:
             return await super().pinned(locator)
@@ -75,7 +75,7 @@ async def cite(
     """
     from kit.analysis.quoting import citing
 
-    files = await self.stored(prefix=filters.path_or_prefix(path, prefix), form=form, year=year)
+    files = await self.stored(prefix=filings.path_or_prefix(path, prefix), form=form, year=year)
     return await asyncio.to_thread(citing.cite, self.client.store, self.inventory, files, quote, occurrence)
 
 

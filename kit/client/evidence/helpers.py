@@ -25,7 +25,7 @@ from kit.wire.evidence import Change, ChangesPage, File, SnapshotPage
 if TYPE_CHECKING:
     from kit.client.client import Client
     from kit.client.download.engine import Engine
-    from kit.client.download.report import Report
+    from kit.client.download.report import DownloadReport
 
 MAX_IDLE_PAGES = 20
 OnPage = Callable[[SnapshotPage, str | None], None]
@@ -213,7 +213,7 @@ class Evidence:
         prefix: str | None = None,
         overwrite: bool = False,
         dry_run: bool = False,
-    ) -> Report:
+    ) -> DownloadReport:
         """Download several tickers through one pool, as `Snapshot.download` does one."""
         from kit.client.download.job import Download
 

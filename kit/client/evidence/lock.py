@@ -22,12 +22,12 @@ HEADER = ["# Evidence pins: ticker, version, server. Update one with `kit pin TI
 _PLAIN = re.sub("[%#=]", "", string.punctuation)
 
 
-class _Line(NamedTuple):
+class _PinLine(NamedTuple):
     version: str
     line: int
 
 
-Pins = dict[tuple[str, str], _Line]
+Pins = dict[tuple[str, str], _PinLine]
 """By ticker and server."""
 
 
@@ -163,7 +163,7 @@ def _parse(path: Path, lines: list[str]) -> Pins:
         try:
             if entry := _entry(line.partition("#")[0].strip()):
                 key, version = entry
-                if (first := pins.setdefault(key, _Line(version, index))).line != index:
+                if (first := pins.setdefault(key, _PinLine(version, index))).line != index:
                     raise InputError(
                         f"{key[0]} is already pinned on line {first.line + 1}. Delete one of them."
                     )

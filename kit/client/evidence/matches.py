@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import Field
 
 from kit.analysis.quoting.locator import Locator, markdown_link
-from kit.display import Cell, Rows, count, highlight, skipped_notes
+from kit.display import RichCell, Rows, count, highlight, skipped_notes
 from kit.wire import spelled
 from kit.wire.evidence import Hit, SearchPage, Skipped
 
@@ -30,7 +30,7 @@ class Match(Hit):
         """A citation that verifies. It quotes "112%" for a match of "12%" inside that figure."""
         return self.citation or markdown_link(self.text, self.locator)
 
-    def in_context(self) -> Cell:
+    def in_context(self) -> RichCell:
         at = self.context.find(self.text) if self.context_offset is None else self.context_offset
         if at < 0:
             return highlight(self.context, "", "")

@@ -6,7 +6,7 @@ import asyncio
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from kit.analysis import filings as filters
+from kit.analysis import filings
 from kit.analysis.retrieval import DEFAULT_LIMIT
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ async def retrieve(
     """
     from kit.analysis.retrieval import retriever
 
-    prefix = filters.path_or_prefix(path, prefix)
+    prefix = filings.path_or_prefix(path, prefix)
     store = self.client.store
     choice = (store, self.inventory, prefix, form, year)
     absent: dict[str, str] = {}

@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from kit.analysis import filings as filters
+from kit.analysis import filings
 from kit.analysis.document import Document
 from kit.analysis.search import DEFAULT_CONTEXT
 from kit.client import download as downloading
@@ -54,7 +54,7 @@ class Files(Rows[File]):
                 "path": file.path,
                 "size": byte_size(file.size),
                 "form": file.form,
-                "fiscal year": str(filters.year_of(file) or ""),
+                "fiscal year": str(filings.year_of(file) or ""),
                 "period end": file.period_end,
             }
             for file in rows
@@ -123,11 +123,11 @@ class Snapshot(Files):
         if not form and year is None:
             return files
         if self.client.connection.is_kit_server and not self.client.options.offline:
-            return filters.select(files, form=form, year=year)
+            return filings.select(files, form=form, year=year)
         # Another server's list may say nothing of forms and periods, but the documents do.
-        await fetch(self.client, self.inventory, filters.undecided(files, form=form, year=year))
+        await fetch(self.client, self.inventory, filings.undecided(files, form=form, year=year))
         return await asyncio.to_thread(
-            filters.select_by_content, self.client.store, files, form=form, year=year
+            filings.select_by_content, self.client.store, files, form=form, year=year
         )
 
     @on_loop

@@ -6,7 +6,7 @@ import asyncio
 from functools import partial
 from typing import TYPE_CHECKING
 
-from kit.client.gather.results import Coverage, Run
+from kit.client.gather.results import Coverage, GatherRun
 from kit.client.transport.endpoints import InProcess
 from kit.client.transport.loop import on_loop
 from kit.errors import KitError, NotFoundError, RateLimitError, ServerTimeoutError, UnreachableError
@@ -28,7 +28,7 @@ RETRY_SECONDS = 0.5
 @on_loop
 async def gather(
     self: Client, ticker: str, *, source: str | None = None, force: bool = False, wait: bool = True
-) -> Run:
+) -> GatherRun:
     """Fetch a ticker's new documents and publish them as one version. Check the result's `.ok`.
 
     Args:
@@ -53,11 +53,13 @@ async def gather(
             f"send it again. The cause: {error}"
         ) from None
     if not wait:
-        return Run(RunRecord(call_id=call_id, ticker=ticker, state="queued", source=source, force=force))
+        return GatherRun(
+            RunRecord(call_id=call_id, ticker=ticker, state="queued", source=source, force=force)
+        )
     return await follow(self, call_id, ticker)
 
 
-async def follow(client: Client, call_id: str, ticker: str) -> Run:
+async def follow(client: Client, call_id: str, ticker: str) -> GatherRun:
     """Wait for a run. An interrupt stops the run too, if it is in this process."""
     pause, misses = FIRST_POLL_SECONDS, 0
     longest = LOCAL_POLL_SECONDS if client.in_process else REMOTE_POLL_SECONDS
@@ -73,9 +75,11 @@ async def follow(client: Client, call_id: str, ticker: str) -> Run:
                     if misses < PATIENCE and not isinstance(error, RateLimitError):
                         continue
                     reason = f"{error} The run was started, so do not send it again; check `kit coverage`."
-                    return Run(RunRecord(call_id=call_id, ticker=ticker, state="unknown", reason=reason))
+                    return GatherRun(
+                        RunRecord(call_id=call_id, ticker=ticker, state="unknown", reason=reason)
+                    )
                 if run.state not in LIVE:
-                    return Run(run.record.model_copy(update={"ticker": ticker}), reply=run.reply)
+                    return GatherRun(run.record.model_copy(update={"ticker": ticker}), reply=run.reply)
                 bar.total = run.record.total or None
                 bar.update(run.record.done - bar.n)
         except asyncio.CancelledError:
@@ -96,7 +100,7 @@ def _interrupt(client: Client, call_id: str) -> None:
 
 
 @on_loop
-async def status(self: Client, call_id: str | None = None) -> Run:
+async def status(self: Client, call_id: str | None = None) -> GatherRun:
     """The server's latest gather, or the recent one with this `call_id`."""
     await self.connection.open()
     reply = None
@@ -109,7 +113,7 @@ async def status(self: Client, call_id: str | None = None) -> Run:
         reply = {"state": other.stated, **(other.model_extra or {})}
     for record in records:
         if call_id in (None, record.call_id):
-            return Run(record, reply=reply, looked_up=True)
+            return GatherRun(record, reply=reply, looked_up=True)
     shown = f"is about {records[0].call_id}" if records[0].call_id else "does not say which run it is about"
     raise NotFoundError(f"The kit cannot tell how {call_id} went: the server's status {shown}.")
 

@@ -6,7 +6,7 @@ from typing import Any
 from markupsafe import Markup
 
 from kit.client.transport.reply import ToolReply
-from kit.display import Cell, Rows, count
+from kit.display import RichCell, Rows, count
 from kit.net.secrets import redact
 from kit.wire.gather import LIVE, CoverageReply, RunRecord, SourceReport
 
@@ -30,7 +30,7 @@ class _Sources(Rows[SourceReport]):
         return [
             {
                 "source": row.source,
-                "state": Cell(state.format(_COLOURS.get(row.state, "quiet"), row.state), row.state),
+                "state": RichCell(state.format(_COLOURS.get(row.state, "quiet"), row.state), row.state),
                 **{name.replace("_", " "): getattr(row, name) for name in filled},
             }
             for row in rows
@@ -49,7 +49,7 @@ class _Sources(Rows[SourceReport]):
         return [*map(redact, notes), *super()._notes(limit)]
 
 
-class Run(_Sources):
+class GatherRun(_Sources):
     """One gather, with a row for each source."""
 
     _shown = ("files", "added", "replaced", "failed")

@@ -15,7 +15,7 @@ from kit.client.review.results import Evaluation, PaidCalls, Records
 from kit.client.transport.loop import on_loop
 from kit.display import json_text
 from kit.errors import InputError, NotAllowedError, NotFoundError, ServerError
-from kit.wire.review import Outcome, UsageReply
+from kit.wire.review import EvaluationReply, UsageReply
 
 if TYPE_CHECKING:
     from kit.analysis.memos.verdict import Check
@@ -79,7 +79,7 @@ async def evaluate(
                 "Nothing was sent, since some citations do not verify. Correct them, or send only the rest "
                 "with evidence=await client.evidence_records(memo), or --verified-only."
             )
-            refusal = Outcome(passed=False, status="unverified_citations", reason=reason)
+            refusal = EvaluationReply(passed=False, status="unverified_citations", reason=reason)
             return Evaluation(kind, refusal, evidence.left_out)
     arguments: dict[str, Any] = {"kind": kind, "artifact": artifact}
     if evidence is not None:
@@ -110,14 +110,16 @@ def _listed(evidence: Any) -> list[Any]:
 def _evaluation(kind: str, reply: Any, left_out: Sequence[Check]) -> Evaluation:
     """A reply may have been paid for, so an odd one is kept and shown, not lost to an exception."""
     try:
-        return Evaluation(kind, wire.parse(Outcome, "jev_evaluate", json_text(reply)), left_out)
+        return Evaluation(kind, wire.parse(EvaluationReply, "jev_evaluate", json_text(reply)), left_out)
     except NotFoundError as error:
         status = "unknown_kind" if reply.get("status") == "unknown_kind" else "unavailable"
         return Evaluation(
-            kind, Outcome(available=False, passed=False, status=status, reason=str(error)), left_out
+            kind, EvaluationReply(available=False, passed=False, status=status, reason=str(error)), left_out
         )
     except ServerError as error:
-        unknown = Outcome(passed=False, status="unknown_reply", reason=f"{error} It is kept as `.reply`.")
+        unknown = EvaluationReply(
+            passed=False, status="unknown_reply", reason=f"{error} It is kept as `.reply`."
+        )
         return Evaluation(kind, unknown, left_out, reply=reply)
 
 

@@ -8,9 +8,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markupsafe import Markup
 
-from kit.display import Cell, Result, Rows, count, json_text
+from kit.display import Result, RichCell, Rows, count, json_text
 from kit.markdown import render_markdown
-from kit.wire.review import RATING, Finding, Outcome, PaidCall, Skill, SkillList, SkillText, UsageReply
+from kit.wire.review import (
+    RATING,
+    EvaluationReply,
+    Finding,
+    PaidCall,
+    Skill,
+    SkillList,
+    SkillText,
+    UsageReply,
+)
 
 if TYPE_CHECKING:
     from kit.analysis.memos.verdict import Check
@@ -150,7 +159,9 @@ class Evaluation(Rows[Finding]):
         "advice": "str",
     }
 
-    def __init__(self, kind: str, outcome: Outcome, left_out: Sequence[Check], *, reply: Any = None) -> None:
+    def __init__(
+        self, kind: str, outcome: EvaluationReply, left_out: Sequence[Check], *, reply: Any = None
+    ) -> None:
         super().__init__(sorted(outcome.findings, key=lambda finding: finding.ok is not False))
         self.kind = kind
         # Another server may contradict itself, which is no pass.
@@ -186,8 +197,8 @@ class Evaluation(Rows[Finding]):
 
     def _cells(self, rows: Sequence[Finding]) -> list[dict[str, object]]:
         marks = {
-            True: Cell(Markup('<span class="good">✓</span>'), "✓"),
-            False: Cell(Markup('<span class="bad">✗</span>'), "✗"),
+            True: RichCell(Markup('<span class="good">✓</span>'), "✓"),
+            False: RichCell(Markup('<span class="bad">✗</span>'), "✗"),
             None: "",
         }
         return [

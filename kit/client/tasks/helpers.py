@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from kit.client.evidence.snapshot import Snapshot
-from kit.client.tasks.link import Link
-from kit.client.tasks.results import Board, Outcome, Task, Tasks, describe_pins
+from kit.client.tasks.link import BoardLink
+from kit.client.tasks.results import Board, BoardReport, Task, Tasks, describe_pins
 from kit.client.transport.loop import on_loop
 from kit.display import count, printable
 from kit.errors import InputError, KitError, NotFoundError, ServerError
@@ -40,7 +40,7 @@ class WaitTimeoutError(KitError, TimeoutError):
 class TaskClient:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._link = Link(client)
+        self._link = BoardLink(client)
         self._claims: dict[tuple[str, str], Task] = {}
         self._lost: set[tuple[str, int | None]] = set()
         self._has_claimed = False
@@ -169,7 +169,7 @@ class TaskClient:
                 return None
 
     @on_loop
-    async def ping(self, agent: str, *tasks: Task | str) -> Outcome:
+    async def ping(self, agent: str, *tasks: Task | str) -> BoardReport:
         """Renew the leases of `tasks`, or of all that `agent` claimed here. Stop work on any in `.lost`."""
         held = tasks or [
             task
@@ -183,7 +183,7 @@ class TaskClient:
         self._lost.update((task_id, claims.get(task_id)) for task_id in pong.lost)
         lost = f" No longer held: {', '.join(pong.lost)}." if pong.lost else ""
         message = f"Renewed {count(len(pong.renewed), 'lease')} for {agent}.{lost}"
-        return Outcome(message, renewed=pong.renewed, lost=pong.lost)
+        return BoardReport(message, renewed=pong.renewed, lost=pong.lost)
 
     @on_loop
     async def submit(
@@ -231,7 +231,7 @@ class TaskClient:
         }
 
     @on_loop
-    async def import_state(self, path: str | os.PathLike[str] = "~/.heocode/state.json") -> Outcome:
+    async def import_state(self, path: str | os.PathLike[str] = "~/.heocode/state.json") -> BoardReport:
         """Copy a state file's tasks to the board. The file is only read, and a repeat adds nothing."""
         from kit.tasks import statefile
 
@@ -247,15 +247,15 @@ class TaskClient:
         if unread := statefile.unreadable_times(state.agents):
             listed = ", ".join(f"{name} ({text[:40]!r})" for name, text in [*unread.items()][:5])
             message += f" Left out the last_seen of {listed}: it should be like 2026-01-05T10:00:00Z."
-            return Outcome(message, imported=imported, skipped=skipped, unreadable_last_seen=unread)
-        return Outcome(message, imported=imported, skipped=skipped)
+            return BoardReport(message, imported=imported, skipped=skipped, unreadable_last_seen=unread)
+        return BoardReport(message, imported=imported, skipped=skipped)
 
     @on_loop
-    async def clear(self, status: str | None = None) -> Outcome:
+    async def clear(self, status: str | None = None) -> BoardReport:
         """Delete the finished tasks, or those with one finished status."""
         removed = (await self._link.ask(wire.Cleared, "heocode_clear", status=status)).removed
         what = "the finished tasks" if removed is None else count(removed, "finished task")
-        return Outcome(f"Removed {what}.", removed=removed)
+        return BoardReport(f"Removed {what}.", removed=removed)
 
     async def _server(self) -> str:
         return (await self._link.host()).server

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 RETRY_DELAYS = (0.1, 0.5, 2.0)
 
 
-class Link:
+class BoardLink:
     """Use it only on the background loop."""
 
     def __init__(self, client: Client) -> None:

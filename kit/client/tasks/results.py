@@ -222,7 +222,7 @@ class Board(Tasks):
         return notes + Rows._notes(self, limit)
 
 
-class Outcome(Result):
+class BoardReport(Result):
     """A one-line report whose fields are also attributes."""
 
     def __init__(self, message: str, **fields: Any) -> None:

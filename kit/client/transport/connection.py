@@ -71,7 +71,7 @@ class _Session:
             self.owner.cancel()
 
 
-class Connection:
+class McpConnection:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.is_kit_server = False

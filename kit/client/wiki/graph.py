@@ -20,7 +20,7 @@ MARGIN = 56
 INCOMING = {"depended_on_by", "in", "incoming", "inbound", "downstream", "dependent"}
 
 
-class Link(NamedTuple):
+class GraphEdge(NamedTuple):
     """`source` depends on `target`."""
 
     source: str
@@ -40,12 +40,18 @@ class Link(NamedTuple):
         return f"{self.kind or ''} {'' if self.confidence is None else f'{self.confidence:g}'}".strip()
 
 
-class Graph(FromPages[Link]):
+class Graph(FromPages[GraphEdge]):
     key = "edges"
     columns = {"source": "str", "target": "str", "kind": "str", "confidence": "float64", "citation": "str"}
 
     def __init__(
-        self, ticker: str, depth: int, links: Iterable[Link], *, skipped: Sequence[Skipped], truncated: bool
+        self,
+        ticker: str,
+        depth: int,
+        links: Iterable[GraphEdge],
+        *,
+        skipped: Sequence[Skipped],
+        truncated: bool,
     ) -> None:
         super().__init__(links, skipped=skipped, truncated=truncated)
         self.ticker = ticker
@@ -63,7 +69,7 @@ class Graph(FromPages[Link]):
         reach = f"within {count(self.depth, 'step')} of {self.ticker}"
         return f"{count(len(self), 'edge')} between {companies} {reach}"
 
-    def _cells(self, rows: Sequence[Link]) -> list[dict[str, object]]:
+    def _cells(self, rows: Sequence[GraphEdge]) -> list[dict[str, object]]:
         return [
             {
                 "company": r.source,
@@ -83,7 +89,7 @@ class Graph(FromPages[Link]):
         return picture + super()._html_body(limit)
 
 
-def _place(companies: Sequence[str], links: Sequence[Link]) -> dict[str, tuple[float, float]]:
+def _place(companies: Sequence[str], links: Sequence[GraphEdge]) -> dict[str, tuple[float, float]]:
     """Each box's centre. A company stands one column from the neighbour through which it was reached."""
     column = {companies[0]: 0}
     for link in links:
@@ -112,7 +118,9 @@ def _place(companies: Sequence[str], links: Sequence[Link]) -> dict[str, tuple[f
     return centres
 
 
-def _arrow(link: Link, centres: dict[str, tuple[float, float]], *, bend: float, labelled: bool) -> Markup:
+def _arrow(
+    link: GraphEdge, centres: dict[str, tuple[float, float]], *, bend: float, labelled: bool
+) -> Markup:
     (x1, y1), (x2, y2) = centres[link.source], centres[link.target]
     if x1 == x2:
         side = 1 if y1 < y2 else -1
@@ -137,7 +145,7 @@ def _arrow(link: Link, centres: dict[str, tuple[float, float]], *, bend: float, 
     )
 
 
-def _draw(companies: Sequence[str], all_links: Sequence[Link]) -> Markup:
+def _draw(companies: Sequence[str], all_links: Sequence[GraphEdge]) -> Markup:
     links = [link for link in all_links if link.source != link.target and set(link[:2]) <= set(companies)]
     centres = _place(companies, links)
     by_pair = {link[:2]: link for link in reversed(links)}

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from kit.client.transport.loop import gather, on_loop
-from kit.client.wiki.graph import Graph, Link
-from kit.client.wiki.results import Neighbors, Page, PageHits
+from kit.client.wiki.graph import Graph, GraphEdge
+from kit.client.wiki.results import Neighbors, PageHits, WikiPage
 from kit.errors import InputError, NotAllowedError, NotFoundError
 from kit.store.names import clean_ticker
 from kit.wire.evidence import Skipped
-from kit.wire.wiki import NeighborsReply, WikiHistory, WikiPage, WikiSearchReply
+from kit.wire.wiki import NeighborsReply, WikiHistory, WikiPageReply, WikiSearchReply
 
 if TYPE_CHECKING:
     from kit.client.client import Client
@@ -24,25 +24,25 @@ class WikiClient:
         self._seen: dict[str, str | None] = {}
 
     @on_loop
-    async def read(self, ticker: str, *, full: bool = True) -> Page:
+    async def read(self, ticker: str, *, full: bool = True) -> WikiPage:
         """A company's page. With `full=False`, only its thesis, drivers and dependencies."""
         ticker = clean_ticker(ticker)
-        reply = await self._client.ask(WikiPage, "wiki_read", ticker=ticker, full=full)
+        reply = await self._client.ask(WikiPageReply, "wiki_read", ticker=ticker, full=full)
         if full:
             self._seen[ticker] = reply.revision
-        return Page(ticker, reply, full=full)
+        return WikiPage(ticker, reply, full=full)
 
     @on_loop
-    async def write(self, ticker: str, markdown: str, *, base_revision: str | None = None) -> Page:
+    async def write(self, ticker: str, markdown: str, *, base_revision: str | None = None) -> WikiPage:
         """Save a page. It replaces only `base_revision`, by default the last one read whole or written."""
         ticker = clean_ticker(ticker)
         await self._require("wiki_write", "saving pages")
         base = base_revision or self._seen.get(ticker)
         reply = await self._client.ask(
-            WikiPage, "wiki_write", ticker=ticker, markdown=markdown, base_revision=base
+            WikiPageReply, "wiki_write", ticker=ticker, markdown=markdown, base_revision=base
         )
         self._seen[ticker] = reply.revision
-        return Page(ticker, reply, full=True)
+        return WikiPage(ticker, reply, full=True)
 
     @on_loop
     async def history(self, ticker: str) -> list[str]:
@@ -85,7 +85,7 @@ class WikiClient:
         if depth < 1:
             raise InputError(f"depth is {depth}. Give 1 for the company's own edges, or more.")
         root = clean_ticker(ticker)
-        links: dict[Link, None] = {}
+        links: dict[GraphEdge, None] = {}
         skipped: dict[str, Skipped] = {}
         truncated = False
 
@@ -106,7 +106,7 @@ class WikiClient:
                 break
             replies = [found for found in await gather(*map(visit, frontier), limit=16) if found is not None]
             for found in replies:
-                links.update((Link.between(found.ticker, neighbor), None) for neighbor in found)
+                links.update((GraphEdge.between(found.ticker, neighbor), None) for neighbor in found)
                 skipped.update((page.path, page) for page in found.skipped)
                 truncated |= found.truncated
             frontier = sorted({neighbor.ticker.upper() for found in replies for neighbor in found} - reached)

@@ -6,10 +6,10 @@ from typing import Any
 
 from markupsafe import Markup
 
-from kit.display import Cell, Result, Row, Rows, count, html_table, skipped_notes, text_table
+from kit.display import Result, RichCell, Row, Rows, count, html_table, skipped_notes, text_table
 from kit.markdown import render_markdown
 from kit.wire.evidence import Skipped
-from kit.wire.wiki import Dependency, Neighbor, NeighborsReply, PageHit, WikiPage, WikiSearchReply
+from kit.wire.wiki import Dependency, Neighbor, NeighborsReply, PageHit, WikiPageReply, WikiSearchReply
 
 
 def quoted(citation: str | None) -> str | None:
@@ -27,10 +27,10 @@ def _edge_cells(edge: Dependency) -> dict[str, object]:
     }
 
 
-class Page(Result):
+class WikiPage(Result):
     """`markdown` is the page's source, which `client.verify` can check and `write` can take back."""
 
-    def __init__(self, ticker: str, reply: WikiPage, *, full: bool) -> None:
+    def __init__(self, ticker: str, reply: WikiPageReply, *, full: bool) -> None:
         self.ticker = ticker
         self.revision = reply.revision
         self.name = reply.name
@@ -135,9 +135,9 @@ class PageHits(FromPages[PageHit]):
         return [{"ticker": row.ticker, "name": row.name, "snippet": _marked(row)} for row in rows]
 
 
-def _marked(hit: PageHit) -> Cell:
+def _marked(hit: PageHit) -> RichCell:
     parts = re.split(r"(\w+)", hit.snippet)
     html = Markup().join(
         Markup("<mark>{}</mark>").format(part) if part in hit.words else part for part in parts
     )
-    return Cell(html, "".join(f"«{part}»" if part in hit.words else part for part in parts))
+    return RichCell(html, "".join(f"«{part}»" if part in hit.words else part for part in parts))

@@ -21,7 +21,7 @@ _RAISED_HALF_POINTS = 4
 
 
 def read_docx(package: Package, main: str) -> tuple[Text, list[Grid]]:
-    reader = _Reader()
+    reader = _BodyReader()
     for part in (main, package.related(main, "footnotes"), package.related(main, "endnotes")):
         for block in package.elements(part, "p", "tbl") if part else ():
             if block.tag == "tbl":
@@ -84,7 +84,7 @@ def _count(element: Element, path: str, default: int) -> int:
     return default if found is None else max(default, int(found.get("val", default)))
 
 
-class _Reader:
+class _BodyReader:
     def __init__(self) -> None:
         self.out = Lines()
         self.text = Text("", "docx")

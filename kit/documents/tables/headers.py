@@ -19,7 +19,7 @@ _BULLET = re.compile(rf"\W|o|\(?(?:\d\d?|[a-zA-Z]|[ivx]+)[.)]|\[.?\]|{MARKS}+")
 
 
 @dataclass
-class Part:
+class TablePart:
     """One table of a grid."""
 
     captions: list[str]
@@ -71,8 +71,8 @@ class Layout:
         seconds = (row[1].first for row in grid.rows if len(row) > 1 and has_figures(row))
         self.values_start = min(seconds, default=min(row[0].first for row in grid.rows) + 1)
 
-    def parts(self) -> Iterator[Part]:
-        previous: Part | None = None
+    def parts(self) -> Iterator[TablePart]:
+        previous: TablePart | None = None
         for rows in self._stacked():
             part = self._split(rows)
             if previous:
@@ -114,12 +114,12 @@ class Layout:
             all(map(is_period, values)) or any(row[0].text == top[0].text for top in self.grid.rows[:3])
         )
 
-    def _split(self, rows: list[Row]) -> Part:
+    def _split(self, rows: list[Row]) -> TablePart:
         captions = []
         if not self.grid.typeset:
             if all(len(row) == 1 for row in rows):
                 depth = int(rows[0][0].kind is Kind.TEXT)
-                return Part([], rows[:depth], rows[depth:])
+                return TablePart([], rows[:depth], rows[depth:])
             preamble = self._preamble(rows)
             captions, rows = [" ".join(cell.text for cell in row) for row in rows[:preamble]], rows[preamble:]
         depth = self._header_depth(rows)
@@ -140,7 +140,7 @@ class Layout:
                 header.append(row[1:])
             else:
                 header.append(row)
-        return Part(captions, header, rows[depth:])
+        return TablePart(captions, header, rows[depth:])
 
     def _touches_figures(self, cells: Row) -> bool:
         return any(not self.figure_columns.isdisjoint(range(cell.first, cell.last)) for cell in cells)

@@ -54,10 +54,10 @@ def _cell_shape(written: str) -> tuple[int, int, bool]:
 
 
 def html_grids(source: str, text: Text) -> list[Grid]:
-    return _Reader(source, text).read()
+    return _TableReader(source, text).read()
 
 
-class _Reader:
+class _TableReader:
     def __init__(self, source: str, text: Text) -> None:
         self.source, self.text = source, text
         self.open: list[_OpenTable] = []

@@ -10,7 +10,7 @@ from itertools import groupby
 from kit.documents.tables import captions
 from kit.documents.tables.columns import Lane, find_lanes
 from kit.documents.tables.grid import Cell, Grid, Kind, Row, check_size
-from kit.documents.tables.headers import Layout, Part, has_figures
+from kit.documents.tables.headers import Layout, TablePart, has_figures
 from kit.documents.tables.values import CURRENCY, is_symbol
 from kit.documents.text import Text
 
@@ -152,7 +152,7 @@ def _tagged_scale(body: list[Row]) -> int | None:
     return power if times >= 0.75 * powers.total() else None
 
 
-def _columns(lanes: list[Lane], part: Part, typeset: bool) -> list[Column]:
+def _columns(lanes: list[Lane], part: TablePart, typeset: bool) -> list[Column]:
     columns = []
     taken: Counter[str] = Counter()
     for index, lane in enumerate(lanes):

@@ -30,7 +30,7 @@ class _BlobResponse(FileResponse):
     chunk_size = 1024 * 1024
 
 
-class Links:
+class LinkSigner:
     def __init__(self, store: Store, access: Access) -> None:
         self._store = store
         self._public_url = access.public_url

@@ -16,7 +16,7 @@ _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 
 
 @dataclass(slots=True)
-class Record:
+class RequestRecord:
     method: str
     path: str
     client: str | None
@@ -39,7 +39,7 @@ class RequestLog:
         self._writer = threading.Thread(target=self._write, name="kit-log", daemon=True)
         self._writer.start()
 
-    def request(self, record: Record) -> None:
+    def request(self, record: RequestRecord) -> None:
         # A caller can type anything into a path or a method, a token included.
         folder = next((f"{name}*" for name in _FOLDERS if record.path.startswith(name)), "other")
         self.note(

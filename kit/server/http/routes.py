@@ -16,9 +16,9 @@ from kit.errors import RateLimitError
 from kit.net.secrets import guard_logs
 from kit.server.http.access import FULL, READ, Access, refusal
 from kit.server.http.health import Health
-from kit.server.http.links import Links
+from kit.server.http.links import LinkSigner
 from kit.server.http.load import RETRY_SECONDS, Load
-from kit.server.http.log import Record, RequestLog
+from kit.server.http.log import RequestLog, RequestRecord
 from kit.server.http.transports import RECORD, Transports
 from kit.server.workspace import Workspace
 
@@ -34,7 +34,7 @@ _LATER = {"Retry-After": str(RETRY_SECONDS)}
 class Application:
     def __init__(self, workspace: Workspace, access: Access, log: RequestLog | None = None) -> None:
         guard_logs()
-        self._links = Links(workspace.store, access)
+        self._links = LinkSigner(workspace.store, access)
         workspace.download_url = self._links.url
         self._access, self._log = access, log
         self.load = Load()
@@ -63,7 +63,9 @@ class Application:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._public(scope, receive, send)
-        record = scope[RECORD] = Record(scope["method"], scope["path"], (scope.get("client") or [None])[0])
+        record = scope[RECORD] = RequestRecord(
+            scope["method"], scope["path"], (scope.get("client") or [None])[0]
+        )
         streaming = False
 
         async def watched_send(message: Message) -> None:
@@ -87,7 +89,7 @@ class Application:
             if self._log and (record.path, record.status) != ("/health", 200):
                 self._log.request(record)
 
-    def _route(self, record: Record, headers: Headers) -> ASGIApp:
+    def _route(self, record: RequestRecord, headers: Headers) -> ASGIApp:
         # A load balancer probes by address, under no name that the server knows.
         if record.path == "/health":
             return self._public

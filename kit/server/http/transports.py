@@ -24,7 +24,7 @@ from starlette.types import Message, Receive, Scope, Send
 from kit.server import sessions
 from kit.server.app import build_server
 from kit.server.http.load import Load
-from kit.server.http.log import Record, RequestLog
+from kit.server.http.log import RequestLog, RequestRecord
 from kit.server.workspace import Call, Workspace
 
 MAX_REQUEST_BYTES = 16 * 1024 * 1024
@@ -86,9 +86,9 @@ class Transports:
                 yield
 
 
-def _record_of(call: Call) -> Record:
+def _record_of(call: Call) -> RequestRecord:
     assert isinstance(call.context.request, Request)
-    record: Record = call.context.request.scope[RECORD]
+    record: RequestRecord = call.context.request.scope[RECORD]
     return record
 
 
@@ -97,7 +97,7 @@ def _noting(call: Call, tool: str, arguments: dict[str, Any]) -> AbstractContext
 
 
 @contextmanager
-def _outcome_in(record: Record, tool: str) -> Iterator[None]:
+def _outcome_in(record: RequestRecord, tool: str) -> Iterator[None]:
     record.tool = tool
     try:
         yield

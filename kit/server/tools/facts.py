@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from kit.analysis import filings as filters
+from kit.analysis import filings
 from kit.errors import InputError
 from kit.server.tool import Form, Ticker, Year, tool
 from kit.server.workspace import Call
@@ -56,7 +56,7 @@ def kit_facts(
             raise InputError("This cursor is not from this list. Repeat its version, or start again.")
         offset, version = int(place), pinned
     inventory = call.catalog.inventory(ticker, version)
-    files = filters.select_by_content(call.store, inventory.under(path), form=form, year=year)
+    files = filings.select_by_content(call.store, inventory.under(path), form=form, year=year)
     facts = facts_in(call.store, inventory, files, concept)
     choices: dict[str, Any] = {"period": period, "unit": unit, "dimensions": dimensions}
     found: FactRows = (

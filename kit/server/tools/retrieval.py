@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from kit.analysis import filings as filters
+from kit.analysis import filings
 from kit.analysis.retrieval import DEFAULT_LIMIT
 from kit.server.tool import Form, Ticker, Year, tool
 from kit.server.tools.evidence import Prefix, Version
@@ -30,7 +30,7 @@ def kit_retrieve(
     from kit.analysis.retrieval import retriever
 
     inventory = call.catalog.inventory(ticker, version)
-    files = filters.select_by_content(call.store, inventory.under(path), form=form, year=year)
+    files = filings.select_by_content(call.store, inventory.under(path), form=form, year=year)
     index, absent = retriever.prepare(call.store, files)
     return {
         "available": True,

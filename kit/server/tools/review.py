@@ -12,7 +12,7 @@ from kit import settings
 from kit.errors import InputError, KitError, NotFoundError, StoreError
 from kit.server.tool import tool
 from kit.server.workspace import Call, Workspace
-from kit.wire.review import MAIN_FILE, Outcome
+from kit.wire.review import MAIN_FILE, EvaluationReply
 
 if TYPE_CHECKING:
     from kit.review.evaluation import Review
@@ -118,10 +118,10 @@ async def jev_evaluate(
     except NoVerdict as refusal:
         known = refusal.status != "unknown_kind"
         reason = f"{refusal} Nothing was sent."
-        outcome = Outcome(available=known, passed=False, status=refusal.status, reason=reason)
+        outcome = EvaluationReply(available=known, passed=False, status=refusal.status, reason=reason)
     except (StoreError, InputError) as error:
         reason = f"Nothing was sent, since its usage could not be recorded. {error}"
-        outcome = Outcome(passed=False, status="not_configured", reason=reason)
+        outcome = EvaluationReply(passed=False, status="not_configured", reason=reason)
     return {"kind": kind, **outcome.model_dump()}
 
 

@@ -17,8 +17,8 @@ from kit.tasks.agents import MAX_NAME_LENGTH, Caller, clean_name
 from kit.wire.tasks import LEASE_SECONDS, MAX_WAIT_SECONDS, MIN_LEASE_SECONDS, Status, TaskType, plain_status
 
 if TYPE_CHECKING:
-    from kit.tasks.board import Board
-    from kit.tasks.listing import Page
+    from kit.tasks.board import TaskBoard
+    from kit.tasks.listing import TaskPage
     from kit.tasks.record import Record
 
 MAX_SHOWN = 50
@@ -50,13 +50,13 @@ Wait = Annotated[
 Cursor = Annotated[str | None, Field(description="The next_cursor of the page before.")]
 
 
-def _open_board(workspace: Workspace) -> "Board":
-    from kit.tasks.board import Board
+def _open_board(workspace: Workspace) -> "TaskBoard":
+    from kit.tasks.board import TaskBoard
 
-    return Board(workspace.service(database))
+    return TaskBoard(workspace.service(database))
 
 
-def _board(call: Call) -> "Board":
+def _board(call: Call) -> "TaskBoard":
     return call.workspace.service(_open_board)
 
 
@@ -95,7 +95,7 @@ def _position(cursor: str | None) -> int:
     return int(cursor or 0)
 
 
-def _listed(page: "Page") -> dict[str, Any]:
+def _listed(page: "TaskPage") -> dict[str, Any]:
     cursor = None if page.after is None else str(page.after)
     return {"tasks": [task.public() for task in page.tasks], "next_cursor": cursor, "truncated": bool(cursor)}
 
@@ -172,7 +172,7 @@ async def heocode_get_tasks(
         task = await board.wait_for(lambda: board.get(task_id), seconds, lambda task: task.finished)
         return {"tasks": [task.public()], "next_cursor": None, "truncated": False}
 
-    def look() -> "Page":
+    def look() -> "TaskPage":
         if status is None or (status == "pending" and caller.stated):
             return board.inbox(caller, task_type, limit, after, look_only=look_only)
         return board.find(

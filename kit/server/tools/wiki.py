@@ -10,7 +10,7 @@ from kit.server.workspace import Call, Workspace
 from kit.store.names import clean_ticker
 
 if TYPE_CHECKING:
-    from kit.wiki.page import Edge, Page
+    from kit.wiki.page import Edge, ParsedPage
     from kit.wiki.wiki import Wiki
 
 
@@ -30,7 +30,7 @@ def _edge(edge: "Edge", other: str) -> dict[str, Any]:
     }
 
 
-def _page(page: "Page", *, full: bool) -> dict[str, Any]:
+def _page(page: "ParsedPage", *, full: bool) -> dict[str, Any]:
     summary = {
         "available": True,
         "ticker": page.ticker,

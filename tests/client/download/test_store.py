@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from kit.store import cleanup, intake
-from kit.store import scratch as workers
+from kit.store import cleanup, intake, scratch
 from kit.store.store import Store
 from tests.client.download.conftest import tree
 
@@ -106,7 +105,7 @@ def test_removal_waits_for_an_add_that_needs_the_same_blob(add, command, home, m
         adding = pool.submit(add, "BRVK", "shared")
         stored.wait()
         with monkeypatch.context() as patch:
-            patch.setattr(workers, "WAIT_SECONDS", 0.05)
+            patch.setattr(scratch, "WAIT_SECONDS", 0.05)
             refused = command("store", "remove", "ACME", "--yes")
         removing = pool.submit(cleanup.remove, store, doomed)
         go_on.set()

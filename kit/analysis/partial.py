@@ -1,0 +1,62 @@
+"""The base of every result that can be incomplete. Missing is never shown as empty."""
+
+from collections.abc import Iterable
+from copy import copy
+from typing import Any, ClassVar, Self
+
+from kit.display import Row, Rows, count
+from kit.wire.evidence import Skipped
+
+SKIPPED_SHOWN = 5
+
+
+class PartialRows(Rows[Row]):
+    """`skipped` names what could not be read, and `truncated` says that the list was cut short."""
+
+    _skipped_as: ClassVar[str] = "Not read"
+    _cut_short: ClassVar[str | None] = "The list was cut short, so there may be more."
+    """None for a ranking, which is complete without its tail."""
+
+    def __init__(
+        self,
+        rows: Iterable[Row],
+        *,
+        skipped: Iterable[Skipped] = (),
+        truncated: bool = False,
+        remarks: Iterable[str] = (),
+    ) -> None:
+        super().__init__(rows)
+        self.skipped = list(skipped)
+        self.truncated = truncated
+        self.remarks = list(remarks)
+
+    @property
+    def complete(self) -> bool:
+        """Whether nothing that was asked for is missing."""
+        return not (self.skipped or (self.truncated and self._cut_short))
+
+    def _only(self, rows: Iterable[Row]) -> Self:
+        """This result with just `rows`. It still says what is missing."""
+        fewer = copy(self)
+        fewer._rows = list(rows)
+        return fewer
+
+    def _marked(self, title: str) -> str:
+        return title if self.complete else f"{title} (incomplete)"
+
+    def _gaps_json(self) -> dict[str, Any]:
+        return {
+            # Another server's extra fields could hold a signed URL.
+            "skipped": [entry.model_dump(include=set(type(entry).model_fields)) for entry in self.skipped],
+            "truncated": self.truncated,
+            "complete": self.complete,
+            "notes": self.remarks,
+        }
+
+    def _notes(self, limit: int | None) -> list[str]:
+        notes = [f"{self._skipped_as}: {entry.path}. {entry.reason}" for entry in self.skipped]
+        if limit is not None and len(notes) > SKIPPED_SHOWN:
+            notes[SKIPPED_SHOWN:] = [f"And {count(len(notes) - SKIPPED_SHOWN, 'more file')}: see .skipped."]
+        if self.truncated and self._cut_short:
+            notes.append(self._cut_short)
+        return [*notes, *self.remarks, *super()._notes(limit)]
