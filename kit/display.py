@@ -10,14 +10,17 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, ForwardRef, TypeVar, overload
 
 from markupsafe import Markup
 
 from kit import settings
 
 if TYPE_CHECKING:
-    import pandas
+    from pandas import DataFrame as DataFrame
+else:
+    # pandas is slow to load, so it loads only if someone resolves the annotation.
+    DataFrame = ForwardRef("__import__('pandas').DataFrame")
 
 Row = TypeVar("Row")
 
@@ -221,7 +224,8 @@ class Rows(Result, Sequence[Row]):
         """The displayed table for `rows`. Override it to show fewer or richer columns."""
         return [self._record(row) for row in rows]
 
-    def to_dataframe(self) -> pandas.DataFrame:
+    def to_dataframe(self) -> DataFrame:
+        """Every row, in typed columns."""
         import pandas
 
         records = [self._record(row) for row in self._rows]
