@@ -8,6 +8,7 @@ KitError
 ├── StoreError              the store cannot be read or written
 │   └── IntegrityError      bytes that do not match their hash
 ├── IncompleteError         a job that partly failed
+├── WaitTimeoutError        a wait for tasks that ran out of time
 ├── NotAllowedError         a guard refused: a paid call, a token, a path
 └── ServerError             the server failed, or its reply makes no sense
     ├── AuthenticationError
@@ -56,6 +57,10 @@ class IncompleteError(KitError):
     def __init__(self, message: str, report: object = None) -> None:
         super().__init__(message)
         self.report = report
+
+
+class WaitTimeoutError(KitError, TimeoutError):
+    """The tasks had not finished in time. They go on running."""
 
 
 class NotAllowedError(KitError):
