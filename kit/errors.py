@@ -1,12 +1,15 @@
-"""Every failure that the kit raises is a KitError. Packages add their own kinds beside their code.
+"""Every failure that the kit raises is a KitError. Those that can cross the wire are all here.
 
 KitError
 ├── InputError              a bad argument, or a file that cannot be taken as it is
 ├── UnreadableError         a file with no readable text
 ├── ConflictError           a write that would overwrite someone's work
 ├── NotFoundError           no such ticker, version, path, tool, ...
+│   └── QuoteNotFoundError  a quote that is not in the evidence
 ├── StoreError              the store cannot be read or written
-│   └── IntegrityError      bytes that do not match their hash
+│   ├── IntegrityError      bytes that do not match their hash
+│   └── BucketError         the bucket gave no answer
+├── ManifestError           a sources.toml that cannot be used
 ├── IncompleteError         a job that partly failed
 ├── WaitTimeoutError        a wait for tasks that ran out of time
 ├── NotAllowedError         a guard refused: a paid call, a token, a path
@@ -18,6 +21,7 @@ KitError
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 
 class KitError(Exception):
@@ -43,12 +47,28 @@ class NotFoundError(KitError):
     """The thing asked for does not exist. It is never the same as an empty result."""
 
 
+class QuoteNotFoundError(NotFoundError):
+    """The quote is not in the evidence. `closest` is the Citation of the passage most like it, or None."""
+
+    def __init__(self, message: str, closest: Any = None) -> None:
+        super().__init__(message)
+        self.closest = closest
+
+
 class StoreError(KitError):
     """The store or the database cannot be read or written."""
 
 
 class IntegrityError(StoreError):
     """Bytes do not match the hash that names them."""
+
+
+class BucketError(StoreError):
+    """The bucket gave no answer, so nothing is known about what was asked of it."""
+
+
+class ManifestError(KitError):
+    """sources.toml cannot be used as it is."""
 
 
 class IncompleteError(KitError):
@@ -60,7 +80,7 @@ class IncompleteError(KitError):
 
 
 class WaitTimeoutError(KitError, TimeoutError):
-    """The tasks had not finished in time. They go on running."""
+    """The task was not finished in time. It is still on the board."""
 
 
 class NotAllowedError(KitError):
@@ -85,6 +105,18 @@ class ServerTimeoutError(ServerError):
 
 class UnreachableError(ServerError):
     """The connection could not be opened, or it broke."""
+
+
+# A server names an error by its closest class in this table, and the client raises that class.
+BY_NAME: dict[str, type[KitError]] = {
+    kind.__name__: kind
+    for kind in (
+        *(KitError, InputError, UnreadableError, ConflictError, NotFoundError, QuoteNotFoundError),
+        *(StoreError, IntegrityError, BucketError, ManifestError, IncompleteError, WaitTimeoutError),
+        *(NotAllowedError, ServerError, AuthenticationError, RateLimitError, ServerTimeoutError),
+        UnreachableError,
+    )
+}
 
 
 def nearest(wanted: str, existing: Iterable[str], limit: int = 5) -> str:

@@ -16,7 +16,7 @@ from mcp.server.stdio import stdio_server
 from pydantic_core import to_json
 
 import kit
-from kit.errors import InputError, KitError, NotAllowedError, NotFoundError, nearest
+from kit.errors import BY_NAME, InputError, KitError, NotAllowedError, NotFoundError, nearest
 from kit.server import tools
 from kit.server.tool import ServerTool
 from kit.server.workspace import Call, Workspace
@@ -100,7 +100,8 @@ def build_server(
         except NotFoundError as error:
             return _reply({"available": False, "reason": str(error)})
         except KitError as error:
-            return _reply({"error": str(error), "kind": type(error).__name__}, is_error=True)
+            kind = next(kind for kind in type(error).__mro__ if kind in BY_NAME.values())
+            return _reply({"error": str(error), "kind": kind.__name__}, is_error=True)
         except Exception as error:
             logger.exception("%s failed", params.name)
             message = f"{params.name} failed with {type(error).__name__}. The server's log has the details."

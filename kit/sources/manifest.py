@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from kit.documents import decode_text
-from kit.errors import KitError, NotFoundError, nearest
+from kit.errors import KitError, ManifestError, NotFoundError, nearest
 from kit.sources.edgar import Edgar
 from kit.sources.folder import FolderSource
 from kit.sources.source import Source
@@ -19,10 +19,6 @@ FORMAT = 1
 FILE_NAME = "sources.toml"
 MAX_BYTES = 10_000_000
 KINDS: dict[str, type[Source]] = {"edgar": Edgar, "folder": FolderSource, "urls": Urls}
-
-
-class ManifestError(KitError):
-    """sources.toml cannot be used as it is."""
 
 
 def load(home: Path, *, create: bool = False) -> dict[str, Source]:

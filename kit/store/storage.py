@@ -16,10 +16,6 @@ R = TypeVar("R")
 REQUESTS_AT_ONCE = 16
 
 
-class BucketError(StoreError):
-    """The bucket gave no answer, so nothing is known about what was asked of it."""
-
-
 class Entry(NamedTuple):
     key: str
     size: int

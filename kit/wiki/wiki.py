@@ -11,6 +11,7 @@ from typing import Any
 
 from kit import settings
 from kit.errors import (
+    BucketError,
     ConflictError,
     InputError,
     KitError,
@@ -21,7 +22,7 @@ from kit.errors import (
 )
 from kit.store.bucket.storage import Bucket
 from kit.store.names import clean_ticker
-from kit.store.storage import BucketError, overlapped
+from kit.store.storage import overlapped
 from kit.store.store import Store
 from kit.wiki.bucket_shelf import BucketShelf
 from kit.wiki.index import PageIndex

@@ -1,8 +1,8 @@
 import pytest
 
-from kit.errors import InputError, NotFoundError
+from kit.errors import InputError, ManifestError, NotFoundError
 from kit.sources.error_pages import why_not_evidence
-from kit.sources.manifest import ManifestError, load
+from kit.sources.manifest import load
 from tests.connections.web import Answer, Web, redirect
 from tests.sources.conftest import IDENTITY, files_of, put
 

@@ -16,10 +16,10 @@ import httpx
 import pytest
 
 import kit
-from kit.errors import ConflictError, NotFoundError, StoreError
+from kit.errors import BucketError, ConflictError, NotFoundError, StoreError
 from kit.server.workspace import Workspace
 from kit.store import intake
-from kit.store.storage import BucketError, Folder
+from kit.store.storage import Folder
 from kit.store.store import Store
 from tests.client.transport.serving import serving
 from tests.stores import open_store

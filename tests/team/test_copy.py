@@ -2,8 +2,8 @@ import os
 
 import pytest
 
+from kit.errors import BucketError
 from kit.store.blobs import Blobs, blob_key
-from kit.store.storage import BucketError
 from kit.store.store import Store
 from kit.wiki.wiki import Wiki, shelf_of
 from tests.team.helpers import add, contents

@@ -14,7 +14,7 @@ from kit.analysis.quoting.closest import closest, difference
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.matching import Occurrence, Reading
 from kit.display import count, highlight, html_table, text_table
-from kit.errors import InputError, IntegrityError, NotFoundError, UnreadableError
+from kit.errors import InputError, IntegrityError, NotFoundError, QuoteNotFoundError, UnreadableError
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 from kit.wire.evidence import File
@@ -25,14 +25,6 @@ LISTED = 20
 NEARBY = 60
 
 Place = tuple[Document, Occurrence]
-
-
-class QuoteNotFoundError(NotFoundError):
-    """The quote is not in the evidence. `closest` cites the passage that is most like it, if any is."""
-
-    def __init__(self, message: str, closest: Citation | None = None) -> None:
-        super().__init__(message)
-        self.closest = closest
 
 
 class Cited(Citation):

@@ -1,7 +1,6 @@
 """What went wrong with a request, in the user's terms, and whether trying again could help."""
 
 import json
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -11,7 +10,7 @@ from mcp.shared._per_request_error import PerRequestError
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError, SessionNotFoundError
 from pydantic import ValidationError
 
-from kit.errors import InputError, KitError, ServerError, ServerTimeoutError, UnreachableError
+from kit.errors import BY_NAME, InputError, KitError, ServerError, ServerTimeoutError, UnreachableError
 from kit.net.secrets import redact
 
 CONNECTING = "connecting"
@@ -91,16 +90,9 @@ def explain(error: BaseException, server: str, doing: str, seconds: float) -> Fa
     return Failure(ServerError, cause, report, retries=RETRIES if passing else 0, may_have_run=passing)
 
 
-def _kinds(kind: type[KitError] = KitError) -> Iterator[type[KitError]]:
-    yield kind
-    for subclass in kind.__subclasses__():
-        yield from _kinds(subclass)
-
-
 def tool_error(tool: str, text: str) -> KitError:
     """A kit server names the kind of its error, so that callers catch the same class on any transport."""
     with suppress(ValueError, KeyError, TypeError, RecursionError):
         sent: dict[str, Any] = json.loads(text)
-        kind = {kind.__name__: kind for kind in _kinds()}.get(sent["kind"], ServerError)
-        return kind(redact(sent["error"]))
+        return BY_NAME.get(sent["kind"], ServerError)(redact(sent["error"]))
     return ServerError(f"{tool} failed: {redact(text)[:MAX_QUOTED] or 'the server gave no reason'}")

@@ -12,10 +12,10 @@ import obstore
 from obstore.exceptions import AlreadyExistsError, BaseError, PreconditionError
 from obstore.store import S3Store
 
-from kit.errors import InputError
+from kit.errors import BucketError, InputError
 from kit.net.secrets import redact
 from kit.store.bucket.address import Address
-from kit.store.storage import BucketError, Entry
+from kit.store.storage import Entry
 
 if TYPE_CHECKING:
     from obstore import PutMode
