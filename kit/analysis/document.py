@@ -10,9 +10,9 @@ from kit.analysis.sections import Sections
 from kit.display import LongText, count
 from kit.documents import Text
 from kit.errors import UnreadableError
+from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
-from kit.wire.evidence import File
 
 if TYPE_CHECKING:
     from kit.analysis.figures.facts import Facts

@@ -4,8 +4,8 @@ import re
 from collections.abc import Container, Iterable, Sequence
 
 from kit.errors import InputError, NotFoundError
+from kit.store.file import File
 from kit.store.store import Store
-from kit.wire.evidence import File
 
 
 def path_or_prefix(path: str | None, prefix: str | None) -> str | None:

@@ -8,9 +8,9 @@ from kit.analysis.quoting.clipping import whole_span
 from kit.analysis.quoting.locator import file_address, fragment, markdown_link
 from kit.documents import Phrase, Text
 from kit.errors import IntegrityError, NotFoundError, UnreadableError
+from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.texts import Texts
-from kit.wire.evidence import File
 
 MAX_RESULTS = 50
 MAX_SCAN = 4_000_000

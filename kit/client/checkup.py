@@ -20,7 +20,7 @@ from kit.errors import AuthenticationError, KitError, NotAllowedError, NotFoundE
 from kit.store.integrity import check_store
 from kit.store.names import clean_ticker
 from kit.store.store import Store
-from kit.wire.evidence import ChangesPage, Chunk, File, SearchPage, SnapshotPage
+from kit.wire.evidence import ChangesPage, Chunk, ListedFile, SearchPage, SnapshotPage
 from kit.wire.gather import CoverageReply, OtherStatus
 from kit.wire.review import SkillList
 from kit.wire.wiki import NeighborsReply, WikiPageReply, WikiSearchReply
@@ -116,7 +116,7 @@ class _Doctor:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._connection = client.connection
-        self._files: list[File] = []
+        self._files: list[ListedFile] = []
         self._pinned: dict[str, str] = {}
         self._sample = b""
         self.checks: list[Diagnosis] = []
@@ -217,7 +217,7 @@ class _Doctor:
         if await self._connection.has(tool):
             await self._check(tool, finding())
 
-    async def _read(self, file: File) -> str:
+    async def _read(self, file: ListedFile) -> str:
         chunk = await self._client.ask(
             Chunk, "evidence_read", **self._pinned, path=file.path, max_bytes=SAMPLE_BYTES
         )
@@ -230,7 +230,7 @@ class _Doctor:
             raise ServerError(f"The bytes of {file.path} do not match its hash. Tell the server's operator.")
         return f"read {byte_size(len(self._sample))} of {file.path}"
 
-    async def _link(self, file: File) -> str:
+    async def _link(self, file: ListedFile) -> str:
         if not (url := link_to(self._client, file)):
             raise NotFoundError("The server gave no link, so files will come through evidence_read, slowly.")
         hosts = self._client.evidence.engine.hosts

@@ -10,8 +10,8 @@ from mcp.server.context import ServerRequestContext
 
 from kit.server import sessions
 from kit.store.catalog import LOCAL, Catalog
+from kit.store.file import File
 from kit.store.store import Store
-from kit.wire.evidence import File
 
 Service = TypeVar("Service")
 

@@ -19,10 +19,10 @@ from kit.errors import InputError, KitError, NotAllowedError
 from kit.sources.edgar import Edgar
 from kit.sources.runs import Runs, timestamp
 from kit.sources.source import NothingThere, OfferedFile, Source, Visit, provenance
+from kit.store.file import File
 from kit.store.intake import CHUNK_BYTES, store_file
 from kit.store.names import folders_above
 from kit.store.store import Store
-from kit.wire.evidence import File
 from kit.wire.gather import Problem, SourceReport
 
 logger = logging.getLogger(__name__)

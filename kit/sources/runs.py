@@ -12,8 +12,8 @@ import sqlalchemy as sql
 from filelock import BaseFileLock, FileLock, Timeout
 
 from kit.database import Database
+from kit.store.file import File
 from kit.store.storage import disk_errors
-from kit.wire.evidence import File
 from kit.wire.gather import LIVE, RunRecord, SourceReport
 
 SCHEMA_VERSION = 1

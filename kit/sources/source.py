@@ -9,8 +9,8 @@ from typing import IO, Any, ClassVar
 from pydantic import BaseModel, ConfigDict
 
 from kit.errors import KitError
+from kit.store.file import File
 from kit.store.store import Store
-from kit.wire.evidence import File
 
 
 class NothingThere(KitError):

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from kit.errors import IntegrityError, NotFoundError
+from kit.store.file import File
 from kit.store.scratch import writing_in
 from kit.store.storage import Storage, disk_errors, overlapped, scratch_file
-from kit.wire.evidence import File
 
 CHUNK_BYTES = 1 << 18
 REMOTE_CHUNK_BYTES = 8 << 20

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from kit.errors import NotFoundError, StoreError, nearest
+from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.names import clean_ticker
 from kit.store.storage import Storage, overlapped
-from kit.wire.evidence import File
 
 LOCAL = "local"
 # A listed file takes 1 kB, or 2 kB with its form, dates and source URL.

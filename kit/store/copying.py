@@ -6,10 +6,10 @@ from itertools import groupby
 
 from kit.errors import IntegrityError, NotFoundError
 from kit.store.catalog import Catalog
+from kit.store.file import File
 from kit.store.names import folders_above
 from kit.store.storage import overlapped
 from kit.store.store import Store
-from kit.wire.evidence import File
 
 
 @dataclass

@@ -13,10 +13,10 @@ from typing import Any
 from kit.display import Rows, count
 from kit.errors import ConflictError, InputError, NotFoundError, nearest
 from kit.progress import progress_bar
+from kit.store.file import File
 from kit.store.names import check_path, clean_ticker, folders_above, is_safe_path
 from kit.store.storage import overlapped
 from kit.store.store import Store
-from kit.wire.evidence import File
 
 CHUNK_BYTES = 1 << 20
 # Larger data files are read by the first search instead, so that adding one takes little memory.

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from kit.errors import KitError, NotFoundError
 from kit.progress import progress_bar
 from kit.store.catalog import LOCAL, origins
+from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
-from kit.wire.evidence import File
 
 
 @dataclass

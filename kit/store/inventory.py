@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import Self
 
 from kit.errors import InputError, NotFoundError, nearest
-from kit.wire.evidence import File
+from kit.store.file import File
 
 
 class Inventory:

@@ -16,8 +16,8 @@ from kit.documents import EXTRACTOR_VERSION, MAX_DOCUMENT_BYTES, Text, extract
 from kit.errors import IntegrityError, NotFoundError, UnreadableError
 from kit.store.blobs import Blobs
 from kit.store.cache import Cache
+from kit.store.file import File
 from kit.store.storage import REQUESTS_AT_ONCE, overlapped
-from kit.wire.evidence import File
 
 # Extraction holds the interpreter, so more at once would only take more memory.
 EXTRACTIONS_AT_ONCE = 4

@@ -2,47 +2,35 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+from pydantic import BeforeValidator, Field
 
+from kit.store.file import File, Sha256
 from kit.wire import Model, PagedReply, Reply, if_unreadable, spelled
 
-Sha256 = Annotated[
-    str,
-    StringConstraints(pattern=r"^(sha256:)?[0-9a-fA-F]{64}$"),
-    AfterValidator(lambda digest: digest[-64:].lower()),
-]
 OptionalText = Annotated[str | None, if_unreadable(None)]
 OptionalNumber = Annotated[int | None, if_unreadable(None)]
 
 
-class File(Model):
-    """One file of a snapshot. Only path, size and hash count towards the version."""
+class ListedFile(File, Model):
+    """A file as a server lists it, perhaps with a signed URL."""
 
-    path: str
     size: int = spelled("size", "bytes", "size_bytes", ge=0)
-    sha256: Sha256 = spelled("sha256", "hash", "digest")
+    sha256: Sha256 = spelled("sha256", "hash")
     form: OptionalText = None
     fiscal_year: OptionalNumber = None
     period_end: OptionalText = None
     filed: OptionalText = None
     source_url: OptionalText = None
-    url: str | None = spelled("url", "download_url", "signed_url", default=None, repr=False, exclude=True)
-
-    def to_json(self) -> dict[str, Any]:
-        """The known fields. An unknown one could hold a signed URL, so it is neither stored nor shown."""
-        return {name: value for name, value in vars(self).items() if value is not None and name != "url"}
-
-    def __repr_args__(self) -> Any:
-        return self.to_json().items()
+    url: str | None = spelled("url", "download_url", default=None, repr=False, exclude=True)
 
 
 class SnapshotPage(PagedReply):
     version: str = Field(min_length=1)
-    files: list[File]
+    files: list[ListedFile]
 
 
 class Chunk(Reply):
-    base64: str = spelled("base64", "content_base64", "data_base64", "bytes_base64", repr=False)
+    base64: str = spelled("base64", "content_base64", repr=False)
 
 
 class Skipped(Model):
@@ -54,7 +42,7 @@ class Skipped(Model):
 
 class Hit(Model):
     path: str
-    start: int | None = spelled("start", "byte_start", "offset", default=None)
+    start: int | None = spelled("start", "byte_start", default=None)
     end: int | None = spelled("end", "byte_end", default=None)
     page: OptionalNumber = None
     text: str = spelled("text", "match", default="")
@@ -80,7 +68,7 @@ class SearchPage(PagedReply):
 
 class Change(Model):
     path: str
-    change: str = spelled("change", "status", "kind", "type")
+    change: str = spelled("change", "status")
 
 
 class ChangesPage(PagedReply):

@@ -19,9 +19,9 @@ from pathlib import Path
 
 import kit
 from kit.store.blobs import blob_key
+from kit.store.file import File
 from kit.store.storage import overlapped, write_atomically
 from kit.store.store import Store
-from kit.wire.evidence import File
 from tests.benchmarks.timing import scratch_home
 from tests.stores import bucket_environment
 from tests.team.helpers import TOKEN, replica

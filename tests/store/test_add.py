@@ -121,7 +121,7 @@ def test_a_newer_format_is_refused(store):
 WRITER = """
 import os, sys
 from pathlib import Path
-from kit.evidence import intake
+from kit.store import intake
 from kit.store.store import Store
 store = Store(Path(sys.argv[1]), os.environ.get("KIT_STORE"))
 for number in range(10_000):

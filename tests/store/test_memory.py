@@ -1,7 +1,7 @@
 import tracemalloc
 
+from kit.store.file import File
 from kit.store.store import Store
-from kit.wire.evidence import File
 
 
 def test_many_short_texts_stay_within_the_memory_limit(home, monkeypatch):

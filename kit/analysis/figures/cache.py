@@ -11,9 +11,9 @@ from typing import NamedTuple
 from kit.documents import EXTRACTOR_VERSION
 from kit.documents.encoding import decode_source
 from kit.documents.xbrl import Context, Tagged, TaggedNumber, Unread, read_tagged
+from kit.store.file import File
 from kit.store.store import Store
 from kit.store.texts import text_key
-from kit.wire.evidence import File
 
 # Raise this whenever the same bytes would give other facts.
 READER_VERSION = 3

@@ -13,9 +13,9 @@ from kit.analysis.quoting.citation import Citable, Citation, citation_at
 from kit.analysis.quoting.locator import fragment
 from kit.documents import Anchor
 from kit.documents.xbrl import Context, TaggedNumber
+from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
-from kit.wire.evidence import File
 
 
 def json_number(value: Decimal | None) -> int | float | None:

@@ -14,9 +14,10 @@ from kit.analysis.quoting.locator import Locator
 from kit.display import count
 from kit.documents import Anchor
 from kit.errors import NotFoundError, UnreadableError, nearest
+from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
-from kit.wire.evidence import File, Skipped
+from kit.wire.evidence import Skipped
 
 if TYPE_CHECKING:
     from kit.analysis.figures.series import Series

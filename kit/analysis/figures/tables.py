@@ -14,9 +14,10 @@ from kit.documents import fold
 from kit.documents.tables import Kind, read_tables
 from kit.documents.tables.tidy import Tidy
 from kit.errors import InputError, NotFoundError, UnreadableError, nearest
+from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
-from kit.wire.evidence import File, Skipped
+from kit.wire.evidence import Skipped
 
 TITLE_SHOWN = 80
 LABELS_SHOWN = 60

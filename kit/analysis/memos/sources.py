@@ -8,9 +8,9 @@ from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import Locator
 from kit.errors import InputError, NotFoundError
 from kit.store.catalog import Catalog
+from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
-from kit.wire.evidence import File
 
 
 class CitedFile(NamedTuple):

@@ -15,9 +15,9 @@ from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.matching import Occurrence, Reading
 from kit.display import count, highlight, html_table, text_table
 from kit.errors import InputError, IntegrityError, NotFoundError, QuoteNotFoundError, UnreadableError
+from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
-from kit.wire.evidence import File
 
 MAX_QUOTE = 20_000
 MAX_OCCURRENCES = 1000

@@ -13,8 +13,8 @@ from pathlib import Path
 from kit.analysis.retrieval.index import FORMAT, Index
 from kit.documents import EXTRACTOR_VERSION
 from kit.errors import StoreError
+from kit.store.file import File
 from kit.store.store import Store
-from kit.wire.evidence import File
 
 MAX_ON_DISK = 64
 MAX_OPEN = 16

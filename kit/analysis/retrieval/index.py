@@ -21,8 +21,8 @@ from kit.analysis.retrieval.passages import Span, cut
 from kit.analysis.retrieval.words import ANALYZER, prepared
 from kit.errors import IntegrityError, NotFoundError, UnreadableError
 from kit.progress import progress_bar
+from kit.store.file import File
 from kit.store.texts import Texts
-from kit.wire.evidence import File
 
 # Raise this whenever the same text would give other passages, terms or descriptions.
 FORMAT = 3

@@ -11,9 +11,9 @@ from kit.analysis.retrieval.index import Index
 from kit.analysis.retrieval.ranking import rank
 from kit.analysis.retrieval.results import Passage, Passages
 from kit.errors import InputError
+from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
-from kit.wire.evidence import File
 
 
 def prepare(store: Store, files: Sequence[File]) -> tuple[Index, dict[str, str]]:

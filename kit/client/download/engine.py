@@ -17,7 +17,7 @@ from kit.client.download.links import SignedLinks
 from kit.client.download.sinks import Memory, Partial
 from kit.client.download.transfer import Transfer
 from kit.client.transport.endpoints import Command
-from kit.wire.evidence import File
+from kit.store.file import File
 
 if TYPE_CHECKING:
     from kit.client.client import Client

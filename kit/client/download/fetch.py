@@ -12,8 +12,8 @@ from kit.client.transport.loop import gather
 from kit.display import byte_size
 from kit.errors import NotAllowedError
 from kit.progress import progress_bar
+from kit.store.file import File
 from kit.store.inventory import Inventory
-from kit.wire.evidence import File
 
 if TYPE_CHECKING:
     from kit.client.client import Client

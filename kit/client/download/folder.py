@@ -9,8 +9,8 @@ from enum import Enum, auto
 from pathlib import Path, PurePosixPath
 
 from kit.errors import NotAllowedError
+from kit.store.file import File
 from kit.store.storage import disk_errors
-from kit.wire.evidence import File
 
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$')
 _DEVICE = re.compile(r"(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))", re.IGNORECASE)

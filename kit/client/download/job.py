@@ -32,9 +32,10 @@ from kit.errors import (
 )
 from kit.progress import progress_bar
 from kit.store import scratch
+from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.names import check_path
-from kit.wire.evidence import File, SnapshotPage
+from kit.wire.evidence import SnapshotPage
 
 if TYPE_CHECKING:
     from kit.client.client import Client

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
 from kit.errors import InputError, KitError, NotFoundError, ServerError
-from kit.wire.evidence import File, SnapshotPage
+from kit.store.file import File
+from kit.wire.evidence import ListedFile, SnapshotPage
 
 if TYPE_CHECKING:
     from kit.client.client import Client
@@ -37,7 +38,7 @@ def rewritten(ticker: str, version: str, path: str) -> ServerError:
     )
 
 
-def link_to(client: Client, file: File) -> str | None:
+def link_to(client: Client, file: ListedFile) -> str | None:
     """A link that starts with a slash is on the server's own host."""
     return urljoin(client.server, file.url) if file.url and file.url.startswith("/") else file.url
 

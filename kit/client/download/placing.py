@@ -17,9 +17,9 @@ from kit.client.download.folder import AtTarget, TickerFolder, examine, folded
 from kit.client.download.landing import SMALL_BYTES, land
 from kit.errors import ConflictError, InputError, IntegrityError, NotFoundError
 from kit.store import scratch
+from kit.store.file import File
 from kit.store.names import check_path
 from kit.store.storage import disk_errors, move
-from kit.wire.evidence import File
 
 if TYPE_CHECKING:
     from kit.client.client import Client

@@ -12,9 +12,9 @@ from typing import BinaryIO, Protocol
 from kit.client.download.landing import scratch_name
 from kit.display import byte_size
 from kit.errors import StoreError
+from kit.store.file import File
 from kit.store.scratch import try_lock
 from kit.store.storage import disk_errors
-from kit.wire.evidence import File
 
 BUFFER_BYTES = 1 << 18
 FLUSH_BYTES = 16 << 20

@@ -29,7 +29,8 @@ from kit.errors import (
     UnreachableError,
 )
 from kit.store.blobs import check_arrival
-from kit.wire.evidence import Chunk, File
+from kit.store.file import File
+from kit.wire.evidence import Chunk
 
 if TYPE_CHECKING:
     from kit.client.download.engine import Engine

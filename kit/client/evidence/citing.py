@@ -16,8 +16,9 @@ from kit.client.download.fetch import fetch
 from kit.client.transport.loop import on_loop
 from kit.errors import InputError, KitError
 from kit.store.catalog import origins
+from kit.store.file import File
 from kit.store.inventory import Inventory
-from kit.wire.evidence import File, SnapshotPage
+from kit.wire.evidence import SnapshotPage
 
 if TYPE_CHECKING:
     from kit.analysis.memos.verdict import Verdict

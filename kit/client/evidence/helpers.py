@@ -18,9 +18,10 @@ from kit.display import Rows, count
 from kit.errors import ConflictError, InputError, NotAllowedError, NotFoundError, ServerError, nearest
 from kit.store import intake
 from kit.store.catalog import LOCAL
+from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.names import clean_ticker
-from kit.wire.evidence import Change, ChangesPage, File, SnapshotPage
+from kit.wire.evidence import Change, ChangesPage, SnapshotPage
 
 if TYPE_CHECKING:
     from kit.client.client import Client

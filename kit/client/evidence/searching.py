@@ -9,8 +9,8 @@ from kit.analysis import search
 from kit.analysis.quoting.locator import Locator
 from kit.client.evidence.matches import Match, MatchPage
 from kit.documents import Anchor, Phrase
+from kit.store.file import File
 from kit.store.inventory import Inventory
-from kit.wire.evidence import File
 
 if TYPE_CHECKING:
     from kit.client.client import Client

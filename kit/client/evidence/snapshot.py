@@ -16,8 +16,9 @@ from kit.client.evidence.matches import Match, Matches
 from kit.client.transport.loop import on_loop
 from kit.display import Rows, byte_size, count
 from kit.errors import InputError
+from kit.store.file import File
 from kit.store.inventory import Inventory
-from kit.wire.evidence import File, Skipped
+from kit.wire.evidence import Skipped
 
 if TYPE_CHECKING:
     from kit.client.client import Client

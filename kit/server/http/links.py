@@ -13,8 +13,8 @@ from starlette.responses import FileResponse, Response
 from kit.errors import KitError, NotFoundError
 from kit.server.http.access import Access, refusal
 from kit.server.workspace import Call
+from kit.store.file import File
 from kit.store.store import Store
-from kit.wire.evidence import File
 
 # A filing is untrusted HTML, so a browser must save it and not run it.
 _HEADERS = {

@@ -14,8 +14,8 @@ from kit.documents import EXTRACTOR_VERSION, MAX_DOCUMENT_BYTES, Anchor, Phrase
 from kit.errors import InputError, NotFoundError, UnreadableError
 from kit.server.tool import Ticker, tool
 from kit.server.workspace import Call
+from kit.store.file import File
 from kit.store.names import clean_ticker
-from kit.wire.evidence import File
 
 URL_SECONDS = 15 * 60
 MAX_PAGE = 200
