@@ -49,7 +49,7 @@ def _quotable(heading: str, text: str, locator: str) -> str:
 async def list_files(context: ToolContext, ticker: str, path: Path = None, form: Form = None) -> str:
     """List a company's files, newest first."""
     files = await (await context.snapshot(ticker)).chosen(prefix=path, form=form)
-    files = sorted(files, key=lambda file: (file.period_end or file.filed or "", file.path), reverse=True)
+    files = filings.oldest_first(files, reverse=True)
     lines = (
         " ".join(map(str, filter(None, [file.path, file.form, filings.year_of(file)])))
         for file in files[:FILES_SHOWN]

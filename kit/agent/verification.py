@@ -7,8 +7,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from kit.analysis.memos.check import Check
 from kit.analysis.memos.memo import Memo
-from kit.analysis.memos.verdict import Check, Verdict
+from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.locator import Locator
 from kit.errors import KitError
 

@@ -9,8 +9,9 @@ from typing import Any
 
 from markupsafe import Markup
 
-from kit.analysis.document import Document
 from kit.analysis.quoting.citation import Citation, citation_at
+from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.sections import Sections
 from kit.display import RichCell, Rows
 from kit.documents.differences import Difference, find_differences, word_edits
 from kit.documents.sentences import Sentence, find_sentences
@@ -23,9 +24,9 @@ _MARKS = {
 
 
 class ChangedPassage:
-    """`change` is "added", "removed" or "reworded". `old` and `new` are citations, or None."""
+    """`change` is "added", "removed" or "reworded"."""
 
-    def __init__(self, old: Document, new: Document, difference: Difference) -> None:
+    def __init__(self, old: PinnedText, new: PinnedText, difference: Difference) -> None:
         self._documents = old, new
         self._difference = difference
         self.old_text, self.new_text = (" ".join(s.text for s in side) or None for side in difference)
@@ -33,10 +34,12 @@ class ChangedPassage:
 
     @cached_property
     def old(self) -> Citation | None:
+        """The earlier wording, or None for an addition."""
         return _cite(self._documents[0], self._difference.old)
 
     @cached_property
     def new(self) -> Citation | None:
+        """The later wording, or None for a removal."""
         return _cite(self._documents[1], self._difference.new)
 
     @property
@@ -46,10 +49,12 @@ class ChangedPassage:
 
     @property
     def old_locator(self) -> str | None:
+        """The locator of `old`."""
         return self.old.locator if self.old else None
 
     @property
     def new_locator(self) -> str | None:
+        """The locator of `new`."""
         return self.new.locator if self.new else None
 
     def marked(self) -> RichCell:
@@ -65,40 +70,37 @@ class ChangedPassage:
         return f"<{self.change}: {self.marked()}>"
 
 
-def _cite(document: Document, sentences: Sequence[Sentence]) -> Citation | None:
+def _cite(document: PinnedText, sentences: Sequence[Sentence]) -> Citation | None:
     return citation_at(document, sentences[0].start, sentences[-1].end) if sentences else None
 
 
 class Diff(Rows[ChangedPassage]):
-    columns = {
-        "change": "str",
-        "old_text": "str",
-        "new_text": "str",
-        "old_locator": "str",
-        "new_locator": "str",
-    }
+    """The passages that differ between the documents `old` and `new`."""
+
+    columns = dict.fromkeys(("change", "old_text", "new_text", "old_locator", "new_locator"), "str")
 
     def __init__(
-        self, old: Document, new: Document, passages: Sequence[ChangedPassage], section: str | None
+        self, old: PinnedText, new: PinnedText, passages: Sequence[ChangedPassage], section: str | None
     ) -> None:
         super().__init__(passages)
-        self.old = old
-        self.new = new
-        self.section = section
+        self.old, self.new, self.section = old, new, section
 
     def _only(self, change: str) -> Diff:
         return Diff(self.old, self.new, [row for row in self if row.change == change], self.section)
 
     @property
     def added(self) -> Diff:
+        """The passages that only the new file has."""
         return self._only("added")
 
     @property
     def removed(self) -> Diff:
+        """The passages that only the old file has."""
         return self._only("removed")
 
     @property
     def reworded(self) -> Diff:
+        """The passages whose words changed."""
         return self._only("reworded")
 
     def to_json(self) -> Any:
@@ -131,9 +133,9 @@ class Diff(Rows[ChangedPassage]):
         return unread + super()._notes(limit)
 
 
-def compare(old: Document, new: Document, section: str | None = None) -> Diff:
+def compare(old: PinnedText, new: PinnedText, section: str | None = None) -> Diff:
     """Compare two documents, or the same section of each."""
-    items = [document.sections[section] if section else None for document in (old, new)]
+    items = [Sections(document)[section] if section else None for document in (old, new)]
     sentences = [
         find_sentences(document.content, item.start, item.end) if item else find_sentences(document.content)
         for document, item in zip((old, new), items, strict=True)

@@ -1,44 +1,17 @@
 """One file of one snapshot, read."""
 
-from __future__ import annotations
-
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from kit.analysis.quoting.locator import file_address, fragment
+from kit.analysis.figures.facts import Facts, facts_in
+from kit.analysis.figures.tables import Tables, tables_of
+from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.sections import Sections
 from kit.display import LongText, count
-from kit.documents import Text
-from kit.errors import UnreadableError
-from kit.store.file import File
-from kit.store.inventory import Inventory
-from kit.store.store import Store
-
-if TYPE_CHECKING:
-    from kit.analysis.figures.facts import Facts
-    from kit.analysis.figures.tables import Tables
 
 
-class Document(LongText):
-    """`content` is the extracted text with its source map, and `file` has the hash, form and dates."""
-
-    def __init__(self, store: Store, inventory: Inventory, file: File) -> None:
-        self.store = store
-        self.inventory = inventory
-        self.ticker = inventory.ticker
-        self.version = inventory.version
-        self.path = file.path
-        try:
-            self.content: Text = store.texts.get(file)
-        except UnreadableError as error:
-            raise UnreadableError(f"{file.path} has no text to show. {error}") from None
-        self.file = store.texts.described(file)
-        self.locator = file_address(self.ticker, self.version, file.path, file.sha256)
-
-    @property
-    def text(self) -> str:
-        """What a reader sees."""
-        return self.content.text
+class Document(PinnedText, LongText):
+    """A file's text, Items, facts and tables. `file` has its hash, form and dates."""
 
     @cached_property
     def sections(self) -> Sections:
@@ -48,9 +21,7 @@ class Document(LongText):
     @cached_property
     def facts(self) -> Facts:
         """Every number that the file tags with inline XBRL."""
-        from kit.analysis.figures.facts import facts_in
-
-        return facts_in(self.store, self.inventory, [self.file])
+        return facts_in(self._store, self._inventory, [self.file])
 
     @cached_property
     def tables(self) -> Tables:
@@ -59,16 +30,7 @@ class Document(LongText):
 
     def read_tables(self, *, decimal: str | None = None) -> Tables:
         """`tables`, given the decimal mark ("." or ",") of a file that leaves it unclear."""
-        from kit.analysis.figures.tables import tables_of
-
-        return tables_of(self, decimal)
-
-    def source_bytes(self) -> bytes:
-        return self.store.blobs.read(self.file)
-
-    def locate(self, start: int, end: int) -> str:
-        """The locator of `text[start:end]`."""
-        return self.locator + fragment(self.content.anchor(start, end))
+        return tables_of(self._store, self._inventory, self, decimal)
 
     def to_json(self) -> Any:
         return {"version": self.version, **self.file.to_json(), "locator": self.locator, "text": self.text}

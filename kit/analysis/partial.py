@@ -14,6 +14,7 @@ class PartialRows(Rows[Row]):
     """`skipped` names what could not be read, and `truncated` says that the list was cut short."""
 
     _skipped_as: ClassVar[str] = "Not read"
+    _skipped_noun: ClassVar[str] = "file"
     _cut_short: ClassVar[str | None] = "The list was cut short, so there may be more."
     """None for a ranking, which is complete without its tail."""
 
@@ -56,7 +57,8 @@ class PartialRows(Rows[Row]):
     def _notes(self, limit: int | None) -> list[str]:
         notes = [f"{self._skipped_as}: {entry.path}. {entry.reason}" for entry in self.skipped]
         if limit is not None and len(notes) > SKIPPED_SHOWN:
-            notes[SKIPPED_SHOWN:] = [f"And {count(len(notes) - SKIPPED_SHOWN, 'more file')}: see .skipped."]
+            more = count(len(notes) - SKIPPED_SHOWN, f"more {self._skipped_noun}")
+            notes[SKIPPED_SHOWN:] = [f"And {more}: see .skipped."]
         if self.truncated and self._cut_short:
             notes.append(self._cut_short)
         return [*notes, *self.remarks, *super()._notes(limit)]

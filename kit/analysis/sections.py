@@ -1,20 +1,16 @@
 """A filing's Items, as a result that can be looked up by number or title."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
+from kit.analysis.quoting.pinned import PinnedText
 from kit.display import LongText, Rows, count
 from kit.documents import fold
 from kit.documents.section_headings import ROMAN
 from kit.documents.sections import Section, find_outline
 from kit.errors import InputError, NotFoundError, nearest
-
-if TYPE_CHECKING:
-    from kit.analysis.document import Document
 
 _ITEM_NAME = re.compile(
     r"(?:(?:part\W*)?(iv|i{1,3})\W+|part\W*([1-4])\W+)?(?:item\W*)?(\d{1,2}(?:\.\d\d)?)\W?([a-k])?\.?"
@@ -25,30 +21,35 @@ NO_ITEMS = "This file has no Item headings outside a table of contents or an ind
 
 
 class Item(LongText):
-    """`start` and `end` are offsets in the document's text, and `locator` gives the source bytes."""
+    """`start` and `end` are offsets in the document's text."""
 
-    def __init__(self, document: Document, section: Section) -> None:
+    def __init__(self, document: PinnedText, section: Section) -> None:
         self._document = document
         self.part, self.item, self.title, self.start, self.end, self.also = section
 
     @property
     def name(self) -> str:
+        """Such as `Part II, Item 7`."""
         return f"Part {self.part}, Item {self.item}" if self.part else f"Item {self.item}"
 
     @property
     def text(self) -> str:
+        """From its heading to the next Item."""
         return self._document.text[self.start : self.end]
 
     @property
     def characters(self) -> int:
+        """The length of its text."""
         return self.end - self.start
 
     @property
     def page(self) -> int | None:
+        """The page on which it starts, if the file has pages."""
         return self._document.content.page_at(self.start)
 
     @cached_property
     def locator(self) -> str:
+        """The address of its source bytes."""
         return self._document.locate(self.start, self.end)
 
     def to_json(self) -> Any:
@@ -70,7 +71,7 @@ class Sections(Rows[Item]):
         "locator": "str",
     }
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: PinnedText) -> None:
         sections, self.unfound = find_outline(document.content)
         super().__init__(Item(document, section) for section in sections)
         self._document = document

@@ -1,25 +1,15 @@
 """What a filing says that it is: its form, period and filing date."""
 
 import re
+from collections import Counter
 from datetime import date
 
+from kit.documents.dates import date_at, year_ending
 from kit.documents.text import Text
 
 _COVER_CHARACTERS = 6000
 # An annual report may put its letter to shareholders before the form.
 _FRONT_CHARACTERS = 60_000
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_DATES = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"{_MONTH}\s*{_DAY}\s*,?\s*(?P<year>\d{{4}})",
-        rf"{_DAY}\s*{_MONTH}\s*,?\s*(?P<year>\d{{4}})",
-        r"(?P<year>\d{4})-?(?P<month>\d\d)-?(?P<day>\d\d)",
-        r"(?P<month>\d\d?)[/-](?P<day>\d\d?)[/-](?P<year>\d{4})",  # The SEC's forms put the month first.
-    )
-]
 _COMMISSION = r"securities\s+(?:and|&)\s+exchange\s+commission"
 _HEADING = re.compile(
     rf"^(?:united\s+states\s+|u\.\s?s\.\s+)?{_COMMISSION}(?P<address>(?s:.{{0,400}}?))(?:^|(?<=[\d_=*-])\s)"
@@ -40,26 +30,35 @@ _DEI_FACT = re.compile(r"dei:Document(Type|PeriodEndDate|FiscalYearFocus|FiscalP
 _TAG = re.compile("<[^<>]*>")
 _DASHES = re.compile("[‐-―−]")
 _ANNUAL_FORMS = ("10-K", "20-F", "40-F", "11-K")
+_FISCAL_YEAR = re.compile(r"iscal\s+(?:[Yy]ear\s+)?(\d{4})")
+_CLEARLY_MORE_OFTEN = 1.5
 
 
 def describe(text: Text, source: str) -> None:
     """Fill in the filing's details from its dei facts in `source`, else from its cover page."""
     facts = _dei_facts(source)
-    form, period_end = facts.get("Type"), _date_at(facts.get("PeriodEndDate", ""))
+    form, period_end = facts.get("Type"), date_at(facts.get("PeriodEndDate", ""))
     if not (form and period_end):
         cover_form, cover_period_end = _read_cover(text.text[:_FRONT_CHARACTERS])
         form, period_end = form or cover_form, period_end or cover_period_end
     text.form = form.upper()[:20] if form else None
     text.period_end = period_end.isoformat() if period_end else None
     if period_end and text.form and text.form.startswith(_ANNUAL_FORMS):
-        # A year of 52 or 53 weeks may spill a few days into January.
-        text.fiscal_year = period_end.year - (period_end.month == 1 and period_end.day <= 7)
-        text.fiscal_period = "FY"
+        text.fiscal_year, text.fiscal_period = _own_name_for_year(period_end, text.text), "FY"
     if re.fullmatch("[0-9]{4}", year := facts.get("FiscalYearFocus", "")):
         text.fiscal_year = int(year)
     text.fiscal_period = facts.get("FiscalPeriodFocus", "").upper()[:4] or text.fiscal_period
     if form and (filed := _date_after(_FILED, _tidy(text.text[:_COVER_CHARACTERS]))):
         text.filed = filed.isoformat()
+
+
+def _own_name_for_year(end: date, text: str) -> int:
+    """A year that ends by March 2023 is "fiscal 2022" to some companies, and their reports say so."""
+    if end.month <= 3:
+        named = Counter(map(int, _FISCAL_YEAR.findall(text)))
+        if named[end.year - 1] > _CLEARLY_MORE_OFTEN * named[end.year]:
+            return end.year - 1
+    return year_ending(end)
 
 
 def _tidy(text: str) -> str:
@@ -93,23 +92,10 @@ def _read_cover(front: str) -> tuple[str | None, date | None]:
         return submission[1] if submission else None, None
     form = re.sub("^10(?=[KQ])", "10-", heading["form"].upper().replace(" ", ""))
     above = _DATE_ABOVE_LABEL.search(cover)
-    period_end = _date_after(_PERIOD, cover[:2000]) or (_date_at(above[1]) if above else None)
+    period_end = _date_after(_PERIOD, cover[:2000]) or (date_at(above[1]) if above else None)
     return submission[1] if submission else form, period_end
 
 
 def _date_after(label: re.Pattern[str], text: str) -> date | None:
-    dates = (_date_at(text[match.end() : match.end() + 60]) for match in label.finditer(text))
+    dates = (date_at(text[match.end() : match.end() + 60]) for match in label.finditer(text))
     return next(filter(None, dates), None)
-
-
-def _date_at(text: str) -> date | None:
-    """The date with which `text` begins, if it does."""
-    for pattern in _DATES:
-        if match := pattern.match(text.lstrip(" \n:_")):
-            month = match["month"].lower()
-            try:
-                number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
-                return date(int(match["year"]), number, int(match["day"]))
-            except ValueError:
-                return None
-    return None

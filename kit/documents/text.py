@@ -18,7 +18,7 @@ from kit.documents.search import FoldedIndex, Phrase, find_in_any
 from kit.errors import InputError
 
 # Raise this whenever the same bytes would give another Text, so that cached ones are made again.
-EXTRACTOR_VERSION = 6
+EXTRACTOR_VERSION = 7
 
 _CHECKSUM = struct.Struct("<Q")
 _STAMP = f"kit-text {EXTRACTOR_VERSION} {sys.byteorder}"

@@ -4,9 +4,10 @@ import hashlib
 import json
 import re
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+
+from cachetools import LRUCache
 
 from kit.errors import NotFoundError, StoreError, nearest
 from kit.store.file import File
@@ -53,8 +54,9 @@ class Catalog:
         self._storage = storage
         self.origin = origin
         self._root = f"catalogs/{_safe_name(origin)}"
-        self._loaded: OrderedDict[tuple[str, str], Inventory] = OrderedDict()
-        self._loaded_files = 0
+        self._loaded = LRUCache[tuple[str, str], Inventory](
+            FILES_IN_MEMORY, lambda inventory: min(len(inventory.files), FILES_IN_MEMORY)
+        )
         self._lock = threading.Lock()
 
     def tickers(self) -> list[str]:
@@ -93,15 +95,15 @@ class Catalog:
         if inventory := self.in_memory(ticker, version):
             return inventory
         try:
-            return self._keep(self._load(ticker, version))
+            inventory = self._load(ticker, version)
         except NotFoundError:
             return None
+        with self._lock:
+            return self._loaded.setdefault((inventory.ticker, inventory.version), inventory)
 
     def in_memory(self, ticker: str, version: str) -> Inventory | None:
         with self._lock:
-            if inventory := self._loaded.get((ticker, version)):
-                self._loaded.move_to_end((ticker, version))
-            return inventory
+            return self._loaded.get((ticker, version))
 
     def inventory(self, ticker: str, version: str | None = None) -> Inventory:
         """That version, or the current one. The error for a miss names what does exist."""
@@ -174,15 +176,6 @@ class Catalog:
     def _append(self, ticker: str, version: str, position: int) -> bool:
         return self._storage.create(f"{self._folder(ticker)}/history/{position + 1:08}", version.encode())
 
-    def _keep(self, inventory: Inventory) -> Inventory:
-        with self._lock:
-            kept = self._loaded.setdefault((inventory.ticker, inventory.version), inventory)
-            if kept is inventory:
-                self._loaded_files += len(inventory.files)
-            while self._loaded_files > FILES_IN_MEMORY and len(self._loaded) > 1:
-                self._loaded_files -= len(self._loaded.popitem(last=False)[1].files)
-            return kept
-
     def _save(self, inventory: Inventory) -> None:
         record = {
             "origin": self.origin,
@@ -192,8 +185,7 @@ class Catalog:
         key = self._snapshot_key(inventory.ticker, inventory.version)
         self._storage.write(key, json.dumps(record, ensure_ascii=False).encode())
         with self._lock:
-            if outdated := self._loaded.pop((inventory.ticker, inventory.version), None):
-                self._loaded_files -= len(outdated.files)
+            self._loaded.pop((inventory.ticker, inventory.version), None)
 
     def _read_text(self, key: str) -> str:
         return (self._storage.read(key) or b"").decode(errors="replace")

@@ -34,6 +34,8 @@ class AddedFile:
 
 
 class Added(Rows[AddedFile]):
+    """What became of each file. `version` is now current, and `changed` says whether it is new."""
+
     columns = {"path": "str", "status": "str", "reason": "str"}
 
     def __init__(self, ticker: str, version: str, outcomes: Sequence[AddedFile]) -> None:

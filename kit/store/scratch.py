@@ -1,4 +1,4 @@
-"""Who is at work in a folder. Each worker holds a lock, which the system frees even after a kill."""
+"""Scratch folders. Each writer locks its own, and the system frees that lock even after a kill."""
 
 import shutil
 import time
@@ -14,7 +14,7 @@ from kit.store.storage import disk_errors
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-GATE = "gate.lock"
+START_LOCK = "gate.lock"
 WAIT_SECONDS = 30.0
 _FOLDER_NAME = ".kit-{}.partial"
 
@@ -31,18 +31,19 @@ def try_lock(path: Path) -> "BaseFileLock | None":
 
 
 @contextmanager
-def _gate(parent: Path) -> Iterator[None]:
+def _start_lock(parent: Path) -> Iterator[None]:
+    """The lock that a writer needs in order to start."""
     from filelock import FileLock
 
     with ExitStack() as held:
         with disk_errors(f"write to {parent}"):
-            held.enter_context(FileLock(parent / GATE))
+            held.enter_context(FileLock(parent / START_LOCK))
         yield
 
 
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
-    """A scratch folder in `parent` that lasts as long as its holder."""
+    """A scratch folder in `parent` that is locked while in use, and removed afterwards."""
     folder = parent / _FOLDER_NAME.format(uuid.uuid4().hex[:8])
     with disk_errors(f"write to {parent}"):
         folder.mkdir(parents=True)
@@ -56,7 +57,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 
 def clear_abandoned(parent: Path) -> int:
-    """Remove the desks of workers that died. Returns how many are still in use."""
+    """Remove the scratch folders of writers that died. Returns how many are still in use."""
     in_use = 0
     with disk_errors(f"write to {parent}"):
         for folder in parent.glob(_FOLDER_NAME.format("*")):
@@ -71,19 +72,19 @@ def clear_abandoned(parent: Path) -> int:
 
 @contextmanager
 def writing_in(parent: Path) -> Iterator[Path]:
-    """A desk, once nobody is `alone` in `parent`."""
+    """A scratch folder in `parent`. Waits while another process is `excluding_writers`."""
     with ExitStack() as held:
-        with _gate(parent):
+        with _start_lock(parent):
             folder = held.enter_context(scratch_folder(parent))
         yield folder
 
 
 @contextmanager
 def excluding_writers(parent: Path) -> Iterator[None]:
-    """Wait until nobody is at work in `parent`, and keep everyone out meanwhile."""
+    """Wait until `parent` has no writer, and let none start until the block ends."""
     deadline = time.monotonic() + WAIT_SECONDS
     while time.monotonic() < deadline:
-        with _gate(parent):
+        with _start_lock(parent):
             if not clear_abandoned(parent):
                 yield
                 return

@@ -4,11 +4,12 @@ import asyncio
 import re
 import threading
 from bisect import bisect_right
-from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
+
+from cachetools import LRUCache
 
 from kit import settings
 from kit.display import byte_size
@@ -41,27 +42,27 @@ class Texts:
         self._blobs = blobs
         self._cache = cache
         self._folder = cache.folder / f"text-{EXTRACTOR_VERSION}"
-        self._budget = settings.whole_number("KIT_MEMORY_MB", MEMORY_MB) * 1_000_000
-        self._loaded: OrderedDict[tuple[str, str], Text] = OrderedDict()
-        self._loaded_bytes = 0
+        budget = max(1, settings.whole_number("KIT_MEMORY_MB", MEMORY_MB) * 1_000_000)
+        # A text over the budget is kept alone.
+        self._loaded = LRUCache[tuple[str, str], Text](
+            budget, lambda text: min(text.nbytes + ENTRY_BYTES, budget)
+        )
         self._unreadable: dict[str, str] = {}
         self._lock = threading.Lock()
         self._turns = [threading.Lock() for _ in range(256)]
         self._extracting = threading.Semaphore(EXTRACTIONS_AT_ONCE)
 
     def in_memory(self, file: File) -> Text | None:
-        key = (file.sha256, file.path)
         with self._lock:
-            if (text := self._loaded.get(key)) is not None:
-                self._loaded.move_to_end(key)
-            return text
+            return self._loaded.get((file.sha256, file.path))
 
     def get(self, file: File) -> Text:
         """Raises UnreadableError, NotFoundError if the bytes are absent, or IntegrityError."""
         text = self.in_memory(file)
         if text is None:
             text = self.from_disk(file)
-            self._keep(file, text)
+            with self._lock:
+                self._loaded[file.sha256, file.path] = text
         return text
 
     async def load(self, file: File) -> Text:
@@ -121,13 +122,6 @@ class Texts:
             raise
         self._cache.write(path, text.to_bytes())
         return text
-
-    def _keep(self, file: File, text: Text) -> None:
-        with self._lock:
-            if self._loaded.setdefault((file.sha256, file.path), text) is text:
-                self._loaded_bytes += text.nbytes + ENTRY_BYTES
-            while self._loaded_bytes > self._budget and len(self._loaded) > 1:
-                self._loaded_bytes -= self._loaded.popitem(last=False)[1].nbytes + ENTRY_BYTES
 
     def described(self, file: File) -> File:
         """`file`, with the form and dates that it lacks read from the document itself."""

@@ -12,7 +12,7 @@ import warnings
 from kit.documents import extract
 from kit.documents.encoding import decode_source
 from kit.documents.sections import find_sections
-from kit.documents.tables import read_tables
+from kit.documents.table_reading import read_tables
 from kit.documents.xbrl import read_tagged
 from tests.benchmarks.timing import require_filings
 

@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -139,7 +138,7 @@ def test_racing_writers_that_are_killed_lose_nothing_acknowledged(store, home):
     ]
     acknowledged = [writer.stdout.readline().strip() for writer in writers for _ in range(5)]
     for writer in writers:
-        time.sleep(0.013)
+        acknowledged.append(writer.stdout.readline().strip())
         writer.kill()
         acknowledged += writer.communicate()[0].split()
     current = store.catalog().inventory("X")

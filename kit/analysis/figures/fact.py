@@ -1,16 +1,17 @@
 """One tagged number, and the way back to it."""
 
-from __future__ import annotations
-
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from kit.analysis.document import Document
 from kit.analysis.figures.cache import tagged_in
-from kit.analysis.figures.periods import period_kind
+from kit.analysis.figures.results import PinnedRows
+from kit.analysis.filings import kind_of
+from kit.analysis.filings.durations import period_kind
 from kit.analysis.quoting.citation import Citable, Citation, citation_at
+from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import fragment
+from kit.analysis.quoting.pinned import PinnedText
 from kit.documents import Anchor
 from kit.documents.xbrl import Context, TaggedNumber
 from kit.store.file import File
@@ -24,56 +25,57 @@ def json_number(value: Decimal | None) -> int | float | None:
     return int(value) if value == value.to_integral_value() else float(value)
 
 
-def hidden_fact_quote(document: Document, anchor: Anchor) -> str | None:
-    """How a fact that the page does not show is quoted: as its markup. None if `anchor` is no such fact."""
-    hidden = tagged_in(document.store, document.file).hidden
-    if anchor.unit != "bytes" or (anchor.start, anchor.end) not in hidden:
+def hidden_fact_at(store: Store, document: PinnedText, anchor: Anchor) -> Excerpt | None:
+    """The markup at `anchor`, if that is exactly one XBRL fact that the page does not show."""
+    if anchor.unit != "bytes" or (anchor.start, anchor.end) not in tagged_in(store, document.file).hidden:
         return None
-    return _markup_at(document, anchor)
+    excerpt = Excerpt(document, 0, 0, 0)
+    excerpt.before, excerpt.text, excerpt.after = "", _markup_at(store, document, anchor), ""
+    excerpt.locator = document.locator + fragment(anchor)
+    return excerpt
 
 
-def _markup_at(document: Document, anchor: Anchor) -> str:
-    data = document.store.blobs.read_range(document.file, anchor.start, anchor.end - anchor.start)
+def _markup_at(store: Store, document: PinnedText, anchor: Anchor) -> str:
+    data = store.blobs.read_range(document.file, anchor.start, anchor.end - anchor.start)
     return data.decode(document.content.encoding or "utf-8", "replace")
 
 
-class Filing:
+class TaggedFile:
     """The file that facts came from. Its text is loaded only when one of them is cited."""
 
     def __init__(self, store: Store, inventory: Inventory, file: File) -> None:
-        self._store, self._inventory = store, inventory
+        self.store, self._inventory = store, inventory
         self.file = file if file.form else store.texts.described(file)
-        self.quarter_end = self.file.period_end if (self.file.form or "").startswith("10-Q") else None
+        self.quarter_end = self.file.period_end if kind_of(self.file.form) == "quarterly" else None
 
     @cached_property
-    def document(self) -> Document:
-        return Document(self._store, self._inventory, self.file)
+    def document(self) -> PinnedText:
+        return PinnedText(self.store, self._inventory, self.file)
 
 
 class Fact(Citable):
-    """`value` is exact, or None where the filer tagged it as nil. An instant has no `period_start`."""
+    """One number that a filing tags with inline XBRL. An instant has no `period_start`."""
 
-    def __init__(self, filing: Filing, number: TaggedNumber, context: Context) -> None:
-        self.filing, self._number, self._context = filing, number, context
+    def __init__(self, source: TaggedFile, number: TaggedNumber, context: Context) -> None:
+        self._source, self._number, self._context = source, number, context
         self.concept, self.unit, self.decimals = number.concept, number.unit, number.decimals
         self.period_start, self.period_end, _ = context
+        self.file, self.path = source.file, source.file.path
 
     @property
     def value(self) -> Decimal | None:
+        """Exact and fully scaled, or None where the filer tagged it as nil."""
         return None if self._number.value is None else Decimal(self._number.value)
 
     @property
     def dimensions(self) -> dict[str, str]:
+        """Each axis with its member. Empty for the company as a whole."""
         return dict(self._context.dimensions)
 
     @property
     def period(self) -> str:
         """Its kind: annual, quarterly, instant, 6-months, 9-months, trailing-year, or N-days."""
-        return period_kind(self.period_start, self.period_end, self.filing.quarter_end)
-
-    @property
-    def path(self) -> str:
-        return self.filing.file.path
+        return period_kind(self.period_start, self.period_end, self._source.quarter_end)
 
     @property
     def start(self) -> int:
@@ -87,11 +89,12 @@ class Fact(Citable):
 
     @cached_property
     def citation(self) -> Citation:
-        number, document = self._number, self.filing.document
+        """The number as printed, and its place."""
+        number, document = self._number, self._source.document
         if not self.hidden:
             return citation_at(document, number.start, number.end)
         anchor = Anchor("bytes", number.first_byte, number.last_byte)
-        return Citation(_markup_at(document, anchor), document.locator + fragment(anchor))
+        return Citation(_markup_at(self._source.store, document, anchor), document.locator + fragment(anchor))
 
     def to_json(self) -> Any:
         return {
@@ -110,12 +113,30 @@ class Fact(Citable):
 
     @property
     def amount(self) -> str:
+        """The value as text, with thousands separators."""
         return "nil" if self.value is None else f"{self.value:,f}"
 
     @property
     def when(self) -> str:
+        """The period as text."""
         return " to ".join(filter(None, (self.period_start, self.period_end))) or "forever"
 
     def _title(self) -> str:
         parts = [f"{self.concept} = {self.amount} {self.unit}", self.when, *self.dimensions.values()]
         return ", ".join(parts)
+
+
+class FactRows(PinnedRows[Fact]):
+    columns = {
+        "concept": "str",
+        "value": "float64",
+        "unit": "str",
+        "period": "str",
+        "period_start": "datetime64[s]",
+        "period_end": "datetime64[s]",
+        "dimensions": "object",
+        "decimals": "Int64",
+        "path": "str",
+        "locator": "str",
+        "markdown": "str",
+    }

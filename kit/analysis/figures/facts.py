@@ -1,15 +1,15 @@
 """The inline-XBRL facts of some files."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from kit.analysis.figures.cache import Packed, tagged_in
-from kit.analysis.figures.fact import Fact, Filing
+from kit.analysis.figures.fact import Fact, FactRows, TaggedFile
 from kit.analysis.figures.names import Dimensions, concepts_named, has_members, is_named, wanted_members
-from kit.analysis.figures.periods import named_kind
-from kit.analysis.figures.results import Figures, amount
+from kit.analysis.figures.results import amount
+from kit.analysis.figures.series import Series, series_of
+from kit.analysis.filings import kind_of
+from kit.analysis.filings.durations import named_kind
 from kit.analysis.quoting.locator import Locator
 from kit.display import count
 from kit.documents import Anchor
@@ -18,9 +18,6 @@ from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 from kit.wire.evidence import Skipped
-
-if TYPE_CHECKING:
-    from kit.analysis.figures.series import Series
 
 _NEVER_TAGGED = (
     *(".pdf", ".csv", ".tsv", ".json", ".jsonl", ".md", ".xls", ".xlsx", ".docx", ".pptx", ".zip"),
@@ -34,22 +31,6 @@ class UnreadFact(Skipped):
     concept: str
     text: str
     locator: str
-
-
-class FactRows(Figures[Fact]):
-    columns = {
-        "concept": "str",
-        "value": "float64",
-        "unit": "str",
-        "period": "str",
-        "period_start": "datetime64[s]",
-        "period_end": "datetime64[s]",
-        "dimensions": "object",
-        "decimals": "Int64",
-        "path": "str",
-        "locator": "str",
-        "markdown": "str",
-    }
 
 
 class Facts(FactRows):
@@ -82,7 +63,7 @@ class Facts(FactRows):
         except NotFoundError as error:
             unread = [f"Not read: {entry.path}. {entry.reason}" for entry in self.skipped[:3]]
             raise NotFoundError(" ".join([str(error), *unread])) from None
-        fewer = self.only(facts)
+        fewer = self._only(facts)
         if concept is not None:
             fewer.skipped = [
                 s for s in self.skipped if not isinstance(s, UnreadFact) or s.concept in concepts
@@ -98,8 +79,6 @@ class Facts(FactRows):
         dimensions: Dimensions | None = None,
     ) -> Series:
         """One value for each period. See `Snapshot.series`."""
-        from kit.analysis.figures.series import series_of
-
         return series_of(self.where(concept, period=period, unit=unit, dimensions=dimensions or {}))
 
     def to_json(self) -> Any:
@@ -109,7 +88,7 @@ class Facts(FactRows):
         return f"{count(len(self), 'fact')} {self._source()}"
 
     def _cells(self, rows: Sequence[Fact]) -> list[dict[str, object]]:
-        several = len({fact.filing for fact in self}) > 1
+        several = len({fact.path for fact in self}) > 1
         return [
             {
                 "concept": fact.concept,
@@ -154,12 +133,12 @@ def facts_in(store: Store, inventory: Inventory, files: Sequence[File], about: s
     facts: list[Fact] = []
     skipped: list[Skipped] = []
     untagged = {file.path: file for file in files}
-    tagged: list[tuple[Filing, Packed]] = []
+    tagged: list[tuple[TaggedFile, Packed]] = []
     for file in may_have_facts(files):
         try:
             packed = tagged_in(store, file)
             if packed.by_concept:
-                tagged.append((Filing(store, inventory, file), packed))
+                tagged.append((TaggedFile(store, inventory, file), packed))
         except (UnreadableError, NotFoundError) as error:
             skipped.append(Skipped(path=file.path, reason=str(error)))
             del untagged[file.path]
@@ -176,15 +155,12 @@ def facts_in(store: Store, inventory: Inventory, files: Sequence[File], about: s
             )
     known = {name for _, packed in tagged for name in packed.by_concept}
     wanted = {name for name in known if about and is_named(name, about)} or known
-    for filing, packed in tagged:
-        facts += [Fact(filing, number, packed.contexts[number.context]) for number in packed.numbers(wanted)]
-    result = Facts(facts, inventory, skipped)
+    for source, packed in tagged:
+        facts += [Fact(source, number, packed.contexts[number.context]) for number in packed.numbers(wanted)]
+    result = Facts(facts, inventory.ticker, inventory.version, skipped)
     # Among tagged filings, only an untagged report leaves a gap worth naming.
-    if paths := [path for path, file in untagged.items() if not facts or _is_report(file)]:
+    reports = [path for path, file in untagged.items() if kind_of(file.form) in ("annual", "quarterly")]
+    if paths := reports if facts else list(untagged):
         more = f" and {len(paths) - 3:,} more" if len(paths) > 3 else ""
         result.remarks = [f"No inline XBRL in {', '.join(paths[:3])}{more}."]
     return result
-
-
-def _is_report(file: File) -> bool:
-    return (file.form or "").startswith(("10-K", "10-Q", "20-F", "40-F"))

@@ -1,7 +1,5 @@
 """One concept over time: one kind of period, one unit, one set of dimensions, one value for each period."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -9,21 +7,22 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from kit.analysis.figures.fact import Fact, Filing
-from kit.analysis.figures.facts import FactRows, Facts
-from kit.analysis.figures.periods import USUAL, days_between
+from kit.analysis.figures.fact import Fact, FactRows
 from kit.analysis.figures.results import amount
+from kit.analysis.filings import oldest_first
+from kit.analysis.filings.durations import USUAL, days_between
 from kit.display import count
 from kit.errors import InputError, NotFoundError
 
 Key = TypeVar("Key", bound=Hashable)
+LEVEL_LABELS = 6
 
 
 class Series(FactRows):
     """Oldest first. `restated` maps a fact to the differing one that an earlier filing reported."""
 
-    def __init__(self, facts: Sequence[Fact], source: Facts, restated: dict[Fact, Fact]) -> None:
-        super().__init__(facts, source.inventory, source.skipped)
+    def __init__(self, facts: Sequence[Fact], source: FactRows, restated: dict[Fact, Fact]) -> None:
+        super().__init__(facts, source.ticker, source.version, source.skipped)
         first = facts[0]
         self.concept, self.unit, self.period = first.concept, first.unit, first.period
         self.dimensions = first.dimensions
@@ -40,7 +39,8 @@ class Series(FactRows):
         frame = self.to_dataframe().assign(period_end=[str(fact.period_end) for fact in self])
         title = self._name().replace("$", r"\$")
         usual = {"kind": "bar", "legend": False, "title": title, "xlabel": "Period end", "ylabel": self.unit}
-        axes = frame.plot(x="period_end", y="value", **{**usual, "rot": 45 * (len(self) > 6), **options})
+        tilt = 45 if len(self) > LEVEL_LABELS else 0
+        axes = frame.plot(x="period_end", y="value", **{**usual, "rot": tilt, **options})
         if frame["value"].abs().max() >= 10_000 and options.get("kind") != "barh":
             engineering = EngFormatter(sep="")
             axes.yaxis.set_major_formatter(lambda value, _: engineering(value).replace("G", "B"))
@@ -60,7 +60,7 @@ class Series(FactRows):
         return [{"period": fact.when, self.unit: amount(fact.amount), "source": fact.path} for fact in rows]
 
 
-def series_of(source: Facts) -> Series:
+def series_of(source: FactRows) -> Series:
     """`source` holds the facts that the user's choices leave. The other choices are made here, and noted."""
     facts = [fact for fact in source if fact.value is not None]
     if not facts:
@@ -68,24 +68,25 @@ def series_of(source: Facts) -> Series:
     if len(concepts := sorted({fact.concept for fact in facts})) > 1:
         raise InputError(f"Several concepts have this name: {', '.join(concepts)}. Give the prefix too.")
     remarks = list(source.remarks)
-    recency = _recency({fact.filing for fact in facts})
+    files = oldest_first({fact.path: fact.file for fact in facts}.values())
+    recency = {file.path: rank for rank, file in enumerate(files)}
     facts = _one_breakdown(facts, recency, remarks)
     facts = _choose(facts, "period", lambda fact: fact.period, remarks, USUAL)
     facts = _choose(facts, "unit", lambda fact: fact.unit, remarks)
 
     chosen, restated = [], {}
     for _, repeats in sorted(_grouped(facts, lambda fact: fact.period_end or "").items()):
-        in_filings = _grouped(repeats, lambda fact: recency[fact.filing])
+        in_filings = _grouped(repeats, lambda fact: recency[fact.path])
         *earlier, latest = (max(in_filings[rank], key=_precision) for rank in sorted(in_filings))
         chosen.append(latest)
         if before := next((fact for fact in earlier if _differ(fact, latest)), None):
             restated[latest] = before
             remarks.append(f"{latest.period_end} was restated: {before.path} had {before.amount}.")
-        if rival := next((f for f in in_filings[recency[latest.filing]] if _differ(f, latest)), None):
+        if rival := next((f for f in in_filings[recency[latest.path]] if _differ(f, latest)), None):
             remarks.append(f"{latest.path} also tags {rival.when} as {rival.amount}. Check the source.")
     if restated:
         restating = next(iter(restated))
-        older = [fact for fact in chosen if recency[fact.filing] < recency[restating.filing]]
+        older = [fact for fact in chosen if recency[fact.path] < recency[restating.path]]
         if older:
             remarks.append(
                 f"Figures up to {older[-1].period_end} predate that restatement, so they may not compare, "
@@ -105,11 +106,11 @@ def _grouped(facts: Iterable[Fact], key: Callable[[Fact], Key]) -> dict[Key, lis
     return groups
 
 
-def _one_breakdown(facts: list[Fact], recency: dict[Filing, int], remarks: list[str]) -> list[Fact]:
+def _one_breakdown(facts: list[Fact], recency: dict[str, int], remarks: list[str]) -> list[Fact]:
     """The fewest dimensions beyond those asked for, since more cut a finer slice. Then the newest naming."""
     groups = _grouped(facts, lambda fact: tuple(map("=".join, fact.dimensions.items())))
     ranks = {
-        members: (len(members), -max(recency[fact.filing] for fact in group))
+        members: (len(members), -max(recency[fact.path] for fact in group))
         for members, group in groups.items()
     }
     first = min(ranks.values())
@@ -136,19 +137,6 @@ def _choose(
     if others:
         remarks.append(f"Also available, by {what}: {', '.join(others)}.")
     return groups[best]
-
-
-def _recency(filings: set[Filing]) -> dict[Filing, int]:
-    """Ranks by filing date where all have one. Otherwise by period, with an amendment after its original."""
-    dated = all(filing.file.filed for filing in filings)
-
-    def key(filing: Filing) -> tuple[Any, ...]:
-        file = filing.file
-        amended = (file.form or "").endswith("/A")
-        first = file.filed if dated else file.period_end or file.filed or ""
-        return first, file.period_end or "", amended, file.filed or "", file.path
-
-    return {filing: rank for rank, filing in enumerate(sorted(filings, key=key))}
 
 
 def _precision(fact: Fact) -> float:

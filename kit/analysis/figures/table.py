@@ -5,25 +5,22 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kit.analysis.figures.fact import json_number
+from kit.analysis.figures.facts import Facts
 from kit.analysis.figures.results import amount
 from kit.analysis.quoting.citation import Citable, Citation, citation_at
-from kit.display import Rows, count
+from kit.analysis.quoting.pinned import PinnedText
+from kit.display import DataFrame, Rows, count
 from kit.documents import fold
-from kit.documents.tables import Cell, Column, Kind, Line, Tidy
+from kit.documents.tables.grid import Cell, Kind
+from kit.documents.tables.tidy import Column, Line, Tidy
 from kit.errors import NotFoundError, nearest
-
-if TYPE_CHECKING:
-    import pandas
-
-    from kit.analysis.document import Document
-    from kit.analysis.figures.facts import Facts
 
 _DTYPES = {"number": "float64", "date": "datetime64[s]", "text": "str"}
 _BESIDE = {" (low)": "float64", " (high)": "float64", " (unit)": "str", " (text)": "str"}
@@ -66,39 +63,42 @@ class TableRow(Citable):
 
     @property
     def label(self) -> str:
+        """The text of its first cell."""
         return self.cells[0].text if self.cells[0] else ""
 
     @property
     def values(self) -> dict[str, Any]:
+        """Each value, as printed, by the name of its column."""
         values = {}
-        for column, cell in zip(self._table.headings, self.cells, strict=True):
+        for column, cell in zip(self._table._tidy.columns, self.cells, strict=True):
             values.update(_entries(column, cell))
         return values
 
     def __getitem__(self, column: str | int) -> Any:
         values = self.values
         if isinstance(column, int):
-            return values[self._table.headings[column].name]
+            return values[self._table._tidy.columns[column].name]
         return values[_one_of(column, list(values), "column")]
 
     @property
     def facts(self) -> Facts:
         """The XBRL facts in this row, those inside its label included: scaled, with concept and period."""
-        facts = self._table.document.facts
-        return facts.only(
+        facts = self._table._facts()
+        return facts._only(
             fact for fact in facts if not fact.hidden and self._line.start <= fact.start < self._line.end
         )
 
     @cached_property
     def citation(self) -> Citation:
-        return citation_at(self._table.document, self._line.start, self._line.end)
+        """The whole row, and its place."""
+        return citation_at(self._table._document, self._line.start, self._line.end)
 
     def to_json(self) -> Any:
         values = {name: _plain(value) for name, value in self.values.items()}
         return {"values": values, "section": self.section, "locator": self.locator, "markdown": self.markdown}
 
     def _title(self) -> str:
-        pairs = zip(self._table.headings[1:], self.cells[1:], strict=True)
+        pairs = zip(self._table._tidy.columns[1:], self.cells[1:], strict=True)
         return "; ".join(
             filter(None, [self.label, *(f"{column.name}: {cell.text}" for column, cell in pairs if cell)])
         )
@@ -107,21 +107,22 @@ class TableRow(Citable):
 class Table(Rows[TableRow]):
     """Values are as printed. Multiply by `scale`, minding any exception that `scale_note` makes."""
 
-    def __init__(self, document: Document, tidy: Tidy) -> None:
-        self.document, self._tidy = document, tidy
+    def __init__(self, document: PinnedText, tidy: Tidy, facts: Callable[[], Facts]) -> None:
+        self._document, self._tidy, self._facts = document, tidy, facts
         self.path, self.title = document.path, tidy.title
         self.scale, self.scale_note = tidy.scale, tidy.scale_note
-        self.headings = tidy.columns
         self.columns = _dtypes(tidy.columns)  # type: ignore[misc]
         super().__init__(TableRow(self, line) for line in tidy.lines)
 
     @property
     def locator(self) -> str:
-        return self.document.locate(self._tidy.start, self._tidy.end)
+        """The address of the table's source bytes."""
+        return self._document.locate(self._tidy.start, self._tidy.end)
 
     @property
     def text(self) -> str:
-        return self.document.text[self._tidy.start : self._tidy.end]
+        """The table as it stands in the document's text."""
+        return self._document.text[self._tidy.start : self._tidy.end]
 
     def row(self, label: str, *, section: str | None = None) -> TableRow:
         """The one row with this label. Where the label repeats, give words from its `section`."""
@@ -136,7 +137,7 @@ class Table(Rows[TableRow]):
             )
         return rows[0]
 
-    def to_dataframe(self, *, citations: bool = False) -> pandas.DataFrame:
+    def to_dataframe(self, *, citations: bool = False) -> DataFrame:
         """`attrs` keeps the title, the scale and the locator. `citations` adds each row's own."""
         import pandas
 
@@ -148,8 +149,8 @@ class Table(Rows[TableRow]):
                 frame.insert(
                     frame.shape[1], name, [getattr(row, name) for row in self], allow_duplicates=True
                 )
-        units = {column.name: column.unit for column in self.headings if column.unit}
-        frame.attrs.update(self.summary(), units=units)
+        units = {column.name: column.unit for column in self._tidy.columns if column.unit}
+        frame.attrs.update(self._summary(), units=units)
         return frame
 
     def to_csv(self) -> str:
@@ -165,28 +166,24 @@ class Table(Rows[TableRow]):
         )
         return out.getvalue()
 
-    def summary(self) -> dict[str, Any]:
+    def _summary(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("path", "title", "scale", "scale_note", "locator")}
 
     def to_json(self) -> Any:
         rows = [row.to_json() for row in self]
-        return {**self.summary(), "columns": list(self.columns), "rows": rows, "notes": self._tidy.notes}
-
-    @property
-    def scale_in_words(self) -> str:
-        return self.scale_note or (f"× {self.scale:,} by its XBRL tags" if (self.scale or 1) > 1 else "")
+        return {**self._summary(), "columns": list(self.columns), "rows": rows, "notes": self._tidy.notes}
 
     def _title(self) -> str:
-        scale = self.scale_in_words
+        scale = self.scale_note or (f"× {self.scale:,} by its XBRL tags" if (self.scale or 1) > 1 else "")
         scale = f" ({scale})" if scale and scale not in self.title else ""
-        source = f"{self.path} at {self.document.version}"
+        source = f"{self.path} at {self._document.version}"
         return f"{self.title or 'Table'}{scale}: {count(len(self), 'row')} in {source}"
 
     def _cells(self, rows: Sequence[TableRow]) -> list[dict[str, object]]:
         return [
             {
                 column.name: cell and (amount(cell.text) if column.type == "number" else cell.text)
-                for column, cell in zip(self.headings, row.cells, strict=True)
+                for column, cell in zip(self._tidy.columns, row.cells, strict=True)
             }
             for row in rows
         ]

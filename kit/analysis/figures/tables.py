@@ -1,17 +1,17 @@
 """The tables of some files, and finding one by its words."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any, Self
 
-from kit.analysis.document import Document
-from kit.analysis.figures.results import Figures
+from kit.analysis.figures.facts import facts_in
+from kit.analysis.figures.results import PinnedRows
 from kit.analysis.figures.table import Table
+from kit.analysis.quoting.pinned import PinnedText
 from kit.display import count, shortened
 from kit.documents import fold
-from kit.documents.tables import Kind, read_tables
+from kit.documents.table_reading import read_tables
+from kit.documents.tables.grid import Kind
 from kit.documents.tables.tidy import Tidy
 from kit.errors import InputError, NotFoundError, UnreadableError, nearest
 from kit.store.file import File
@@ -24,7 +24,9 @@ LABELS_SHOWN = 60
 FILINGS_IN_MEMORY = 32
 
 
-class Tables(Figures[Table]):
+class Tables(PinnedRows[Table]):
+    """In the order of the files, and of the tables in each."""
+
     columns = {"path": "str", "title": "str", "scale": "Int64", "scale_note": "str", "locator": "str"}
 
     def search(self, words: str) -> Self:
@@ -33,7 +35,7 @@ class Tables(Figures[Table]):
         if not phrase:
             raise InputError("Give some words from the table's title, headings or rows.")
         ranked = [(rank, table) for table in self if (rank := _rank(table, phrase, each))]
-        return self.only(table for _, table in sorted(ranked, key=lambda entry: entry[0], reverse=True))
+        return self._only(table for _, table in sorted(ranked, key=lambda entry: entry[0], reverse=True))
 
     def find(self, words: str) -> Table:
         """The table that fits `words` best."""
@@ -67,7 +69,7 @@ class Tables(Figures[Table]):
 
 def _rank(table: Table, phrase: str, words: list[str]) -> tuple[bool, ...] | None:
     title = fold(table.title)
-    everything = fold(" ".join([table.title, *(column.name for column in table.headings), table.text]))
+    everything = fold(" ".join([table.title, *(column.name for column in table._tidy.columns), table.text]))
     if not all(word in everything for word in words):
         return None
     # A table of contents names every statement, but has no amounts.
@@ -97,15 +99,18 @@ def _read(store: Store, file: File, decimal: str | None) -> tuple[Sequence[Tidy]
 _read_and_keep = lru_cache(FILINGS_IN_MEMORY)(_read)
 
 
-def tables_of(document: Document, decimal: str | None = None) -> Tables:
+def tables_of(store: Store, inventory: Inventory, document: PinnedText, decimal: str | None) -> Tables:
     try:
         # A filing's tables are small and slow to read. A spreadsheet's may be huge, so they are not kept.
         read = _read_and_keep if document.content.kind == "html" else _read
-        tables, refusals = read(document.store, document.file, decimal)
+        tables, refusals = read(store, document.file, decimal)
     except UnreadableError as error:
         raise UnreadableError(f"{document.path} gives no tables. {error}") from None
     skipped = [Skipped(path=document.path, reason=reason) for reason in refusals]
-    return Tables((Table(document, tidy) for tidy in tables), document.inventory, skipped)
+    facts = cache(partial(facts_in, store, inventory, [document.file]))
+    return Tables(
+        (Table(document, tidy, facts) for tidy in tables), document.ticker, document.version, skipped
+    )
 
 
 def tables_in(store: Store, inventory: Inventory, files: Sequence[File], decimal: str | None) -> Tables:
@@ -114,7 +119,7 @@ def tables_in(store: Store, inventory: Inventory, files: Sequence[File], decimal
     skipped: list[Skipped] = []
     for file in files:
         try:
-            found = tables_of(Document(store, inventory, file), decimal)
+            found = tables_of(store, inventory, PinnedText(store, inventory, file), decimal)
         except (UnreadableError, NotFoundError) as error:
             if len(files) == 1:
                 raise
@@ -123,4 +128,4 @@ def tables_in(store: Store, inventory: Inventory, files: Sequence[File], decimal
         else:
             tables += found
             skipped += found.skipped
-    return Tables(tables, inventory, skipped)
+    return Tables(tables, inventory.ticker, inventory.version, skipped)

@@ -5,18 +5,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kit.analysis.document import Document
+from kit.analysis.figures.fact import hidden_fact_at
+from kit.analysis.memos.check import Check
 from kit.analysis.memos.memo import Memo, MemoLink
 from kit.analysis.memos.sources import CitedFile, Sources
-from kit.analysis.memos.verdict import Check, Verdict
+from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.clipping import visible_span, whole_span
 from kit.analysis.quoting.closest import closest, difference
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import Locator, one_line
 from kit.analysis.quoting.matching import locate
+from kit.analysis.quoting.pinned import PinnedText
 from kit.documents import Anchor, decode_text, fold
 from kit.errors import InputError, KitError, NotFoundError
 from kit.store.names import clean_ticker
+from kit.store.store import Store
 
 FILES_AT_ONCE = 8
 PASSAGE_CONTEXT = 160
@@ -69,7 +72,7 @@ class _Run:
                 for check, _ in claims:
                     check.status, check.reason = "unavailable", str(error)
                 return
-            await asyncio.to_thread(_check_all, pinned.document, claims)
+            await asyncio.to_thread(_check_all, self._sources.store, pinned.document, claims)
             if verified := [check for check, _ in claims if check.status == "verified"]:
                 try:
                     await self._flag_gone(pinned, verified)
@@ -91,24 +94,24 @@ class _Run:
                 check.reason = f"{what} in the newest version, {newest.version}."
 
 
-def _has_gone(revised: Document, quote: str) -> bool:
+def _has_gone(revised: PinnedText, quote: str) -> bool:
     # A hidden XBRL fact is quoted as its markup.
     if quote.startswith("<") and quote in one_line(decode_text(revised.source_bytes())):
         return False
     return _place_in(revised, quote) is None
 
 
-def _place_in(document: Document, quote: str) -> str | None:
+def _place_in(document: PinnedText, quote: str) -> str | None:
     found = locate(document, quote, 0, len(document.text))
     return document.locate(found.start, found.end) if found and not found.fault else None
 
 
-def _check_all(document: Document, claims: Sequence[Claim]) -> None:
+def _check_all(store: Store, document: PinnedText, claims: Sequence[Claim]) -> None:
     for check, anchor in claims:
-        _check(document, check, anchor)
+        _check(store, document, check, anchor)
 
 
-def _check(document: Document, check: Check, anchor: Anchor) -> None:
+def _check(store: Store, document: PinnedText, check: Check, anchor: Anchor) -> None:
     check.source_url = document.file.source_url
     try:
         start, stop = document.content.span(anchor)
@@ -116,7 +119,7 @@ def _check(document: Document, check: Check, anchor: Anchor) -> None:
         check.status, check.reason = "malformed", f"{error} Cite the quote again."
         return
     blank = not document.text[start:stop].strip()
-    if blank and (hidden := Excerpt.of_hidden_fact(document, anchor)):
+    if blank and (hidden := hidden_fact_at(store, document, anchor)):
         faithful, check.passage = one_line(hidden.text) == check.quote, hidden
     else:
         found = locate(document, check.quote, start, stop)
@@ -134,7 +137,7 @@ def _check(document: Document, check: Check, anchor: Anchor) -> None:
         check.difference = difference(check.quote, check.passage.text)
 
 
-def _meant(document: Document, quote: str, start: int, stop: int) -> tuple[int, int]:
+def _meant(document: PinnedText, quote: str, start: int, stop: int) -> tuple[int, int]:
     """The part of the cited range to show beside a misquote."""
     if stop - start > 2 * len(quote) + PASSAGE_CONTEXT:
         near = closest(document, quote, start, stop)

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from kit.analysis.memos.check import Check
+from kit.analysis.memos.memo import Memo
 from kit.analysis.quoting.locator import Locator
 from kit.markdown import render_tokens, web_link
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
-
-    from kit.analysis.memos.memo import Memo
-    from kit.analysis.memos.verdict import Check
 
 # Each outcome has its own sign, so colour is never all that tells them apart.
 _SIGNS = {"verified": "✓", "gone": "⚠", "misquoted": "✗", "unavailable": "?", "malformed": "!"}

@@ -3,9 +3,10 @@
 import asyncio
 from typing import NamedTuple
 
-from kit.analysis.document import Document
+from kit.analysis.figures.fact import hidden_fact_at
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import Locator
+from kit.analysis.quoting.pinned import PinnedText
 from kit.errors import InputError, NotFoundError
 from kit.store.catalog import Catalog
 from kit.store.file import File
@@ -14,7 +15,7 @@ from kit.store.store import Store
 
 
 class CitedFile(NamedTuple):
-    document: Document
+    document: PinnedText
     sources: "Sources"
     """Whoever listed the document, and so knows its later versions."""
 
@@ -39,11 +40,11 @@ class Sources:
     async def fetch(self, inventory: Inventory, file: File) -> None:
         """Bring the file's bytes into the store, where that can be done."""
 
-    async def document(self, inventory: Inventory, file: File) -> Document:
-        def checked() -> Document:
+    async def document(self, inventory: Inventory, file: File) -> PinnedText:
+        def checked() -> PinnedText:
             # The text may come from a cache, but the promise is about the bytes.
             self.store.blobs.verify(file)
-            return Document(self.store, inventory, file)
+            return PinnedText(self.store, inventory, file)
 
         await self.fetch(inventory, file)
         return await asyncio.to_thread(checked)
@@ -65,6 +66,6 @@ class Sources:
         document, _ = await self.pinned(locator)
         start, end = document.content.span(locator.anchor) if locator.anchor else (0, len(document.text))
         blank = not document.text[start:end].strip()
-        if blank and locator.anchor and (hidden := Excerpt.of_hidden_fact(document, locator.anchor)):
+        if blank and locator.anchor and (hidden := hidden_fact_at(self.store, document, locator.anchor)):
             return hidden
         return Excerpt(document, start, end, context_chars)

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from kit.analysis.quoting.clipping import CURRENCY, MINUS, UNIT
 from kit.analysis.quoting.locator import one_line
+from kit.documents.dates import MONTH
 
 _CITED = "\ufffc"
 _ABBREVIATIONS = (
@@ -30,7 +31,7 @@ _NO_ABBREVIATION = "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIO
 _SENTENCE_END = re.compile(
     rf"(?=[.!?]){_NO_ABBREVIATION}[.!?][\"”’)]*(?:\s*\(?{_CITED}[.)]*(?=\s*$|\s+[A-Z]))*(?:\s+(?![a-z])|$)"
 )
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:[a-z]*(?:ary|ch|il|ust|ber)|e|y|t)?\b\.?"
+_MONTH = rf"(?=[A-Z]){MONTH}"
 _NOT_A_FIGURE = "|".join(
     [
         r"https?://\S+",
@@ -55,7 +56,7 @@ class Uncited:
 
 def stand_in(quote: str) -> str:
     """What takes a citation's place in the prose. A quote that ends a sentence still ends it."""
-    return _CITED + "." * quote.rstrip('"”’').endswith((".", "!", "?"))
+    return f"{_CITED}." if quote.rstrip('"”’').endswith((".", "!", "?")) else _CITED
 
 
 def sentences(prose: str) -> list[str]:

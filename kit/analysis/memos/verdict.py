@@ -3,39 +3,21 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from markupsafe import Markup
 
 from kit.analysis.memos import rendering
+from kit.analysis.memos.check import Check
 from kit.analysis.memos.memo import Memo
-from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import one_line
-from kit.display import RichCell, Rows, count
+from kit.display import Rows, count, shortened
 from kit.errors import InputError
 from kit.store.storage import write_atomically
 
-Status = Literal["verified", "misquoted", "unavailable", "malformed"]
 QUOTE_SHOWN = 100
-
-
-@dataclass
-class Check:
-    """One citation of a memo, and what became of it."""
-
-    quote: str
-    locator: str
-    where: str
-    """Its line in the memo, and its cell in a notebook."""
-    status: Status = "unavailable"
-    reason: str | None = None
-    gone: bool | None = None
-    """Whether a verified quote has left that file in the newest version. None where that is unknown."""
-    passage: Excerpt | None = field(default=None, repr=False)
-    difference: RichCell | None = field(default=None, repr=False)
-    source_url: str | None = field(default=None, repr=False)
 
 
 class Verdict(Rows[Check]):
@@ -62,6 +44,7 @@ class Verdict(Rows[Check]):
 
     @property
     def citations(self) -> list[Check]:
+        """The check of each citation, in the memo's order."""
         return list(self)
 
     @property
@@ -122,7 +105,7 @@ class Verdict(Rows[Check]):
         for number, check in enumerate(self, 1):
             if limit is not None and number > limit and not check.reason:
                 continue
-            quote = check.quote if len(check.quote) <= QUOTE_SHOWN else check.quote[:QUOTE_SHOWN] + "…"
+            quote = shortened(check.quote, QUOTE_SHOWN)
             lines.append(
                 f"{number:>3} {check.status:<11} {check.where}: {f'“{quote}”' if quote else check.locator}"
             )

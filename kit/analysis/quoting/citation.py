@@ -1,20 +1,16 @@
 """Citations of spans of a document's text."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markupsafe import Markup
 
 from kit.analysis.quoting.clipping import visible_span, whole_span
 from kit.analysis.quoting.locator import Locator, markdown_link, one_line
+from kit.analysis.quoting.pinned import PinnedText
 from kit.display import Result
-
-if TYPE_CHECKING:
-    from kit.analysis.document import Document
 
 
 class Citation(Result):
@@ -27,10 +23,12 @@ class Citation(Result):
 
     @property
     def markdown(self) -> str:
+        """A link whose text is the quote, ready for a memo."""
         return markdown_link(self.quote, self.locator)
 
     @property
     def path(self) -> str:
+        """The cited file."""
         return Locator.parse(self.locator).path
 
     def to_json(self) -> Any:
@@ -55,14 +53,17 @@ class Citable(Result):
 
     @cached_property
     @abstractmethod
-    def citation(self) -> Citation: ...
+    def citation(self) -> Citation:
+        """The quote and its place."""
 
     @property
     def locator(self) -> str:
+        """The address of its source bytes."""
         return self.citation.locator
 
     @property
     def markdown(self) -> str:
+        """A link whose text is the quote, ready for a memo."""
         return self.citation.markdown
 
     def _text_body(self, limit: int | None) -> str:
@@ -72,7 +73,7 @@ class Citable(Result):
         return self.citation._html_body(limit)
 
 
-def citation_at(document: Document, start: int, end: int) -> Citation:
+def citation_at(document: PinnedText, start: int, end: int) -> Citation:
     """A citation of `document.text[start:end]` that verifies: it is widened where it would be clipped."""
     text = document.text
     start, end = whole_span(text, *visible_span(text, start, end), document.path)

@@ -6,13 +6,14 @@ from typing import Any
 
 from markupsafe import Markup
 
-from kit.analysis.document import Document
+from kit.analysis.filings import oldest_first
 from kit.analysis.quoting import matching
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.clipping import splits_word
 from kit.analysis.quoting.closest import closest, difference
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.matching import Occurrence, Reading
+from kit.analysis.quoting.pinned import PinnedText
 from kit.display import count, highlight, html_table, text_table
 from kit.errors import InputError, IntegrityError, NotFoundError, QuoteNotFoundError, UnreadableError
 from kit.store.file import File
@@ -24,11 +25,11 @@ MAX_OCCURRENCES = 1000
 LISTED = 20
 NEARBY = 60
 
-Place = tuple[Document, Occurrence]
+Place = tuple[PinnedText, Occurrence]
 
 
 class Cited(Citation):
-    """The citation of one of a quote's occurrences. `occurrences` has them all, newest file first."""
+    """The citation of one of a quote's occurrences. `occurrence` is its number, from 1."""
 
     def __init__(self, places: Sequence[Place], number: int, notes: Sequence[str]) -> None:
         self._places = places
@@ -38,6 +39,7 @@ class Cited(Citation):
 
     @property
     def occurrences(self) -> list[Citation]:
+        """A citation of each occurrence, newest file first."""
         return [_citation(*place) for place in self._places]
 
     def _choices(self, limit: int | None) -> list[dict[str, object]]:
@@ -81,7 +83,7 @@ def cite(
         raise corpus.absence(quote)
     if widen:
         notes.append("The quote was widened, because without its sign, unit or negation it would mislead.")
-    times = "at least " * (len(places) == MAX_OCCURRENCES) + count(len(places), "time")
+    times = ("at least " if len(places) == MAX_OCCURRENCES else "") + count(len(places), "time")
     if occurrence is not None and not 1 <= occurrence <= len(places):
         raise InputError(f"The quote occurs {times}, so give an occurrence from 1 to {len(places)}.")
     if len(places) > 1:
@@ -92,14 +94,14 @@ def cite(
     return Cited(places, occurrence or 1, [*notes, *corpus.gaps()])
 
 
-def _citation(document: Document, found: Occurrence) -> Citation:
+def _citation(document: PinnedText, found: Occurrence) -> Citation:
     if len(found.spans) == 1:
         return citation_at(document, found.start, found.end)
     quote = " … ".join(document.text[start:end] for start, end in found.spans)
     return Citation(quote, document.locate(found.start, found.end))
 
 
-def _can_be_widened(document: Document, found: Occurrence) -> bool:
+def _can_be_widened(document: PinnedText, found: Occurrence) -> bool:
     """A lost sign, unit or negation can be put back. Part of a word or a number is another quote."""
     if found.fault != matching.CLIPPED or len(found.spans) > 1:
         return False
@@ -112,13 +114,13 @@ class _Corpus:
     def __init__(self, store: Store, inventory: Inventory, files: Sequence[File]) -> None:
         self._store = store
         self._inventory = inventory
-        self._files = sorted(files, key=lambda file: file.period_end or file.filed or "", reverse=True)
+        self._files = oldest_first(files, reverse=True)
         self._unread: dict[str, str] = {}
 
-    def __iter__(self) -> Iterator[Document]:
+    def __iter__(self) -> Iterator[PinnedText]:
         for file in self._files:
             try:
-                document = Document(self._store, self._inventory, file)
+                document = PinnedText(self._store, self._inventory, file)
             except (UnreadableError, NotFoundError, IntegrityError) as error:
                 self._unread[file.path] = str(error)
                 continue
@@ -159,6 +161,6 @@ class _Corpus:
         return QuoteNotFoundError("\n".join(lines), citation)
 
 
-def _faulty(document: Document, quote: str) -> Iterator[Occurrence]:
+def _faulty(document: PinnedText, quote: str) -> Iterator[Occurrence]:
     for reading in matching.readings(quote):
         yield from matching.occurrences(document, reading, 0, len(document.text))

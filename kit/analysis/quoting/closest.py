@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from kit.analysis.document import Document
 from kit.analysis.quoting.clipping import visible_span, whole_span
 from kit.analysis.quoting.locator import one_line
+from kit.analysis.quoting.pinned import PinnedText
 from kit.display import RichCell
 from kit.documents import Phrase, fold
 
@@ -26,7 +26,7 @@ class Closest(NamedTuple):
     end: int
 
 
-def closest(document: Document, quote: str, start: int, stop: int) -> Closest | None:
+def closest(document: PinnedText, quote: str, start: int, stop: int) -> Closest | None:
     """The span of [start, stop) that is most like `quote`, if any is like it at all."""
     from rapidfuzz import fuzz
 
@@ -43,7 +43,7 @@ def closest(document: Document, quote: str, start: int, stop: int) -> Closest | 
     return best
 
 
-def _likely_windows(document: Document, quote: str, start: int, stop: int) -> list[tuple[int, int]]:
+def _likely_windows(document: PinnedText, quote: str, start: int, stop: int) -> list[tuple[int, int]]:
     """Aligning with a whole filing is slow, so slices of the quote vote for where to look."""
     size = len(quote) + 20
     votes: Counter[int] = Counter()
@@ -71,7 +71,7 @@ def difference(quote: str, source: str) -> RichCell:
             continue
         for words, tag, brackets in ((ours, "del", "[-{}-]"), (theirs, "ins", "{{+{}+}}")):
             if words:
-                gap = " " * words.startswith(" ")
+                gap = " " if words.startswith(" ") else ""
                 html += Markup("{0}<{1}>{2}</{1}>").format(gap, tag, words.strip())
                 plain += gap + brackets.format(words.strip())
     return RichCell(html.strip(), plain.strip())

@@ -1,51 +1,39 @@
 """A place in a source, with the text around it."""
 
-from typing import Any, Self
+from typing import Any
 
 from markupsafe import Markup
 
-from kit.analysis.document import Document
 from kit.analysis.quoting.clipping import whole_span
-from kit.analysis.quoting.locator import Locator, fragment
+from kit.analysis.quoting.locator import Locator
+from kit.analysis.quoting.pinned import PinnedText
 from kit.display import CHARACTERS_PER_ROW, Result, RichCell, highlight
-from kit.documents import Anchor
 from kit.markdown import web_link
 
 DEFAULT_CONTEXT = 400
+SHOWN_PER_ROW = 3 * CHARACTERS_PER_ROW
 
 
 class Excerpt(Result):
     """`text` is what the locator points to. `before` and `after` are its context."""
 
     def __init__(
-        self, document: Document, start: int, end: int, context_chars: int = DEFAULT_CONTEXT
+        self, document: PinnedText, start: int, end: int, context_chars: int = DEFAULT_CONTEXT
     ) -> None:
         text = document.text
         first, last = max(0, start - context_chars), min(len(text), end + context_chars)
         # Context that is cut by length must not show half a figure either.
         first, last = whole_span(text, first, last, document.path)
         self.text = text[start:end]
-        self.before = "…" * (first > 0) + text[first:start].lstrip()
-        self.after = text[end:last].rstrip() + "…" * (last < len(text))
+        self.before = ("…" if first > 0 else "") + text[first:start].lstrip()
+        self.after = text[end:last].rstrip() + ("…" if last < len(text) else "")
         self.locator = document.locate(start, end)
         self.path = document.path
         self.page = document.content.page_at(start)
         self.source_url = document.file.source_url
 
-    @classmethod
-    def of_hidden_fact(cls, document: Document, anchor: Anchor) -> Self | None:
-        """The markup at `anchor`, if that is exactly one XBRL fact that the page does not show."""
-        from kit.analysis.figures.fact import hidden_fact_quote
-
-        markup = hidden_fact_quote(document, anchor) if anchor.unit == "bytes" else None
-        if markup is None:
-            return None
-        excerpt = cls(document, 0, 0, 0)
-        excerpt.before, excerpt.text, excerpt.after = "", markup, ""
-        excerpt.locator = document.locator + fragment(anchor)
-        return excerpt
-
     def in_context(self) -> RichCell:
+        """The text, marked, between `before` and `after`."""
         return highlight(self.before, self.text, self.after)
 
     def to_json(self) -> Any:
@@ -56,9 +44,9 @@ class Excerpt(Result):
         return Locator.parse(self.locator).in_words()
 
     def _shown(self, limit: int | None) -> RichCell:
-        if limit is None or len(self.text) <= 3 * limit * CHARACTERS_PER_ROW:
+        if limit is None or len(self.text) <= limit * SHOWN_PER_ROW:
             return self.in_context()
-        return highlight(self.before, self.text[: 3 * limit * CHARACTERS_PER_ROW], "… (.text has the rest)")
+        return highlight(self.before, self.text[: limit * SHOWN_PER_ROW], "… (.text has the rest)")
 
     def _text_body(self, limit: int | None) -> str:
         return f"{self._shown(limit)}\n{self.source_url or ''}".rstrip()

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
-from kit.analysis.document import Document
 from kit.analysis.quoting.clipping import MINUS, NEGATION, UNIT, UNSEEN, whole_span
 from kit.analysis.quoting.locator import one_line
+from kit.analysis.quoting.pinned import PinnedText
 from kit.documents import Phrase, fold
 
 MAX_OMITTED = 600
@@ -74,7 +74,7 @@ def _unhyphenated(quote: str) -> Iterator[str]:
         yield "".join(parts)
 
 
-def locate(document: Document, quote: str, start: int, stop: int) -> Occurrence | None:
+def locate(document: PinnedText, quote: str, start: int, stop: int) -> Occurrence | None:
     """The first faithful occurrence inside [start, stop), or else the first faulty one."""
     if stop - start < 4 * len(quote) + MAX_OMITTED and one_line(document.text[start:stop]) == one_line(quote):
         exact = _judged(document, (quote,), ((start, stop),))
@@ -92,7 +92,7 @@ def locate(document: Document, quote: str, start: int, stop: int) -> Occurrence 
     return faulty
 
 
-def occurrences(document: Document, reading: Reading, start: int, stop: int) -> Iterator[Occurrence]:
+def occurrences(document: PinnedText, reading: Reading, start: int, stop: int) -> Iterator[Occurrence]:
     """Every place inside [start, stop) where the pieces stand in order and close together."""
     first, *others = map(Phrase, reading)
     for opening in _spans(document, first, start, stop, stop):
@@ -107,14 +107,14 @@ def occurrences(document: Document, reading: Reading, start: int, stop: int) -> 
             yield _judged(document, reading, tuple(spans))
 
 
-def _spans(document: Document, phrase: Phrase, start: int, latest: int, stop: int) -> Iterator[Span]:
+def _spans(document: PinnedText, phrase: Phrase, start: int, latest: int, stop: int) -> Iterator[Span]:
     """Overlapping matches too, since a clipped one must not hide a whole one."""
     while (span := next(document.content.find(phrase, start, latest), None)) and span[1] <= stop:
         yield span
         start = span[0] + 1
 
 
-def _verbatim(document: Document, quote: str, start: int, stop: int) -> Iterator[Span]:
+def _verbatim(document: PinnedText, quote: str, start: int, stop: int) -> Iterator[Span]:
     """The index cannot find a quote that begins inside a run of dashes, or ends on a line-end hyphen."""
     if words := one_line(quote).split():
         controls = r"[\x00-\x08\x0e-\x1b\x7f-\x9f]*"
@@ -123,11 +123,11 @@ def _verbatim(document: Document, quote: str, start: int, stop: int) -> Iterator
             yield from (found.span() for found in re.compile(pattern).finditer(document.text, start, stop))
 
 
-def _is_whole(document: Document, span: Span) -> bool:
+def _is_whole(document: PinnedText, span: Span) -> bool:
     return whole_span(document.text, *span, document.path) == span
 
 
-def _judged(document: Document, reading: Reading, spans: tuple[Span, ...]) -> Occurrence:
+def _judged(document: PinnedText, reading: Reading, spans: tuple[Span, ...]) -> Occurrence:
     text = document.text
     for index, (piece, (start, end)) in enumerate(zip(reading, spans, strict=True)):
         if piece != text[start:end] and _figures(piece) != _figures(text[start:end]):

@@ -4,11 +4,12 @@ import hashlib
 import json
 import os
 import threading
-from collections import OrderedDict
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
+
+from cachetools import LRUCache
 
 from kit.analysis.retrieval.index import FORMAT, Index
 from kit.documents import EXTRACTOR_VERSION
@@ -20,7 +21,7 @@ MAX_ON_DISK = 64
 MAX_OPEN = 16
 
 _ENGINE = version("tantivy")
-_open: OrderedDict[Path, Index] = OrderedDict()
+_open: LRUCache[Path, Index] = LRUCache(MAX_OPEN)
 _lock = threading.Lock()
 _building = [threading.Lock() for _ in range(16)]
 
@@ -37,9 +38,6 @@ def index_of(store: Store, files: Sequence[File]) -> Index:
         if index.lasting:
             with _lock:
                 _open[archive] = index
-                _open.move_to_end(archive)
-                if len(_open) > MAX_OPEN:
-                    _open.popitem(last=False)
     return index
 
 

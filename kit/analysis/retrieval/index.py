@@ -15,9 +15,10 @@ from typing import Any, Self
 
 import tantivy
 
-from kit.analysis.retrieval import filings
+from kit.analysis.filings.calendar import Filing, describe, with_fiscal_calendar
 from kit.analysis.retrieval.names import Name, names_in
 from kit.analysis.retrieval.passages import Span, cut
+from kit.analysis.retrieval.weights import weights
 from kit.analysis.retrieval.words import ANALYZER, prepared
 from kit.errors import IntegrityError, NotFoundError, UnreadableError
 from kit.progress import progress_bar
@@ -48,7 +49,7 @@ class Index:
         self.skipped: dict[str, str] = contents["skipped"]
         self.lasting: bool = contents["lasting"]
         """False if a file failed in a way that can be repaired, so that this index must not be reused."""
-        self.filings = filings.with_fiscal_calendar([filings.Filing(*row) for row in contents["filings"]])
+        self.filings = with_fiscal_calendar([Filing(*row) for row in contents["filings"]])
         self.file_of: list[int] = contents["file_of"]
         self.spans = [Span(*row) for row in contents["spans"]]
         self.statements: dict[str, dict[int, list[int]]] = {}
@@ -59,7 +60,7 @@ class Index:
                 )
         self.names = [tuple(name) for name in contents["names"]]
         self.last_year = max((filing.year or 0 for filing in self.filings), default=0)
-        self.weights = lru_cache(64)(partial(filings.weights, self.filings))
+        self.weights = lru_cache(64)(partial(weights, self.filings))
         # Windows cannot remove mapped files until the index is dropped.
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
 
@@ -124,7 +125,7 @@ def _write(texts: Texts, files: Sequence[File], folder: Path) -> None:
                 contents["file_of"].append(len(contents["paths"]))
             names |= names_in(content.text)
             contents["paths"].append(file.path)
-            contents["filings"].append(astuple(filings.describe(content)))
+            contents["filings"].append(astuple(describe(content)))
     contents["names"] = sorted(names, key=lambda name: (-len(name), name))
     writer.commit()
     writer.wait_merging_threads()

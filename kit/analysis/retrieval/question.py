@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from kit.analysis.retrieval import glossary, periods
-from kit.analysis.retrieval.filings import Wanted
+from kit.analysis.filings import periods
+from kit.analysis.retrieval import glossary
 from kit.analysis.retrieval.names import Name, without_names
+from kit.analysis.retrieval.weights import Wanted
 from kit.analysis.retrieval.words import ASKING_WORDS, STOP_WORDS, UNSPACED, terms
 
 MAX_CHARACTERS = 20_000

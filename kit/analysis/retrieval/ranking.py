@@ -18,6 +18,12 @@ ANSWERING_TOPICS = frozenset({"overview", "event"})
 TOPIC_SCORE = 7.0
 # Rounding hides the order in which the engine happened to add up a score.
 DIGITS = 3
+# A table of contents or a legal caution names every subject and informs on none. So do risk factors.
+CONTENTS, CAUTION, RISK = 0.6, 0.75, 0.8
+PROSE_FOR_A_FIGURE = OTHER_TOPIC = 0.85
+# A statement that is the answer goes above the best passage; one that supports it goes just below its place.
+LEAD_SHARE, LEAD_MARGIN, SUPPORT_MARGIN = 0.2, 0.01, 0.002
+ANNUAL_FOR_A_FLOW = 0.03
 
 
 def rank(index: Index, question: ParsedQuestion, limit: int) -> list[tuple[float, int]]:
@@ -52,11 +58,10 @@ def _query(question: ParsedQuestion) -> Query:
 @cache
 def _worth(topics: frozenset[str], quantitative: bool) -> dict[str, dict[str, float]]:
     """A weight, up to 1, by a passage's topic and genre."""
-    # A table of contents or a legal caution names every subject and informs on none.
-    genres = {"contents": 0.6, "caution": 0.75, "prose": 0.85 if quantitative else 1.0, "figures": 1.0}
-    shares = dict.fromkeys(("overview", "business", "discussion", "event", "other"), 0.85 if topics else 1.0)
-    # Risk factors, too, touch on everything.
-    shares |= {"risk": 0.8, **dict.fromkeys(topics, 1.0)}
+    prose, other = PROSE_FOR_A_FIGURE if quantitative else 1.0, OTHER_TOPIC if topics else 1.0
+    genres = {"contents": CONTENTS, "caution": CAUTION, "prose": prose, "figures": 1.0}
+    shares = dict.fromkeys(("overview", "business", "discussion", "event", "other"), other)
+    shares |= {"risk": RISK, **dict.fromkeys(topics, 1.0)}
     if "business" in topics:
         shares["overview"] = 1.0
     return {
@@ -117,12 +122,11 @@ def _statements(
     placed = []
     for kind, leads in question.statements.items():
         by_file = index.statements.get(kind, {})
-
         for place, file in enumerate(_fittest(index, weights, by_file, kind)[:2]):
             if leads and not place:
-                score = top * (1 + 0.2 * weights[file]) + 0.01
+                score = top * (1 + LEAD_SHARE * weights[file]) + LEAD_MARGIN
             elif leads or not place:
-                score = supporting * weights[file] - 0.002
+                score = supporting * weights[file] - SUPPORT_MARGIN
             else:
                 continue
             placed += [(score, number) for number in by_file[file]]
@@ -134,6 +138,7 @@ def _fittest(index: Index, weights: list[float], files: Iterable[int], kind: str
 
     def fitness(file: int) -> tuple[float, int]:
         filing = index.filings[file]
-        return weights[file] + 0.03 * (filing.kind == "annual" and kind != "balance"), filing.day or 0
+        bonus = ANNUAL_FOR_A_FLOW if filing.kind == "annual" and kind != "balance" else 0.0
+        return weights[file] + bonus, filing.day or 0
 
     return sorted(files, key=fitness, reverse=True)

@@ -1,7 +1,5 @@
 """The passages that a question brought back, and how they are shown."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,9 +8,10 @@ from typing import Any
 
 from markupsafe import Markup
 
+from kit.analysis.partial import PartialRows
 from kit.analysis.quoting.citation import Citable, Citation
 from kit.analysis.quoting.locator import Locator
-from kit.display import Rows, count, shortened, skipped_notes
+from kit.display import count, shortened
 from kit.store.inventory import Inventory
 from kit.wire.evidence import Skipped
 
@@ -37,7 +36,7 @@ _UNIT_END = re.compile(r"\n|(?<=[a-z)]{2}[.?!]) (?=[A-Z“])")
 
 @dataclass(repr=False)
 class Passage(Citable):
-    """`start` and `end` are source bytes, END excluded. A PDF has only a `page`."""
+    """A stretch of a document that may answer a question."""
 
     path: str
     page: int | None
@@ -50,15 +49,18 @@ class Passage(Citable):
 
     @cached_property
     def citation(self) -> Citation:
+        """The whole passage, and its place."""
         return self._cite()
 
     @property
     def start(self) -> int | None:
+        """Its first source byte. None in a PDF, which has only a `page`."""
         anchor = Locator.parse(self.locator).anchor
         return anchor.start if anchor and anchor.unit == "bytes" else None
 
     @property
     def end(self) -> int | None:
+        """The source byte after its last, or None."""
         anchor = Locator.parse(self.locator).anchor
         return anchor.end if anchor and anchor.unit == "bytes" else None
 
@@ -121,9 +123,11 @@ class Passage(Citable):
         return self._marked_html(self._tidy())
 
 
-class Passages(Rows[Passage]):
+class Passages(PartialRows[Passage]):
     """Best first. `truncated` says that more passages match; `complete` that every file was searched."""
 
+    _skipped_as = "Not searched"
+    _cut_short = None
     columns = {
         "path": "str",
         "page": "Int64",
@@ -145,33 +149,18 @@ class Passages(Rows[Passage]):
         truncated: bool,
         remarks: Sequence[str],
     ) -> None:
-        super().__init__(passages)
-        self.question = question
-        self.ticker = inventory.ticker
-        self.version = inventory.version
-        self.skipped = [Skipped(path=path, reason=skipped[path]) for path in sorted(skipped)]
-        self.truncated = truncated
-        self.remarks = list(remarks)
-
-    @property
-    def complete(self) -> bool:
-        return not self.skipped
+        unread = (Skipped(path=path, reason=skipped[path]) for path in sorted(skipped))
+        super().__init__(passages, skipped=unread, truncated=truncated, remarks=remarks)
+        self.question, self.ticker, self.version = question, inventory.ticker, inventory.version
 
     def to_json(self) -> Any:
-        return {
-            "version": self.version,
-            "matches": [passage.to_json() for passage in self],
-            "skipped": [{"path": file.path, "reason": file.reason} for file in self.skipped],
-            "truncated": self.truncated,
-            "complete": self.complete,
-            "notes": self.remarks,
-        }
+        return {"version": self.version, "matches": [row.to_json() for row in self], **self._gaps_json()}
 
     def _title(self) -> str:
         question = " ".join(self.question[:1000].split()).encode(errors="replace").decode()
         question = shortened(question, 120)
         title = f"{count(len(self), 'passage')} for “{question}” in {self.ticker} at {self.version}"
-        return title if self.complete else f"{title} (incomplete)"
+        return self._marked(title)
 
     def _text_body(self, limit: int | None) -> str:
         return "\n".join(
@@ -188,8 +177,3 @@ class Passages(Rows[Passage]):
             whole = more.format(passage._html_body(limit)) if excerpt != passage._tidy() else ""
             entries.append(entry.format(rank, passage._title(), passage._marked_html(excerpt), whole))
         return Markup().join(entries)
-
-    def _notes(self, limit: int | None) -> list[str]:
-        unsearched = [f"Not searched: {file.path}. {file.reason}" for file in self.skipped]
-        notes = skipped_notes(unsearched, limit, "more file")
-        return [*notes, *self.remarks, *super()._notes(limit)]

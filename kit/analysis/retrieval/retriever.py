@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from kit.analysis.document import Document
 from kit.analysis.quoting.citation import Citation, citation_at
+from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.retrieval import question as questions
 from kit.analysis.retrieval.cache import index_of
 from kit.analysis.retrieval.index import Index
@@ -52,4 +52,4 @@ def answer(
 
 
 def _citation(store: Store, inventory: Inventory, file: File, start: int, end: int) -> Citation:
-    return citation_at(Document(store, inventory, file), start, end)
+    return citation_at(PinnedText(store, inventory, file), start, end)

@@ -18,7 +18,7 @@ from kit.errors import InputError, NotAllowedError, NotFoundError, ServerError
 from kit.wire.review import EvaluationReply, UsageReply
 
 if TYPE_CHECKING:
-    from kit.analysis.memos.verdict import Check
+    from kit.analysis.memos.check import Check
     from kit.client.client import Client
 
 MAX_FILE_BYTES = 2_000_000

@@ -22,7 +22,7 @@ from kit.wire.review import (
 )
 
 if TYPE_CHECKING:
-    from kit.analysis.memos.verdict import Check
+    from kit.analysis.memos.check import Check
 
 
 class Skills(Rows[Skill]):

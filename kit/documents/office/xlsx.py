@@ -34,7 +34,7 @@ def read_xlsx(package: Package, main: str) -> tuple[Text, list[Grid]]:
     grids = []
     for sheet in package.elements(main, "sheet"):
         hidden = sheet.get("state", "visible") != "visible"
-        name = sheet.get("name", "") + " (hidden sheet)" * hidden
+        name = sheet.get("name", "") + (" (hidden sheet)" if hidden else "")
         text.part_starts.append(book.out.length)
         book.out.write(name, "\n")
         kind, part = relations.get(sheet.get("id", ""), ("", ""))

@@ -103,7 +103,7 @@ def join_fragments(row: Row) -> Row:
             joined[-1] = cell
         elif last and _closes(last, cell):
             last.text, last.end = (
-                last.text + " " * cell.text[0].isalpha() + cell.text,
+                last.text + (" " if cell.text[0].isalpha() else "") + cell.text,
                 max(last.end, cell.end),
             )
             last.footnote += cell.footnote

@@ -45,7 +45,8 @@ def kit_facts(
     """The numbers that a company's filings tag with XBRL: exact values with scale and sign applied, each
     with a `markdown` citation to paste into a memo. A filing has over a thousand, so name a concept.
     Anything under `skipped` was not read."""
-    from kit.analysis.figures.facts import FactRows, facts_in
+    from kit.analysis.figures.fact import FactRows
+    from kit.analysis.figures.facts import facts_in
 
     if series and not concept:
         raise InputError("A series needs a concept, such as Revenues.")
@@ -62,7 +63,7 @@ def kit_facts(
     found: FactRows = (
         facts.series(concept, **choices) if series and concept else facts.where(concept, **choices)
     )
-    page = found.only(found[offset : offset + limit])
+    page = found._only(found[offset : offset + limit])
     page.skipped = found.skipped[:MAX_SKIPPED]
     more = offset + limit < len(found)
     return {

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from kit.documents import extract
-from kit.documents.tables import read_tables
+from kit.documents.table_reading import read_tables
 from kit.errors import NotFoundError, UnreadableError
 from tests.analysis.figures.samples import filing, number, records, table
 

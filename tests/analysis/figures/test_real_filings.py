@@ -8,7 +8,7 @@ import pytest
 
 from kit.documents import extract
 from kit.documents.encoding import decode_source
-from kit.documents.tables import read_tables
+from kit.documents.table_reading import read_tables
 from kit.documents.xbrl import read_tagged
 
 pytestmark = pytest.mark.anyio

@@ -2,6 +2,7 @@ import asyncio
 import shutil
 
 import pytest
+from cachetools import LRUCache
 
 from kit.analysis.retrieval import cache
 from kit.analysis.retrieval.index import Index
@@ -57,7 +58,7 @@ async def test_a_stored_index_is_reused_and_a_damaged_one_rebuilt(client, tmp_pa
 
 async def test_indexes_are_bounded_in_number(client, tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "MAX_ON_DISK", 3)
-    monkeypatch.setattr(cache, "MAX_OPEN", 2)
+    monkeypatch.setattr(cache, "_open", LRUCache(2))
     forget_open_indexes()
     snapshot = await snapshot_of(client, tmp_path, FILES)
     await asyncio.gather(*(snapshot.retrieve(QUESTION, path=path) for path in [*FILES, *FILES]))

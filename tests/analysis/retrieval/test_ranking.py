@@ -4,7 +4,8 @@ from itertools import pairwise
 
 import pytest
 
-from kit.analysis.retrieval import passages, periods
+from kit.analysis.filings import periods
+from kit.analysis.retrieval import passages
 from kit.documents import extract
 from tests.analysis.retrieval.samples import FILES, snapshot_of
 

@@ -1,4 +1,4 @@
-"""Choosing a snapshot's files by form and fiscal year."""
+"""A filing's form, fiscal year and recency, and choosing a snapshot's files by them."""
 
 import re
 from collections.abc import Container, Iterable, Sequence
@@ -6,6 +6,13 @@ from collections.abc import Container, Iterable, Sequence
 from kit.errors import InputError, NotFoundError
 from kit.store.file import File
 from kit.store.store import Store
+
+_KINDS = {"annual": ("10-K", "20-F", "40-F"), "quarterly": ("10-Q",), "current": ("8-K", "6-K")}
+
+
+def kind_of(form: str | None) -> str:
+    """annual, quarterly, current or other."""
+    return next((kind for kind, forms in _KINDS.items() if (form or "").startswith(forms)), "other")
 
 
 def path_or_prefix(path: str | None, prefix: str | None) -> str | None:
@@ -65,16 +72,17 @@ def select_by_content(
     return select(described, form=form, year=year, keep=absent & unsure)
 
 
-def oldest_first(files: Iterable[File]) -> list[File]:
+def oldest_first(files: Iterable[File], *, reverse: bool = False) -> list[File]:
     """By filing date where all have one. Otherwise by period, with an amendment after its original."""
-    files = list(files)
-    dated = all(file.filed for file in files)
+    # Files of one age stay in path order, either way round.
+    by_path = sorted(files, key=lambda file: file.path)
+    dated = all(file.filed for file in by_path)
 
-    def recency(file: File) -> tuple[str, str, bool, str, str]:
+    def recency(file: File) -> tuple[str, str, bool, str]:
         first = file.filed if dated else file.period_end or file.filed
-        return first or "", file.period_end or "", _is_amendment(file), file.filed or "", file.path
+        return first or "", file.period_end or "", _is_amendment(file), file.filed or ""
 
-    return sorted(files, key=recency)
+    return sorted(by_path, key=recency, reverse=reverse)
 
 
 def whole_reports(files: Sequence[File]) -> list[File]:

@@ -5,16 +5,16 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
+from kit.documents.dates import MONTH, month_number
+
 MAX_MENTIONS = 200
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
 _ORDINALS = {"fir": 1, "1st": 1, "sec": 2, "2nd": 2, "thi": 3, "3rd": 3, "fou": 4, "4th": 4}
 _FULL_YEAR = r"(?:19[89]|20[0-9])\d"
 _MENTION = re.compile(
     rf"""\b(?:
       (?P<iso>{_FULL_YEAR}-\d\d-\d\d)
-    | (?:(?P<day_first>\d\d?)(?:st|nd|rd|th)?\ (?:of\ )?)? (?P<month>{_MONTH})
+    | (?:(?P<day_first>\d\d?)(?:st|nd|rd|th)?\ (?:of\ )?)? (?P<month>{MONTH})
       (?:\ (?P<day>\d\d?)(?:st|nd|rd|th)?)? ,?\ (?P<dated>{_FULL_YEAR})
     | (?:(?:fy|cy|fiscal(?:\ year)?)[ -]?['’]?(?P<fiscal>{_FULL_YEAR}|\d\d)|(?P<year>{_FULL_YEAR}))
       (?:[-–/](?P<through>\d\d)\b(?![-/]))? (?:q(?P<suffix>[1-4]))?
@@ -85,7 +85,7 @@ def _mention(match: re.Match[str]) -> Mention:
             year = int(parts["iso"][:4])
             day = date.fromisoformat(parts["iso"])
         elif "month" in parts and year:
-            day = date(year, _MONTHS.index(parts["month"][:3]) + 1, number("day", "day_first") or 28)
+            day = date(year, month_number(parts["month"]), number("day", "day_first") or 28)
     if year is not None and year < 100:
         year += 1900 if year >= 80 else 2000
     quarter = number("q", "q_first", "suffix") or 2 * (number("h", "h_first") or 0)

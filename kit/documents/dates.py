@@ -1,0 +1,39 @@
+"""Dates as filings write them."""
+
+import re
+from datetime import date
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH = rf"(?i:(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)\b\.?"
+# Where a date is expected, its month may be misspelt or joined to the day.
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_DATES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"{_MONTH}\s*{_DAY}\s*,?\s*(?P<year>\d{{4}})",
+        rf"{_DAY}\s*{_MONTH}\s*,?\s*(?P<year>\d{{4}})",
+        r"(?P<year>\d{4})-?(?P<month>\d\d)-?(?P<day>\d\d)",
+        r"(?P<month>\d\d?)[/-](?P<day>\d\d?)[/-](?P<year>\d{4})",  # The SEC's forms put the month first.
+    )
+]
+
+
+def month_number(month: str) -> int:
+    return int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1
+
+
+def year_ending(end: date) -> int:
+    """The calendar year in which a fiscal year ends. One of 52 or 53 weeks may run a week into January."""
+    return end.year - 1 if end <= date(end.year, 1, 7) else end.year
+
+
+def date_at(text: str) -> date | None:
+    """The date with which `text` begins, if it does."""
+    for pattern in _DATES:
+        if match := pattern.match(text.lstrip(" \n:_")):
+            try:
+                return date(int(match["year"]), month_number(match["month"]), int(match["day"]))
+            except ValueError:
+                return None
+    return None
