@@ -1,25 +1,16 @@
 """Which address a model is reached at, and which key, if any, goes there."""
 
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 
 from kit.client.transport.naming import holds_credentials, origin
-from kit.client.transport.tokens import Token, token_for, variable_for
-from kit.connections import remember
-from kit.connections.secrets import remember_declared
+from kit.client.transport.tokens import ENVIRONMENT, Token, token_for, variable_for
 from kit.errors import AuthenticationError, InputError, NotAllowedError
 
 OPENROUTER = "https://openrouter.ai/api/v1"
-_USUAL_KEYS = (
-    *("OPENROUTER_API_KEY", "KIT_MODEL_KEY", "OPENAI_API_KEY"),
-    *("HYPERDD_TOKEN", "KIT_TOKEN", "TYPESAFE_API_KEY"),
-)
-# Local servers are often given a key such as "none", and hiding that would garble ordinary text.
-_SHORTEST_KEY = 8
 
 
-def address_for(model: str, base_url: str | None, environment: Mapping[str, str] = os.environ) -> str:
+def address_for(model: str, base_url: str | None, environment: Mapping[str, str] = ENVIRONMENT) -> str:
     if not (url := (base_url or environment.get("KIT_MODEL_URL", "")).strip()):
         if "/" not in model:
             raise InputError(
@@ -38,7 +29,7 @@ def address_for(model: str, base_url: str | None, environment: Mapping[str, str]
     return url
 
 
-def key_for(url: str, api_key_env: str | None, environment: Mapping[str, str] = os.environ) -> Token | None:
+def key_for(url: str, api_key_env: str | None, environment: Mapping[str, str] = ENVIRONMENT) -> Token | None:
     server = origin(url)
     owners = {"OPENROUTER_API_KEY": origin(OPENROUTER)}
     with suppress(InputError):
@@ -56,11 +47,3 @@ def key_for(url: str, api_key_env: str | None, environment: Mapping[str, str] = 
         return None if api_key_env is None else token_for(url, api_key_env, environment)
     except InputError as error:
         raise InputError(str(error).replace("token_env", "api_key_env")) from None
-
-
-def hide_secrets(*variables: str | None) -> None:
-    """A tool can come across a secret before any request has used it."""
-    remember_declared()
-    for name in filter(None, (*_USUAL_KEYS, *variables)):
-        if len(value := os.environ.get(name, "").strip()) >= _SHORTEST_KEY:
-            remember(value)

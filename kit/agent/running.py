@@ -11,7 +11,6 @@ from kit.agent import hooks, journal
 from kit.agent.calls import READER
 from kit.agent.declarations import Agent
 from kit.agent.history import History, Step
-from kit.agent.keys import hide_secrets
 from kit.agent.live import watching
 from kit.agent.loop import Loop
 from kit.agent.resources import Resources, Settings
@@ -21,6 +20,7 @@ from kit.agent.values import Input, as_json, scrubbed
 from kit.client.shared import shared
 from kit.client.transport.loop import on_loop
 from kit.errors import InputError, KitError, NotFoundError
+from kit.net.secrets import keep_variable_secret
 from kit.store.names import clean_ticker
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ async def run_turn(
     once: bool = False,
 ) -> Run:
     """With `once`, a session that already has a turn goes on with that one."""
-    hide_secrets(resources.settings.api_key_env)
+    keep_variable_secret(resources.settings.api_key_env or "")
     pins = await resources.client.tasks.pins(evidence) if evidence else {}
     with journal.Journal(path) as log:
         session = AgentSession(log)

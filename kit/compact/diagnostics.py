@@ -1,12 +1,12 @@
 """What `%hypa`, `kit hypa` and `hypa_diagnostics` report."""
 
-import os
 import re
 from collections import Counter
 from pathlib import Path
 from shutil import which
 from typing import Any
 
+from kit import settings
 from kit.compact import ledger, rewrite
 from kit.display import Result
 from kit.errors import KitError
@@ -15,7 +15,16 @@ PROXY_VARIABLE = "HYPA_LETTA_ENABLE_MCP_PROXY"
 
 
 def proxy_enabled() -> bool:
-    return os.environ.get(PROXY_VARIABLE, "").strip().lower() in ("1", "true", "yes", "on")
+    return settings.is_on(PROXY_VARIABLE)
+
+
+def _described(entry: dict[str, Any], with_commands: bool) -> dict[str, str]:
+    if not with_commands:
+        return {"outcome": entry["outcome"]}
+    given = f"{entry.get('program', '')} …".lstrip()
+    command = f"kit shell {given}" if entry["outcome"] in (rewrite.REWRITTEN, rewrite.WRAPPED) else given
+    described = {"input": given, "outcome": entry["outcome"], "command": command}
+    return described | ({"error": entry["error"]} if entry.get("error") else {})
 
 
 class Diagnostics(Result):
@@ -24,13 +33,12 @@ class Diagnostics(Result):
         rewrites = [entry for entry in entries if entry.get("event") == "rewrite"]
         outputs = [entry for entry in entries if entry.get("event") == "output"]
         outcomes = Counter(entry["outcome"] for entry in rewrites)
-        shown = ("input", "outcome", "command", "error") if with_commands else ("outcome",)
         before, after = (sum(entry[name] for entry in outputs) for name in ("before", "after"))
         self.report: dict[str, Any] = {
             "binary": None,
             "binary_problem": None,
             "mcp_proxy": proxy_enabled(),
-            "last_rewrite": {k: v for k, v in rewrites[-1].items() if k in shown} if rewrites else None,
+            "last_rewrite": _described(rewrites[-1], with_commands) if rewrites else None,
             "rewrites": outcomes[rewrite.REWRITTEN] + outcomes[rewrite.WRAPPED],
             "passthroughs": outcomes[rewrite.PASSTHROUGH],
             "errors": outcomes[rewrite.ERROR],
@@ -40,7 +48,7 @@ class Diagnostics(Result):
             "source": "command metrics",
             "observed_tools": sorted({entry["tool"] for entry in entries if entry.get("tool")}),
         }
-        if binary := os.environ.get("HYPA_BIN"):
+        if binary := settings.text("HYPA_BIN"):
             self.report["binary"] = which(binary) or binary
             self._ask_binary(use_its_counters=not outputs)
 

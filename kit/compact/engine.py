@@ -16,8 +16,9 @@ KINDS = ("shell-output", "json", "filing", *REDUCERS)
 FEWEST_TOKENS = 25
 # Counts are estimates, so a limit is filled only this far.
 HEADROOM = 0.8
-_SMALL = 150
-_WORTHWHILE = 0.9
+_PROSE_DENSITY = 4.5  # Characters in a token.
+_SMALL_TOKENS = 150
+_WORTHWHILE_SHARE = 0.9
 _TERMINAL_CODES = r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)"
 _HTML = r"(?is)\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*|<document>.*?<text>\s*)*+<(?:!doctype html|html)"
 
@@ -65,10 +66,10 @@ def compact(
     if forced:
         check_limit(max_tokens)
     result = Compacted(text, None, before, before)
-    if forced or before > _SMALL:
+    if forced or before > _SMALL_TOKENS:
         originals = [text]
         shorter = _reduce(originals, kind, before, limit, reader)
-        if forced or (shorter.tokens_after < before * _WORTHWHILE and len(shorter.text) < len(text)):
+        if forced or (shorter.tokens_after < before * _WORTHWHILE_SHARE and len(shorter.text) < len(text)):
             try:
                 for original in originals:
                     saved.save(original, home)
@@ -111,7 +112,7 @@ def _reduce(
             text += _footer(before, after, name)
         return Compacted(text, name, before, after, handles[0] if reader else None, lost)
 
-    density = min(len(originals[-1]) / before, 4.5) if len(originals) == 1 else 4.5
+    density = min(len(originals[0]) / before, _PROSE_DENSITY) if len(originals) == 1 else _PROSE_DENSITY
     if limit is None:
         return result(*draft.excerpt(int(tokens * density), strict=False))
     frame = result("", 1).tokens_after
@@ -170,4 +171,6 @@ def _as_displayed(text: str) -> str:
 def _last_drawn(line: str) -> str:
     drawn = list(dict.fromkeys(filter(None, line.split("\r"))))
     kept = [drawn[n] for n in failing_lines(drawn[:-1])]
-    return " … ".join([*(kept or [""] * (len(drawn) > 1)), *drawn[-1:]]).removeprefix(" ")
+    if len(drawn) > 1 and not kept:
+        return f"… {drawn[-1]}"
+    return " … ".join([*kept, *drawn[-1:]]).removeprefix(" ")

@@ -5,6 +5,9 @@ The reply never holds a permission decision, so the harness goes on to apply its
 
 import json
 
+from kit.compact import ledger
+from kit.compact.rewrite import rewrite_and_record
+
 ARGUMENTS = {"Bash": "command", "exec_command": "cmd"}
 # With these the harness shows output as it comes, or reads the command in another shell.
 _LEAVE_ALONE = ("run_in_background", "tty", "shell")
@@ -19,9 +22,6 @@ def answer(event_json: bytes | str) -> dict[str, object] | None:
 
 
 def _answer(event: dict[str, object]) -> dict[str, object] | None:
-    from kit.compact import ledger
-    from kit.compact.rewrite import rewrite_and_record
-
     tool, arguments = str(event["tool_name"])[:100], event["tool_input"]
     if event.get("hook_event_name", event.get("event_type", "PreToolUse")) != "PreToolUse":
         return None

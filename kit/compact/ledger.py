@@ -1,8 +1,6 @@
 """A short record of rewrites and savings, for the diagnostics. Failing to write it never fails the work."""
 
 import json
-import os
-import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -12,11 +10,6 @@ from kit.compact import private
 
 MAX_BYTES = 1_000_000
 PAUSE_SECONDS = 4 * 3600
-_SECRET_NAME = r"(?:token|secret|passw|api[_-]?key|_key|credential|authorization|cookie)"
-_SECRET = (
-    rf"(?i)({_SECRET_NAME}[\w-]*[=: ]+(?:bearer |basic )?|bearer |\s(?:-u|--user) |://(?=\S*@))"
-    r"""(?:"[^"]*"|'[^']*'|[^\s"'@]+)"""
-)
 
 
 def record(home: Path | None, **entry: object) -> None:
@@ -27,18 +20,6 @@ def record(home: Path | None, **entry: object) -> None:
             full = file.tell() > MAX_BYTES
         if full:
             path.replace(path.with_suffix(".old"))
-
-
-def without_secrets(command: str) -> str:
-    """Beside signed URLs, a command line holds secrets as options, headers and the values of variables."""
-    if "?" in command:
-        from kit.net.secrets import redact
-
-        command = redact(command)
-    for name, value in os.environ.items():
-        if len(value) >= 8 and value in command and re.search(_SECRET_NAME, name.lower()):
-            command = command.replace(value, "<hidden>")
-    return re.sub(_SECRET, r"\1<hidden>", command[:500])
 
 
 def session(home: Path | None) -> list[dict[str, Any]]:

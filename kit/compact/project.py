@@ -66,7 +66,9 @@ class Project:
         if path.name.startswith(".") or path.name in _NEVER_SOURCE or self._store in (path, path.parent):
             return True
         for folder, rules in self._rules_in(path.parent):
-            verdict = rules.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
+            verdict = rules.check_file(
+                path.relative_to(folder).as_posix() + ("/" if is_folder else "")
+            ).include
             if verdict is not None:
                 return verdict
         return False

@@ -16,7 +16,8 @@ def end_of_record(sheet: Sheet, start: int) -> int:
     lines, head = sheet.lines, sheet.lines[start]
     if start and lines[start - 1] == RULES[0] and head.startswith(("FAIL: ", "ERROR: ")):
         # unittest rules off each failure, and its comparisons hold blank lines.
-        return _until(sheet, start + 2 + (lines[start + 2 : start + 3] == [RULES[1]]), RULES.__contains__)
+        body = start + (3 if lines[start + 2 : start + 3] == [RULES[1]] else 2)
+        return _until(sheet, body, lambda line: line in RULES)
     if TRACEBACK in head:
         return _end_of_message(sheet, _end_of_traceback(sheet, start))
     end = sheet.end_of_block(start)

@@ -11,6 +11,10 @@ import shlex
 import sys
 from shutil import which
 
+from kit import settings
+from kit.compact import ledger
+from kit.errors import KitError, ServerError, ServerTimeoutError, UnreachableError
+
 REWRITTEN, WRAPPED, PASSTHROUGH, ERROR = "Rewritten", "GenericWrapper", "Passthrough", "Error"
 MAX_LENGTH = 10_000
 
@@ -57,8 +61,6 @@ _SHELLS_OWN = (
 
 def rewrite(command: str) -> dict[str, str]:
     """`input`, `outcome` and `command`. On an Error the command is the input, and `error` says why."""
-    from kit.errors import KitError
-
     try:
         outcome, rewritten = _rewrite(command)
     except KitError as error:
@@ -68,7 +70,7 @@ def rewrite(command: str) -> dict[str, str]:
 
 def _rewrite(command: str) -> tuple[str, str]:
     outcomes, parts = set(), []
-    wrap = _wrap_with_binary if os.environ.get("HYPA_BIN") else _wrap
+    wrap = _wrap_with_binary if settings.text("HYPA_BIN") else _wrap
     for found in _simple_commands(command.strip("\n")):
         core = found["core"]
         if core.split()[0] not in _HARMLESS:
@@ -110,7 +112,7 @@ def _wrap(core: str) -> tuple[str, str]:
 
 
 def _must_be_left_alone(core: str) -> bool:
-    is_function = f"BASH_FUNC_{core.split()[0]}%%" in os.environ
+    is_function = f"BASH_FUNC_{core.split()[0]}%%" in settings.environment()
     return is_function or bool(re.search(_WAITS_OR_DESTROYS, core))
 
 
@@ -124,8 +126,6 @@ def _wrap_with_binary(core: str) -> tuple[str, str]:
     # The binary puts the command in double quotes, where $, \ and " would be read a second time.
     if re.match(_SHELLS_OWN, core) or re.search(r"[$`\\]|kit'? shell ", core) or _must_be_left_alone(core):
         return PASSTHROUGH, core
-    from kit.errors import ServerError
-
     try:
         reply = json.loads(ask_binary("rewrite", core, "--json"))
         outcome = reply["outcome"]
@@ -134,7 +134,7 @@ def _wrap_with_binary(core: str) -> tuple[str, str]:
             raise ValueError(outcome)
     except (ValueError, KeyError, TypeError, AttributeError):
         raise ServerError("HYPA_BIN did not answer with a rewrite. Point it at Hypa, or unset it.") from None
-    if rewritten.startswith("hypa ") and (binary := which(os.environ["HYPA_BIN"])):
+    if rewritten.startswith("hypa ") and (binary := which(settings.text("HYPA_BIN"))):
         rewritten = shlex.quote(os.path.abspath(binary)) + rewritten.removeprefix("hypa")  # noqa: PTH100
     return outcome, rewritten
 
@@ -144,10 +144,7 @@ def ask_binary(*words: str) -> str:
     import subprocess
     import tempfile
 
-    from kit import settings
-    from kit.errors import ServerTimeoutError, UnreachableError
-
-    environment = dict(os.environ)
+    environment = dict(settings.environment())
     binary = environment.pop("HYPA_BIN")
     seconds = settings.whole_number("HYPA_LETTA_REWRITE_TIMEOUT_MS", 5000) / 1000
     try:
@@ -170,9 +167,13 @@ def ask_binary(*words: str) -> str:
 
 
 def rewrite_and_record(command: str, tool: str | None = None) -> dict[str, str]:
-    from kit.compact import ledger
-
     result = rewrite(command)
-    shown = {name: ledger.without_secrets(value) for name, value in result.items()}
-    ledger.record(None, event="rewrite", tool=tool, **shown)
+    outcome, error = result["outcome"], result.get("error")
+    ledger.record(None, event="rewrite", tool=tool, program=_program(command), outcome=outcome, error=error)
     return result
+
+
+def _program(command: str) -> str:
+    """All that the ledger keeps of a command, since any other word may be a secret."""
+    found = re.match(rf"\s*(?:\w+=(?:{_WORD})? +)*+([\w./+-]+)(?:\s|$)", command[:MAX_LENGTH])
+    return found[1] if found and (found[1] in _HARMLESS or which(found[1])) else ""

@@ -120,13 +120,19 @@ def _lines(
         position = min(text.find("\n", found.start()) + 1 or len(text), found.start() + _SHOWN * 4)
     for place, number in zip(places, line_numbers(text, places), strict=True):
         start = text.rfind("\n", 0, place) + 1
-        stop = text.find("\n", place) % (len(text) + 1)
+        stop = _next(text, "\n", place)
         left, right = start, stop
         if stop - start > _SHOWN:
             left = max(start, text.rfind(" ", start, max(place - _SHOWN // 3, 0)) + 1, place - _SHOWN * 2)
-            right = min(stop, text.find(" ", place + _SHOWN * 2 // 3) % (len(text) + 1), place + _SHOWN * 2)
-        shown = "…" * (left > start) + text[left:right].strip() + "…" * (right < stop)
+            right = min(stop, _next(text, " ", place + _SHOWN * 2 // 3), place + _SHOWN * 2)
+        shown = ("…" if left > start else "") + text[left:right].strip() + ("…" if right < stop else "")
         yield {"path": source.name, "line": number + 1, "text": shown}
+
+
+def _next(text: str, mark: str, start: int) -> int:
+    """Where `mark` comes next, or else the end of the text."""
+    place = text.find(mark, start)
+    return len(text) if place < 0 else place
 
 
 def _symbols(source: NamedText, query: str) -> Iterator[dict[str, Any]]:

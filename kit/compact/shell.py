@@ -8,6 +8,9 @@ import sys
 import time
 from contextlib import suppress
 
+from kit import settings
+from kit.compact import ledger
+
 SHELLS = ("bash", "zsh", "sh", "dash", "ksh")
 READER = "kit hypa read"
 # Output is held so that it can be compacted as a whole, but never for long or without bound. A pause
@@ -19,13 +22,13 @@ HOLD_BYTES = 8_000_000
 _VALUED = ("-c", "--max-tokens", "--server", "--token-env", "--lock")
 _FLAGS = ("--allow-paid", "--offline", "--no-lock")
 _LONGEST_PROMPT = 2000
-_TICK = 0.05
+_POLL_SECONDS = 0.05
 _PIPE_BYTES = 1 << 20
 
 
 def shell_program() -> str:
     """The user's shell if it speaks the POSIX language, else bash, else sh."""
-    chosen = os.environ.get("SHELL", "")
+    chosen = settings.text("SHELL")
     if os.path.basename(chosen) in SHELLS and os.access(chosen, os.X_OK):  # noqa: PTH119
         return chosen
     from shutil import which
@@ -79,14 +82,14 @@ class _Stream:
         self.target = target
         self.max_tokens = max_tokens
         self.held = bytearray()
-        self.held_since = self.heard = 0.0
-        self.patience = FIRST_PAUSE_SECONDS
+        self.held_since = self.last_read = 0.0
+        self.pause_needed = FIRST_PAUSE_SECONDS
         self.compacted = self.mid_line = self.in_diff = False
 
     def take(self, data: bytes) -> None:
-        self.heard = time.monotonic()
+        self.last_read = time.monotonic()
         if not self.held:
-            self.held_since = self.heard
+            self.held_since = self.last_read
         self.held += data
 
     def release_if_due(self) -> None:
@@ -96,8 +99,8 @@ class _Stream:
         whole_lines = self.held.rfind(b"\n") + 1 if waiting or len(self.held) > HOLD_BYTES else 0
         if len(self.held) > HOLD_BYTES or (waiting and now - self.held_since > HOLD_SECONDS):
             self.release(whole_lines or None, last=False)
-        elif waiting and now - self.heard > self.patience:
-            self.patience *= 2
+        elif waiting and now - self.last_read > self.pause_needed:
+            self.pause_needed *= 2
             if whole_lines:
                 self.release(whole_lines)
             # The unfinished line may be a question, or half of a number. Either way it goes out as it is.
@@ -191,8 +194,6 @@ def run(words: list[str], max_tokens: int | None = None) -> int:
     for pipe in pipes:
         pipe.close()
     if not any(stream.compacted for stream in streams.values()):
-        from kit.compact import ledger
-
         ledger.record(None, event="output", before=0, after=0)
     return child.wait()
 
@@ -213,14 +214,14 @@ def _collect(child: "subprocess.Popen[bytes]", streams: dict[int, _Stream], sign
                 reading.remove(source)
 
     while reading and child.poll() is None:
-        read(_TICK)
+        read(_POLL_SECONDS)
         if signals:
             # A kill that cannot be caught often follows one that can.
             signals.clear()
             _release_all(list(streams.values()))
         for stream in streams.values():
             stream.release_if_due()
-    for seconds in (0, 0, _TICK, 0):
+    for seconds in (0, 0, _POLL_SECONDS, 0):
         read(seconds if reading else 0)
     return reading
 
@@ -244,7 +245,7 @@ def _in_foreground() -> bool:
 
 def _callers_environment() -> dict[str, str]:
     """Started in the C locale, Python sets LC_CTYPE, which would change how the command reads text."""
-    environment = dict(os.environ)
+    environment = dict(settings.environment())
     if sys.flags.utf8_mode and "PYTHONUTF8" not in environment and "LC_ALL" not in environment:
         environment.pop("LC_CTYPE", None)
     return environment

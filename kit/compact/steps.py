@@ -42,7 +42,7 @@ def group_diagnostics(sheet: Sheet) -> None:
                 quoted = list(takewhile(_IN_MARGIN.match, lines[i + 1 : i + _LONGEST_QUOTE]))
                 labels = [f"  {label[1]}" for label in map(_LABEL.match, quoted) if label]
                 places["\n".join([lines[i - 1], *labels])].append(
-                    (i - 1, found[1], 2 + len(quoted) * bool(labels))
+                    (i - 1, found[1], 2 + (len(quoted) if labels else 0))
                 )
     for message, raised in places.items():
         for i, _, span in raised:

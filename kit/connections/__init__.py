@@ -10,8 +10,8 @@ response = await github.fetch("/repos/python/cpython")
 """
 
 from kit.connections.connection import Connection, Session, Stream, define_connection
-from kit.connections.rules import public_url
-from kit.connections.secrets import Secret, bearer, redact, remember, use_secret
+from kit.connections.secrets import Secret, bearer, remember, use_secret
+from kit.net.secrets import public_url, redact
 
 __all__ = [
     "Connection",

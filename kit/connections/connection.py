@@ -16,9 +16,10 @@ import httpx
 import kit
 from kit.connections.keywords import checks_keywords
 from kit.connections.rules import Destination, check_header, check_request_headers, origin_of
-from kit.connections.secrets import Secret, redact, redact_bytes, spellings
+from kit.connections.secrets import Secret, redact_bytes, spellings
 from kit.display import byte_size
 from kit.errors import InputError, NotAllowedError, ServerError, ServerTimeoutError, UnreachableError
+from kit.net.secrets import redact
 from kit.net.transport import is_loopback
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")

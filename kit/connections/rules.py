@@ -3,17 +3,15 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import httpx
 
 from kit.connections.secrets import Secret
 from kit.errors import InputError, NotAllowedError
+from kit.net.secrets import may_name_secret
 from kit.net.transport import is_loopback
 
-_CREDENTIAL_NAME = re.compile(
-    r"auth(?!or\b)|cookie|token|secret|passw|credential|session|signature|jwt|(?<!idempotency-)key$", re.I
-)
 _CREDENTIAL_VALUE = re.compile(r"^\s*(?:bearer|basic|token)\s+\S|://[^/\s]*@", re.I)
 # These would send the request somewhere, or as something, other than what was checked.
 _ROUTING_HEADER = re.compile(
@@ -21,8 +19,6 @@ _ROUTING_HEADER = re.compile(
     r"|x-(original|rewrite)-ur[il]",
     re.I,
 )
-_SIGNATURE = re.compile(r"(?:^|[-_])(?:sig|signature|hmac)$", re.I)
-_OPAQUE_VALUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=~%-]{20,}")
 
 
 def origin_of(url: httpx.URL) -> str:
@@ -43,23 +39,6 @@ def clean_origin(origin: str) -> str:
     if url.scheme == "http" and not is_loopback(url.host):
         raise NotAllowedError(f"Plain HTTP is allowed only to this machine. Use https://{url.host}.")
     return origin_of(url.copy_with(scheme=url.scheme))
-
-
-def public_url(url: str) -> str:
-    """`url` without a password, a signature or any parameter that looks like a credential."""
-    parts = urlsplit(url)
-    pairs = [pair.partition("=") for pair in parts.query.split("&") if pair]
-    if any(_SIGNATURE.search(name) for name, _, _ in pairs):
-        pairs = []
-    query = "&".join(
-        name + equals + value
-        for name, equals, value in pairs
-        if not (_CREDENTIAL_NAME.search(name) or _OPAQUE_VALUE.fullmatch(value or name))
-    )
-    path = re.sub(r"(?i);jsessionid=[^/]*", "", parts.path)
-    return parts._replace(
-        netloc=parts.netloc.rpartition("@")[2], path=path, query=query, fragment=""
-    ).geturl()
 
 
 @dataclass(frozen=True)
@@ -117,7 +96,7 @@ def check_header(name: str, value: str | Secret) -> None:
         return
     if not isinstance(value, str) or not re.fullmatch(r"[ -~]*", value):
         raise InputError(f"The {name} header must be one line of ASCII text, or a use_secret(...).")
-    if _CREDENTIAL_NAME.search(name) or _CREDENTIAL_VALUE.search(value) or "Secret(name=" in value:
+    if may_name_secret(name) or _CREDENTIAL_VALUE.search(value) or "Secret(name=" in value:
         raise NotAllowedError(
             f"The {name} header would hold a literal credential. Put the value in an environment variable, "
             'and declare the header as use_secret("NAME") or bearer(use_secret("NAME")).'

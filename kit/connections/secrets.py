@@ -1,22 +1,21 @@
-"""References to secrets, and keeping their values out of everything that is shown."""
+"""References to secrets, and keeping the values that connections send out of the replies."""
 
-import base64
-import html
-import json
-import logging
-import os
 import re
 from dataclasses import dataclass
-from urllib.parse import quote, quote_plus
 
+from kit import settings
 from kit.errors import AuthenticationError, InputError
-from kit.net import secrets as redaction
+from kit.net.secrets import HIDDEN, guard_logs, keep_secret, keep_variable_secret, spellings_of
 
 # Hiding anything shorter would garble ordinary text and protect nothing.
 SHORTEST_SECRET = 4
+_LONGEST_LOWER_CASE_NAME = 24
 
+# Only these are looked for in replies. A weak password in some other variable must not alter evidence.
 _spellings: set[str] = set()
-_declared: set[str] = set()
+
+# At DEBUG, httpcore logs each reply's headers, which may echo a secret or redirect to a signed URL.
+guard_logs()
 
 
 @dataclass(frozen=True)
@@ -38,17 +37,19 @@ class Secret:
 
     def _value(self) -> str:
         # Never kept in a variable, where a traceback that lists locals would show it.
-        return os.environ.get(self.name, "").strip()
+        return settings.text(self.name)
 
 
 def use_secret(name: str) -> Secret:
     """Refer to the secret in the environment variable `name`."""
-    looks_like_a_value = isinstance(name, str) and len(name) > 24 and name not in (name.upper(), *os.environ)
-    if looks_like_a_value or not isinstance(name, str) or not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+    is_name = isinstance(name, str) and re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)
+    if not is_name or (
+        len(name) > _LONGEST_LOWER_CASE_NAME and name != name.upper() and not settings.text(name)
+    ):
         raise InputError(
             "use_secret takes the name of an environment variable, such as GITHUB_TOKEN, not its value."
         )
-    _declared.add(name)
+    keep_variable_secret(name)
     return Secret(name)
 
 
@@ -61,26 +62,9 @@ def bearer(secret: Secret) -> Secret:
 
 def remember(value: str) -> None:
     """Make `redact` hide `value`, in each spelling that a server is likely to echo."""
-    if len(value) < SHORTEST_SECRET or value in _spellings:
-        return
-    data, in_json = value.encode(errors="replace"), json.dumps(value)[1:-1]
-    spellings = {value, in_json, in_json.replace("/", "\\/"), repr(value)[1:-1], html.escape(value)}
-    spellings |= {quote(data), quote(data, safe=""), quote_plus(data), data.hex()}
-    for shift in range(3):
-        # Inside longer base64, the characters at each end depend on the neighbouring bytes.
-        whole_groups = data[shift : shift + (len(data) - shift) // 3 * 3]
-        if len(whole_groups) >= 6:
-            spellings |= {base64.b64encode(whole_groups).decode()}
-            spellings |= {base64.urlsafe_b64encode(whole_groups).decode()}
-    _spellings.update(spellings)
-    for spelling in spellings:
-        redaction.keep_secret(spelling)
-
-
-def remember_declared() -> None:
-    """Hide every secret that `use_secret` has named, even one that no request has needed yet."""
-    for name in _declared.copy():
-        remember(os.environ.get(name, "").strip())
+    if len(value) >= SHORTEST_SECRET and value not in _spellings:
+        keep_secret(value, shortest=SHORTEST_SECRET)
+        _spellings.update(spellings_of(value))
 
 
 def spellings() -> list[str]:
@@ -88,24 +72,8 @@ def spellings() -> list[str]:
     return sorted(_spellings.copy(), key=len, reverse=True)
 
 
-def redact(text: str) -> str:
-    """`text` without any secret that this process has resolved, any server's token or any URL's signature."""
-    for spelling in spellings():
-        text = text.replace(spelling, redaction.HIDDEN)
-    return redaction.redact(text)
-
-
 def redact_bytes(data: bytes) -> bytes:
     """`data` without any resolved secret. Signed URLs stay, since a program may need to follow them."""
     for spelling in spellings():
-        data = data.replace(spelling.encode(errors="replace"), redaction.HIDDEN.encode())
+        data = data.replace(spelling.encode(errors="replace"), HIDDEN.encode())
     return data
-
-
-def _redact_log(record: logging.LogRecord) -> bool:
-    record.msg, record.args = re.sub(r"\?[^\s'\"]+", "?<hidden>", redact(record.getMessage())), ()
-    return True
-
-
-# At DEBUG, httpcore logs each reply's headers, which may echo a secret or redirect to a signed URL.
-logging.getLogger("httpcore.http11").addFilter(_redact_log)

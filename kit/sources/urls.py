@@ -11,9 +11,10 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import BeforeValidator, model_validator
 
-from kit.connections import Connection, Secret, bearer, define_connection, public_url, use_secret
+from kit.connections import Connection, Secret, bearer, define_connection, use_secret
 from kit.connections.rules import clean_origin
 from kit.errors import InputError, KitError
+from kit.net.secrets import identifying_query, public_url
 from kit.sources import sec
 from kit.sources.fetcher import MAX_FILE_BYTES, Fetcher
 from kit.sources.source import ManifestEntry, NothingThere, OfferedFile, Source, Visit, by_ticker, listed
@@ -46,8 +47,13 @@ class ListedUrl(ManifestEntry):
         names = [re.sub(r'[\x00-\x1f\\/:*?"<>|]', "_", unquote(name)) for name in parts.path.split("/")]
         file = PurePosixPath(*[name for name in names if name.strip(".")] or ["index"])
         stem, suffix = (file.name, "") if not _SUFFIX.search(file.name) else (file.stem, file.suffix)
-        query = "-" + hashlib.sha256(parts.query.encode()).hexdigest()[:8] if parts.query else ""
-        return f"{(parts.hostname or '').replace(':', '_')}/{file.with_name(stem + query + suffix)}"
+        query = identifying_query(self.url.strip())
+        digest = "-" + hashlib.sha256(query.encode()).hexdigest()[:8] if query else ""
+        return f"{(parts.hostname or '').replace(':', '_')}/{file.with_name(stem + digest + suffix)}"
+
+
+def _identity(url: str) -> tuple[str, str]:
+    return public_url(url), identifying_query(url)
 
 
 def _secret(header: Any) -> Any:
@@ -89,7 +95,16 @@ class Urls(Source):
         links = self.urls.get(visit.ticker)
         if not links:
             raise NothingThere(f"No URL is listed for {visit.ticker}.")
-        paths = {link: link.path or link.default_path() for link in links}
+        # A file that was recorded with a credential in its URL keeps the path that it has.
+        earlier = {
+            _identity(file.source_url): path
+            for path, file in visit.held.items()
+            if file.source_url and "?" in file.source_url and public_url(file.source_url) != file.source_url
+        }
+        paths = {
+            link: link.path or earlier.get(_identity(link.url.strip())) or link.default_path()
+            for link in links
+        }
         uses = Counter(paths.values())
         fetchers: dict[str, Fetcher] = {}
         items = []

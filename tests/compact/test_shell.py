@@ -47,7 +47,9 @@ def kit(*words, **options):
 
 
 def started(command):
-    return subprocess.Popen([*KIT, "shell", "-c", command], stdout=subprocess.PIPE, start_new_session=True)
+    """Its input stays open, so a `cat` waits for the test's signal."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    return subprocess.Popen([*KIT, "shell", "-c", command], start_new_session=True, **pipes)
 
 
 def test_status_streams_input_and_shell_are_kept():
@@ -93,21 +95,21 @@ def test_huge_output_comes_in_parts_that_add_up():
 @pytest.mark.parametrize(("number", "send"), [(signal.SIGTERM, os.kill), (signal.SIGINT, os.killpg)])
 def test_an_interrupt_loses_no_output(tmp_path, number, send):
     os.mkfifo(tmp_path / "ready")
-    with started("seq -f 'row %g' 3000; echo 'error: stuck'; echo >ready; exec sleep 20") as process:
+    with started("seq -f 'row %g' 3000; echo 'error: stuck'; echo >ready; exec cat") as process:
         (tmp_path / "ready").read_text()
         send(process.pid, number)
-        assert b"error: stuck" in process.communicate(timeout=10)[0]
+        assert b"error: stuck" in process.stdout.read()
     assert process.returncode == -number
 
 
 def test_a_prompt_shows_while_the_command_waits():
-    with started("printf 'Go on? '; sleep 20") as process:
+    with started("printf 'Go on? '; cat") as process:
         assert process.stdout.read(7) == b"Go on? "
         os.killpg(process.pid, signal.SIGKILL)
 
 
 def test_a_command_that_hangs_has_shown_its_output_before_it_is_killed():
-    with started("seq -f 'row %g' 3000; sleep 20") as process:
+    with started("seq -f 'row %g' 3000; cat") as process:
         assert process.stdout.readline() == "row 1 [×2999 alike]\n".encode()
         os.killpg(process.pid, signal.SIGKILL)
 
@@ -278,7 +280,9 @@ def test_a_named_binary_does_the_rewriting(tmp_path, monkeypatch):
         assert rewrite(line)["outcome"] == "Passthrough"
 
 
-@pytest.mark.parametrize("body", [None, "echo nonsense", "exec sleep 5", """echo '{"outcome": "Deny"}'"""])
+@pytest.mark.parametrize(
+    "body", [None, "echo nonsense", "mkfifo never; read line <never", """echo '{"outcome": "Deny"}'"""]
+)
 def test_a_broken_binary_leaves_the_command_as_it_is(tmp_path, monkeypatch, command, body):
     monkeypatch.setenv("HYPA_BIN", script(tmp_path / "hypa", body) if body else "missing")
     monkeypatch.setenv("HYPA_LETTA_REWRITE_TIMEOUT_MS", "100")
@@ -291,11 +295,11 @@ def test_diagnostics_count_the_session_and_hold_no_secret(command, home, monkeyp
     monkeypatch.setenv("MY_TOKEN", "s3cret-value")
     secrets = "s3cret-value -H 'Authorization: Bearer s3cret1' "
     secrets += "https://me:s3cret2@a.example/?sig=s3cret3 API_KEY=s3cret4"
-    for tool, line in [("Read", ""), ("Bash", "ls"), ("Bash", f"curl {secrets}")]:
+    for tool, line in [("Read", ""), ("Bash", "ls"), ("Bash", f"cp {secrets}")]:
         answer(json.dumps({"tool_name": tool, "tool_input": {"command": line}}))
     kit("shell", "seq", "9000")
     report = command("hypa", "--json").json
     assert [report[name] for name in ("rewrites", "passthroughs", "errors", "tool_calls")] == [1, 1, 0, 1]
     assert report["tokens_saved"] > 10_000 and report["observed_tools"] == ["Bash", "Read"]
-    assert report["last_rewrite"]["input"].startswith("curl ")
+    assert report["last_rewrite"]["input"] == "cp …"
     assert b"s3cret" not in next(home.rglob("ledger.jsonl")).read_bytes()

@@ -6,23 +6,13 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
-from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from kit.errors import InputError
-from kit.net.secrets import HIDDEN, keep_secret
+from kit.net.secrets import HIDDEN, is_secret_name, keep_secret, looks_random
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-_SECRET_NAME = re.compile(
-    r"(token|secret|pass(word|wd|phrase)?|pwd|key|auth(orization)?|bearer|credentials?|sig(nature)?|cookie|jwt)$",
-    re.IGNORECASE,
-)
-_SECRET_FLAG = re.compile(rf"-[\w-]*{_SECRET_NAME.pattern}|bearer", re.IGNORECASE)
-_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?=.*[A-Za-z\d]{12})[\w.~+=-]{20,}")
 _SETTING = re.compile(r"([\w.-]+)(=|: ?)(.+)", re.DOTALL)
-
-
-def looks_random(text: str) -> bool:
-    return bool(_RANDOM.fullmatch(text))
 
 
 def split_url(url: str) -> SplitResult:
@@ -46,7 +36,7 @@ def origin(url: str) -> str:
 
 def holds_credentials(url: str) -> bool:
     parts = split_url(url)
-    return "@" in parts.netloc or any(_SECRET_NAME.search(name) for name, _ in parse_qsl(parts.query))
+    return "@" in parts.netloc or any(is_secret_name(name) for name, _ in parse_qsl(parts.query))
 
 
 def url_name(url: str) -> str:
@@ -55,7 +45,7 @@ def url_name(url: str) -> str:
     kept = []
     for pair in filter(None, parts.query.split("&")):
         name, equals, value = pair.partition("=")
-        if _SECRET_NAME.search(name):
+        if is_secret_name(name):
             _hidden(value)
         else:
             kept.append(f"{_unless_random(name)}{equals}{_unless_random(value)}")
@@ -69,8 +59,8 @@ def command_name(words: Sequence[str]) -> str:
 
 def _arguments(words: Sequence[str]) -> Iterator[str]:
     for before, word in pairwise(["", *words]):
-        names_secret = _SECRET_FLAG.fullmatch(before) and not word.startswith("--")
-        yield _hidden(word) if names_secret else _argument(word)
+        is_flag = re.fullmatch(r"(?i)-[\w-]+|bearer", before) and not word.startswith("--")
+        yield _hidden(word) if is_flag and is_secret_name(before) else _argument(word)
 
 
 def _argument(word: str) -> str:
@@ -80,7 +70,7 @@ def _argument(word: str) -> str:
     # A database URL, or any other that holds a password.
     word = re.sub(r"(?<=://)[^/\s@:]*:([^\s@]*)@", lambda found: f"{_hidden(found[1])}@", word)
     setting = _SETTING.fullmatch(word)
-    if setting and _SECRET_NAME.search(setting[1]) and (setting[2] != "=" or " " not in word):
+    if setting and is_secret_name(setting[1]) and (setting[2] != "=" or " " not in word):
         return setting[1] + setting[2] + _hidden(setting[3])
     if " " in word and not (setting and setting[1].startswith("-")):
         # Several words in one, as after `sh -c`.
@@ -90,7 +80,7 @@ def _argument(word: str) -> str:
 
 def _hidden(secret: str) -> str:
     """Left out whole, so that a server keeps its name when its token changes."""
-    for spelling in (secret, unquote(secret), quote(secret), secret.rpartition(" ")[2]):
+    for spelling in (secret, unquote(secret), secret.rpartition(" ")[2]):
         keep_secret(spelling)
     return HIDDEN
 

@@ -1,12 +1,13 @@
 """Any tool's reply as plain Python values, which show no signed URL."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 import mcp_types as types
 
 from kit.display import Result, json_text
-from kit.net.secrets import redact
+from kit.net.secrets import redact, redactor
 
 LINES_PER_ROW = 3
 
@@ -20,12 +21,12 @@ class _SecretText(str):
         return repr(redact(str(self)))
 
 
-def _guarded(value: Any) -> Any:
+def _guarded(value: Any, hide: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        return {key: _guarded(item) for key, item in value.items()}
+        return {key: _guarded(item, hide) for key, item in value.items()}
     if isinstance(value, list):
-        return [_guarded(item) for item in value]
-    if isinstance(value, str) and redact(value) != value:
+        return [_guarded(item, hide) for item in value]
+    if isinstance(value, str) and hide(value) != value:
         return _SecretText(value)
     return value
 
@@ -54,7 +55,7 @@ class ToolReply(Result, dict[str, Any]):
 def reply_value(result: types.CallToolResult) -> Any:
     """One block gives its JSON value, or its text. Several give a list."""
     values = [_block_value(block) for block in result.content] or [result.structured_content]
-    value = _guarded(values[0] if len(values) == 1 else values)
+    value = _guarded(values[0] if len(values) == 1 else values, redactor())
     return ToolReply(value) if isinstance(value, dict) else value
 
 

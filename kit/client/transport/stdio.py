@@ -1,6 +1,5 @@
 """A server that the client starts as a command."""
 
-import os
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -9,6 +8,7 @@ from functools import cached_property
 import mcp
 from mcp.client.stdio import stdio_client
 
+from kit import settings
 from kit.client.transport.failures import Failure
 from kit.client.transport.naming import command_name
 from kit.client.transport.session import OnEnd, client_over
@@ -31,7 +31,7 @@ class Command:
     @asynccontextmanager
     async def open(self, on_end: OnEnd, seconds: float) -> AsyncIterator[mcp.Client]:
         # The SDK passes on only a few harmless variables. KIT_HOME is ours, and no secret.
-        environment = {"KIT_HOME": os.environ["KIT_HOME"]} if "KIT_HOME" in os.environ else {}
+        environment = {"KIT_HOME": str(settings.home())} if settings.text("KIT_HOME") else {}
         command = mcp.StdioServerParameters(
             command=self._words[0], args=list(self._words[1:]), env=environment | self._token
         )

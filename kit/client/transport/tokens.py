@@ -1,16 +1,18 @@
 """Which token, if any, goes to which server."""
 
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from kit.client.transport.naming import holds_credentials, looks_random, origin, split_url
+from kit import settings
+from kit.client.transport.naming import holds_credentials, origin, split_url
 from kit.errors import AuthenticationError, InputError, NotAllowedError
+from kit.net.secrets import looks_random
 from kit.net.transport import is_loopback
 from kit.server.http.access import checked_token
 
 HYPERDD = "https://hyperdd.com"
+ENVIRONMENT = settings.environment()
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ def variable_for(
     return named
 
 
-def token_for(url: str, token_env: str | None, environment: Mapping[str, str] = os.environ) -> Token | None:
+def token_for(url: str, token_env: str | None, environment: Mapping[str, str] = ENVIRONMENT) -> Token | None:
     server = origin(url)
     owners = {"HYPERDD_TOKEN": HYPERDD}
     with suppress(InputError):
@@ -55,7 +57,7 @@ def token_for(url: str, token_env: str | None, environment: Mapping[str, str] = 
     return None if token_env is None else named_token(token_env, environment)
 
 
-def named_token(variable: str, environment: Mapping[str, str] = os.environ) -> Token:
+def named_token(variable: str, environment: Mapping[str, str] = ENVIRONMENT) -> Token:
     if value := environment.get(variable, "").strip():
         return Token(variable, checked_token(value, variable))
     if not variable.isidentifier() or looks_random(variable) or variable in environment.values():

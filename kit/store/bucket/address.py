@@ -1,11 +1,11 @@
 """Which bucket, at which endpoint, with which keys."""
 
 import hashlib
-import os
 import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from kit import settings
 from kit.errors import InputError, NotAllowedError
 from kit.net.secrets import keep_secret
 from kit.net.transport import is_loopback
@@ -51,11 +51,7 @@ class Address:
 
 
 def _first(*variables: str) -> str:
-    return next(filter(None, (os.environ.get(name, "").strip() for name in variables)), "")
-
-
-def _is_on(variable: str) -> bool:
-    return _first(variable).lower() in ("1", "true", "yes", "on")
+    return next(filter(None, map(settings.text, variables)), "")
 
 
 def _endpoint(region: str) -> str:
@@ -65,7 +61,7 @@ def _endpoint(region: str) -> str:
     if not re.fullmatch(r"https?://([\w.-]+|\[[0-9A-Fa-f:]+\])(:\d{1,5})?(/[\w./-]*)?", given, re.ASCII):
         raise InputError("AWS_ENDPOINT_URL is not a URL. Write it like https://s3.example.com, with no keys.")
     on_this_machine = is_loopback(urlsplit(given).hostname)
-    if given.startswith("http:") and not (on_this_machine or _is_on("AWS_ALLOW_HTTP")):
+    if given.startswith("http:") and not (on_this_machine or settings.is_on("AWS_ALLOW_HTTP")):
         raise NotAllowedError(
             f"{given} would carry the evidence unencrypted. Use https://, or set AWS_ALLOW_HTTP=true."
         )
@@ -73,7 +69,7 @@ def _endpoint(region: str) -> str:
 
 
 def _credentials() -> dict[str, str]:
-    found = {name: value for name, variable in _KEYS.items() if (value := _first(variable))}
+    found = {name: value for name, variable in _KEYS.items() if (value := settings.text(variable))}
     for name, value in found.items():
         if name != "access_key_id":
             keep_secret(value)
@@ -82,7 +78,7 @@ def _credentials() -> dict[str, str]:
     if found.keys() >= {"access_key_id", "secret_access_key"}:
         return found
     # With no keys, obstore would ask a cloud's metadata address for some.
-    if not found and _is_on("KIT_INSTANCE_CREDENTIALS"):
+    if not found and settings.is_on("KIT_INSTANCE_CREDENTIALS"):
         return {}
     raise NotAllowedError(
         "The bucket needs keys. Set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. "
