@@ -24,7 +24,6 @@ else:
 
 Row = TypeVar("Row")
 
-SKIPPED_SHOWN = 5
 CHARACTERS_PER_ROW = 150
 
 # Translucent colours read well in both the light and the dark theme.
@@ -113,13 +112,6 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
-
-
-def skipped_notes(notes: list[str], limit: int | None, noun: str, plural: str | None = None) -> list[str]:
-    """Given a note for each of `.skipped`: all of them for the command, and the first few for a notebook."""
-    if limit is None or len(notes) <= SKIPPED_SHOWN:
-        return notes
-    return [*notes[:SKIPPED_SHOWN], f"And {count(len(notes) - SKIPPED_SHOWN, noun, plural)}: see .skipped."]
 
 
 def byte_size(size: float) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from kit.errors import InputError
 
 _OWN_PREFIXES = ("KIT_", "HYPERDD_", "AWS_")
+_READ_AT_EACH_USE = ("KIT_DISPLAY_", "KIT_MODEL", "KIT_COMPACT_", "KIT_EDGAR_")
 
 
 def text(variable: str) -> str:
@@ -37,12 +38,8 @@ def change(variable: str, value: object) -> None:
 
 def of_connections() -> frozenset[tuple[str, str]]:
     """The settings that a client reads when it connects. With other ones, it is another client."""
-    shown_only = "KIT_DISPLAY_ROWS"
-    return frozenset(
-        (name, os.environ[name])
-        for name in os.environ
-        if name.startswith(_OWN_PREFIXES) and name != shown_only
-    )
+    names = (name for name in os.environ if name.startswith(_OWN_PREFIXES))
+    return frozenset((name, text(name)) for name in names if not name.startswith(_READ_AT_EACH_USE))
 
 
 def home() -> Path:

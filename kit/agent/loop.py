@@ -123,7 +123,7 @@ class Loop:
         for tool in selected:
             if tools.setdefault(tool.id, tool) is not tool:
                 raise AgentError(f"Two things that the agent selects are named {tool.id}. Rename one.")
-        return {name: t for name, t in tools.items() if not t.paid or resources.client.options.allow_paid}
+        return {name: t for name, t in tools.items() if not t.paid or resources.client._options.allow_paid}
 
     async def _ask_model(self, render: hooks.Render, tools: Mapping[str, Tool]) -> None:
         history, model = self._history, self._model(render)

@@ -11,7 +11,6 @@ from urllib.parse import parse_qsl
 import httpx2
 import openai
 
-import kit
 from kit import settings
 from kit.agent.assembly import Assembly, ReportedError, unusable
 from kit.agent.models import ModelReply, OnText, Request
@@ -29,6 +28,7 @@ from kit.errors import (
 )
 from kit.net.secrets import guard_logs
 from kit.net.transport import certificates, is_loopback, retry_after
+from kit.version import __version__
 
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 60
@@ -69,7 +69,7 @@ class Provider:
                 "Host": request.url.netloc.decode(),
                 "Content-Type": "application/json",
                 "Content-Length": str(len(request.content)),
-                "User-Agent": f"evidence-kit/{kit.__version__}",
+                "User-Agent": f"evidence-kit/{__version__}",
                 **({"Authorization": f"Bearer {self._key.value}"} if self._key else {}),
             }
         )

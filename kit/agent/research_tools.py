@@ -48,7 +48,7 @@ def _quotable(heading: str, text: str, locator: str) -> str:
 @reading
 async def list_files(context: ToolContext, ticker: str, path: Path = None, form: Form = None) -> str:
     """List a company's files, newest first."""
-    files = await (await context.snapshot(ticker)).chosen(prefix=path, form=form)
+    files = await (await context.snapshot(ticker))._chosen(path, form, None)
     files = filings.oldest_first(files, reverse=True)
     lines = (
         " ".join(map(str, filter(None, [file.path, file.form, filings.year_of(file)])))
@@ -83,7 +83,7 @@ async def search(
     """Find an exact phrase. Each match comes with its context and a link."""
     snapshot = await context.snapshot(ticker)
     matches = await snapshot.search(phrase, prefix=path, form=form, year=year, limit=MATCHES_SHOWN)
-    entries = (f"{m.path}: {one_line(str(m.in_context()))}\n{m.markdown}" for m in matches)
+    entries = (f"{m.path}: {one_line(str(m._in_context()))}\n{m.markdown}" for m in matches)
     more = matches.truncated and "There are more. Give a path, form or year."
     return _reply(count(len(matches), "match", "matches"), entries, more, *_gaps(matches))
 

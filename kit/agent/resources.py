@@ -16,8 +16,8 @@ from kit.agent import keys
 from kit.agent.declarations import McpServer, Tool
 from kit.agent.models import ModelReply, OnText, Request, ScriptedModel
 from kit.agent.values import scrubbed
+from kit.client.transport.caller import tool_reached
 from kit.client.transport.options import Options
-from kit.client.transport.paid import tool_reached
 from kit.client.transport.tokens import Token
 from kit.errors import InputError, KitError, NotAllowedError, NotFoundError, nearest
 
@@ -128,13 +128,15 @@ class Resources:
         return self._servers[server]
 
     async def _connect(self, server: McpServer) -> list[Tool]:
-        ours = self.client.options
+        ours = self.client._options
         if ours.offline and server.target not in ("local", "demo"):
             raise NotAllowedError(
                 f"Offline, the MCP server {server.id} is out of reach. Go online to use it."
             )
+        from kit.client.client import connected
+
         options = Options(server.target, server.token_env, None, False, ours.offline, ours.allow_paid)
-        client = await self.cleanup.enter_async_context(await self.client.connected(options))
+        client = await self.cleanup.enter_async_context(await connected(options))
         listed = await client.tools()
         for name in set(server.tools or ()) - set(listed):
             raise NotFoundError(f"The MCP server {server.id} has no tool {name}. {nearest(name, listed)}")
@@ -154,7 +156,7 @@ class Resources:
 def _caller(client: Client, name: str) -> Callable[..., Any]:
     async def send(**arguments: Any) -> Any:
         inner = tool_reached(name, arguments)
-        if inner in PAID and not client.options.allow_paid:
+        if inner in PAID and not client._options.allow_paid:
             raise paid_refusal(inner)
         return await client.call(name, arguments)
 

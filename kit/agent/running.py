@@ -90,7 +90,7 @@ async def run_turn(
 ) -> Run:
     """With `once`, a session that already has a turn goes on with that one."""
     keep_variable_secret(resources.settings.api_key_env or "")
-    pins = await resources.client.tasks.pins(evidence) if evidence else {}
+    pins = await resources.client.tasks._pins(evidence) if evidence else {}
     with journal.Journal(path) as log:
         session = AgentSession(log)
         history, loop = session.history, Loop(agent, session, resources)

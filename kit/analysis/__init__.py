@@ -1,1 +1,34 @@
-"""Everything that is worked out from stored bytes."""
+"""Everything that is worked out from stored bytes.
+
+The result types below load on first use, so that a helper can name one in its signature at no cost.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kit.analysis.diff import Diff as Diff
+    from kit.analysis.document import Document as Document
+    from kit.analysis.figures.facts import Facts as Facts
+    from kit.analysis.figures.series import Series as Series
+    from kit.analysis.figures.tables import Tables as Tables
+    from kit.analysis.memos.verdict import Verdict as Verdict
+    from kit.analysis.quoting.citing import Cited as Cited
+    from kit.analysis.retrieval.results import Passages as Passages
+
+_HOMES = {
+    "Cited": "quoting.citing",
+    "Diff": "diff",
+    "Document": "document",
+    "Facts": "figures.facts",
+    "Passages": "retrieval.results",
+    "Series": "figures.series",
+    "Tables": "figures.tables",
+    "Verdict": "memos.verdict",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -10,10 +10,11 @@ from typing import Any, Literal
 from markupsafe import Markup
 
 from kit import settings, wire
-from kit.client.client import Client
+from kit.client.client import Client, connected
 from kit.client.download.links import link_to
 from kit.client.transport.connection import ONCE_ONLY, READS
 from kit.client.transport.http import Url
+from kit.client.transport.loop import on_loop
 from kit.client.transport.options import Options
 from kit.display import RichCell, Rows, byte_size, count
 from kit.errors import AuthenticationError, KitError, NotAllowedError, NotFoundError, ServerError
@@ -78,10 +79,11 @@ class Checkup(Rows[Diagnosis]):
         return [{**asdict(row), "status": marked(row.status)} for row in rows]
 
 
+@on_loop
 async def checkup(options: Options, ticker: str | None = None) -> Checkup:
     ticker = ticker and clean_ticker(ticker)
     try:
-        client = await Client.connected(options)
+        client = await connected(options)
     except KitError as error:
         subject = "token" if isinstance(error, AuthenticationError | NotAllowedError) else "connection"
         failed = Diagnosis(subject, "failed", f"{error} Nothing else was asked of the server.")
@@ -114,8 +116,8 @@ def _store_checks(store: Store | None) -> list[Diagnosis]:
 
 class _Doctor:
     def __init__(self, client: Client) -> None:
-        self._client = client
-        self._connection = client.connection
+        self._mirror, self._caller = client._mirror, client._caller
+        self._connection = self._caller.connection
         self._files: list[ListedFile] = []
         self._pinned: dict[str, str] = {}
         self._sample = b""
@@ -129,7 +131,7 @@ class _Doctor:
         if missing := sorted({*READS, *ONCE_ONLY} - set(await self._connection.tools())):
             detail = f"Missing, so their helpers will not work here: {', '.join(missing)}."
             self.checks.append(Diagnosis("tools", "warning", detail))
-        ticker = ticker or next(iter(await asyncio.to_thread(self._client.catalog.tickers)), USUAL_TICKER)
+        ticker = ticker or next(iter(await asyncio.to_thread(self._mirror.catalog.tickers)), USUAL_TICKER)
         if await self._check("evidence_snapshot", self._snapshot(ticker)):
             await self._evidence()
         await self._shape("status", OtherStatus)
@@ -174,7 +176,7 @@ class _Doctor:
 
     async def _snapshot(self, ticker: str) -> str:
         try:
-            page = await self._client.ask(
+            page = await self._caller.ask(
                 SnapshotPage, "evidence_snapshot", ticker=ticker, download=True, limit=20
             )
         except NotFoundError as error:
@@ -206,7 +208,7 @@ class _Doctor:
     async def _shape(self, tool: str, model: type[wire.Reply], **arguments: Any) -> None:
         async def finding() -> str:
             try:
-                reply = await self._client.ask(model, tool, **arguments)
+                reply = await self._caller.ask(model, tool, **arguments)
             except NotFoundError:
                 # The snapshot exists, so its tools must find it. A page or a run need not exist.
                 if tool.startswith("evidence_"):
@@ -218,7 +220,7 @@ class _Doctor:
             await self._check(tool, finding())
 
     async def _read(self, file: ListedFile) -> str:
-        chunk = await self._client.ask(
+        chunk = await self._caller.ask(
             Chunk, "evidence_read", **self._pinned, path=file.path, max_bytes=SAMPLE_BYTES
         )
         try:
@@ -231,9 +233,9 @@ class _Doctor:
         return f"read {byte_size(len(self._sample))} of {file.path}"
 
     async def _link(self, file: ListedFile) -> str:
-        if not (url := link_to(self._client, file)):
+        if not (url := link_to(self._caller, file)):
             raise NotFoundError("The server gave no link, so files will come through evidence_read, slowly.")
-        hosts = self._client.evidence.engine.hosts
+        hosts = self._mirror.engine.hosts
         async with hosts.get(url, {"Range": f"bytes=0-{SAMPLE_BYTES - 1}"}) as response:
             start = await anext(response.aiter_bytes(SAMPLE_BYTES), b"")
         if not start or not start.startswith(self._sample[: len(start)]):

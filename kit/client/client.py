@@ -1,139 +1,138 @@
 """The client, and `kit.connect`."""
 
+from __future__ import annotations
+
 import asyncio
 import os
-from collections.abc import AsyncIterator, Coroutine, Generator, Mapping
-from contextlib import ExitStack
+from collections.abc import Coroutine, Generator, Iterable, Mapping
 from typing import Any, Self
 
 import mcp_types
-from pydantic_core import PydanticSerializationError, to_jsonable_python
 
-from kit import wire
+from kit import analysis
+from kit.analysis.quoting.excerpt import DEFAULT_CONTEXT, Excerpt
 from kit.client.evidence import citing
-from kit.client.evidence.helpers import Evidence
+from kit.client.evidence.helpers import EvidenceClient
+from kit.client.evidence.mirror import Mirror
 from kit.client.gather import helpers as gathering
+from kit.client.gather.results import Coverage, GatherRun
+from kit.client.proxy import call_upstream
 from kit.client.review import helpers as review
+from kit.client.review.results import Evaluation, PaidCalls, Records
 from kit.client.review.skills import SkillsClient
 from kit.client.tasks.helpers import TaskClient
-from kit.client.transport.connection import McpConnection, reply_text
-from kit.client.transport.endpoints import Endpoint, InProcess, resolve
-from kit.client.transport.failures import endless
+from kit.client.tasks.link import BoardLink
+from kit.client.transport.caller import Caller
 from kit.client.transport.loop import on_loop
 from kit.client.transport.options import Options, Target, frozen
-from kit.client.transport.paid import tool_reached
-from kit.client.transport.reply import reply_value
 from kit.client.wiki.helpers import WikiClient
-from kit.errors import InputError, NotAllowedError, ServerError
-from kit.store.store import Store
+from kit.errors import InputError
 
 
 class Client:
-    """A connection to one server. It can be used from any cell, thread or event loop."""
+    """A connection to one server, made by `kit.connect`. It works from any cell, thread or event loop.
 
-    def __init__(
-        self, options: Options, endpoint: Endpoint, store: Store, origin: str, cleanup: ExitStack
-    ) -> None:
-        self.options = options
-        self.connection = McpConnection(endpoint)
-        self.store = store
-        self.catalog = store.catalog(origin)
-        self.evidence = Evidence(self)
-        self.skills = SkillsClient(self)
-        self.tasks = TaskClient(self)
-        self.wiki = WikiClient(self)
-        self._cleanup = cleanup
+    `evidence`, `wiki`, `tasks` and `skills` hold the helpers of those families. `server` is the server's
+    name, and `store.home` the folder that keeps its files.
+    """
 
-    @classmethod
+    def __init__(self, mirror: Mirror) -> None:
+        self._mirror, self._caller, self._board = mirror, mirror.caller, BoardLink(mirror.caller)
+        self._options = mirror.caller.options
+        self.server = mirror.caller.server
+        self.store = mirror.store
+        self.evidence = EvidenceClient(mirror)
+        self.skills = SkillsClient(self._caller)
+        self.tasks = TaskClient(self._board, mirror)
+        self.wiki = WikiClient(self._caller)
+
     @on_loop
-    async def connected(cls, options: Options) -> Self:
-        with ExitStack() as cleanup:
-            endpoint, store, origin = await asyncio.to_thread(resolve, options, cleanup)
-            client = cls(options, endpoint, store, origin, cleanup.pop_all())
-        try:
-            await client.connection.open()
-        except BaseException:
-            await client.close()
-            raise
-        return client
+    async def verify(self, memo: str | os.PathLike[str]) -> analysis.Verdict:
+        """Check every citation in a memo: Markdown text, or the `Path` of a Markdown file or a notebook."""
+        return await citing.verify(self._mirror, memo)
 
-    verify = citing.verify
-    open = citing.open_locator
+    @on_loop
+    async def open(self, locator: str, *, context_chars: int = DEFAULT_CONTEXT) -> Excerpt:
+        """Show the source of a locator, a Markdown citation or a result, with the text on each side."""
+        locator = getattr(locator, "locator", locator)
+        if not isinstance(locator, str):
+            raise InputError(f"A locator is text, not {type(locator).__name__}. Pass a result's .locator.")
+        return await citing.ServerSources(self._mirror).open(locator, context_chars)
 
-    @property
-    def server(self) -> str:
-        """The server's name: "local", "demo", a URL or a command."""
-        return self.connection.endpoint.name
+    @on_loop
+    async def gather(
+        self, ticker: str, *, source: str | None = None, force: bool = False, wait: bool = True
+    ) -> GatherRun:
+        """Fetch a ticker's new documents and publish them as one version. Check the result's `.ok`.
 
-    @property
-    def in_process(self) -> bool:
-        return isinstance(self.connection.endpoint, InProcess)
+        Args:
+            ticker: The company.
+            source: Only this source of the manifest.
+            force: Fetch again what is already held. It needs `source`.
+            wait: Wait for the run. Otherwise follow it with `client.status(run.call_id)`.
+        """
+        return await gathering.gather(self._caller, ticker, source, force, wait)
+
+    @on_loop
+    async def status(self, call_id: str | None = None) -> GatherRun:
+        """The server's latest gather, or the recent one with this `call_id`."""
+        return await gathering.status(self._caller, call_id)
+
+    @on_loop
+    async def coverage(self, ticker: str) -> Coverage:
+        """Which sources have landed for a ticker, which are missing or failed, and why."""
+        return await gathering.coverage(self._caller, ticker)
+
+    @on_loop
+    async def evaluate(
+        self,
+        kind: str,
+        artifact: review.Artifact,
+        *,
+        evidence: Iterable[Any] | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Evaluation:
+        """Have Jev review an artifact. It costs money, needs `allow_paid` and is sent once. Check `.passed`.
+
+        Args:
+            kind: A review skill, such as "jev-claims" or "jev-rating".
+            artifact: A memo's text or `Path`, or a structure.
+            evidence: Records in the skill's schema, or citations. By default the memo's, which must verify.
+            metadata: The inputs that the skill asks for.
+        """
+        return await review.evaluate(self._mirror, kind, artifact, evidence, metadata)
+
+    @on_loop
+    async def evidence_records(self, memo: str | os.PathLike[str]) -> Records:
+        """Jev's evidence records, from a memo's verified citations. The others are in `.left_out`."""
+        return await review.evidence_records(self._mirror, memo)
+
+    @on_loop
+    async def jev_usage(self, *, limit: int | None = None) -> PaidCalls:
+        """The server's paid Jev calls, newest first, with token totals over all of them."""
+        return await review.jev_usage(self._caller, limit)
 
     @on_loop
     async def tools(self) -> dict[str, mcp_types.Tool]:
         """The server's tools by name, each with its description and input schema."""
-        return await self.connection.tools()
+        return await self._caller.connection.tools()
 
     @on_loop
     async def call(self, tool: str, arguments: Mapping[str, Any] | None = None) -> Any:
         """Call any tool, and return its reply: a dict for a JSON object, else the list or text that came."""
-        try:
-            values = to_jsonable_python(dict(arguments or {}))
-        except (PydanticSerializationError, TypeError, ValueError) as error:
-            raise InputError(f"The arguments for {tool} must be a dict of JSON values: {error}") from None
-        self._refuse_unless_paid_for(tool, values)
-        return reply_value(await self.connection.call(tool, values))
+        return await self._caller.call(tool, arguments)
 
-    @on_loop
-    async def ask(self, model: type[wire.R], tool: str, /, **arguments: Any) -> wire.R:
-        """How helpers call a tool. None is left out, and an unavailable thing raises NotFoundError."""
-        self._refuse_unless_paid_for(tool, arguments)
-        given = {name: value for name, value in arguments.items() if value is not None}
-        return wire.parse(model, tool, reply_text(await self.connection.call(tool, given)))
-
-    async def pages(
-        self, model: type[wire.PageT], tool: str, pin: str, /, **arguments: Any
-    ) -> AsyncIterator[wire.PageT]:
-        """Follow every cursor. `pin` names the argument, and the reply's field, that holds the version."""
-        seen: set[str] = set()
-        while True:
-            page = await self.ask(model, tool, **arguments)
-            version = getattr(page, pin)
-            if arguments.get(pin) not in (None, version):
-                raise ServerError(
-                    f"{tool} answered for version {version} when asked for {arguments[pin]}. "
-                    "Nothing from that reply was used. Try again, then tell the server's operator."
-                )
-            yield page
-            if not page.next_cursor:
-                return
-            if page.next_cursor in seen:
-                raise endless(tool)
-            seen.add(page.next_cursor)
-            arguments.update({pin: version, "cursor": page.next_cursor})
-
-    gather = gathering.gather
-    status = gathering.status
-    coverage = gathering.coverage
-    evaluate = review.evaluate
-    evidence_records = review.evidence_records
-    jev_usage = review.jev_usage
-
-    def _refuse_unless_paid_for(self, tool: str, arguments: Mapping[str, Any]) -> None:
-        tool = tool_reached(tool, arguments)
-        costs_money = tool == "jev_evaluate" or (tool == "gather" and not self.in_process)
-        if costs_money and not self.options.allow_paid:
-            raise NotAllowedError(
-                f"{tool} can cost money, so it was not sent. "
-                "To allow it, connect with allow_paid=True, or pass --allow-paid."
-            )
+    @property
+    def closed(self) -> bool:
+        """Whether `close` was called."""
+        return self._caller.closed
 
     @on_loop
     async def close(self) -> None:
-        await self.evidence.close()
-        await self.connection.close()
-        await self.tasks.close()
-        self._cleanup.close()
+        """End the connection. The client's snapshots can then fetch nothing more."""
+        await self._mirror.close()
+        await self._caller.close()
+        await self._board.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -142,7 +141,17 @@ class Client:
         await self.close()
 
     def __repr__(self) -> str:
-        return f"<kit.Client {self.server}{', offline' if self.options.offline else ''}>"
+        return f"<kit.Client {self.server}{', offline' if self._options.offline else ''}>"
+
+
+@on_loop
+async def connected(options: Options) -> Client:
+    caller = await Caller.connected(options, call_upstream)
+    try:
+        return Client(await asyncio.to_thread(Mirror, caller))
+    except BaseException:
+        await caller.close()
+        raise
 
 
 class Connecting(Coroutine[Any, Any, Client]):
@@ -190,6 +199,4 @@ def connect(
         offline: Serve what was downloaded from `target`, with no network call.
         allow_paid: Allow the calls that can cost money.
     """
-    return Connecting(
-        Client.connected(Options(frozen(target), token_env, frozen(tasks), lock, offline, allow_paid))
-    )
+    return Connecting(connected(Options(frozen(target), token_env, frozen(tasks), lock, offline, allow_paid)))

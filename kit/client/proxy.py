@@ -2,27 +2,24 @@
 
 import asyncio
 import atexit
-import os
 import re
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
 from kit import settings
-from kit.client.shared import SharedClients
+from kit.client.transport.caller import Caller
 from kit.client.transport.loop import gather, on_loop
 from kit.client.transport.options import Options
+from kit.client.transport.pool import Pool
 from kit.errors import InputError, KitError, NotFoundError, ServerTimeoutError, nearest
 
-if TYPE_CHECKING:
-    from kit.client.client import Client
-
 MOST_FOUND = 20
-_pools: dict[str, SharedClients] = defaultdict(SharedClients)
+_pools: dict[str, Pool[Caller]] = defaultdict(lambda: Pool(Caller.connected))
 
 
 @atexit.register
@@ -47,7 +44,7 @@ def _configured(allow_paid: bool) -> dict[str, Options]:
     """The file is the user's own and never the project's, since a server can be a command to run."""
     from kit.documents import decode_text
 
-    path = Path(os.environ.get("KIT_MCP_SERVERS") or settings.home() / "mcp.json").expanduser()
+    path = Path(settings.text("KIT_MCP_SERVERS") or settings.home() / "mcp.json").expanduser()
     remedy = 'Write {"mcpServers": {"NAME": {"url": "...", "token_env": "..."}}}, or give command and args.'
     try:
         servers = _Configuration.model_validate_json(decode_text(path.read_bytes())).servers
@@ -68,15 +65,16 @@ def _configured(allow_paid: bool) -> dict[str, Options]:
 
 
 @asynccontextmanager
-async def _reaching(name: str, options: Options, *, fresh: bool = False) -> AsyncIterator["Client"]:
-    from kit.client.client import Client
-
+async def _reaching(name: str, options: Options, *, fresh: bool = False) -> AsyncIterator[Caller]:
     seconds = settings.whole_number("HYPA_LETTA_MCP_PROXY_TIMEOUT_MS", 10_000) / 1000
     try:
         async with asyncio.timeout(seconds):
             if fresh:
-                async with await Client.connected(options) as client:
-                    yield client
+                caller = await Caller.connected(options)
+                try:
+                    yield caller
+                finally:
+                    await caller.close()
             else:
                 # A pool for each server, so that one that hangs while connecting holds up no other.
                 yield await _pools[name].get(options)
@@ -117,10 +115,10 @@ async def call_upstream(
         return {"servers": await gather(*(_check(*item) for item in servers.items()))}
     if server is None or action == "search":
         return await _search(servers, query or "")
-    async with _reaching(server, servers[server]) as client:
+    async with _reaching(server, servers[server]) as caller:
         if action == "invoke":
-            return {"server": server, "tool": tool, "result": await client.call(tool or "", arguments)}
-        tools = await client.tools()
+            return {"server": server, "tool": tool, "result": await caller.call(tool or "", arguments)}
+        tools = await caller.connection.tools()
     if action == "list":
         return {
             "server": server,
@@ -143,8 +141,8 @@ def _gist(description: str | None) -> str:
 async def _check(name: str, options: Options) -> dict[str, Any]:
     """A connection of its own, since one that is kept open says nothing of the token now."""
     try:
-        async with _reaching(name, options, fresh=True) as client:
-            return {"server": name, "ok": True, "tools": len(await client.tools())}
+        async with _reaching(name, options, fresh=True) as caller:
+            return {"server": name, "ok": True, "tools": len(await caller.connection.tools())}
     except KitError as error:
         return {"server": name, "ok": False, "kind": type(error).__name__, "reason": str(error)}
 
@@ -156,8 +154,8 @@ async def _search(servers: dict[str, Options], query: str) -> dict[str, Any]:
 
     async def look_in(server: str) -> None:
         try:
-            async with _reaching(server, servers[server]) as client:
-                tools = await client.tools()
+            async with _reaching(server, servers[server]) as caller:
+                tools = await caller.connection.tools()
         except KitError as error:
             skipped.append({"server": server, "reason": str(error)})
             return

@@ -17,9 +17,9 @@ from typing import Any
 
 from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
-import kit
 from kit.client.transport.loop import run_sync
 from kit.errors import InputError
+from kit.version import __version__
 
 _HELP_SECTIONS = {
     "Get evidence": "demo add gather status coverage download pin",
@@ -40,7 +40,7 @@ def application(only: str | None = None) -> App:
     app = App(
         name="kit",
         help="Pin, search and cite company evidence. Start with `kit demo`.",
-        version=kit.__version__,
+        version=__version__,
         # `kit ls ACME --version V` must reach the verb, so the release number has a flag of its own.
         version_flags=["-V"],
         default_parameter=Parameter(negative=()),

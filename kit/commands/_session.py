@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from kit.client.client import Client
     from kit.client.evidence.snapshot import Snapshot
 
+InSnapshot = Annotated[str | None, Parameter(alias="--prefix")]
+"""The type of `path`: a file or a folder of a snapshot."""
 FreeText = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 

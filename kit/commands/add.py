@@ -1,4 +1,4 @@
-from kit.commands._session import DEFAULTS, VerbSession
+from kit.commands._session import DEFAULTS, InSnapshot, VerbSession
 from kit.display import Result
 
 
@@ -6,7 +6,7 @@ async def add(
     ticker: str,
     /,
     *paths: str,
-    prefix: str | None = None,
+    path: InSnapshot = None,
     replace: bool = False,
     session: VerbSession = DEFAULTS,
 ) -> Result:
@@ -17,8 +17,8 @@ async def add(
     Args:
         ticker: The company.
         paths: Files, and folders whose files keep their paths within them. Hidden files are skipped.
-        prefix: A folder in the snapshot to put them in.
+        path: A folder in the snapshot to put them in.
         replace: Allow different bytes at a path that already exists.
     """
     client = await session.client()
-    return await client.evidence.add(ticker, *paths, prefix=prefix, replace=replace)
+    return await client.evidence.add(ticker, *paths, path=path, replace=replace)

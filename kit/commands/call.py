@@ -24,9 +24,9 @@ async def call(tool: str, arguments: str = "", /, *, session: VerbSession = DEFA
         raise InputError('The arguments must be a JSON object, like {"ticker": "ACME"}.')
     client = await session.client()
     reply = await client.call(tool, values)
-    if tool == "gather" and client.in_process and "call_id" in reply:
+    if tool == "gather" and client._caller.in_process and "call_id" in reply:
         from kit.client.gather.helpers import follow
 
         # The run lives in this process, and would end with the command.
-        await follow(client, reply["call_id"], reply["ticker"])
+        await follow(client._caller, reply["call_id"], reply["ticker"])
     return reply

@@ -22,7 +22,7 @@ async def changes(
         to_version: The later version. By default the current one.
     """
     client = await session.client()
-    from_version = from_version or client.evidence.lock.version(clean_ticker(ticker))
+    from_version = from_version or client._mirror.lock.version(clean_ticker(ticker))
     if from_version is None:
         snapshot = await client.evidence.snapshot(ticker)
         earlier = [

@@ -1,4 +1,4 @@
-from kit.commands._session import DEFAULTS, FreeText, VerbSession
+from kit.commands._session import DEFAULTS, FreeText, InSnapshot, VerbSession
 from kit.display import Result
 
 
@@ -7,7 +7,7 @@ async def cite(
     /,
     *quote: FreeText,
     version: str | None = None,
-    path: str | None = None,
+    path: InSnapshot = None,
     form: str | None = None,
     year: int | None = None,
     occurrence: int | None = None,

@@ -1,8 +1,6 @@
-from typing import Annotated, Any
+from typing import Any
 
-from cyclopts import Parameter
-
-from kit.commands._session import DEFAULTS, VerbSession
+from kit.commands._session import DEFAULTS, InSnapshot, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -17,7 +15,7 @@ async def facts(
     unit: str | None = None,
     dimension: list[str] | None = None,
     version: str | None = None,
-    path: Annotated[str | None, Parameter(alias="--prefix")] = None,
+    path: InSnapshot = None,
     form: str | None = None,
     year: int | None = None,
     session: VerbSession = DEFAULTS,
@@ -40,6 +38,6 @@ async def facts(
     """
     if series and not concept:
         raise InputError(f"A series needs a concept, as in `kit facts {ticker} Revenues --series`.")
-    found = await (await session.snapshot(ticker, version)).facts(concept, prefix=path, form=form, year=year)
+    found = await (await session.snapshot(ticker, version)).facts(concept, path=path, form=form, year=year)
     choices: dict[str, Any] = {"period": period, "unit": unit, "dimensions": dimension}
     return found.series(concept, **choices) if series and concept else found.where(concept, **choices)

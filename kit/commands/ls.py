@@ -3,7 +3,7 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from kit.commands._session import DEFAULTS, VerbSession
+from kit.commands._session import DEFAULTS, InSnapshot, VerbSession
 from kit.display import Result, Rows, count
 from kit.store.names import clean_ticker
 from kit.store.storage import overlapped
@@ -36,7 +36,7 @@ async def ls(
     /,
     *,
     version: str | None = None,
-    prefix: str | None = None,
+    path: InSnapshot = None,
     history: bool = False,
     session: VerbSession = DEFAULTS,
 ) -> Result:
@@ -47,17 +47,17 @@ async def ls(
     Args:
         ticker: The company. Leave it out to list them all.
         version: An older version.
-        prefix: Only this file or folder.
+        path: Only this file or folder.
         history: List the stored versions instead, oldest first.
     """
     client = await session.client()
     if ticker and not history:
         snapshot = await session.snapshot(ticker, version)
-        return snapshot.under(prefix) if prefix else snapshot
+        return snapshot.under(path) if path else snapshot
     if ticker:
         # This refuses an unknown ticker, and gets a server's current version if the store has none.
         await client.evidence.versions(ticker)
-    store, catalog = client.store, client.catalog
+    store, catalog = client.store, client._mirror.catalog
     tickers = [clean_ticker(ticker)] if ticker else await store.run(catalog.tickers)
     each = overlapped(partial(_holdings, catalog, history), tickers, remote=store.storage.remote)
     return await store.run(Holdings, chain.from_iterable(each))

@@ -1,9 +1,5 @@
-from typing import Annotated
-
-from cyclopts import Parameter
-
 from kit.analysis.retrieval import DEFAULT_LIMIT
-from kit.commands._session import DEFAULTS, FreeText, VerbSession
+from kit.commands._session import DEFAULTS, FreeText, InSnapshot, VerbSession
 from kit.display import Result
 
 
@@ -12,7 +8,7 @@ async def retrieve(
     /,
     *question: FreeText,
     version: str | None = None,
-    path: Annotated[str | None, Parameter(alias="--prefix")] = None,
+    path: InSnapshot = None,
     form: str | None = None,
     year: int | None = None,
     limit: int = DEFAULT_LIMIT,

@@ -1,8 +1,6 @@
-from typing import Annotated, Any
+from typing import Any
 
-from cyclopts import Parameter
-
-from kit.commands._session import DEFAULTS, FreeText, VerbSession
+from kit.commands._session import DEFAULTS, FreeText, InSnapshot, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -12,7 +10,7 @@ async def search(
     /,
     *phrase: FreeText,
     version: str | None = None,
-    path: Annotated[str | None, Parameter(alias="--prefix")] = None,
+    path: InSnapshot = None,
     form: str | None = None,
     year: int | None = None,
     limit: int | None = None,
@@ -36,7 +34,7 @@ async def search(
     if not (words := " ".join(phrase).strip()):
         raise InputError(f'There is no phrase to find. Write one like `kit search {ticker} "net sales"`.')
     options: dict[str, Any] = {
-        "prefix": path,
+        "path": path,
         "form": form,
         "year": year,
         "limit": limit,

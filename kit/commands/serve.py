@@ -52,6 +52,7 @@ def serve(
         database: A postgresql:// URL for the task board and gather runs. By default KIT_DATABASE.
         quiet: Write no request log.
     """
+    from kit.client.proxy import call_upstream
     from kit.client.transport.endpoints import open_workspace
 
     if "ipykernel" in sys.modules and "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
@@ -76,12 +77,13 @@ def serve(
             session.server or "local",
             session.options(inherit=False),
             cleanup,
+            call_upstream,
             project_root=project_root,
             agent=agent,
             bucket=store,
             database=database,
         )
-        if database or (http and os.environ.get("KIT_DATABASE")):
+        if database or (http and settings.text("KIT_DATABASE")):
             from kit.server.http.health import check_database
 
             check_database(workspace)
@@ -122,13 +124,13 @@ def _serve_http(
 
     if no_auth:
         token, value = None, ""
-    elif variable or os.environ.get("KIT_TOKEN", "").strip():
+    elif variable or settings.text("KIT_TOKEN"):
         variable = variable or "KIT_TOKEN"
         token, value = named_token(variable).value, f"<the value of {variable} here>"
     else:
         file = settings.home() / TOKEN_FILE
         token, value = kept_token(file), f'"$(cat {shlex.quote(str(file))})"'
-    read_token = checked_token(os.environ.get("KIT_READ_TOKEN", ""), "KIT_READ_TOKEN") or None
+    read_token = checked_token(settings.text("KIT_READ_TOKEN"), "KIT_READ_TOKEN") or None
     listener = Listener(workspace, Access(token, host, public_url, read_token), port, log)
     # uvicorn raises the signal again once it has stopped, which would skip the clean-up.
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -139,7 +141,7 @@ def _serve_http(
         lines.append(f"  export KIT_TOKEN={value}")
     if not is_loopback(host) and not public_url:
         lines.append("The kit sends a token to another machine only over HTTPS. See --public-url.")
-    if workspace.store.storage.remote and not (workspace.database or os.environ.get("KIT_DATABASE")):
+    if workspace.store.storage.remote and not (workspace.database or settings.text("KIT_DATABASE")):
         lines.append("The task board is in this replica's own file. To share it, pass --database.")
     print("\n".join(lines), file=sys.stderr, flush=True)
     # An ordinary exit waits for every thread, and one that is stuck on a silent bucket would hold it up.

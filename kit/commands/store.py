@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
@@ -62,8 +61,8 @@ def _open(session: VerbSession, *, to_remove: bool = True) -> tuple[Store, str |
     from kit.store.store import Store
 
     target = session.options().target
-    bucket = os.environ.get("KIT_STORE", "").strip()
-    if bucket and (target or os.environ.get("KIT_URL", "").strip() or "local") == "local":
+    bucket = settings.text("KIT_STORE")
+    if bucket and (target or settings.text("KIT_URL") or "local") == "local":
         from kit.client.transport.endpoints import team_or_own_store
         from kit.store.bucket.storage import NO_REMOVAL
 
@@ -77,7 +76,7 @@ def _open(session: VerbSession, *, to_remove: bool = True) -> tuple[Store, str |
 
     options = session.options()
     client = run_sync(shared.get(options if options.target == "demo" else replace(options, offline=True)))
-    return client.store, client.catalog.origin
+    return client.store, client._mirror.catalog.origin
 
 
 @store.default

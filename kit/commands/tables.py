@@ -1,8 +1,4 @@
-from typing import Annotated
-
-from cyclopts import Parameter
-
-from kit.commands._session import DEFAULTS, FreeText, VerbSession
+from kit.commands._session import DEFAULTS, FreeText, InSnapshot, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -14,7 +10,7 @@ async def tables(
     number: int | None = None,
     csv: bool = False,
     version: str | None = None,
-    path: Annotated[str | None, Parameter(alias="--prefix")] = None,
+    path: InSnapshot = None,
     form: str | None = None,
     year: int | None = None,
     decimal: str | None = None,
@@ -36,7 +32,7 @@ async def tables(
         decimal: The decimal mark, "." or ",", of CSV files that leave it unclear.
     """
     snapshot = await session.snapshot(ticker, version)
-    found = await snapshot.tables(" ".join(words), prefix=path, form=form, year=year, decimal=decimal)
+    found = await snapshot.tables(" ".join(words), path=path, form=form, year=year, decimal=decimal)
     if number is None and not csv:
         return found
     if number is None and len(found) > 1:

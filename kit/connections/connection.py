@@ -13,7 +13,6 @@ from typing import Any, Self
 
 import httpx
 
-import kit
 from kit.connections.keywords import checks_keywords
 from kit.connections.rules import Destination, check_header, check_request_headers, origin_of
 from kit.connections.secrets import Secret, redact_bytes, spellings
@@ -21,6 +20,7 @@ from kit.display import byte_size
 from kit.errors import InputError, NotAllowedError, ServerError, ServerTimeoutError, UnreachableError
 from kit.net.secrets import redact
 from kit.net.transport import is_loopback
+from kit.version import __version__
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 REQUEST_OPTIONS = ("params", "headers", "json", "content")
@@ -28,7 +28,7 @@ REDIRECTS = (301, 302, 303, 307, 308)
 MAX_BYTES = 32_000_000
 TIMEOUT_SECONDS = 60.0
 # gzip alone: its worst expansion of one network read is bounded, and that of brotli and zstd is not.
-_BASE_HEADERS = {"User-Agent": f"evidence-kit/{kit.__version__}", "Accept": "*/*", "Accept-Encoding": "gzip"}
+_BASE_HEADERS = {"User-Agent": f"evidence-kit/{__version__}", "Accept": "*/*", "Accept-Encoding": "gzip"}
 
 
 @dataclass(frozen=True, eq=False)

@@ -88,9 +88,9 @@ async def _from_client(parameter: str, ticker: str | None) -> list[str]:
     if parameter == "tool":
         return list(await client.tools())
     if parameter in ("ticker", "tickers", "evidence"):
-        return await client.store.run(client.catalog.tickers)
+        return await client.store.run(client._mirror.catalog.tickers)
     if ticker is None:
         return []
     if parameter in _PATHS:
-        return (await client.store.run(client.catalog.inventory, ticker)).paths
-    return await client.store.run(client.catalog.versions, ticker)
+        return (await client.store.run(client._mirror.catalog.inventory, ticker)).paths
+    return await client.store.run(client._mirror.catalog.versions, ticker)

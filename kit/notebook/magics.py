@@ -1,10 +1,11 @@
 """The magics. Each parses its line, runs a verb and returns the result."""
 
-import os
 from typing import Any
 
 from IPython.core.magic import Magics, cell_magic, line_magic, magics_class, needs_local_scope, no_var_expand
 from traitlets import Int, observe
+
+from kit import settings
 
 VERBS = {
     "kit": "",
@@ -29,7 +30,7 @@ class KitMagics(Magics):
     @observe("display_rows", "memory_mb")
     def _export(self, change: dict[str, Any]) -> None:
         """The layers below know only the environment."""
-        os.environ[f"KIT_{change['name'].upper()}"] = str(change["new"])
+        settings.change(f"KIT_{change['name'].upper()}", change["new"])
 
     def _run(self, magic: str, line: str, *tail: str, local_ns: dict[str, Any] | None = None) -> Any:
         """Run the magic's verb on the line's words and then `tail`, which is passed as it is."""

@@ -15,11 +15,11 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from pydantic_core import to_json
 
-import kit
 from kit.errors import BY_NAME, InputError, KitError, NotAllowedError, NotFoundError, nearest
 from kit.server import tools
 from kit.server.tool import ServerTool
 from kit.server.workspace import Call, Workspace
+from kit.version import __version__
 from kit.wire import SERVER_NAME
 
 logger = logging.getLogger(__name__)
@@ -109,7 +109,7 @@ def build_server(
 
     server: Server[Any] = Server(
         SERVER_NAME,
-        version=kit.__version__,
+        version=__version__,
         instructions=INSTRUCTIONS,
         get_tool_input_schema=lambda name: tool.listing.input_schema if (tool := find(name)) else None,
         on_list_tools=list_tools,

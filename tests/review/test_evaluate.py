@@ -82,7 +82,7 @@ async def test_each_gate_stops_the_request(paid, provider, monkeypatch):
         assert (await rate(offline)).status == "offline"
     monkeypatch.delenv("TYPESAFE_API_KEY")
     assert (await rate(paid)).status == "no_key"
-    paid.connection.endpoint.workspace.allow_paid = False
+    paid._caller.workspace.allow_paid = False
     assert (await rate(paid)).status == "not_allowed"
     assert provider.requests == []
 

@@ -35,7 +35,7 @@ def gather_elsewhere(ticker):
 
 
 async def test_the_tools_have_the_specs_parameters(client):
-    tools = await client.connection.tools()
+    tools = await client._caller.connection.tools()
     shapes = {
         name: (list(schema["properties"]), schema.get("required", []))
         for name in ("gather", "status", "get_coverage")
@@ -113,7 +113,9 @@ async def test_a_stopped_run_is_interrupted_and_is_resumed(client, edgar, stop):
     else:
         assert runner.wait(30) != 0
     assert (await client.status()).state == "interrupted"
-    assert "interrupted" in str(await client.coverage("BRK.B")) and not client.catalog.current("BRK.B")
+    assert "interrupted" in str(await client.coverage("BRK.B")) and not client._mirror.catalog.current(
+        "BRK.B"
+    )
     release.set()
     assert (await client.gather("BRK.B"))[0].added == 2 and len(edgar.asked(quick)) == 1
 

@@ -2,12 +2,13 @@ import asyncio
 from contextlib import closing
 
 import httpx
+import mcp
 import pytest
 from mcp.client.sse import sse_client
 
 import kit
 from kit.client.tasks.helpers import WaitTimeoutError
-from kit.errors import ConflictError, NotAllowedError, NotFoundError, ServerError, UnreachableError
+from kit.errors import ConflictError, NotAllowedError, NotFoundError, ServerError
 from kit.server.workspace import Workspace
 from kit.store.store import Store
 from tests.client.transport.serving import serving
@@ -103,16 +104,16 @@ async def test_a_claimed_copy_speaks_for_its_own_attempt(client, clock):
 
 
 async def test_lost_replies_duplicate_nothing_and_strand_nothing(client, clock, monkeypatch):
-    call, lose = client.connection.call, {"heocode_handoff", "heocode_claim", "heocode_submit"}
+    call, lose = mcp.ClientSession.call_tool, {"heocode_handoff", "heocode_claim", "heocode_submit"}
 
-    async def lossy(tool, arguments):
-        reply = await call(tool, arguments)
+    async def lossy(session, tool, *arguments, **options):
+        reply = await call(session, tool, *arguments, **options)
         if tool in lose:
             lose.remove(tool)
-            raise UnreachableError("The reply was lost.")
+            raise TimeoutError
         return reply
 
-    monkeypatch.setattr(client.connection, "call", lossy)
+    monkeypatch.setattr(mcp.ClientSession, "call_tool", lossy)
     await client.tasks.handoff("Once")
     assert await client.tasks.claim("w", lease_seconds=60) is None
     for _ in range(2):

@@ -213,7 +213,7 @@ async def test_the_cache_is_bounded_and_can_go_or_rot_at_any_time(bucket, tmp_pa
             await asyncio.sleep(0.005)
         assert [(len(found), list(found.skipped)) for found in await searches] == [(30, [])] * 3
         sound = await snapshot.read("7.txt")
-        client.store.blobs.path(snapshot.inventory.file("7.txt")).write_bytes(b"?" * len(sound))
+        client.store.blobs.path(snapshot._inventory.file("7.txt")).write_bytes(b"?" * len(sound))
         assert await snapshot.read("7.txt") == sound
 
 

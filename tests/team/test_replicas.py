@@ -100,7 +100,7 @@ async def test_killing_a_replica_under_load_loses_no_task_or_snapshot(pair, buck
         assert (len(matches), list(matches.skipped)) == (len(FILES), [])
         await snapshot.download(folder)
         assert {path: (folder / "ACME" / path).read_text() for path in FILES} == FILES
-        published[snapshot.version] = set(snapshot.inventory.paths)
+        published[snapshot.version] = set(snapshot._inventory.paths)
 
     async def work(number):
         for share in range(number, TASKS, CLIENTS):

@@ -7,20 +7,17 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from kit.client.download.fetch import connections
 from kit.client.download.hosts import Hosts
 from kit.client.download.landing import SMALL_BYTES, land
-from kit.client.download.links import SignedLinks
+from kit.client.download.links import SignedLinks, transfers_at_once
 from kit.client.download.sinks import Memory, Partial
 from kit.client.download.transfer import Transfer
+from kit.client.transport.caller import Caller
 from kit.client.transport.endpoints import Command
 from kit.store.file import File
-
-if TYPE_CHECKING:
-    from kit.client.client import Client
+from kit.store.store import Store
 
 PARTIAL_FILES = 24
 READS_AT_ONCE = 32
@@ -30,15 +27,17 @@ VERSIONS_WITH_LINKS = 16
 class Engine:
     """Use it only on the background loop."""
 
-    def __init__(self, client: Client) -> None:
-        self.client = self.caller = client
-        self.hosts = Hosts(connections())
-        self.links = lru_cache(VERSIONS_WITH_LINKS)(partial(SignedLinks, client))
-        self.started_the_server = isinstance(client.connection.endpoint, Command)
+    def __init__(self, caller: Caller, store: Store) -> None:
+        self.caller = caller
+        self.connections = transfers_at_once()
+        self._blobs = store.blobs
+        self.hosts = Hosts(self.connections)
+        self.links = lru_cache(VERSIONS_WITH_LINKS)(partial(SignedLinks, caller))
+        self.started_the_server = isinstance(caller.connection.endpoint, Command)
         self.unreachable_until = 0.0
         self.read_slots = asyncio.Semaphore(READS_AT_ONCE)
         self._partial_slots = asyncio.Semaphore(PARTIAL_FILES)
-        self._in_hand: WeakValueDictionary[str, _Turn] = WeakValueDictionary()
+        self._under_way: WeakValueDictionary[str, _BlobLock] = WeakValueDictionary()
 
     async def bring(
         self,
@@ -53,26 +52,26 @@ class Engine:
 
         Returns a small file's bytes, or a large one's second copy if that could be made in `copy_to`.
         """
-        turn = self._in_hand.setdefault(file.sha256, _Turn())
-        async with turn:
-            if turn.brought:
+        lock = self._under_way.setdefault(file.sha256, _BlobLock())
+        async with lock:
+            if lock.brought:
                 return None
-            blobs = self.client.store.blobs
+            blobs = self._blobs
             name = partial(blobs.move_in, file.sha256)
             if file.size <= SMALL_BYTES:
                 memory = Memory(file)
                 await Transfer(self, links, file, memory, advance).run()
                 land(memory.data, scratch_dir, name, f"write {file.path} to the store")
-                turn.brought = True
+                lock.brought = True
                 return memory.data
             async with self._partial_slots:
                 with closing(Partial(file, blobs.scratch, scratch_dir, copy_to)) as sink:
                     advance(sum(len(piece) - len(sink.missing(piece)) for piece in sink.pieces))
                     await Transfer(self, links, file, sink, advance).run()
                     name(sink.finish())
-                    turn.brought = True
+                    lock.brought = True
                     return sink.take_copy()
 
 
-class _Turn(asyncio.Lock):
+class _BlobLock(asyncio.Lock):
     brought = False

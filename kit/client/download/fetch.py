@@ -2,66 +2,66 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from kit import settings
+from kit.client.transport.caller import Caller
 from kit.client.transport.loop import gather
 from kit.display import byte_size
 from kit.errors import NotAllowedError
 from kit.progress import progress_bar
 from kit.store.file import File
 from kit.store.inventory import Inventory
+from kit.store.store import Store
 
 if TYPE_CHECKING:
-    from kit.client.client import Client
+    from kit.client.download.engine import Engine
 
 UNASKED_BYTES = 500_000_000
-OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
-def connections() -> int:
-    """How many transfers run at once."""
-    return settings.whole_number("KIT_CONNECTIONS", 100)
+class Downloader:
+    """One server's files, on their way into `store`. The HTTP libraries load with the first transfer."""
 
+    def __init__(self, caller: Caller, store: Store, origin: str) -> None:
+        self.caller = caller
+        self.store = store
+        self.catalog = store.catalog(origin)
+        self._engine: Engine | None = None
 
-@contextmanager
-def fewer_collections() -> Iterator[None]:
-    """Transfers in flight keep setting off full garbage collections, which find little and cost much."""
-    usual = gc.get_threshold()
-    if raised := 0 < usual[0] < OBJECTS_BETWEEN_COLLECTIONS:
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        if raised:
-            gc.set_threshold(*usual)
+    @property
+    def engine(self) -> Engine:
+        if self._engine is None:
+            from kit.client.download.engine import Engine
 
+            self._engine = Engine(self.caller, self.store)
+        return self._engine
 
-async def fetch(client: Client, inventory: Inventory, files: Sequence[File], *, asked: bool = False) -> None:
-    """Make sure that the store has `files`. `asked` means that the user named them, whatever their size."""
-    if client.in_process:
-        return
-    blobs = client.store.blobs
-    missing = list({file.sha256: file for file in files if not blobs.has(file)}.values())
-    if not missing:
-        return
-    size = sum(file.size for file in missing)
-    if not asked and size > UNASKED_BYTES:
-        raise NotAllowedError(
-            f"This needs {byte_size(size)} of {inventory.ticker}'s files from the server. "
-            f"Narrow it with prefix=, or fetch them first with `kit download {inventory.ticker}`."
-        )
-    engine = client.evidence.engine
-    links = engine.links(inventory.ticker, inventory.version)
-    links.paths = inventory.paths
-    bar = progress_bar(f"Fetching {inventory.ticker}", total=size, unit="B")
-    with bar, blobs.writing() as scratch_dir, fewer_collections():
+    async def close(self) -> None:
+        if self._engine:
+            await self._engine.hosts.close()
 
-        async def bring(file: File) -> None:
-            if not blobs.has(file):
-                await engine.bring(links, file, scratch_dir, bar.update)
+    async def fetch(self, inventory: Inventory, files: Sequence[File], *, asked: bool = False) -> None:
+        """Bring what the store lacks of `files`. `asked`: the user named them, whatever their size."""
+        if self.caller.in_process:
+            return
+        blobs = self.store.blobs
+        missing = list({file.sha256: file for file in files if not blobs.has(file)}.values())
+        if not missing:
+            return
+        size = sum(file.size for file in missing)
+        if not asked and size > UNASKED_BYTES:
+            raise NotAllowedError(
+                f"This needs {byte_size(size)} of {inventory.ticker}'s files from the server. "
+                f"Narrow it with path=, or fetch them first with `kit download {inventory.ticker}`."
+            )
+        links = self.engine.links(inventory.ticker, inventory.version)
+        links.paths = inventory.paths
+        bar = progress_bar(f"Fetching {inventory.ticker}", total=size, unit="B")
+        with bar, blobs.writing() as scratch_dir:
 
-        await gather(*map(bring, missing), limit=connections())
+            async def bring(file: File) -> None:
+                if not blobs.has(file):
+                    await self.engine.bring(links, file, scratch_dir, bar.update)
+
+            await gather(*map(bring, missing), limit=self.engine.connections)

@@ -13,7 +13,6 @@ import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
-import kit
 from kit import settings
 from kit.errors import (
     KitError,
@@ -24,12 +23,13 @@ from kit.errors import (
     UnreachableError,
 )
 from kit.net.transport import certificates, retry_after
+from kit.version import __version__
 
 CONNECT_SECONDS = 10
 FIRST_PAUSE_SECONDS = 0.2
 LONGEST_PAUSE_SECONDS = 120
 MAX_REDIRECTS = 5
-_HEADERS = {"User-Agent": f"evidence-kit/{kit.__version__}", "Accept": "*/*", "Accept-Encoding": "identity"}
+_HEADERS = {"User-Agent": f"evidence-kit/{__version__}", "Accept": "*/*", "Accept-Encoding": "identity"}
 
 
 class LapsedError(ServerError):

@@ -6,16 +6,17 @@ import asyncio
 import errno
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from kit.client.download import report
-from kit.client.download.fetch import connections, fewer_collections
+from kit.client.download.fetch import Downloader
 from kit.client.download.folder import Names, TickerFolder, legal
 from kit.client.download.hosts import LapsedError, TransientError
+from kit.client.download.links import transfers_at_once
 from kit.client.download.placing import Placer
 from kit.client.download.report import DownloadedFile, DownloadReport
 from kit.client.transport.loop import gather
@@ -37,26 +38,46 @@ from kit.store.inventory import Inventory
 from kit.store.names import check_path
 from kit.wire.evidence import SnapshotPage
 
-if TYPE_CHECKING:
-    from kit.client.client import Client
-    from kit.client.evidence.snapshot import Snapshot
-
 TICKERS_AT_ONCE = 8
 HOPELESS_FAILURES = 20
 _HOPELESS = (AuthenticationError, RateLimitError, ServerTimeoutError, UnreachableError)
 
 
+class Chosen(Protocol):
+    @property
+    def inventory(self) -> Inventory: ...
+
+    @property
+    def remarks(self) -> Sequence[str]: ...
+
+
+class Choose(Protocol):
+    """Gives a ticker's version. `on_page` gets any pages that are listed, and only `record` writes."""
+
+    async def __call__(
+        self,
+        ticker: str,
+        version: str | None,
+        *,
+        record: bool,
+        on_page: Callable[[SnapshotPage, str | None], None] | None,
+    ) -> Chosen: ...
+
+
 class Download:
     def __init__(
         self,
-        client: Client,
+        downloader: Downloader,
+        choose: Choose,
         to: str | os.PathLike[str] | None,
         *,
         prefix: str | None,
         overwrite: bool,
         dry_run: bool,
     ) -> None:
-        self.client = client
+        self.downloader = downloader
+        self.choose = choose
+        self.in_process = downloader.caller.in_process
         self.to = None if to is None else Path(to)
         self.folder = None if self.to is None else self.to.expanduser().absolute()
         if self.folder and self.folder.exists() and not self.folder.is_dir():
@@ -66,23 +87,23 @@ class Download:
         self.dry_run = dry_run
         self.scratch_dir: Path | None = None
         self.outcomes: list[DownloadedFile] = []
-        self.slots = asyncio.Semaphore(connections())
+        self.slots = asyncio.Semaphore(transfers_at_once())
         self.hopeless: list[KitError] = []
         """The latest unbroken run of failures that every other file would meet too."""
         self.bar = progress_bar("Downloading", total=0, unit="B")
 
-    async def run(self, wanted: Mapping[str, Snapshot | str | None]) -> DownloadReport:
-        """`wanted` gives each ticker a snapshot, a version, or None for the pinned or current one."""
+    async def run(self, wanted: Mapping[str, Chosen | str | None]) -> DownloadReport:
+        """`wanted` gives each ticker its version, or None for the pinned or current one."""
         parts = [_Ticker(self, ticker) for ticker in wanted]
         began = time.monotonic()
-        with ExitStack() as held, self.bar, fewer_collections():
-            if not (self.dry_run or self.client.in_process):
-                self.scratch_dir = held.enter_context(self.client.store.blobs.writing())
+        with ExitStack() as held, self.bar:
+            if not (self.dry_run or self.in_process):
+                self.scratch_dir = held.enter_context(self.downloader.store.blobs.writing())
             await gather(*(part.run(wanted[part.ticker]) for part in parts), limit=TICKERS_AT_ONCE)
         if len(parts) == 1 and parts[0].error and not parts[0].seen:
             raise parts[0].error
         remarks = [remark for part in parts for remark in part.remarks]
-        if not self.client.in_process and self.client.evidence.engine.unreachable_until > began:
+        if not self.in_process and self.downloader.engine.unreachable_until > began:
             remarks.append(
                 "The download host could not be reached, so the slower evidence_read was used. "
                 "Check the proxy and certificate settings."
@@ -95,13 +116,13 @@ class Download:
             remarks=remarks,
         )
         if not result.ok:
-            raise result.as_error()
+            raise result._as_error()
         return result
 
-    def dooms_the_rest(self, error: KitError) -> bool:
+    def affects_every_file(self, error: KitError) -> bool:
         if isinstance(error, LapsedError | TransientError):
             # These can be one file's trouble, unless the host has served nothing at all.
-            return not self.client.evidence.engine.hosts.served
+            return not self.downloader.engine.hosts.served
         disk_is_full = getattr(error.__cause__, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         return disk_is_full or isinstance(error, _HOPELESS)
 
@@ -114,14 +135,13 @@ class _Ticker:
         self.remarks: Sequence[str] = ()
         self.error: KitError | None = None
         self.seen: set[str] = set()
-        self._client = download.client
         self._folder = TickerFolder(download.folder / legal(ticker)) if download.folder else None
         self._names = Names()
         self._places: set[str] = set()
         self._queue: asyncio.Queue[tuple[File, str] | None] = asyncio.Queue()
         self._held = ExitStack()
 
-    async def run(self, pin: Snapshot | str | None) -> None:
+    async def run(self, pin: Chosen | str | None) -> None:
         with self._held:
             if self._folder and self._folder.existed and not self.download.dry_run:
                 with suppress(StoreError):
@@ -138,7 +158,7 @@ class _Ticker:
         """Use it only once the version is known."""
         download = self.download
         return Placer(
-            self._client,
+            download.downloader,
             self.ticker,
             self.version,
             self._folder,
@@ -147,15 +167,13 @@ class _Ticker:
             download.dry_run,
         )
 
-    async def _list(self, pin: Snapshot | str | None) -> None:
+    async def _list(self, pin: Chosen | str | None) -> None:
         dry_run = self.download.dry_run
         try:
             if pin is None or isinstance(pin, str):
-                on_page = None if dry_run or self._client.in_process else self._on_page
-                pin = await self._client.evidence.choose(
-                    self.ticker, pin, record=not dry_run, on_page=on_page
-                )
-            self.version, self.remarks = pin.version, pin.remarks
+                on_page = None if dry_run or self.download.in_process else self._on_page
+                pin = await self.download.choose(self.ticker, pin, record=not dry_run, on_page=on_page)
+            self.version, self.remarks = pin.inventory.version, pin.remarks
             if self.download.scratch_dir:
                 self._placer.links.paths = pin.inventory.paths
             pin.inventory.under(self.download.prefix)
@@ -228,6 +246,6 @@ class _Ticker:
             self._note(file, report.KEPT, str(error), name)
         except KitError as error:
             self._note(file, report.FAILED, str(error))
-            if download.dooms_the_rest(error):
+            if download.affects_every_file(error):
                 download.hopeless.append(error)
         return advance(file.size)

@@ -8,15 +8,13 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
+from kit import settings
+from kit.client.transport.caller import Caller
 from kit.errors import InputError, KitError, NotFoundError, ServerError
 from kit.store.file import File
 from kit.wire.evidence import ListedFile, SnapshotPage
-
-if TYPE_CHECKING:
-    from kit.client.client import Client
 
 PAGE_SIZE = 200
 
@@ -30,6 +28,10 @@ class SignedLink:
     """Asks again for the page that this came on."""
 
 
+def transfers_at_once() -> int:
+    return settings.whole_number("KIT_CONNECTIONS", 100)
+
+
 def rewritten(ticker: str, version: str, path: str) -> ServerError:
     return ServerError(
         f"The server's list of {ticker} at {version} has changed at {path}, though a version must never "
@@ -38,25 +40,25 @@ def rewritten(ticker: str, version: str, path: str) -> ServerError:
     )
 
 
-def link_to(client: Client, file: ListedFile) -> str | None:
+def link_to(caller: Caller, file: ListedFile) -> str | None:
     """A link that starts with a slash is on the server's own host."""
-    return urljoin(client.server, file.url) if file.url and file.url.startswith("/") else file.url
+    return urljoin(caller.server, file.url) if file.url and file.url.startswith("/") else file.url
 
 
 class SignedLinks:
-    def __init__(self, client: Client, ticker: str, version: str) -> None:
+    def __init__(self, caller: Caller, ticker: str, version: str) -> None:
         self.ticker = ticker
         self.version = version
         self.paths: Sequence[str] = ()
         """The version's sorted paths, where known."""
-        self._client = client
+        self._caller = caller
         self._links: dict[str, SignedLink] = {}
         self._asking = asyncio.Lock()
         self._failure: tuple[float, KitError] | None = None
 
     def learn(self, page: SnapshotPage, cursor: str | None) -> None:
         for file in page.files:
-            self._links[file.path] = SignedLink(link_to(self._client, file), file.sha256, cursor)
+            self._links[file.path] = SignedLink(link_to(self._caller, file), file.sha256, cursor)
 
     async def get(self, file: File, *, lapsed: SignedLink | None = None) -> SignedLink:
         """The file's link, other than `lapsed`. One call to the server serves all who wait on that page."""
@@ -87,7 +89,7 @@ class SignedLinks:
             raise rewritten(self.ticker, self.version, file.path)
 
     async def _walk(self, file: File, cursor: str | None) -> bool:
-        async for page in self._client.pages(
+        async for page in self._caller.pages(
             SnapshotPage,
             "evidence_snapshot",
             "version",

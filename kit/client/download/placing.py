@@ -10,20 +10,18 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from kit.client.download import report
+from kit.client.download.fetch import Downloader
 from kit.client.download.folder import AtTarget, TickerFolder, examine, folded
 from kit.client.download.landing import SMALL_BYTES, land
+from kit.client.download.links import SignedLinks
 from kit.errors import ConflictError, InputError, IntegrityError, NotFoundError
 from kit.store import scratch
 from kit.store.file import File
 from kit.store.names import check_path
 from kit.store.storage import disk_errors, move
-
-if TYPE_CHECKING:
-    from kit.client.client import Client
-    from kit.client.download.links import SignedLinks
 
 T = TypeVar("T")
 
@@ -41,7 +39,7 @@ _WHY_REPLACED = {
 class Placer:
     """For one version of one ticker. `held` keeps its scratch folders until the download ends."""
 
-    client: Client
+    downloader: Downloader
     ticker: str
     version: str
     folder: TickerFolder | None
@@ -51,18 +49,18 @@ class Placer:
 
     @cached_property
     def links(self) -> SignedLinks:
-        return self.client.evidence.engine.links(self.ticker, self.version)
+        return self.downloader.engine.links(self.ticker, self.version)
 
     async def place(
-        self, file: File, name: str, store_desk: Path | None, advance: Callable[[int], None]
+        self, file: File, name: str, store_scratch: Path | None, advance: Callable[[int], None]
     ) -> tuple[str, str | None]:
         """Returns a status and its reason. Raises ConflictError where the user's own file is in the way."""
-        blobs = self.client.store.blobs
+        blobs = self.downloader.store.blobs
         target = self.folder.target(name) if self.folder else None
         stored, found = False, AtTarget.NOTHING
-        if self.client.in_process or blobs.has(file) or (self.folder and self.folder.existed):
+        if self.downloader.caller.in_process or blobs.has(file) or (self.folder and self.folder.existed):
             stored, found = await self._on_disk(file, partial(self._survey, file, target))
-        if not stored and found is not AtTarget.RIGHT and self.client.in_process:
+        if not stored and found is not AtTarget.RIGHT and self.downloader.caller.in_process:
             # There is nowhere to fetch it from, and this says whether it is absent or damaged.
             await asyncio.to_thread(blobs.verify, file)
         if self.dry_run:
@@ -73,13 +71,13 @@ class Placer:
             return report.PRESENT, None
 
         content = None
-        if not stored and store_desk:
-            content = await self.client.evidence.engine.bring(
-                self.links, file, store_desk, advance, copy_to=self._desk if target else None
+        if not stored and store_scratch:
+            content = await self.downloader.engine.bring(
+                self.links, file, store_scratch, advance, copy_to=self._scratch_dir if target else None
             )
         if not target:
             return report.PRESENT if stored else report.DOWNLOADED, None
-        found = await self._on_disk(file, partial(self._copy, file, content, self._desk, target))
+        found = await self._on_disk(file, partial(self._copy, file, content, self._scratch_dir, target))
         if found in _WHY_REPLACED:
             return report.REPLACED, _WHY_REPLACED[found]
         return report.COPIED if stored else report.DOWNLOADED, None
@@ -97,18 +95,18 @@ class Placer:
                     yield file
 
     @cached_property
-    def _desk(self) -> Path:
+    def _scratch_dir(self) -> Path:
         assert self.folder
         return self.held.enter_context(scratch.scratch_folder(self.folder.root))
 
     async def _on_disk(self, file: File, work: Callable[[], T]) -> T:
         """The hop to a thread would cost a small file more than the work does."""
-        quick = file.size <= SMALL_BYTES and not self.client.store.storage.remote
+        quick = file.size <= SMALL_BYTES and not self.downloader.store.storage.remote
         return work() if quick else await asyncio.to_thread(work)
 
     def _survey(self, file: File, target: Path | None) -> tuple[bool, AtTarget]:
         """Whether the store has the right bytes, and what is in the folder."""
-        blobs, stored = self.client.store.blobs, False
+        blobs, stored = self.downloader.store.blobs, False
         with suppress(IntegrityError, NotFoundError):
             blobs.verify(file)
             stored = True
@@ -126,7 +124,7 @@ class Placer:
     def _adopt(self, target: Path, file: File) -> None:
         """Put a right file from the folder into the store, so that an offline run has it too."""
         with disk_errors(f"read {target}"), target.open("rb") as source:
-            self.client.store.blobs.put(iter(partial(source.read, 1 << 20), b""), expected=file)
+            self.downloader.store.blobs.put(iter(partial(source.read, 1 << 20), b""), expected=file)
 
     def _copy(
         self, file: File, content: bytearray | Path | None, scratch_dir: Path, target: Path
@@ -142,7 +140,7 @@ class Placer:
                 raise ConflictError(_CHANGED)
             move(copy, target)
 
-        land(content or self.client.store.blobs.path(file), scratch_dir, put_in_place, f"write {target}")
+        land(content or self.downloader.store.blobs.path(file), scratch_dir, put_in_place, f"write {target}")
         return found
 
     def _examine(self, target: Path, file: File, stored: bool) -> AtTarget:
@@ -152,13 +150,13 @@ class Placer:
             target,
             file,
             lambda: {other.sha256 for other in self._other_versions.get(folded(file.path), ())},
-            lambda: self.client.store.blobs.path(file) if stored else None,
+            lambda: self.downloader.store.blobs.path(file) if stored else None,
         )
 
     @cached_property
     def _other_versions(self) -> dict[str, list[File]]:
         """The files of the ticker's other stored versions, by folded path."""
-        catalog = self.client.catalog
+        catalog = self.downloader.catalog
         distinct: dict[tuple[str, str], File] = {}
         for version in catalog.versions(self.ticker):
             if version != self.version and (other := catalog.find(self.ticker, version)):

@@ -67,7 +67,7 @@ class DownloadReport(Rows[DownloadedFile]):
     def exit_status(self) -> int:
         return 0 if self.ok else 1
 
-    def as_error(self) -> IncompleteError:
+    def _as_error(self) -> IncompleteError:
         shown = [f"\n  {row.ticker}/{row.path}".rstrip("/") + f": {row.reason}" for row in self.failures[:5]]
         more = len(self.failures) - len(shown)
         return IncompleteError(

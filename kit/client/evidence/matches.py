@@ -1,12 +1,13 @@
 """The result of a phrase search."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from typing import Any
 
 from pydantic import Field
 
+from kit.analysis.partial import PartialRows
 from kit.analysis.quoting.locator import Locator, markdown_link
-from kit.display import RichCell, Rows, count, highlight, skipped_notes
+from kit.display import RichCell, count, highlight
 from kit.wire import spelled
 from kit.wire.evidence import Hit, SearchPage, Skipped
 
@@ -19,10 +20,12 @@ class Match(Hit):
 
     @property
     def ticker(self) -> str:
+        """The company whose file has it."""
         return Locator.parse(self.locator).ticker
 
     @property
     def version(self) -> str:
+        """The version that was searched."""
         return Locator.parse(self.locator).version
 
     @property
@@ -30,7 +33,7 @@ class Match(Hit):
         """A citation that verifies. It quotes "112%" for a match of "12%" inside that figure."""
         return self.citation or markdown_link(self.text, self.locator)
 
-    def in_context(self) -> RichCell:
+    def _in_context(self) -> RichCell:
         at = self.context.find(self.text) if self.context_offset is None else self.context_offset
         if at < 0:
             return highlight(self.context, "", "")
@@ -45,8 +48,11 @@ class MatchPage(SearchPage):
     matches: list[Match] = spelled("matches", "results")  # type: ignore[assignment]
 
 
-class Matches(Rows[Match]):
+class Matches(PartialRows[Match]):
     """`complete` is False if any file was skipped, or the list was cut short (`truncated`)."""
+
+    _skipped_as = "Not searched"
+    _cut_short = "The search stopped early, so there may be more matches."
 
     columns = {
         "ticker": "str",
@@ -70,57 +76,28 @@ class Matches(Rows[Match]):
         server_side: bool = False,
         remarks: Sequence[str] = (),
     ) -> None:
-        super().__init__(matches)
+        super().__init__(matches, skipped=skipped, truncated=truncated, remarks=remarks)
         self.phrase = phrase
         self.versions = versions
-        self.skipped = list(skipped)
-        self.truncated = truncated
         self.server_side = server_side
-        self._remarks = remarks
-
-    @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        if len(parts) == 1:
-            return parts[0]
-        return cls(
-            (match for part in parts for match in part),
-            parts[0].phrase,
-            {ticker: version for part in parts for ticker, version in part.versions.items()},
-            skipped=[
-                Skipped(path=f"{ticker}/{file.path}", reason=file.reason)
-                for part in parts
-                for ticker in part.versions
-                for file in part.skipped
-            ],
-            truncated=any(part.truncated for part in parts),
-            server_side=parts[0].server_side,
-            remarks=[remark for part in parts for remark in part._remarks],
-        )
 
     @property
     def version(self) -> str | None:
         """The version searched. With several tickers, see `versions`."""
         return next(iter(self.versions.values())) if len(self.versions) == 1 else None
 
-    @property
-    def complete(self) -> bool:
-        return not (self.truncated or self.skipped)
-
     def to_json(self) -> Any:
         return {
             "version": self.version,
             "versions": self.versions,
             "matches": [{**self._record(match), "markdown": match.markdown} for match in self],
-            "skipped": [{"path": file.path, "reason": file.reason} for file in self.skipped],
-            "truncated": self.truncated,
-            "complete": self.complete,
+            **self._gaps_json(),
             "server_side": self.server_side,
         }
 
     def _title(self) -> str:
         searched = ", ".join(f"{ticker} at {version}" for ticker, version in self.versions.items())
-        title = f"{count(len(self), 'match', 'matches')} for “{self.phrase}” in {searched}"
-        return title if self.complete else f"{title} (incomplete)"
+        return self._marked(f"{count(len(self), 'match', 'matches')} for “{self.phrase}” in {searched}")
 
     def _cells(self, rows: Sequence[Match]) -> list[dict[str, object]]:
         several = len(self.versions) > 1
@@ -129,19 +106,34 @@ class Matches(Rows[Match]):
                 **({"ticker": match.ticker} if several else {}),
                 "path": match.path,
                 "at": f"page {match.page}" if match.page else _byte_range(match),
-                "match": match.in_context(),
+                "match": match._in_context(),
             }
             for match in rows
         ]
 
     def _notes(self, limit: int | None) -> list[str]:
-        unsearched = [f"Not searched: {file.path}. {file.reason}" for file in self.skipped]
-        notes = skipped_notes(unsearched, limit, "more file")
-        if self.truncated:
-            notes.append("The search stopped early, so there may be more matches.")
-        if self.server_side:
-            notes.append("The server's own matcher ran this search. It may miss a phrase that markup splits.")
-        return [*notes, *self._remarks, *super()._notes(limit)]
+        own_matcher = "The server's own matcher ran this search. It may miss a phrase that markup splits."
+        return [own_matcher, *super()._notes(limit)] if self.server_side else super()._notes(limit)
+
+
+def joined(parts: Sequence[Matches]) -> Matches:
+    """The searches of several tickers, as one."""
+    if len(parts) == 1:
+        return parts[0]
+    return Matches(
+        (match for part in parts for match in part),
+        parts[0].phrase,
+        {ticker: version for part in parts for ticker, version in part.versions.items()},
+        skipped=[
+            Skipped(path=f"{ticker}/{file.path}", reason=file.reason)
+            for part in parts
+            for ticker in part.versions
+            for file in part.skipped
+        ],
+        truncated=any(part.truncated for part in parts),
+        server_side=parts[0].server_side,
+        remarks=[remark for part in parts for remark in part.remarks],
+    )
 
 
 def _byte_range(match: Match) -> str:

@@ -1,26 +1,22 @@
 """Running one phrase search to its end, on the server or over fetched files."""
 
-from __future__ import annotations
-
 from collections.abc import AsyncIterator, Sequence
-from typing import TYPE_CHECKING
 
 from kit.analysis import search
 from kit.analysis.quoting.locator import Locator
 from kit.client.evidence.matches import Match, MatchPage
+from kit.client.transport.caller import Caller
 from kit.documents import Anchor, Phrase
 from kit.store.file import File
 from kit.store.inventory import Inventory
-
-if TYPE_CHECKING:
-    from kit.client.client import Client
+from kit.store.store import Store
 
 
 async def on_server(
-    client: Client, inventory: Inventory, phrase: str, prefixes: Sequence[str | None], context_chars: int
+    caller: Caller, inventory: Inventory, phrase: str, prefixes: Sequence[str | None], context_chars: int
 ) -> AsyncIterator[MatchPage]:
     for prefix in prefixes:
-        async for page in client.pages(
+        async for page in caller.pages(
             MatchPage,
             "evidence_search",
             "version",
@@ -32,7 +28,7 @@ async def on_server(
             context_chars=context_chars,
             max_scan_bytes=search.MAX_SCAN,
         ):
-            if not client.connection.is_kit_server:
+            if not caller.is_kit:
                 page.matches[:] = [_with_our_locator(inventory, match, phrase) for match in page.matches]
             yield page
 
@@ -45,13 +41,13 @@ def _with_our_locator(inventory: Inventory, match: Match, phrase: str) -> Match:
 
 
 async def in_store(
-    client: Client, inventory: Inventory, phrase: str, files: Sequence[File], context_chars: int
+    store: Store, inventory: Inventory, phrase: str, files: Sequence[File], context_chars: int
 ) -> AsyncIterator[MatchPage]:
     wanted = Phrase(phrase)
     position: search.Position | None = search.Position()
     while position is not None:
         found = await search.search_page(
-            client.store.texts, inventory, files, wanted, position, context_chars=context_chars
+            store.texts, inventory, files, wanted, position, context_chars=context_chars
         )
         position = found.resume
         yield MatchPage.model_validate({"version": inventory.version, **vars(found)})

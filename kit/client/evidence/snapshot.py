@@ -3,139 +3,98 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+import os
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
+from kit import analysis
 from kit.analysis import filings
-from kit.analysis.document import Document
+from kit.analysis.figures.names import Dimensions
+from kit.analysis.retrieval import DEFAULT_LIMIT
 from kit.analysis.search import DEFAULT_CONTEXT
-from kit.client import download as downloading
-from kit.client.download.fetch import fetch
-from kit.client.evidence import citing, comparing, figures, retrieving, searching
+from kit.client.download.report import DownloadReport
+from kit.client.evidence import searching
 from kit.client.evidence.matches import Match, Matches
+from kit.client.evidence.mirror import Mirror, Resolved
+from kit.client.evidence.results import Files
 from kit.client.transport.loop import on_loop
-from kit.display import Rows, byte_size, count
 from kit.errors import InputError
 from kit.store.file import File
-from kit.store.inventory import Inventory
 from kit.wire.evidence import Skipped
 
 if TYPE_CHECKING:
-    from kit.client.client import Client
+    from kit.analysis.retrieval.index import Index
 
-
-class Files(Rows[File]):
-    columns = {
-        "path": "str",
-        "size": "int64",
-        "form": "str",
-        "fiscal_year": "Int64",
-        "period_end": "datetime64[s]",
-        "filed": "datetime64[s]",
-        "sha256": "str",
-        "source_url": "str",
-    }
-
-    def __init__(self, inventory: Inventory, files: Sequence[File], remarks: Sequence[str]) -> None:
-        super().__init__(files)
-        self.ticker = inventory.ticker
-        self.version = inventory.version
-        self.remarks = remarks
-
-    def to_json(self) -> Any:
-        return {"ticker": self.ticker, "version": self.version, "files": [file.to_json() for file in self]}
-
-    def _title(self) -> str:
-        size = byte_size(sum(file.size for file in self))
-        return f"{self.ticker} at {self.version}: {count(len(self), 'file')}, {size}"
-
-    def _cells(self, rows: Sequence[File]) -> list[dict[str, object]]:
-        return [
-            {
-                "path": file.path,
-                "size": byte_size(file.size),
-                "form": file.form,
-                "fiscal year": str(filings.year_of(file) or ""),
-                "period end": file.period_end,
-            }
-            for file in rows
-        ]
-
-    def _notes(self, limit: int | None) -> list[str]:
-        return [*self.remarks, *super()._notes(limit)]
+# The index that each choice of files led to, for as long as it stays open.
+_indexes: WeakValueDictionary[tuple[object, ...], Index] = WeakValueDictionary()
 
 
 class Snapshot(Files):
-    """Everything read through it comes from `version`, whatever is published later."""
+    """Everything read through it comes from `version`, whatever is published later.
 
-    def __init__(self, client: Client, inventory: Inventory, *, latest: str | None = None) -> None:
-        self.newer = latest if latest != inventory.version else None
+    Its methods choose files alike: `path` (or `prefix`) is one file or a folder, `form` is a form such as
+    "10-K", and `year` is a fiscal year.
+    """
+
+    def __init__(self, mirror: Mirror, resolved: Resolved) -> None:
+        super().__init__(resolved.inventory, resolved.inventory.files, resolved.remarks)
+        self.newer = resolved.newer
         """The current version, where it is known to be another."""
-        remarks = [f"{inventory.ticker} has a newer version: {self.newer}."] if self.newer else []
-        super().__init__(inventory, inventory.files, remarks)
-        self.client = client
-        self.inventory = inventory
-
-    cite = citing.cite
-    diff = comparing.diff
-    download = downloading.download
-    facts = figures.facts
-    retrieve = retrieving.retrieve
-    series = figures.series
-    tables = figures.tables
+        self._mirror, self._store, self._inventory = mirror, mirror.store, resolved.inventory
 
     @property
     def files(self) -> Files:
-        return self.under(None)
+        """Every file, with its form and dates."""
+        return self.under()
 
-    def under(self, prefix: str | None) -> Files:
-        """The file at `prefix`, or the files in that folder."""
-        return Files(self.inventory, self.inventory.under(prefix), self.remarks)
+    def under(self, path: str | None = None, *, prefix: str | None = None) -> Files:
+        """The file at `path`, or the files in that folder."""
+        return Files(
+            self._inventory, self._inventory.under(filings.path_or_prefix(path, prefix)), self.remarks
+        )
 
     @on_loop
     async def read(self, path: str | File) -> bytes:
         """The whole file's exact bytes, checked against its hash."""
-        file = self.inventory.file(path)
-        await fetch(self.client, self.inventory, [file], asked=True)
-        return await asyncio.to_thread(self.client.store.blobs.read, file)
+        return await asyncio.to_thread(self._store.blobs.read, await self._named(path))
 
     @on_loop
-    async def document(self, path: str | File) -> Document:
+    async def document(self, path: str | File) -> analysis.Document:
         """The file as a reader sees it."""
-        file = self.inventory.file(path)
-        await fetch(self.client, self.inventory, [file], asked=True)
-        return await asyncio.to_thread(Document, self.client.store, self.inventory, file)
-
-    @on_loop
-    async def stored(
-        self, *, prefix: str | None = None, form: str | None = None, year: int | None = None
-    ) -> list[File]:
-        """The chosen files, fetched into the store if they were not there."""
-        files = await self.chosen(prefix=prefix, form=form, year=year)
-        await fetch(self.client, self.inventory, files)
-        return files
-
-    @on_loop
-    async def chosen(
-        self, *, prefix: str | None = None, form: str | None = None, year: int | None = None
-    ) -> list[File]:
-        """The files under `prefix` that are of this form and fiscal year."""
-        files = self.inventory.under(prefix)
-        if not form and year is None:
-            return files
-        if self.client.connection.is_kit_server and not self.client.options.offline:
-            return filings.select(files, form=form, year=year)
-        # Another server's list may say nothing of forms and periods, but the documents do.
-        await fetch(self.client, self.inventory, filings.undecided(files, form=form, year=year))
         return await asyncio.to_thread(
-            filings.select_by_content, self.client.store, files, form=form, year=year
+            analysis.Document, self._store, self._inventory, await self._named(path)
         )
+
+    @on_loop
+    async def download(
+        self,
+        to: str | os.PathLike[str] | None = None,
+        *,
+        path: str | None = None,
+        prefix: str | None = None,
+        overwrite: bool = False,
+        dry_run: bool = False,
+    ) -> DownloadReport:
+        """Fetch the files into the store, and with `to` copy them to `to/TICKER/path`.
+
+        If any file fails, the others are kept, and an IncompleteError carries the `report`.
+
+        Args:
+            overwrite: Replace files in `to` that you have changed.
+            dry_run: Report what would happen, and write nothing.
+        """
+        from kit.client.download.job import Download
+
+        mirror, prefix = self._mirror, filings.path_or_prefix(path, prefix)
+        job = Download(mirror, mirror.choose, to, prefix=prefix, overwrite=overwrite, dry_run=dry_run)
+        return await job.run({self.ticker: Resolved(self._inventory, self.newer)})
 
     @on_loop
     async def search(
         self,
         phrase: str,
         *,
+        path: str | None = None,
         prefix: str | None = None,
         form: str | None = None,
         year: int | None = None,
@@ -146,22 +105,19 @@ class Snapshot(Files):
         """Find every occurrence of `phrase`, whatever its letter case, spacing or markup.
 
         Args:
-            prefix: Only this file or folder.
-            form: Only filings of this form, such as "10-K".
-            year: Only filings for this fiscal year.
             limit: Stop after this many matches.
             server_side: Use another server's own matcher instead of fetching its files.
         """
         if limit is not None and limit < 1:
             raise InputError(f"limit is {limit}. Give 1 or more, or leave it out for every match.")
-        client, inventory = self.client, self.inventory
-        if client.connection.is_kit_server or server_side:
-            files = await self.chosen(prefix=prefix, form=form, year=year)
+        caller, inventory, prefix = self._mirror.caller, self._inventory, filings.path_or_prefix(path, prefix)
+        if caller.is_kit or server_side:
+            files = await self._chosen(prefix, form, year)
             prefixes = [file.path for file in files] if form or year else [prefix]
-            pages = searching.on_server(client, inventory, phrase, prefixes, context_chars)
+            pages = searching.on_server(caller, inventory, phrase, prefixes, context_chars)
         else:
-            files = await self.stored(prefix=prefix, form=form, year=year)
-            pages = searching.in_store(client, inventory, phrase, files, context_chars)
+            files = await self._stored(prefix, form, year)
+            pages = searching.in_store(self._store, inventory, phrase, files, context_chars)
         matches: list[Match] = []
         skipped: list[Skipped] = []
         truncated = False
@@ -178,6 +134,193 @@ class Snapshot(Files):
             {self.ticker: self.version},
             skipped=skipped,
             truncated=truncated,
-            server_side=server_side and not client.connection.is_kit_server,
+            server_side=server_side and not caller.is_kit,
             remarks=self.remarks,
         )
+
+    async def retrieve(
+        self,
+        question: str,
+        limit: int = DEFAULT_LIMIT,
+        *,
+        path: str | None = None,
+        prefix: str | None = None,
+        form: str | None = None,
+        year: int | None = None,
+    ) -> analysis.Passages:
+        """The `limit` passages that best answer a question in plain language, best first.
+
+        A year in the question favours that year's filings, where `year` leaves out all others.
+        """
+        from kit.analysis.retrieval import retriever
+
+        store, prefix = self._store, filings.path_or_prefix(path, prefix)
+        choice = (store, self._inventory, prefix, form, year)
+        absent: dict[str, str] = {}
+        # An open index needs neither the server nor a thread: either hop would take as long as the search.
+        if (index := _indexes.get(choice)) is None:
+            files = await self._stored(prefix, form, year)
+            index, absent = await asyncio.to_thread(retriever.prepare, store, files)
+            if index.lasting and not absent:
+                _indexes[choice] = index
+        passages = await store.run(retriever.answer, store, self._inventory, index, question, limit, absent)
+        passages.remarks += self.remarks
+        return passages
+
+    @on_loop
+    async def cite(
+        self,
+        quote: str,
+        *,
+        path: str | None = None,
+        prefix: str | None = None,
+        form: str | None = None,
+        year: int | None = None,
+        occurrence: int | None = None,
+    ) -> analysis.Cited:
+        """Turn a quote into a citation. If it is absent, the error shows the closest passage.
+
+        Args:
+            occurrence: Which of several occurrences, from 1. By default the first in the newest file.
+        """
+        from kit.analysis.quoting.citing import cite
+
+        files = await self._stored(filings.path_or_prefix(path, prefix), form, year)
+        return await asyncio.to_thread(cite, self._store, self._inventory, files, quote, occurrence)
+
+    @on_loop
+    async def facts(
+        self,
+        concept: str | None = None,
+        *,
+        period: str | None = None,
+        unit: str | None = None,
+        dimensions: Dimensions | None = None,
+        path: str | None = None,
+        prefix: str | None = None,
+        form: str | None = None,
+        year: int | None = None,
+    ) -> analysis.Facts:
+        """The numbers that the filings tag with inline XBRL, each with its citation.
+
+        Args:
+            concept: Only this one, such as "us-gaap:Revenues". The prefix may be left out.
+            period: "annual", "quarterly", "instant", "6-months", "9-months" or "trailing-year".
+            unit: Such as "USD" or "USD/shares".
+            dimensions: A member, a list of them, or axes with their members. `{}` means none.
+        """
+        from kit.analysis.figures.facts import facts_in, may_have_facts
+
+        files = await self._chosen(filings.path_or_prefix(path, prefix), form, year)
+        await self._mirror.fetch(self._inventory, may_have_facts(files))
+        found = await asyncio.to_thread(facts_in, self._store, self._inventory, files, concept)
+        found.remarks = [*found.remarks, *self.remarks]
+        return found.where(concept, period=period, unit=unit, dimensions=dimensions)
+
+    async def series(
+        self,
+        concept: str,
+        *,
+        period: str | None = None,
+        unit: str | None = None,
+        dimensions: Dimensions | None = None,
+        path: str | None = None,
+        prefix: str | None = None,
+        form: str | None = None,
+    ) -> analysis.Series:
+        """A concept over time, with each period's figure from the latest filing that reports it.
+
+        By default it is the whole company's annual figure, or else its quarterly or instant one. The options
+        are those of `facts`.
+        """
+        found = await self.facts(concept, path=path, prefix=prefix, form=form)
+        return found.series(concept, period=period, unit=unit, dimensions=dimensions)
+
+    @on_loop
+    async def tables(
+        self,
+        words: str | None = None,
+        *,
+        path: str | None = None,
+        prefix: str | None = None,
+        form: str | None = None,
+        year: int | None = None,
+        decimal: str | None = None,
+    ) -> analysis.Tables:
+        """The tables in the snapshot's files, or those that have all of `words`, best first.
+
+        Args:
+            decimal: The decimal mark, "." or ",", of CSV files that leave it unclear.
+        """
+        from kit.analysis.figures.tables import tables_in
+
+        files = await self._stored(filings.path_or_prefix(path, prefix), form, year)
+        found = await asyncio.to_thread(tables_in, self._store, self._inventory, files, decimal)
+        found.remarks = [*found.remarks, *self.remarks]
+        return found.search(words) if words else found
+
+    @on_loop
+    async def diff(
+        self,
+        old: str | None = None,
+        new: str | None = None,
+        *,
+        section: str | None = None,
+        from_version: str | None = None,
+        form: str = "10-K",
+    ) -> analysis.Diff:
+        """The passages added, removed or reworded between two files. Moves and page furniture do not count.
+
+        Args:
+            old: The earlier file. With no paths, the two latest filings of `form` are compared.
+            new: The later file. By default the same path as `old`, which needs `from_version`.
+            section: Only this Item, such as "1A" or "Risk Factors".
+            from_version: The version that holds the earlier file. By default this one.
+        """
+        from kit.analysis.diff import compare
+
+        earlier = self
+        if from_version:
+            earlier = Snapshot(self._mirror, await self._mirror.choose(self.ticker, from_version))
+        if old is None:
+            new = new or (await self._reports(form))[-1]
+            paths = await earlier._reports(form)
+            if not from_version and new in paths:
+                paths = paths[: paths.index(new)]
+            if not paths:
+                raise InputError(f"{self.ticker} has no {form} before {new}. Name the two files to compare.")
+            old = paths[-1]
+        elif new is None and not from_version:
+            raise InputError(
+                f"Name a second file to compare with {old}, or an earlier version (from_version)."
+            )
+        documents = await earlier.document(old), await self.document(new or old)
+        return await asyncio.to_thread(compare, *documents, section)
+
+    async def _reports(self, form: str) -> list[str]:
+        return [file.path for file in filings.whole_reports(await self._chosen(None, form, None))]
+
+    async def _named(self, path: str | File) -> File:
+        """The file, fetched into the store if it was not there."""
+        file = self._inventory.file(path)
+        await self._mirror.fetch(self._inventory, [file], asked=True)
+        return file
+
+    @on_loop
+    async def _stored(self, prefix: str | None, form: str | None, year: int | None) -> list[File]:
+        """The chosen files, fetched into the store if they were not there."""
+        files = await self._chosen(prefix, form, year)
+        await self._mirror.fetch(self._inventory, files)
+        return files
+
+    @on_loop
+    async def _chosen(self, prefix: str | None, form: str | None, year: int | None) -> list[File]:
+        """The files under `prefix` that are of this form and fiscal year."""
+        files, caller = self._inventory.under(prefix), self._mirror.caller
+        if not form and year is None:
+            return files
+        if caller.is_kit and not caller.options.offline:
+            return filings.select(files, form=form, year=year)
+        # Another server's list may say nothing of forms and periods, but the documents do.
+        await self._mirror.fetch(self._inventory, filings.undecided(files, form=form, year=year))
+        return await asyncio.to_thread(filings.select_by_content, self._store, files, form=form, year=year)

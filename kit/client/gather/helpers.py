@@ -1,51 +1,33 @@
 """`client.gather`, `client.status` and `client.coverage`."""
 
-from __future__ import annotations
-
 import asyncio
 from functools import partial
-from typing import TYPE_CHECKING
 
 from kit.client.gather.results import Coverage, GatherRun
-from kit.client.transport.endpoints import InProcess
-from kit.client.transport.loop import on_loop
+from kit.client.transport.caller import Caller
 from kit.errors import KitError, NotFoundError, RateLimitError, ServerTimeoutError, UnreachableError
 from kit.progress import progress_bar
 from kit.store.names import clean_ticker
 from kit.wire.gather import LIVE, CoverageReply, OtherStatus, RunRecord, Started, Status
 
-if TYPE_CHECKING:
-    from kit.client.client import Client
-
 FIRST_POLL_SECONDS = 0.01
 LOCAL_POLL_SECONDS = 0.2
 REMOTE_POLL_SECONDS = 2.0
 # How often in a row `status` may fail, or not yet show the run, before the wait ends.
-PATIENCE = 3
+MAX_MISSED_POLLS = 3
 RETRY_SECONDS = 0.5
 
 
-@on_loop
-async def gather(
-    self: Client, ticker: str, *, source: str | None = None, force: bool = False, wait: bool = True
-) -> GatherRun:
-    """Fetch a ticker's new documents and publish them as one version. Check the result's `.ok`.
-
-    Args:
-        ticker: The company.
-        source: Only this source of the manifest.
-        force: Fetch again what is already held. It needs `source`.
-        wait: Wait for the run. Otherwise follow it with `client.status(run.call_id)`.
-    """
+async def gather(caller: Caller, ticker: str, source: str | None, force: bool, wait: bool) -> GatherRun:
     ticker = clean_ticker(ticker)
     sending = asyncio.create_task(
-        self.ask(Started, "gather", ticker=ticker, source=source, force=force or None)
+        caller.ask(Started, "gather", ticker=ticker, source=source, force=force or None)
     )
     try:
         call_id = (await asyncio.shield(sending)).call_id
     except asyncio.CancelledError:
         # The server may start the run all the same, and only its reply says which run to stop.
-        sending.add_done_callback(partial(_interrupt_once_started, self))
+        sending.add_done_callback(partial(_interrupt_once_started, caller))
         raise
     except (ServerTimeoutError, UnreachableError) as error:
         raise type(error)(
@@ -56,23 +38,23 @@ async def gather(
         return GatherRun(
             RunRecord(call_id=call_id, ticker=ticker, state="queued", source=source, force=force)
         )
-    return await follow(self, call_id, ticker)
+    return await follow(caller, call_id, ticker)
 
 
-async def follow(client: Client, call_id: str, ticker: str) -> GatherRun:
+async def follow(caller: Caller, call_id: str, ticker: str) -> GatherRun:
     """Wait for a run. An interrupt stops the run too, if it is in this process."""
     pause, misses = FIRST_POLL_SECONDS, 0
-    longest = LOCAL_POLL_SECONDS if client.in_process else REMOTE_POLL_SECONDS
+    longest = LOCAL_POLL_SECONDS if caller.in_process else REMOTE_POLL_SECONDS
     with progress_bar(f"Gathering {ticker}", unit="file") as bar:
         try:
             while True:
                 await asyncio.sleep(RETRY_SECONDS if misses else pause)
                 pause = min(pause * 1.3, longest)
                 try:
-                    run, misses = await status(client, call_id), 0
+                    run, misses = await status(caller, call_id), 0
                 except KitError as error:
                     misses += 1
-                    if misses < PATIENCE and not isinstance(error, RateLimitError):
+                    if misses < MAX_MISSED_POLLS and not isinstance(error, RateLimitError):
                         continue
                     reason = f"{error} The run was started, so do not send it again; check `kit coverage`."
                     return GatherRun(
@@ -83,32 +65,30 @@ async def follow(client: Client, call_id: str, ticker: str) -> GatherRun:
                 bar.total = run.record.total or None
                 bar.update(run.record.done - bar.n)
         except asyncio.CancelledError:
-            _interrupt(client, call_id)
+            _interrupt(caller, call_id)
             raise
 
 
-def _interrupt_once_started(client: Client, sending: asyncio.Task[Started]) -> None:
+def _interrupt_once_started(caller: Caller, sending: asyncio.Task[Started]) -> None:
     if not (sending.cancelled() or sending.exception()):
-        _interrupt(client, sending.result().call_id)
+        _interrupt(caller, sending.result().call_id)
 
 
-def _interrupt(client: Client, call_id: str) -> None:
+def _interrupt(caller: Caller, call_id: str) -> None:
     from kit.server.tools.gather import gatherer
 
-    if isinstance(endpoint := client.connection.endpoint, InProcess) and not client.connection.closed:
-        endpoint.workspace.service(gatherer).interrupt(call_id)
+    if caller.workspace and not caller.closed:
+        caller.workspace.service(gatherer).interrupt(call_id)
 
 
-@on_loop
-async def status(self: Client, call_id: str | None = None) -> GatherRun:
-    """The server's latest gather, or the recent one with this `call_id`."""
-    await self.connection.open()
+async def status(caller: Caller, call_id: str | None) -> GatherRun:
+    await caller.connection.open()
     reply = None
-    if self.connection.is_kit_server:
-        latest = await self.ask(Status, "status")
+    if caller.is_kit:
+        latest = await caller.ask(Status, "status")
         records = [RunRecord(**latest.model_dump(exclude={"available", "recent"})), *latest.recent]
     else:
-        other = await self.ask(OtherStatus, "status")
+        other = await caller.ask(OtherStatus, "status")
         records = [RunRecord(call_id=other.call_id, state=other.state)]
         reply = {"state": other.stated, **(other.model_extra or {})}
     for record in records:
@@ -118,8 +98,6 @@ async def status(self: Client, call_id: str | None = None) -> GatherRun:
     raise NotFoundError(f"The kit cannot tell how {call_id} went: the server's status {shown}.")
 
 
-@on_loop
-async def coverage(self: Client, ticker: str) -> Coverage:
-    """Which sources have landed for a ticker, which are missing or failed, and why."""
+async def coverage(caller: Caller, ticker: str) -> Coverage:
     ticker = clean_ticker(ticker)
-    return Coverage(ticker, await self.ask(CoverageReply, "get_coverage", ticker=ticker))
+    return Coverage(ticker, await caller.ask(CoverageReply, "get_coverage", ticker=ticker))

@@ -11,16 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 from kit import wire
 from kit.client.evidence.citing import ServerSources
+from kit.client.evidence.mirror import Mirror
 from kit.client.review.results import Evaluation, PaidCalls, Records
-from kit.client.transport.loop import on_loop
+from kit.client.transport.caller import Caller
 from kit.display import json_text
 from kit.errors import InputError, NotAllowedError, NotFoundError, ServerError
 from kit.wire.review import EvaluationReply, UsageReply
 
 if TYPE_CHECKING:
     from kit.analysis.memos.check import Check
-    from kit.client.client import Client
 
+Artifact = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Any]
 MAX_FILE_BYTES = 2_000_000
 
 
@@ -40,40 +41,28 @@ def read_text(path: str | os.PathLike[str]) -> str:
     return text
 
 
-@on_loop
-async def evidence_records(self: Client, memo: str | os.PathLike[str]) -> Records:
-    """Jev's evidence records, from a memo's verified citations. The others are named under `.left_out`."""
+async def evidence_records(mirror: Mirror, memo: str | os.PathLike[str]) -> Records:
     from kit.analysis.memos import checking
     from kit.analysis.memos.memo import Memo
     from kit.review.records import records_of
 
     parsed = await asyncio.to_thread(lambda: Memo(memo if isinstance(memo, str) else read_text(memo)))
-    verdict = await checking.verify(parsed, ServerSources(self))
+    verdict = await checking.verify(parsed, ServerSources(mirror))
     left_out = [check for check in verdict if check.status != "verified"]
     return Records(await asyncio.to_thread(records_of, parsed, verdict), left_out)
 
 
-@on_loop
 async def evaluate(
-    self: Client,
+    mirror: Mirror,
     kind: str,
-    artifact: str | os.PathLike[str] | Mapping[str, Any] | Sequence[Any],
-    *,
-    evidence: Iterable[Any] | None = None,
-    metadata: Mapping[str, Any] | None = None,
+    artifact: Artifact,
+    evidence: Iterable[Any] | None,
+    metadata: Mapping[str, Any] | None,
 ) -> Evaluation:
-    """Have Jev review an artifact. It costs money, needs `allow_paid` and is sent once. Check `.passed`.
-
-    Args:
-        kind: A review skill, such as "jev-claims" or "jev-rating".
-        artifact: A memo's text or `Path`, or a structure.
-        evidence: Records in the skill's schema, or citations. By default the memo's, which must all verify.
-        metadata: The inputs that the skill asks for.
-    """
     if isinstance(artifact, os.PathLike):
         artifact = await asyncio.to_thread(read_text, artifact)
     if evidence is None and isinstance(artifact, str):
-        evidence = await evidence_records(self, artifact)
+        evidence = await evidence_records(mirror, artifact)
         if evidence.left_out:
             reason = (
                 "Nothing was sent, since some citations do not verify. Correct them, or send only the rest "
@@ -87,7 +76,7 @@ async def evaluate(
     if metadata is not None:
         # A price worked out from facts is a Decimal, which would be sent as text.
         arguments["metadata"] = {k: float(v) if isinstance(v, Decimal) else v for k, v in metadata.items()}
-    reply = await self.call("jev_evaluate", arguments)
+    reply = await mirror.caller.call("jev_evaluate", arguments)
     return _evaluation(kind, reply, evidence.left_out if isinstance(evidence, Records) else [])
 
 
@@ -123,9 +112,7 @@ def _evaluation(kind: str, reply: Any, left_out: Sequence[Check]) -> Evaluation:
         return Evaluation(kind, unknown, left_out, reply=reply)
 
 
-@on_loop
-async def jev_usage(self: Client, *, limit: int | None = None) -> PaidCalls:
-    """The server's paid Jev calls, newest first, with token totals over all of them."""
-    if not await self.connection.has("jev_usage"):
-        raise NotAllowedError(f"{self.server} has no jev_usage tool. Ask its operator for your usage.")
-    return PaidCalls(await self.ask(UsageReply, "jev_usage", limit=limit))
+async def jev_usage(caller: Caller, limit: int | None) -> PaidCalls:
+    if not await caller.connection.has("jev_usage"):
+        raise NotAllowedError(f"{caller.server} has no jev_usage tool. Ask its operator for your usage.")
+    return PaidCalls(await caller.ask(UsageReply, "jev_usage", limit=limit))

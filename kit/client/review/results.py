@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markupsafe import Markup
 
+from kit.analysis.partial import PartialRows
 from kit.display import Result, RichCell, Rows, count, json_text
 from kit.markdown import render_markdown
 from kit.wire.review import (
@@ -25,12 +26,14 @@ if TYPE_CHECKING:
     from kit.analysis.memos.check import Check
 
 
-class Skills(Rows[Skill]):
+class Skills(PartialRows[Skill]):
+    """The server's skills. Broken ones are in `skipped`."""
+
+    _skipped_as = "Skipped"
     columns = {"name": "str", "description": "str", "files": "object", "origin": "str", "review": "boolean"}
 
     def __init__(self, reply: SkillList) -> None:
-        super().__init__(reply.skills)
-        self.skipped = reply.skipped
+        super().__init__(reply.skills, skipped=reply.skipped)
         self._reply = reply
 
     def to_json(self) -> Any:
@@ -47,12 +50,10 @@ class Skills(Rows[Skill]):
 
     def _text_body(self, limit: int | None) -> str:
         return "\n".join(
-            f"{s.name}{' (yours)' * (s.origin == 'user')}: {', '.join(s.files)}\n    {s.description or ''}"
+            f"{s.name}{' (yours)' if s.origin == 'user' else ''}: {', '.join(s.files)}\n"
+            f"    {s.description or ''}"
             for s in self[:limit]
         )
-
-    def _notes(self, limit: int | None) -> list[str]:
-        return [*super()._notes(limit), *(f"Skipped {s.path}: {s.reason}" for s in self.skipped)]
 
 
 class SkillFile(Result):
@@ -83,7 +84,7 @@ class SkillFile(Result):
     def _notes(self, limit: int | None) -> list[str]:
         if self.text is None:
             return [f"This is a binary file of {len(self.data):,} bytes. They are in .data."]
-        return ["The server cut this file short."] * self.truncated
+        return ["The server cut this file short."] if self.truncated else []
 
 
 class Placed(NamedTuple):
@@ -177,6 +178,7 @@ class Evaluation(Rows[Finding]):
 
     @property
     def findings(self) -> list[Finding]:
+        """The rows, as a list."""
         return list(self)
 
     def __bool__(self) -> bool:

@@ -8,35 +8,34 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kit.client.review.results import Installed, Placed, SkillFile, Skills
+from kit.client.transport.caller import Caller
 from kit.client.transport.loop import gather, on_loop
 from kit.errors import ConflictError, InputError, NotAllowedError, NotFoundError, ServerError, nearest
 from kit.store.names import check_path
 from kit.store.storage import disk_errors
 from kit.wire.review import MAIN_FILE, SkillList, SkillText
 
-if TYPE_CHECKING:
-    from kit.client.client import Client
-
 COMPANION = "evidence-kit"
 AGENT_FOLDERS = {"codex": ".agents/skills", "claude": ".claude/skills"}
 
 
 class SkillsClient:
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    """`client.skills`."""
+
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
 
     @on_loop
     async def list(self) -> Skills:
         """The server's skills. Broken ones are named under `.skipped`."""
-        return Skills(await self._client.ask(SkillList, "skills_list"))
+        return Skills(await self._caller.ask(SkillList, "skills_list"))
 
     @on_loop
     async def read(self, skill: str, path: str | None = None) -> SkillFile:
         """A skill's SKILL.md, or another of its files."""
-        reply = await self._client.ask(SkillText, "skill_read", skill=skill, path=path)
+        reply = await self._caller.ask(SkillText, "skill_read", skill=skill, path=path)
         path = path or MAIN_FILE
         if reply.base64:
             try:

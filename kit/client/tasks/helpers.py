@@ -10,19 +10,19 @@ import uuid
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
+from kit.client.evidence.citing import verify
+from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.snapshot import Snapshot
 from kit.client.tasks.link import BoardLink
 from kit.client.tasks.results import Board, BoardReport, Task, Tasks, describe_pins
 from kit.client.transport.loop import on_loop
 from kit.display import count, printable
-from kit.errors import InputError, KitError, NotFoundError, ServerError
+from kit.errors import InputError, KitError, NotFoundError, ServerError, WaitTimeoutError
 from kit.progress import progress_bar
+from kit.store.names import clean_ticker
 from kit.wire import tasks as wire
-
-if TYPE_CHECKING:
-    from kit.client.client import Client
 
 Pins: TypeAlias = Snapshot | str | Iterable[Snapshot | str] | Mapping[str, str] | None
 """Snapshots, tickers to pin now, or a version for each ticker."""
@@ -33,20 +33,15 @@ PAGE_SIZE = 500
 IMPORT_BYTES = 500_000
 
 
-class WaitTimeoutError(KitError, TimeoutError):
-    """The task was not finished in time. It is still on the board."""
-
-
 class TaskClient:
-    def __init__(self, client: Client) -> None:
-        self._client = client
-        self._link = BoardLink(client)
+    """`client.tasks`."""
+
+    def __init__(self, link: BoardLink, mirror: Mirror) -> None:
+        self._link = link
+        self._mirror = mirror
         self._claims: dict[tuple[str, str], Task] = {}
         self._lost: set[tuple[str, int | None]] = set()
         self._has_claimed = False
-
-    async def close(self) -> None:
-        await self._link.close()
 
     @on_loop
     async def handoff(
@@ -121,7 +116,9 @@ class TaskClient:
         pause, server_waits = 0.05, await self._link.accepts("heocode_get_tasks", "wait_seconds")
         with progress_bar(f"Waiting for {task_id}") as bar:
             bar.bar_format = "{desc} [{elapsed}]"
-            while not (current := await self._fetch(task_id, _slice(deadline, REFRESH_SECONDS))).finished:
+            while not (
+                current := await self._fetch(task_id, _seconds_left(deadline, REFRESH_SECONDS))
+            ).finished:
                 where = (
                     f"{current.state}, with {current.worker}"
                     if current.status != "pending"
@@ -135,7 +132,7 @@ class TaskClient:
                 bar.set_description_str(printable(f"Waiting for {task_id}: {where}"), refresh=False)
                 bar.update(0)
                 if not server_waits:
-                    await asyncio.sleep(_slice(deadline, pause := min(pause * 1.5, REFRESH_SECONDS)))
+                    await asyncio.sleep(_seconds_left(deadline, pause := min(pause * 1.5, REFRESH_SECONDS)))
         current.awaited = True
         return await self._checked(current)
 
@@ -160,7 +157,7 @@ class TaskClient:
                 task_id=task_id and _id(task_id),
                 lease_seconds=lease_seconds,
                 task_type=task_type,
-                wait_seconds=_slice(deadline, wire.MAX_WAIT_SECONDS / 2) or None,
+                wait_seconds=_seconds_left(deadline, wire.MAX_WAIT_SECONDS / 2) or None,
             )
             if reply.task:
                 task = self._claims[reply.task.id, agent] = Task(reply.task, holder=agent)
@@ -269,7 +266,7 @@ class TaskClient:
         extras: Mapping[str, Any] = {},
         **needed: Any,
     ) -> Task:
-        tool, pins = f"heocode_{kind}", await self.pins(evidence)
+        tool, pins = f"heocode_{kind}", await self._pins(evidence)
         if pins and not await self._link.accepts(tool, "evidence"):
             text = f"{text}\n\nEvidence: {describe_pins(pins)}"
         extras = {**extras, "from_agent": sender, "evidence": pins or None, "request_id": uuid.uuid4().hex}
@@ -283,13 +280,18 @@ class TaskClient:
         }
         return Task(reply.task or wire.TaskFields.model_validate({"id": reply.task_id, **known}))
 
-    async def pins(self, evidence: Pins) -> dict[str, str]:
+    @on_loop
+    async def _pins(self, evidence: Pins) -> dict[str, str]:
         """The version that `evidence` means for each ticker."""
         if isinstance(evidence, Mapping):
             return dict(evidence)
         pins: dict[str, str] = {}
         for given in [evidence] if isinstance(evidence, Snapshot | str) else evidence or ():
-            snapshot = given if isinstance(given, Snapshot) else await self._client.evidence.snapshot(given)
+            snapshot = (
+                given
+                if isinstance(given, Snapshot)
+                else (await self._mirror.choose(clean_ticker(given), None)).inventory
+            )
             if pins.setdefault(snapshot.ticker, snapshot.version) != snapshot.version:
                 raise InputError(f"A task pins one version of {snapshot.ticker}. Name the other in its text.")
         return pins
@@ -331,7 +333,7 @@ class TaskClient:
     async def _checked(self, task: Task) -> Task:
         if task.task_type == "research" and task.status == "completed" and task.result:
             try:
-                task.verdict = await self._client.verify(task.result)
+                task.verdict = await verify(self._mirror, task.result)
             except KitError as error:
                 task.remarks.append(f"The citations were not checked. {error}")
         return task
@@ -343,5 +345,5 @@ def _id(task: Task | str) -> str:
     return task.id if isinstance(task, Task) else task.strip()
 
 
-def _slice(deadline: float, most: float) -> float:
+def _seconds_left(deadline: float, most: float) -> float:
     return max(min(deadline - time.monotonic(), most), 0)

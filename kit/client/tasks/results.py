@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from kit.display import Result, Rows, count, html_table, shortened, text_table
+from kit.analysis.partial import PartialRows
+from kit.display import DataFrame, Result, count, html_table, shortened, text_table
 from kit.wire.tasks import FINISHED, Agent, TaskFields
 
 if TYPE_CHECKING:
-    import pandas
-
     from kit.analysis.memos.verdict import Verdict
 
 BRIEF_LENGTH = 70
@@ -54,6 +53,7 @@ class Task(Result):
 
     @property
     def finished(self) -> bool:
+        """Whether it is completed, failed or cancelled."""
         return self.status in FINISHED
 
     @property
@@ -68,6 +68,7 @@ class Task(Result):
 
     @property
     def state(self) -> str:
+        """Its status in words."""
         words = self.status.replace("_", " ")
         if self.results and not self.finished:
             return (
@@ -126,7 +127,10 @@ def describe_pins(evidence: Mapping[str, str]) -> str:
     return ", ".join(f"{ticker} at version {version}" for ticker, version in evidence.items())
 
 
-class Tasks(Rows[Task]):
+class Tasks(PartialRows[Task]):
+    """Tasks of one board."""
+
+    _cut_short = "There are more. List them with a higher limit."
     columns = {
         **dict.fromkeys(("id", "task_type", "status", "from_agent", "to_agent", "claimed_by"), "str"),
         **dict.fromkeys(("description", "result", "reason", "created_at", "updated_at"), "str"),
@@ -134,14 +138,14 @@ class Tasks(Rows[Task]):
     }
 
     def __init__(self, tasks: Iterable[Task], server: str, *, truncated: bool = False) -> None:
-        super().__init__(tasks)
+        super().__init__(tasks, truncated=truncated)
         self.server = server
-        self.truncated = truncated
 
     def to_json(self) -> Any:
         return {"tasks": [task.to_json() for task in self], "truncated": self.truncated}
 
-    def to_dataframe(self) -> pandas.DataFrame:
+    def to_dataframe(self) -> DataFrame:
+        """Every task, with its times as dates."""
         import pandas
 
         frame = super().to_dataframe()
@@ -167,13 +171,11 @@ class Tasks(Rows[Task]):
             for task in rows
         ]
 
-    def _notes(self, limit: int | None) -> list[str]:
-        cut = ["There are more. List them with a higher limit."] if self.truncated else []
-        return cut + super()._notes(limit)
-
 
 class Board(Tasks):
     """Who is doing what. Its rows are the unfinished tasks."""
+
+    _cut_short = "Only the oldest unfinished tasks are here. `kit tasks list` has the rest."
 
     def __init__(
         self, tasks: Sequence[Task], server: str, counts: Mapping[str, int], agents: Sequence[Agent]
@@ -212,14 +214,10 @@ class Board(Tasks):
         return html_table(self._agent_cells(limit)) + super()._html_body(limit)
 
     def _notes(self, limit: int | None) -> list[str]:
-        notes = (
-            ["Only the oldest unfinished tasks are here. `kit tasks list` has the rest."]
-            if self.truncated
-            else []
-        )
+        notes = super()._notes(limit)
         if limit is not None and len(self.agents) > limit:
             notes.append(f"Showing {limit} of {len(self.agents):,} agents. `.agents` has them all.")
-        return notes + Rows._notes(self, limit)
+        return notes
 
 
 class BoardReport(Result):

@@ -1,14 +1,14 @@
 """From what the user asked for to a server that the client can reach, or that `kit serve` runs."""
 
-import os
 import tempfile
+from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import mcp
 
 from kit import settings
-from kit.client.proxy import call_upstream
 from kit.client.transport.http import Url
 from kit.client.transport.options import Options
 from kit.client.transport.session import Endpoint, OnEnd, sdk_client
@@ -20,9 +20,20 @@ from kit.server.workspace import Workspace
 from kit.store.catalog import LOCAL
 from kit.store.store import Store
 
-__all__ = ["Command", "Endpoint", "InProcess", "Url", "open_workspace", "resolve", "team_or_own_store"]
+__all__ = [
+    "Command",
+    "Endpoint",
+    "InProcess",
+    "Upstream",
+    "Url",
+    "open_workspace",
+    "own_store",
+    "resolve",
+    "team_or_own_store",
+]
 
 DEMO = "demo"
+Upstream = Callable[..., Awaitable[Any]]
 
 
 class InProcess:
@@ -34,24 +45,23 @@ class InProcess:
         return sdk_client(build_server(self.workspace))
 
 
-def resolve(options: Options, cleanup: ExitStack) -> tuple[Endpoint, Store, str]:
-    """The endpoint for `options`, the store that keeps its bytes, and their origin in that store."""
-    target = options.target if options.target is not None else os.environ.get("KIT_URL", "").strip() or LOCAL
-    if target in (DEMO, LOCAL):
-        name = str(target)
-    else:
-        remote = _remote(target, options.token_env)
-        name = remote.name
+def resolve(options: Options, cleanup: ExitStack, upstream: Upstream | None) -> Endpoint:
+    name = options.target if options.target is not None else settings.text("KIT_URL") or LOCAL
+    if name not in (DEMO, LOCAL):
+        is_command = isinstance(name, tuple) and name
+        remote = Command(tuple(name), options.token_env) if is_command else Url(str(name), options.token_env)
         if not options.offline:
-            return remote, _own_store(), name
-    workspace = open_workspace(name, options, cleanup, project_root=Path.cwd())
-    return InProcess(name, workspace), workspace.store, workspace.origin
+            return remote
+        name = remote.name
+    workspace = open_workspace(str(name), options, cleanup, upstream, project_root=Path.cwd())
+    return InProcess(str(name), workspace)
 
 
 def open_workspace(
     name: str,
     options: Options,
     cleanup: ExitStack,
+    upstream: Upstream | None,
     *,
     project_root: Path | None,
     agent: str | None = None,
@@ -65,7 +75,7 @@ def open_workspace(
     elif name == LOCAL:
         store = team_or_own_store(bucket, offline=options.offline)
     else:
-        store = _own_store()
+        store = own_store()
     workspace = Workspace(
         store,
         LOCAL if name == DEMO else name,
@@ -74,7 +84,7 @@ def open_workspace(
         agent=agent,
         database=database,
         project_root=project_root,
-        upstream=call_upstream,
+        upstream=upstream,
     )
     cleanup.callback(workspace.close)
     return workspace
@@ -82,7 +92,7 @@ def open_workspace(
 
 def team_or_own_store(bucket: str | None = None, *, offline: bool = False) -> Store:
     """What the local server serves: `bucket`, else the one in KIT_STORE, else the user's folder."""
-    bucket = bucket or os.environ.get("KIT_STORE", "").strip()
+    bucket = bucket or settings.text("KIT_STORE")
     if bucket and offline:
         raise NotAllowedError(
             "Offline, the bucket is out of reach. While online, run `kit store copy s3://... local`, "
@@ -91,10 +101,6 @@ def team_or_own_store(bucket: str | None = None, *, offline: bool = False) -> St
     return Store(settings.home(), bucket)
 
 
-def _own_store() -> Store:
+def own_store() -> Store:
     """Other servers' snapshots are the user's own business, and never go to a team's bucket."""
     return Store(settings.home())
-
-
-def _remote(target: str | tuple[str, ...], token_env: str | None) -> Endpoint:
-    return Command(target, token_env) if isinstance(target, tuple) and target else Url(str(target), token_env)

@@ -10,8 +10,8 @@ import mcp
 import mcp_types as types
 from mcp.shared.message import SessionMessage
 
-import kit
 from kit.net.secrets import guard_logs
+from kit.version import __version__
 
 # Each failure reaches the caller as a KitError. Without a handler, the SDK would print it too.
 logging.getLogger("mcp").addHandler(logging.NullHandler())
@@ -29,7 +29,7 @@ class Endpoint(Protocol):
 
 def sdk_client(server: Any) -> mcp.Client:
     # Result validation makes a hidden tools/list, whose failure would hide a call that succeeded.
-    identity = types.Implementation(name="kit", version=kit.__version__)
+    identity = types.Implementation(name="kit", version=__version__)
     return mcp.Client(server, client_info=identity, validate_tool_results=False, cache=None)
 
 

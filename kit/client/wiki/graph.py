@@ -17,7 +17,7 @@ LABELLED_EDGES = 14
 BOX_WIDTH, BOX_HEIGHT = 84, 28
 COLUMN_WIDTH, ROW_HEIGHT = 230, 64
 MARGIN = 56
-INCOMING = {"depended_on_by", "in", "incoming", "inbound", "downstream", "dependent"}
+INCOMING = {"depended_on_by", "in", "incoming"}
 
 
 class GraphEdge(NamedTuple):
@@ -41,7 +41,9 @@ class GraphEdge(NamedTuple):
 
 
 class Graph(FromPages[GraphEdge]):
-    key = "edges"
+    """The edges around a company. It shows as a picture."""
+
+    _key = "edges"
     columns = {"source": "str", "target": "str", "kind": "str", "confidence": "float64", "citation": "str"}
 
     def __init__(

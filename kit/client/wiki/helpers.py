@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from kit.client.transport.caller import Caller
 from kit.client.transport.loop import gather, on_loop
 from kit.client.wiki.graph import Graph, GraphEdge
 from kit.client.wiki.results import Neighbors, PageHits, WikiPage
@@ -12,22 +11,21 @@ from kit.store.names import clean_ticker
 from kit.wire.evidence import Skipped
 from kit.wire.wiki import NeighborsReply, WikiHistory, WikiPageReply, WikiSearchReply
 
-if TYPE_CHECKING:
-    from kit.client.client import Client
-
 MAX_GRAPH_COMPANIES = 5000
 
 
 class WikiClient:
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    """`client.wiki`."""
+
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
         self._seen: dict[str, str | None] = {}
 
     @on_loop
     async def read(self, ticker: str, *, full: bool = True) -> WikiPage:
         """A company's page. With `full=False`, only its thesis, drivers and dependencies."""
         ticker = clean_ticker(ticker)
-        reply = await self._client.ask(WikiPageReply, "wiki_read", ticker=ticker, full=full)
+        reply = await self._caller.ask(WikiPageReply, "wiki_read", ticker=ticker, full=full)
         if full:
             self._seen[ticker] = reply.revision
         return WikiPage(ticker, reply, full=full)
@@ -38,7 +36,7 @@ class WikiClient:
         ticker = clean_ticker(ticker)
         await self._require("wiki_write", "saving pages")
         base = base_revision or self._seen.get(ticker)
-        reply = await self._client.ask(
+        reply = await self._caller.ask(
             WikiPageReply, "wiki_write", ticker=ticker, markdown=markdown, base_revision=base
         )
         self._seen[ticker] = reply.revision
@@ -48,20 +46,20 @@ class WikiClient:
     async def history(self, ticker: str) -> list[str]:
         """The revisions that writes replaced, oldest first."""
         await self._require("wiki_history", "earlier revisions")
-        return (await self._client.ask(WikiHistory, "wiki_history", ticker=ticker)).revisions
+        return (await self._caller.ask(WikiHistory, "wiki_history", ticker=ticker)).revisions
 
     @on_loop
     async def earlier(self, ticker: str, revision: str) -> str:
         """The Markdown of a revision in `history`."""
         await self._require("wiki_history", "earlier revisions")
         return (
-            await self._client.ask(WikiHistory, "wiki_history", ticker=ticker, revision=revision)
+            await self._caller.ask(WikiHistory, "wiki_history", ticker=ticker, revision=revision)
         ).markdown or ""
 
     async def _require(self, tool: str, feature: str) -> None:
-        if not await self._client.connection.has(tool):
+        if not await self._caller.connection.has(tool):
             raise NotAllowedError(
-                f"{self._client.server} has no {tool} tool, so it does not offer {feature}. "
+                f"{self._caller.server} has no {tool} tool, so it does not offer {feature}. "
                 "Use the local wiki (--server local) or a team's `kit serve`."
             )
 
@@ -69,7 +67,7 @@ class WikiClient:
     async def neighbors(self, ticker: str, *, min_confidence: float | None = None) -> Neighbors:
         """The companies that this one depends on, and those that depend on it."""
         ticker = clean_ticker(ticker)
-        reply = await self._client.ask(
+        reply = await self._caller.ask(
             NeighborsReply, "wiki_neighbors", ticker=ticker, min_confidence=min_confidence
         )
         return Neighbors(ticker, reply)
@@ -77,7 +75,7 @@ class WikiClient:
     @on_loop
     async def search(self, query: str) -> PageHits:
         """The pages that best fit some words, best first."""
-        return PageHits(query, await self._client.ask(WikiSearchReply, "wiki_search", query=query))
+        return PageHits(query, await self._caller.ask(WikiSearchReply, "wiki_search", query=query))
 
     @on_loop
     async def graph(self, ticker: str, *, depth: int = 2, min_confidence: float | None = None) -> Graph:

@@ -1,14 +1,14 @@
 """Pages, neighbours and search hits, and how they show."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 from markupsafe import Markup
 
-from kit.display import Result, RichCell, Row, Rows, count, html_table, skipped_notes, text_table
+from kit.analysis.partial import PartialRows
+from kit.display import Result, RichCell, Row, count, html_table, text_table
 from kit.markdown import render_markdown
-from kit.wire.evidence import Skipped
 from kit.wire.wiki import Dependency, Neighbor, NeighborsReply, PageHit, WikiPageReply, WikiSearchReply
 
 
@@ -73,33 +73,21 @@ class WikiPage(Result):
         return [] if self._full else ["This is the page's summary."]
 
 
-class FromPages(Rows[Row]):
+class FromPages(PartialRows[Row]):
     """Rows drawn from many pages. `complete` is False if one was broken or the list was cut short."""
 
-    key: str
-
-    def __init__(self, rows: Iterable[Row], *, skipped: Sequence[Skipped], truncated: bool) -> None:
-        super().__init__(rows)
-        self.skipped = skipped
-        self.truncated = truncated
-        self.complete = not (skipped or truncated)
+    _key: ClassVar[str]
+    _skipped_as = "Left out"
+    _cut_short = "There are more than these. Narrow the request to see others."
 
     def to_json(self) -> Any:
-        return {
-            self.key: [self._record(row) for row in self],
-            "skipped": [page.model_dump() for page in self.skipped],
-            "truncated": self.truncated,
-        }
-
-    def _notes(self, limit: int | None) -> list[str]:
-        notes = skipped_notes([f"Left out: {page.reason}" for page in self.skipped], limit, "more page")
-        if self.truncated:
-            notes.append("There are more than these. Narrow the request to see others.")
-        return notes + super()._notes(limit)
+        return {self._key: [self._record(row) for row in self], **self._gaps_json()}
 
 
 class Neighbors(FromPages[Neighbor]):
-    key = "neighbors"
+    """The edges to and from one company."""
+
+    _key = "neighbors"
     columns = {
         "ticker": "str",
         "direction": "str",
@@ -121,7 +109,9 @@ class Neighbors(FromPages[Neighbor]):
 
 
 class PageHits(FromPages[PageHit]):
-    key = "results"
+    """Pages, best first."""
+
+    _key = "results"
     columns = {"ticker": "str", "name": "str", "score": "float64", "snippet": "str"}
 
     def __init__(self, query: str, reply: WikiSearchReply) -> None:

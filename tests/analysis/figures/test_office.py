@@ -65,14 +65,14 @@ async def test_a_sheet_becomes_a_table(document_of, workbook, verifies):
     await verifies(table)
 
 
-async def test_a_workbook_is_searched_and_cited_by_sheet(snapshot_of, workbook, verifies):
+async def test_a_workbook_is_searched_and_cited_by_sheet(client, snapshot_of, workbook, verifies):
     snapshot = await snapshot_of({"model.xlsx": workbook})
     (match,) = await snapshot.search("116,193 75.5%")
     citation = await snapshot.cite("rely on one foundry")
     assert (match.locator[-8:], match.page, citation.locator[-8:]) == ("#sheet=1", None, "#sheet=2")
     assert "Notes (hidden sheet)" in (await snapshot.document("model.xlsx")).text
     await verifies([match, citation])
-    assert not (await snapshot.client.verify(citation.markdown.replace("sheet=2", "sheet=1"))).ok
+    assert not (await client.verify(citation.markdown.replace("sheet=2", "sheet=1"))).ok
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ async def test_every_fact_in_companyfacts_is_found(shared, client, ticker):
         for name, concept in concepts.items():
             for unit, entries in concept["units"].items():
                 for entry in entries:
-                    if (path := f"{entry['form']}/{entry['filed']}.htm") in snapshot.inventory.by_path:
+                    if (path := f"{entry['form']}/{entry['filed']}.htm") in snapshot._inventory.by_path:
                         key = path, f"{taxonomy}:{name}", unit, entry.get("start"), entry["end"]
                         assert entry["val"] in ours[key], key
                         checked[path] += 1

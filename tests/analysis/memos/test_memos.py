@@ -123,7 +123,7 @@ async def test_a_server_error_is_unavailable_or_leaves_gone_unknown(client, url,
     async def fail(*_):
         raise ServerError("The server is overloaded.")
 
-    monkeypatch.setattr(client.connection, "call", fail)
+    monkeypatch.setattr(client._caller.connection, "call", fail)
     elsewhere = url.replace(url.split("/")[3], "v9")
     verdict = await client.verify(f"[a single supplier]({url}) [a single supplier]({elsewhere})")
     assert [(check.status, check.gone) for check in verdict] == [("verified", None), ("unavailable", None)]
@@ -203,7 +203,7 @@ def test_untrusted_markdown_stays_text():
 async def test_the_export_is_inert_and_links_only_to_web_sources(client, publish, source_url, linked):
     snapshot = await publish("<p>Use &lt;script&gt; with a single supplier.</p>")
     files = [file.model_copy(update={"source_url": source_url}) for file in snapshot]
-    client.catalog.publish("U", lambda _: files)
+    client._mirror.catalog.publish("U", lambda _: files)
     citation = await (await client.evidence.snapshot("U")).cite("<script> with a single")
     verdict = await client.verify(HOSTILE + citation.markdown)
     html = verdict.export("memo.html").read_text(encoding="utf-8")

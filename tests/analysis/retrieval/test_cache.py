@@ -6,7 +6,7 @@ from cachetools import LRUCache
 
 from kit.analysis.retrieval import cache
 from kit.analysis.retrieval.index import Index
-from kit.client.evidence import retrieving
+from kit.client.evidence.snapshot import _indexes
 from tests.analysis.retrieval.samples import FILES, snapshot_of
 
 pytestmark = pytest.mark.anyio
@@ -20,7 +20,7 @@ def archives(client):
 def forget_open_indexes():
     cache._open.clear()
     # These are weak references, but a worker thread may not yet have let go of the last index.
-    retrieving._chosen.clear()
+    _indexes.clear()
 
 
 async def afresh(client, **choice):
@@ -69,7 +69,7 @@ async def test_indexes_are_bounded_in_number(client, tmp_path, monkeypatch):
 @pytest.mark.parametrize("harm", ["absent", "damaged"])
 async def test_a_file_that_cannot_be_read_is_reported_until_it_is_back(client, tmp_path, harm):
     snapshot = await snapshot_of(client, tmp_path, {**FILES, "scan.pdf": b"%PDF-1.4 broken"})
-    blob = client.store.blobs.path(snapshot.inventory.file("b.txt"))
+    blob = client.store.blobs.path(snapshot._inventory.file("b.txt"))
     data = blob.read_bytes()
     shutil.rmtree(client.store.cache, ignore_errors=True)
     blob.unlink() if harm == "absent" else blob.write_bytes(data[::-1])

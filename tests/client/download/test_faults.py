@@ -209,7 +209,7 @@ async def test_a_list_that_goes_wrong_is_never_pinned(server, remote, second_pag
         await remote.evidence.snapshot("ACME")
     assert complaint in (await failed(remote)).failures[0].reason
     assert tree(ACME) == {"a.txt": FILES["a.txt"]}
-    assert remote.catalog.versions("ACME") == []
+    assert remote._mirror.catalog.versions("ACME") == []
     assert Path("kit.lock").read_text() == ""
 
 

@@ -38,8 +38,8 @@ async def test_a_rerun_skips_what_is_right_and_repairs_what_is_not(server, remot
     await snapshot.download("out")
     (ACME / "10-K-notes.txt").unlink()
     (ACME / "10-K/2025.htm").write_bytes(FILES["10-K/2025.htm"][:9] + bytes(16))
-    remote.store.blobs.path(snapshot.inventory.file("10-K-notes.txt")).write_bytes(b"rot")
-    remote.store.blobs.path(snapshot.inventory.file("data.csv")).unlink()
+    remote.store.blobs.path(snapshot._inventory.file("10-K-notes.txt")).write_bytes(b"rot")
+    remote.store.blobs.path(snapshot._inventory.file("data.csv")).unlink()
     server.downloads.clear()
     report = await snapshot.download("out")
     assert statuses(report) == {
@@ -49,7 +49,7 @@ async def test_a_rerun_skips_what_is_right_and_repairs_what_is_not(server, remot
     }
     assert tree(ACME) == FILES
     assert list(server.downloads) == ["10-K-notes.txt"]
-    assert remote.store.blobs.has(snapshot.inventory.file("data.csv"))
+    assert remote.store.blobs.has(snapshot._inventory.file("data.csv"))
 
 
 @pytest.mark.parametrize("edit", [b"a,b\n1,2\n3,5\n", b"a,b\n1,2\n", b"a,b\n1,2", b"a,b\n1,2\n3,4\n5,6\n"])

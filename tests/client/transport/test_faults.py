@@ -40,7 +40,7 @@ async def test_either_protocol_in_either_framing(plain, connect, protocol, event
     plain.protocols, plain.event_stream = (protocol,), event_stream
     plain.add_tool(lambda: {"text": "x" * 2_000_000}, "large")
     async with connect() as client:
-        assert (await client.connection.open()).protocol_version == protocol
+        assert (await client._caller.connection.open()).protocol_version == protocol
         assert (await client.call(*SNAPSHOT))["version"] == "v1"
         assert len((await client.call("large"))["text"]) == 2_000_000
     assert plain.calls["tools/list"] == 0
@@ -50,7 +50,7 @@ async def test_either_protocol_in_either_framing(plain, connect, protocol, event
 async def test_an_older_server_may_answer_the_probe_with_any_error(plain, connect, status):
     plain.fail("server/discover", Response(status), times=None)
     async with connect() as client:
-        assert (await client.connection.open()).protocol_version == LEGACY
+        assert (await client._caller.connection.open()).protocol_version == LEGACY
 
 
 async def test_results_without_the_newer_fields_are_taken(plain, connect):
@@ -62,18 +62,18 @@ async def test_results_without_the_newer_fields_are_taken(plain, connect):
 
     plain.on_mcp.append(strip)
     async with connect() as client:
-        assert (await client.connection.open()).protocol_version == MODERN
+        assert (await client._caller.connection.open()).protocol_version == MODERN
         assert (await client.call(*SNAPSHOT))["available"]
-        assert await client.connection.has("gather")
+        assert await client._caller.connection.has("gather")
 
 
 async def test_tools_are_listed_once(plain, remote):
     asked = await asyncio.gather(
-        remote.connection.has("gather"),
-        remote.connection.has("heocode_claim"),
-        remote.connection.accepts("gather", "force"),
-        remote.connection.accepts("gather", "since"),
-        remote.connection.accepts("nothing", "force"),
+        remote._caller.connection.has("gather"),
+        remote._caller.connection.has("heocode_claim"),
+        remote._caller.connection.accepts("gather", "force"),
+        remote._caller.connection.accepts("gather", "since"),
+        remote._caller.connection.accepts("nothing", "force"),
     )
     assert asked == [True, False, True, False, False]
     assert plain.calls["tools/list"] == 1
@@ -138,7 +138,7 @@ async def test_a_tool_that_wants_an_argument_in_a_header_gets_it(plain, remote):
 
 async def test_hangs_time_out_and_spare_their_siblings(plain, connect, monkeypatch):
     async with connect() as client:
-        monkeypatch.setattr(client.connection, "_seconds", 0.5)
+        monkeypatch.setattr(client._caller.connection, "_seconds", 0.5)
         plain.fail("gather", HANG)
         plain.fail("status", HANG)
         plain.fail("skills_list", DROP, times=None)
@@ -191,7 +191,7 @@ async def test_bad_arguments_and_a_revoked_token_are_not_retried(plain, remote):
 async def test_connecting_outlasts_a_busy_server(plain, connect):
     plain.fail("server/discover", Response(503), times=2)
     async with connect() as client:
-        assert (await client.connection.open()).protocol_version == MODERN
+        assert (await client._caller.connection.open()).protocol_version == MODERN
 
 
 async def test_a_forgotten_session_is_opened_again_with_the_same_token(plain, connect, monkeypatch):

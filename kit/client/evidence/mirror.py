@@ -1,0 +1,135 @@
+"""One server's evidence as this machine holds it: which version a ticker means, and its list of files."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from kit.client.download.fetch import Downloader
+from kit.client.download.links import PAGE_SIZE, rewritten
+from kit.client.evidence.lock import Lock
+from kit.client.transport.caller import Caller
+from kit.client.transport.endpoints import own_store
+from kit.errors import ConflictError, NotFoundError, ServerError, nearest
+from kit.store.file import File
+from kit.store.inventory import Inventory
+from kit.wire.evidence import SnapshotPage
+
+MAX_IDLE_PAGES = 20
+OnPage = Callable[[SnapshotPage, str | None], None]
+"""Gets a page, and the cursor that asked for it."""
+
+
+class Resolved(NamedTuple):
+    inventory: Inventory
+    newer: str | None
+    """The current version, where it is known to be another."""
+
+    @property
+    def remarks(self) -> list[str]:
+        return [f"{self.inventory.ticker} has a newer version: {self.newer}."] if self.newer else []
+
+
+class Mirror(Downloader):
+    def __init__(self, caller: Caller) -> None:
+        served = caller.workspace
+        super().__init__(
+            caller, served.store if served else own_store(), served.origin if served else caller.server
+        )
+        self.lock = Lock(caller.options.lock, caller.server)
+
+    async def choose(
+        self, ticker: str, version: str | None, *, record: bool = True, on_page: OnPage | None = None
+    ) -> Resolved:
+        """That version, else the lock file's, else the current one.
+
+        `on_page` gets any pages that are listed, with URLs. Only `record` writes anything.
+        """
+        if version or not self.lock.path:
+            return await self.resolve(ticker, version, record=record, on_page=on_page)
+        pinned = self.lock.version(ticker)
+        try:
+            chosen = await self.resolve(ticker, pinned, record=record, on_page=on_page)
+        except NotFoundError as error:
+            if not pinned:
+                raise
+            raise NotFoundError(
+                f"{self.lock.path} pins {ticker} at {pinned}, which is not available: "
+                f"{str(error).rstrip('.')}. To move to the current version, run `kit pin {ticker}`."
+            ) from None
+        if pinned or not record:
+            return chosen
+        before = await asyncio.to_thread(self.lock.record, {ticker: chosen.inventory.version}, update=False)
+        if before.get(ticker, chosen.inventory.version) != chosen.inventory.version:
+            raise ConflictError(f"{ticker} was pinned at {before[ticker]} in the meantime. Run this again.")
+        return chosen
+
+    async def resolve(
+        self, ticker: str, version: str | None, *, record: bool = True, on_page: OnPage | None = None
+    ) -> Resolved:
+        catalog = self.catalog
+        inventory = await self.store.run(catalog.find, ticker, version) if version else None
+        if inventory is None:
+            try:
+                inventory = await self._list(ticker, version, on_page)
+            except NotFoundError as error:
+                if self.caller.is_kit:
+                    raise
+                raise self._missing(ticker, version, error) from None
+            if record and not self.caller.in_process:
+                await asyncio.to_thread(catalog.remember, inventory, current=not version)
+                if version and catalog.current(ticker):
+                    # What this store last saw as current may be older than a colleague's pin.
+                    with suppress(NotFoundError, ServerError):
+                        await self.resolve(ticker, None)
+        latest = await self.store.run(catalog.current, ticker) if version else None
+        return Resolved(inventory, latest if latest != inventory.version else None)
+
+    def _missing(self, ticker: str, version: str | None, error: NotFoundError) -> NotFoundError:
+        """Another server's reason may not say what is missing, and no tool lists what it has."""
+        catalog = self.catalog
+        stored = catalog.versions(ticker) if version else set(catalog.tickers()) - {ticker}
+        remedy = nearest(version or ticker, stored) if stored else "Check the spelling."
+        wanted = f"{ticker} at {version}" if version else ticker
+        return NotFoundError(
+            f"{self.caller.server} has no snapshot of {wanted}: {str(error).rstrip('.')}. {remedy}"
+        )
+
+    async def _list(self, ticker: str, version: str | None, on_page: OnPage | None) -> Inventory:
+        files: dict[str, File] = {}
+        cursor, idle_pages = None, 0
+        async for page in self.caller.pages(
+            SnapshotPage,
+            "evidence_snapshot",
+            "version",
+            ticker=ticker,
+            version=version,
+            download=True if on_page else None,
+            # In process the list is already in the store, and the call only has to name the version.
+            limit=1 if self.caller.in_process else PAGE_SIZE,
+        ):
+            if not files and (known := await self.store.run(self.catalog.find, ticker, page.version)):
+                for file in page.files:
+                    if (stored := known.by_path.get(file.path)) is None or stored.sha256 != file.sha256:
+                        raise rewritten(ticker, page.version, file.path)
+                return known
+            listed = len(files)
+            for file in page.files:
+                if files.setdefault(file.path, file).sha256 != file.sha256:
+                    raise ServerError(
+                        f"The server lists {file.path!r} twice in {ticker}, with different hashes. "
+                        "Tell the server's operator."
+                    )
+            if on_page:
+                on_page(page, cursor)
+            cursor, idle_pages = page.next_cursor, 0 if len(files) > listed else idle_pages + 1
+            if idle_pages > MAX_IDLE_PAGES:
+                raise ServerError(
+                    f"The list of {ticker}'s files goes on without any new file. Tell the server's operator."
+                )
+        if page.truncated:
+            raise ServerError(
+                f"The server cut the list of {ticker}'s files short and gave no cursor, so it cannot be "
+                "pinned. Tell the server's operator."
+            )
+        return Inventory(ticker, page.version, files.values())

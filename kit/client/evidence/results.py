@@ -1,0 +1,93 @@
+"""Lists of files, and of what happened to them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from kit.analysis import filings
+from kit.analysis.partial import PartialRows
+from kit.display import byte_size, count
+from kit.store import intake
+from kit.store.file import File
+from kit.store.inventory import Inventory
+from kit.wire.evidence import Change, ChangesPage
+
+
+class Files(PartialRows[File]):
+    """Files of one version of a ticker."""
+
+    columns = {
+        "path": "str",
+        "size": "int64",
+        "form": "str",
+        "fiscal_year": "Int64",
+        "period_end": "datetime64[s]",
+        "filed": "datetime64[s]",
+        "sha256": "str",
+        "source_url": "str",
+    }
+
+    def __init__(self, inventory: Inventory, files: Sequence[File], remarks: Sequence[str]) -> None:
+        super().__init__(files, remarks=remarks)
+        self.ticker = inventory.ticker
+        self.version = inventory.version
+
+    def to_json(self) -> Any:
+        return {"ticker": self.ticker, "version": self.version, "files": [file.to_json() for file in self]}
+
+    def _title(self) -> str:
+        size = byte_size(sum(file.size for file in self))
+        return f"{self.ticker} at {self.version}: {count(len(self), 'file')}, {size}"
+
+    def _cells(self, rows: Sequence[File]) -> list[dict[str, object]]:
+        return [
+            {
+                "path": file.path,
+                "size": byte_size(file.size),
+                "form": file.form,
+                "fiscal year": str(filings.year_of(file) or ""),
+                "period end": file.period_end,
+            }
+            for file in rows
+        ]
+
+
+class Changes(PartialRows[Change]):
+    """The files that differ between two versions."""
+
+    _cut_short = "Incomplete: the server cut this list short."
+    columns = {"path": "str", "change": "str"}
+
+    def __init__(self, ticker: str, from_version: str, pages: Sequence[ChangesPage], *, stale: bool) -> None:
+        offline = "Offline: this ends at the last version seen online. The server may have a newer one."
+        changes = (change for page in pages for change in page.changes)
+        super().__init__(changes, truncated=pages[-1].truncated, remarks=[offline] if stale else [])
+        self.ticker = ticker
+        self.from_version = from_version
+        self.to_version = pages[-1].to_version
+
+    def to_json(self) -> Any:
+        return {
+            "from_version": self.from_version,
+            "to_version": self.to_version,
+            "changes": [self._record(change) for change in self],
+            **self._gaps_json(),
+        }
+
+    def _title(self) -> str:
+        return f"{count(len(self), 'change')} in {self.ticker} from {self.from_version} to {self.to_version}"
+
+
+class AddedUnderPin(intake.Added):
+    def __init__(self, added: intake.Added, pinned: str) -> None:
+        super().__init__(added.ticker, added.version, added)
+        self.pinned = pinned
+
+    def to_json(self) -> Any:
+        return {**super().to_json(), "pinned": self.pinned}
+
+    def _notes(self, limit: int | None) -> list[str]:
+        held = (
+            f"The lock file still pins {self.ticker} at {self.pinned}, so searches do not see this version. "
+            f"To move to it, run `kit pin {self.ticker}`."
+        )
+        return [held, *super()._notes(limit)]
