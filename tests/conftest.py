@@ -39,9 +39,10 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of real filings, which is not part of the project."""
+    """The folder of real filings, which is not part of the project. KIT_TEST_REQUIRE insists on it."""
     if not (SHARED / "filings").is_dir():
-        pytest.skip("the real filings are not in ../shared")
+        give_up = pytest.fail if os.environ.get("KIT_TEST_REQUIRE") else pytest.skip
+        give_up("the real filings are not in ../shared")
     return SHARED
 
 

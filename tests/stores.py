@@ -17,9 +17,9 @@ from kit.store.store import Store
 
 
 def service(variable, what):
-    """A test server's URL. Under KIT_TEST_REQUIRE, which CI sets, the lack of one fails the test."""
+    """A test server's URL. Under KIT_TEST_REQUIRE=1, which CI sets, the lack of one fails the test."""
     if not (url := os.environ.get(variable)):
-        give_up = pytest.fail if os.environ.get("KIT_TEST_REQUIRE") else pytest.skip
+        give_up = pytest.fail if os.environ.get("KIT_TEST_REQUIRE") == "1" else pytest.skip
         give_up(f"{variable} names no {what}; .ci/with-services starts one")
     return url
 
