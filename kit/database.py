@@ -1,11 +1,10 @@
 """The SQL database behind the task board and gather runs: a SQLite file, or PostgreSQL."""
 
-import os
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,7 +47,6 @@ class Database:
             if address.database in (None, "", ":memory:"):
                 raise InputError("A SQLite database must be a file. Write it like sqlite:///path/kit.db.")
             self.name = str(Path(str(address.database)).expanduser().absolute())
-            self._log = Path(f"{Path(self.name).resolve()}-wal")
             self.engine = _sqlite_engine(address.set(database=self.name))
         else:
             self.name = str(
@@ -139,31 +137,25 @@ class Database:
         with self._writing:
             if self._writer is None:
                 writer = self.engine.connect()
-                _insist(writer, "PRAGMA busy_timeout=0", deadline)
-                if _insist(writer, "PRAGMA journal_mode=WAL", deadline) == ("wal",):
-                    # All that FULL adds is a sync of the log at each commit, which is done below instead.
-                    _insist(writer, "PRAGMA synchronous=NORMAL", deadline)
+                _retry_while_busy(writer, "PRAGMA busy_timeout=0", deadline)
+                _retry_while_busy(writer, "PRAGMA journal_mode=WAL", deadline)
                 self._writer = writer
             try:
                 with self._writer.begin():
-                    _insist(self._writer, "BEGIN IMMEDIATE", deadline)
+                    _retry_while_busy(self._writer, "BEGIN IMMEDIATE", deadline)
                     yield self._writer
             finally:
                 if self._writer.invalidated:
                     self._writer = None
-        # After the lock is released, so that writers wait for the disk side by side and not in turn.
-        # The log is gone only once it has been copied to the database, and synced there.
-        with suppress(FileNotFoundError), self._log.open("r+b", buffering=0) as log:
-            getattr(os, "fdatasync", os.fsync)(log.fileno())
 
 
-def _insist(connection: sql.Connection, statement: str, deadline: float) -> object:
+def _retry_while_busy(connection: sql.Connection, statement: str, deadline: float) -> None:
     """Retry at a steady pace. SQLite's own handler sleeps ever longer, so a writer can starve for seconds."""
     while True:
         try:
             with closing(connection.connection.cursor()) as cursor:
                 cursor.execute(statement)
-                return cursor.fetchone()
+            return
         except sqlite3.OperationalError as error:
             if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
                 raise

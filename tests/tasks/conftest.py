@@ -10,6 +10,7 @@ from kit.server.app import build_server
 from kit.server.workspace import Workspace
 from kit.store.store import Store
 from tests.databases import database_url  # noqa: F401
+from tests.tasks.waiting import waiters  # noqa: F401
 
 
 class Refused(Exception):

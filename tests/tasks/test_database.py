@@ -1,8 +1,6 @@
 import asyncio
-import os
 import socket
 import socketserver
-import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -45,25 +43,10 @@ def test_a_newer_format_is_refused(tmp_path, database_url):
             db.prepare("test", 1, tables)
 
 
-def test_a_write_is_synced_before_it_returns_and_outside_the_lock(tmp_path, monkeypatch):
-    with closing(Database(tmp_path)) as db:
-        db.prepare("test", 1, tables)
-        synced = []
-
-        def sync(descriptor):
-            assert os.path.samestat(os.fstat(descriptor), (tmp_path / "kit.db-wal").stat())
-            with closing(sqlite3.connect(tmp_path / "kit.db", timeout=0)) as other:
-                other.execute("BEGIN IMMEDIATE")
-                synced.extend(other.execute("SELECT value FROM counter"))
-
-        monkeypatch.setattr(os, "fdatasync", sync, raising=False)
-        with db.write() as connection:
-            pragmas = [
-                connection.exec_driver_sql(f"PRAGMA {p}").scalar() for p in ("journal_mode", "synchronous")
-            ]
-            assert pragmas == ["wal", 1]
-            connection.execute(counter.insert().values(value=7))
-        assert synced == [(7,)]
+def test_sqlite_syncs_its_log_at_each_commit(tmp_path):
+    with closing(Database(tmp_path)) as db, db.write() as connection:
+        assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+        assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2  # FULL
 
 
 def test_sqlite_reports_a_stuck_writer(tmp_path, monkeypatch):
@@ -151,7 +134,7 @@ class Relay(socketserver.ThreadingTCPServer):
 
 @pytest.mark.anyio
 @pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
-async def test_an_outage_is_a_clear_error_and_service_resumes(database_url, monkeypatch):
+async def test_an_outage_is_a_clear_error_and_service_resumes(database_url, monkeypatch, waiters):
     address = sql.make_url(database_url)
     password = address.password or "hunter2"
     with Relay((address.host, address.port or 5432)) as relay:
@@ -160,7 +143,7 @@ async def test_an_outage_is_a_clear_error_and_service_resumes(database_url, monk
         async with kit.connect() as client:
             before = await client.tasks.research("Before")
             waiting = asyncio.create_task(client.tasks.claim("w", task_type="handoff", wait=30))
-            await asyncio.sleep(0.2)
+            await waiters(1)
             relay.cut()
             for call in waiting, client.tasks.list(), client.tasks.handoff("During"):
                 with pytest.raises(
@@ -170,7 +153,7 @@ async def test_an_outage_is_a_clear_error_and_service_resumes(database_url, monk
                 assert f":{password}" not in str(caught.value)
             relay.up = True
             waiting = asyncio.create_task(client.tasks.claim("w", task_type="handoff", wait=30))
-            await asyncio.sleep(0.2)
+            await waiters(1)
             after = await client.tasks.handoff("After")
             assert (await asyncio.wait_for(waiting, 20)).id == after.id
             assert [task.id for task in await client.tasks.list()] == [after.id, before.id]
