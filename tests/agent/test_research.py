@@ -110,7 +110,7 @@ async def test_the_lease_is_renewed_until_the_task_is_taken_away(client):
     @tool
     async def linger():
         entered.set()
-        await asyncio.sleep(60)
+        await asyncio.Event().wait()
 
     task = await client.tasks.handoff("slow")
     options = {"client": client, "lease_seconds": 1, "max_tasks": 1, "model": ScriptedModel(call("linger"))}

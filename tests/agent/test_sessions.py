@@ -106,7 +106,7 @@ async def test_a_cancelled_run_repeats_only_what_reads():
         made.append(name)
         if len(made) <= 2:
             await entered.wait()
-            await asyncio.sleep(60)
+            await asyncio.Event().wait()
 
     agent = using(tool(slowly, id="look", read_only=True), tool(slowly, id="act"))
     options = {
@@ -126,7 +126,7 @@ async def test_a_cancelled_run_repeats_only_what_reads():
 
 async def test_a_tool_that_hangs_or_exits_does_not_end_the_run():
     async def hang():
-        await asyncio.sleep(60)
+        await asyncio.Event().wait()
 
     agent = using(tool(hang), tool(id="leave", execute=lambda: sys.exit(3)))
     result = await run(
@@ -176,7 +176,7 @@ async def test_a_subagent_resumes_from_its_own_log_and_a_reused_name_starts_afre
         made.append(n)
         if n == 2 and not entered.is_set():
             entered.set()
-            await asyncio.sleep(60)
+            await asyncio.Event().wait()
 
     def helper():
         use_model(ScriptedModel(call("act", n=1), call("act", n=2), "helped"))

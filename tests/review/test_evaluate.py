@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-import time
+import threading
 from decimal import Decimal
 
 import pytest
@@ -35,7 +35,7 @@ async def test_stars_are_held_down_by_both_merit_and_price(paid, target, stars):
         (Answer(status=429, headers={"Retry-After": "0"}), "provider_error"),
         (Answer(f"bad key {KEY}".encode(), 503), "provider_error"),
         (Answer(b'{"mo', headers={"Content-Length": 99, "Connection": "close"}), "provider_error"),
-        (lambda request: time.sleep(0.4) or b"", "timeout"),
+        (None, "timeout"),
         (b"<html>", "bad_reply"),
         (answering(outlook=None), "bad_reply"),
         (answering(outlook=4.2), "bad_reply"),
@@ -45,11 +45,14 @@ async def test_stars_are_held_down_by_both_merit_and_price(paid, target, stars):
 async def test_a_failure_is_sent_once_recorded_and_unrated(
     paid, provider, monkeypatch, caplog, route, status
 ):
+    given_up = threading.Event()
     if status == "timeout":
+        route = lambda request: given_up.wait(30) and b""  # noqa: E731
         monkeypatch.setattr(jev, "SECONDS", 0.25)
     caplog.set_level(logging.DEBUG, "typesafe_sdk")
     provider.routes["*"] = route
     result = await rate(paid)
+    given_up.set()
     assert (result.passed, result.status, result.stars, len(provider.requests)) == (False, status, None, 1)
     assert "Nothing was sent" not in result.reason
     assert KEY not in f"{result.to_json()} {caplog.text}"

@@ -2,7 +2,6 @@ import asyncio
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -12,6 +11,7 @@ from kit.errors import InputError, NotFoundError
 from kit.sources import runs, sec
 from kit.sources.runs import Runs
 from tests.databases import database_url  # noqa: F401
+from tests.kernel import wait_until
 from tests.sources.conftest import put
 
 pytestmark = pytest.mark.anyio
@@ -79,14 +79,18 @@ async def test_each_caller_learns_its_own_runs_fate(client, edgar):
 
 
 @pytest.mark.usefixtures("database_url")
-async def test_a_second_gather_of_one_ticker_waits_and_fetches_nothing(edgar):
+async def test_a_second_gather_of_one_ticker_waits_and_fetches_nothing(edgar, monkeypatch):
     route = edgar.file("10-K", "2025-02-01")
     asked, release = edgar.hold(route)
+    looks, is_behind = [], Runs.is_behind_another
+    monkeypatch.setattr(
+        Runs, "is_behind_another", lambda *given: looks.append(is_behind(*given)) or looks[-1]
+    )
     async with kit.connect() as one, kit.connect() as two:
         first = await one.gather("BRK.B", wait=False)
         await asyncio.to_thread(asked.wait, 30)
         second = await two.gather("BRK.B", wait=False)
-        await asyncio.sleep(0.1)
+        await asyncio.to_thread(wait_until, lambda: any(looks))
         assert (await one.status()).state == "queued"
         release.set()
         done = [await until(one, run.call_id, lambda run: run.ok) for run in (first, second)]
@@ -125,8 +129,7 @@ def test_another_machine_goes_by_the_heartbeat(tmp_path, database_url, monkeypat
     here, there = Runs(database, tmp_path / "here"), Runs(database, tmp_path / "there")
     run = here.begin("ACME", None, False, ["edgar"])
     assert there.latest("ACME").state == "queued"
-    monkeypatch.setattr(runs, "SILENT_SECONDS", 0.01)
-    time.sleep(0.02)
+    monkeypatch.setattr(runs, "SILENT_SECONDS", -1)
     # On its own machine the lock shows that it lives, however long the machine slept.
     assert Runs(database, tmp_path / "here").latest("ACME").state == "queued"
     assert there.latest("ACME").state == "interrupted"

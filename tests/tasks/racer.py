@@ -18,8 +18,10 @@ async def work(target, log):
             # All racers share one name, so only the attempt number tells their claims apart.
             task = await client.tasks.claim("racer", lease_seconds=LEASE_SECONDS, wait=None)
             if log.with_suffix(".stall").exists():
-                log.with_suffix(".stalled").write_text(task.id)
-                await asyncio.sleep(3600)
+                # Renamed, so that the test never finds the file empty.
+                log.with_suffix(".stall").write_text(task.id)
+                log.with_suffix(".stall").replace(log.with_suffix(".stalled"))
+                await asyncio.Event().wait()
             answer = f"{task.description} by {os.getpid()}/{task.attempt}"
             try:
                 await client.tasks.submit(task, answer)

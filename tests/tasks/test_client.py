@@ -124,19 +124,19 @@ async def test_lost_replies_duplicate_nothing_and_strand_nothing(client, clock, 
 
 
 @pytest.mark.parametrize("transport", ["local", "url", "sse_url"])
-async def test_a_cancelled_wait_claims_nothing(client, home, transport):
+async def test_a_cancelled_wait_claims_nothing(client, home, transport, waiters):
     with closing(Workspace(Store(home))) as workspace, serving(workspace, token=None) as server:
         async with kit.connect(getattr(server, transport, transport)) as worker:
             await worker.tasks.status()
-            with pytest.raises(TimeoutError):
-                await asyncio.wait_for(worker.tasks.claim("gone", wait=30), 0.1)
-            await asyncio.sleep(0.3)
+            waiting = asyncio.create_task(worker.tasks.claim("gone", wait=30))
+            await waiters(1)
+            waiting.cancel()
+            await waiters(0)
             task = await client.tasks.handoff("Later")
-            await asyncio.sleep(0.1)
             assert (await client.tasks.get(task)).status == "pending"
 
 
-async def test_a_waiter_that_died_in_an_http_session_claims_nothing(client, home):
+async def test_a_waiter_that_died_in_an_http_session_claims_nothing(client, home, waiters):
     with closing(Workspace(Store(home))) as workspace, serving(workspace, token=None) as server:
         accept = {"Accept": "application/json, text/event-stream"}
         async with httpx.AsyncClient(headers=accept) as http:
@@ -152,13 +152,10 @@ async def test_a_waiter_that_died_in_an_http_session_claims_nothing(client, home
             await send("notifications/initialized", {})
             claim = {"name": "heocode_claim", "arguments": {"wait_seconds": 30}}
             waiting = asyncio.create_task(send("tools/call", claim, id=2))
-            while "dead" not in (await client.tasks.status()).agents:
-                await asyncio.sleep(0.02)
-            await asyncio.sleep(0.2)
+            await waiters(1)
             waiting.cancel()
-        await asyncio.sleep(0.2)
+        await waiters(0)
         task = await client.tasks.handoff("Later")
-        await asyncio.sleep(0.1)
         assert (await client.tasks.get(task)).status == "pending"
 
 

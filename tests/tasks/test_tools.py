@@ -187,11 +187,11 @@ async def test_progress_holds_a_task_and_pending_gives_it_back(agents):
     assert [event["note"] for event in task["history"] if "note" in event] == ["half way", "not for me"]
 
 
-async def test_a_waiter_wakes_for_new_work_for_a_lost_lease_and_for_the_result(agents):
+async def test_a_waiter_wakes_for_new_work_for_a_lost_lease_and_for_the_result(agents, waiters):
     boss, a, b = await agents("boss", "a", "b")
     began = time.monotonic()
     listing = asyncio.create_task(a.ids(wait_seconds=30))
-    await asyncio.sleep(0.1)
+    await waiters(1)
     task_id = (await boss.handoff(description="Now"))["task_id"]
     assert await listing == [task_id]
     outcome = asyncio.create_task(boss.get_tasks(task_id=task_id, wait_seconds=30))

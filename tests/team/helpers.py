@@ -38,7 +38,7 @@ class Cable:
         self._target = (target.hostname, target.port)
         self._listening = socket.create_server(("127.0.0.1", 0))
         self.url = url.replace(f":{target.port}", f":{self._listening.getsockname()[1]}")
-        self.sent = 0
+        self.sent = self.accepted = 0
         self.state = "up"
         self._sockets = []
         threading.Thread(target=self._accept, daemon=True).start()
@@ -61,6 +61,7 @@ class Cable:
         with suppress(OSError):
             while True:
                 near, _ = self._listening.accept()
+                self.accepted += 1
                 if self.state == "down":
                     near.close()
                     continue

@@ -5,10 +5,9 @@ import random
 import shutil
 import ssl
 import subprocess
-import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -22,6 +21,7 @@ from kit.store import intake
 from kit.store.storage import Folder
 from kit.store.store import Store
 from tests.client.transport.serving import serving
+from tests.kernel import wait_until
 from tests.stores import open_store
 from tests.team.helpers import Cable, add, contents
 
@@ -116,11 +116,10 @@ async def test_links_lead_to_the_bucket_and_lapse(bucket, client):
         for n in (600, 1)
     ]
     assert lasting["url"].startswith(os.environ["AWS_ENDPOINT_URL"]) and "Expires=600" in lasting["url"]
-    await asyncio.sleep(2.1)
     async with httpx.AsyncClient(trust_env=False) as http:
         reply = await http.get(lasting["url"], headers={"Range": "bytes=3-8"})
         assert (reply.text, reply.headers["content-disposition"][:10]) == ("We buy", "attachment")
-        assert (await http.get(brief["url"])).status_code == 403
+    await asyncio.to_thread(wait_until, lambda: httpx.get(brief["url"], trust_env=False).status_code == 403)
 
 
 async def test_warm_pinned_calls_need_no_bucket_and_cold_ones_fail_plainly(cable, tmp_path, client):
@@ -167,8 +166,13 @@ def test_after_one_call_hangs_the_next_fails_at_once(cable, monkeypatch):
     cable.become("up")
     with pytest.raises(BucketError):
         store.check()
-    time.sleep(0.5)
-    store.check()
+
+    def answers():
+        with suppress(BucketError):
+            store.check()
+            return True
+
+    wait_until(answers)
 
 
 @pytest.mark.parametrize(

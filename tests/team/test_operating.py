@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import signal
+import socket
 import threading
 from contextlib import closing, contextmanager
 
@@ -154,13 +155,18 @@ async def test_waiters_have_their_own_limit_and_keep_no_call_out(http, database_
     assert {reply.status_code for reply in await asyncio.gather(*waiting)} == {503}
 
 
+def accepts_connections(url):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", httpx.URL(url).port)) == 0
+
+
 async def test_a_stop_lets_running_calls_finish(http, held):
     add(open_store(), "ACME", {"a.txt": "one"})
     with listening() as server:
         running = asyncio.create_task(post(http, server.url, "raw_list", ticker="ACME"))
         await asyncio.to_thread(wait_until, lambda: held.inside)
         server.stop()
-        await asyncio.sleep(0.4)
+        await asyncio.to_thread(wait_until, lambda: not accepts_connections(server.url))
         held.set()
         assert "a.txt" in (await running).text
 
@@ -199,21 +205,24 @@ async def test_a_silent_bucket_does_not_hold_up_a_stop(bucket, http, home):
     with Cable(os.environ["AWS_ENDPOINT_URL"]) as cable, replica(home, AWS_ENDPOINT_URL=cable.url) as server:
         await post(http, server.url, "raw_list", ticker="ACME")
         cable.become("silent")
+        earlier = cable.accepted
         stuck = asyncio.create_task(post(http, server.url, "raw_list", ticker="ACME"))
-        await asyncio.sleep(0.5)
+        await asyncio.to_thread(wait_until, lambda: cable.accepted > earlier)
         server.process.send_signal(signal.SIGTERM)
         assert await asyncio.to_thread(server.process.wait, 11) == 0
         await asyncio.gather(stuck, return_exceptions=True)
 
 
 @pytest.mark.team
-async def test_losing_the_database_under_a_waiting_call_logs_no_traceback(postgres, monkeypatch, caplog):
+async def test_losing_the_database_under_a_waiting_call_logs_no_traceback(
+    postgres, monkeypatch, caplog, waiters
+):
     with Cable(postgres) as cable:
         monkeypatch.setenv("KIT_DATABASE", cable.url)
         async with kit.connect() as client:
             await client.call("heocode_status", {})
             waiting = asyncio.create_task(client.call("heocode_claim", {"agent": "ann", "wait_seconds": 20}))
-            await asyncio.sleep(0.5)
+            await waiters(1)
             cable.become("down")
             with pytest.raises(StoreError, match="Could not use the database"):
                 await waiting

@@ -1,5 +1,5 @@
 import asyncio
-import time
+import os
 from xml.etree import ElementTree
 
 import pytest
@@ -8,6 +8,7 @@ import kit
 from kit.errors import ConflictError, InputError, NotAllowedError, NotFoundError, UnreadableError
 from kit.wiki.shelf import FolderShelf
 from kit.wiki.wiki import Wiki
+from tests.kernel import wait_until
 
 pytestmark = pytest.mark.anyio
 
@@ -81,14 +82,17 @@ def test_outside_edits_show_and_only_they_are_reread(tmp_path):
 
     for name in ("a.md", "B.MD", "C.md", "D.md", "README.md"):
         (tmp_path / name).write_text(page("apples", "Z"))
-    time.sleep(0.05)
+        # A page that was saved just now is read again at the next scan.
+        os.utime(tmp_path / name, (1, 1))
     wiki = Wiki(CountingShelf(tmp_path))
     assert len(wiki.search("apple")["results"]) == 4
     reads.clear()
     (tmp_path / "a.md").write_text(page("plums!", "Z"))
     (tmp_path / "B.MD").unlink()
     (tmp_path / "C.md").write_text("---\nthesis: ok\ndrivers: [\n---\n")
-    time.sleep(0.6)
+    for name in ("a.md", "C.md"):
+        os.utime(tmp_path / name, (2, 2))
+    wait_until(lambda: wiki.search("plum")["results"])
     found = wiki.search("apples plum")
     assert sorted(result["ticker"] for result in found["results"]) == ["A", "D"]
     assert sorted(reads) == ["C.md", "a.md"]
