@@ -7,9 +7,6 @@ def analyst():
 result = await run(analyst, "Who makes ACME's wafers?")
 """
 
-import re
-from typing import NoReturn
-
 from kit.agent.declarations import Tool, define_mcp_server, define_subagent, define_tool, tool
 from kit.agent.hooks import (
     use_input,
@@ -61,11 +58,3 @@ __all__ = [
     "use_verification",
     "work",
 ]
-
-
-def __getattr__(name: str) -> NoReturn:
-    spelling = re.sub("(?<=[a-z])[A-Z]", lambda capital: f"_{capital[0].lower()}", name)
-    if spelling in __all__:
-        # `from kit.agent import useTool` would drop an AttributeError's message.
-        raise ImportError(f"In Python, {name} is spelt {spelling}. Options are in snake case too.")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -46,8 +46,7 @@ class _PartialCall:
             return False
         is_other_id = bool(id) and id != self.id
         if name != self.name:
-            is_rest_of_name = index is not None and not self.parts and not is_other_id
-            return not is_rest_of_name
+            return True
         so_far = "".join(self.parts)
         is_done, opens = _object_in(so_far) is not None, part.lstrip().startswith("{")
         if is_other_id:
@@ -61,10 +60,9 @@ class _PartialCall:
     def whole(self) -> ToolCall:
         joined = "".join(self.parts)
         readings = [joined, "".join(part for part in self.parts if part != "{}")]
-        # Some servers send all the arguments so far in each piece, or all of them again at the end.
-        *earlier, last = self.parts or [""]
-        if last == "".join(earlier) or all(last.startswith(part) for part in earlier):
-            readings.append(last)
+        # Some servers send all the arguments again at the end.
+        if self.parts and self.parts[-1] == "".join(self.parts[:-1]):
+            readings.append(self.parts[-1])
         arguments = next((text for text in readings if _object_in(text) is not None), joined)
         return ToolCall(self.name, "{}" if arguments == "null" else arguments, self.id, self.extra)
 
@@ -128,8 +126,7 @@ class Assembly:
         call = next((call for call in possible if id and call.id == id), next(iter(possible), None))
         if call is None or call.is_followed_by(id, index, name, part):
             self._calls.append(call := _PartialCall(id, index))
-        if name != call.name:
-            call.name += self._counted(name)
+        call.name = call.name or self._counted(name)
         if part:
             call.parts.append(self._counted(part))
         call.id, call.extra = call.id or id, piece.get("extra_content") or call.extra

@@ -11,7 +11,6 @@ from kit.agent.signatures import Signature
 from kit.agent.values import AgentError
 from kit.client.transport.naming import command_name, holds_credentials
 from kit.connections import Secret
-from kit.connections.keywords import checks_keywords
 from kit.errors import NotAllowedError, NotFoundError, nearest
 from kit.net.secrets import HIDDEN
 
@@ -31,6 +30,10 @@ class Tool:
     read_only: bool = False
     paid: bool = False
     compact: bool = True
+
+    def __post_init__(self) -> None:
+        # For help(), which would otherwise describe this class.
+        self.__doc__ = self.description
 
     @cached_property
     def signature(self) -> Signature:
@@ -95,7 +98,6 @@ def _checked_id(id: object) -> str:
 def tool(execute: Function, **options: Any) -> Tool: ...
 @overload
 def tool(execute: None = None, **options: Any) -> Callable[[Function], Tool]: ...
-@checks_keywords  # type: ignore[misc]
 def tool(
     execute: Function | None = None,
     *,
@@ -129,7 +131,6 @@ def tool(
     return declare if execute is None else declare(execute)
 
 
-@checks_keywords
 def define_tool(
     *,
     name: str,
@@ -151,13 +152,11 @@ def subagent_of(agent: Agent, id: str | None = None, description: str | None = N
     return Subagent(name, description or inspect.getdoc(agent) or f"Hand a task to {name}.", agent)
 
 
-@checks_keywords
 def define_subagent(agent: Agent, *, id: str | None = None, description: str | None = None) -> Subagent:
     """Give an agent an id and a description other than its name and docstring."""
     return _declare(subagent_of(agent, id, description), getattr(agent, "__module__", None))
 
 
-@checks_keywords
 def define_mcp_server(
     *,
     id: str,
@@ -187,6 +186,5 @@ def define_mcp_server(
             )
         token_env = value.name
     only = None if tools is None else (tools,) if isinstance(tools, str) else tuple(tools)
-    # Frame 1 is the check of the keywords.
-    caller = inspect.stack(0)[2].frame.f_globals.get("__name__")
+    caller = inspect.stack(0)[1].frame.f_globals.get("__name__")
     return _declare(McpServer(_checked_id(id), url or words, token_env, only), caller)

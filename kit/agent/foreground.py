@@ -47,7 +47,7 @@ def find_agent(name: str | None) -> Agent:
             ) from None
     if not callable(found):
         raise NotFoundError(
-            f"There is no agent {function!r}{f' in {source}' * bool(source)}. "
+            f"There is no agent {function!r}{f' in {source}' if source else ''}. "
             "Name a function in the notebook, FILE.py:FUNCTION or MODULE:FUNCTION."
         )
     return found

@@ -72,7 +72,9 @@ async def retrieve(
     passages = await (await context.snapshot(ticker)).retrieve(
         question, limit, path=path, form=form, year=year
     )
-    entries = (_quotable(p.path + f", page {p.page}" * bool(p.page), p.text, p.locator) for p in passages)
+    entries = (
+        _quotable(f"{p.path}, page {p.page}" if p.page else p.path, p.text, p.locator) for p in passages
+    )
     return _reply(count(len(passages), "passage"), entries, *_gaps(passages))
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import os
 import re
 from collections.abc import Callable
 from contextlib import AsyncExitStack
@@ -12,6 +11,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from kit import settings
 from kit.agent import keys
 from kit.agent.declarations import McpServer, Tool
 from kit.agent.models import ModelReply, OnText, Request, ScriptedModel
@@ -58,7 +58,7 @@ class Settings:
             raise InputError("model takes a name, such as provider/model, or a ScriptedModel.")
 
     def choose(self, rendered: Model | None) -> Model:
-        if model := self.model or rendered or os.environ.get("KIT_MODEL", "").strip():
+        if model := self.model or rendered or settings.text("KIT_MODEL"):
             return model
         raise InputError(
             "No model is chosen. Name one with use_model(), model=, --model or KIT_MODEL: "

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import re
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markupsafe import Markup
 
 from kit.agent.history import History, Step, ToolCall
 from kit.agent.models import Usage
+from kit.analysis.memos.verdict import Verdict
 from kit.display import Result, count, html_table, shortened, text_table
 from kit.markdown import render_markdown
-
-if TYPE_CHECKING:
-    from kit.analysis.memos.verdict import Verdict
 
 _CITATION = re.compile(r"\]\(evidence://\S+?\)")
 _BUG = re.compile(r"Error: ((?:Type|Attribute|Name|UnboundLocal|Import|ModuleNotFound)Error: .*)")
@@ -87,9 +85,10 @@ class Run(Result):
     def _title(self) -> str:
         models = " and ".join(dict.fromkeys(step.model for step in self.steps))
         usage = self.usage
-        tokens = f"{'about ' * usage.estimated}{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
+        about = "about " if usage.estimated else ""
+        tokens = f"{about}{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
         work = f"{count(len(self.steps), 'step')}, {count(len(self.calls), 'tool call')}, {tokens}"
-        return f"{self._turn.agent}{f' on {models}' * bool(models)}: {self.status}, {work}"
+        return f"{self._turn.agent}{f' on {models}' if models else ''}: {self.status}, {work}"
 
     def _rows(self, limit: int | None) -> list[dict[str, object]]:
         rows: list[dict[str, object]] = [

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kit.agent import hooks, journal
 from kit.agent.calls import READER
@@ -17,15 +17,13 @@ from kit.agent.resources import Resources, Settings
 from kit.agent.results import Run
 from kit.agent.session import PINS, AgentSession
 from kit.agent.values import Input, as_json, scrubbed
+from kit.client.client import Client
 from kit.client.shared import shared
+from kit.client.tasks.helpers import Pins
 from kit.client.transport.loop import on_loop
 from kit.errors import InputError, KitError, NotFoundError
 from kit.net.secrets import keep_variable_secret
 from kit.store.names import clean_ticker
-
-if TYPE_CHECKING:
-    from kit.client.client import Client
-    from kit.client.tasks.helpers import Pins
 
 MAX_INPUT_CHARACTERS = 2_000_000
 

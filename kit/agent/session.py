@@ -5,16 +5,14 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kit.agent.history import History
 from kit.agent.journal import Journal
 from kit.agent.values import AgentError, Input, as_json, scrubbed
+from kit.client.client import Client
+from kit.client.evidence.snapshot import Snapshot
 from kit.store.names import clean_ticker
-
-if TYPE_CHECKING:
-    from kit.client.client import Client
-    from kit.client.evidence.snapshot import Snapshot
 
 PINS = "evidence"
 """The key of the session data that holds each ticker's version."""

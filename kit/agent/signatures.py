@@ -3,16 +3,15 @@
 import copy
 import inspect
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, get_type_hints
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
+from pydantic import PydanticUserError
 
 from kit.agent.values import AgentError
 from kit.errors import InputError
-
-PROBLEMS_SHOWN = 5
+from kit.parameters import TypedParameters, bad_arguments
 
 
 def parse_arguments(text: str) -> dict[str, Any]:
@@ -96,27 +95,16 @@ class Signature:
         if self._given is not None:
             return {"type": "object", "properties": {}, **self._given}
         try:
-            schema = self._model.model_json_schema()
+            return self._typed.schema()
         except (PydanticUserError, NameError) as error:
             raise AgentError(
                 f"No schema can be derived from the type hints of {self._name}: "
                 f"{str(error).splitlines()[0]} Use JSON types, or pass input=."
             ) from None
-        for described in (schema, *schema["properties"].values()):
-            described.pop("title", None)
-        return schema
 
     @cached_property
-    def _model(self) -> type[BaseModel]:
-        hints = {p.name: p.annotation for p in self._parameters if p.annotation is not p.empty}
-        if any(isinstance(hint, str) for hint in hints.values()):
-            hints = get_type_hints(self._function, include_extras=True)
-        # Aliases let a parameter have a name that pydantic keeps for itself, such as `schema`.
-        fields: dict[str, Any] = {
-            f"p{n}": (hints.get(p.name, Any), Field(... if p.default is p.empty else p.default, alias=p.name))
-            for n, p in enumerate(self._parameters)
-        }
-        return create_model(self._name, __config__=ConfigDict(extra="forbid", strict=True), **fields)
+    def _typed(self) -> TypedParameters:
+        return TypedParameters(self._name, self._function, self._parameters)
 
     @cached_property
     def _validator(self) -> Any:
@@ -129,22 +117,13 @@ class Signature:
     def bind(self, text: str) -> dict[str, Any]:
         """The checked keyword arguments for the function."""
         arguments = parse_arguments(text)
-        return self._by_hints(arguments) if self._given is None else self._by_schema(arguments)
-
-    def _by_hints(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        try:
-            checked = self._model.model_validate_json(json.dumps(arguments))
-        except ValidationError as error:
-            # Models often send null for an argument that they mean to leave out.
-            nulls = {e["loc"][0] for e in error.errors() if len(e["loc"]) == 1 and e["input"] is None}
-            if nulls:
-                return self._by_hints({name: v for name, v in arguments.items() if name not in nulls})
-            raise self._refusal((e["loc"], e["msg"]) for e in error.errors()) from None
-        return {p.name: getattr(checked, f"p{n}") for n, p in enumerate(self._parameters)}
+        return (
+            self._typed.check(arguments, as_json=True) if self._given is None else self._by_schema(arguments)
+        )
 
     def _by_schema(self, arguments: dict[str, Any]) -> dict[str, Any]:
         if problems := [(e.absolute_path, e.message[:300]) for e in self._validator.iter_errors(arguments)]:
-            raise self._refusal(problems)
+            raise bad_arguments(self._name, problems, self._properties)
         for name, described in self._properties.items():
             if isinstance(described, Mapping) and described.get("default") is not None:
                 arguments.setdefault(name, copy.deepcopy(described["default"]))
@@ -153,12 +132,5 @@ class Signature:
         # A model may set what the schema names, and no other parameter that the function happens to have.
         private = {self.context, *(p.name for p in self._parameters)} - set(self._properties)
         if named := private & set(arguments):
-            raise self._refusal(([name], "not an argument") for name in named)
+            raise bad_arguments(self._name, (([name], "not an argument") for name in named), self._properties)
         return arguments
-
-    def _refusal(self, problems: Iterable[tuple[Iterable[object], str]]) -> InputError:
-        listed = [f"{'.'.join(map(str, place)) or 'input'}: {what}" for place, what in problems]
-        return InputError(
-            f"Bad arguments for {self._name} ({'; '.join(listed[:PROBLEMS_SHOWN])}). "
-            f"It takes: {', '.join(self.schema['properties']) or 'none'}."
-        )

@@ -5,16 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from kit.analysis.memos.check import Check
 from kit.analysis.memos.memo import Memo
 from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.locator import Locator
+from kit.client.client import Client
 from kit.errors import KitError
-
-if TYPE_CHECKING:
-    from kit.client.client import Client
 
 REPAIRS = 2
 FAULTS_LISTED = 20

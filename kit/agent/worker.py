@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kit.agent import hooks, journal
 from kit.agent.declarations import Agent
@@ -17,6 +17,8 @@ from kit.agent.resources import Resources, Settings
 from kit.agent.results import Run, brief
 from kit.agent.running import default_client, run_turn
 from kit.agent.values import AgentError, Input, frozen, scrubbed
+from kit.client.client import Client
+from kit.client.tasks.results import Task
 from kit.client.transport.loop import on_loop
 from kit.display import Rows, count
 from kit.errors import (
@@ -29,10 +31,6 @@ from kit.errors import (
     StoreError,
     UnreachableError,
 )
-
-if TYPE_CHECKING:
-    from kit.client.client import Client
-    from kit.client.tasks.results import Task
 
 LEASE_SECONDS = 60.0
 LONGEST_RENEWAL_SECONDS = 5.0

@@ -1,6 +1,5 @@
 """Finding skills, and reading their files without leaving their folders."""
 
-import json
 import os
 import re
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import yaml
 
 from kit.documents import decode_text
 from kit.errors import InputError, KitError, NotFoundError, UnreadableError, nearest
+from kit.front_matter import as_yaml
 from kit.review.rubric import REVIEW_FILE, Rubric, parse_rubric
 from kit.store.names import check_path
 from kit.wire.evidence import Skipped
@@ -20,8 +20,6 @@ MAX_FILE_BYTES = 2_000_000
 MAX_FILES = 1000
 
 _FRONT_MATTER = re.compile(r"(\s*---[ \t]*\n)(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-# YAML would misread "Use when: ..." or "the #1 risk". Typed on one line, a description is text.
-_ONE_LINE = re.compile(r"^(description:)[ \t]+([^\s\"'|>].*)$(?!\n+[ \t]+\S)", re.MULTILINE | re.IGNORECASE)
 
 
 def as_text(data: bytes) -> str | None:
@@ -137,7 +135,8 @@ class Library:
         folder = self._folders.get(name.strip().lower())
         if folder is None or (review and not folder.is_review):
             names = [skill.name for skill in self.listing()[0] if skill.review or not review]
-            missing = f"There is no {'review ' * review}skill {name[:80]!r}. {nearest(name[:80], names)}"
+            kind = "review skill" if review else "skill"
+            missing = f"There is no {kind} {name[:80]!r}. {nearest(name[:80], names)}"
             raise NotFoundError(" ".join([missing, *(fault.reason for fault in self._faults)]))
         return folder
 
@@ -164,11 +163,8 @@ def _standard_name(path: str) -> str:
 def _description(markdown: str, filename: str) -> str:
     fields = None
     if front := _FRONT_MATTER.match(markdown):
-        # Text pasted from a web page has no-break spaces, which YAML does not take for spaces.
-        typed = front[2].replace("\xa0", " ")
-        quoted = _ONE_LINE.sub(lambda line: f"{line[1]} {json.dumps(line[2], ensure_ascii=False)}", typed)
         try:
-            fields = yaml.load(quoted, yaml.BaseLoader)
+            fields = yaml.load(as_yaml(front[2], ["description"]), yaml.BaseLoader)
         except (yaml.YAMLError, RecursionError) as error:
             mark = getattr(error, "problem_mark", None)
             line = front[1].count("\n") + 1 + (mark.line if mark else 0)

@@ -5,12 +5,12 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any
 
 import mcp_types
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic import Field
 
-from kit.errors import InputError
+from kit.parameters import TypedParameters
 from kit.server.workspace import Call, Workspace
 
 Ticker = Annotated[str, Field(description="The company's ticker, in any letter case.", max_length=64)]
@@ -34,18 +34,13 @@ class ServerTool:
         return self.function.__name__
 
     @cached_property
-    def _arguments(self) -> type[BaseModel]:
-        hints = get_type_hints(self.function, include_extras=True)
-        _, *parameters = inspect.signature(self.function).parameters.values()
-        fields: dict[str, Any] = {
-            p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters
-        }
-        return create_model(self.name, __config__=ConfigDict(extra="forbid", strict=True), **fields)
+    def _parameters(self) -> TypedParameters:
+        _call, *parameters = inspect.signature(self.function).parameters.values()
+        return TypedParameters(self.name, self.function, parameters)
 
     @cached_property
     def listing(self) -> mcp_types.Tool:
-        schema = self._arguments.model_json_schema()
-        del schema["title"]
+        schema = self._parameters.schema()
         schema["properties"] = {name: _plain(field) for name, field in schema["properties"].items()}
         return mcp_types.Tool(
             name=self.name,
@@ -55,16 +50,8 @@ class ServerTool:
         )
 
     async def run(self, call: Call, arguments: dict[str, Any]) -> Any:
-        # Models often send null for an argument that they mean to leave out.
-        fields = self._arguments.model_fields
-        given = {name: value for name, value in arguments.items() if value is not None or name not in fields}
-        try:
-            checked = vars(self._arguments.model_validate(given))
-        except ValidationError as error:
-            problems = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
-            raise InputError(
-                f"Bad arguments for {self.name} ({problems}). It takes: {', '.join(fields) or 'none'}."
-            ) from None
+        # The schema shows no null, so one always stands for an argument that is left out.
+        checked = self._parameters.check({name: v for name, v in arguments.items() if v is not None})
         if self.read_only:
             checked.update(self.reads_with)
         if inspect.iscoroutinefunction(self.function):
@@ -89,7 +76,7 @@ def tool(
 
 def _plain(field: dict[str, Any]) -> dict[str, Any]:
     """Show an optional argument as its own type, which more clients understand than a union with null."""
-    field = {key: value for key, value in field.items() if key != "title" and value is not None}
+    field = {key: value for key, value in field.items() if value is not None}
     kinds = [kind for kind in field.get("anyOf", ()) if kind != {"type": "null"}]
     if len(kinds) == 1:
         del field["anyOf"]

@@ -34,7 +34,7 @@ TICKER_LIST_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True, order=True)
-class Filing:
+class ListedFiling:
     filed: str
     accepted: str
     accession: str
@@ -97,7 +97,7 @@ class _Company:
                 items.append(self._item(cik, filing, name, f"{stem}-{kind}{repeat}"))
         return items[::-1]
 
-    def _stems(self, cik: int, filings: list[Filing]) -> Iterator[str]:
+    def _stems(self, cik: int, filings: list[ListedFiling]) -> Iterator[str]:
         """FORM/DATE for the day's first filing. A later one adds its accession number, so none ever moves."""
         taken = {path.rpartition(".")[0] for path in self._taken}
         for filing in filings:
@@ -108,7 +108,7 @@ class _Company:
             taken.add(stem)
             yield stem
 
-    def _item(self, cik: int, filing: Filing, name: str, stem: str) -> OfferedFile:
+    def _item(self, cik: int, filing: ListedFiling, name: str, stem: str) -> OfferedFile:
         reference = _reference(cik, filing, name)
         suffix = PurePosixPath(reference).suffix.lower() or ".txt"
         path = self._paths.get(reference) or stem + suffix
@@ -132,7 +132,7 @@ class _Company:
             )
         return ciks[spelling]
 
-    async def _filings(self, cik: int) -> tuple[str, list[Filing]]:
+    async def _filings(self, cik: int) -> tuple[str, list[ListedFiling]]:
         """The wanted filings, oldest first. Years count back from the latest one, for delisted companies."""
         with _understood("list of filings"):
             index = json.loads(await self._data.read(f"/submissions/CIK{cik:010}.json"))["filings"]
@@ -150,7 +150,7 @@ class _Company:
                         self._visit.failures[f"filings up to {page['filingTo']}"] = str(error)
         return since, sorted({f.accession: f for f in sorted(filings) if f.filed >= since}.values())
 
-    def _wanted(self, columns: dict[str, list[Any]]) -> Iterator[Filing]:
+    def _wanted(self, columns: dict[str, list[Any]]) -> Iterator[ListedFiling]:
         wanted = {form for form in set(columns["form"]) if self._options.wants(form)}
         for position, form in enumerate(columns["form"]):
             if form not in wanted:
@@ -158,7 +158,7 @@ class _Company:
             row = {name: column[position] for name, column in columns.items()}
             if not re.fullmatch(r"\d{10}-\d\d-\d{6}", row["accessionNumber"]):
                 raise ValueError
-            yield Filing(
+            yield ListedFiling(
                 filed=date.fromisoformat(row["filingDate"]).isoformat(),
                 accepted=row.get("acceptanceDateTime") or "",
                 accession=row["accessionNumber"],
@@ -170,7 +170,7 @@ class _Company:
                 and not _EARNINGS_ITEMS.isdisjoint((row.get("items") or "").split(",")),
             )
 
-    async def _exhibits(self, cik: int, filing: Filing, stem: str) -> list[tuple[str, str]]:
+    async def _exhibits(self, cik: int, filing: ListedFiling, stem: str) -> list[tuple[str, str]]:
         """Each exhibit's kind, such as ex99.1, and file name."""
         wanted = filing.results_exhibits | ({"99"} if self._options.exhibits == "all" else set())
         if self._options.exhibits == "none" or not (filing.document and wanted):
@@ -207,7 +207,7 @@ class _Company:
             write_atomically(self._cache / f"{name}.json", json.dumps(value).encode(), durable=False)
 
 
-def _reference(cik: int, filing: Filing, name: str) -> str:
+def _reference(cik: int, filing: ListedFiling, name: str) -> str:
     # Until 2000 a filing was one text file, with no documents of its own.
     file = (
         f"{filing.accession.replace('-', '')}/{quote(name, safe='')}" if name else f"{filing.accession}.txt"

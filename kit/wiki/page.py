@@ -9,8 +9,8 @@ import yaml
 
 from kit.documents import decode_text
 from kit.errors import InputError, UnreadableError
+from kit.front_matter import as_yaml
 from kit.store.names import clean_ticker
-from kit.wiki.front_matter import as_yaml
 
 MAX_PAGE_BYTES = 2_000_000
 PAGE_FIELDS = ("name", "thesis", "drivers", "dependencies")
@@ -79,7 +79,7 @@ def parse_page(ticker: str, data: bytes, filename: str) -> ParsedPage:
             if not (closing := _CLOSING.search(markdown, opening.end())):
                 raise _Fault(-1, "the front matter is not closed. End it with a line of ---")
             front, body = markdown[opening.end() : closing.start()], markdown[closing.end() :]
-        front = as_yaml(front)
+        front = as_yaml(front, ("name", "thesis", "citation", "note"), prose_list="drivers")
         fields, other_fields = _page_fields(_compose(front), front)
         return ParsedPage(
             ticker=ticker,

@@ -52,7 +52,7 @@ class PagedReply(Reply):
 
     next_cursor: str | None = spelled("next_cursor", "nextCursor", default=None)
     truncated: Annotated[bool, BeforeValidator(lambda flag: flag or False)] = spelled(
-        "truncated", "is_truncated", "has_more", default=False
+        "truncated", "has_more", default=False
     )
 
 
@@ -89,8 +89,7 @@ def parse(model: type[R], tool: str, text: str) -> R:
 
 def _says_unavailable(fields: dict[str, Any]) -> bool:
     return (
-        any(fields.get(name) is False for name in ("available", "is_available", "snapshot_available"))
-        or fields.get("unavailable") is True
+        any(fields.get(name) is False for name in ("available", "snapshot_available"))
         or fields.get("status") == "unavailable"
     )
 

@@ -6,14 +6,14 @@ from pydantic import Field, field_validator
 
 from kit.wire import Model, Reply, spelled
 
-CALL_ID = ("call_id", "callId", "function_call_id")
+CALL_ID = ("call_id", "callId")
 LIVE = ("queued", "running")
 _OTHER_WORDS = {
-    "queued": ("pending", "waiting"),
-    "running": ("started", "in_progress"),
-    "succeeded": ("success", "done", "complete", "completed", "ok"),
-    "failed": ("failure", "error"),
-    "interrupted": ("cancelled", "canceled", "terminated"),
+    "queued": ("pending",),
+    "running": ("in_progress",),
+    "succeeded": ("success", "done", "completed"),
+    "failed": ("error",),
+    "interrupted": ("cancelled", "canceled"),
 }
 
 

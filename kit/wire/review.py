@@ -45,7 +45,7 @@ class SkillList(Reply):
 
 
 class SkillText(Reply):
-    text: str | None = spelled("text", "content", "markdown")
+    text: str | None = spelled("text", "content")
     """None for a binary file."""
     base64: str | None = None
     """The exact bytes, where `text` in UTF-8 would not do for them."""

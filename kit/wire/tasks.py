@@ -19,9 +19,9 @@ MAX_WAIT_SECONDS = 50.0
 """The longest that one call waits: under the minute after which many MCP clients and proxies give up."""
 
 _OTHER_SPELLINGS = {
-    **dict.fromkeys(("open", "queued", "new"), "pending"),
-    **dict.fromkeys(("running", "claimed", "working", "active"), "in_progress"),
-    **dict.fromkeys(("done", "complete", "resolved", "success"), "completed"),
+    "open": "pending",
+    "running": "in_progress",
+    "done": "completed",
     "error": "failed",
     "canceled": "cancelled",
 }
@@ -140,7 +140,7 @@ class Pong(Reply):
 
 
 class Cleared(Reply):
-    removed: int | None = spelled("removed", "cleared", default=None)
+    removed: int | None = None
 
 
 class Imported(Reply):

@@ -9,8 +9,8 @@ from kit.wire.evidence import Skipped
 
 
 class Dependency(Model):
-    ticker: str = spelled("ticker", "symbol", "target")
-    kind: str | None = spelled("kind", "type", "relation", "relationship", default=None)
+    ticker: str = spelled("ticker", "target")
+    kind: str | None = spelled("kind", "type", default=None)
     confidence: float | None = None
     citation: str | None = None
     note: str | None = None
@@ -29,7 +29,7 @@ class WikiPageReply(Reply):
     drivers: list[str] = Field(default_factory=list)
     dependencies: list[Dependency] = Field(default_factory=list)
     body: str | None = None
-    markdown: str | None = spelled("markdown", "content", "text", "page", default=None)
+    markdown: str | None = spelled("markdown", "content", "text", default=None)
 
     @model_validator(mode="after")
     def _says_something(self) -> "WikiPageReply":
@@ -46,7 +46,7 @@ class Neighbor(Dependency):
 
 
 class NeighborsReply(Reply):
-    neighbors: list[Neighbor] = spelled("neighbors", "neighbours", "edges")
+    neighbors: list[Neighbor] = spelled("neighbors", "edges")
     skipped: list[Skipped] = Field(default_factory=list)
     truncated: bool = False
 
@@ -68,12 +68,12 @@ class PageHit(Model):
     ticker: str
     name: str | None = None
     score: float | None = None
-    snippet: str = spelled("snippet", "context", "excerpt", "text", default="")
+    snippet: str = spelled("snippet", "text", default="")
     words: list[str] = Field(default_factory=list, repr=False)
 
 
 class WikiSearchReply(Reply):
-    results: list[PageHit] = spelled("results", "matches", "hits")
+    results: list[PageHit] = spelled("results", "matches")
     skipped: list[Skipped] = Field(default_factory=list)
     truncated: bool = False
 

@@ -1,9 +1,13 @@
-"""Slips in porting from TypeScript either work, or say what to change."""
+"""Slips in declaring a tool either work, or say what to change."""
+
+import inspect
+import pydoc
+import typing
 
 import pytest
 
 import kit
-from kit.agent import ScriptedModel, call, define_connection, define_tool, run, tool
+from kit.agent import ScriptedModel, call, define_connection, run, tool
 from kit.agent.foreground import find_agent
 from tests.agent.model_server import Raw
 from tests.agent.test_authoring import using
@@ -17,21 +21,19 @@ async def calling(execute):
     return await run(using(tool(id="ported", input=LIMIT, execute=execute)), "go", model=model)
 
 
-def test_a_camel_case_import_names_its_twin():
-    with pytest.raises(ImportError, match="is spelt define_mcp_server"):
-        from kit.agent import defineMcpServer  # noqa: F401
-    assert not hasattr(kit.agent, "nothing")
+@pytest.mark.parametrize("name", kit.agent.__all__)
+def test_help_and_type_hints_work_on_every_public_name(name):
+    public = getattr(kit.agent, name)
+    assert inspect.getdoc(public).splitlines()[0] in pydoc.render_doc(public, renderer=pydoc.plaintext)
+    members = vars(public).items() if inspect.isclass(public) else ()
+    methods = [getattr(m, "fget", m) for key, m in members if key == "__init__" or not key.startswith("_")]
+    for each in filter(callable, [public, *methods]):
+        assert not any(isinstance(hint, str) for hint in typing.get_type_hints(each).values())
 
 
 @pytest.mark.parametrize(
     ("declare", "said"),
     [
-        (
-            lambda: define_connection(id="a", origin="http://127.0.0.1", pathPrefix="/"),
-            "pathPrefix.*path_prefix",
-        ),
-        (lambda: define_connection({"id": "a"}), "by keyword: id"),
-        (lambda: define_tool(id="a", execute=print), "name, run"),
         (lambda: tool(id="a", input=LIMIT, execute=lambda args, ctx: 1), "named context"),
         (lambda: tool(id="a", input=LIMIT, execute=lambda count=5: 1), r"takes \(count\).*\(limit\)"),
         (lambda: tool(id="a", input=LIMIT["properties"], execute=lambda limit=5: 1), '"properties"'),

@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -39,7 +38,7 @@ def _ledger(workspace: Workspace) -> "Ledger":
     home = settings.home()
     with disk_errors(f"create {home}"):
         home.mkdir(parents=True, exist_ok=True)
-    return Ledger(Database(home, workspace.database or os.environ.get("KIT_DATABASE")))
+    return Ledger(Database(home, workspace.database or settings.text("KIT_DATABASE")))
 
 
 @tool(read_only=True)

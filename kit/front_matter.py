@@ -5,13 +5,13 @@ YAML would misread or refuse a pasted citation, "Moat: scale", "the #1 foundry" 
 
 import json
 import re
+from collections.abc import Collection
 
 _INDENT = re.compile(r"^[ \t\xa0]+", re.MULTILINE)
 _LINE = re.compile(
     r"(?P<indent> *)(?P<bullet>[-*•][ \t\xa0]+)?"
     r"""(?:(?P<key>\w[\w -]*|"\w+"|'\w+'):(?:[ \t\xa0]+|$))?(?P<value>.*)"""
 )
-_PROSE_KEYS = ("name", "thesis", "citation", "note")
 # A block of text, a quoted string or a {key: value} needs no help.
 _YAML_ALREADY = re.compile(
     r"[|>][-+\d]*(?: +#.*)?(?:\n[\s\S]*)?"
@@ -23,7 +23,8 @@ _STRUCTURE = re.compile(r"^ *(?:- |[a-z_]+:(?: |$))", re.MULTILINE)
 _FIELD = re.compile(r"(?im)^ *(?:name|thesis|drivers|dependencies|ticker|kind|confidence|citation):")
 
 
-def as_yaml(front: str) -> str:
+def as_yaml(front: str, prose_keys: Collection[str], prose_list: str | None = None) -> str:
+    """The values of `prose_keys`, and the entries under `prose_list`, are taken for text."""
     lines = _INDENT.sub(lambda m: m[0].replace("\t", "  ").replace("\xa0", " "), front).split("\n")
     section, number = "", 0
     while number < len(lines):
@@ -35,12 +36,12 @@ def as_yaml(front: str) -> str:
             section = key
         start = indent + "-".ljust(len(bullet)) if bullet else indent
         rest = lines[number][len(start) :]
-        is_driver = bool(bullet) and section == "drivers"
-        if is_driver:
+        is_entry = bool(bullet) and section == prose_list
+        if is_entry:
             depth, head, value = len(indent), start, rest
         else:
             depth, head = (len(start), f"{start}{line['key']}: ") if key else (len(indent), start)
-        is_prose = is_driver or key in _PROSE_KEYS
+        is_prose = is_entry or key in prose_keys
         has_text = value[:1] not in ("", "#") if key else value.startswith(("{", "["))
         end = _end_of_value(lines, number, depth) if is_prose or has_text else number + 1
         wrapped = "\n".join(lines[number + 1 : end])
