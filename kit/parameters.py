@@ -28,7 +28,7 @@ class TypedParameters:
         self._model = create_model(tool, __config__=ConfigDict(extra="forbid", strict=True), **fields)
 
     def schema(self) -> dict[str, Any]:
-        schema = self._model.model_json_schema()
+        schema: dict[str, Any] = self._model.model_json_schema()
         for described in (schema, *schema["properties"].values()):
             described.pop("title", None)
         return schema

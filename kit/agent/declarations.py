@@ -98,7 +98,7 @@ def _checked_id(id: object) -> str:
 def tool(execute: Function, **options: Any) -> Tool: ...
 @overload
 def tool(execute: None = None, **options: Any) -> Callable[[Function], Tool]: ...
-def tool(
+def tool(  # type: ignore[misc]
     execute: Function | None = None,
     *,
     id: str | None = None,

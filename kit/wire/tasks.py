@@ -21,7 +21,7 @@ MAX_WAIT_SECONDS = 50.0
 _OTHER_SPELLINGS = {
     "open": "pending",
     "running": "in_progress",
-    "done": "completed",
+    **dict.fromkeys(("done", "resolved", "success"), "completed"),
     "error": "failed",
     "canceled": "cancelled",
 }

@@ -154,8 +154,11 @@ async def test_a_waiter_that_died_in_an_http_session_claims_nothing(client, home
             waiting = asyncio.create_task(send("tools/call", claim, id=2))
             await waiters(1)
             waiting.cancel()
-        await waiters(0)
+        # Once the server has answered a later request, it has seen that connection close.
+        async with httpx.AsyncClient(trust_env=False) as http:
+            await http.get(f"{server.base}/health")
         task = await client.tasks.handoff("Later")
+        await waiters(0)
         assert (await client.tasks.get(task)).status == "pending"
 
 
