@@ -78,9 +78,8 @@ def keep_failures(sheet: Sheet, *, prose: bool = False, limited: bool = False) -
     """Each distinct failure with the lines under it. Those that differ only in their time are counted."""
     lines, remaining = sheet.lines, sheet.remaining()
     records: dict[str, list[range]] = defaultdict(list)
-    starts = [
-        remaining[n] for n in failing_lines([lines[i] for i in remaining], longest=prose * _LONGEST_MESSAGE)
-    ]
+    longest = _LONGEST_MESSAGE if prose else None
+    starts = [remaining[n] for n in failing_lines([lines[i] for i in remaining], longest=longest)]
     for start in starts:
         if sheet.open[start]:
             record = range(

@@ -45,7 +45,7 @@ class Limits(NamedTuple):
     """How many items of one list may stay because they hold a failure or a locator."""
 
 
-_LADDER = [
+_LIMITS_TO_TRY = [
     Limits(_ALL, _ALL),
     *(Limits(items, items * 200) for items in (100, 40, 16)),
     *(Limits(items, items * 100) for items in (8, 4, 2)),
@@ -152,7 +152,7 @@ class Tree:
 
     def excerpt(self, room: int, *, strict: bool) -> Shortened:
         """The fullest rendering in `room` characters. Unless `strict`, what is protected comes on top."""
-        for limits in self._ladder(room, strict):
+        for limits in self._limits_to_try(room, strict):
             self._limits, self._room, self._strict, self._lost = limits, room, strict, 0
             try:
                 return Shortened(self._write(self.root[0], 0), self._lost)
@@ -160,8 +160,8 @@ class Tree:
                 continue
         return Shortened('"[… all]"', self._failures_in(self.root))
 
-    def _ladder(self, room: int, strict: bool) -> Iterator[Limits]:
-        yield from _LADDER
+    def _limits_to_try(self, room: int, strict: bool) -> Iterator[Limits]:
+        yield from _LIMITS_TO_TRY
         protected = room // 30 if strict else 0
         while protected:
             yield Limits(1, 120, 1, protected)
@@ -232,9 +232,9 @@ class Tree:
             parts.append(f"{encode_basestring(key)}:{text}" if is_object else text)
         if skipped:
             parts.append(self._mark(skipped, len(node), is_object))
-        self._room -= 2 * (self._strict or not guarded)
+        self._room -= 2 if self._strict or not guarded else 0
         return f"{{{','.join(parts)}}}" if is_object else f"[{','.join(parts)}]"
 
     def _mark(self, count: int, end: int, is_object: bool) -> str:
-        self._room -= 16 * self._strict
+        self._room -= 16 if self._strict else 0
         return f'"[… keys {end - count + 1}-{end}]":null' if is_object else f'"[… {count} items]"'

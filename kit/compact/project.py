@@ -65,10 +65,9 @@ class Project:
         # The store holds the server's token and the saved originals.
         if path.name.startswith(".") or path.name in _NEVER_SOURCE or self._store in (path, path.parent):
             return True
+        ending = "/" if is_folder else ""
         for folder, rules in self._rules_in(path.parent):
-            verdict = rules.check_file(
-                path.relative_to(folder).as_posix() + ("/" if is_folder else "")
-            ).include
+            verdict = rules.check_file(path.relative_to(folder).as_posix() + ending).include
             if verdict is not None:
                 return verdict
         return False

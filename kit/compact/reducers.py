@@ -61,7 +61,7 @@ def _is_table(sample: str) -> bool:
         return False
     bare = [re.sub(r'"[^"]*"', "", row) for row in rows]
     shapes = [[row.count(separator) for row in bare] for separator in ",\t;|"]
-    shapes.append([len(row) * ("  " in row) for row in rows])
+    shapes.append([len(row) if "  " in row else 0 for row in rows])
     return any(
         size and n >= 0.75 * len(rows) for shape in shapes for size, n in Counter(shape).most_common(1)
     )
@@ -69,9 +69,9 @@ def _is_table(sample: str) -> bool:
 
 def _is_prose(sample: str) -> bool:
     words = sample.lower().split()
-    glue = sum(map({"the", "of", "and", "in", "that", "our", "we", "or", "a", "is"}.__contains__, words))
+    common = sum(word in {"the", "of", "and", "in", "that", "our", "we", "or", "a", "is"} for word in words)
     lines = sample.split("\n")
-    return glue > 0.11 * len(words) and len(set(folding.patterns(lines))) > len(set(lines)) // 2
+    return common > 0.11 * len(words) and len(set(folding.patterns(lines))) > len(set(lines)) // 2
 
 
 class Reducer(NamedTuple):

@@ -152,6 +152,5 @@ if __name__ == "__main__":
     try:
         print(json.dumps(_search(*json.load(sys.stdin))))
     except (re.error, OverflowError, RecursionError) as problem:
-        print(
-            json.dumps({"error": f"That is not a regular expression: {problem}. Fix it, or use kind=text."})
-        )
+        message = f"That is not a regular expression: {problem}. Fix it, or use kind=text."
+        print(json.dumps({"error": message}))

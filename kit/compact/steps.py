@@ -205,6 +205,6 @@ def lead_sections(sheet: Sheet) -> None:
             sheet.keep(i, ORDINARY + depth + 20)
         else:
             depth += 1
-            has_figures = ("$" in line or "%" in line or not line.isascii()) and figures.search(line, 0, 400)
+            has_figures = figures.search(line, 0, 400)
             sheet.keep(i, ORDINARY + (depth // 8 if has_figures else depth))
         seen.add(line)

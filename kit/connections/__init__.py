@@ -10,7 +10,7 @@ response = await github.fetch("/repos/python/cpython")
 """
 
 from kit.connections.connection import Connection, Session, Stream, define_connection
-from kit.connections.secrets import Secret, bearer, remember, use_secret
+from kit.connections.secrets import Secret, bearer, use_secret
 from kit.net.secrets import public_url, redact
 
 __all__ = [
@@ -22,6 +22,5 @@ __all__ = [
     "define_connection",
     "public_url",
     "redact",
-    "remember",
     "use_secret",
 ]

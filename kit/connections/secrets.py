@@ -27,7 +27,7 @@ class Secret:
 
     def resolve(self) -> str:
         """The header's value. From now on `redact` hides it."""
-        remember(self._value())
+        _remember(self._value())
         if not re.fullmatch("[ -~]+", self._value()):
             raise AuthenticationError(
                 f"The secret {self.name} is not set, or holds more than one line of plain ASCII. "
@@ -60,8 +60,7 @@ def bearer(secret: Secret) -> Secret:
     return Secret(secret.name, "Bearer ")
 
 
-def remember(value: str) -> None:
-    """Make `redact` hide `value`, in each spelling that a server is likely to echo."""
+def _remember(value: str) -> None:
     if len(value) >= SHORTEST_SECRET and value not in _spellings:
         keep_secret(value, shortest=SHORTEST_SECRET)
         _spellings.update(spellings_of(value))

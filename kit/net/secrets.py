@@ -133,15 +133,14 @@ def redactor() -> Callable[[str], str]:
 def _redact(spellings: list[str], text: str) -> str:
     for spelling in spellings:
         text = text.replace(spelling, HIDDEN)
-    return _URL.sub(lambda url: _redact_url(url[0]), text) if "://" in text else text
+    return _URL.sub(_redact_url, text)
 
 
-def _redact_url(url: str) -> str:
-    if "@" in url:
-        url = _PASSWORD.sub(HIDDEN, url)
-    address, mark, query = url.partition("?")
+def _redact_url(found: re.Match[str]) -> str:
+    url = _PASSWORD.sub(HIDDEN, found[0]) if "@" in found[0] else found[0]
+    address, _, query = url.partition("?")
     if any(_SIGNATURE.search(name) for name, _ in _PARAMETER.findall(query)):
-        return address + mark + HIDDEN
+        return f"{address}?{HIDDEN}"
     return _PARAMETER.sub(_redact_parameter, url)
 
 
@@ -177,7 +176,8 @@ def identifying_query(url: str) -> str:
 
 def public_url(url: str) -> str:
     """`url` without a password, a signature or any parameter that may be a credential."""
-    parts, known = urlsplit(url), set(_spellings_now())
+    # A password that is a plain word must not change the address of evidence.
+    parts, known = urlsplit(url), {spelling for spelling in _spellings_now() if not spelling.isalpha()}
     query = "&".join(
         pair
         for pair in identifying_query(url).split("&")

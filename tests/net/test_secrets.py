@@ -64,6 +64,13 @@ def test_a_weak_secret_is_hidden_only_where_it_is_one(monkeypatch):
     )
 
 
+def test_a_known_secret_leaves_a_recorded_url_unless_it_is_a_plain_word(monkeypatch):
+    monkeypatch.setenv("FEED_TOKEN", "feed-4711")
+    monkeypatch.setenv("DB_PASS", "research")
+    url = "https://a.example/research/feed-4711/a.pdf?k=feed-4711"
+    assert public_url(url) == "https://a.example/research/%3Chidden%3E/a.pdf"
+
+
 def test_evidence_and_locators_stay_whole(monkeypatch, tmp_path):
     harmless = {"KIT_MODEL_KEY": "none", "MAX_TOKENS": "10000000", "GIT_AUTHOR_NAME": "Jensen Huang"}
     for name, value in {**harmless, "PWD": tmp_path, "APP_CREDENTIALS": tmp_path}.items():

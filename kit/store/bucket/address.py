@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 
 from kit import settings
 from kit.errors import InputError, NotAllowedError
-from kit.net.secrets import keep_secret
 from kit.net.transport import is_loopback
 
 _URL = re.compile(r"(?i:s3)://([A-Za-z0-9][\w.-]{1,254})((?:/(?!\.\.?(?:/|$))[\w.=+ -]+)*)/*", re.ASCII)
@@ -71,8 +70,6 @@ def _endpoint(region: str) -> str:
 def _credentials() -> dict[str, str]:
     found = {name: value for name, variable in _KEYS.items() if (value := settings.text(variable))}
     for name, value in found.items():
-        if name != "access_key_id":
-            keep_secret(value)
         if not (value.isascii() and value.isprintable()):
             raise InputError(f"{_KEYS[name]} holds a character that no key has. Put the bare key in it.")
     if found.keys() >= {"access_key_id", "secret_access_key"}:
