@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kit.agent.models import ModelReply, ToolCall, Usage
-from kit.client.transport.failures import RETRIES, Failure
 from kit.errors import ServerError
+from kit.net.retry import RETRIES, Failure
 
 MAX_REPLY_CHARACTERS = 2_000_000
 _CUT_OFF = {

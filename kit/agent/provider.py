@@ -1,9 +1,6 @@
 """A model behind the chat completions API, reached with the `openai` SDK."""
 
-import asyncio
-import itertools
 import json
-import random
 import re
 from typing import Any
 from urllib.parse import parse_qsl
@@ -15,23 +12,15 @@ from kit import settings
 from kit.agent.assembly import Assembly, ReportedError, unusable
 from kit.agent.models import ModelReply, OnText, Request
 from kit.agent.values import scrubbed
-from kit.client.transport.failures import RETRIES, Failure
 from kit.client.transport.naming import split_url, url_name
 from kit.client.transport.tokens import Token
-from kit.errors import (
-    AuthenticationError,
-    NotFoundError,
-    RateLimitError,
-    ServerError,
-    ServerTimeoutError,
-    UnreachableError,
-)
+from kit.errors import AuthenticationError, NotFoundError, ServerError, ServerTimeoutError, UnreachableError
+from kit.net.retry import RETRIES, Failure, rate_limited, retry_after, retrying
 from kit.net.secrets import guard_logs
-from kit.net.transport import certificates, is_loopback, retry_after
+from kit.net.transport import build_transport
 from kit.version import __version__
 
-FIRST_PAUSE_SECONDS = 0.5
-LONGEST_PAUSE_SECONDS = 60
+PAUSE_FACTOR = 2
 SILENCE_SECONDS = 300
 _PATH = "/chat/completions"
 
@@ -42,13 +31,10 @@ class Provider:
         self._key = key
         self._asks_for_usage = True
         parts = split_url(url)
-        verify = certificates(parts.scheme)
         http = httpx2.AsyncClient(
-            # A transport of its own keeps a loopback request, and its key, away from any proxy.
-            transport=httpx2.AsyncHTTPTransport(verify) if is_loopback(parts.hostname) else None,
+            transport=build_transport(httpx2.AsyncHTTPTransport, httpx2.Proxy, parts.geturl()),
             event_hooks={"request": [self._set_headers]},
             follow_redirects=False,
-            verify=verify,
         )
         timeout = httpx2.Timeout(settings.whole_number("KIT_MODEL_TIMEOUT", SILENCE_SECONDS), connect=10)
         root = parts._replace(path=parts.path.rstrip("/").removesuffix(_PATH), query="", fragment="")
@@ -79,27 +65,21 @@ class Provider:
 
     async def complete(self, model: str, request: Request, on_text: OnText) -> ModelReply:
         """No tool runs until a reply is whole, so asking again can never repeat a side effect."""
-        for retries in itertools.count():
+
+        async def attempt() -> ModelReply:
             asks_for_usage = self._asks_for_usage
             try:
                 return await self._stream(_body(model, request, asks_for_usage), on_text)
-            except Failure as error:
-                failure = error
             except (openai.APIError, httpx2.HTTPError, ReportedError) as error:
+                failure = self._explain(error, model)
                 if asks_for_usage and _refuses_usage(error):
                     self._asks_for_usage = False
-                    continue
-                failure = self._explain(error, model)
+                    failure.retries, failure.retry_after, failure.made_progress = 1, 0, True
+                raise failure from None
             except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
-                failure = unusable("was not in the chat completions format", "Check the base URL.")
-            # Raised outside the handler, so that the SDK's exception, with its request, is not chained to it.
-            pause = failure.retry_after
-            pause = FIRST_PAUSE_SECONDS * 2**retries * random.uniform(0.75, 1.25) if pause is None else pause
-            if retries >= failure.retries or pause > LONGEST_PAUSE_SECONDS:
-                tries = f" It was tried {retries + 1} times." if retries else ""
-                raise failure.kind(f"{failure}{tries} {failure.remedy}")
-            await asyncio.sleep(pause)
-        raise AssertionError("The loop ends only by returning or raising.")
+                raise unusable("was not in the chat completions format", "Check the base URL.") from None
+
+        return await retrying(attempt, pause_factor=PAUSE_FACTOR)
 
     async def _stream(self, body: bytes, on_text: OnText) -> ModelReply:
         assembly = Assembly()
@@ -152,8 +132,7 @@ class Provider:
             )
             return Failure(AuthenticationError, cause, remedy)
         if status == 429:
-            remedy = f"Wait {f'{wait:.0f} s' if wait else 'a minute'}."
-            return Failure(RateLimitError, cause, remedy, retries=RETRIES + 2, retry_after=wait)
+            return rate_limited(cause, wait)
         if status >= 500 or status == 408:
             return Failure(ServerError, cause, "Try again later.", retries=RETRIES, retry_after=wait)
         if status == 404:

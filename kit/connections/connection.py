@@ -2,24 +2,20 @@
 
 import asyncio
 import re
-import ssl
-import urllib.request
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
-from functools import cache
 from types import MappingProxyType
 from typing import Any, Self
 
 import httpx
 
-from kit.connections.keywords import checks_keywords
 from kit.connections.rules import Destination, check_header, check_request_headers, origin_of
 from kit.connections.secrets import Secret, redact_bytes, spellings
 from kit.display import byte_size
 from kit.errors import InputError, NotAllowedError, ServerError, ServerTimeoutError, UnreachableError
 from kit.net.secrets import redact
-from kit.net.transport import is_loopback
+from kit.net.transport import build_transport
 from kit.version import __version__
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
@@ -114,7 +110,6 @@ class Connection:
         )
 
 
-@checks_keywords
 def define_connection(
     *,
     id: str,
@@ -256,24 +251,10 @@ class Session:
     async def _send(self, request: httpx.Request) -> httpx.Response:
         origin = origin_of(request.url)
         if origin not in self._transports:
-            self._transports[origin] = _transport(request.url)
+            self._transports[origin] = build_transport(httpx.AsyncHTTPTransport, httpx.Proxy, origin)
         request.extensions["timeout"] = httpx.Timeout(self.connection.timeout).as_dict()
         with _explained(self.connection):
             return await self._transports[origin].handle_async_request(request)
-
-
-@cache
-def _trust(scheme: str) -> ssl.SSLContext:
-    # Loading the certificates takes 20 ms, and plain HTTP needs none.
-    return httpx.create_ssl_context() if scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-
-
-def _transport(url: httpx.URL) -> httpx.AsyncHTTPTransport:
-    direct = is_loopback(url.host) or urllib.request.proxy_bypass(url.host)
-    proxy = None if direct else urllib.request.getproxies().get("https")
-    if proxy and "://" not in proxy:
-        proxy = f"http://{proxy}"
-    return httpx.AsyncHTTPTransport(verify=_trust(url.scheme), proxy=proxy)
 
 
 def _timed_out(connection: Connection) -> ServerTimeoutError:

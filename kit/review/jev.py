@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import json
-import os
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -48,7 +47,7 @@ class Jev:
     """Good for one request. Making it is slow and blocks, since it imports the SDK."""
 
     def __init__(self) -> None:
-        key = os.environ.get(KEY_VARIABLE, "").strip()
+        key = settings.text(KEY_VARIABLE)
         if not key:
             raise NoVerdict("no_key", f"{KEY_VARIABLE} is not set. Export it where the server starts.")
         for spelling in (key, json.dumps(key)[1:-1], repr(key)[1:-1]):
@@ -61,23 +60,21 @@ class Jev:
             ) from None
         import httpx2
 
-        from kit.net.transport import is_loopback
+        from kit.net.transport import build_transport
 
         guard_logs()
         variable = "KIT_JEV_TIMEOUT"
         try:
             self._seconds = settings.whole_number(variable, SECONDS)
             variable = URL_VARIABLE
-            base_url = checked_url(os.environ.get(variable, "").strip() or sdk.constants.DEFAULT_BASE_URL)
-            host = httpx2.URL(base_url).host
+            base_url = checked_url(settings.text(variable) or sdk.constants.DEFAULT_BASE_URL)
             variable = f"{KEY_VARIABLE} and any proxy setting"
             self._client: AsyncTypeSafeClient = sdk.AsyncTypeSafeClient(
                 api_key=key,
                 base_url=base_url,
                 retry=sdk.RetryPolicy(max_retries=0),
                 timeout=self._seconds,
-                # A transport of its own keeps a loopback request, and its key, away from any proxy.
-                transport=httpx2.AsyncHTTPTransport() if is_loopback(host) else None,
+                transport=build_transport(httpx2.AsyncHTTPTransport, httpx2.Proxy, base_url),
             )
         except (KitError, ValueError, ImportError, httpx2.InvalidURL, sdk.TypeSafeError) as error:
             raise NoVerdict("not_configured", f"Check {variable}. {safe(str(error))}") from None

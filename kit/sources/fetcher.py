@@ -1,18 +1,18 @@
 """Polite downloads from one origin: paced, retried, and never an error page."""
 
-import asyncio
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from kit.connections import Connection, Session, Stream
 from kit.errors import KitError, RateLimitError, ServerError, ServerTimeoutError, UnreachableError
-from kit.net.transport import retry_after
+from kit.net.retry import LONGEST_PAUSE_SECONDS, RETRIES, Failure, retry_after, retrying
 from kit.sources.error_pages import HEAD_BYTES, why_not_evidence
-from kit.sources.pace import LONGEST_PAUSE, Pace
+from kit.sources.pace import Pace
 from kit.sources.source import Visit
 from kit.store.storage import disk_errors
 
-BACKOFF_SECONDS = (0.5, 1.5, 4.0)
+# Other people's sites get longer pauses than the user's own server.
+PAUSE_FACTOR = 3
 MAX_FILE_BYTES = 500_000_000
 IN_MEMORY_BYTES = 8_000_000
 # After this many files in a row have used up their retries, the server is down, and is left alone.
@@ -23,13 +23,8 @@ class Absent(ServerError):
     """The server has nothing at that address."""
 
 
-class _Busy(ServerError):
-    """A reply that is worth asking for again."""
-
-    def __init__(self, reply: Stream) -> None:
-        self.rate_limited = reply.status_code == 429
-        self.retry_after = retry_after(reply.headers.get("retry-after", "")) or 0
-        super().__init__(f"{reply.url} answered {reply.status_code}, also when asked again. Gather later.")
+class _OutageError(ServerError):
+    """The server kept answering that it cannot serve."""
 
 
 class Fetcher:
@@ -46,14 +41,21 @@ class Fetcher:
 
     async def open(self, reference: str, path: str) -> IO[bytes]:
         """The whole document at `reference`, which should be of the kind that `path` names."""
-        for backoff in (*BACKOFF_SECONDS, None):
+
+        async def attempt() -> IO[bytes]:
             await self._turn()
             try:
-                body = await self._download(reference, path)
-            except (_Busy, UnreachableError, ServerTimeoutError) as error:
-                await self._back_off(error, backoff)
-            else:
-                break
+                return await self._download(reference, path)
+            except (UnreachableError, ServerTimeoutError) as error:
+                raise Failure(type(error), str(error), retries=RETRIES) from None
+
+        try:
+            body = await retrying(attempt, pause_factor=PAUSE_FACTOR, on_pause=self._hold_back_others)
+        except (RateLimitError, _OutageError, UnreachableError, ServerTimeoutError) as error:
+            self._outages += 1
+            if isinstance(error, RateLimitError) or self._outages >= MAX_OUTAGES:
+                self.halt(error)
+            raise
         self._outages = 0
         return body
 
@@ -82,25 +84,24 @@ class Fetcher:
         if self._halted:
             raise self._halted
 
-    async def _back_off(self, error: KitError, backoff: float | None) -> None:
-        """Wait before the next try, or raise if there is to be none."""
-        asked = error.retry_after if isinstance(error, _Busy) else 0
-        rate_limited = isinstance(error, _Busy) and error.rate_limited
-        if asked > LONGEST_PAUSE or (rate_limited and backoff is None):
-            when = f"in {asked:,.0f} s" if asked > LONGEST_PAUSE else "in ten minutes"
-            raise self.halt(RateLimitError(f"{self.origin} asked for fewer requests. Gather again {when}."))
-        if backoff is None:
-            self._outages += 1
-            raise self.halt(error) if self._outages >= MAX_OUTAGES else error
-        if self._pace and (rate_limited or asked):
-            self._pace.pause(max(backoff, asked))
-        else:
-            await asyncio.sleep(max(backoff, asked))
+    def _hold_back_others(self, failure: Failure, seconds: float) -> None:
+        if self._pace and (failure.kind is RateLimitError or failure.retry_after):
+            self._pace.pause(seconds)
+
+    def _busy(self, reply: Stream) -> Failure:
+        asked = retry_after(reply.headers.get("retry-after", ""))
+        too_long = asked is not None and asked > LONGEST_PAUSE_SECONDS
+        if too_long or reply.status_code == 429:
+            cause = f"{self.origin} asked for fewer requests."
+            remedy = f"Gather again in {f'{asked:,.0f} s' if too_long else 'ten minutes'}."
+            return Failure(RateLimitError, cause, remedy, retries=RETRIES, retry_after=asked)
+        cause = f"{reply.url} answered {reply.status_code}."
+        return Failure(_OutageError, cause, "Gather later.", retries=RETRIES, retry_after=asked)
 
     async def _download(self, reference: str, path: str) -> IO[bytes]:
         async with self._session.stream(reference) as reply:
             if reply.status_code in (408, 429) or reply.status_code >= 500:
-                raise _Busy(reply)
+                raise self._busy(reply)
             if reply.status_code != 200:
                 raise self.refusal(reply)
             body = SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(self._scratch))  # noqa: SIM115

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from kit.net.retry import LONGEST_PAUSE_SECONDS
 from kit.store.storage import disk_errors
-
-LONGEST_PAUSE = 60.0
 
 
 class Pace:
@@ -36,7 +35,7 @@ class Pace:
                 wait = max(float(self._file.read_bytes()) - now, 0)
             except (FileNotFoundError, ValueError):
                 wait = 0
-            if wait > LONGEST_PAUSE:  # The clock was put back.
+            if wait > LONGEST_PAUSE_SECONDS:  # The clock was put back.
                 wait = 0
             if not (only_if_open and wait):
                 self._file.write_bytes(repr(now + max(seconds, wait)).encode())

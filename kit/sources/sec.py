@@ -1,9 +1,9 @@
 """Access to SEC's servers on their terms: a declared identity, and under ten requests a second."""
 
-import os
 import re
 import unicodedata
 
+from kit import settings
 from kit.connections import Stream, define_connection
 from kit.errors import AuthenticationError, KitError, NotAllowedError
 from kit.sources.fetcher import MAX_FILE_BYTES, Fetcher
@@ -20,11 +20,11 @@ _HOW_TO_DECLARE = 'Set KIT_EDGAR_IDENTITY="Your Name you@example.com", or `ident
 
 def stand_in(in_manifest: str | None = None) -> str | None:
     """The base URL that replaces both of SEC's hosts, if there is one."""
-    return (os.environ.get("KIT_EDGAR_URL", "").strip() or in_manifest or "").rstrip("/") or None
+    return (settings.text("KIT_EDGAR_URL") or in_manifest or "").rstrip("/") or None
 
 
 def _user_agent(in_manifest: str | None) -> str:
-    declared = os.environ.get("KIT_EDGAR_IDENTITY", "").strip() or in_manifest or ""
+    declared = settings.text("KIT_EDGAR_IDENTITY") or in_manifest or ""
     identity = " ".join(unicodedata.normalize("NFKD", declared).encode("ascii", "ignore").decode().split())
     if not (_EMAIL.search(identity) and re.search("[A-Za-z]", _EMAIL.sub("", identity))):
         raise NotAllowedError(

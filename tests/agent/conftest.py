@@ -1,13 +1,12 @@
 import pytest
 
-from kit.agent import provider
 from kit.client.shared import shared
 from tests.agent.model_server import ModelServer
 
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr(provider, "FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr("kit.net.retry.FIRST_PAUSE_SECONDS", 0.001)
     with ModelServer() as running:
         yield running
 

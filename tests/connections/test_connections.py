@@ -5,7 +5,7 @@ import json
 import logging
 import posixpath
 import random
-import time
+import threading
 import traceback
 from urllib.parse import quote, unquote
 
@@ -252,11 +252,13 @@ async def test_size_is_limited_after_decompression(web):
 
 async def test_a_cut_or_slow_reply_is_an_error(web):
     web.routes["/cut"] = Answer(b"half", headers={"Content-Length": 8, "Connection": "close"})
-    web.routes["/slow"] = lambda _: time.sleep(0.5) or b""
+    gave_up = threading.Event()
+    web.routes["/slow"] = lambda _: gave_up.wait(10) and b""
     with pytest.raises(UnreachableError):
         await define_connection(id="a", origin=web.url).fetch("/cut")
     with pytest.raises(ServerTimeoutError):
         await define_connection(id="a", origin=web.url, timeout=0.05).fetch("/slow")
+    gave_up.set()
 
 
 def test_a_connection_serves_any_event_loop_and_no_proxy_sees_loopback(github, other, monkeypatch):

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from kit.sources import fetcher, gatherer, sec
+from kit.sources import gatherer, sec
 from tests.connections.web import Web
 
 IDENTITY = "Test Analyst analyst@example.com"
@@ -46,7 +46,7 @@ class FakeEdgar(Web):
 def edgar(home, monkeypatch):
     """Every test here has EDGAR on loopback, and short waits."""
     monkeypatch.setattr(sec, "SECONDS_BETWEEN_REQUESTS", 0.0)
-    monkeypatch.setattr(fetcher, "BACKOFF_SECONDS", (0.001, 0.001, 0.001))
+    monkeypatch.setattr("kit.net.retry.FIRST_PAUSE_SECONDS", 0.001)
     monkeypatch.setattr(gatherer, "TICK_SECONDS", 0.02)
     with FakeEdgar() as server:
         monkeypatch.setenv("KIT_EDGAR_URL", server.url)

@@ -1,35 +1,26 @@
 """GET requests to download hosts. Nothing here knows the server's token, and no URL is logged or raised."""
 
 import asyncio
-import random
-import ssl
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
 from kit import settings
-from kit.errors import (
-    KitError,
-    NotAllowedError,
-    RateLimitError,
-    ServerError,
-    ServerTimeoutError,
-    UnreachableError,
-)
-from kit.net.transport import certificates, retry_after
+from kit.errors import NotAllowedError, RateLimitError, ServerError, ServerTimeoutError, UnreachableError
+from kit.net.retry import PATIENT_RETRIES, Failure, retry_after
+from kit.net.transport import build_transport
 from kit.version import __version__
 
 CONNECT_SECONDS = 10
-FIRST_PAUSE_SECONDS = 0.2
-LONGEST_PAUSE_SECONDS = 120
+LONGEST_WAIT_SECONDS = 120
+RETRIES_AFTER_SILENCE = 2
 MAX_REDIRECTS = 5
 _HEADERS = {"User-Agent": f"evidence-kit/{__version__}", "Accept": "*/*", "Accept-Encoding": "identity"}
+_LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=15)
 
 
 class LapsedError(ServerError):
@@ -40,28 +31,12 @@ class TransientError(ServerError):
     """A failure that another try may not meet."""
 
 
-def pause(failures: int) -> float:
-    return FIRST_PAUSE_SECONDS * 2.0 ** (failures - 1) * random.uniform(0.5, 1.5)
+class HostUnreachableError(UnreachableError):
+    """The download host cannot be reached, though the server perhaps can."""
 
 
-@cache
-def _usual_certificates() -> ssl.SSLContext:
-    """certifi's authorities, and the system's."""
-    context = httpx.create_ssl_context()
-    context.load_default_certs()
-    return context
-
-
-def _transport(url: httpx.URL) -> AiohttpTransport:
-    """aiohttp's pool stays quick with a hundred connections, and httpx's own does not."""
-    proxies = getproxies()
-    proxy = None if proxy_bypass(url.netloc.decode()) else proxies.get(url.scheme) or proxies.get("all")
-    named = certificates("https" if (proxy or "").startswith("https:") else url.scheme)
-    return AiohttpTransport(
-        verify=_usual_certificates() if named is True else named,
-        proxy=httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None,
-        limits=httpx.Limits(max_connections=None, keepalive_expiry=15),
-    )
+def passing(cause: str, remedy: str = "Try again.", kind: type[ServerError] = TransientError) -> Failure:
+    return Failure(kind, cause, remedy, retries=PATIENT_RETRIES)
 
 
 class Hosts:
@@ -82,8 +57,7 @@ class Hosts:
 
     @asynccontextmanager
     async def get(self, url: str, headers: dict[str, str]) -> AsyncIterator[httpx.Response]:
-        """A 2xx or 416 response. Any other, and any network failure while it is read, is a KitError."""
-        failure: KitError | None = None
+        """A 2xx or 416 response. Any other, and any network failure while it is read, is a Failure."""
         response = None
         async with self._slots:
             while (wait := self._not_before - time.monotonic()) > 0:
@@ -95,16 +69,10 @@ class Hosts:
                 yield response
                 self.served += 1
             except (httpx.HTTPError, httpx.InvalidURL, aiohttp.ClientError, ValueError, OSError) as error:
-                failure = self._explain(error, answered=response is not None)
+                raise self._explain(error, answered=response is not None) from None
             finally:
                 if response is not None:
                     await response.aclose()
-        if failure:
-            # The library's error may quote the URL, and `from None` would only hide it.
-            try:
-                raise failure
-            finally:
-                failure.__context__ = None
 
     async def _follow(self, url: httpx.URL, headers: dict[str, str]) -> httpx.Response:
         for _ in range(MAX_REDIRECTS + 1):
@@ -115,7 +83,10 @@ class Hosts:
                 )
             origin = (url.scheme, url.netloc)
             if origin not in self._transports:
-                self._transports[origin] = _transport(url)
+                # aiohttp's pool stays quick with a hundred connections, and httpx's own does not.
+                self._transports[origin] = build_transport(
+                    AiohttpTransport, httpx.Proxy, str(url), limits=_LIMITS
+                )
             request = httpx.Request("GET", url, headers=headers, extensions=self._timeouts)
             # This spares httpx a guess at the encoding.
             request.headers.encoding = "latin-1"
@@ -127,30 +98,31 @@ class Hosts:
             url = url.join(response.headers["location"])
         raise ServerError("The download host redirects without end. Tell the server's operator.")
 
-    def _refusal(self, response: httpx.Response) -> KitError:
+    def _refusal(self, response: httpx.Response) -> Failure:
         status = response.status_code
         said = f"The download host answered {status}"
         if status in (400, 401, 403, 410):
-            return LapsedError(
-                f"{said} even to a fresh link. Check any proxy, then tell the server's operator."
-            )
+            remedy = "Check any proxy, then tell the server's operator."
+            return passing(f"{said} even to a fresh link.", remedy, LapsedError)
         if status not in (408, 425, 429) and status < 500:
-            return ServerError(f"{said}. Tell the server's operator.")
+            return Failure(ServerError, f"{said}.", "Tell the server's operator.")
         wait = retry_after(response.headers.get("retry-after", "")) or 0.0
-        if wait > LONGEST_PAUSE_SECONDS:
-            return ServerError(f"{said}, and asks for a wait of {wait:,.0f} s. Try again after that.")
+        if wait > LONGEST_WAIT_SECONDS:
+            return Failure(
+                ServerError, f"{said}, and asks for a wait of {wait:,.0f} s.", "Try again after that."
+            )
         self._not_before = max(self._not_before, time.monotonic() + wait)
         if status == 429:
-            return RateLimitError(f"{said}, too many requests. Try again later, or lower KIT_CONNECTIONS.")
-        return TransientError(f"{said}. Try again later.")
+            remedy = "Try again later, or lower KIT_CONNECTIONS."
+            return passing(f"{said}, too many requests.", remedy, RateLimitError)
+        return passing(f"{said}.", "Try again later.")
 
-    def _explain(self, error: Exception, *, answered: bool) -> KitError:
+    def _explain(self, error: Exception, *, answered: bool) -> Failure:
         if isinstance(error, httpx.TimeoutException) and not isinstance(error, httpx.ConnectTimeout):
-            return ServerTimeoutError(
-                f"The download host sent nothing for {self._stall} s. Try again, or raise KIT_STALL_SECONDS."
-            )
+            cause = f"The download host sent nothing for {self._stall} s."
+            remedy = "Try again, or raise KIT_STALL_SECONDS."
+            return Failure(ServerTimeoutError, cause, remedy, retries=RETRIES_AFTER_SILENCE)
         if answered:
-            return TransientError("The connection broke during the transfer. Try again.")
-        return UnreachableError(
-            "The download host cannot be reached. Check the proxy and certificate settings."
-        )
+            return passing("The connection broke during the transfer.")
+        retries = PATIENT_RETRIES if self.served else 1
+        return Failure(HostUnreachableError, "The download host cannot be reached.", retries=retries)

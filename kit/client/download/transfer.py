@@ -1,45 +1,47 @@
 """One file's way from the server into a sink: ranges, retries, renewed links, and chunks as a last resort."""
 
-from __future__ import annotations
-
 import asyncio
 import base64
 import re
 import time
-from collections import Counter
-from collections.abc import AsyncIterable, Callable
+from collections.abc import AsyncIterable, Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 from urllib.request import url2pathname
 
 import httpx
 
-from kit.client.download.hosts import LapsedError, TransientError, pause
+from kit.client.download.hosts import Hosts, HostUnreachableError, LapsedError, passing
 from kit.client.download.links import SignedLink, SignedLinks
 from kit.client.download.sinks import BUFFER_BYTES, Sink
 from kit.client.transport.loop import gather
-from kit.errors import (
-    IntegrityError,
-    KitError,
-    NotAllowedError,
-    RateLimitError,
-    ServerError,
-    ServerTimeoutError,
-    UnreachableError,
-)
+from kit.errors import IntegrityError, NotAllowedError, RateLimitError, ServerError
+from kit.net.retry import Failure, retrying
 from kit.store.blobs import check_arrival
 from kit.store.file import File
 from kit.wire.evidence import Chunk
 
-if TYPE_CHECKING:
-    from kit.client.download.engine import Engine
-
-ATTEMPTS = 6
 STREAMS_PER_FILE = 32
 CHUNK_BYTES = 64_000
 CHUNKS_AT_ONCE = 16
 UNREACHABLE_SECONDS = 60
+
+
+class _Asker(Protocol):
+    def ask(self, model: type[Chunk], tool: str, /, **arguments: Any) -> Awaitable[Chunk]: ...
+
+
+class TransferEngine(Protocol):
+    """What one client's transfers share."""
+
+    hosts: Hosts
+    read_slots: asyncio.Semaphore
+    started_the_server: bool
+    unreachable_until: float
+
+    @property
+    def caller(self) -> _Asker: ...
 
 
 class _NoRanges(Exception):
@@ -52,7 +54,12 @@ class _NoLink(Exception):
 
 class Transfer:
     def __init__(
-        self, engine: Engine, links: SignedLinks, file: File, sink: Sink, advance: Callable[[int], object]
+        self,
+        engine: TransferEngine,
+        links: SignedLinks,
+        file: File,
+        sink: Sink,
+        advance: Callable[[int], object],
     ) -> None:
         self._engine = engine
         self._links = links
@@ -111,42 +118,34 @@ class Transfer:
     async def _persist(self, piece: range) -> None:
         """Get a piece, or without ranges the whole file, trying again for as long as that gains ground."""
         hosts = self._engine.hosts
-        failures: Counter[type[KitError]] = Counter()
         lapsed: SignedLink | None = None
-        while wanted := self._wanted(piece):
+
+        async def attempt() -> None:
+            nonlocal lapsed
+            if not (wanted := self._wanted(piece)):
+                return
             link = await self._links.get(self._file, lapsed=lapsed)
             if not link.url or self._engine.unreachable_until > time.monotonic():
                 raise _NoLink
             served = hosts.served
             try:
-                return await self._get(link.url, wanted)
-            except (
-                LapsedError,
-                RateLimitError,
-                ServerTimeoutError,
-                TransientError,
-                UnreachableError,
-            ) as error:
-                lapsed = link if isinstance(error, LapsedError) else None
+                await self._get(link.url, wanted)
+            except Failure as failure:
                 gained = self._ranges and len(self._sink.missing(piece)) < len(wanted)
-                if gained:
-                    failures.clear()
-                    continue
-                if isinstance(error, RateLimitError | LapsedError) and hosts.served > served:
-                    # Others are getting through, so this one's turn will come.
-                    failures[type(error)] = 0
-                failures[type(error)] += 2 if isinstance(error, ServerTimeoutError) else 1
-                spent = failures.total() >= ATTEMPTS
-                if failures[UnreachableError] >= 2 and not hosts.served:
-                    self._engine.unreachable_until = time.monotonic() + UNREACHABLE_SECONDS
-                    raise _NoLink from None
-                if spent and isinstance(error, UnreachableError):
-                    raise _NoLink from None
-                if spent:
-                    raise
-            if not lapsed or failures[LapsedError] > 1:
-                await asyncio.sleep(pause(failures.total()))
-        return None
+                if gained or (failure.kind is LapsedError and not lapsed):
+                    failure.retry_after = 0
+                # While others are getting through, this one's turn will come.
+                crowded_out = failure.kind in (RateLimitError, LapsedError) and hosts.served > served
+                failure.made_progress = gained or crowded_out
+                lapsed = link if failure.kind is LapsedError else None
+                raise
+
+        try:
+            await retrying(attempt)
+        except HostUnreachableError:
+            if not hosts.served:
+                self._engine.unreachable_until = time.monotonic() + UNREACHABLE_SECONDS
+            raise _NoLink from None
 
     async def _get(self, url: str, wanted: range) -> None:
         size = self._file.size
@@ -157,7 +156,7 @@ class Transfer:
         async with self._engine.hosts.get(url, headers) as response:
             encoded = response.headers.get("content-encoding", "identity") != "identity"
             if whole and response.status_code == 416:
-                raise TransientError("The download host answered 416 to a plain request. Try again later.")
+                raise passing("The download host answered 416 to a plain request.")
             if whole or (response.status_code == 200 and not self._ranges_work):
                 self._ranges &= whole
                 wanted = range(size)
@@ -195,9 +194,7 @@ class Transfer:
             if held:
                 self._write(offset, b"".join(held))
         if received < wanted.stop:
-            raise TransientError(
-                f"The transfer ended after {received:,} of {self._file.size:,} bytes. Try again."
-            )
+            raise passing(f"The transfer ended after {received:,} of {self._file.size:,} bytes.")
 
     async def _copy(self, url: str, wanted: range) -> None:
         if not self._engine.started_the_server:

@@ -1,8 +1,6 @@
 """One MCP session: opened on demand, owned by one task, and reopened after it dies."""
 
 import asyncio
-import itertools
-import random
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -12,17 +10,16 @@ import mcp_types as types
 from mcp.shared.exceptions import SessionNotFoundError
 
 from kit import settings
-from kit.client.transport.failures import CONNECTING, Failure, explain, tool_error
+from kit.client.transport.failures import CONNECTING, explain, tool_error
 from kit.client.transport.loop import on_loop
 from kit.client.transport.session import Endpoint
 from kit.errors import KitError, ServerError, UnreachableError
+from kit.net.retry import PATIENT_RETRIES, Failure, retrying
 from kit.wire import SERVER_NAME
 
 T = TypeVar("T")
 
 REQUEST_SECONDS = 120
-FIRST_PAUSE_SECONDS = 0.25
-LONGEST_PAUSE_SECONDS = 60
 BRIEF_SECONDS = 5
 MAX_TOOL_PAGES = 100
 
@@ -34,6 +31,7 @@ READS = frozenset(
         *("wiki_read", "wiki_neighbors", "wiki_search", "skills_list", "skill_read"),
     }
 )
+BOARD_READS = ("heocode_get_tasks", "heocode_export")
 # Never resent, whatever a server declares, with what to do when the first may have run.
 ONCE_ONLY = {
     "gather": "Check `status` before you start another.",
@@ -154,7 +152,8 @@ class McpConnection:
         self, doing: str, send: Callable[[mcp.Client], Awaitable[T]], *, is_tool: bool = False
     ) -> T:
         """Send a request, and send it again while that is safe and may help."""
-        for retries in itertools.count():
+
+        async def attempt() -> T:
             session, sent = self._live_session(), False
             try:
                 client = await self._client(session)
@@ -169,16 +168,15 @@ class McpConnection:
                 if self.is_kit_server and getattr(error, "code", None) == types.INTERNAL_ERROR:
                     # A kit server reports what may pass as a KitError. This is a bug, and would only recur.
                     failure.retries = 0
-            # Raised outside the handler, so that no library's exception, with its URL, is chained to it.
-            pause = failure.retry_after or FIRST_PAUSE_SECONDS * 2**retries * random.uniform(0.75, 1.25)
             matters = failure.retries or failure.may_have_run
-            if sent and is_tool and matters and not await self._only_reads(doing):
+            if sent and is_tool and matters and not await self._may_repeat(doing):
                 raise _not_resent(failure, doing)
-            if retries >= failure.retries or pause > LONGEST_PAUSE_SECONDS:
-                tries = f" It was tried {retries + 1} times." if retries else ""
-                raise failure.kind(f"{failure}{tries} {failure.remedy}".strip())
-            await asyncio.sleep(pause)
-        raise AssertionError("The loop ends only by returning or raising.")
+            if failure.retries and failure.kind is UnreachableError and self._is_repeatable_board_call(doing):
+                # A worker should outlast a restart of the board's server.
+                failure.retries = PATIENT_RETRIES
+            raise failure
+
+        return await retrying(attempt)
 
     def _live_session(self) -> _Session:
         if self.closed:
@@ -197,9 +195,16 @@ class McpConnection:
         self.is_kit_server = client.server_info is not None and client.server_info.name == SERVER_NAME
         return client
 
-    async def _only_reads(self, tool: str) -> bool:
-        if tool in READS or tool in ONCE_ONLY:
-            return tool in READS
+    def _is_repeatable_board_call(self, tool: str) -> bool:
+        """Only a kit server promises that a repeated write is harmless. A second clear could remove more."""
+        on_board = tool.startswith("heocode_") or tool == "kit_import_tasks"
+        return tool in BOARD_READS or (self.is_kit_server and on_board and tool != "heocode_clear")
+
+    async def _may_repeat(self, tool: str) -> bool:
+        if tool in ONCE_ONLY:
+            return False
+        if tool in READS or self._is_repeatable_board_call(tool):
+            return True
         with suppress(KitError, TimeoutError):
             # The caller has a failure to hear of, and must not wait out a second one.
             listed = (await asyncio.wait_for(self.tools(), BRIEF_SECONDS)).get(tool)

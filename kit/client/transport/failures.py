@@ -2,52 +2,26 @@
 
 import json
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import mcp
 import mcp_types as types
-from mcp.shared._per_request_error import PerRequestError
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError, SessionNotFoundError
 from pydantic import ValidationError
 
 from kit.errors import BY_NAME, InputError, KitError, ServerError, ServerTimeoutError, UnreachableError
+from kit.net.retry import RETRIES, Failure
 from kit.net.secrets import redact
 
 CONNECTING = "connecting"
-RETRIES = 3
 MAX_QUOTED = 1000
 
 
-class Failure(PerRequestError):
-    """The SDK hands this kind of error to the one caller whom it concerns, and keeps the connection open."""
-
-    def __init__(
-        self,
-        kind: type[KitError],
-        cause: str,
-        remedy: str = "",
-        *,
-        retries: int = 0,
-        retry_after: float | None = None,
-        may_have_run: bool = False,
-    ) -> None:
-        super().__init__(redact(cause))
-        self.kind = kind
-        self.remedy = remedy
-        self.retries = retries
-        self.retry_after = retry_after
-        self.may_have_run = may_have_run
-
-
 def timed_out(server: str, seconds: float) -> Failure:
-    return Failure(
-        ServerTimeoutError,
-        f"{server} gave no reply in {seconds:g} s.",
-        "Try again, or ask for less at a time.",
-        # Each try costs the whole window.
-        retries=1,
-        may_have_run=True,
-    )
+    cause, remedy = f"{server} gave no reply in {seconds:g} s.", "Try again, or ask for less at a time."
+    # One retry only, since each try costs the whole window.
+    return Failure(ServerTimeoutError, cause, remedy, retries=1, may_have_run=True)
 
 
 def broken(server: str) -> Failure:
@@ -70,8 +44,9 @@ def explain(error: BaseException, server: str, doing: str, seconds: float) -> Fa
         error = error.exceptions[0]
     report = "Check it with `kit doctor`, and tell its operator."
     match error:
-        case Failure():
-            return error
+        case (Failure() as failure) | Exception(__cause__=Failure() as failure):
+            # Several callers may be waiting on one session, and each adjusts its own copy.
+            return replace(failure)
         case RequestTimeoutError() | TimeoutError():
             return timed_out(server, seconds)
         case ConnectionClosedError() | SessionNotFoundError():

@@ -2,8 +2,9 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 import httpx2
 import mcp
@@ -11,12 +12,13 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
 from kit import settings
-from kit.client.transport.failures import RETRIES, Failure, broken, not_mcp, timed_out
+from kit.client.transport.failures import broken, not_mcp, timed_out
 from kit.client.transport.naming import holds_credentials, split_url, url_name
 from kit.client.transport.session import OnEnd, client_over
 from kit.client.transport.tokens import Token, token_for
-from kit.errors import AuthenticationError, InputError, RateLimitError, ServerError, UnreachableError
-from kit.net.transport import certificates, is_loopback, retry_after
+from kit.errors import AuthenticationError, InputError, ServerError, UnreachableError
+from kit.net.retry import RETRIES, Failure, rate_limited, retry_after
+from kit.net.transport import build_transport, is_loopback
 from kit.server.http.access import TOKEN_FILE
 
 CONNECT_SECONDS = 10
@@ -30,6 +32,7 @@ class Url:
         self.parts = split_url(url)
         self.is_sse = self.parts.path.rstrip("/").endswith("/sse")
         self.token_env = token_env
+        self.has_answered = False
 
     @cached_property
     def token(self) -> Token | None:
@@ -54,27 +57,31 @@ class Url:
             await http.aclose()
 
 
+def _fail_request(failure: Failure) -> NoReturn:
+    """OAuthError is the SDK's only public error that fails one request and leaves the session open."""
+    from mcp.client.oauth import OAuthError
+
+    raise OAuthError(str(failure)) from failure
+
+
 class _Http(httpx2.AsyncClient):
-    """Raises a Failure for each HTTP error, which the SDK would report as one and the same internal error."""
+    """Explains each HTTP error, which the SDK would report as one and the same internal error."""
 
     def __init__(self, server: Url, on_end: OnEnd, seconds: float) -> None:
         self._on_end = on_end
         self._server = server
         self._seconds = seconds
         self._token = server.token
-        self._has_answered = False
         self._is_local = is_loopback(server.parts.hostname)
-        verify = certificates(server.parts.scheme)
         super().__init__(
             headers={"Authorization": f"Bearer {self._token.value}"} if self._token else None,
             # The request's own window ends first. A legacy event stream is silent while idle.
             timeout=httpx2.Timeout(
                 seconds + 5, connect=CONNECT_SECONDS, read=None if server.is_sse else seconds + 5
             ),
-            limits=_LIMITS,
-            verify=verify,
-            # A transport of its own keeps a loopback request, and its token, away from any proxy.
-            transport=httpx2.AsyncHTTPTransport(verify, limits=_LIMITS) if self._is_local else None,
+            transport=build_transport(
+                httpx2.AsyncHTTPTransport, httpx2.Proxy, server.parts.geturl(), limits=_LIMITS
+            ),
         )
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
@@ -82,14 +89,14 @@ class _Http(httpx2.AsyncClient):
             request.extensions["timeout"] = httpx2.Timeout(self._seconds).as_dict()
         try:
             response = await super().send(request, **options)
-            self._has_answered = True
+            self._server.has_answered = True
             if response.status_code >= 300:
                 await response.aread()
         except httpx2.RequestError as error:
-            raise self._network_failure(error) from None
+            _fail_request(self._network_failure(error))
         if failure := self._refusal(request, response):
             await response.aclose()
-            raise failure
+            _fail_request(failure)
         return response
 
     def _network_failure(self, error: httpx2.RequestError) -> Failure:
@@ -103,7 +110,8 @@ class _Http(httpx2.AsyncClient):
                 remedy = "Check the address and the network. To use what was downloaded, pass --offline."
             cause = f"Could not connect to {name}: {str(error).rstrip('.') or 'no answer'}."
             # A server that has answered before may be restarting. Any other is more likely a typing error.
-            return Failure(UnreachableError, cause, remedy, retries=RETRIES if self._has_answered else 0)
+            retries = RETRIES if self._server.has_answered else 0
+            return Failure(UnreachableError, cause, remedy, retries=retries)
         return timed_out(name, self._seconds) if isinstance(error, httpx2.TimeoutException) else broken(name)
 
     def _refusal(self, request: httpx2.Request, response: httpx2.Response) -> Failure | None:
@@ -122,17 +130,12 @@ class _Http(httpx2.AsyncClient):
             return self._unauthorized(said)
         wait = retry_after(response.headers.get("retry-after", ""))
         if status == 429:
-            remedy = f"Wait {f'{wait:.0f} s' if wait else 'a minute'}, or make fewer calls at once."
-            cause = f"{name} is limiting the rate of requests ({said})."
-            return Failure(RateLimitError, cause, remedy, retries=RETRIES + 2, retry_after=wait)
+            return rate_limited(f"{name} is limiting the rate of requests ({said}).", wait)
         # An older server answers the probe for 2026-07-28 with any error, and the SDK then falls back.
         if request.headers.get("mcp-method") == "server/discover" and status <= 501:
             return None
         if status in (408, 504):
-            failure = timed_out(name, self._seconds)
-            return Failure(
-                failure.kind, f"{name} timed out ({said}).", failure.remedy, retries=1, may_have_run=True
-            )
+            return replace(timed_out(name, self._seconds), cause=f"{name} timed out ({said}).")
         if status >= 500:
             remedy = "That says nothing about the evidence. Try again later, then tell its operator."
             cause = f"{name} failed with {said}."

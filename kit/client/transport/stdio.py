@@ -9,11 +9,11 @@ import mcp
 from mcp.client.stdio import stdio_client
 
 from kit import settings
-from kit.client.transport.failures import Failure
 from kit.client.transport.naming import command_name
 from kit.client.transport.session import OnEnd, client_over
 from kit.client.transport.tokens import named_token
 from kit.errors import UnreachableError
+from kit.net.retry import Failure
 from kit.net.secrets import redact
 
 

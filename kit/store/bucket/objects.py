@@ -13,7 +13,9 @@ from obstore.exceptions import AlreadyExistsError, BaseError, PreconditionError
 from obstore.store import S3Store
 
 from kit.errors import BucketError, InputError
+from kit.net import retry
 from kit.net.secrets import redact
+from kit.net.transport import bucket_options
 from kit.store.bucket.address import Address
 from kit.store.storage import Entry
 
@@ -147,6 +149,8 @@ def _explain(error: Exception, endpoint: str) -> str:
     """Only the status and the code are quoted. The rest of a refusal can hold a signature or a token."""
     status = re.search(r"status code: (\d{3})", str(error))
     code = re.search(r"<Code>(\w{1,60})</Code>", str(error))
+    retries = re.search(r"after (\d+) retries", str(error))
+    tried = retry.times_tried(int(retries[1]) + 1 if retries else 1)
     later = "That says nothing about the evidence. Check that it is running, then try again."
     if not status:
         if "InvalidCertificate" in str(error):
@@ -156,37 +160,36 @@ def _explain(error: Exception, endpoint: str) -> str:
             )
         if "redirect" in str(error).lower():
             return "it is in another region. Set AWS_REGION to the bucket's own."
-        return f"no whole reply came from {endpoint}. {later}"
+        return f"no whole reply came from {endpoint}.{tried} {later}"
     said = f"it answered {status[1]}" + (f" {code[1]}" if code else "")
     if status[1] in ("400", "401", "403"):
         return f"{said}. {_CHECK_THE_KEYS}"
     if status[1] == "404":
         return f"{said}. Check the bucket's name and AWS_ENDPOINT_URL. The kit does not create buckets."
-    return f"{said}. {later}"
+    return f"{said}.{tried} {later}"
 
 
 def _client(address: Address, quiet_seconds: float) -> S3Store:
     # obstore reads the environment too, where the second name outranks the first.
     endpoints = dict.fromkeys(("endpoint", "aws_endpoint_url_s3"), address.endpoint)
     config: Any = {**endpoints, "region": address.region, **address.credentials}
-    return S3Store(
-        address.bucket,
-        prefix=address.prefix or None,
-        config=config,
-        client_options={
-            "allow_http": address.endpoint.startswith("http:"),
-            "connect_timeout": timedelta(seconds=CONNECT_SECONDS),
-            "read_timeout": timedelta(seconds=quiet_seconds),
-            # A huge file may take as long as it needs, provided that it keeps coming.
-            "timeout": timedelta(days=1),
+    options: Any = {
+        **bucket_options(address.endpoint),
+        "allow_http": address.endpoint.startswith("http:"),
+        "connect_timeout": timedelta(seconds=CONNECT_SECONDS),
+        "read_timeout": timedelta(seconds=quiet_seconds),
+        # A huge file may take as long as it needs, provided that it keeps coming.
+        "timeout": timedelta(days=1),
+    }
+    # Only obstore can resend one part of an upload, so it does the retrying, by the kit's numbers.
+    retries: Any = {
+        "max_retries": retry.RETRIES,
+        "retry_timeout": timedelta(seconds=CONNECT_SECONDS),
+        "backoff": {
+            "init_backoff": timedelta(seconds=retry.FIRST_PAUSE_SECONDS),
+            "max_backoff": timedelta(seconds=1),
+            "base": 2,
         },
-        retry_config={
-            "max_retries": 4,
-            "retry_timeout": timedelta(seconds=CONNECT_SECONDS),
-            "backoff": {
-                "init_backoff": timedelta(seconds=0.05),
-                "max_backoff": timedelta(seconds=1),
-                "base": 3,
-            },
-        },
-    )
+    }
+    prefix = address.prefix or None
+    return S3Store(address.bucket, prefix=prefix, config=config, client_options=options, retry_config=retries)

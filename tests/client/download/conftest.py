@@ -5,7 +5,6 @@ import random
 import pytest
 
 import kit
-from kit.client.download import hosts
 from tests.plain_server import PlainServer
 
 
@@ -23,7 +22,7 @@ def tree(folder):
 def server(monkeypatch, caplog, home):
     """Whatever the test did, no secret was logged or stored, and no blob has the wrong bytes."""
     caplog.set_level(logging.DEBUG)
-    monkeypatch.setattr(hosts, "FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr("kit.net.retry.FIRST_PAUSE_SECONDS", 0.001)
     with PlainServer() as server:
         monkeypatch.setenv("KIT_URL", server.url)
         monkeypatch.setenv("KIT_TOKEN", server.token)

@@ -9,16 +9,14 @@ import sys
 import threading
 import time
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 import kit
 from kit.errors import IncompleteError, NotAllowedError, NotFoundError, ServerError
 from tests.client.download.conftest import noise, tree
-from tests.plain_server import DROP, HANG, FileRequest, Response
+from tests.plain_server import DROP, HANG, Response
 
 pytestmark = pytest.mark.anyio
 
@@ -169,19 +167,21 @@ async def test_transfers_start_before_the_list_ends_and_stay_within_the_pool(ser
     monkeypatch.setenv("KIT_CONNECTIONS", "3")
     server.max_page = 10
     server.publish("ACME", {f"{n:02}": str(n) for n in range(20)})
-    started, active, most = threading.Event(), [], []
+    started, filled, active, most = threading.Event(), threading.Event(), [], []
 
     def watch(request, proceed):
         started.set()
         active.append(1)
-        time.sleep(0.01)
         most.append(len(active))
+        if len(active) >= 3:
+            filled.set()
+        filled.wait(10)
         active.pop()
 
     server.on_file.append(watch)
     server.fail("evidence_snapshot", lambda *_: None if started.wait(10) else Response(400), after=1)
     assert len(await remote.evidence.download("ACME")) == 20
-    assert 1 < max(most) <= 3
+    assert max(most) == 3
 
 
 @pytest.mark.parametrize(
@@ -293,10 +293,11 @@ async def test_a_damaged_partial_file_starts_again(server, remote, home):
 
 async def test_an_interrupted_download_leaves_the_client_usable(server, remote):
     server.publish("ACME", FILES)
+    hanging = threading.Event()
+    server.on_file.append(lambda *_: hanging.set() if len(server.downloads) >= 3 else None)
     server.fail_file(None, HANG, times=None)
     download = asyncio.ensure_future(remote.evidence.download("ACME", "out"))
-    while len(server.downloads) < 3:
-        await asyncio.sleep(0.01)
+    assert await asyncio.to_thread(hanging.wait, 10)
     download.cancel()
     server.on_file.clear()
     await remote.evidence.download("ACME", "out")
@@ -352,27 +353,3 @@ async def test_no_error_in_a_chain_holds_the_url(server, remote, fault):
         assert not type(error).__module__.startswith(("httpx", "aiohttp"))
         assert "signature" not in repr(error)
         error = error.__cause__ or error.__context__
-
-
-async def test_proxy_variables_are_honoured(server, remote, monkeypatch):
-    relayed = []
-
-    class Proxy(BaseHTTPRequestHandler):
-        def do_GET(self):
-            query = dict(parse_qsl(urlsplit(self.path).query))
-            relayed.append(query["path"])
-            self.wfile.write(
-                b"HTTP/1.0 200 OK\r\n\r\n" + server.answer_file(FileRequest(self.headers, "GET", query)).body
-            )
-
-    server.publish("ACME", {"a": b"a", "b": b"b"})
-    async with kit.connect() as direct:
-        with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy:
-            threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
-            monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.server_port}")
-            monkeypatch.setenv("no_proxy", "")
-            await remote.evidence.download("ACME", prefix="a")
-            monkeypatch.setenv("no_proxy", "127.0.0.1")
-            await direct.evidence.download("ACME", prefix="b")
-            proxy.shutdown()
-    assert (relayed, server.downloads) == (["a"], {"b": 1})

@@ -1,7 +1,6 @@
 import pytest
 
 import kit
-from kit.client.transport import connection
 from kit.server.demo import demo_store
 from kit.server.workspace import Workspace
 from tests.client.transport.serving import TOKEN, serving
@@ -12,7 +11,7 @@ FILES = {"10-K/2025.htm": b"<p>We rely on a <b>single</b> supplier.</p>", "notes
 
 @pytest.fixture(autouse=True)
 def _short_pauses(monkeypatch):
-    monkeypatch.setattr(connection, "FIRST_PAUSE_SECONDS", 0.002)
+    monkeypatch.setattr("kit.net.retry.FIRST_PAUSE_SECONDS", 0.001)
 
 
 @pytest.fixture

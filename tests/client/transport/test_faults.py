@@ -5,14 +5,13 @@ import json
 import logging
 import time
 from dataclasses import replace
-from email.utils import formatdate
 
 import pytest
 
 import kit
 from kit import errors
 from kit.client.transport import connection
-from kit.net.transport import CERTIFICATE_VARIABLES, retry_after
+from kit.net.transport import CERTIFICATE_VARIABLES
 from tests.plain_server import DROP, HANG, LEGACY, MODERN, PlainServer, Response, json_response, rpc_error
 
 pytestmark = pytest.mark.anyio
@@ -170,13 +169,6 @@ async def test_retry_after_is_honoured_unless_it_is_too_long(plain, remote):
     with pytest.raises(errors.RateLimitError, match="Wait 3600 s"):
         await remote.call("status")
     assert plain.calls["status"] == 3
-
-
-def test_retry_after_spellings():
-    assert retry_after(formatdate(time.time() + 30, usegmt=True)) == pytest.approx(30, abs=2)
-    assert retry_after(formatdate(0, usegmt=True)) == 0
-    odd = ("", "soon", "-1", "nan", "Fri, 31 Dec 99999 23:59:59 GMT")
-    assert [retry_after(text) for text in odd] == [None] * len(odd)
 
 
 async def test_bad_arguments_and_a_revoked_token_are_not_retried(plain, remote):
