@@ -7,20 +7,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from markupsafe import Markup
-
 from kit.analysis.quoting.citation import Citation, citation_at
+from kit.analysis.quoting.closest import marked_edits
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.sections import Sections
 from kit.display import RichCell, Rows
 from kit.documents.differences import Difference, find_differences, word_edits
 from kit.documents.sentences import Sentence, find_sentences
-
-_MARKS = {
-    "same": (Markup("{}"), "{}"),
-    "removed": (Markup("<del>{}</del>"), "[-{}-]"),
-    "added": (Markup("<ins>{}</ins>"), "{{+{}+}}"),
-}
 
 
 class ChangedPassage:
@@ -59,12 +52,7 @@ class ChangedPassage:
 
     def marked(self) -> RichCell:
         """The passage with its removed and added words marked."""
-        html, plain = [], []
-        for kind, words in word_edits(self.old_text or "", self.new_text or ""):
-            space = " " if words != words.lstrip() else ""
-            html.append(space + _MARKS[kind][0].format(words.lstrip()))
-            plain.append(space + _MARKS[kind][1].format(words.lstrip()))
-        return RichCell(Markup().join(html), "".join(plain))
+        return marked_edits(word_edits(self.old_text or "", self.new_text or ""))
 
     def __repr__(self) -> str:
         return f"<{self.change}: {self.marked()}>"

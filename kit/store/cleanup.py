@@ -1,7 +1,7 @@
 """Measuring the store, and freeing space in it."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -17,9 +17,6 @@ from kit.store.store import Store
 # A writer on another machine holds no lock here, so a blob that no snapshot lists yet gets this long.
 ORPHAN_SECONDS = 3600
 CACHE_SECONDS = 30 * 86_400
-
-_Listed = tuple[tuple[str, str, str], bool, list[str]]
-"""A version's names, whether it is current, and its files' hashes."""
 
 
 @dataclass(frozen=True)
@@ -64,10 +61,11 @@ class Survey:
         self.scratch = [entry for entry in home.entries("tmp") if not entry.key.endswith((".lock", "/held"))]
         self.size = size_of(home.entries(""))
         sizes = {_name(entry): entry.size for entry in self.blobs}
-        self._hashes = {
-            Held(*names, current, len(hashes), sum(sizes.get(sha256, 0) for sha256 in set(hashes))): hashes
-            for names, current, hashes in _snapshots(store)
-        }
+        self._hashes: dict[Held, list[str]] = {}
+        for catalog in map(store.catalog, origins(store.storage)):
+            versions_of = partial(_versions, catalog, sizes)
+            for versions in overlapped(versions_of, catalog.tickers(), remote=store.storage.remote):
+                self._hashes.update(versions)
         self.held = list(self._hashes)
 
     def waste(self, without: Sequence[Held] = ()) -> Waste:
@@ -102,24 +100,14 @@ class Survey:
         )
 
 
-def _snapshots(store: Store) -> Iterator[_Listed]:
-    for catalog in map(store.catalog, origins(store.storage)):
-        for listed in overlapped(
-            partial(_of_ticker, catalog), catalog.tickers(), remote=store.storage.remote
-        ):
-            yield from listed
-
-
-def _of_ticker(catalog: Catalog, ticker: str) -> list[_Listed]:
-    current = catalog.current(ticker)
-    return [
-        (
-            (catalog.origin, ticker, version),
-            version == current,
-            [file.sha256 for file in catalog.inventory(ticker, version).files],
-        )
-        for version in catalog.versions(ticker)
-    ]
+def _versions(catalog: Catalog, sizes: dict[str, int], ticker: str) -> dict[Held, list[str]]:
+    """Each stored version of the ticker, with its files' hashes."""
+    current, found = catalog.current(ticker), {}
+    for version in catalog.versions(ticker):
+        hashes = [file.sha256 for file in catalog.inventory(ticker, version).files]
+        size = sum(sizes.get(sha256, 0) for sha256 in set(hashes))
+        found[Held(catalog.origin, ticker, version, version == current, len(hashes), size)] = hashes
+    return found
 
 
 def remove(store: Store, versions: Sequence[Held]) -> int:

@@ -53,8 +53,9 @@ def copy_ticker(source: Store, destination: Store, ticker: str) -> Copied:
                 files = list({f.sha256: f for f in inventory.files if f.sha256 not in seen}.values())
                 seen.update(file.sha256 for file in files)
                 for file, brought in zip(files, overlapped(bring, files, remote=remote), strict=True):
-                    copied.files += brought
-                    copied.size += brought * file.size
+                    if brought:
+                        copied.files += 1
+                        copied.size += file.size
                 if ours.find(ticker, version) is None:
                     ours.remember(inventory, current=False)
                     copied.versions += 1

@@ -31,6 +31,15 @@ def test_cover_pages(form, period, expected):
     assert details(HEADING + form + BASIS + period) == (*expected, None)
 
 
+@pytest.mark.parametrize(
+    ("end", "named", "year"),
+    [("January 29, 2022", 2021, 2021), ("January 30, 2022", 2022, 2022), ("June 30, 2022", 2021, 2022)],
+)
+def test_a_year_that_ends_by_march_takes_the_name_that_the_report_uses(end, named, year):
+    report = f"{HEADING}FORM 10-K{BASIS}For the fiscal year ended {end}\nSales rose in fiscal {named}."
+    assert details(report)[2] == year
+
+
 def test_a_filing_date_is_taken_only_where_stated():
     header = "CONFORMED SUBMISSION TYPE:\t10-K405\nFILED AS OF DATE:\t\t19990928\n"
     assert details(header + HEADING + "FORM 10-K" + BASIS) == ("10-K405", None, None, None, "1999-09-28")

@@ -97,19 +97,8 @@ class Fact(Citable):
         return Citation(_markup_at(self._source.store, document, anchor), document.locator + fragment(anchor))
 
     def to_json(self) -> Any:
-        return {
-            "concept": self.concept,
-            "value": json_number(self.value),
-            "unit": self.unit,
-            "period_start": self.period_start,
-            "period_end": self.period_end,
-            "dimensions": self.dimensions,
-            "decimals": self.decimals,
-            "path": self.path,
-            "locator": self.locator,
-            "markdown": self.markdown,
-            **({"hidden": True} if self.hidden else {}),
-        }
+        record = {name: getattr(self, name) for name in FactRows.columns if name != "period"}
+        return {**record, "value": json_number(self.value), **({"hidden": True} if self.hidden else {})}
 
     @property
     def amount(self) -> str:

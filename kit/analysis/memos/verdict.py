@@ -57,6 +57,7 @@ class Verdict(Rows[Check]):
 
     @property
     def exit_status(self) -> int:
+        """1 unless `ok`."""
         return 0 if self.ok else 1
 
     def to_json(self) -> Any:

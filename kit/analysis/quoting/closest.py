@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from itertools import islice
 from typing import NamedTuple
@@ -18,6 +19,11 @@ COMPARED_CHARACTERS = 2000
 PROBE_LENGTHS = (24, 10, 4)
 PROBES, HITS_PER_PROBE, WINDOWS = 16, 40, 6
 _WORD = re.compile(r"\s*(?:\w+(?:[.,'’]\w+)*|\S)")
+_MARKS = {
+    "same": (Markup("{}"), "{}"),
+    "removed": (Markup("<del>{}</del>"), "[-{}-]"),
+    "added": (Markup("<ins>{}</ins>"), "{{+{}+}}"),
+}
 
 
 class Closest(NamedTuple):
@@ -63,17 +69,21 @@ def difference(quote: str, source: str) -> RichCell:
         _WORD.findall(" " + one_line(text)[: 2 * COMPARED_CHARACTERS]) for text in (quote, source)
     )
     matcher = SequenceMatcher(None, [*map(_compared, written)], [*map(_compared, actual)], autojunk=False)
-    html, plain = Markup(), ""
+    edits = []
     for change, a, b, c, d in matcher.get_opcodes():
         ours, theirs = "".join(written[a:b]), "".join(actual[c:d])
-        if change == "equal":
-            html, plain = html + theirs, plain + theirs
-            continue
-        for words, tag, brackets in ((ours, "del", "[-{}-]"), (theirs, "ins", "{{+{}+}}")):
-            if words:
-                gap = " " if words.startswith(" ") else ""
-                html += Markup("{0}<{1}>{2}</{1}>").format(gap, tag, words.strip())
-                plain += gap + brackets.format(words.strip())
+        edits += [("same", theirs)] if change == "equal" else [("removed", ours), ("added", theirs)]
+    return marked_edits(edits)
+
+
+def marked_edits(edits: Iterable[tuple[str, str]]) -> RichCell:
+    """Runs of words, each "same", "removed" or "added", as one marked line."""
+    html, plain = Markup(), ""
+    for kind, words in edits:
+        if words:
+            space = " " if words[0].isspace() else ""
+            html += space + _MARKS[kind][0].format(words.lstrip())
+            plain += space + _MARKS[kind][1].format(words.lstrip())
     return RichCell(html.strip(), plain.strip())
 
 
