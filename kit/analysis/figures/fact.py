@@ -60,7 +60,6 @@ class Fact(Citable):
         self._source, self._number, self._context = source, number, context
         self.concept, self.unit, self.decimals = number.concept, number.unit, number.decimals
         self.period_start, self.period_end, _ = context
-        self.file, self.path = source.file, source.file.path
 
     @property
     def value(self) -> Decimal | None:
@@ -76,6 +75,11 @@ class Fact(Citable):
     def period(self) -> str:
         """Its kind: annual, quarterly, instant, 6-months, 9-months, trailing-year, or N-days."""
         return period_kind(self.period_start, self.period_end, self._source.quarter_end)
+
+    @property
+    def path(self) -> str:
+        """The file that tags it."""
+        return self._source.file.path
 
     @property
     def start(self) -> int:

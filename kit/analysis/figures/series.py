@@ -68,7 +68,7 @@ def series_of(source: FactRows) -> Series:
     if len(concepts := sorted({fact.concept for fact in facts})) > 1:
         raise InputError(f"Several concepts have this name: {', '.join(concepts)}. Give the prefix too.")
     remarks = list(source.remarks)
-    files = oldest_first({fact.path: fact.file for fact in facts}.values())
+    files = oldest_first({fact.path: fact._source.file for fact in facts}.values())
     recency = {file.path: rank for rank, file in enumerate(files)}
     facts = _one_breakdown(facts, recency, remarks)
     facts = _choose(facts, "period", lambda fact: fact.period, remarks, USUAL)
