@@ -85,13 +85,8 @@ class Provider:
         assembly = Assembly()
         on_text(assembly.text)
         # `chat.completions.create` would walk the whole history at each step, and build a model per chunk.
-        stream = await self._sdk.post(
-            _PATH,
-            cast_to=object,
-            content=body,
-            stream=True,
-            stream_cls=openai.AsyncStream[object],
-        )
+        chunks = openai.AsyncStream[object]
+        stream = await self._sdk.post(_PATH, cast_to=object, content=body, stream=True, stream_cls=chunks)
         async with stream:
             kind = stream.response.headers.get("content-type", "")
             if "html" in kind:

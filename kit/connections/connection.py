@@ -180,13 +180,8 @@ class Stream:
             yield held
 
     async def _limited(self) -> AsyncIterator[bytes]:
-        if self.headers.get("content-encoding", "gzip").lower() not in (
-            "gzip",
-            "deflate",
-            "identity",
-            "none",
-            "",
-        ):
+        encoding = self.headers.get("content-encoding", "").lower()
+        if encoding not in ("gzip", "deflate", "identity", "none", ""):
             raise ServerError(f"{self.url} came in an encoding that was not asked for. Tell its operator.")
         size = 0
         with _explained(self._connection):

@@ -107,7 +107,7 @@ def build_server(
             message = f"{params.name} failed with {type(error).__name__}. The server's log has the details."
             raise MCPError(types.INTERNAL_ERROR, message) from None
 
-    server: Server[Any] = Server(
+    return Server(
         SERVER_NAME,
         version=__version__,
         instructions=INSTRUCTIONS,
@@ -118,7 +118,6 @@ def build_server(
         on_list_resources=_always(types.ListResourcesResult(resources=[])),
         on_list_resource_templates=_always(types.ListResourceTemplatesResult(resource_templates=[])),
     )
-    return server
 
 
 async def serve_stdio(workspace: Workspace) -> None:

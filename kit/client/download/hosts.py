@@ -88,10 +88,7 @@ class Hosts:
                     AiohttpTransport, httpx.Proxy, str(url), limits=_LIMITS
                 )
             request = httpx.Request("GET", url, headers=headers, extensions=self._timeouts)
-            # This spares httpx a guess at the encoding.
-            request.headers.encoding = "latin-1"
             response = await self._transports[origin].handle_async_request(request)
-            response.headers.encoding = "latin-1"
             if not response.has_redirect_location:
                 return response
             await response.aclose()

@@ -4,10 +4,10 @@ import asyncio
 import base64
 import re
 import time
-from collections.abc import AsyncIterable, Awaitable, Callable
+from collections.abc import AsyncIterable, Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 from urllib.request import url2pathname
 
 import httpx
@@ -15,6 +15,7 @@ import httpx
 from kit.client.download.hosts import Hosts, HostUnreachableError, LapsedError, passing
 from kit.client.download.links import SignedLink, SignedLinks
 from kit.client.download.sinks import BUFFER_BYTES, Sink
+from kit.client.transport.caller import Caller
 from kit.client.transport.loop import gather
 from kit.errors import IntegrityError, NotAllowedError, RateLimitError, ServerError
 from kit.net.retry import Failure, retrying
@@ -28,20 +29,14 @@ CHUNKS_AT_ONCE = 16
 UNREACHABLE_SECONDS = 60
 
 
-class _Asker(Protocol):
-    def ask(self, model: type[Chunk], tool: str, /, **arguments: Any) -> Awaitable[Chunk]: ...
-
-
 class TransferEngine(Protocol):
     """What one client's transfers share."""
 
+    caller: Caller
     hosts: Hosts
     read_slots: asyncio.Semaphore
     started_the_server: bool
     unreachable_until: float
-
-    @property
-    def caller(self) -> _Asker: ...
 
 
 class _NoRanges(Exception):
@@ -150,7 +145,8 @@ class Transfer:
     async def _get(self, url: str, wanted: range) -> None:
         size = self._file.size
         if url[:5].lower() == "file:":
-            return await self._copy(url, wanted)
+            await self._copy(url, wanted)
+            return
         whole = len(wanted) == size
         headers = {} if whole else {"Range": f"bytes={wanted.start}-{wanted.stop - 1}"}
         async with self._engine.hosts.get(url, headers) as response:
@@ -171,7 +167,6 @@ class Transfer:
             assert isinstance(response.stream, httpx.AsyncByteStream)
             await self._pour(response.aiter_bytes() if decode else response.stream, wanted)
         self._answered.set()
-        return None
 
     async def _pour(self, body: AsyncIterable[bytes], wanted: range) -> None:
         offset, held, received = wanted.start, [], wanted.start

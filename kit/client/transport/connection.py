@@ -189,7 +189,7 @@ class McpConnection:
 
     async def _client(self, session: _Session) -> mcp.Client:
         # Shielded, so that one caller's interrupt does not fail the others who wait.
-        client = session.opened.result() if session.opened.done() else await asyncio.shield(session.opened)
+        client = await asyncio.shield(session.opened)
         if isinstance(client, Exception):
             raise client
         self.is_kit_server = client.server_info is not None and client.server_info.name == SERVER_NAME

@@ -1,7 +1,7 @@
 """A server at a URL, over Streamable HTTP or legacy SSE."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NoReturn
@@ -50,11 +50,8 @@ class Url:
             transport = streamable_http_client(
                 url, http_client=http, max_sse_event_size=MAX_EVENT_BYTES, keep_open_on_network_error=True
             )
-        try:
-            async with client_over(transport, on_end) as client:
-                yield client
-        finally:
-            await http.aclose()
+        async with aclosing(http), client_over(transport, on_end) as client:
+            yield client
 
 
 def _fail_request(failure: Failure) -> NoReturn:

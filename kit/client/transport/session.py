@@ -3,11 +3,12 @@
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Any, Protocol, Self
+from typing import Any, Protocol
 
 import anyio
 import mcp
 import mcp_types as types
+from anyio.abc import ObjectReceiveStream
 from mcp.shared.message import SessionMessage
 
 from kit.net.secrets import guard_logs
@@ -44,7 +45,7 @@ def client_over(transport: AbstractAsyncContextManager[tuple[Any, Any]], on_end:
     return sdk_client(watched())
 
 
-class _Incoming:
+class _Incoming(ObjectReceiveStream[Any]):
     """The server's messages. It reports their end, so that a dead session is never given a call."""
 
     def __init__(self, stream: Any, on_end: OnEnd) -> None:
@@ -61,23 +62,8 @@ class _Incoming:
             _fill_in(item.message.result)
         return item
 
-    def __aiter__(self) -> Self:
-        return self
-
-    async def __anext__(self) -> Any:
-        try:
-            return await self.receive()
-        except anyio.EndOfStream:
-            raise StopAsyncIteration from None
-
     async def aclose(self) -> None:
         await self._stream.aclose()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *exception: object) -> None:
-        await self.aclose()
 
 
 def _fill_in(result: dict[str, Any]) -> None:
