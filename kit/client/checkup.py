@@ -18,6 +18,7 @@ from kit.client.transport.loop import on_loop
 from kit.client.transport.options import Options
 from kit.display import RichCell, Rows, byte_size, count
 from kit.errors import AuthenticationError, KitError, NotAllowedError, NotFoundError, ServerError
+from kit.net.retry import retrying
 from kit.store.integrity import check_store
 from kit.store.names import clean_ticker
 from kit.store.store import Store
@@ -235,9 +236,12 @@ class _Doctor:
     async def _link(self, file: ListedFile) -> str:
         if not (url := link_to(self._caller, file)):
             raise NotFoundError("The server gave no link, so files will come through evidence_read, slowly.")
-        hosts = self._mirror.engine.hosts
-        async with hosts.get(url, {"Range": f"bytes=0-{SAMPLE_BYTES - 1}"}) as response:
-            start = await anext(response.aiter_bytes(SAMPLE_BYTES), b"")
+
+        async def sample() -> tuple[bytes, int]:
+            async with self._mirror.engine.hosts.get(url, {"Range": f"bytes=0-{SAMPLE_BYTES - 1}"}) as reply:
+                return await anext(reply.aiter_bytes(SAMPLE_BYTES), b""), reply.status_code
+
+        start, status = await retrying(sample)
         if not start or not start.startswith(self._sample[: len(start)]):
             raise ServerError(f"The link to {file.path} gave other bytes. Tell the server's operator.")
-        return "it works, " + ("with ranges" if response.status_code == 206 else "but without ranges")
+        return "it works, " + ("with ranges" if status == 206 else "but without ranges")

@@ -1,12 +1,20 @@
+import asyncio
+import threading
 import time
+from contextlib import closing
 from email.utils import formatdate
+from urllib.parse import urlsplit
 
 import pytest
 
 import kit
 from kit import errors
+from kit.client.transport import connection
 from kit.net.retry import Failure, retry_after, retrying
+from kit.server.workspace import Workspace
+from kit.store.store import Store
 from kit.wire import SERVER_NAME
+from tests.client.transport.serving import serving
 from tests.connections.web import Answer, Web
 from tests.net.test_transport import bucket, download
 from tests.plain_server import DROP, HANG, PlainServer
@@ -72,3 +80,19 @@ def test_retry_after_spellings():
     assert retry_after(formatdate(time.time() + 30, usegmt=True)) == pytest.approx(30, abs=2)
     odd = ("", "soon", "0", "-1", "nan", formatdate(0, usegmt=True), "Fri, 31 Dec 99999 23:59:59 GMT")
     assert [retry_after(text) for text in odd] == [None] * len(odd)
+
+
+@pytest.mark.parametrize("address", ["url", "sse_url"])
+async def test_a_task_write_outlasts_a_restart_of_a_kit_server(home, monkeypatch, address):
+    monkeypatch.setattr("kit.net.retry.FIRST_PAUSE_SECONDS", 0.1)
+    refused, explain = threading.Event(), connection.explain
+    monkeypatch.setattr(connection, "explain", lambda *arguments: refused.set() or explain(*arguments))
+    with closing(Workspace(Store(home))) as workspace:
+        with serving(workspace, token=None) as first:
+            client = await kit.connect(getattr(first, address))
+        async with client:
+            handoff = asyncio.ensure_future(client.tasks.handoff("Read the 10-K"))
+            assert await asyncio.to_thread(refused.wait, 10)
+            with serving(workspace, token=None, port=urlsplit(first.url).port):
+                await handoff
+                assert len(await client.tasks.list()) == 1

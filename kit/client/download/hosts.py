@@ -121,5 +121,5 @@ class Hosts:
             return Failure(ServerTimeoutError, cause, remedy, retries=RETRIES_AFTER_SILENCE)
         if answered:
             return passing("The connection broke during the transfer.")
-        retries = PATIENT_RETRIES if self.served else 1
-        return Failure(HostUnreachableError, "The download host cannot be reached.", retries=retries)
+        cause, remedy = "The download host cannot be reached.", "Check the proxy and certificate settings."
+        return Failure(HostUnreachableError, cause, remedy, retries=PATIENT_RETRIES if self.served else 1)
