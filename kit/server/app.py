@@ -77,9 +77,8 @@ def build_server(
         return found.get(name)
 
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
-        listings = [tool.listing for tool in offered_tools(workspace, read_only=read_only)]
-        # Checkers try the first tool with no arguments, so it is one that takes none and only reads.
-        return types.ListToolsResult(tools=sorted(listings, key=lambda tool: tool.name != "status"))
+        offered = offered_tools(workspace, read_only=read_only)
+        return types.ListToolsResult(tools=[tool.listing for tool in offered])
 
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
