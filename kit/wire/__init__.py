@@ -47,6 +47,22 @@ def if_unreadable(default: object) -> GetPydanticSchema:
     )
 
 
+def or_bare(field: str) -> BeforeValidator:
+    """Marks a record that may arrive as the text of one field."""
+    return BeforeValidator(lambda value: {field: value} if isinstance(value, str) else value)
+
+
+def or_by_name(key: str, field: str) -> BeforeValidator:
+    """Marks a list that may arrive as an object, from each record's `key` to the rest or to its `field`."""
+
+    def listed(value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return [{key: name, **(v if isinstance(v, dict) else {field: v})} for name, v in value.items()]
+
+    return BeforeValidator(listed)
+
+
 class PagedReply(Reply):
     """One part of a longer list."""
 

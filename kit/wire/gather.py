@@ -1,10 +1,8 @@
 """Replies of `gather`, `status` and `get_coverage`."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field, field_validator
-
-from kit.wire import Model, Reply, spelled
+from kit.wire import Model, Reply, or_by_name, spelled
 
 CALL_ID = ("call_id", "callId")
 LIVE = ("queued", "running")
@@ -41,7 +39,7 @@ class SourceReport(Model):
     replaced: int | None = None
     failed: int | None = None
     kept_out: int | None = None
-    problems: list[Problem] = Field(default_factory=list)
+    problems: list[Problem] = []
     """The first few of the files that failed or were kept out."""
     last_filed: str | None = None
     gathered_at: str | None = None
@@ -61,13 +59,13 @@ class RunRecord(Model):
     total: int = 0
     previous_version: str | None = None
     version: str | None = None
-    sources: list[SourceReport] = Field(default_factory=list)
+    sources: list[SourceReport] = []
 
 
 class Status(RunRecord, Reply):
     """A kit server's reply: the latest run."""
 
-    recent: list[RunRecord] = Field(default_factory=list)
+    recent: list[RunRecord] = []
     """Earlier runs, newest first, so that each caller can find its own."""
 
 
@@ -85,16 +83,6 @@ class OtherStatus(Reply):
 
 class CoverageReply(Reply):
     version: str | None = None
-    sources: list[SourceReport]
+    sources: Annotated[list[SourceReport], or_by_name("source", "state")]
     added_by_hand: int | None = None
     latest_run: RunRecord | None = None
-
-    @field_validator("sources", mode="before")
-    @classmethod
-    def _listed(cls, sources: Any) -> Any:
-        if not isinstance(sources, dict):
-            return sources
-        return [
-            {"source": name, **(report if isinstance(report, dict) else {"state": report})}
-            for name, report in sources.items()
-        ]

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, StrictBool, field_validator, model_validator
+from pydantic import StrictBool, field_validator
 
-from kit.wire import Model, Reply, if_unreadable, spelled
+from kit.wire import Model, Reply, if_unreadable, or_bare, or_by_name, spelled
 from kit.wire.evidence import Skipped
 
 MAIN_FILE = "SKILL.md"
@@ -15,16 +15,11 @@ RATING = "jev-rating"
 class Skill(Model):
     name: str = spelled("name", "skill")
     description: str | None = None
-    files: list[str] = Field(default_factory=lambda: [MAIN_FILE])
+    files: list[str] = [MAIN_FILE]
     origin: str | None = None
     """`bundled` or `user`."""
     review: bool | None = None
     """Whether its name is a `kind` for jev_evaluate."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_a_bare_name(cls, value: Any) -> Any:
-        return {"name": value} if isinstance(value, str) else value
 
     @field_validator("files", mode="before")
     @classmethod
@@ -33,15 +28,8 @@ class Skill(Model):
 
 
 class SkillList(Reply):
-    skills: list[Skill]
-    skipped: list[Skipped] = Field(default_factory=list)
-
-    @field_validator("skills", mode="before")
-    @classmethod
-    def _from_files_by_name(cls, skills: Any) -> Any:
-        if not isinstance(skills, dict):
-            return skills
-        return [{"name": name, **(v if isinstance(v, dict) else {"files": v})} for name, v in skills.items()]
+    skills: Annotated[list[Annotated[Skill, or_bare("name")]], or_by_name("name", "files")]
+    skipped: list[Skipped] = []
 
 
 class SkillText(Reply):
@@ -82,12 +70,12 @@ class EvaluationReply(Reply):
     status: str | None = None
     reason: str | None = None
     stars: int | float | None = None
-    findings: list[Finding] = Field(default_factory=list)
+    findings: list[Finding] = []
     usage: Annotated[JevUsage | None, if_unreadable(None)] = None
     """None where nothing was sent to the provider."""
     artifact_sha256: str | None = None
     review_sha256: str | None = None
-    notes: list[str] = Field(default_factory=list)
+    notes: list[str] = []
 
 
 class PaidCall(JevUsage):

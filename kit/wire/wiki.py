@@ -1,10 +1,10 @@
 """Replies of the wiki tools."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field, model_validator
 
-from kit.wire import Model, Reply, spelled
+from kit.wire import Model, Reply, or_bare, spelled
 from kit.wire.evidence import Skipped
 
 
@@ -15,19 +15,14 @@ class Dependency(Model):
     citation: str | None = None
     note: str | None = None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_bare_ticker(cls, value: Any) -> Any:
-        return {"ticker": value} if isinstance(value, str) else value
-
 
 class WikiPageReply(Reply):
     ticker: str | None = None
     revision: str | None = None
     name: str | None = None
     thesis: str | None = spelled("thesis", "summary", default=None)
-    drivers: list[str] = Field(default_factory=list)
-    dependencies: list[Dependency] = Field(default_factory=list)
+    drivers: list[str] = []
+    dependencies: list[Annotated[Dependency, or_bare("ticker")]] = []
     body: str | None = None
     markdown: str | None = spelled("markdown", "content", "text", default=None)
 
@@ -46,8 +41,8 @@ class Neighbor(Dependency):
 
 
 class NeighborsReply(Reply):
-    neighbors: list[Neighbor] = spelled("neighbors", "edges")
-    skipped: list[Skipped] = Field(default_factory=list)
+    neighbors: list[Annotated[Neighbor, or_bare("ticker")]] = spelled("neighbors", "edges")
+    skipped: list[Skipped] = []
     truncated: bool = False
 
     @model_validator(mode="before")
@@ -74,7 +69,7 @@ class PageHit(Model):
 
 class WikiSearchReply(Reply):
     results: list[PageHit] = spelled("results", "matches")
-    skipped: list[Skipped] = Field(default_factory=list)
+    skipped: list[Skipped] = []
     truncated: bool = False
 
 
