@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from kit.agent.models import ModelReply, ToolCall, Usage
+from kit.agent.models import ModelReply, RequestedCall, Usage
 from kit.errors import ServerError
 from kit.net.retry import RETRIES, Failure
 
@@ -57,14 +57,14 @@ class _PartialCall:
         is_placeholder = bool(id) and "{}" in (so_far, part)
         return is_done and opens and part != so_far and not is_placeholder
 
-    def whole(self) -> ToolCall:
+    def whole(self) -> RequestedCall:
         joined = "".join(self.parts)
         readings = [joined, "".join(part for part in self.parts if part != "{}")]
         # Some servers send all the arguments again at the end.
         if self.parts and self.parts[-1] == "".join(self.parts[:-1]):
             readings.append(self.parts[-1])
         arguments = next((text for text in readings if _object_in(text) is not None), joined)
-        return ToolCall(self.name, "{}" if arguments == "null" else arguments, self.id, self.extra)
+        return RequestedCall(self.name, "{}" if arguments == "null" else arguments, self.id, self.extra)
 
 
 class Assembly:

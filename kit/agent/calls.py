@@ -1,7 +1,5 @@
 """Running a step's tool calls, each at most once."""
 
-from __future__ import annotations
-
 import asyncio
 import concurrent.futures
 import contextvars
@@ -27,6 +25,7 @@ UNKNOWN = (
     "The outcome is unknown: {}. It may have taken effect, and was not sent again. "
     "Check another way, or tell the user."
 )
+STOPPED = UNKNOWN.format("the run stopped during this call")
 
 
 @dataclass
@@ -97,7 +96,7 @@ class Calls:
         """Close the open calls of a turn that the user has moved on from."""
         for call in self._session.history.turn.open_calls:
             if call.started:
-                self._record(call, "unknown", UNKNOWN.format("the run stopped during this call"))
+                self._record(call, "unknown", STOPPED)
             else:
                 self._record(call, "error", "Error: The run stopped before this call, so it was not made.")
 
@@ -108,7 +107,7 @@ class Calls:
         tool = tools.get(call.name)
         # A subagent has a log of its own, and goes on from where that ends.
         if call.started and not (tool and (tool.read_only or is_subagent)):
-            return self._record(call, "unknown", UNKNOWN.format("the run stopped during this call"))
+            return self._record(call, "unknown", STOPPED)
         try:
             if tool is None:
                 raise NotFoundError(
@@ -119,23 +118,20 @@ class Calls:
                 self._refuse_a_repeat(call)
         except Exception as error:
             return self._record(call, "error", _failure(error))
-        if tool.signature.context:
-            arguments[tool.signature.context] = ToolContext(
-                self._session, self._resources.client, call.number
-            )
+        if context := tool.signature.context:
+            arguments[context] = ToolContext(self._session, self._resources.client, call.number)
         self._session.record("start", call=call.number)
         if not tool.read_only:
             self._session.journal.sync()
-        result = await self._execute(
-            tool, arguments, None if is_subagent else self._resources.settings.tool_seconds
-        )
+        seconds = None if is_subagent else self._resources.settings.tool_seconds
+        result = await self._execute(tool, arguments, seconds)
         if isinstance(result, Question):
             return self._session.record("question", call=call.number, text=str(result.text))
-        text, more = result.text, {"subagent": result.subagent} if result.subagent else {}
+        text = result.text
+        more: dict[str, Any] = {"subagent": result.subagent} if result.subagent else {}
         # No token is shorter than a byte, so most results need not be counted.
         if (tool.compact or result.outcome != "ok") and len(text) > self._resources.settings.result_tokens:
-            text, handles = await asyncio.to_thread(self._compacted, scrubbed(text))
-            return self._record(call, result.outcome, text, handles=handles, **more)
+            text, more["handles"] = await asyncio.to_thread(self._compacted, scrubbed(text))
         return self._record(call, result.outcome, text, **more)
 
     async def _execute(
@@ -149,11 +145,9 @@ class Calls:
             if not limit.expired():
                 return Handed("error", _failure(error))
             late = f"{tool.id} gave no result in {seconds:g} s"
-            return (
-                Handed("error", f"Error: {late}.")
-                if tool.read_only
-                else Handed("unknown", UNKNOWN.format(late))
-            )
+            if tool.read_only:
+                return Handed("error", f"Error: {late}.")
+            return Handed("unknown", UNKNOWN.format(late))
         if isinstance(result, Handed | Question):
             return result
         try:
@@ -162,10 +156,9 @@ class Calls:
             return Handed("ok", repr(result))
 
     def _refuse_a_repeat(self, call: ToolCall) -> None:
+        arguments = parse_arguments(call.arguments)
         for earlier in self._session.history.turn.unknown_calls:
-            if earlier.name == call.name and parse_arguments(earlier.arguments) == parse_arguments(
-                call.arguments
-            ):
+            if earlier.name == call.name and parse_arguments(earlier.arguments) == arguments:
                 raise InputError(
                     "This same call may already have taken effect, so it was not made. Tell the user."
                 )

@@ -1,7 +1,5 @@
 """What a session's events add up to. A live run, a resumed one and a replay all build it the same way."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Rendering an agent, and the hooks with which it describes the next model call."""
 
-from __future__ import annotations
-
 import inspect
 import traceback
 from collections.abc import Mapping

@@ -33,7 +33,8 @@ class _Working(Run):
     def line(self) -> str:
         busy = ", ".join(call.name for call in self._turn.open_calls)
         doing = brief(busy) or " ".join(self.arriving[-50:].split()) or "waiting for the model"
-        return printable(f"Step {len(self.steps) + (not busy)}, {self.usage.total_tokens:,} tokens: {doing}")
+        step = len(self.steps) if busy else len(self.steps) + 1
+        return printable(f"Step {step}, {self.usage.total_tokens:,} tokens: {doing}")
 
 
 @contextmanager

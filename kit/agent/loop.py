@@ -1,7 +1,5 @@
 """One turn of one session: render, call the model, run its tools, and again until it answers."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import re
@@ -83,14 +81,14 @@ class Loop:
         if turn.open_calls or turn.draft is not None:
             # A resumed step gets the render that it had, whatever its tools have saved since.
             last = turn.steps[-1]
-            render = self._render(last.data)
+            render = hooks.render(self._agent, turn.input, last.data)
             tools = {name: tool for name, tool in (await self._tools(render)).items() if name in last.tools}
         elif reason := self._resources.exhausted():
             return self._end("unfinished", reason=reason)
         else:
             # Counted before the first wait, so that subagents in parallel cannot share the last step.
             self._resources.steps += 1
-            render = self._render(self._history.data)
+            render = hooks.render(self._agent, turn.input, self._history.data)
             tools = await self._tools(render)
             await self._ask_model(render, tools)
             if cut_off := turn.steps[-1].cut_off:
@@ -101,9 +99,6 @@ class Loop:
         if waiting := turn.open_calls:
             self._end("waiting", reason=waiting[0].question)
         return None
-
-    def _render(self, data: Mapping[str, Any]) -> hooks.Render:
-        return hooks.render(self._agent, self._history.turn.input, data)
 
     def _model(self, render: hooks.Render) -> Model:
         if self._depth and isinstance(render.model, ScriptedModel):

@@ -1,7 +1,5 @@
 """What the loop asks of a model, and a scripted stand-in for one."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -25,7 +23,7 @@ class Usage:
     def total_tokens(self) -> int:
         return self.input_tokens + self.output_tokens
 
-    def __add__(self, other: Usage) -> Usage:
+    def __add__(self, other: "Usage") -> "Usage":
         return Usage(
             self.input_tokens + other.input_tokens,
             self.output_tokens + other.output_tokens,
@@ -43,7 +41,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class ToolCall:
+class RequestedCall:
     """A tool call as the model wrote it."""
 
     name: str
@@ -56,7 +54,7 @@ class ToolCall:
 @dataclass
 class ModelReply:
     text: str = ""
-    calls: list[ToolCall] = field(default_factory=list)
+    calls: list[RequestedCall] = field(default_factory=list)
     cut_off: str | None = None
     """Why the model stopped before its reply was whole."""
     usage: Usage | None = None
@@ -66,12 +64,12 @@ class ModelReply:
     """The same, from a server that gives it as text."""
 
 
-def call(tool: str, /, **arguments: Any) -> ToolCall:
+def call(tool: str, /, **arguments: Any) -> RequestedCall:
     """A step of a ScriptedModel that calls a tool."""
-    return ToolCall(tool, json.dumps(arguments, ensure_ascii=False))
+    return RequestedCall(tool, json.dumps(arguments, ensure_ascii=False))
 
 
-Step = str | ToolCall | Sequence[ToolCall]
+Step = str | RequestedCall | Sequence[RequestedCall]
 
 
 class ScriptedModel:
@@ -97,7 +95,7 @@ class ScriptedModel:
         step = self.step([{"role": "system", "content": request.instructions}, *request.messages])
         if isinstance(step, str):
             return ModelReply(step)
-        return ModelReply(calls=[step] if isinstance(step, ToolCall) else list(step))
+        return ModelReply(calls=[step] if isinstance(step, RequestedCall) else list(step))
 
     def __repr__(self) -> str:
         return f"<{self.name}>"

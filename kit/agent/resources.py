@@ -1,21 +1,21 @@
 """What a run shares with its subagents: limits, a budget, and connections to models and MCP servers."""
 
-from __future__ import annotations
-
 import asyncio
 import re
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, fields
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from kit import settings
 from kit.agent import keys
 from kit.agent.declarations import McpServer, Tool
-from kit.agent.models import ModelReply, OnText, Request, ScriptedModel
+from kit.agent.models import ModelReply, Request, ScriptedModel
 from kit.agent.values import scrubbed
+from kit.client.client import Client, connected
 from kit.client.transport.caller import tool_reached
 from kit.client.transport.options import Options
 from kit.client.transport.tokens import Token
@@ -23,7 +23,6 @@ from kit.errors import InputError, KitError, NotAllowedError, NotFoundError, nea
 
 if TYPE_CHECKING:
     from kit.agent.provider import Provider
-    from kit.client.client import Client
 
 PAID = ("gather", "jev_evaluate")
 Model = str | ScriptedModel
@@ -43,7 +42,7 @@ class Settings:
     tool_seconds: float = 600
 
     @classmethod
-    def of(cls, options: dict[str, Any]) -> Settings:
+    def of(cls, options: dict[str, Any]) -> Self:
         known = [option.name for option in fields(cls)]
         for name in options.keys() - known:
             raise InputError(f"There is no option {name}. {nearest(name, known, 3)}")
@@ -87,7 +86,7 @@ class Resources:
     """The reply that is arriving."""
     model_failure: KitError | None = None
     cleanup: AsyncExitStack = field(default_factory=AsyncExitStack)
-    _providers: dict[str, Provider] = field(default_factory=dict)
+    _providers: dict[str, "Provider"] = field(default_factory=dict)
     _servers: dict[McpServer, list[Tool]] = field(default_factory=dict)
     _opening: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -99,7 +98,7 @@ class Resources:
         return None
 
     async def complete(self, model: Model, request: Request) -> ModelReply:
-        on_text: OnText = lambda parts: setattr(self, "streaming", parts)  # noqa: E731
+        on_text = partial(setattr, self, "streaming")
         try:
             if isinstance(model, ScriptedModel):
                 # A script never waits, and would otherwise give a cancellation no turn.
@@ -112,7 +111,7 @@ class Resources:
         finally:
             self.streaming = []
 
-    async def _provider(self, model: str) -> Provider:
+    async def _provider(self, model: str) -> "Provider":
         async with self._opening:
             if model not in self._providers:
                 url, key = self.settings.endpoint(model)
@@ -133,8 +132,6 @@ class Resources:
             raise NotAllowedError(
                 f"Offline, the MCP server {server.id} is out of reach. Go online to use it."
             )
-        from kit.client.client import connected
-
         options = Options(server.target, server.token_env, None, False, ours.offline, ours.allow_paid)
         client = await self.cleanup.enter_async_context(await connected(options))
         listed = await client.tools()
@@ -157,11 +154,7 @@ def _caller(client: Client, name: str) -> Callable[..., Any]:
     async def send(**arguments: Any) -> Any:
         inner = tool_reached(name, arguments)
         if inner in PAID and not client._options.allow_paid:
-            raise paid_refusal(inner)
+            raise NotAllowedError(f"{inner} can cost money, and this run's client was not given allow_paid.")
         return await client.call(name, arguments)
 
     return send
-
-
-def paid_refusal(name: str) -> NotAllowedError:
-    return NotAllowedError(f"{name} can cost money, and this run's client was not given allow_paid.")

@@ -1,7 +1,5 @@
 """A turn, as a notebook or a terminal shows it."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import asdict
 from typing import Any
@@ -57,13 +55,8 @@ class Run(Result):
         """The calls that may or may not have taken effect."""
         cut = [call for call in self._turn.open_calls if call.started and call.question is None]
         unknown = [*self._turn.unknown_calls, *(cut if self.status != "running" else ())]
-        return [
-            *(
-                f"The outcome of {_spelled(call)} is unknown. Check whether it took effect."
-                for call in unknown
-            ),
-            *(note for call in self.calls if call.subagent for note in call.subagent["notes"]),
-        ]
+        own = [f"The outcome of {_spelled(c)} is unknown. Check whether it took effect." for c in unknown]
+        return own + [note for call in self.calls if call.subagent for note in call.subagent["notes"]]
 
     def to_json(self) -> Any:
         return {

@@ -1,7 +1,5 @@
 """`run` and `replay`."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -134,7 +132,7 @@ async def replay(
     result = Run(session, history, verdict, turn)
     if result.status == "running":
         result.remarks.append("The log has no end: the turn is still running, or its process died.")
-    for number, step in enumerate(recorded.steps if agent else (), 1):
+    for number, step in enumerate(recorded.steps, 1):
         if agent and (changed := _changes(hooks.render(agent, recorded.input, step.data), step)):
             result.remarks.append(f"At step {number} the agent now renders other {' and '.join(changed)}.")
     return result

@@ -1,7 +1,5 @@
 """A session that is open for writing, and what a tool may see of it."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Mapping

@@ -117,11 +117,8 @@ class Signature:
     def bind(self, text: str) -> dict[str, Any]:
         """The checked keyword arguments for the function."""
         arguments = parse_arguments(text)
-        return (
-            self._typed.check(arguments, as_json=True) if self._given is None else self._by_schema(arguments)
-        )
-
-    def _by_schema(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        if self._given is None:
+            return self._typed.check(arguments, as_json=True)
         if problems := [(e.absolute_path, e.message[:300]) for e in self._validator.iter_errors(arguments)]:
             raise bad_arguments(self._name, problems, self._properties)
         for name, described in self._properties.items():

@@ -1,7 +1,5 @@
 """Checking an agent's memo: repair what is certain, send back the rest, and mark what stays unverified."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -78,5 +76,5 @@ def marked(memo: str, verdict: Verdict) -> str:
     faults = _faults(verdict)
     failed = {(check.quote, check.locator) for check in faults}
     what = "some of its citations failed their check" if faults else "it has no citations"
-    body = _rewritten(memo, lambda link, key: link + MARK * (key in failed))
+    body = _rewritten(memo, lambda link, key: link + MARK if key in failed else link)
     return f"**This memo is not verified:** {what}.\n\n{body}"

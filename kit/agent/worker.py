@@ -1,7 +1,5 @@
 """A worker: it claims tasks, runs an agent on each, and submits what comes of it."""
 
-from __future__ import annotations
-
 import asyncio
 import hashlib
 import time

@@ -50,8 +50,7 @@ class Jev:
         key = settings.text(KEY_VARIABLE)
         if not key:
             raise NoVerdict("no_key", f"{KEY_VARIABLE} is not set. Export it where the server starts.")
-        for spelling in (key, json.dumps(key)[1:-1], repr(key)[1:-1]):
-            keep_secret(spelling)
+        keep_secret(key)
         try:
             import typesafe_sdk as sdk
         except ImportError:

@@ -101,11 +101,8 @@ class Access:
         if not self.token:
             return FULL
         scheme, _, given = headers.get("authorization", "").partition(" ")
-        for role, token in ((FULL, self.token), (READ, self.read_token)):
-            if (
-                token
-                and scheme.lower() == "bearer"
-                and hmac.compare_digest(given.strip().encode(), token.encode())
-            ):
-                return role
+        if scheme.lower() == "bearer":
+            for role, token in ((FULL, self.token), (READ, self.read_token)):
+                if token and hmac.compare_digest(given.strip().encode(), token.encode()):
+                    return role
         return None

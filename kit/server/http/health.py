@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from kit.errors import KitError
 from kit.net.secrets import redact
 from kit.server.database import database
-from kit.server.http.load import RETRY_SECONDS
+from kit.server.http.load import RETRY_LATER
 from kit.server.http.log import RequestLog
 from kit.server.workspace import Workspace
 
@@ -48,9 +48,7 @@ class Health:
         self._problem = problem
         headers = {"Cache-Control": "no-store"}
         if problem:
-            return JSONResponse(
-                {"status": "unavailable"}, 503, {**headers, "Retry-After": str(RETRY_SECONDS)}
-            )
+            return JSONResponse({"status": "unavailable"}, 503, headers | RETRY_LATER)
         return JSONResponse({"status": "ok"}, 200, headers)
 
     def _look(self) -> str | None:

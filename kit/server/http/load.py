@@ -8,7 +8,7 @@ from typing import Any
 from kit import settings
 from kit.errors import RateLimitError
 
-RETRY_SECONDS = 1
+RETRY_LATER = {"Retry-After": "1"}
 
 
 class Gate:

@@ -17,7 +17,7 @@ from kit.net.secrets import guard_logs
 from kit.server.http.access import FULL, READ, Access, refusal
 from kit.server.http.health import Health
 from kit.server.http.links import LinkSigner
-from kit.server.http.load import RETRY_SECONDS, Load
+from kit.server.http.load import RETRY_LATER, Load
 from kit.server.http.log import RequestLog, RequestRecord
 from kit.server.http.transports import RECORD, Transports
 from kit.server.workspace import Workspace
@@ -28,7 +28,6 @@ THREADS = 48
 _WITHOUT_TOKEN = ("/files/", "/skills/")
 # The hosted service's guide fetches its companion skill under this name.
 _SKILL_ALIASES = {"hyperdd": "evidence-kit"}
-_LATER = {"Retry-After": str(RETRY_SECONDS)}
 
 
 class Application:
@@ -78,11 +77,12 @@ class Application:
             with suppress(ClientDisconnect):
                 await self._route(record, Headers(scope=scope))(scope, receive, watched_send)
         except RateLimitError as error:
-            await refusal(429, str(error), _LATER)(scope, receive, watched_send)
+            await refusal(429, str(error), RETRY_LATER)(scope, receive, watched_send)
         except asyncio.CancelledError:
             # A server that is stopping cancels long waits, and would log each as a crash.
             if record.status is None:
-                await refusal(503, "The server is stopping. Try again.", _LATER)(scope, receive, watched_send)
+                stopping = refusal(503, "The server is stopping. Try again.", RETRY_LATER)
+                await stopping(scope, receive, watched_send)
             elif streaming and not record.path.startswith(_WITHOUT_TOKEN):
                 await send({"type": "http.response.body"})
         finally:

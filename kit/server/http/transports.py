@@ -2,13 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import (
-    AbstractAsyncContextManager,
-    AbstractContextManager,
-    ExitStack,
-    contextmanager,
-    suppress,
-)
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -45,6 +39,7 @@ class Transports:
         )
         self._legacy = build_server(workspace, read_only=read_only, watch=self._admitting)
         self._sse = SseServerTransport("/messages", max_request_body_size=MAX_REQUEST_BYTES)
+        self.message = self._sse.handle_post_message
         self.mcp = RequestBodyLimitMiddleware(self._mcp, MAX_REQUEST_BYTES)
 
     def running(self) -> AbstractAsyncContextManager[None]:
@@ -72,18 +67,16 @@ class Transports:
             async with self._sse.connect_sse(scope, receive, send) as (reader, writer):
                 await self._legacy.run(reader, writer, self._legacy.create_initialization_options())
 
-    async def message(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._sse.handle_post_message(scope, receive, send)
-
     @contextmanager
     def _admitting(self, call: Call, tool: str, arguments: dict[str, Any]) -> Iterator[None]:
         """Over SSE a call outlives the request that brought it, so it is counted and logged here."""
         record = replace(_record_of(call), path="/sse", status=None)
-        with ExitStack() as stack:
-            if self._log:
-                stack.callback(self._log.request, record)
+        try:
             with _outcome_in(record, tool), self._load.gate_for(arguments).entered():
                 yield
+        finally:
+            if self._log:
+                self._log.request(record)
 
 
 def _record_of(call: Call) -> RequestRecord:

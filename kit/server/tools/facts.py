@@ -7,6 +7,7 @@ from pydantic import Field
 from kit.analysis import filings
 from kit.errors import InputError
 from kit.server.tool import Form, Ticker, Year, tool
+from kit.server.tools.evidence import Prefix, Version
 from kit.server.workspace import Call
 
 MAX_FACTS = 200
@@ -32,8 +33,8 @@ def kit_facts(
         list[str] | None,
         Field(description="Each is MEMBER or AXIS=MEMBER. [] keeps whole-company figures.", max_length=20),
     ] = None,
-    version: Annotated[str | None, Field(description="Leave out for the current one.")] = None,
-    path: Annotated[str | None, Field(description="Only this file or folder.")] = None,
+    version: Version = None,
+    path: Prefix = None,
     form: Form = None,
     year: Year = None,
     limit: Annotated[int, Field(description="Facts per reply.", ge=1, le=MAX_FACTS)] = 25,

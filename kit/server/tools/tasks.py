@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from kit.errors import InputError
+from kit.server import sessions
 from kit.server.database import database
 from kit.server.tool import tool
 from kit.server.workspace import Call, Workspace
@@ -71,7 +72,7 @@ def _caller(call: Call, stated: str | None) -> Caller:
         session = call.workspace.service(_own_session)
     else:
         # The newest protocol has no sessions, which leaves only the client's name.
-        token = request.headers.get("mcp-session-id") or request.query_params.get("session_id")
+        token = request.headers.get(sessions.HEADER) or request.query_params.get("session_id")
         session = hashlib.sha256(f"{default} {token}".encode()).hexdigest()[:16]
     if stated and stated.strip():
         return Caller(clean_name(stated), session, chosen=True, stated=True)
@@ -208,7 +209,7 @@ async def heocode_claim(
     async def hung_up() -> bool:
         # A call in an HTTP session outlives its connection, and would take a task for an agent that has died.
         request = call.context.request
-        return request is not None and "mcp-session-id" in request.headers and await request.is_disconnected()
+        return request is not None and sessions.HEADER in request.headers and await request.is_disconnected()
 
     if (task := await asyncio.to_thread(take)) is None and wait_seconds:
         task = await _board(call).wait_for(take, min(wait_seconds, MAX_WAIT_SECONDS), gone=hung_up)
