@@ -97,9 +97,9 @@ class Urls(Source):
             raise NothingThere(f"No URL is listed for {visit.ticker}.")
         # A file that was recorded with a credential in its URL keeps the path that it has.
         earlier = {
-            _identity(file.source_url): path
+            _identity(file.recorded_url): path
             for path, file in visit.held.items()
-            if file.source_url and "?" in file.source_url and public_url(file.source_url) != file.source_url
+            if file.recorded_url and file.recorded_url != file.source_url
         }
         paths = {
             link: link.path or earlier.get(_identity(link.url.strip())) or link.default_path()

@@ -180,7 +180,8 @@ class Catalog:
         record = {
             "origin": self.origin,
             "version": inventory.version,
-            "files": [file.to_json() for file in inventory.files],
+            # Gathering again finds a file's path by the URL that was recorded.
+            "files": [file._fields_with(file.recorded_url) for file in inventory.files],
         }
         key = self._snapshot_key(inventory.ticker, inventory.version)
         self._storage.write(key, json.dumps(record, ensure_ascii=False).encode())

@@ -20,7 +20,7 @@ class ListedFile(File, Model):
     fiscal_year: OptionalNumber = None
     period_end: OptionalText = None
     filed: OptionalText = None
-    source_url: OptionalText = None
+    recorded_url: OptionalText = Field(default=None, alias="source_url", exclude=True)
     url: str | None = spelled("url", "download_url", default=None, repr=False, exclude=True)
 
 

@@ -202,7 +202,7 @@ def test_untrusted_markdown_stays_text():
 )
 async def test_the_export_is_inert_and_links_only_to_web_sources(client, publish, source_url, linked):
     snapshot = await publish("<p>Use &lt;script&gt; with a single supplier.</p>")
-    files = [file.model_copy(update={"source_url": source_url}) for file in snapshot]
+    files = [file.model_copy(update={"recorded_url": source_url}) for file in snapshot]
     client._mirror.catalog.publish("U", lambda _: files)
     citation = await (await client.evidence.snapshot("U")).cite("<script> with a single")
     verdict = await client.verify(HOSTILE + citation.markdown)
