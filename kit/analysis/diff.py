@@ -1,11 +1,9 @@
 """The passages that differ between two filings, each with a citation on both sides."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.closest import marked_edits
@@ -73,21 +71,21 @@ class Diff(Rows[ChangedPassage]):
         super().__init__(passages)
         self.old, self.new, self.section = old, new, section
 
-    def _only(self, change: str) -> Diff:
-        return Diff(self.old, self.new, [row for row in self if row.change == change], self.section)
+    def _only(self, change: str) -> Self:
+        return type(self)(self.old, self.new, [row for row in self if row.change == change], self.section)
 
     @property
-    def added(self) -> Diff:
+    def added(self) -> Self:
         """The passages that only the new file has."""
         return self._only("added")
 
     @property
-    def removed(self) -> Diff:
+    def removed(self) -> Self:
         """The passages that only the old file has."""
         return self._only("removed")
 
     @property
-    def reworded(self) -> Diff:
+    def reworded(self) -> Self:
         """The passages whose words changed."""
         return self._only("reworded")
 

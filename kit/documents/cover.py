@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import date
 
 from kit.documents.dates import date_at, year_ending
+from kit.documents.markup import content
 from kit.documents.text import Text
 
 _COVER_CHARACTERS = 6000
@@ -27,7 +28,6 @@ _FILED = re.compile(
 )
 _SUBMISSION_TYPE = re.compile(r"^CONFORMED SUBMISSION TYPE: ([\w/-]+(?: \d\w+)?)", re.MULTILINE)
 _DEI_FACT = re.compile(r"dei:Document(Type|PeriodEndDate|FiscalYearFocus|FiscalPeriodFocus)\b[^<>]{0,2000}>")
-_TAG = re.compile("<[^<>]*>")
 _DASHES = re.compile("[‐-―−]")
 _ANNUAL_FORMS = ("10-K", "20-F", "40-F", "11-K")
 _FISCAL_YEAR = re.compile(r"iscal\s+(?:[Yy]ear\s+)?(\d{4})")
@@ -67,17 +67,15 @@ def _tidy(text: str) -> str:
 
 
 def _dei_facts(source: str) -> dict[str, str]:
-    from turbohtml import unescape
-
     facts: dict[str, str] = {}
     for match in _DEI_FACT.finditer(source):
         if match[1] in facts:
             continue
-        content = source[match.end() : match.end() + 2000]
+        markup = source[match.end() : match.end() + 2000]
         # The date often wraps another fact, its month and day, so it does not stop at the first end tag.
         if match[1] != "PeriodEndDate":
-            content = re.split("(?i)</(?:ix:nonNumeric|dei:)", content, maxsplit=1)[0]
-        facts[match[1]] = _tidy(unescape(_TAG.sub("", content)))
+            markup = re.split("(?i)</(?:ix:nonNumeric|dei:)", markup, maxsplit=1)[0]
+        facts[match[1]] = _tidy(content(markup))
         if len(facts) == 4:
             break
     return facts

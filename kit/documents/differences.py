@@ -38,11 +38,10 @@ def find_differences(old: Sequence[Sentence], new: Sequence[Sentence]) -> list[D
         {index: _WORD.findall(key) for index, key in enumerate(old_keys) if index not in taken},
         {index: _WORD.findall(key) for index, key in enumerate(new_keys) if index not in same},
     )
-    became = {before: after for after, before in (same | reworded).items()}
+    kept = same | reworded
+    became = {before: after for after, before in kept.items()}
     placed = [((after, 0), Difference((old[before],), (new[after],))) for after, before in reworded.items()]
-    for run in _runs(
-        new, [index for index in range(len(new)) if index not in same and index not in reworded]
-    ):
+    for run in _runs(new, [index for index in range(len(new)) if index not in kept]):
         placed.append(((run[0], 0), Difference((), tuple(new[index] for index in run))))
     place = -1
     for run in _runs(old, [index for index in range(len(old)) if index not in became]):
@@ -80,9 +79,8 @@ def _reworded(old: dict[int, list[str]], new: dict[int, list[str]]) -> dict[int,
     for index, words in new.items():
         rarest = sorted((holders[word] for word in dict.fromkeys(words) if word in holders), key=len)
         shared = Counter(other for sharers in rarest[:RARE_WORDS] for other in sharers[:MAX_SHARERS])
-        for other in sorted(shared, key=lambda other: (-shared[other], abs(other - index * drift)))[
-            :CANDIDATES
-        ]:
+        likeliest = sorted(shared, key=lambda other: (-shared[other], abs(other - index * drift)))
+        for other in likeliest[:CANDIDATES]:
             if (score := _similarity(old[other], words)) >= SIMILAR:
                 scored.append((-score, abs(other - index * drift), index, other))
     pairs: dict[int, int] = {}

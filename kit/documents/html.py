@@ -48,12 +48,8 @@ _PAGE_BREAK = re.compile(r"break-(?:before|after)\s*:\s*(?:always|page|left|righ
 _SUPERSCRIPT = re.compile(r"vertical-align\s*:\s*super|(?:^|;)\s*top\s*:\s*-")
 _HIDDEN, _INLINE, _OWN_LINE, _NEW_PAGE, _RAISED = 1, 2, 4, 8, 16
 _DISPLAYS = {"none": _HIDDEN, "inline": _INLINE, "block": _OWN_LINE}
-_TEXT, _START, _END, _ENTITY = (
-    TokenType.TEXT,
-    TokenType.START_TAG,
-    TokenType.END_TAG,
-    TokenType.CHARACTER_REFERENCE,
-)
+_TEXT, _ENTITY = TokenType.TEXT, TokenType.CHARACTER_REFERENCE
+_START, _END = TokenType.START_TAG, TokenType.END_TAG
 
 
 def read_html(source: str) -> Text:

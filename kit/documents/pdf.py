@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import closing
 from ctypes import c_double
+from itertools import accumulate
 
 import pypdfium2 as pdfium
 
@@ -34,9 +35,7 @@ def read_pdf(data: bytes) -> Text:
     if not any(pages):
         raise UnreadableError("The PDF has no text; it may be scanned or damaged. Add a copy made with OCR.")
 
-    starts = offsets([0])
-    for page in pages[:-1]:
-        starts.append(starts[-1] + len(page or "") + 1)
+    starts = offsets(accumulate((len(page or "") + 1 for page in pages[:-1]), initial=0))
     unread = tuple(number for number, page in enumerate(pages, 1) if page is None)
     return Text("\f".join(page or "" for page in pages), "pdf", page_starts=starts, unread_pages=unread)
 

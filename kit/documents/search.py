@@ -90,7 +90,7 @@ def _with_optional_hyphens(needle: bytes) -> tuple[re.Pattern[bytes], bytes, int
 def find_in_any(
     indexes: Iterable[FoldedIndex], text: str, needle: bytes, start: int, stop: int
 ) -> Iterator[tuple[int, int]]:
-    """Like `Index.find`, over several indexes of one text: each time, the earliest match of any."""
+    """Like `FoldedIndex.find`, over several indexes of one text: each time, the earliest match of any."""
     ahead = [(index, next(index.find(text, needle, start, stop), None)) for index in indexes]
     while spans := [span for _, span in ahead if span]:
         yield (earliest := min(spans))

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from kit.documents.text import Text
@@ -109,9 +110,7 @@ def _continues(document: Text, above: _Line, line: _Line) -> bool:
 
 def _split(paragraph: list[_Line], number: int) -> Iterator[Sentence]:
     joined = " ".join(line.text for line in paragraph)
-    line_starts = [0]
-    for line in paragraph[:-1]:
-        line_starts.append(line_starts[-1] + len(line.text) + 1)
+    line_starts = list(accumulate((len(line.text) + 1 for line in paragraph[:-1]), initial=0))
 
     def in_document(offset: int) -> int:
         index = bisect_right(line_starts, offset) - 1

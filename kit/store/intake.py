@@ -42,13 +42,12 @@ class Added(Rows[AddedFile]):
         super().__init__(sorted(outcomes, key=lambda outcome: outcome.status != "skipped"))
         self.ticker = ticker
         self.version = version
-        self.changed = any(outcome.status in ("added", "replaced") for outcome in outcomes)
+        self._stored = sum(outcome.status in ("added", "replaced") for outcome in outcomes)
+        self.changed = self._stored > 0
 
     def _title(self) -> str:
-        changed = sum(outcome.status in ("added", "replaced") for outcome in self)
-        return f"{self.ticker} at {self.version}: " + (
-            f"{count(changed, 'file')} stored" if changed else "nothing changed"
-        )
+        outcome = f"{count(self._stored, 'file')} stored" if self.changed else "nothing changed"
+        return f"{self.ticker} at {self.version}: {outcome}"
 
     def _cells(self, rows: Sequence[AddedFile]) -> list[dict[str, object]]:
         return [

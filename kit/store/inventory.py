@@ -41,8 +41,8 @@ class Inventory:
         folder = _as_listed(prefix).rstrip("/")
         if not folder:
             return self.files
-        if prefix in self.by_path or folder in self.by_path:
-            return [self.file(prefix if prefix in self.by_path else folder)]
+        if file := self.by_path.get(prefix) or self.by_path.get(folder):
+            return [file]
         # "0" follows "/", so these two bounds enclose exactly the folder.
         files = self.files[bisect_left(self.paths, folder + "/") : bisect_left(self.paths, folder + "0")]
         if not files:

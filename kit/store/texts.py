@@ -72,12 +72,11 @@ class Texts:
 
     async def load_among(self, files: Sequence[File], index: int) -> Text:
         """`load` for `files[index]`. From a bucket, the next few come with it, in one wait."""
-        text = self.in_memory(files[index])
-        if text is None and self._remote:
+        if self._remote and self.in_memory(files[index]) is None:
             batch = files[index : index + REQUESTS_AT_ONCE]
             count = bisect_right(list(accumulate(file.size for file in batch)), READ_AHEAD_BYTES)
             await asyncio.to_thread(self._each, self.get, batch[:count])
-        return await self.load(files[index]) if text is None else text
+        return await self.load(files[index])
 
     def prefetch(self, files: Sequence[File]) -> None:
         """Before reading all of `files` in turn. It helps only where each would wait on a bucket."""

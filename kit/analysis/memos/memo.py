@@ -29,12 +29,12 @@ HIDDEN = "No link shows this locator. Look for an unused reference, or a table r
 ALTERED = "A quote cannot hold an image or struck-out words. Remove them."
 
 # A mistyped scheme still leaves the rest of a locator to know it by.
-_TELLTALE = (
+_LOCATOR_REMNANT = (
     r"\bevidence:?[/\\]{2}\S|\bevidence:/?[^\s/]{1,40}/[^\s?]{1,1500}+\?sha256|\?sha256=\w+#(?:bytes|page)="
 )
-_MEANT_AS_LOCATOR = re.compile(rf"(?i)^\s*evidence:|{_TELLTALE}")
+_MEANT_AS_LOCATOR = re.compile(rf"(?i)^\s*evidence:|{_LOCATOR_REMNANT}")
 _SPACED = r"\bevidence://[^?)>\]\n]{1,300}\?sha256="
-_LOOSE_LOCATOR = re.compile(rf"(?i)(?:{_SPACED}|{_TELLTALE})[^\s)>\]]*")
+_LOOSE_LOCATOR = re.compile(rf"(?i)(?:{_SPACED}|{_LOCATOR_REMNANT})[^\s)>\]]*")
 _BROKEN_QUOTE = re.compile(r"\[([^\[\]]*)\]?\s*\(?\s*<?\S*\Z")
 _MEMO_MAGIC = re.compile(r"\s*%%memo\b.*")
 _BREAKS = ("softbreak", "hardbreak")
@@ -114,7 +114,7 @@ class Memo:
         prose = ""
         link: MemoLink | None = None
         for token in tokens:
-            line += token.type in _BREAKS
+            line += 1 if token.type in _BREAKS else 0
             where = f"{place}line {line}"
             url = str(token.attrs.get("href") or token.attrs.get("src") or "")
             words = " " if token.type in _BREAKS else token.content

@@ -10,23 +10,8 @@ from kit.analysis.quoting.locator import one_line
 from kit.documents.dates import MONTH
 
 _CITED = "\ufffc"
-_ABBREVIATIONS = (
-    "U.S",
-    "U.K",
-    "Inc",
-    "Corp",
-    "Co",
-    "Ltd",
-    "vs",
-    "e.g",
-    "i.e",
-    "approx",
-    "No",
-    "Mr",
-    "Ms",
-    "Dr",
-)
-_NO_ABBREVIATION = "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS)
+_ABBREVIATIONS = "U.S U.K Inc Corp Co Ltd vs e.g i.e approx No Mr Ms Dr"
+_NO_ABBREVIATION = "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS.split())
 # Citations that stand alone after a full stop belong to the sentence before them.
 _SENTENCE_END = re.compile(
     rf"(?=[.!?]){_NO_ABBREVIATION}[.!?][\"”’)]*(?:\s*\(?{_CITED}[.)]*(?=\s*$|\s+[A-Z]))*(?:\s+(?![a-z])|$)"

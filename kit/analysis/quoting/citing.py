@@ -14,7 +14,7 @@ from kit.analysis.quoting.closest import closest, difference
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.matching import Occurrence, Reading
 from kit.analysis.quoting.pinned import PinnedText
-from kit.display import count, highlight, html_table, text_table
+from kit.display import count, html_table, text_table
 from kit.errors import InputError, IntegrityError, NotFoundError, QuoteNotFoundError, UnreadableError
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -45,8 +45,7 @@ class Cited(Citation):
     def _choices(self, limit: int | None) -> list[dict[str, object]]:
         choices: list[dict[str, object]] = []
         for number, (document, found) in enumerate(self._places[: limit or LISTED], 1):
-            near = Excerpt(document, found.start, found.end, NEARBY)
-            context = highlight(near.before, near.text, near.after)
+            context = Excerpt(document, found.start, found.end, NEARBY).in_context()
             choices.append({"occurrence": number, "path": document.path, "context": context})
         return choices if len(self._places) > 1 else []
 

@@ -136,5 +136,5 @@ def _with_fields_apart(text: str, offset: int, window: str) -> str:
     sample = text[:1000].partition("\n")[0] + window
     if ";" in sample or "\t" in sample:  # Such a file may have decimal commas.
         return window
-    opened = '"' * (text.count('"', text.rfind("\n", 0, offset) + 1, offset) % 2)
+    opened = '"' if text.count('"', text.rfind("\n", 0, offset) + 1, offset) % 2 else ""
     return _QUOTED_OR_COMMA.sub(lambda found: found[1] or ";", opened + window)[len(opened) :]

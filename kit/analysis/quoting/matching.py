@@ -116,11 +116,10 @@ def _spans(document: PinnedText, phrase: Phrase, start: int, latest: int, stop: 
 
 def _verbatim(document: PinnedText, quote: str, start: int, stop: int) -> Iterator[Span]:
     """The index cannot find a quote that begins inside a run of dashes, or ends on a line-end hyphen."""
-    if words := one_line(quote).split():
+    if (words := one_line(quote).split()) and words[0][0] in document.text[start:stop]:
         controls = r"[\x00-\x08\x0e-\x1b\x7f-\x9f]*"
-        if words[0][0] in document.text[start:stop]:
-            pattern = r"[\s\x00-\x1f\x7f-\x9f]+".join(controls.join(map(re.escape, word)) for word in words)
-            yield from (found.span() for found in re.compile(pattern).finditer(document.text, start, stop))
+        pattern = r"[\s\x00-\x1f\x7f-\x9f]+".join(controls.join(map(re.escape, word)) for word in words)
+        yield from (found.span() for found in re.compile(pattern).finditer(document.text, start, stop))
 
 
 def _is_whole(document: PinnedText, span: Span) -> bool:

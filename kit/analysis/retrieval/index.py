@@ -55,9 +55,8 @@ class Index:
         self.statements: dict[str, dict[int, list[int]]] = {}
         for number, span in enumerate(self.spans):
             if span.statement:
-                self.statements.setdefault(span.statement, {}).setdefault(self.file_of[number], []).append(
-                    number
-                )
+                by_file = self.statements.setdefault(span.statement, {})
+                by_file.setdefault(self.file_of[number], []).append(number)
         self.names = [tuple(name) for name in contents["names"]]
         self.last_year = max((filing.year or 0 for filing in self.filings), default=0)
         self.weights = lru_cache(64)(partial(weights, self.filings))

@@ -17,8 +17,9 @@ def read_office(data: bytes) -> tuple[Text, list[Grid]]:
     try:
         package = Package(data)
         main = package.related("", "officeDocument")
-        if main and main.endswith(".xml") and package.root_name(main) in ("workbook", "document"):
-            return (read_xlsx if package.root_name(main) == "workbook" else read_docx)(package, main)
+        readers = {"workbook": read_xlsx, "document": read_docx}
+        if main and main.endswith(".xml") and (read := readers.get(package.root_name(main))):
+            return read(package, main)
     except (zipfile.BadZipFile, zlib.error, ParseError, EOFError, LookupError, ValueError, RuntimeError):
         raise UnreadableError(
             "The file is damaged, or is not XLSX or DOCX. Save it again from Office."

@@ -17,7 +17,7 @@ _TOKEN = re.compile(
 )
 _SECTION = re.compile(r'((?:"[^"]*"|\\.|[^;])*)(?:;|$)')
 # A condition, an exponent, a fraction, or digits with text between them.
-_BEYOND_US = re.compile(r"\[[<>=]|[eE][-+][0#]|[?#0]/[?#\d]")
+_UNSUPPORTED = re.compile(r"\[[<>=]|[eE][-+][0#]|[?#0]/[?#\d]")
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
@@ -38,7 +38,7 @@ class Shown(NamedTuple):
 def _patterns(code: str) -> list[_Pattern]:
     """For positive numbers, then for negative ones and for zero if they have their own."""
     patterns = []
-    for section in ["General"] if _BEYOND_US.search(code) else _SECTION.findall(code)[:3]:
+    for section in ["General"] if _UNSUPPORTED.search(code) else _SECTION.findall(code)[:3]:
         parts: list[str] = [""]
         for *literals, digits, other in _TOKEN.findall(section.replace("@", "General")):
             if digits:

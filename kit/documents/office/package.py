@@ -80,7 +80,7 @@ class Package:
 
     def root_name(self, part: str) -> str:
         builder = _Builder(())
-        return next((builder.root for _ in self._parse(part, builder, charge=False) if builder.root), "")
+        return next((builder.root for _ in self._parse(part, builder, counted=False) if builder.root), "")
 
     def relations(self, part: str) -> dict[str, tuple[str, str]]:
         """By id, the kind and the name of each part that `part` refers to."""
@@ -100,12 +100,12 @@ class Package:
         names = (name for its_kind, name in self.relations(part).values() if its_kind == kind)
         return next((name for name in names if name.lower() in self._parts), None)
 
-    def _parse(self, part: str, builder: _Builder, charge: bool = True) -> Iterator[None]:
+    def _parse(self, part: str, builder: _Builder, counted: bool = True) -> Iterator[None]:
         entry = self._parts[part.lower()]
         if entry.flag_bits & 1:
             raise UnreadableError("The file is encrypted. Save a copy without its password, and add that.")
         # zipfile never gives more than the size that an entry states.
-        self._unpacked += entry.file_size * charge
+        self._unpacked += entry.file_size if counted else 0
         if (
             self._unpacked > MAX_UNPACKED_BYTES
             or entry.file_size > _SMALL_PART + MAX_PACKING * entry.compress_size

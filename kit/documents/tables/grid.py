@@ -1,7 +1,5 @@
 """A table as its source lays it out: cells that hold something, each over a range of columns."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal

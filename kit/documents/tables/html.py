@@ -129,12 +129,11 @@ class _TableReader:
             self._refuse(table, f"is over {MAX_COLUMNS:,} columns wide")
         elif len(table.spanning) > MAX_SPANNING:
             self._refuse(table, f"has over {MAX_SPANNING} cells that span rows at once")
-        if table.grid.refusal:
-            return
-        while table.spanning and table.column in table.spanning:
-            table.column = table.spanning[table.column][0]
-        table.cell = at, table.column, table.column + width, height, heading
-        table.column += width
+        else:
+            while table.column in table.spanning:
+                table.column = table.spanning[table.column][0]
+            table.cell = at, table.column, table.column + width, height, heading
+            table.column += width
 
     def _refuse(self, table: _OpenTable, fault: str) -> None:
         place = self.text.source_to_bytes.start(table.start)

@@ -61,11 +61,8 @@ def tidy(grid: Grid, text: Text) -> Iterator[Tidy]:
     if not grid.rows:
         return
     start = grid.rows[0][0].start
-    above = (
-        captions.lines_above(text.text, max(grid.after, _page_top(text, start)), start)
-        if grid.typeset
-        else []
-    )
+    after = max(grid.after, _page_top(text, start))
+    above = captions.lines_above(text.text, after, start) if grid.typeset else []
     for part in Layout(grid).parts():
         body = [_body_row(row) for row in part.body] if grid.typeset else part.body
         lanes = find_lanes(part.header, body, grid.typeset)

@@ -110,10 +110,8 @@ def read_tagged(source: str, text: Text) -> Tagged:
             if inner_end != element.content_end:
                 raise _CannotRead("Its tag is not closed.")
             value = _value(element, shown, reader_for)
-            context_number, unit = (
-                numbered.get(given.get("contextref", "")),
-                units.get(given.get("unitref", "")),
-            )
+            context_number = numbered.get(given.get("contextref", ""))
+            unit = units.get(given.get("unitref", ""))
             if context_number is None or not unit:
                 raise _CannotRead(f"This file does not define its {'period' if unit else 'unit'}. " + _SPLIT)
         except _CannotRead as reason:
@@ -210,7 +208,9 @@ def _context(markup: str) -> Context | None:
 
 def _last_day(written: str) -> str:
     """A bare date means the end of that day, so the midnight that starts a day ends the one before."""
-    return (date.fromisoformat(written[:10]) - timedelta(written[10:19] == "T00:00:00")).isoformat()
+    return (
+        date.fromisoformat(written[:10]) - timedelta(1 if written[10:19] == "T00:00:00" else 0)
+    ).isoformat()
 
 
 def _unit(markup: str) -> str:
