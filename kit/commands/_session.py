@@ -1,7 +1,7 @@
 """The options that every verb takes, and the client that they choose."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -63,5 +63,28 @@ class VerbSession:
     async def snapshot(self, ticker: str, version: str | None = None) -> "Snapshot":
         return await (await self.client()).evidence.snapshot(ticker, version)
 
+    async def snapshots(self, tickers: list[str] | None) -> list["Snapshot"]:
+        """One for each TICKER or TICKER@VERSION."""
+        pins = [ticker.partition("@") for ticker in tickers or ()]
+        return [await self.snapshot(ticker, version or None) for ticker, _, version in pins]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class FileChoice:
+    version: str | None = None
+    """An older version."""
+    path: InSnapshot = None
+    """Only this file or folder."""
+    form: str | None = None
+    """Only filings of this form."""
+    year: int | None = None
+    """Only filings for this fiscal year."""
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        return {"path": self.path, "form": self.form, "year": self.year}
+
 
 DEFAULTS = VerbSession()
+ALL_FILES = FileChoice()

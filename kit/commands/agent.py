@@ -74,8 +74,7 @@ def run(
     from kit.agent.foreground import drive, find_agent
 
     chosen, client = find_agent(which), run_sync(session.client())
-    pins = [ticker.partition("@") for ticker in evidence or ()]
-    snapshots = [run_sync(session.snapshot(ticker, version or None)) for ticker, _, version in pins]
+    snapshots = run_sync(session.snapshots(evidence))
     options = choice.options()
     return drive(
         running.run(chosen, text or None, client=client, session=name, evidence=snapshots, **options)

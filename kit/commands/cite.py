@@ -1,4 +1,4 @@
-from kit.commands._session import DEFAULTS, FreeText, InSnapshot, VerbSession
+from kit.commands._session import ALL_FILES, DEFAULTS, FileChoice, FreeText, VerbSession
 from kit.display import Result
 
 
@@ -6,10 +6,7 @@ async def cite(
     ticker: str,
     /,
     *quote: FreeText,
-    version: str | None = None,
-    path: InSnapshot = None,
-    form: str | None = None,
-    year: int | None = None,
+    files: FileChoice = ALL_FILES,
     occurrence: int | None = None,
     session: VerbSession = DEFAULTS,
 ) -> Result:
@@ -20,11 +17,7 @@ async def cite(
     Args:
         ticker: The company.
         quote: The source's words, as pasted from a browser or a PDF.
-        version: An older version.
-        path: Only this file or folder.
-        form: Only filings of this form.
-        year: Only filings for this fiscal year.
         occurrence: Which of several occurrences, from 1.
     """
-    snapshot = await session.snapshot(ticker, version)
-    return await snapshot.cite(" ".join(quote), path=path, form=form, year=year, occurrence=occurrence)
+    snapshot = await session.snapshot(ticker, files.version)
+    return await snapshot.cite(" ".join(quote), **files.filters, occurrence=occurrence)

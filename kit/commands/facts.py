@@ -1,6 +1,6 @@
 from typing import Any
 
-from kit.commands._session import DEFAULTS, InSnapshot, VerbSession
+from kit.commands._session import ALL_FILES, DEFAULTS, FileChoice, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -14,10 +14,7 @@ async def facts(
     period: str | None = None,
     unit: str | None = None,
     dimension: list[str] | None = None,
-    version: str | None = None,
-    path: InSnapshot = None,
-    form: str | None = None,
-    year: int | None = None,
+    files: FileChoice = ALL_FILES,
     session: VerbSession = DEFAULTS,
 ) -> Result:
     """List the numbers that filings tag with inline XBRL, or follow one over time.
@@ -31,13 +28,9 @@ async def facts(
         period: annual, quarterly, instant, 6-months, 9-months or trailing-year.
         unit: Only this unit, such as USD.
         dimension: Only facts with this MEMBER or AXIS=MEMBER. May be repeated.
-        version: An older version.
-        path: Only this file or folder.
-        form: Only filings of this form.
-        year: Only filings for this fiscal year.
     """
     if series and not concept:
         raise InputError(f"A series needs a concept, as in `kit facts {ticker} Revenues --series`.")
-    found = await (await session.snapshot(ticker, version)).facts(concept, path=path, form=form, year=year)
+    found = await (await session.snapshot(ticker, files.version)).facts(concept, **files.filters)
     choices: dict[str, Any] = {"period": period, "unit": unit, "dimensions": dimension}
     return found.series(concept, **choices) if series and concept else found.where(concept, **choices)

@@ -4,9 +4,9 @@ from typing import Literal
 
 from cyclopts import App
 
+from kit.commands._files import read_text
 from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result
-from kit.errors import InputError
 
 hypa = App(
     help="Show what compaction has saved, or read back what it left out.\n\n"
@@ -104,8 +104,5 @@ def compress(
     from kit.compact.shell import READER
     from kit.documents import decode_text
 
-    try:
-        data = file.read_bytes() if file else sys.stdin.buffer.read()
-    except OSError as error:
-        raise InputError(f"Could not read {file}: {error.strerror}. Check the path.") from None
-    return Output(compact(decode_text(data), kind=kind, max_tokens=max_tokens, reader=READER))
+    text = read_text(file) if file else decode_text(sys.stdin.buffer.read())
+    return Output(compact(text, kind=kind, max_tokens=max_tokens, reader=READER))

@@ -1,5 +1,5 @@
 from kit.analysis.retrieval import DEFAULT_LIMIT
-from kit.commands._session import DEFAULTS, FreeText, InSnapshot, VerbSession
+from kit.commands._session import ALL_FILES, DEFAULTS, FileChoice, FreeText, VerbSession
 from kit.display import Result
 
 
@@ -7,10 +7,7 @@ async def retrieve(
     ticker: str,
     /,
     *question: FreeText,
-    version: str | None = None,
-    path: InSnapshot = None,
-    form: str | None = None,
-    year: int | None = None,
+    files: FileChoice = ALL_FILES,
     limit: int = DEFAULT_LIMIT,
     session: VerbSession = DEFAULTS,
 ) -> Result:
@@ -21,11 +18,7 @@ async def retrieve(
     Args:
         ticker: The company.
         question: In plain language. A fiscal period or form in it favours those filings.
-        version: An older version.
-        path: Only this file or folder.
-        form: Only filings of this form.
-        year: Only filings for this fiscal year.
         limit: How many passages to show.
     """
-    snapshot = await session.snapshot(ticker, version)
-    return await snapshot.retrieve(" ".join(question), limit, path=path, form=form, year=year)
+    snapshot = await session.snapshot(ticker, files.version)
+    return await snapshot.retrieve(" ".join(question), limit, **files.filters)

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from cyclopts import App
 
+from kit import settings
+from kit.client.shared import shared
+from kit.client.transport.loop import run_sync
 from kit.commands._copying import copy
 from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result, Rows, byte_size, count
@@ -57,24 +60,18 @@ class Contents(Rows["Held"]):
 
 def _open(session: VerbSession, *, to_remove: bool = True) -> tuple[Store, str | None]:
     """The store, and the server that the user named. No server is contacted."""
-    from kit import settings
     from kit.store.store import Store
 
-    target = session.options().target
-    bucket = settings.text("KIT_STORE")
-    if bucket and (target or settings.text("KIT_URL") or "local") == "local":
+    options = session.options()
+    if settings.text("KIT_STORE") and (options.target or settings.text("KIT_URL") or "local") == "local":
         from kit.client.transport.endpoints import team_or_own_store
         from kit.store.bucket.storage import NO_REMOVAL
 
         if to_remove:
             raise NotAllowedError(f"{NO_REMOVAL} To free space on this machine, unset KIT_STORE first.")
-        return team_or_own_store(offline=session.options().offline), None
-    if target is None:
+        return team_or_own_store(offline=options.offline), None
+    if options.target is None:
         return Store(settings.home()), None
-    from kit.client.shared import shared
-    from kit.client.transport.loop import run_sync
-
-    options = session.options()
     client = run_sync(shared.get(options if options.target == "demo" else replace(options, offline=True)))
     return client.store, client._mirror.catalog.origin
 

@@ -1,4 +1,4 @@
-from kit.commands._session import DEFAULTS, FreeText, InSnapshot, VerbSession
+from kit.commands._session import ALL_FILES, DEFAULTS, FileChoice, FreeText, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -9,10 +9,7 @@ async def tables(
     *words: FreeText,
     number: int | None = None,
     csv: bool = False,
-    version: str | None = None,
-    path: InSnapshot = None,
-    form: str | None = None,
-    year: int | None = None,
+    files: FileChoice = ALL_FILES,
     decimal: str | None = None,
     session: VerbSession = DEFAULTS,
 ) -> Result | bytes:
@@ -25,14 +22,10 @@ async def tables(
         words: Only tables that have all these words, best first.
         number: Show the table that has this number in the list.
         csv: Print that table as CSV.
-        version: An older version.
-        path: Only this file or folder.
-        form: Only filings of this form.
-        year: Only filings for this fiscal year.
         decimal: The decimal mark, "." or ",", of CSV files that leave it unclear.
     """
-    snapshot = await session.snapshot(ticker, version)
-    found = await snapshot.tables(" ".join(words), path=path, form=form, year=year, decimal=decimal)
+    snapshot = await session.snapshot(ticker, files.version)
+    found = await snapshot.tables(" ".join(words), **files.filters, decimal=decimal)
     if number is None and not csv:
         return found
     if number is None and len(found) > 1:

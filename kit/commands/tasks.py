@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,11 +16,7 @@ if TYPE_CHECKING:
 tasks = App(help="Hand work to agents, take it, and see who is doing what.\n\nExample: `kit tasks`")
 
 To = Annotated[str | None, Parameter(name=["--to", "--to-agent"], help="By default any other agent.")]
-From = Annotated[str | None, Parameter(name=["--from", "--from-agent"], help="Your name on the board.")]
-Tickers = Annotated[
-    list[str] | None, Parameter(help="A ticker to pin, or TICKER@VERSION. It can be repeated.")
-]
-Wait = Annotated[bool, Parameter(help="Wait for the outcome.")]
+TaskType = Annotated[str | None, Parameter(name="--type")]
 Timeout = Annotated[float, Parameter(help="The most seconds to wait.")]
 
 
@@ -27,67 +24,53 @@ async def _board(session: VerbSession) -> "TaskClient":
     return (await session.client()).tasks
 
 
-async def _send(
-    session: VerbSession,
-    kind: str,
-    text: str,
-    to: Any,
-    sender: str | None,
-    tickers: list[str] | None,
-    wait: float | None,
-) -> "Task":
-    pins = [ticker.partition("@") for ticker in tickers or ()]
-    snapshots = [await session.snapshot(ticker, version or None) for ticker, _, version in pins]
-    board = await _board(session)
-    task: Task = await getattr(board, kind)(text, to, from_agent=sender, evidence=snapshots)
-    return task if wait is None else await board.wait(task, wait)
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Sending:
+    sender: Annotated[str | None, Parameter(name=["--from", "--from-agent"])] = None
+    """Your name on the board."""
+    evidence: list[str] | None = None
+    """A ticker to pin, or TICKER@VERSION. It can be repeated."""
+    wait: bool = False
+    """Wait for the outcome."""
+    timeout: Timeout = 600
+
+    async def send(self, session: VerbSession, kind: str, text: str, to: Any) -> Result:
+        snapshots, board = await session.snapshots(self.evidence), await _board(session)
+        task: Task = await getattr(board, kind)(text, to, from_agent=self.sender, evidence=snapshots)
+        return await board.wait(task, self.timeout) if self.wait else task
+
+
+PLAIN = Sending()
 
 
 @tasks.default
+@tasks.command
 async def status(*, session: VerbSession = DEFAULTS) -> Result:
     """Show who is doing what."""
     return await (await _board(session)).status()
 
 
-tasks.command(status)
-
-
 @tasks.command
 async def handoff(
-    description: FreeText,
-    /,
-    *,
-    to: To = None,
-    sender: From = None,
-    evidence: Tickers = None,
-    wait: Wait = False,
-    timeout: Timeout = 600,
-    session: VerbSession = DEFAULTS,
+    description: FreeText, /, *, to: To = None, how: Sending = PLAIN, session: VerbSession = DEFAULTS
 ) -> Result:
     """Give work to another agent.
 
     Example: `kit tasks handoff "Update the ACME model" --to hermes`
     """
-    return await _send(session, "handoff", description, to, sender, evidence, timeout if wait else None)
+    return await how.send(session, "handoff", description, to)
 
 
 @tasks.command
 async def research(
-    query: FreeText,
-    /,
-    *,
-    to: To = None,
-    sender: From = None,
-    evidence: Tickers = None,
-    wait: Wait = False,
-    timeout: Timeout = 600,
-    session: VerbSession = DEFAULTS,
+    query: FreeText, /, *, to: To = None, how: Sending = PLAIN, session: VerbSession = DEFAULTS
 ) -> Result:
     """Ask an agent for a memo.
 
     Example: `kit tasks research "Who makes its wafers?" --evidence ACME --wait`
     """
-    return await _send(session, "research", query, to, sender, evidence, timeout if wait else None)
+    return await how.send(session, "research", query, to)
 
 
 @tasks.command
@@ -96,19 +79,14 @@ async def parallel(
     /,
     *,
     to: Annotated[list[str] | None, Parameter(help="An agent that must answer. It can be repeated.")] = None,
-    sender: From = None,
-    evidence: Tickers = None,
-    wait: Wait = False,
-    timeout: Timeout = 600,
+    how: Sending = PLAIN,
     session: VerbSession = DEFAULTS,
 ) -> Result:
     """Give the same work to several agents: by default, all that are online.
 
     Example: `kit tasks parallel "Estimate next year's margin" --to bull --to bear`
     """
-    return await _send(
-        session, "parallel", description, to or (), sender, evidence, timeout if wait else None
-    )
+    return await how.send(session, "parallel", description, to or ())
 
 
 @tasks.command(name="list")
@@ -116,7 +94,7 @@ async def list_tasks(
     *,
     agent: str | None = None,
     status: str | None = None,
-    task_type: Annotated[str | None, Parameter(name="--type")] = None,
+    task_type: TaskType = None,
     limit: int | None = None,
     session: VerbSession = DEFAULTS,
 ) -> Result:
@@ -148,7 +126,7 @@ async def claim(
     agent: str,
     task_id: str | None = None,
     *,
-    task_type: Annotated[str | None, Parameter(name="--type")] = None,
+    task_type: TaskType = None,
     lease: float | None = None,
     wait: float = 0,
     session: VerbSession = DEFAULTS,

@@ -1,10 +1,7 @@
 import asyncio
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
-
-from kit.commands._session import DEFAULTS, VerbSession
+from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -13,7 +10,7 @@ async def verify(
     memo: Path | None = None,
     /,
     *,
-    text: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    text: FreeText | None = None,
     html: Path | None = None,
     session: VerbSession = DEFAULTS,
 ) -> Result:

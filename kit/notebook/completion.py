@@ -11,6 +11,8 @@ from kit.commands import application, verb_names
 from kit.errors import KitError
 
 WAIT_SECONDS = 2
+_TICKERS = ("ticker", "tickers", "evidence")
+_VERSIONS = ("version", "from-version", "from_version")
 _PATHS = ("path", "prefix", "old", "new")
 
 
@@ -67,16 +69,7 @@ def _choices(words: Sequence[str], typing: str) -> list[str]:
 def _values(parameter: str | None, ticker: str | None) -> list[str]:
     if parameter in ("server", "target"):
         return ["demo", "local"]
-    if parameter not in (
-        "ticker",
-        "tickers",
-        "evidence",
-        "tool",
-        "version",
-        "from-version",
-        "from_version",
-        *_PATHS,
-    ):
+    if parameter not in ("tool", *_TICKERS, *_VERSIONS, *_PATHS):
         return []
     return run_sync(asyncio.wait_for(_from_client(parameter, ticker), WAIT_SECONDS))
 
@@ -87,7 +80,7 @@ async def _from_client(parameter: str, ticker: str | None) -> list[str]:
         return []
     if parameter == "tool":
         return list(await client.tools())
-    if parameter in ("ticker", "tickers", "evidence"):
+    if parameter in _TICKERS:
         return await client.store.run(client._mirror.catalog.tickers)
     if ticker is None:
         return []
