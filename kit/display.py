@@ -70,6 +70,10 @@ def highlight(before: str, found: str, after: str) -> RichCell:
     return RichCell(Markup("{}<mark>{}</mark>{}").format(before, found, after), f"{before}«{found}»{after}")
 
 
+def coloured(text: str, css_class: str) -> RichCell:
+    return RichCell(Markup('<span class="{}">{}</span>').format(css_class, text), text)
+
+
 def _cell_text(value: object) -> str:
     if value is None:
         return ""

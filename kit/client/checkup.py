@@ -7,8 +7,6 @@ from collections.abc import Awaitable, Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from markupsafe import Markup
-
 from kit import settings, wire
 from kit.client.client import Client, connected
 from kit.client.download.links import link_to
@@ -16,7 +14,7 @@ from kit.client.transport.connection import ONCE_ONLY, READS
 from kit.client.transport.http import Url
 from kit.client.transport.loop import on_loop
 from kit.client.transport.options import Options
-from kit.display import RichCell, Rows, byte_size, count
+from kit.display import Rows, byte_size, coloured, count
 from kit.errors import AuthenticationError, KitError, NotAllowedError, NotFoundError, ServerError
 from kit.net.retry import retrying
 from kit.store.integrity import check_store
@@ -73,11 +71,8 @@ class Checkup(Rows[Diagnosis]):
         )
 
     def _cells(self, rows: Iterable[Diagnosis]) -> list[dict[str, object]]:
-        def marked(status: Status) -> RichCell:
-            kind = {"ok": "good", "failed": "bad"}.get(status, "")
-            return RichCell(Markup('<span class="{}">{}</span>').format(kind, status), status)
-
-        return [{**asdict(row), "status": marked(row.status)} for row in rows]
+        colours = {"ok": "good", "failed": "bad", "warning": ""}
+        return [{**asdict(row), "status": coloured(row.status, colours[row.status])} for row in rows]
 
 
 @on_loop

@@ -1,7 +1,5 @@
 """One client's transfers into the store. Reads and downloads share its pool, and fetch no blob twice."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable
 from contextlib import closing
@@ -15,7 +13,7 @@ from kit.client.download.links import SignedLinks, transfers_at_once
 from kit.client.download.sinks import Memory, Partial
 from kit.client.download.transfer import Transfer
 from kit.client.transport.caller import Caller
-from kit.client.transport.endpoints import Command
+from kit.client.transport.stdio import Command
 from kit.store.file import File
 from kit.store.store import Store
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from kit.client.transport.caller import Caller
 from kit.client.transport.loop import gather
@@ -13,14 +14,27 @@ from kit.progress import progress_bar
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
+from kit.wire.evidence import SnapshotPage
 
 if TYPE_CHECKING:
     from kit.client.download.engine import Engine
 
 UNASKED_BYTES = 500_000_000
+OnPage = Callable[[SnapshotPage, str | None], None]
+"""Gets a page, and the cursor that asked for it."""
 
 
-class Downloader:
+class Resolved(NamedTuple):
+    inventory: Inventory
+    newer: str | None
+    """The current version, where it is known to be another."""
+
+    @property
+    def remarks(self) -> list[str]:
+        return [f"{self.inventory.ticker} has a newer version: {self.newer}."] if self.newer else []
+
+
+class Downloader(ABC):
     """One server's files, on their way into `store`. The HTTP libraries load with the first transfer."""
 
     def __init__(self, caller: Caller, store: Store, origin: str) -> None:
@@ -28,6 +42,15 @@ class Downloader:
         self.store = store
         self.catalog = store.catalog(origin)
         self._engine: Engine | None = None
+
+    @abstractmethod
+    async def choose(
+        self, ticker: str, version: str | None, *, record: bool = True, on_page: OnPage | None = None
+    ) -> Resolved:
+        """That version, else the lock file's, else the current one.
+
+        `on_page` gets any pages that are listed, with URLs. Only `record` writes anything.
+        """
 
     @property
     def engine(self) -> Engine:

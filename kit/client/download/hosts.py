@@ -35,7 +35,7 @@ class HostUnreachableError(UnreachableError):
     """The download host cannot be reached, though the server perhaps can."""
 
 
-def passing(cause: str, remedy: str = "Try again.", kind: type[ServerError] = TransientError) -> Failure:
+def transient(cause: str, remedy: str = "Try again.", kind: type[ServerError] = TransientError) -> Failure:
     return Failure(kind, cause, remedy, retries=PATIENT_RETRIES)
 
 
@@ -100,7 +100,7 @@ class Hosts:
         said = f"The download host answered {status}"
         if status in (400, 401, 403, 410):
             remedy = "Check any proxy, then tell the server's operator."
-            return passing(f"{said} even to a fresh link.", remedy, LapsedError)
+            return transient(f"{said} even to a fresh link.", remedy, LapsedError)
         if status not in (408, 425, 429) and status < 500:
             return Failure(ServerError, f"{said}.", "Tell the server's operator.")
         wait = retry_after(response.headers.get("retry-after", "")) or 0.0
@@ -111,8 +111,8 @@ class Hosts:
         self._not_before = max(self._not_before, time.monotonic() + wait)
         if status == 429:
             remedy = "Try again later, or lower KIT_CONNECTIONS."
-            return passing(f"{said}, too many requests.", remedy, RateLimitError)
-        return passing(f"{said}.", "Try again later.")
+            return transient(f"{said}, too many requests.", remedy, RateLimitError)
+        return transient(f"{said}.", "Try again later.")
 
     def _explain(self, error: Exception, *, answered: bool) -> Failure:
         if isinstance(error, httpx.TimeoutException) and not isinstance(error, httpx.ConnectTimeout):
@@ -120,6 +120,6 @@ class Hosts:
             remedy = "Try again, or raise KIT_STALL_SECONDS."
             return Failure(ServerTimeoutError, cause, remedy, retries=RETRIES_AFTER_SILENCE)
         if answered:
-            return passing("The connection broke during the transfer.")
+            return transient("The connection broke during the transfer.")
         cause, remedy = "The download host cannot be reached.", "Check the proxy and certificate settings."
         return Failure(HostUnreachableError, cause, remedy, retries=PATIENT_RETRIES if self.served else 1)

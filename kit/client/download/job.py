@@ -1,19 +1,16 @@
 """One download: each ticker's list is paged while its files are fetched, checked and put in place."""
 
-from __future__ import annotations
-
 import asyncio
 import errno
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
 
 from kit.client.download import report
-from kit.client.download.fetch import Downloader
+from kit.client.download.fetch import Downloader, Resolved
 from kit.client.download.folder import Names, TickerFolder, legal
 from kit.client.download.hosts import LapsedError, TransientError
 from kit.client.download.links import transfers_at_once
@@ -43,32 +40,10 @@ HOPELESS_FAILURES = 20
 _HOPELESS = (AuthenticationError, RateLimitError, ServerTimeoutError, UnreachableError)
 
 
-class Chosen(Protocol):
-    @property
-    def inventory(self) -> Inventory: ...
-
-    @property
-    def remarks(self) -> Sequence[str]: ...
-
-
-class Choose(Protocol):
-    """Gives a ticker's version. `on_page` gets any pages that are listed, and only `record` writes."""
-
-    async def __call__(
-        self,
-        ticker: str,
-        version: str | None,
-        *,
-        record: bool,
-        on_page: Callable[[SnapshotPage, str | None], None] | None,
-    ) -> Chosen: ...
-
-
 class Download:
     def __init__(
         self,
         downloader: Downloader,
-        choose: Choose,
         to: str | os.PathLike[str] | None,
         *,
         prefix: str | None,
@@ -76,7 +51,6 @@ class Download:
         dry_run: bool,
     ) -> None:
         self.downloader = downloader
-        self.choose = choose
         self.in_process = downloader.caller.in_process
         self.to = None if to is None else Path(to)
         self.folder = None if self.to is None else self.to.expanduser().absolute()
@@ -92,7 +66,7 @@ class Download:
         """The latest unbroken run of failures that every other file would meet too."""
         self.bar = progress_bar("Downloading", total=0, unit="B")
 
-    async def run(self, wanted: Mapping[str, Chosen | str | None]) -> DownloadReport:
+    async def run(self, wanted: Mapping[str, Resolved | str | None]) -> DownloadReport:
         """`wanted` gives each ticker its version, or None for the pinned or current one."""
         parts = [_Ticker(self, ticker) for ticker in wanted]
         began = time.monotonic()
@@ -141,7 +115,7 @@ class _Ticker:
         self._queue: asyncio.Queue[tuple[File, str] | None] = asyncio.Queue()
         self._held = ExitStack()
 
-    async def run(self, pin: Chosen | str | None) -> None:
+    async def run(self, pin: Resolved | str | None) -> None:
         with self._held:
             if self._folder and self._folder.existed and not self.download.dry_run:
                 with suppress(StoreError):
@@ -167,12 +141,14 @@ class _Ticker:
             download.dry_run,
         )
 
-    async def _list(self, pin: Chosen | str | None) -> None:
+    async def _list(self, pin: Resolved | str | None) -> None:
         dry_run = self.download.dry_run
         try:
             if pin is None or isinstance(pin, str):
                 on_page = None if dry_run or self.download.in_process else self._on_page
-                pin = await self.download.choose(self.ticker, pin, record=not dry_run, on_page=on_page)
+                pin = await self.download.downloader.choose(
+                    self.ticker, pin, record=not dry_run, on_page=on_page
+                )
             self.version, self.remarks = pin.inventory.version, pin.remarks
             if self.download.scratch_dir:
                 self._placer.links.paths = pin.inventory.paths

@@ -1,7 +1,5 @@
 """The signed URLs of one pinned version, asked for a page at a time and renewed when they lapse."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from bisect import bisect_left

@@ -1,7 +1,5 @@
 """One listed file's way into the store, and from there into its ticker's folder."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 from collections import defaultdict

@@ -7,7 +7,7 @@ import shutil
 import struct
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, Protocol
+from typing import BinaryIO
 
 from kit.client.download.landing import scratch_name
 from kit.display import byte_size
@@ -21,26 +21,13 @@ FLUSH_BYTES = 16 << 20
 _COUNT = struct.Struct("<Q")
 
 
-class Sink(Protocol):
-    pieces: list[range]
-    """Stretches of the file that can be fetched side by side."""
-
-    def missing(self, piece: range) -> range:
-        """The end of `piece` that is yet to come."""
-
-    def write(self, offset: int, data: bytes) -> None: ...
-
-    def clear(self) -> None: ...
-
-    async def sha256(self) -> str: ...
-
-
 class Memory:
     def __init__(self, file: File) -> None:
         self.pieces = [range(file.size)]
         self.data = bytearray()
 
     def missing(self, piece: range) -> range:
+        """The end of `piece` that is yet to come."""
         return piece[len(self.data) :]
 
     def write(self, offset: int, data: bytes) -> None:
@@ -194,6 +181,10 @@ class Partial:
                 self.path.unlink()
         if self._lock:
             self._lock.release()
+
+
+Sink = Memory | Partial
+"""Its `pieces` are stretches of the file that can be fetched side by side."""
 
 
 def _flush_and_forget(file: BinaryIO) -> None:

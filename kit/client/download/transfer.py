@@ -12,7 +12,7 @@ from urllib.request import url2pathname
 
 import httpx
 
-from kit.client.download.hosts import Hosts, HostUnreachableError, LapsedError, passing
+from kit.client.download.hosts import Hosts, HostUnreachableError, LapsedError, transient
 from kit.client.download.links import SignedLink, SignedLinks
 from kit.client.download.sinks import BUFFER_BYTES, Sink
 from kit.client.transport.caller import Caller
@@ -152,7 +152,7 @@ class Transfer:
         async with self._engine.hosts.get(url, headers) as response:
             encoded = response.headers.get("content-encoding", "identity") != "identity"
             if whole and response.status_code == 416:
-                raise passing("The download host answered 416 to a plain request.")
+                raise transient("The download host answered 416 to a plain request.")
             if whole or (response.status_code == 200 and not self._ranges_work):
                 self._ranges &= whole
                 wanted = range(size)
@@ -189,7 +189,7 @@ class Transfer:
             if held:
                 self._write(offset, b"".join(held))
         if received < wanted.stop:
-            raise passing(f"The transfer ended after {received:,} of {self._file.size:,} bytes.")
+            raise transient(f"The transfer ended after {received:,} of {self._file.size:,} bytes.")
 
     async def _copy(self, url: str, wanted: range) -> None:
         if not self._engine.started_the_server:

@@ -59,8 +59,8 @@ class EvidenceClient:
         """Download several tickers through one pool, as `Snapshot.download` does one."""
         from kit.client.download.job import Download
 
-        mirror, prefix = self._mirror, path_or_prefix(path, prefix)
-        job = Download(mirror, mirror.choose, to, prefix=prefix, overwrite=overwrite, dry_run=dry_run)
+        prefix = path_or_prefix(path, prefix)
+        job = Download(self._mirror, to, prefix=prefix, overwrite=overwrite, dry_run=dry_run)
         return await job.run(dict.fromkeys(_several(tickers, version), version))
 
     @on_loop

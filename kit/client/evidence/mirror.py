@@ -1,11 +1,9 @@
 """One server's evidence as this machine holds it: which version a ticker means, and its list of files."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
 
-from kit.client.download.fetch import Downloader
+from kit.client.download.fetch import Downloader, OnPage, Resolved
 from kit.client.download.links import PAGE_SIZE, rewritten
 from kit.client.evidence.lock import Lock
 from kit.client.transport.caller import Caller
@@ -16,18 +14,6 @@ from kit.store.inventory import Inventory
 from kit.wire.evidence import SnapshotPage
 
 MAX_IDLE_PAGES = 20
-OnPage = Callable[[SnapshotPage, str | None], None]
-"""Gets a page, and the cursor that asked for it."""
-
-
-class Resolved(NamedTuple):
-    inventory: Inventory
-    newer: str | None
-    """The current version, where it is known to be another."""
-
-    @property
-    def remarks(self) -> list[str]:
-        return [f"{self.inventory.ticker} has a newer version: {self.newer}."] if self.newer else []
 
 
 class Mirror(Downloader):
@@ -41,10 +27,6 @@ class Mirror(Downloader):
     async def choose(
         self, ticker: str, version: str | None, *, record: bool = True, on_page: OnPage | None = None
     ) -> Resolved:
-        """That version, else the lock file's, else the current one.
-
-        `on_page` gets any pages that are listed, with URLs. Only `record` writes anything.
-        """
         if version or not self.lock.path:
             return await self.resolve(ticker, version, record=record, on_page=on_page)
         pinned = self.lock.version(ticker)

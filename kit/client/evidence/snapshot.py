@@ -12,10 +12,11 @@ from kit.analysis import filings
 from kit.analysis.figures.names import Dimensions
 from kit.analysis.retrieval import DEFAULT_LIMIT
 from kit.analysis.search import DEFAULT_CONTEXT
+from kit.client.download.fetch import Resolved
 from kit.client.download.report import DownloadReport
 from kit.client.evidence import searching
 from kit.client.evidence.matches import Match, Matches
-from kit.client.evidence.mirror import Mirror, Resolved
+from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.results import Files
 from kit.client.transport.loop import on_loop
 from kit.errors import InputError
@@ -85,8 +86,8 @@ class Snapshot(Files):
         """
         from kit.client.download.job import Download
 
-        mirror, prefix = self._mirror, filings.path_or_prefix(path, prefix)
-        job = Download(mirror, mirror.choose, to, prefix=prefix, overwrite=overwrite, dry_run=dry_run)
+        prefix = filings.path_or_prefix(path, prefix)
+        job = Download(self._mirror, to, prefix=prefix, overwrite=overwrite, dry_run=dry_run)
         return await job.run({self.ticker: Resolved(self._inventory, self.newer)})
 
     @on_loop

@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from markupsafe import Markup
-
 from kit.client.transport.reply import ToolReply
-from kit.display import RichCell, Rows, count
+from kit.display import Rows, coloured, count
 from kit.net.secrets import redact
 from kit.wire.gather import LIVE, CoverageReply, RunRecord, SourceReport
 
@@ -26,11 +24,10 @@ class _Sources(Rows[SourceReport]):
 
     def _cells(self, rows: Sequence[SourceReport]) -> list[dict[str, object]]:
         filled = [name for name in self._shown if any(getattr(row, name) is not None for row in rows)]
-        state = Markup('<span class="{}">{}</span>')
         return [
             {
                 "source": row.source,
-                "state": RichCell(state.format(_COLOURS.get(row.state, "quiet"), row.state), row.state),
+                "state": coloured(row.state, _COLOURS.get(row.state, "quiet")),
                 **{name.replace("_", " "): getattr(row, name) for name in filled},
             }
             for row in rows

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from markupsafe import Markup
 
 from kit.analysis.partial import PartialRows
-from kit.display import Result, RichCell, Rows, count, json_text
+from kit.display import Result, Rows, coloured, count, json_text
 from kit.markdown import render_markdown
 from kit.wire.review import (
     RATING,
@@ -198,11 +198,7 @@ class Evaluation(Rows[Finding]):
         return f"{self.kind}: {verdict}{stars}. {self.reason or ''}".rstrip()
 
     def _cells(self, rows: Sequence[Finding]) -> list[dict[str, object]]:
-        marks = {
-            True: RichCell(Markup('<span class="good">✓</span>'), "✓"),
-            False: RichCell(Markup('<span class="bad">✗</span>'), "✗"),
-            None: "",
-        }
+        marks = {True: coloured("✓", "good"), False: coloured("✗", "bad"), None: ""}
         return [
             {
                 "": marks[f.ok],

@@ -1,7 +1,5 @@
 """`client.skills`."""
 
-from __future__ import annotations
-
 import asyncio
 import base64
 import os

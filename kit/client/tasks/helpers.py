@@ -1,7 +1,5 @@
 """`client.tasks`: handing out work, taking it, and waiting for it."""
 
-from __future__ import annotations
-
 import asyncio
 import math
 import os

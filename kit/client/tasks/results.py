@@ -1,7 +1,5 @@
 """Tasks and the board, as a notebook shows them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 

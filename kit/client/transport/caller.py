@@ -9,9 +9,10 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from kit import wire
 from kit.client.transport.connection import McpConnection, reply_text
-from kit.client.transport.endpoints import Endpoint, InProcess, Upstream, resolve
+from kit.client.transport.endpoints import InProcess, Upstream, resolve
 from kit.client.transport.options import Options
 from kit.client.transport.reply import reply_value
+from kit.client.transport.session import Endpoint
 from kit.errors import InputError, NotAllowedError, ServerError
 
 

@@ -102,11 +102,9 @@ class McpConnection:
                 self._tools = await self._request("tools/list", self._list_tools)
         return self._tools
 
-    @on_loop
     async def has(self, tool: str) -> bool:
         return tool in await self.tools()
 
-    @on_loop
     async def accepts(self, tool: str, parameter: str) -> bool:
         """Whether the tool's schema lists `parameter`."""
         listed = (await self.tools()).get(tool)

@@ -20,18 +20,6 @@ from kit.server.workspace import Workspace
 from kit.store.catalog import LOCAL
 from kit.store.store import Store
 
-__all__ = [
-    "Command",
-    "Endpoint",
-    "InProcess",
-    "Upstream",
-    "Url",
-    "open_workspace",
-    "own_store",
-    "resolve",
-    "team_or_own_store",
-]
-
 DEMO = "demo"
 Upstream = Callable[..., Awaitable[Any]]
 

@@ -34,10 +34,6 @@ def not_mcp(server: str, sign: str) -> Failure:
     return Failure(ServerError, f"{server} does not answer as an MCP server: {sign}.", remedy)
 
 
-def endless(tool: str) -> ServerError:
-    return ServerError(f"{tool} repeated a cursor, so its list never ends. Tell the server's operator.")
-
-
 def explain(error: BaseException, server: str, doing: str, seconds: float) -> Failure:
     """The Failure behind whatever the SDK raised."""
     while isinstance(error, BaseExceptionGroup):
@@ -60,9 +56,9 @@ def explain(error: BaseException, server: str, doing: str, seconds: float) -> Fa
                 return Failure(InputError, said)
             return Failure(InputError, f"{server} refused {doing}: {said}.", "Check its name and arguments.")
     said = redact(str(error) or type(error).__name__)[:MAX_QUOTED].rstrip(".")
-    passing = isinstance(error, mcp.MCPError) and error.code == types.INTERNAL_ERROR
+    transient = isinstance(error, mcp.MCPError) and error.code == types.INTERNAL_ERROR
     cause = f"{server} failed during {doing}: {said}."
-    return Failure(ServerError, cause, report, retries=RETRIES if passing else 0, may_have_run=passing)
+    return Failure(ServerError, cause, report, retries=RETRIES if transient else 0, may_have_run=transient)
 
 
 def tool_error(tool: str, text: str) -> KitError:

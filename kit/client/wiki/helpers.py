@@ -1,7 +1,5 @@
 """`client.wiki`."""
 
-from __future__ import annotations
-
 from kit.client.transport.caller import Caller
 from kit.client.transport.loop import gather, on_loop
 from kit.client.wiki.graph import Graph, GraphEdge
