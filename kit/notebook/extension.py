@@ -2,14 +2,16 @@
 
 import re
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult, context_matcher
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.display import DisplayHandle
 
 from kit import progress
 from kit.notebook.compacting import CompactionMagics
 from kit.notebook.magics import VERBS, KitMagics
-from kit.notebook.panel import open_panel
 
 _ENDS_IN_QUESTION = re.compile(r"^(\s*(?:\w+\s*=\s*)?%kit\s+\S+\s.*\?)[ \t]*$")
 _MAGIC_LINE = re.compile(rf"\s*(?:\w+\s*=\s*)?%%?({'|'.join(VERBS)})\s(?:(.*)\s)?(\S*)")
@@ -34,11 +36,22 @@ def _keep_question_marks(lines: list[str]) -> list[str]:
     return [line if " -- " in line else _ENDS_IN_QUESTION.sub(r"\1 --", line) for line in lines]
 
 
+@contextmanager
+def _open_panel() -> Iterator[Callable[[object], None]]:
+    """Shows work in progress. It ends empty, so a saved notebook is the same however long that took."""
+    handle, empty = DisplayHandle(), {"text/plain": ""}
+    handle.display(empty, raw=True)
+    try:
+        yield handle.update
+    finally:
+        handle.update(empty, raw=True)
+
+
 def load_ipython_extension(shell: InteractiveShell) -> None:
     shell.register_magics(KitMagics, CompactionMagics)
     shell.input_transformers_cleanup.append(_keep_question_marks)
     shell.Completer.custom_matchers.append(_complete)
-    progress.open_panel = open_panel if hasattr(shell, "kernel") else None
+    progress.open_panel = _open_panel if hasattr(shell, "kernel") else None
 
 
 def unload_ipython_extension(shell: InteractiveShell) -> None:

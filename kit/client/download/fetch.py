@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from kit import settings
 from kit.client.transport.caller import Caller
 from kit.client.transport.loop import gather
 from kit.display import byte_size
@@ -37,10 +38,11 @@ class Resolved(NamedTuple):
 class Downloader(ABC):
     """One server's files, on their way into `store`. The HTTP libraries load with the first transfer."""
 
-    def __init__(self, caller: Caller, store: Store, origin: str) -> None:
+    def __init__(self, caller: Caller) -> None:
+        served = caller.workspace
         self.caller = caller
-        self.store = store
-        self.catalog = store.catalog(origin)
+        self.store = served.store if served else Store(settings.home())
+        self.catalog = self.store.catalog(served.origin if served else caller.server)
         self._engine: Engine | None = None
 
     @abstractmethod

@@ -142,17 +142,16 @@ class _Ticker:
         )
 
     async def _list(self, pin: Resolved | str | None) -> None:
-        dry_run = self.download.dry_run
+        download = self.download
         try:
             if pin is None or isinstance(pin, str):
-                on_page = None if dry_run or self.download.in_process else self._on_page
-                pin = await self.download.downloader.choose(
-                    self.ticker, pin, record=not dry_run, on_page=on_page
-                )
+                record = not download.dry_run
+                on_page = self._on_page if download.scratch_dir else None
+                pin = await download.downloader.choose(self.ticker, pin, record=record, on_page=on_page)
             self.version, self.remarks = pin.inventory.version, pin.remarks
-            if self.download.scratch_dir:
+            if download.scratch_dir:
                 self._placer.links.paths = pin.inventory.paths
-            pin.inventory.under(self.download.prefix)
+            pin.inventory.under(download.prefix)
             self._take(pin.inventory)
         except KitError as error:
             self.error = error

@@ -7,7 +7,6 @@ from kit.client.download.fetch import Downloader, OnPage, Resolved
 from kit.client.download.links import PAGE_SIZE, rewritten
 from kit.client.evidence.lock import Lock
 from kit.client.transport.caller import Caller
-from kit.client.transport.endpoints import own_store
 from kit.errors import ConflictError, NotFoundError, ServerError, nearest
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -18,10 +17,7 @@ MAX_IDLE_PAGES = 20
 
 class Mirror(Downloader):
     def __init__(self, caller: Caller) -> None:
-        served = caller.workspace
-        super().__init__(
-            caller, served.store if served else own_store(), served.origin if served else caller.server
-        )
+        super().__init__(caller)
         self.lock = Lock(caller.options.lock, caller.server)
 
     async def choose(

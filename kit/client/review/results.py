@@ -251,7 +251,8 @@ class PaidCalls(Rows[PaidCall]):
         return f"{count(self.total_calls, 'Jev call')}: {tokens}"
 
     def _cells(self, rows: Sequence[PaidCall]) -> list[dict[str, object]]:
-        return [dict(list(self._record(row).items())[:7]) for row in rows]
+        shown = [name for name in self.columns if name not in ("call_id", "request_id", "artifact_sha256")]
+        return [{name: getattr(row, name) for name in shown} for row in rows]
 
     def _notes(self, limit: int | None) -> list[str]:
         notes = super()._notes(limit)

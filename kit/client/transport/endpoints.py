@@ -63,7 +63,8 @@ def open_workspace(
     elif name == LOCAL:
         store = team_or_own_store(bucket, offline=options.offline)
     else:
-        store = own_store()
+        # Other servers' snapshots are the user's own business, and never go to a team's bucket.
+        store = Store(settings.home())
     workspace = Workspace(
         store,
         LOCAL if name == DEMO else name,
@@ -87,8 +88,3 @@ def team_or_own_store(bucket: str | None = None, *, offline: bool = False) -> St
             "and then unset KIT_STORE."
         )
     return Store(settings.home(), bucket)
-
-
-def own_store() -> Store:
-    """Other servers' snapshots are the user's own business, and never go to a team's bucket."""
-    return Store(settings.home())

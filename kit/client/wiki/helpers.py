@@ -43,16 +43,16 @@ class WikiClient:
     @on_loop
     async def history(self, ticker: str) -> list[str]:
         """The revisions that writes replaced, oldest first."""
-        await self._require("wiki_history", "earlier revisions")
-        return (await self._caller.ask(WikiHistory, "wiki_history", ticker=ticker)).revisions
+        return (await self._history(ticker, None)).revisions
 
     @on_loop
     async def earlier(self, ticker: str, revision: str) -> str:
         """The Markdown of a revision in `history`."""
+        return (await self._history(ticker, revision)).markdown or ""
+
+    async def _history(self, ticker: str, revision: str | None) -> WikiHistory:
         await self._require("wiki_history", "earlier revisions")
-        return (
-            await self._caller.ask(WikiHistory, "wiki_history", ticker=ticker, revision=revision)
-        ).markdown or ""
+        return await self._caller.ask(WikiHistory, "wiki_history", ticker=ticker, revision=revision)
 
     async def _require(self, tool: str, feature: str) -> None:
         if not await self._caller.connection.has(tool):
