@@ -11,7 +11,7 @@ _EVERYONE = {"", "*", "all", "any", "both"}
 
 
 @dataclass(frozen=True, slots=True)
-class Caller:
+class Actor:
     name: str
     session: str
     """Stands for one connection, as far as the transport can tell connections apart."""

@@ -20,7 +20,7 @@ import sqlalchemy as sql
 from kit.database import Database
 from kit.errors import ConflictError, InputError, NotFoundError
 from kit.tasks import presence, rules, tables
-from kit.tasks.agents import Caller, addressee, clean_name, key
+from kit.tasks.agents import Actor, addressee, clean_name, key
 from kit.tasks.listing import TaskPage, paged
 from kit.tasks.record import TASK_ID, Part, Record, check_text
 from kit.tasks.tables import OFFERS, tasks
@@ -56,7 +56,7 @@ class TaskBoard:
 
     def create(
         self,
-        caller: Caller,
+        caller: Actor,
         task_type: TaskType,
         description: str,
         *,
@@ -104,7 +104,7 @@ class TaskBoard:
             self._wakeups.announce(connection)
         return task, True
 
-    def claim_next(self, caller: Caller, task_type: TaskType | None, lease_seconds: float) -> Record | None:
+    def claim_next(self, caller: Actor, task_type: TaskType | None, lease_seconds: float) -> Record | None:
         """Lease the oldest task that is on offer to the caller."""
         self._presence.note(caller, listening=task_type in (None, "parallel"))
         self._catch_up()
@@ -124,7 +124,7 @@ class TaskBoard:
         self._last_claim_found_none = True
         return None
 
-    def claim(self, caller: Caller, task_id: str, lease_seconds: float) -> Record | None:
+    def claim(self, caller: Actor, task_id: str, lease_seconds: float) -> Record | None:
         """Lease one task, unless it is held."""
 
         def take(task: Record, now: float) -> bool:
@@ -138,7 +138,7 @@ class TaskBoard:
         return task if taken else None
 
     def submit(
-        self, caller: Caller, task_id: str, result: str, status: Status, attempt: int | None
+        self, caller: Actor, task_id: str, result: str, status: Status, attempt: int | None
     ) -> tuple[Record, bool]:
         check_text(result, "result")
         return self._change(
@@ -146,12 +146,12 @@ class TaskBoard:
         )
 
     def resolve(
-        self, caller: Caller, task_id: str, result: str | None, status: Status
+        self, caller: Actor, task_id: str, result: str | None, status: Status
     ) -> tuple[Record, bool]:
         check_text(result or "", "result")
         return self._change(caller, task_id, lambda t, now: rules.resolve(t, caller, result, status, now))
 
-    def ping(self, caller: Caller, claims: Mapping[str, int | None] | None) -> list[str]:
+    def ping(self, caller: Actor, claims: Mapping[str, int | None] | None) -> list[str]:
         """Renew `claims` (task id to attempt), or else all that the caller holds. Returns the ids renewed."""
         self._presence.note(caller, listening=not claims)
         wanted: sql.ColumnElement[bool]
@@ -176,7 +176,7 @@ class TaskBoard:
             return _load(connection, _BY_ID, task_id)
 
     def inbox(
-        self, caller: Caller, task_type: TaskType | None, limit: int, after: int, *, look_only: bool
+        self, caller: Actor, task_type: TaskType | None, limit: int, after: int, *, look_only: bool
     ) -> TaskPage:
         """The tasks on offer to the caller. Unless it is only looking, it joins the parallel ones."""
         if not look_only:
@@ -278,7 +278,7 @@ class TaskBoard:
                     return found
 
     def _change(
-        self, caller: Caller, task_id: str, change: Callable[[Record, float], bool]
+        self, caller: Actor, task_id: str, change: Callable[[Record, float], bool]
     ) -> tuple[Record, bool]:
         self._presence.note(caller)
         with self._database.write() as connection:
@@ -325,7 +325,7 @@ def _load(connection: sql.Connection, query: sql.Executable, task_id: str) -> Re
 def _offers(
     connection: sql.Connection,
     query: sql.Executable,
-    caller: Caller,
+    caller: Actor,
     task_type: str | None,
     after: int,
     batch: int,

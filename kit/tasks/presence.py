@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sql
 
 from kit.database import Database
-from kit.tasks.agents import AWAY_SECONDS, Caller, key
+from kit.tasks.agents import AWAY_SECONDS, Actor, key
 from kit.tasks.record import Part, Record, timestamp
 from kit.tasks.tables import agents
 
@@ -20,7 +20,7 @@ class Presence:
         self._noted: set[tuple[str, bool]] = set()
         self._noted_since = 0.0
 
-    def note(self, caller: Caller, *, listening: bool = False) -> None:
+    def note(self, caller: Actor, *, listening: bool = False) -> None:
         """Record a call. An agent that is `listening` has shown that it takes parallel tasks."""
         now, name = time.time(), key(caller.name)
         if now - self._noted_since > NOTE_SECONDS:

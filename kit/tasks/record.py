@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from kit.errors import InputError
-from kit.tasks.agents import Caller
+from kit.tasks.agents import Actor
 from kit.wire.tasks import FINISHED, Status, TaskType
 
 MAX_TEXT_LENGTH = 200_000
@@ -44,7 +44,7 @@ class Part(BaseModel):
     def answered(self) -> bool:
         return self.status in FINISHED
 
-    def give_to(self, caller: Caller) -> None:
+    def give_to(self, caller: Actor) -> None:
         self.agent, self.session, self.chosen = caller.name, caller.session, caller.chosen
 
 

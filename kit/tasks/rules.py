@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from kit.errors import ConflictError
-from kit.tasks.agents import AWAY_SECONDS, Caller, key
+from kit.tasks.agents import AWAY_SECONDS, Actor, key
 from kit.tasks.record import Part, Record
 from kit.wire.tasks import FINISHED, LEASE_SECONDS, Status
 
@@ -13,7 +13,7 @@ BORROWED_LEASES = 10
 """How many leases another process of the same name can keep a claim alive for, without naming the task."""
 
 
-def obstacle(task: Record, caller: Caller) -> str | None:
+def obstacle(task: Record, caller: Actor) -> str | None:
     """Why `caller` can never claim this task as it stands, if it cannot."""
     if task.finished:
         return f"it is already {task.status}"
@@ -34,12 +34,12 @@ def obstacle(task: Record, caller: Caller) -> str | None:
     return None
 
 
-def on_offer(task: Record, caller: Caller) -> bool:
+def on_offer(task: Record, caller: Actor) -> bool:
     part = _own_part(task, caller)
     return obstacle(task, caller) is None and (part is None or part.status != "in_progress")
 
 
-def join(task: Record, caller: Caller) -> Part:
+def join(task: Record, caller: Actor) -> Part:
     """The caller's part, which a parallel task waits for from now on."""
     if (part := _own_part(task, caller)) is None:
         task.parts.append(part := Part())
@@ -48,12 +48,12 @@ def join(task: Record, caller: Caller) -> Part:
     return part
 
 
-def claim(task: Record, caller: Caller, lease_seconds: float, now: float) -> None:
+def claim(task: Record, caller: Actor, lease_seconds: float, now: float) -> None:
     _lease(task, join(task, caller), lease_seconds, now)
     _settle(task, now)
 
 
-def renew(task: Record, caller: Caller, attempt: int | None, now: float, *, by_name: bool) -> bool:
+def renew(task: Record, caller: Actor, attempt: int | None, now: float, *, by_name: bool) -> bool:
     """Extend the caller's lease, if it holds one. `by_name` is for a ping that names no task."""
     renewed = False
     for part in task.held:
@@ -66,7 +66,7 @@ def renew(task: Record, caller: Caller, attempt: int | None, now: float, *, by_n
 
 
 def submit(
-    task: Record, caller: Caller, result: str, status: Status, attempt: int | None, now: float
+    task: Record, caller: Actor, result: str, status: Status, attempt: int | None, now: float
 ) -> bool:
     """Take an answer, a progress note or a task given back. False means a repeat, which changes nothing."""
     part = _unsigned_part(task, caller, result) if status in FINISHED and attempt is None else None
@@ -107,7 +107,7 @@ def submit(
     return True
 
 
-def resolve(task: Record, caller: Caller, result: str | None, status: Status, now: float) -> bool:
+def resolve(task: Record, caller: Actor, result: str | None, status: Status, now: float) -> bool:
     """End a task by hand, or put it back in the queue. False means a repeat."""
     if task.resolved and task.status == status and result in (None, task.result):
         return False
@@ -162,7 +162,7 @@ def _lease(task: Record, part: Part, seconds: float, now: float) -> None:
     task.log(now, "claimed", part.agent)
 
 
-def _holds(part: Part, caller: Caller, attempt: int | None) -> bool:
+def _holds(part: Part, caller: Actor, attempt: int | None) -> bool:
     if attempt is not None:
         return attempt == part.attempt
     if part.session == caller.session:
@@ -170,7 +170,7 @@ def _holds(part: Part, caller: Caller, attempt: int | None) -> bool:
     return caller.is_called(part.agent) and caller.session not in part.lost_by
 
 
-def _own_part(task: Record, caller: Caller) -> Part | None:
+def _own_part(task: Record, caller: Actor) -> Part | None:
     if not task.parallel:
         return task.parts[0]
     named = [
@@ -194,7 +194,7 @@ def _unanswered(task: Record, session: str | None) -> list[Part]:
     return [part for part in task.parts if part.session == session and part.chosen and not part.answered]
 
 
-def _unsigned_part(task: Record, caller: Caller, result: str) -> Part | None:
+def _unsigned_part(task: Record, caller: Actor, result: str) -> Part | None:
     """Where several agents look alike to the transport, an unnamed answer is credited to none of them."""
     if caller.chosen:
         return None
@@ -206,7 +206,7 @@ def _unsigned_part(task: Record, caller: Caller, result: str) -> Part | None:
     return part
 
 
-def _answering_part(task: Record, caller: Caller, result: str, attempt: int | None) -> Part:
+def _answering_part(task: Record, caller: Actor, result: str, attempt: int | None) -> Part:
     part = next((p for p in task.parts if p.attempt == attempt), None) or _own_part(task, caller)
     # An agent that has reconnected comes with a new session.
     namesakes = (

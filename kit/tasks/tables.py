@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from kit.tasks.agents import Caller, key
+from kit.tasks.agents import Actor, key
 from kit.tasks.record import Record
 from kit.wire.tasks import TASK_TYPES
 
@@ -104,7 +104,7 @@ OFFERS = (
 """The tasks that may be on offer to a caller, oldest first. `rules.on_offer` has the last word."""
 
 
-def offers_to(caller: Caller, task_type: str | None) -> dict[str, Any]:
+def offers_to(caller: Actor, task_type: str | None) -> dict[str, Any]:
     """The parameters of OFFERS. Their number is fixed, so that the statement is compiled only once."""
     queues = [_queue(task_type or kind, to) for kind in TASK_TYPES for to in (None, caller.name)]
     name = f"\n{key(caller.name)}\t"

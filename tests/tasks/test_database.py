@@ -12,7 +12,7 @@ import kit
 from kit import database
 from kit.database import Database
 from kit.errors import InputError, NotAllowedError, StoreError
-from kit.tasks.agents import Caller
+from kit.tasks.agents import Actor
 from kit.tasks.board import TaskBoard
 
 tables = sql.MetaData()
@@ -60,11 +60,11 @@ def test_sqlite_reports_a_stuck_writer(tmp_path, monkeypatch):
 def test_an_idle_agent_does_not_need_the_write_lock(tmp_path, monkeypatch):
     monkeypatch.setattr(database, "LOCK_SECONDS", 0.05)
     with closing(Database(tmp_path)) as first, closing(Database(tmp_path)) as second:
-        board, idle = TaskBoard(first), Caller("idle", "session")
+        board, idle = TaskBoard(first), Actor("idle", "session")
         assert board.claim_next(idle, None, 60) is None
         with second.write():
             assert board.claim_next(idle, None, 60) is None
-        task, _ = TaskBoard(second).create(Caller("sender", "another"), "handoff", "Work")
+        task, _ = TaskBoard(second).create(Actor("sender", "another"), "handoff", "Work")
         assert board.claim_next(idle, None, 60).id == task.id
 
 

@@ -14,7 +14,7 @@ from kit.server.database import database
 from kit.server.tool import tool
 from kit.server.workspace import Call, Workspace
 from kit.store.names import clean_ticker
-from kit.tasks.agents import MAX_NAME_LENGTH, Caller, clean_name
+from kit.tasks.agents import MAX_NAME_LENGTH, Actor, clean_name
 from kit.wire.tasks import LEASE_SECONDS, MAX_WAIT_SECONDS, MIN_LEASE_SECONDS, Status, TaskType, plain_status
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def _own_session(workspace: Workspace) -> str:
     return uuid.uuid4().hex[:16]
 
 
-def _caller(call: Call, stated: str | None) -> Caller:
+def _caller(call: Call, stated: str | None) -> Actor:
     default = "".join(filter(str.isprintable, call.caller or "")).strip()[:MAX_NAME_LENGTH] or "agent"
     if (request := call.context.request) is None:
         session = call.workspace.service(_own_session)
@@ -75,8 +75,8 @@ def _caller(call: Call, stated: str | None) -> Caller:
         token = request.headers.get(sessions.HEADER) or request.query_params.get("session_id")
         session = hashlib.sha256(f"{default} {token}".encode()).hexdigest()[:16]
     if stated and stated.strip():
-        return Caller(clean_name(stated), session, chosen=True, stated=True)
-    return Caller(default, session, chosen=call.workspace.agent is not None)
+        return Actor(clean_name(stated), session, chosen=True, stated=True)
+    return Actor(default, session, chosen=call.workspace.agent is not None)
 
 
 def _receipt(task: "Record", changed: bool) -> dict[str, Any]:
