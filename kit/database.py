@@ -3,8 +3,9 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -77,6 +78,22 @@ class Database:
         with self.errors(), self._sqlite_write() if self.is_sqlite else self.engine.begin() as connection:
             yield connection
 
+    def run(
+        self,
+        connection: sql.Connection,
+        statement: sql.Select[Any] | sql.UpdateBase,
+        values: Mapping[str, Any],
+    ) -> Sequence[Sequence[Any]]:
+        """The rows of a statement that is built once and run often. Its values are text, numbers or None.
+
+        On SQLite it goes straight to the driver: SQLAlchemy's work on each call would keep other writers out.
+        """
+        if not self.is_sqlite:
+            result = connection.execute(statement, values)
+            return result.all() if result.returns_rows else []
+        text, constants = _for_sqlite(statement, tuple(values))
+        return connection.connection.cursor().execute(text, {**constants, **values}).fetchall()
+
     def prepare(self, component: str, version: int, tables: sql.MetaData) -> None:
         """Create a component's tables unless they exist. Any number of processes may do so at once."""
         mine = _versions.c.component == component
@@ -147,6 +164,12 @@ class Database:
             finally:
                 if self._writer.invalidated:
                     self._writer = None
+
+
+@lru_cache(256)
+def _for_sqlite(statement: sql.ClauseElement, names: tuple[str, ...]) -> tuple[str, Mapping[str, Any]]:
+    compiled = statement.compile(dialect=sqlite.dialect(paramstyle="named"), column_keys=list(names))
+    return str(compiled), compiled.params or {}
 
 
 def _retry_while_busy(connection: sql.Connection, statement: str, deadline: float) -> None:

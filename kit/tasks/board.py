@@ -88,12 +88,14 @@ class TaskBoard:
             task.fingerprint = _digest(key(caller.name), _request(task), sorted(named))
         task.log(now, "created", caller.name)
         task.created_at = task.updated_at
+        values = {"id": task.id, **tables.columns(task)}
         with self._database.write() as connection:
             if task.open_roster:
                 invited = presence.listeners(connection, now)
                 task.parts = [p for p in invited if include_sender or not caller.is_called(p.agent)]
+                values |= tables.columns(task)
             # On PostgreSQL the twin can finish between the two statements, which frees its place.
-            while not connection.scalar(self._insert, {"id": task.id, **tables.columns(task)}):
+            while not self._database.run(connection, self._insert, values):
                 same = tasks.c.fingerprint == task.fingerprint if task.fingerprint else sql.false()
                 if row := connection.execute(_ROWS.where(same | (tasks.c.id == task.id))).first():
                     if _request(twin := _record(row)) != _request(task):
@@ -108,15 +110,16 @@ class TaskBoard:
         """Lease the oldest task that is on offer to the caller."""
         self._presence.note(caller, listening=task_type in (None, "parallel"))
         self._catch_up()
+        wanted = tables.offers_to(caller, task_type, after=0, batch=1)
         # Idle agents look after every change. Under the write lock, that would hold up those at work.
         if self._last_claim_found_none:
             with self._database.read() as connection:
-                if not any(_offers(connection, OFFERS, caller, task_type, after=0, batch=1)):
+                if not any(self._offers(connection, OFFERS, caller, wanted)):
                     return None
         # A skipped row may be on offer after all, as a parallel task is while another agent claims its part.
         for query in [_LOCK_FREE_OFFERS, _LOCK_OFFERS] if self._database.is_postgres else [OFFERS]:
             with self._database.write() as connection:
-                for _, task in _offers(connection, query, caller, task_type, after=0, batch=1):
+                for _, task in self._offers(connection, query, caller, wanted):
                     rules.claim(task, caller, lease_seconds, time.time())
                     self._save(connection, task)
                     self._last_claim_found_none = False
@@ -145,9 +148,7 @@ class TaskBoard:
             caller, task_id, lambda t, now: rules.submit(t, caller, result, status, attempt, now)
         )
 
-    def resolve(
-        self, caller: Actor, task_id: str, result: str | None, status: Status
-    ) -> tuple[Record, bool]:
+    def resolve(self, caller: Actor, task_id: str, result: str | None, status: Status) -> tuple[Record, bool]:
         check_text(result or "", "result")
         return self._change(caller, task_id, lambda t, now: rules.resolve(t, caller, result, status, now))
 
@@ -173,7 +174,7 @@ class TaskBoard:
     def get(self, task_id: str) -> Record:
         self._catch_up()
         with self._database.read() as connection:
-            return _load(connection, _BY_ID, task_id)
+            return self._load(connection, _BY_ID, task_id)
 
     def inbox(
         self, caller: Actor, task_type: TaskType | None, limit: int, after: int, *, look_only: bool
@@ -182,8 +183,9 @@ class TaskBoard:
         if not look_only:
             self._presence.note(caller, listening=task_type in (None, "parallel"))
         self._catch_up()
+        wanted = tables.offers_to(caller, task_type, after, batch=limit + 1)
         with self._database.read() as connection:
-            page = paged(_offers(connection, OFFERS, caller, task_type, after, batch=limit + 1), limit)
+            page = paged(self._offers(connection, OFFERS, caller, wanted), limit)
 
         def join(task: Record, now: float) -> bool:
             before = task.model_dump(include={"parts"})
@@ -282,14 +284,18 @@ class TaskBoard:
     ) -> tuple[Record, bool]:
         self._presence.note(caller)
         with self._database.write() as connection:
-            task, now = _load(connection, _LOCK_BY_ID, task_id), time.time()
+            task, now = self._load(connection, _LOCK_BY_ID, task_id), time.time()
             rules.catch_up(task, now, lambda: presence.last_seen(connection))
             if changed := change(task, now):
                 self._save(connection, task)
         return task, changed
 
     def _save(self, connection: sql.Connection, task: Record) -> None:
-        connection.execute(_UPDATE, {"task_id": task.id, **tables.columns(task)})
+        values = {"task_id": task.id, **tables.columns(task)}
+        if values["fingerprint"]:
+            # It is only ever cleared, and setting it again would write another page of its index.
+            del values["fingerprint"]
+        self._database.run(connection, _UPDATE, values)
         self._wakeups.announce(connection)
 
     def _next_due(self) -> float:
@@ -309,33 +315,28 @@ class TaskBoard:
                 rules.catch_up(task, now, lambda: presence.last_seen(connection))
                 self._save(connection, task)
 
+    def _load(self, connection: sql.Connection, query: sql.Select[Any], task_id: str) -> Record:
+        if TASK_ID.fullmatch(task_id) and (
+            rows := self._database.run(connection, query, {"task_id": task_id})
+        ):
+            return _record(rows[0])
+        raise NotFoundError(
+            f"There is no task {task_id[:100]!r} on this board. Check the id, or whether it was cleared."
+        )
 
-def _record(row: sql.Row[*tuple[Any, ...]]) -> Record:
-    return Record.model_validate_json(row.record)
+    def _offers(
+        self, connection: sql.Connection, query: sql.Select[Any], caller: Actor, parameters: dict[str, Any]
+    ) -> Iterator[tuple[int, Record]]:
+        while rows := self._database.run(connection, query, parameters):
+            for row in rows:
+                if rules.on_offer(task := _record(row), caller):
+                    yield row[0], task
+            parameters = parameters | {"after": rows[-1][0]}
 
 
-def _load(connection: sql.Connection, query: sql.Executable, task_id: str) -> Record:
-    if TASK_ID.fullmatch(task_id) and (row := connection.execute(query, {"task_id": task_id}).first()):
-        return _record(row)
-    raise NotFoundError(
-        f"There is no task {task_id[:100]!r} on this board. Check the id, or whether it was cleared."
-    )
-
-
-def _offers(
-    connection: sql.Connection,
-    query: sql.Executable,
-    caller: Actor,
-    task_type: str | None,
-    after: int,
-    batch: int,
-) -> Iterator[tuple[int, Record]]:
-    parameters = tables.offers_to(caller, task_type)
-    while rows := connection.execute(query, {**parameters, "after": after, "limit": batch}).all():
-        for row in rows:
-            if rules.on_offer(task := _record(row), caller):
-                yield row.number, task
-        after = rows[-1].number
+def _record(row: Sequence[Any]) -> Record:
+    _number, record = row
+    return Record.model_validate_json(record)
 
 
 def _request(task: Record) -> list[object]:

@@ -65,9 +65,7 @@ def renew(task: Record, caller: Actor, attempt: int | None, now: float, *, by_na
     return renewed
 
 
-def submit(
-    task: Record, caller: Actor, result: str, status: Status, attempt: int | None, now: float
-) -> bool:
+def submit(task: Record, caller: Actor, result: str, status: Status, attempt: int | None, now: float) -> bool:
     """Take an answer, a progress note or a task given back. False means a repeat, which changes nothing."""
     part = _unsigned_part(task, caller, result) if status in FINISHED and attempt is None else None
     part = part or _answering_part(task, caller, result, attempt)

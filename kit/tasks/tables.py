@@ -104,7 +104,7 @@ OFFERS = (
 """The tasks that may be on offer to a caller, oldest first. `rules.on_offer` has the last word."""
 
 
-def offers_to(caller: Actor, task_type: str | None) -> dict[str, Any]:
+def offers_to(caller: Actor, task_type: str | None, after: int, batch: int) -> dict[str, Any]:
     """The parameters of OFFERS. Their number is fixed, so that the statement is compiled only once."""
     queues = [_queue(task_type or kind, to) for kind in TASK_TYPES for to in (None, caller.name)]
     name = f"\n{key(caller.name)}\t"
@@ -112,4 +112,6 @@ def offers_to(caller: Actor, task_type: str | None) -> dict[str, Any]:
         **{f"queue{n}": queue for n, queue in enumerate(queues)},
         "name": _pattern(name if caller.chosen else f"{name}\n"),
         "session": _pattern(f"{name}{caller.session}\n"),
+        "after": after,
+        "limit": batch,
     }
