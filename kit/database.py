@@ -92,7 +92,9 @@ class Database:
             result = connection.execute(statement, values)
             return result.all() if result.returns_rows else []
         text, constants = _for_sqlite(statement, tuple(values))
-        return connection.connection.cursor().execute(text, {**constants, **values}).fetchall()
+        with closing(connection.connection.cursor()) as cursor:
+            cursor.execute(text, {**constants, **values})
+            return cursor.fetchall()
 
     def prepare(self, component: str, version: int, tables: sql.MetaData) -> None:
         """Create a component's tables unless they exist. Any number of processes may do so at once."""

@@ -160,12 +160,8 @@ def _as_displayed(text: str) -> str:
     # In a diff, a line end may be the whole change.
     if "\r" not in text or "\n@@ -" in text:
         return text
-    return (
-        "\n".join(
-            _last_drawn(line) if "\r" in line else line for line in text.replace("\r\n", "\n").split("\n")
-        )
-        or " "
-    )
+    lines = text.replace("\r\n", "\n").split("\n")
+    return "\n".join(_last_drawn(line) if "\r" in line else line for line in lines) or " "
 
 
 def _last_drawn(line: str) -> str:

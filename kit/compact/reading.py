@@ -48,12 +48,8 @@ def read(
         view = _view(source, mode, first, last)
         if view is None:
             result = compact(source.text[start:stop], max_tokens=max_tokens, home=home)
-            return reply | {
-                "mode": "pruned",
-                "text": result.text,
-                "truncated": bool(result.handle),
-                "next": None,
-            }
+            reply |= {"mode": "pruned", "text": result.text, "truncated": bool(result.handle), "next": None}
+            return reply
         if estimate_tokens(view) > (max_tokens or PAGE_TOKENS) * HEADROOM:
             reply |= _page(NamedText(saved.save(view, home), view), 0, len(view), max_tokens or PAGE_TOKENS)
         else:
@@ -102,17 +98,15 @@ def _pruned(source: NamedText, first: int, last: int) -> str:
             if isinstance(node, ast.Constant | ast.JoinedStr):
                 dropped -= set(range(node.lineno + 1, (node.end_lineno or 0) + 1))
         for node in nodes:
-            is_text = isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
-            if (
-                is_text
-                and isinstance(node, ast.Expr)
-                and not lines[node.lineno - 1][: node.col_offset].strip()
-            ):
+            if not (isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)):
+                continue
+            if not lines[node.lineno - 1][: node.col_offset].strip():
                 dropped.update(range(node.lineno, (node.end_lineno or 0) + 1))
     kept: list[str] = []
     for n in range(first, last + 1):
         if n not in dropped:
-            kept += [lines[n - 1]] if lines[n - 1].strip() else []
+            if lines[n - 1].strip():
+                kept.append(lines[n - 1])
         elif kept[-1:] != ["…"]:
             kept.append("…")
     return "\n".join(kept)

@@ -25,12 +25,16 @@ def handle_of(text: str) -> str:
     return PREFIX + sha256(_encoded(text)).hexdigest()[:10]
 
 
+def file_of(handle: str, home: Path | None) -> Path:
+    return private.folder(home) / f"{handle.removeprefix(PREFIX)}.txt"
+
+
 def save(text: str, home: Path | None = None) -> str:
     handle, data = handle_of(text), _encoded(text)
     space = settings.whole_number("KIT_COMPACT_MEGABYTES", 200) * 1_000_000
     if len(data) > space:
         raise StoreError("The output is larger than the space for originals. Raise KIT_COMPACT_MEGABYTES.")
-    path = private.folder(home) / f"{handle.removeprefix(PREFIX)}.txt"
+    path = file_of(handle, home)
     partial = path.with_suffix(f".{os.urandom(4).hex()}.txt")
     try:
         with private.open_to_append(partial) as file:
@@ -52,10 +56,8 @@ def _newest_first(folder: Path) -> list[tuple[str, int]]:
     with suppress(FileNotFoundError), os.scandir(folder) as entries:
         for entry in entries:
             if entry.name.endswith(".txt"):
-                try:
+                with suppress(FileNotFoundError):
                     found.append((entry.stat(), entry.path))
-                except FileNotFoundError:
-                    continue
     return [(path, status.st_size) for status, path in sorted(found, key=lambda item: -item[0].st_mtime_ns)]
 
 
@@ -73,7 +75,7 @@ def read_back(handle: str, home: Path | None = None) -> str:
             f"{handle[:60]!r} is not a handle. One looks like hypa:3f9a1c2b7d, or hypa:3f9a1c2b7d:10-40."
         )
     try:
-        text = (private.folder(home) / f"{found[1]}.txt").read_bytes().decode("utf-8", "surrogatepass")
+        text = file_of(found[1], home).read_bytes().decode("utf-8", "surrogatepass")
     except OSError:
         raise NotFoundError(
             f"Nothing is saved under {PREFIX}{found[1]}. "

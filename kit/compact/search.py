@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
-from kit.compact import private, saved
+from kit.compact import saved
 from kit.compact.failures import line_numbers
 from kit.compact.project import Project
 from kit.compact.sources import CODE, DOCS, NamedText, load
@@ -72,16 +72,14 @@ def _search(
             reason = f"Stopped after {seconds:g} s, at {name}. Narrow the scope to search the rest."
             break
         try:
-            source = (
-                NamedText(name, path.read_bytes().decode("utf-8", "replace"))
-                if scope == "session"
-                else load(path, name)
-            )
-            matches += (
-                _symbols(source, query)
-                if kind == "symbol"
-                else _lines(source, pattern, kind == "text", limit + 1)
-            )
+            if scope == "session":
+                source = NamedText(name, path.read_bytes().decode("utf-8", "replace"))
+            else:
+                source = load(path, name)
+            if kind == "symbol":
+                matches += _symbols(source, query)
+            else:
+                matches += _lines(source, pattern, kind == "text", limit + 1)
         except (KitError, OSError) as error:
             skipped.append({"path": name, "reason": str(error)})
     if kind == "symbol":
@@ -98,7 +96,7 @@ def _search(
 def _files(scope: str, root: Path, home: Path | None) -> Iterator[tuple[str, Path]]:
     if scope == "session":
         for handle in saved.handles(home):
-            yield handle, private.folder(home) / f"{handle.removeprefix(saved.PREFIX)}.txt"
+            yield handle, saved.file_of(handle, home)
         return
     project = Project(root)
     suffixes = {"code": CODE, "docs": DOCS}.get(scope)

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -91,9 +92,10 @@ class _Company:
         items = []
         for filing, stem, attached in zip(filings, stems, exhibits, strict=True):
             items.append(self._item(cik, filing, filing.document, stem))
-            kinds = [kind for kind, _ in attached]
-            for position, (kind, name) in enumerate(attached):
-                repeat = f"-{number + 1}" if (number := kinds[:position].count(kind)) else ""
+            seen: Counter[str] = Counter()
+            for kind, name in attached:
+                seen[kind] += 1
+                repeat = f"-{seen[kind]}" if seen[kind] > 1 else ""
                 items.append(self._item(cik, filing, name, f"{stem}-{kind}{repeat}"))
         return items[::-1]
 

@@ -33,12 +33,12 @@ PROBLEMS_LISTED = 10
 
 
 @dataclass
-class _Crop:
+class _SourceResult:
     """What one source gave."""
 
+    failures: dict[str, str]
+    unchecked: dict[str, str]
     files: list[File] = field(default_factory=list)
-    failures: dict[str, str] = field(default_factory=dict)
-    unchecked: dict[str, str] = field(default_factory=dict)
     kept_out: dict[str, str] = field(default_factory=dict)
     changes: Counter[str] = field(default_factory=Counter)
     error: Exception | None = None
@@ -50,7 +50,7 @@ class Harvest:
     ) -> None:
         self._store, self._runs, self._ticker = store, runs, ticker
         self._stopping, self._force, self._offline = stopping, force, offline
-        self._crops: dict[str, _Crop] = {}
+        self._results: dict[str, _SourceResult] = {}
         self._held: Mapping[str, File] = {}
         self._fetched: Mapping[tuple[str, str], File] = {}
         self._unnoted: deque[tuple[str, str, File]] = deque()
@@ -64,42 +64,31 @@ class Harvest:
             self._held = (await self._store.run(catalog.inventory, self._ticker, version)).by_path
         self.previous_version = version
         self._fetched = await asyncio.to_thread(self._runs.fetched, self._ticker)
-        self._crops = {name: _Crop() for name in sources}
         identity = next((s.identity for s in manifest.values() if isinstance(s, Edgar) and s.identity), None)
         async with AsyncExitStack() as cleanup, asyncio.TaskGroup() as group:
             for name, source in sources.items():
-                crop = self._crops[name]
-                visit = Visit(
-                    name,
-                    self._ticker,
-                    self._store,
-                    self._held,
-                    self._force,
-                    identity,
-                    cleanup,
-                    crop.failures,
-                    crop.unchecked,
-                )
+                visit = Visit(name, self._ticker, self._store, self._held, self._force, identity, cleanup)
+                self._results[name] = _SourceResult(visit.failures, visit.unchecked)
                 group.create_task(self._visit(source, visit))
 
     async def _visit(self, source: Source, visit: Visit) -> None:
-        crop = self._crops[visit.name]
+        result = self._results[visit.name]
         try:
             if self._offline and source.uses_network:
                 raise NotAllowedError("It needs the network, and this connection is offline. Go online.")
             items = await source.items(visit)
         except Exception as error:
-            crop.error = error
+            result.error = error
             return
         new = []
         for item in items:
             if file := await self._store.run(self._already_have, item):
-                crop.files.append(file)
+                result.files.append(file)
             else:
                 new.append(item)
         self.total += len(new)
         queue = iter(new)
-        await asyncio.gather(*(self._work(queue, crop) for _ in range(WORKERS)))
+        await asyncio.gather(*(self._work(queue, result) for _ in range(WORKERS)))
 
     def _already_have(self, item: OfferedFile) -> File | None:
         if self._force:
@@ -109,12 +98,12 @@ class Harvest:
             file = self._fetched.get((_key(item), item.stamp))
         return file if file and self._store.blobs.has(file) else None
 
-    async def _work(self, queue: Iterator[OfferedFile], crop: _Crop) -> None:
+    async def _work(self, queue: Iterator[OfferedFile], result: _SourceResult) -> None:
         for item in queue:
             try:
-                crop.files.append(await asyncio.to_thread(self._keep, item, await item.open()))
+                result.files.append(await asyncio.to_thread(self._keep, item, await item.open()))
             except Exception as error:
-                crop.failures[item.path] = explain(error)
+                result.failures[item.path] = explain(error)
             self.done += 1
 
     def _keep(self, item: OfferedFile, body: IO[bytes]) -> File:
@@ -137,31 +126,31 @@ class Harvest:
     def publish(self) -> str | None:
         """Returns the ticker's version afterwards, or None if it has no evidence."""
         self._note()
-        if not any(crop.files for crop in self._crops.values()):
+        if not any(result.files for result in self._results.values()):
             return self.previous_version
         return self._store.catalog().publish(self._ticker, self._merge).version
 
     def _merge(self, files: dict[str, File]) -> list[File]:
         folders = {folder for path in files for folder in folders_above(path)}
-        for crop in self._crops.values():
-            crop.kept_out, crop.changes = {}, Counter()
-            for file in sorted(crop.files, key=lambda file: file.path):
+        for result in self._results.values():
+            result.kept_out, result.changes = {}, Counter()
+            for file in sorted(result.files, key=lambda file: file.path):
                 old = files.get(file.path)
                 if old and old.sha256 == file.sha256:
                     continue
                 parents = folders_above(file.path)
                 if old and old.source_url is None:
-                    crop.kept_out[file.path] = (
+                    result.kept_out[file.path] = (
                         "A different file that was added by hand has this path, and stays."
                     )
                 elif old and provenance(old.source_url) != provenance(file.source_url) and not self._force:
-                    crop.kept_out[file.path] = (
+                    result.kept_out[file.path] = (
                         f"A different file from {old.source_url} has this path. To replace it, use --force."
                     )
                 elif file.path in folders or not files.keys().isdisjoint(parents):
-                    crop.kept_out[file.path] = "Its path would be both a file and a folder. Rename one."
+                    result.kept_out[file.path] = "Its path would be both a file and a folder. Rename one."
                 else:
-                    crop.changes["replaced" if old else "added"] += 1
+                    result.changes["replaced" if old else "added"] += 1
                     files[file.path] = file
                     folders |= parents
         return list(files.values())
@@ -169,9 +158,9 @@ class Harvest:
     def reports(self) -> list[SourceReport]:
         earlier = self._runs.coverage(self._ticker)
         reports = []
-        for name, crop in self._crops.items():
-            report = _report(name, crop)
-            if crop.error and name in earlier:
+        for name, result in self._results.items():
+            report = _report(name, result)
+            if result.error and name in earlier:
                 # It could not be listed this time, but what it gave before is still in the snapshot.
                 report = report.model_copy(update=earlier[name].model_dump(include={"files", "last_filed"}))
             reports.append(report)
@@ -211,27 +200,30 @@ def _storable(text: str) -> str:
     return redact(text).encode(errors="replace").decode()
 
 
-def _report(name: str, crop: _Crop) -> SourceReport:
+def _report(name: str, result: _SourceResult) -> SourceReport:
     state, reason = "landed", None
-    if crop.error:
-        state, reason = "missing" if isinstance(crop.error, NothingThere) else "failed", explain(crop.error)
-    if crop.failures and state != "failed":
-        state, reason = "failed", f"{count(len(crop.failures), 'file')} could not be fetched."
-    if crop.unchecked and not reason:
-        what, why = max(crop.unchecked.items())
-        more = f", and {len(crop.unchecked) - 1:,} more" if len(crop.unchecked) > 1 else ""
+    if result.error:
+        state, reason = (
+            "missing" if isinstance(result.error, NothingThere) else "failed",
+            explain(result.error),
+        )
+    if result.failures and state != "failed":
+        state, reason = "failed", f"{count(len(result.failures), 'file')} could not be fetched."
+    if result.unchecked and not reason:
+        what, why = max(result.unchecked.items())
+        more = f", and {len(result.unchecked) - 1:,} more" if len(result.unchecked) > 1 else ""
         reason = f"It could not check {what}{more}. {_storable(why)}"
-    landed = [file for file in crop.files if file.path not in crop.kept_out]
-    problems = [*crop.failures.items()][:PROBLEMS_LISTED] + [*crop.kept_out.items()][:PROBLEMS_LISTED]
+    landed = [file for file in result.files if file.path not in result.kept_out]
+    problems = [*result.failures.items()][:PROBLEMS_LISTED] + [*result.kept_out.items()][:PROBLEMS_LISTED]
     return SourceReport(
         source=name,
         state=state,
         reason=reason,
         files=len(landed),
-        added=crop.changes["added"],
-        replaced=crop.changes["replaced"],
-        failed=len(crop.failures),
-        kept_out=len(crop.kept_out),
+        added=result.changes["added"],
+        replaced=result.changes["replaced"],
+        failed=len(result.failures),
+        kept_out=len(result.kept_out),
         problems=[Problem(path=_storable(path), reason=_storable(why)) for path, why in problems],
         last_filed=max((file.filed for file in landed if file.filed), default=None),
         gathered_at=timestamp(),

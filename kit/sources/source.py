@@ -44,9 +44,9 @@ class Visit:
     identity: str | None
     """The manifest's name for its user, for any request to SEC."""
     cleanup: AsyncExitStack
-    failures: dict[str, str]
+    failures: dict[str, str] = field(default_factory=dict)
     """Why each path could not be listed or fetched."""
-    unchecked: dict[str, str]
+    unchecked: dict[str, str] = field(default_factory=dict)
     """Why the source could not say whether it has these. They are shown, and do not fail the run."""
 
 

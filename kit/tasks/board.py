@@ -23,7 +23,7 @@ from kit.tasks import presence, rules, tables
 from kit.tasks.agents import Actor, addressee, clean_name, key
 from kit.tasks.listing import TaskPage, paged
 from kit.tasks.record import TASK_ID, Part, Record, check_text
-from kit.tasks.tables import OFFERS, tasks
+from kit.tasks.tables import OFFERS, ROWS, tasks
 from kit.tasks.wakeups import Wakeups
 from kit.wire.tasks import FINISHED, MIN_LEASE_SECONDS, STATUSES, Status, TaskType
 
@@ -32,8 +32,7 @@ T = TypeVar("T")
 # One change wakes every waiter. They queue here, so that other calls need not queue behind them.
 _WAITERS = ThreadPoolExecutor(4, "kit-waiter")
 
-_ROWS = sql.select(tasks.c.number, tasks.c.record)
-_BY_ID = _ROWS.where(tasks.c.id == sql.bindparam("task_id"))
+_BY_ID = ROWS.where(tasks.c.id == sql.bindparam("task_id"))
 _LOCK_BY_ID = _BY_ID.with_for_update()
 _UPDATE = tasks.update().where(tasks.c.id == sql.bindparam("task_id"))
 _NEXT_DUE = sql.select(sql.func.min(tasks.c.due)).where(tasks.c.due.is_not(None))
@@ -97,7 +96,7 @@ class TaskBoard:
             # On PostgreSQL the twin can finish between the two statements, which frees its place.
             while not self._database.run(connection, self._insert, values):
                 same = tasks.c.fingerprint == task.fingerprint if task.fingerprint else sql.false()
-                if row := connection.execute(_ROWS.where(same | (tasks.c.id == task.id))).first():
+                if row := connection.execute(ROWS.where(same | (tasks.c.id == task.id))).first():
                     if _request(twin := _record(row)) != _request(task):
                         raise ConflictError(
                             f"That request_id was used for another task, {twin.id}. Use a new one."
@@ -160,7 +159,7 @@ class TaskBoard:
             wanted = tables.involves(caller.name) | tables.leased_to(caller.session)
         else:
             wanted = tasks.c.id.in_(list(filter(TASK_ID.fullmatch, claims)))
-        query = _ROWS.where(tasks.c.status == "in_progress", wanted).order_by(tasks.c.number)
+        query = ROWS.where(tasks.c.status == "in_progress", wanted).order_by(tasks.c.number)
         renewed = []
         with self._database.write() as connection:
             for task in map(_record, connection.execute(query.with_for_update()).all()):
@@ -209,7 +208,7 @@ class TaskBoard:
         after: int = 0,
         newest_first: bool = False,
     ) -> TaskPage:
-        query = _ROWS.order_by(tasks.c.number.desc() if newest_first else tasks.c.number)
+        query = ROWS.order_by(tasks.c.number.desc() if newest_first else tasks.c.number)
         if after:
             query = query.where(tasks.c.number < after if newest_first else tasks.c.number > after)
         if agent:
@@ -309,7 +308,7 @@ class TaskBoard:
             # A lease that begins after this look cannot end sooner.
             self._nothing_due_before = min(due, now + MIN_LEASE_SECONDS / 2)
             return
-        overdue = _ROWS.where(tasks.c.due <= now).with_for_update(skip_locked=True)
+        overdue = ROWS.where(tasks.c.due <= now).with_for_update(skip_locked=True)
         with self._database.write() as connection:
             for task in map(_record, connection.execute(overdue).all()):
                 rules.catch_up(task, now, lambda: presence.last_seen(connection))

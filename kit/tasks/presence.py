@@ -59,12 +59,12 @@ def roster(connection: sql.Connection, running: list[Record], now: float) -> dic
         row.name: {
             "name": row.name,
             "last_seen": timestamp(row.last_seen) if row.last_seen else None,
-            "status": "busy"
-            if row.key in holdings
-            else "idle"
-            if now - row.last_seen < AWAY_SECONDS
-            else "offline",
+            "status": "busy" if row.key in holdings else _status_without_work(now - row.last_seen),
             "tasks": holdings.get(row.key, []),
         }
         for row in connection.execute(sql.select(agents).order_by(agents.c.key))
     }
+
+
+def _status_without_work(silent_seconds: float) -> str:
+    return "idle" if silent_seconds < AWAY_SECONDS else "offline"

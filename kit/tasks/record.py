@@ -14,6 +14,10 @@ MAX_TEXT_LENGTH = 200_000
 MAX_EVENTS = 100
 MAX_NOTE_LENGTH = 500
 TASK_ID = re.compile(r"[\w.:-]{1,100}")
+_PUBLIC_FIELDS = (
+    *("id", "description", "from_agent", "to_agent", "status", "result", "task_type", "reason"),
+    *("evidence", "attempt", "created_at", "updated_at"),
+)
 
 
 class Event(BaseModel):
@@ -103,22 +107,8 @@ class Record(BaseModel):
             del self.history[next((n for n, e in enumerate(self.history) if e.event == "progress"), 1)]
 
     def public(self) -> dict[str, Any]:
-        task = {
-            **self.extra,
-            "id": self.id,
-            "description": self.description,
-            "from_agent": self.from_agent,
-            "to_agent": self.to_agent,
-            "status": self.status,
-            "result": self.result,
-            "task_type": self.task_type,
-            "reason": self.reason,
-            "evidence": self.evidence,
-            "attempt": self.attempt,
-            "created_at": self.created_at,
-            "updated_at": self.updated_at,
-            "history": [{name: value for name, value in vars(e).items() if value} for e in self.history],
-        }
+        task = self.extra | {name: getattr(self, name) for name in _PUBLIC_FIELDS}
+        task["history"] = [{name: value for name, value in vars(e).items() if value} for e in self.history]
         if self.parallel:
             task["open_roster"] = self.open_roster
             task["results"] = [

@@ -91,9 +91,9 @@ def leased_to(session: str) -> sql.ColumnElement[bool]:
     return tasks.c.people.contains(_lines([f"\t{session}"]), autoescape=True)
 
 
+ROWS = sql.select(tasks.c.number, tasks.c.record)
 OFFERS = (
-    sql.select(tasks.c.number, tasks.c.record)
-    .where(
+    ROWS.where(
         tasks.c.queue.in_([sql.bindparam(f"queue{n}") for n in range(2 * len(TASK_TYPES))]),
         tasks.c.number > sql.bindparam("after"),
         *(tasks.c.barred.not_like(sql.bindparam(name), escape="/") for name in ("name", "session")),

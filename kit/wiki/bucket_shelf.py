@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 from kit.store.bucket.storage import Bucket
+from kit.store.storage import Storage
 from kit.wiki.shelf import is_page
 
 FOLDER = "wiki"
@@ -10,10 +11,11 @@ FOLDER = "wiki"
 
 class BucketShelf:
     remote = True
+    history_prefix = f"{FOLDER}/.history/"
 
     def __init__(self, bucket: Bucket) -> None:
         self._bucket = bucket
-        self.history = _History(bucket)
+        self.history: Storage = bucket
 
     def stamps(self) -> dict[str, Hashable]:
         return {
@@ -30,17 +32,3 @@ class BucketShelf:
 
     def describe(self, name: str) -> str:
         return f"{self._bucket}/{FOLDER}/{name}"
-
-
-class _History:
-    def __init__(self, bucket: Bucket) -> None:
-        self._bucket = bucket
-
-    def read(self, key: str) -> bytes | None:
-        return self._bucket.read(f"{FOLDER}/.history/{key}")
-
-    def write(self, key: str, data: bytes) -> None:
-        self._bucket.write(f"{FOLDER}/.history/{key}", data)
-
-    def names(self, folder: str) -> list[str]:
-        return self._bucket.names(f"{FOLDER}/.history/{folder}")

@@ -46,13 +46,8 @@ class PageIndex:
             schema.add_text_field(field, tokenizer_name="words")
         self._schema = schema.build()
         words = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
-        for step in (
-            tantivy.Filter.lowercase(),
-            tantivy.Filter.ascii_fold(),
-            tantivy.Filter.stemmer("english"),
-        ):
-            words = words.filter(step)
-        self._words = words.build()
+        words = words.filter(tantivy.Filter.lowercase()).filter(tantivy.Filter.ascii_fold())
+        self._words = words.filter(tantivy.Filter.stemmer("english")).build()
         self._revisions: dict[str, str] = {}
         self._texts: dict[str, str] = {}
         self._start_afresh()

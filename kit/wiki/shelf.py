@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from kit.store.storage import Folder, disk_errors, write_atomically
+from kit.store.storage import Folder, Storage, disk_errors, write_atomically
 from kit.wiki.page import MAX_PAGE_BYTES
 
 SECOND = 1_000_000_000
@@ -18,21 +18,11 @@ def is_page(name: str) -> bool:
     return name[-3:].lower() == ".md" and name[0] not in ".~#"
 
 
-class Revisions(Protocol):
-    """Holds the revisions that writes replaced."""
-
-    def read(self, key: str) -> bytes | None: ...
-
-    def write(self, key: str, data: bytes) -> None: ...
-
-    def names(self, folder: str) -> list[str]: ...
-
-
 class Shelf(Protocol):
     remote: bool
-
-    @property
-    def history(self) -> Revisions: ...
+    history: Storage
+    """Holds the revisions that writes replaced, under `history_prefix`."""
+    history_prefix: str
 
     def stamps(self) -> dict[str, Hashable]:
         """Each page's file name, with a value that changes whenever the file does."""
@@ -48,10 +38,11 @@ class Shelf(Protocol):
 
 class FolderShelf:
     remote = False
+    history_prefix = ""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self.history = Folder(folder / ".history")
+        self.history: Storage = Folder(folder / ".history")
 
     def stamps(self) -> dict[str, Hashable]:
         stamps: dict[str, Hashable] = {}

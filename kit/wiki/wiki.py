@@ -139,7 +139,7 @@ class Wiki:
     def earlier(self, ticker: str, revision: str) -> bytes:
         ticker = clean_ticker(ticker)
         for name in self._kept(ticker):
-            if name.endswith(f"-{revision}.md") and (data := self._shelf.history.read(f"_{ticker}/{name}")):
+            if name.endswith(f"-{revision}.md") and (data := self._read_kept(ticker, name)):
                 return data
         raise NotFoundError(
             f"{ticker} has no earlier revision {revision}. {nearest(revision, self.history(ticker))}"
@@ -154,9 +154,8 @@ class Wiki:
             remote = self._shelf.remote or other._shelf.remote
             outcomes = list(overlapped(partial(self._absorb_page, other), names, remote=remote))
             self._scan()
-        return outcomes.count(True), sorted(
-            n for n, took in zip(names, outcomes, strict=True) if took is None
-        )
+        conflicts = [name for name, changed in zip(names, outcomes, strict=True) if changed is None]
+        return outcomes.count(True), sorted(conflicts)
 
     def _absorb_page(self, other: "Wiki", name: str) -> bool | None:
         """Whether the page changed, or None for a conflict. Neither side's text is ever lost."""
@@ -167,9 +166,7 @@ class Wiki:
             raise InputError(f"{other._shelf.describe(name)} is too large for a page. Shorten or move it.")
         our_past, their_past = (list(map(_revision_in, wiki._kept(ticker))) for wiki in (self, other))
         for kept in other._kept(ticker):
-            if _revision_in(kept) not in our_past and (
-                data := other._shelf.history.read(f"_{ticker}/{kept}")
-            ):
+            if _revision_in(kept) not in our_past and (data := other._read_kept(ticker, kept)):
                 self._keep(ticker, data)
         name = self._files.get(ticker, [name])[0]
         while True:
@@ -186,13 +183,18 @@ class Wiki:
                 return True
 
     def _kept(self, ticker: str) -> list[str]:
-        return self._shelf.history.names(f"_{ticker}")
+        return self._shelf.history.names(f"{self._shelf.history_prefix}_{ticker}")
+
+    def _read_kept(self, ticker: str, name: str) -> bytes | None:
+        return self._shelf.history.read(f"{self._shelf.history_prefix}_{ticker}/{name}")
 
     def _keep(self, ticker: str, data: bytes) -> None:
         kept = self._kept(ticker)
         ending = f"-{revision_of(data)}.md"
         if not (kept and kept[-1].endswith(ending)):
-            self._shelf.history.write(f"_{ticker}/{len(kept) + 1:06}{ending}", data)
+            self._shelf.history.write(
+                f"{self._shelf.history_prefix}_{ticker}/{len(kept) + 1:06}{ending}", data
+            )
 
     @contextmanager
     def _up_to_date(self) -> Iterator[None]:
