@@ -130,6 +130,11 @@ def json_text(value: object) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False, default=str)
 
 
+def dtypes(names: str, **others: str) -> dict[str, str]:
+    """A DataFrame's columns in order, each with its pandas dtype: text, unless `others` names it."""
+    return dict.fromkeys(names.split(), "str") | others
+
+
 class Result(ABC):
     """What a helper or a verb returns. A subclass gives a title, a body and notes on what is missing."""
 
@@ -196,6 +201,8 @@ class Rows(Result, Sequence[Row]):
 
     columns: ClassVar[Mapping[str, str]]
     """The DataFrame's columns, each an attribute of a row, with its pandas dtype."""
+    _json_keys: ClassVar[Sequence[str]]
+    """The attributes that `--json` prints, and last the key of the rows."""
 
     def __init__(self, rows: Iterable[Row]) -> None:
         self._rows = list(rows)
@@ -212,6 +219,11 @@ class Rows(Result, Sequence[Row]):
     def __getitem__(self, index: slice) -> list[Row]: ...
     def __getitem__(self, index: int | slice) -> Row | list[Row]:
         return self._rows[index]
+
+    def to_json(self) -> Any:
+        *fields, rows = self._json_keys
+        records = [row.to_json() if isinstance(row, Result) else self._record(row) for row in self]
+        return {**{name: getattr(self, name) for name in fields}, rows: records}
 
     def _record(self, row: Row) -> dict[str, Any]:
         return {name: getattr(row, name) for name in self.columns}

@@ -1,13 +1,13 @@
 """The sessions in the user's store."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from kit import settings
 from kit.agent import journal
 from kit.agent.history import History
 from kit.agent.results import brief
-from kit.display import Rows, count
+from kit.display import Rows, count, dtypes
 from kit.errors import KitError
 
 
@@ -20,7 +20,8 @@ class Recorded:
 
 
 class Sessions(Rows[Recorded]):
-    columns = {"session": "str", "status": "str", "turns": "Int64", "input": "str"}
+    _json_keys = ("sessions",)
+    columns = dtypes("session status turns input", turns="Int64")
 
     @classmethod
     def stored(cls) -> Self:
@@ -35,9 +36,6 @@ class Sessions(Rows[Recorded]):
             else:
                 rows += [Recorded(path.stem, t.status, len(turns), brief(t.input.text)) for t in turns[-1:]]
         return cls(rows)
-
-    def to_json(self) -> Any:
-        return {"sessions": [self._record(row) for row in self]}
 
     def _title(self) -> str:
         return count(len(self), "session")

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from kit.agent import hooks, verification
@@ -24,22 +24,17 @@ from kit.errors import KitError
 CHARACTERS_PER_TOKEN = 4
 
 
+@dataclass(eq=False)
 class Loop:
-    def __init__(
-        self,
-        agent: Agent,
-        session: AgentSession,
-        resources: Resources,
-        depth: int = 0,
-        inherited: Model | None = None,
-    ) -> None:
-        self._agent = agent
-        self._session = session
-        self._history = session.history
-        self._resources = resources
-        self._depth = depth
-        self._inherited = inherited
-        self._calls = Calls(session, resources)
+    _agent: Agent
+    _session: AgentSession
+    _resources: Resources
+    _depth: int = 0
+    _inherited: Model | None = None
+
+    def __post_init__(self) -> None:
+        self._history = self._session.history
+        self._calls = Calls(self._session, self._resources)
         self._subagent_tools: dict[tuple[Subagent, Model | None], Tool] = {}
         self._verdict: Verdict | None = None
 

@@ -18,7 +18,7 @@ from kit.agent.values import AgentError, Input, frozen, scrubbed
 from kit.client.client import Client
 from kit.client.tasks.results import Task
 from kit.client.transport.loop import on_loop
-from kit.display import Rows, count
+from kit.display import Rows, count, dtypes
 from kit.errors import (
     AuthenticationError,
     ConflictError,
@@ -54,7 +54,7 @@ class Worked:
 class Shift(Rows[Worked]):
     """The tasks that a worker took."""
 
-    columns = dict.fromkeys(("task_id", "description", "outcome", "detail"), "str")
+    columns = dtypes("task_id description outcome detail")
 
     def __init__(self, name: str, worked: Sequence[Worked]) -> None:
         super().__init__(worked)

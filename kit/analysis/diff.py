@@ -9,7 +9,7 @@ from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.closest import marked_edits
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.sections import Sections
-from kit.display import RichCell, Rows
+from kit.display import RichCell, Rows, dtypes
 from kit.documents.differences import Difference, find_differences, word_edits
 from kit.documents.sentences import Sentence, find_sentences
 
@@ -63,7 +63,7 @@ def _cite(document: PinnedText, sentences: Sequence[Sentence]) -> Citation | Non
 class Diff(Rows[ChangedPassage]):
     """The passages that differ between the documents `old` and `new`."""
 
-    columns = dict.fromkeys(("change", "old_text", "new_text", "old_locator", "new_locator"), "str")
+    columns = dtypes("change old_text new_text old_locator new_locator")
 
     def __init__(
         self, old: PinnedText, new: PinnedText, passages: Sequence[ChangedPassage], section: str | None

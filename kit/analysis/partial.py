@@ -45,6 +45,9 @@ class PartialRows(Rows[Row]):
     def _marked(self, title: str) -> str:
         return title if self.complete else f"{title} (incomplete)"
 
+    def to_json(self) -> Any:
+        return {**super().to_json(), **self._gaps_json()}
+
     def _gaps_json(self) -> dict[str, Any]:
         return {
             # Another server's extra fields could hold a signed URL.

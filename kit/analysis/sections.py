@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, overload
 
 from kit.analysis.quoting.pinned import PinnedText
-from kit.display import LongText, Rows, count
+from kit.display import LongText, Rows, count, dtypes
 from kit.documents import fold
 from kit.documents.section_headings import ROMAN
 from kit.documents.sections import Section, find_outline
@@ -62,14 +62,7 @@ class Item(LongText):
 class Sections(Rows[Item]):
     """Index it by position, or by name: "1A", "Item 7", "Part II, Item 1" or "Risk Factors"."""
 
-    columns = {
-        "part": "str",
-        "item": "str",
-        "title": "str",
-        "page": "Int64",
-        "characters": "int64",
-        "locator": "str",
-    }
+    columns = dtypes("part item title page characters locator", page="Int64", characters="int64")
 
     def __init__(self, document: PinnedText) -> None:
         sections, self.unfound = find_outline(document.content)

@@ -14,7 +14,7 @@ from kit.client.transport.connection import ONCE_ONLY, READS
 from kit.client.transport.http import Url
 from kit.client.transport.loop import on_loop
 from kit.client.transport.options import Options
-from kit.display import Rows, byte_size, coloured, count
+from kit.display import Rows, byte_size, coloured, count, dtypes
 from kit.errors import AuthenticationError, KitError, NotAllowedError, NotFoundError, ServerError
 from kit.net.retry import retrying
 from kit.store.integrity import check_store
@@ -45,7 +45,8 @@ class Diagnosis:
 
 
 class Checkup(Rows[Diagnosis]):
-    columns = {"check": "str", "status": "str", "detail": "str"}
+    _json_keys = ("ok", "server", "checks")
+    columns = dtypes("check status detail")
 
     def __init__(self, server: str | None, checks: Iterable[Diagnosis]) -> None:
         super().__init__(checks)
@@ -58,9 +59,6 @@ class Checkup(Rows[Diagnosis]):
     @property
     def exit_status(self) -> int:
         return 0 if self.ok else 1
-
-    def to_json(self) -> Any:
-        return {"ok": self.ok, "server": self.server, "checks": [asdict(row) for row in self]}
 
     def _title(self) -> str:
         statuses = [row.status for row in self]

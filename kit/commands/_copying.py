@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from kit import settings
 from kit.commands._session import DEFAULTS, VerbSession
-from kit.display import Result, Rows, byte_size, count
+from kit.display import Result, Rows, byte_size, count, dtypes
 from kit.errors import IncompleteError, InputError, NotAllowedError, NotFoundError
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Copy(Rows["Copied"]):
-    columns = {"ticker": "str", "version": "str", "versions": "int64", "files": "int64", "size": "int64"}
+    columns = dtypes("ticker version versions files size", versions="int64", files="int64", size="int64")
 
     def __init__(self, route: str, tickers: Sequence[Copied], pages: int, page_conflicts: list[str]) -> None:
         super().__init__(tickers)

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from kit.client.shared import shared
@@ -6,13 +6,13 @@ from kit.commands._session import DEFAULTS, VerbSession, as_target
 from kit.display import Result
 
 
+@dataclass(repr=False)
 class Connected(Result):
-    def __init__(self, server: str, offline: bool) -> None:
-        self.server = server
-        self.offline = offline
+    server: str
+    offline: bool
 
     def to_json(self) -> Any:
-        return {"server": self.server, "offline": self.offline}
+        return asdict(self)
 
     def _title(self) -> str:
         return f"Connected to {self.server}" + (", offline" if self.offline else "")

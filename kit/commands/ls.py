@@ -1,10 +1,10 @@
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from kit.commands._session import DEFAULTS, InSnapshot, VerbSession
-from kit.display import Result, Rows, count
+from kit.display import Result, Rows, count, dtypes
 from kit.store.names import clean_ticker
 from kit.store.storage import overlapped
 
@@ -22,10 +22,8 @@ class Holding:
 
 
 class Holdings(Rows[Holding]):
-    columns = {"ticker": "str", "version": "str", "files": "int64", "size": "int64", "current": "bool"}
-
-    def to_json(self) -> Any:
-        return {"snapshots": [asdict(row) for row in self]}
+    _json_keys = ("snapshots",)
+    columns = dtypes("ticker version files size current", files="int64", size="int64", current="bool")
 
     def _title(self) -> str:
         return f"{count(len(self), 'snapshot')} in the store" + ("" if self else ". Add one with `kit add`.")

@@ -13,7 +13,7 @@ from kit.client.shared import shared
 from kit.client.transport.loop import run_sync
 from kit.commands._copying import copy
 from kit.commands._session import DEFAULTS, VerbSession
-from kit.display import Result, Rows, byte_size, count
+from kit.display import Result, Rows, byte_size, count, dtypes
 from kit.errors import InputError, NotAllowedError, NotFoundError, nearest
 
 if TYPE_CHECKING:
@@ -27,14 +27,7 @@ store.command(copy)
 
 
 class Contents(Rows["Held"]):
-    columns = {
-        "server": "str",
-        "ticker": "str",
-        "version": "str",
-        "current": "bool",
-        "files": "int64",
-        "size": "int64",
-    }
+    columns = dtypes("server ticker version current files size", current="bool", files="int64", size="int64")
 
     def __init__(self, title: str, versions: Sequence[Held], notes: Sequence[str], **figures: object) -> None:
         super().__init__(versions)

@@ -131,7 +131,7 @@ class Harvest:
         return self._store.catalog().publish(self._ticker, self._merge).version
 
     def _merge(self, files: dict[str, File]) -> list[File]:
-        folders = {folder for path in files for folder in folders_above(path)}
+        folders = folders_above(*files)
         for result in self._results.values():
             result.kept_out, result.changes = {}, Counter()
             for file in sorted(result.files, key=lambda file: file.path):

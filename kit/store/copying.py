@@ -98,7 +98,7 @@ def _merge(theirs: Catalog, ours: Catalog, ticker: str, history: list[str], own:
 
     def revise(files: dict[str, File]) -> Iterable[File]:
         conflicts.clear()
-        folders = {folder for path in files for folder in folders_above(path)}
+        folders = folders_above(*files)
         for file in theirs.inventory(ticker, history[-1]).files:
             held = files.get(file.path)
             if held and (held.sha256 == file.sha256 or (file.path, file.sha256) in we_had):

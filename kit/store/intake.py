@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from kit.display import Rows, count
+from kit.display import Rows, count, dtypes
 from kit.errors import ConflictError, InputError, NotFoundError, nearest
 from kit.progress import progress_bar
 from kit.store.file import File
@@ -36,7 +36,7 @@ class AddedFile:
 class Added(Rows[AddedFile]):
     """What became of each file. `version` is now current, and `changed` says whether it is new."""
 
-    columns = {"path": "str", "status": "str", "reason": "str"}
+    columns = dtypes("path status reason")
 
     def __init__(self, ticker: str, version: str, outcomes: Sequence[AddedFile]) -> None:
         super().__init__(sorted(outcomes, key=lambda outcome: outcome.status != "skipped"))
@@ -192,6 +192,5 @@ def _status(old: File | None, new: File) -> str:
 
 
 def _refuse_file_as_folder(files: dict[str, File]) -> None:
-    folders = {folder for path in files for folder in folders_above(path)}
-    if both := sorted(folders & files.keys()):
-        raise ConflictError(f"{both[0]} would be both a file and a folder. Rename one, or use --prefix.")
+    if both := sorted(folders_above(*files) & files.keys()):
+        raise ConflictError(f"{both[0]} would be both a file and a folder. Rename one, or use --path.")

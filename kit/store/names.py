@@ -20,8 +20,8 @@ def is_safe_path(path: str) -> bool:
     return not _UNSAFE.search(path) and {"", ".", ".."}.isdisjoint(path.split("/"))
 
 
-def folders_above(path: str) -> set[str]:
-    return {path[:cut] for cut, character in enumerate(path) if character == "/"}
+def folders_above(*paths: str) -> set[str]:
+    return {path[:cut] for path in paths for cut, character in enumerate(path) if character == "/"}
 
 
 def check_path(path: str) -> str:

@@ -1,8 +1,8 @@
 """Replies of the skill tools and of Jev."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import StrictBool, field_validator
+from pydantic import StrictBool
 
 from kit.wire import Model, Reply, if_unreadable, or_bare, or_by_name, spelled
 from kit.wire.evidence import Skipped
@@ -20,11 +20,6 @@ class Skill(Model):
     """`bundled` or `user`."""
     review: bool | None = None
     """Whether its name is a `kind` for jev_evaluate."""
-
-    @field_validator("files", mode="before")
-    @classmethod
-    def _as_paths(cls, files: Any) -> Any:
-        return [f.get("path") if isinstance(f, dict) else f for f in files] if type(files) is list else files
 
 
 class SkillList(Reply):

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AliasChoices, AliasPath, BeforeValidator, Field, model_validator
 from pydantic_core import to_json
 
-from kit.wire import Model, PagedReply, Reply, spelled
+from kit.wire import Model, PagedReply, Reply, or_bare, or_by_name, spelled
 
 Status = Literal["pending", "in_progress", "completed", "failed", "cancelled"]
 TaskType = Literal["handoff", "research", "parallel"]
@@ -47,14 +47,6 @@ def _answers(value: object) -> object:
         {"agent": name, **(given if isinstance(given, dict) and "result" in given else {"result": given})}
         for name, given in value.items()
     ]
-
-
-def _agents(value: object) -> object:
-    if isinstance(value, dict):
-        return [{"name": name, **(given if isinstance(given, dict) else {})} for name, given in value.items()]
-    return (
-        [{"name": a} if isinstance(a, str) else a for a in value] if isinstance(value, list) else value or []
-    )
 
 
 AnyStatus = Annotated[str, BeforeValidator(plain_status)]
@@ -100,7 +92,7 @@ class Agent(Model):
     tasks: list[str] = []
 
 
-Agents = Annotated[list[Agent], BeforeValidator(_agents)]
+Agents = Annotated[list[Annotated[Agent, or_bare("name")]], or_by_name("name", "status")]
 
 
 class Created(Reply):

@@ -73,7 +73,7 @@ async def test_a_name_from_a_server_never_leaves_the_skills_folder(other, remote
 @pytest.mark.parametrize(
     "skills",
     [
-        [{"skill": "cpe", "files": [{"path": "references/a.md"}]}],
+        [{"skill": "cpe", "files": ["references/a.md"]}],
         {"cpe": ["SKILL.md", "references/a.md"]},
         {"cpe": {"files": ["references/a.md"]}},
     ],

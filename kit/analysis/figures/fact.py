@@ -1,8 +1,9 @@
 """One tagged number, and the way back to it."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from kit.analysis.figures.cache import tagged_in
 from kit.analysis.figures.results import PinnedRows
@@ -12,6 +13,7 @@ from kit.analysis.quoting.citation import Citable, Citation, citation_at
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import fragment
 from kit.analysis.quoting.pinned import PinnedText
+from kit.display import dtypes
 from kit.documents import Anchor
 from kit.documents.xbrl import Context, TaggedNumber
 from kit.store.file import File
@@ -120,16 +122,12 @@ class Fact(Citable):
 
 
 class FactRows(PinnedRows[Fact]):
-    columns = {
-        "concept": "str",
-        "value": "float64",
-        "unit": "str",
-        "period": "str",
-        "period_start": "datetime64[s]",
-        "period_end": "datetime64[s]",
-        "dimensions": "object",
-        "decimals": "Int64",
-        "path": "str",
-        "locator": "str",
-        "markdown": "str",
-    }
+    _json_keys: ClassVar[Sequence[str]] = ("version", "facts")
+    columns = dtypes(
+        "concept value unit period period_start period_end dimensions decimals path locator markdown",
+        value="float64",
+        period_start="datetime64[s]",
+        period_end="datetime64[s]",
+        dimensions="object",
+        decimals="Int64",
+    )

@@ -1,7 +1,7 @@
 """The inline-XBRL facts of some files."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Self
+from typing import Self
 
 from kit.analysis.figures.cache import Packed, tagged_in
 from kit.analysis.figures.fact import Fact, FactRows, TaggedFile
@@ -80,9 +80,6 @@ class Facts(FactRows):
     ) -> Series:
         """One value for each period. See `Snapshot.series`."""
         return series_of(self.where(concept, period=period, unit=unit, dimensions=dimensions or {}))
-
-    def to_json(self) -> Any:
-        return self._json(facts=[fact.to_json() for fact in self])
 
     def _title(self) -> str:
         return f"{count(len(self), 'fact')} {self._source()}"

@@ -1,7 +1,6 @@
 """What the results about figures share: a pinned source, and a list of what could not be read."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from markupsafe import Markup
 
@@ -25,9 +24,6 @@ class PinnedRows(PartialRows[Row]):
     def __init__(self, rows: Iterable[Row], ticker: str, version: str, skipped: Iterable[Skipped]) -> None:
         super().__init__(rows, skipped=skipped)
         self.ticker, self.version = ticker, version
-
-    def _json(self, **body: Any) -> dict[str, Any]:
-        return {"version": self.version, **body, **self._gaps_json()}
 
     def _source(self) -> str:
         return self._marked(f"in {self.ticker} at {self.version}")

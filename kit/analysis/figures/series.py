@@ -21,6 +21,8 @@ LEVEL_LABELS = 6
 class Series(FactRows):
     """Oldest first. `restated` maps a fact to the differing one that an earlier filing reported."""
 
+    _json_keys = ("version", "concept", "period", "unit", "dimensions", "facts")
+
     def __init__(self, facts: Sequence[Fact], source: FactRows, restated: dict[Fact, Fact]) -> None:
         super().__init__(facts, source.ticker, source.version, source.skipped)
         first = facts[0]
@@ -45,10 +47,6 @@ class Series(FactRows):
             engineering = EngFormatter(sep="")
             axes.yaxis.set_major_formatter(lambda value, _: engineering(value).replace("G", "B"))
         return axes
-
-    def to_json(self) -> Any:
-        about = {"concept": self.concept, "period": self.period, "unit": self.unit}
-        return self._json(**about, dimensions=self.dimensions, facts=[fact.to_json() for fact in self])
 
     def _name(self) -> str:
         return ", ".join([self.concept, *self.dimensions.values(), self.period])

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache, partial
-from typing import Any, Self
+from typing import Self
 
 from kit.analysis.figures.facts import facts_in
 from kit.analysis.figures.results import PinnedRows
 from kit.analysis.figures.table import Table
 from kit.analysis.quoting.pinned import PinnedText
-from kit.display import count, shortened
+from kit.display import count, dtypes, shortened
 from kit.documents import fold
 from kit.documents.table_reading import read_tables
 from kit.documents.tables.grid import Kind
@@ -27,7 +27,8 @@ FILINGS_IN_MEMORY = 32
 class Tables(PinnedRows[Table]):
     """In the order of the files, and of the tables in each."""
 
-    columns = {"path": "str", "title": "str", "scale": "Int64", "scale_note": "str", "locator": "str"}
+    _json_keys = ("version", "tables")
+    columns = dtypes("path title scale scale_note locator", scale="Int64")
 
     def search(self, words: str) -> Self:
         """The tables that have all of `words`. Those with the phrase as a title or a label come first."""
@@ -46,9 +47,6 @@ class Tables(PinnedRows[Table]):
         raise NotFoundError(
             f"No table has all the words {words!r}. {nearest(words, sorted(titles), 3)}{unread}"
         )
-
-    def to_json(self) -> Any:
-        return self._json(tables=[table.to_json() for table in self])
 
     def _title(self) -> str:
         return f"{count(len(self), 'table')} {self._source()}"

@@ -13,7 +13,7 @@ from kit.analysis.memos import rendering
 from kit.analysis.memos.check import Check
 from kit.analysis.memos.memo import Memo
 from kit.analysis.quoting.locator import one_line
-from kit.display import Rows, count, shortened
+from kit.display import Rows, count, dtypes, shortened
 from kit.errors import InputError
 from kit.store.storage import write_atomically
 
@@ -23,17 +23,7 @@ QUOTE_SHOWN = 100
 class Verdict(Rows[Check]):
     """A row for each citation. It shows as the memo, marked up, and is true only if `ok`."""
 
-    columns = {
-        "quote": "str",
-        "locator": "str",
-        "status": "str",
-        "reason": "str",
-        "gone": "boolean",
-        "where": "str",
-        "passage": "str",
-        "difference": "str",
-        "source_url": "str",
-    }
+    columns = dtypes("quote locator status reason gone where passage difference source_url", gone="boolean")
 
     def __init__(self, memo: Memo, checks: Sequence[Check], remarks: Sequence[str] = ()) -> None:
         super().__init__(checks)

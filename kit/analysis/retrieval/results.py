@@ -11,7 +11,7 @@ from markupsafe import Markup
 from kit.analysis.partial import PartialRows
 from kit.analysis.quoting.citation import Citable, Citation
 from kit.analysis.quoting.locator import Locator
-from kit.display import count, shortened
+from kit.display import count, dtypes, shortened
 from kit.store.inventory import Inventory
 from kit.wire.evidence import Skipped
 
@@ -128,16 +128,14 @@ class Passages(PartialRows[Passage]):
 
     _skipped_as = "Not searched"
     _cut_short = None
-    columns = {
-        "path": "str",
-        "page": "Int64",
-        "start": "Int64",
-        "end": "Int64",
-        "score": "float64",
-        "statement": "str",
-        "text": "str",
-        "locator": "str",
-    }
+    _json_keys = ("version", "matches")
+    columns = dtypes(
+        "path page start end score statement text locator",
+        page="Int64",
+        start="Int64",
+        end="Int64",
+        score="float64",
+    )
 
     def __init__(
         self,
@@ -152,9 +150,6 @@ class Passages(PartialRows[Passage]):
         unread = (Skipped(path=path, reason=skipped[path]) for path in sorted(skipped))
         super().__init__(passages, skipped=unread, truncated=truncated, remarks=remarks)
         self.question, self.ticker, self.version = question, inventory.ticker, inventory.version
-
-    def to_json(self) -> Any:
-        return {"version": self.version, "matches": [row.to_json() for row in self], **self._gaps_json()}
 
     def _title(self) -> str:
         question = " ".join(self.question[:1000].split()).encode(errors="replace").decode()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kit.display import Rows, byte_size, count
+from kit.display import Rows, byte_size, count, dtypes
 from kit.errors import IncompleteError
 
 FAILED, KEPT, LEFT_OVER = "failed", "kept", "left over"
@@ -30,14 +30,7 @@ class DownloadedFile:
 class DownloadReport(Rows[DownloadedFile]):
     """Whatever needs attention comes first."""
 
-    columns = {
-        "ticker": "str",
-        "path": "str",
-        "size": "int64",
-        "status": "str",
-        "reason": "str",
-        "saved_as": "str",
-    }
+    columns = dtypes("ticker path size status reason saved_as", size="int64")
 
     def __init__(
         self,

@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import AsyncIterable, Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 from urllib.request import url2pathname
@@ -47,23 +48,16 @@ class _NoLink(Exception):
     """There is no URL that works."""
 
 
+@dataclass(eq=False)
 class Transfer:
-    def __init__(
-        self,
-        engine: TransferEngine,
-        links: SignedLinks,
-        file: File,
-        sink: Sink,
-        advance: Callable[[int], object],
-    ) -> None:
-        self._engine = engine
-        self._links = links
-        self._file = file
-        self._sink = sink
-        self._advance = advance
-        self._ranges = True
-        self._ranges_work = False
-        self._answered = asyncio.Event()
+    _engine: TransferEngine
+    _links: SignedLinks
+    _file: File
+    _sink: Sink
+    _advance: Callable[[int], object]
+    _ranges: bool = True
+    _ranges_work: bool = False
+    _answered: asyncio.Event = field(default_factory=asyncio.Event)
 
     async def run(self) -> None:
         """Fill the sink with bytes that match the file's hash. A mismatch gets one more try, afresh."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
-from kit.display import Rows, count
+from kit.display import Rows, count, dtypes
 from kit.errors import ConflictError, InputError
 from kit.store.names import clean_ticker
 from kit.store.storage import disk_errors, write_atomically
@@ -40,7 +40,7 @@ class Pin:
 
 
 class Pinned(Rows[Pin]):
-    columns = {"ticker": "str", "version": "str", "server": "str", "previous": "str"}
+    columns = dtypes("ticker version server previous")
 
     def __init__(self, path: Path | None, pins: Iterable[Pin]) -> None:
         super().__init__(pins)

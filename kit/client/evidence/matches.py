@@ -7,7 +7,7 @@ from pydantic import Field
 
 from kit.analysis.partial import PartialRows
 from kit.analysis.quoting.locator import Locator, markdown_link
-from kit.display import RichCell, count, highlight
+from kit.display import RichCell, count, dtypes, highlight
 from kit.wire import spelled
 from kit.wire.evidence import Hit, SearchPage, Skipped
 
@@ -54,16 +54,9 @@ class Matches(PartialRows[Match]):
     _skipped_as = "Not searched"
     _cut_short = "The search stopped early, so there may be more matches."
 
-    columns = {
-        "ticker": "str",
-        "path": "str",
-        "page": "Int64",
-        "start": "Int64",
-        "end": "Int64",
-        "text": "str",
-        "context": "str",
-        "locator": "str",
-    }
+    columns = dtypes(
+        "ticker path page start end text context locator", page="Int64", start="Int64", end="Int64"
+    )
 
     def __init__(
         self,
@@ -71,12 +64,10 @@ class Matches(PartialRows[Match]):
         phrase: str,
         versions: Mapping[str, str],
         *,
-        skipped: Sequence[Skipped] = (),
-        truncated: bool = False,
         server_side: bool = False,
-        remarks: Sequence[str] = (),
+        **gaps: Any,
     ) -> None:
-        super().__init__(matches, skipped=skipped, truncated=truncated, remarks=remarks)
+        super().__init__(matches, **gaps)
         self.phrase = phrase
         self.versions = versions
         self.server_side = server_side

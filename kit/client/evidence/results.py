@@ -5,7 +5,7 @@ from typing import Any
 
 from kit.analysis import filings
 from kit.analysis.partial import PartialRows
-from kit.display import byte_size, count
+from kit.display import byte_size, count, dtypes
 from kit.store import intake
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -15,16 +15,13 @@ from kit.wire.evidence import Change, ChangesPage
 class Files(PartialRows[File]):
     """Files of one version of a ticker."""
 
-    columns = {
-        "path": "str",
-        "size": "int64",
-        "form": "str",
-        "fiscal_year": "Int64",
-        "period_end": "datetime64[s]",
-        "filed": "datetime64[s]",
-        "sha256": "str",
-        "source_url": "str",
-    }
+    columns = dtypes(
+        "path size form fiscal_year period_end filed sha256 source_url",
+        size="int64",
+        fiscal_year="Int64",
+        period_end="datetime64[s]",
+        filed="datetime64[s]",
+    )
 
     def __init__(self, inventory: Inventory, files: Sequence[File], remarks: Sequence[str]) -> None:
         super().__init__(files, remarks=remarks)
@@ -55,7 +52,8 @@ class Changes(PartialRows[Change]):
     """The files that differ between two versions."""
 
     _cut_short = "Incomplete: the server cut this list short."
-    columns = {"path": "str", "change": "str"}
+    _json_keys = ("from_version", "to_version", "changes")
+    columns = dtypes("path change")
 
     def __init__(self, ticker: str, from_version: str, pages: Sequence[ChangesPage], *, stale: bool) -> None:
         offline = "Offline: this ends at the last version seen online. The server may have a newer one."
@@ -64,14 +62,6 @@ class Changes(PartialRows[Change]):
         self.ticker = ticker
         self.from_version = from_version
         self.to_version = pages[-1].to_version
-
-    def to_json(self) -> Any:
-        return {
-            "from_version": self.from_version,
-            "to_version": self.to_version,
-            "changes": [self._record(change) for change in self],
-            **self._gaps_json(),
-        }
 
     def _title(self) -> str:
         return f"{count(len(self), 'change')} in {self.ticker} from {self.from_version} to {self.to_version}"

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kit.client.transport.reply import ToolReply
-from kit.display import Rows, coloured, count
+from kit.display import Rows, coloured, count, dtypes
 from kit.net.secrets import redact
 from kit.wire.gather import LIVE, CoverageReply, RunRecord, SourceReport
 
@@ -12,14 +12,14 @@ _COLOURS = {"landed": "good", "failed": "bad"}
 
 
 class _Sources(Rows[SourceReport]):
-    columns = {
-        "source": "str",
-        "state": "str",
-        "reason": "str",
-        **dict.fromkeys(("files", "added", "replaced", "failed", "kept_out"), "Int64"),
-        "last_filed": "str",
-        "gathered_at": "str",
-    }
+    columns = dtypes(
+        "source state reason files added replaced failed kept_out last_filed gathered_at",
+        files="Int64",
+        added="Int64",
+        replaced="Int64",
+        failed="Int64",
+        kept_out="Int64",
+    )
     _shown: tuple[str, ...]
 
     def _cells(self, rows: Sequence[SourceReport]) -> list[dict[str, object]]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from markupsafe import Markup
 
 from kit.analysis.partial import PartialRows
-from kit.display import Result, Rows, coloured, count, json_text
+from kit.display import Result, Rows, coloured, count, dtypes, json_text
 from kit.markdown import render_markdown
 from kit.wire.review import (
     RATING,
@@ -30,7 +30,7 @@ class Skills(PartialRows[Skill]):
     """The server's skills. Broken ones are in `skipped`."""
 
     _skipped_as = "Skipped"
-    columns = {"name": "str", "description": "str", "files": "object", "origin": "str", "review": "boolean"}
+    columns = dtypes("name description files origin review", files="object", review="boolean")
 
     def __init__(self, reply: SkillList) -> None:
         super().__init__(reply.skills, skipped=reply.skipped)
@@ -93,14 +93,12 @@ class Placed(NamedTuple):
 
 
 class Installed(Rows[Placed]):
-    columns = {"outcome": "str", "path": "str"}
+    _json_keys = ("skill", "files")
+    columns = dtypes("outcome path")
 
     def __init__(self, skill: str, files: Iterable[Placed]) -> None:
         super().__init__(files)
         self.skill = skill
-
-    def to_json(self) -> Any:
-        return {"skill": self.skill, "files": [self._record(file) for file in self]}
 
     def _title(self) -> str:
         if all(file.outcome == "unchanged" for file in self):
@@ -120,7 +118,7 @@ def _left_out_notes(checks: Sequence[Check]) -> list[str]:
 class Records(Rows[dict[str, Any]]):
     """Each row is a plain dict, ready to send. `left_out` has the citations that did not verify."""
 
-    columns = {"quote": "str", "claim": "str", "context": "str", "locator": "str"}
+    columns = dtypes("quote claim context locator")
 
     def __init__(self, records: Iterable[dict[str, Any]], left_out: Sequence[Check]) -> None:
         super().__init__(records)
@@ -148,17 +146,13 @@ class Records(Rows[dict[str, Any]]):
 class Evaluation(Rows[Finding]):
     """A row for each finding, those that failed first. It is true only if `passed`."""
 
-    columns = {
-        "question": "str",
-        "record": "Int64",
-        "quote": "str",
-        "answer": "object",
-        "meaning": "str",
-        "confidence": "Float64",
-        "needs": "str",
-        "ok": "boolean",
-        "advice": "str",
-    }
+    columns = dtypes(
+        "question record quote answer meaning confidence needs ok advice",
+        record="Int64",
+        answer="object",
+        confidence="Float64",
+        ok="boolean",
+    )
 
     def __init__(
         self, kind: str, outcome: EvaluationReply, left_out: Sequence[Check], *, reply: Any = None
@@ -223,18 +217,11 @@ class Evaluation(Rows[Finding]):
 class PaidCalls(Rows[PaidCall]):
     """The totals cover every call, listed or not."""
 
-    columns = {
-        "time": "str",
-        "kind": "str",
-        "status": "str",
-        "input_tokens": "Int64",
-        "output_tokens": "Int64",
-        "model": "str",
-        "caller": "str",
-        "call_id": "str",
-        "request_id": "str",
-        "artifact_sha256": "str",
-    }
+    columns = dtypes(
+        "time kind status input_tokens output_tokens model caller call_id request_id artifact_sha256",
+        input_tokens="Int64",
+        output_tokens="Int64",
+    )
 
     def __init__(self, reply: UsageReply) -> None:
         super().__init__(reply.calls)

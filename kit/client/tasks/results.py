@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from markupsafe import Markup
 
 from kit.analysis.partial import PartialRows
-from kit.display import DataFrame, Result, count, html_table, shortened, text_table
+from kit.display import DataFrame, Result, count, dtypes, html_table, shortened, text_table
 from kit.wire.tasks import FINISHED, Agent, TaskFields
 
 if TYPE_CHECKING:
@@ -129,18 +129,16 @@ class Tasks(PartialRows[Task]):
     """Tasks of one board."""
 
     _cut_short = "There are more. List them with a higher limit."
-    columns = {
-        **dict.fromkeys(("id", "task_type", "status", "from_agent", "to_agent", "claimed_by"), "str"),
-        **dict.fromkeys(("description", "result", "reason", "created_at", "updated_at"), "str"),
-        "attempt": "Int64",
-    }
+    _json_keys = ("tasks",)
+    columns = dtypes(
+        "id task_type status from_agent to_agent claimed_by "
+        "description result reason created_at updated_at attempt",
+        attempt="Int64",
+    )
 
     def __init__(self, tasks: Iterable[Task], server: str, *, truncated: bool = False) -> None:
         super().__init__(tasks, truncated=truncated)
         self.server = server
-
-    def to_json(self) -> Any:
-        return {"tasks": [task.to_json() for task in self], "truncated": self.truncated}
 
     def to_dataframe(self) -> DataFrame:
         """Every task, with its times as dates."""

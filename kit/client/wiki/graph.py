@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from markupsafe import Markup
 
 from kit.client.wiki.results import FromPages, quoted
-from kit.display import count
+from kit.display import count, dtypes
 from kit.wire.evidence import Skipped
 from kit.wire.wiki import Neighbor
 
@@ -43,8 +43,8 @@ class GraphEdge(NamedTuple):
 class Graph(FromPages[GraphEdge]):
     """The edges around a company. It shows as a picture."""
 
-    _key = "edges"
-    columns = {"source": "str", "target": "str", "kind": "str", "confidence": "float64", "citation": "str"}
+    _json_keys = ("edges",)
+    columns = dtypes("source target kind confidence citation", confidence="float64")
 
     def __init__(
         self,

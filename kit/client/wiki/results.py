@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 from markupsafe import Markup
 
 from kit.analysis.partial import PartialRows
-from kit.display import Result, RichCell, Row, count, html_table, text_table
+from kit.display import Result, RichCell, Row, count, dtypes, html_table, text_table
 from kit.markdown import render_markdown
 from kit.wire.wiki import Dependency, Neighbor, NeighborsReply, PageHit, WikiPageReply, WikiSearchReply
 
@@ -76,26 +76,15 @@ class WikiPage(Result):
 class FromPages(PartialRows[Row]):
     """Rows drawn from many pages. `complete` is False if one was broken or the list was cut short."""
 
-    _key: ClassVar[str]
     _skipped_as = "Left out"
     _cut_short = "There are more than these. Narrow the request to see others."
-
-    def to_json(self) -> Any:
-        return {self._key: [self._record(row) for row in self], **self._gaps_json()}
 
 
 class Neighbors(FromPages[Neighbor]):
     """The edges to and from one company."""
 
-    _key = "neighbors"
-    columns = {
-        "ticker": "str",
-        "direction": "str",
-        "kind": "str",
-        "confidence": "float64",
-        "citation": "str",
-        "note": "str",
-    }
+    _json_keys = ("neighbors",)
+    columns = dtypes("ticker direction kind confidence citation note", confidence="float64")
 
     def __init__(self, ticker: str, reply: NeighborsReply) -> None:
         super().__init__(reply.neighbors, skipped=reply.skipped, truncated=reply.truncated)
@@ -111,8 +100,8 @@ class Neighbors(FromPages[Neighbor]):
 class PageHits(FromPages[PageHit]):
     """Pages, best first."""
 
-    _key = "results"
-    columns = {"ticker": "str", "name": "str", "score": "float64", "snippet": "str"}
+    _json_keys = ("results",)
+    columns = dtypes("ticker name score snippet", score="float64")
 
     def __init__(self, query: str, reply: WikiSearchReply) -> None:
         super().__init__(reply.results, skipped=reply.skipped, truncated=reply.truncated)
