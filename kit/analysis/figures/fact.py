@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from kit.analysis.figures.cache import tagged_in
+from kit.analysis.figures.figure import About, SourceFigure, json_number
 from kit.analysis.figures.results import PinnedRows
 from kit.analysis.filings import kind_of
 from kit.analysis.filings.durations import period_kind
-from kit.analysis.quoting.citation import Citable, Citation, citation_at
+from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import fragment
 from kit.analysis.quoting.pinned import PinnedText
@@ -19,12 +20,6 @@ from kit.documents.xbrl import Context, TaggedNumber
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
-
-
-def json_number(value: Decimal | None) -> int | float | None:
-    if value is None:
-        return None
-    return int(value) if value == value.to_integral_value() else float(value)
 
 
 def hidden_fact_at(store: Store, document: PinnedText, anchor: Anchor) -> Excerpt | None:
@@ -46,22 +41,27 @@ class TaggedFile:
     """The file that facts came from. Its text is loaded only when one of them is cited."""
 
     def __init__(self, store: Store, inventory: Inventory, file: File) -> None:
-        self.store, self._inventory = store, inventory
+        self.store, self.inventory = store, inventory
         self.file = file if file.form else store.texts.described(file)
         self.quarter_end = self.file.period_end if kind_of(self.file.form) == "quarterly" else None
 
     @cached_property
     def document(self) -> PinnedText:
-        return PinnedText(self.store, self._inventory, self.file)
+        return PinnedText(self.store, self.inventory, self.file)
 
 
-class Fact(Citable):
+class Fact(SourceFigure):
     """One number that a filing tags with inline XBRL. An instant has no `period_start`."""
 
     def __init__(self, source: TaggedFile, number: TaggedNumber, context: Context) -> None:
         self._source, self._number, self._context = source, number, context
-        self.concept, self.unit, self.decimals = number.concept, number.unit, number.decimals
-        self.period_start, self.period_end, _ = context
+        self.concept, self.decimals = number.concept, number.decimals
+
+    @cached_property
+    def _about(self) -> About:  # type: ignore[override]
+        start, end, dimensions = self._context
+        label = ", ".join([self.concept, *(member for _, member in dimensions)])
+        return About(self._number.unit, start, end, self._source.inventory.ticker, label)
 
     @property
     def value(self) -> Decimal | None:

@@ -11,8 +11,8 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from kit.analysis.figures.fact import json_number
 from kit.analysis.figures.facts import Facts
+from kit.analysis.figures.figure import json_number
 from kit.analysis.figures.results import amount
 from kit.analysis.quoting.citation import Citable, Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText

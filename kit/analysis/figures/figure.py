@@ -1,0 +1,363 @@
+"""A figure: a number that knows where it came from, and arithmetic that keeps its formula and sources."""
+
+from __future__ import annotations
+
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Iterable
+from datetime import date, timedelta
+from decimal import Decimal, DecimalException, localcontext
+from numbers import Real
+from typing import Any, NamedTuple, TypeAlias
+
+from markupsafe import Markup
+
+from kit.analysis.figures import units
+from kit.analysis.figures.formula import OPERATORS, Formula, calc_target
+from kit.analysis.figures.written import EXACT, read_number, spelled
+from kit.analysis.quoting.citation import Citable
+from kit.analysis.quoting.locator import markdown_link
+from kit.display import Result, html_table, text_table
+from kit.errors import InputError, NotFoundError
+
+Operand: TypeAlias = "Figure | Decimal | float | int"
+_FORMAT_SPEC = re.compile(r"\+?,?(?:\.\d\d?)?[f%]|,")
+
+
+def json_number(value: Decimal | None) -> int | float | None:
+    if value is None:
+        return None
+    return int(value) if value == value.to_integral_value() else float(value)
+
+
+class About(NamedTuple):
+    """What a figure measures."""
+
+    unit: str = ""
+    period_start: str | None = None
+    period_end: str | None = None
+    ticker: str | None = None
+    label: str = ""
+    metric: str | None = None
+    period_name: str | None = None
+    is_percentage: bool = False
+    notes: tuple[str, ...] = ()
+
+
+class Figure(Result):
+    """A value with its unit, period and company, and either one place in a source or a formula.
+
+    `value` is a Decimal, fully scaled, or None where the figure is missing and `reason` says why.
+    Figures take + - * / **, `abs` and `sum`, with each other and with plain numbers.
+    """
+
+    reason: str | None = None
+
+    def __init__(
+        self,
+        value: Decimal | None,
+        about: About,
+        formula: Formula[SourceFigure] | None,
+        reason: str | None = None,
+    ) -> None:
+        self._value, self._about, self._formula, self.reason = value, about, formula, reason
+
+    @property
+    def value(self) -> Decimal | None:
+        """Exact and fully scaled."""
+        return self._value
+
+    @property
+    def unit(self) -> str:
+        """Such as USD, shares or USD/shares. A ratio is "pure", and an unknown unit is empty."""
+        return self._about.unit
+
+    @property
+    def period_start(self) -> str | None:
+        """An ISO date. A balance has none."""
+        return self._about.period_start
+
+    @property
+    def period_end(self) -> str | None:
+        """An ISO date."""
+        return self._about.period_end
+
+    @property
+    def period_name(self) -> str | None:
+        """The company's own name for the period, such as "Q2 FY2025", where it is known."""
+        return self._about.period_name
+
+    @property
+    def ticker(self) -> str | None:
+        """The company, unless the figure combines several."""
+        return self._about.ticker
+
+    @property
+    def label(self) -> str:
+        """What it is called."""
+        return self._about.label
+
+    @property
+    def metric(self) -> str | None:
+        """Its standard name, such as "revenue", if it has one."""
+        return self._about.metric
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader should know of it, such as a restatement or a stock split."""
+        return list(self._about.notes)
+
+    @property
+    def formula(self) -> str | None:
+        """How it was worked out, or None if it stands in a source as it is."""
+        if self._formula is None or self._formula.is_one_input:
+            return None
+        several = len({source.ticker for source in self.sources}) > 1
+        return self._formula.written(lambda source: f"[{source._name(with_ticker=several)}]", spaced=True)
+
+    @property
+    def sources(self) -> list[SourceFigure]:
+        """The figures in sources that it rests on, each with a `locator`."""
+        return self._formula.inputs if self._formula else []
+
+    @property
+    def markdown(self) -> str:
+        """A link that verifies, ready for a memo."""
+        return self.cite()
+
+    def cite(self, written: str | None = None) -> str:
+        """A link that verifies. Its text is `written`: a right rounding, or a format such as ".0%"."""
+        if self.value is None or self._formula is None:
+            raise NotFoundError(
+                f"{self._name()} is missing, so it cannot be cited. {self.reason or ''}".strip()
+            )
+        text = self._spelled() if written is None else self._checked(self.value, written)
+        if self._formula.is_one_input:
+            return markdown_link(text, self.sources[0].locator)
+        return markdown_link(text, f"<{calc_target(self._formula, lambda source: source.locator)}>")
+
+    def _checked(self, value: Decimal, written: str) -> str:
+        text = format(self, written) if _FORMAT_SPEC.fullmatch(written) else written
+        if (number := read_number(text)) is None:
+            raise InputError(
+                f'{written!r} is not a number or a format. Write it like "{self._spelled()}" or ".1%".'
+            )
+        currency = units.currency_of(self.unit)
+        if number.currency and self.unit and not (currency and units.sign_fits(number.currency, currency)):
+            raise InputError(
+                f"{self._name()} is in {self.unit}, not {number.currency}. Write {self._spelled()}."
+            )
+        if not number.rounds(value):
+            raise InputError(f"{text} is not a rounding of {self._name()}. Write {number.respelled(value)}.")
+        return text
+
+    def _with(self, **about: Any) -> Figure:
+        """The same value and sources, described otherwise."""
+        return Figure(self.value, self._about._replace(**about), self._formula, self.reason)
+
+    def _spelled(self) -> str:
+        if self.value is None:
+            return "missing"
+        return spelled(self.value, self.unit, as_percent=self._about.is_percentage)
+
+    def _when(self) -> str:
+        return self.period_name or " to ".join(filter(None, (self.period_start, self.period_end)))
+
+    def _name(self, *, with_ticker: bool = True) -> str:
+        parts = (self.ticker if with_ticker else None, self.label or "figure", self._when())
+        return ", ".join(filter(None, parts))
+
+    def to_json(self) -> Any:
+        names = ("unit", "period_start", "period_end", "period_name", "ticker", "label", "metric", "formula")
+        return {
+            "value": json_number(self.value),
+            **{name: getattr(self, name) for name in names},
+            "markdown": None if self.value is None else self.markdown,
+            "sources": [source.locator for source in self.sources],
+            "reason": self.reason,
+            "notes": self.notes,
+        }
+
+    def _title(self) -> str:
+        return f"{self._name()}: {self._spelled()}"
+
+    def _source_rows(self) -> list[dict[str, object]]:
+        return [{"figure": s._name(), "value": s._spelled(), "source": s.path} for s in self.sources]
+
+    def _text_body(self, limit: int | None) -> str:
+        if self.value is None:
+            return ""
+        worked = [f"= {self.formula}", text_table(self._source_rows())] if self.formula else []
+        return "\n".join([*worked, self.markdown])
+
+    def _html_body(self, limit: int) -> Markup:
+        if self.value is None:
+            return Markup()
+        formula = Markup("<div>= {}</div>").format(self.formula) if self.formula else ""
+        link = Markup('<details><summary>Citation</summary><pre style="user-select:all">{}</pre></details>')
+        return formula + html_table(self._source_rows()) + link.format(self.markdown)
+
+    def _notes(self, limit: int | None) -> list[str]:
+        return [*filter(None, [self.reason]), *self.notes]
+
+    def __format__(self, spec: str) -> str:
+        if not spec or self.value is None:
+            return self._spelled()
+        with localcontext(EXACT):
+            return format(self.value, spec)
+
+    def __float__(self) -> float:
+        return float("nan" if self.value is None else self.value)
+
+    def __add__(self, other: Operand) -> Figure:
+        return _combined(self, "+", other)
+
+    def __radd__(self, other: Operand) -> Figure:
+        # `sum` starts from zero.
+        return self if type(other) is int and other == 0 else _combined(other, "+", self)
+
+    def __sub__(self, other: Operand) -> Figure:
+        return _combined(self, "-", other)
+
+    def __rsub__(self, other: Operand) -> Figure:
+        return _combined(other, "-", self)
+
+    def __mul__(self, other: Operand) -> Figure:
+        return _combined(self, "*", other)
+
+    def __rmul__(self, other: Operand) -> Figure:
+        return _combined(other, "*", self)
+
+    def __truediv__(self, other: Operand) -> Figure:
+        return _combined(self, "/", other)
+
+    def __rtruediv__(self, other: Operand) -> Figure:
+        return _combined(other, "/", self)
+
+    def __pow__(self, other: Operand) -> Figure:
+        return _combined(self, "**", other)
+
+    def __rpow__(self, other: Operand) -> Figure:
+        return _combined(other, "**", self)
+
+    def __neg__(self) -> Figure:
+        return self._changed(Decimal.copy_negate, Formula.negated)
+
+    def __abs__(self) -> Figure:
+        return self._changed(Decimal.copy_abs, Formula.absolute)
+
+    def _changed(
+        self, value: Callable[[Decimal], Decimal], formula: Callable[[Formula[Any]], Formula[Any]]
+    ) -> Figure:
+        if self.value is None or self._formula is None:
+            return self
+        return Figure(value(self.value), self._about._replace(metric=None), formula(self._formula))
+
+    def __lt__(self, other: Operand) -> bool:
+        return _difference(self, other) < 0
+
+    def __le__(self, other: Operand) -> bool:
+        return _difference(self, other) <= 0
+
+    def __gt__(self, other: Operand) -> bool:
+        return _difference(self, other) > 0
+
+    def __ge__(self, other: Operand) -> bool:
+        return _difference(self, other) >= 0
+
+
+class SourceFigure(Citable, Figure):
+    """A figure that stands at one place in a source: a tagged fact, a table cell or a number in a sentence.
+
+    A subclass gives `value`, `_about`, `path` and `citation`, each worked out when first asked for.
+    """
+
+    @property
+    @abstractmethod
+    def path(self) -> str:
+        """The file that has it."""
+
+    @property
+    def _formula(self) -> Formula[SourceFigure]:  # type: ignore[override]
+        return Formula.of(self)
+
+
+def missing(reason: str, about: About) -> Figure:
+    """A figure that could not be established."""
+    return Figure(None, about, None, reason)
+
+
+def _as_figure(operand: Operand) -> Figure:
+    if isinstance(operand, Figure):
+        return operand
+    if not isinstance(operand, Decimal | Real) or not (number := Decimal(str(operand + 0))).is_finite():
+        raise InputError(f"A figure combines with figures and finite numbers, not with {operand!r}.")
+    return Figure(number, About(units.PURE), Formula.constant(number))
+
+
+def _difference(left: Figure, right: Operand) -> Decimal:
+    if (difference := left - right).value is None:
+        raise NotFoundError(f"A missing figure cannot be compared. {difference.reason}")
+    return difference.value
+
+
+def _combined(first: Operand, operator: str, second: Operand) -> Figure:
+    left, right = _as_figure(first), _as_figure(second)
+    figures = [operand for operand in (first, second) if isinstance(operand, Figure)]
+    tickers = {figure.ticker for figure in figures}
+    unit = _unit(left, operator, right, both=len(figures) == 2)
+    about = About(
+        unit,
+        *_period(figures, operator),
+        ticker=tickers.pop() if len(tickers) == 1 else None,
+        is_percentage=unit == units.PURE and _is_percentage(left, operator, right),
+        notes=tuple(dict.fromkeys(note for figure in figures for note in figure.notes)),
+    )
+    if left.value is None or right.value is None or left._formula is None or right._formula is None:
+        absent = left if left.value is None else right
+        return missing(absent.reason or f"{absent._name()} has no value.", about)
+    try:
+        value = OPERATORS[operator](left.value, right.value)
+    except DecimalException:
+        return missing(f"{left:,f} {operator} {right:,f} has no value.", about)
+    return Figure(value, about, left._formula.joined(operator, right._formula))
+
+
+def _unit(left: Figure, operator: str, right: Figure, *, both: bool) -> str:
+    currencies = {units.currency_of(figure.unit) for figure in (left, right)}
+    mixes_currencies = len(currencies - {None}) == 2 and operator == "/"
+    is_sum = operator in ("+", "-")
+    if mixes_currencies or (is_sum and both and left.unit and right.unit and left.unit != right.unit):
+        raise InputError(
+            f"Cannot work out {left.unit} {operator} {right.unit}: {left._name()} and {right._name()} have "
+            "different units. Convert one with plain numbers, or compare ratios."
+        )
+    if is_sum:
+        return left.unit if left.sources and left.unit else right.unit if right.sources else left.unit
+    if operator != "**":
+        return units.product(left.unit, right.unit, 1 if operator == "*" else -1)
+    return units.PURE if left.unit == units.PURE else ""
+
+
+def _is_percentage(left: Figure, operator: str, right: Figure) -> bool:
+    """A ratio less one is a rate of growth. A sum or an average of percentages is one too."""
+    if operator == "-" and not right.sources and right.value == 1:
+        return True
+    if operator in ("+", "-"):
+        return left._about.is_percentage or right._about.is_percentage
+    return operator == "/" and left._about.is_percentage and not right.sources
+
+
+def _period(figures: Iterable[Figure], operator: str) -> tuple[str | None, str | None]:
+    """Periods that adjoin add up, and a year less its first part is the rest. Otherwise it is the later one."""
+    periods = sorted(
+        ((f.period_start, f.period_end) for f in figures), key=lambda p: (p[1] or "", bool(p[0]))
+    )
+    (early_start, early_end), (start, end) = periods[0], periods[-1]
+    if early_start and early_end and start and early_end != end:
+        day_after = (date.fromisoformat(early_end) + timedelta(1)).isoformat()
+        if operator == "+" and day_after == start:
+            return early_start, end
+        if operator == "-" and early_start == start:
+            return day_after, end
+    return start, end

@@ -1,0 +1,156 @@
+"""Numbers as people write them in a sentence: reading one, judging its rounding, and writing one."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+from kit.analysis.figures import units
+
+EXACT = Context(prec=60, rounding=ROUND_HALF_UP)
+"""The caller's own decimal context must not change an answer."""
+SCALES = {
+    **dict.fromkeys(("thousand", "k"), 3),
+    **dict.fromkeys(("million", "mln", "mil", "mn", "mm", "m"), 6),
+    **dict.fromkeys(("billion", "bln", "bil", "bn", "b"), 9),
+    **dict.fromkeys(("trillion", "trn", "tn", "t"), 12),
+    "lakh": 5,
+    "crore": 7,
+}
+_SCALE_NAMES = {12: "trillion", 9: "billion", 6: "million", 3: "thousand"}
+_MEASURES = {
+    "points": (-2, r"(?:percentage|%)[ -]points?\b|p?pts?\b|pp\b|points?\b"),
+    "basis_points": (-4, r"basis[ -]points?\b|bps?\b"),
+    "percent": (-2, r"%|per ?cent\b|pct\b"),
+    "cents": (-2, r"¢|cents?\b"),
+    "times": (0, r"[x×](?![\w×])|times\b"),
+}
+_SPACE = r"[ \t\xa0\u2009\u202f]"
+_SIGN = "|".join(map(re.escape, sorted((*units.CURRENCIES, *units.CODES), key=len, reverse=True)))
+_MINUS = r"(?:(?<![\w%)])[-‐‑–−]|\b(?i:minus|negative)\ )"
+_LONG_SCALES = "|".join(name for name in SCALES if len(name) > 1)
+_NUMBER = re.compile(
+    rf"""(?P<opened>\({_SPACE}?)? (?:(?P<minus>{_MINUS})|(?<![\w%)])(?P<plus>\+))?
+    (?:(?<![A-Za-z])(?P<sign>{_SIGN}){_SPACE}* (?P<opened_late>\({_SPACE}?)? (?P<minus_late>[-‐‑–−])? |(?<![\w.]))
+    (?P<digits>\d{{1,3}}(?:,\d\d)*(?:[,\u2009\u202f]\d{{3}})++(?:\.\d++)?|\d++(?:\.\d++)?|\.\d++)
+    (?(opened_late){_SPACE}?\)|(?(opened)(?P<closed>{_SPACE}?\))?))
+    (?P<scale>(?:\s|-)?(?i:{_LONG_SCALES})s?\b|(?(sign){_SPACE}?[kmbtKMBT]|[kKMBmb])(?![\w&'’-]))?
+    (?:(?:\s|-)?(?i:{"|".join(f"(?P<{name}>{pattern})" for name, (_, pattern) in _MEASURES.items())}))?
+    (?(closed)|(?(opened)(?P<closed_late>{_SPACE}?\))?))
+    (?(sign)|(?:\ (?P<code>{"|".join(units.CODES)})\b)?)""",
+    re.VERBOSE,
+)
+MAX_DIGITS = 40
+_UNGROUPED = str.maketrans("", "", ",\u2009\u202f")
+
+
+@dataclass(frozen=True)
+class Written:
+    """A number with its sign, currency, scale and measure, as it stands at `start:end` of some text."""
+
+    text: str
+    start: int
+    end: int
+    digits: Decimal
+    """Signed and unscaled, with as many decimal places as were written."""
+    scale: int = 0
+    """The power of ten of its scale word."""
+    measure: str = ""
+    """percent, points, basis_points, cents, times or none."""
+    currency: str = ""
+    """The sign or code, as written."""
+    bracketed: bool = False
+    """Its only minus sign is brackets, which in prose may as well be an aside."""
+
+    @property
+    def power(self) -> int:
+        return self.scale + (_MEASURES[self.measure][0] if self.measure else 0)
+
+    @property
+    def value(self) -> Decimal:
+        """Fully scaled, so 12% is 0.12."""
+        return self.digits.scaleb(self.power, EXACT)
+
+    @property
+    def step(self) -> Decimal:
+        """What one in its last digit is worth."""
+        return Decimal(1).scaleb(int(self.digits.as_tuple().exponent) + self.power, EXACT)
+
+    def rounds(self, value: Decimal) -> bool:
+        """Whether this is `value` to the digits shown. An exact half may go either way."""
+        return EXACT.multiply(EXACT.subtract(self.value, value).copy_abs(), 2) <= self.step
+
+    def respelled(self, value: Decimal) -> str:
+        """`value` in this number's style: its currency, scale, measure and decimal places."""
+        digits = value.scaleb(-self.power, EXACT).quantize(self.digits, context=EXACT)
+        if value and not 1 <= digits.copy_abs() < 1000 and self.scale in _SCALE_NAMES:
+            return replace(self, scale=0, digits=digits)._in_nearest_scale(value)
+        parts = _NUMBER.fullmatch(self.text)
+        after = self.text[parts.end("digits") :].replace(")", "").rstrip() if parts else ""
+        before = "" if parts and parts["code"] else _before_digits(self.currency)
+        return f"{'-' if digits < 0 else ''}{before}{digits.copy_abs():,f}{after}"
+
+    def _in_nearest_scale(self, value: Decimal) -> str:
+        power = next((power for power in _SCALE_NAMES if value.copy_abs() >= 10**power), 0)
+        digits = (
+            value.copy_abs()
+            .scaleb(-power, EXACT)
+            .quantize(Decimal("0.1" if power else "0.01"), context=EXACT)
+        )
+        scale = f" {_SCALE_NAMES[power]}" if power else ""
+        return f"{'-' if value < 0 else ''}{_before_digits(self.currency)}{digits:,f}{scale}"
+
+
+def _before_digits(currency: str) -> str:
+    return f"{currency} " if currency.isalpha() else currency
+
+
+def numbers_in(text: str, start: int = 0, stop: int | None = None) -> Iterator[Written]:
+    """Every number in digits, years and the like included."""
+    for found in _NUMBER.finditer(text, start, len(text) if stop is None else stop):
+        if len(found["digits"]) > MAX_DIGITS:
+            continue
+        closed = found["closed"] or found["closed_late"]
+        first = found.end("opened") if found["opened"] and not closed else found.start()
+        minus = found["minus"] or found["minus_late"]
+        bracketed = bool(found["opened_late"] or closed) and not minus and not found["plus"]
+        digits = Decimal(found["digits"].translate(_UNGROUPED))
+        yield Written(
+            text[first : found.end()],
+            first,
+            found.end(),
+            digits.copy_negate() if minus or bracketed else digits,
+            SCALES[found["scale"].lstrip("-").strip().lower().removesuffix("s")] if found["scale"] else 0,
+            next((name for name in _MEASURES if found[name]), ""),
+            found["sign"] or found["code"] or "",
+            bracketed,
+        )
+
+
+def read_number(text: str) -> Written | None:
+    """The number that `text` is, if it is one and nothing more."""
+    text = text.strip()
+    return next((number for number in numbers_in(text) if number.text == text), None)
+
+
+def spelled(value: Decimal, unit: str, *, as_percent: bool = False) -> str:
+    """How an analyst would write it: $130,497 million, $2.94, 62.4%. Whole amounts lose no digit."""
+    minus, size = "-" if value < 0 else "", value.copy_abs()
+    if as_percent:
+        return f"{minus}{_rounded(size.scaleb(2, EXACT), 1)}%"
+    currency = units.currency_of(unit)
+    before = minus + (units.sign_of(currency) if currency else "")
+    whole = size == size.to_integral_value()
+    if size >= 10**6 and (not whole or size % 10**5 == 0):
+        millions = size.scaleb(-6, EXACT)
+        return f"{before}{_rounded(millions, 0 if millions == millions.to_integral_value() else 1)} million"
+    if whole and (size >= 1000 or not currency):
+        return before + _rounded(size, 0)
+    # A printed rate keeps its places, and a small quotient keeps two digits.
+    exact_places = -int(size.normalize(EXACT).as_tuple().exponent)
+    places = exact_places if exact_places <= 4 else 1 - size.adjusted()
+    return before + _rounded(size, max(2, places))
+
+
+def _rounded(size: Decimal, places: int) -> str:
+    return f"{size.quantize(Decimal(1).scaleb(-places), context=EXACT):,f}"
