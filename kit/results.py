@@ -5,6 +5,7 @@ from kit.analysis.diff import Diff as Diff
 from kit.analysis.document import Document as Document
 from kit.analysis.figures.fact import Fact as Fact
 from kit.analysis.figures.facts import Facts as Facts
+from kit.analysis.figures.figure import Figure as Figure
 from kit.analysis.figures.series import Series as Series
 from kit.analysis.figures.table import Table as Table
 from kit.analysis.figures.table import TableRow as TableRow

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from kit.documents.encoding import decode_source
+from kit.documents.furniture import page_furniture
 from kit.documents.tables.continental import reread_figures
 from kit.documents.tables.grid import Grid
 from kit.documents.tables.tidy import Tidy, carry_over, tidy
@@ -18,11 +19,12 @@ def read_tables(data: bytes, text: Text, decimal: str | None = None) -> tuple[li
     refused = []
     grids = _grids(data, text, decimal)
     reread_figures(grids, text.text, decimal)
+    furniture = page_furniture(text)
     for grid in grids:
         if grid.refusal:
             refused.append(grid.refusal)
         else:
-            tables += tidy(grid, text)
+            tables += tidy(grid, text, furniture)
     for before, table in pairwise(tables if text.kind == "html" else ()):
         carry_over(before, table, text)
     return tables, refused

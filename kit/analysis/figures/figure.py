@@ -349,7 +349,7 @@ def _is_percentage(left: Figure, operator: str, right: Figure) -> bool:
 
 
 def _period(figures: Iterable[Figure], operator: str) -> tuple[str | None, str | None]:
-    """Periods that adjoin add up, and a year less its first part is the rest. Otherwise it is the later one."""
+    """Adjoining periods add up, and a year less its first part is the rest. Otherwise, the later one."""
     periods = sorted(
         ((f.period_start, f.period_end) for f in figures), key=lambda p: (p[1] or "", bool(p[0]))
     )

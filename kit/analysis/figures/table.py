@@ -107,9 +107,13 @@ class TableRow(Citable):
 class Table(Rows[TableRow]):
     """Values are as printed. Multiply by `scale`, minding any exception that `scale_note` makes."""
 
-    def __init__(self, document: PinnedText, tidy: Tidy, facts: Callable[[], Facts]) -> None:
+    def __init__(
+        self, document: PinnedText, tidy: Tidy, facts: Callable[[], Facts], statement: str | None
+    ) -> None:
         self._document, self._tidy, self._facts = document, tidy, facts
         self.path, self.title = document.path, tidy.title
+        self.statement = statement
+        """income, balance, cash, comprehensive or equity, if it is that primary statement or a part of it."""
         self.scale, self.scale_note = tidy.scale, tidy.scale_note
         self.columns = _dtypes(tidy.columns)  # type: ignore[misc]
         super().__init__(TableRow(self, line) for line in tidy.lines)

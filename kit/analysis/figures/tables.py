@@ -8,6 +8,7 @@ from kit.analysis.figures.facts import facts_in
 from kit.analysis.figures.results import PinnedRows
 from kit.analysis.figures.table import Table
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.statements import statement_named, statement_tables
 from kit.display import count, dtypes, shortened
 from kit.documents import fold
 from kit.documents.table_reading import read_tables
@@ -31,11 +32,15 @@ class Tables(PinnedRows[Table]):
     columns = dtypes("path title scale scale_note locator", scale="Int64")
 
     def search(self, words: str) -> Self:
-        """The tables that have all of `words`. Those with the phrase as a title or a label come first."""
+        """The tables that have all of `words`. Those with the phrase as a title or a label come first.
+
+        A primary statement comes before all others for its usual name, whatever the filing calls it.
+        """
         phrase, each = fold(words), [fold(word) for word in words.split()]
         if not phrase:
             raise InputError("Give some words from the table's title, headings or rows.")
-        ranked = [(rank, table) for table in self if (rank := _rank(table, phrase, each))]
+        kind = statement_named(words)
+        ranked = [(rank, table) for table in self if (rank := _rank(table, phrase, each, kind))]
         return self._only(table for _, table in sorted(ranked, key=lambda entry: entry[0], reverse=True))
 
     def find(self, words: str) -> Table:
@@ -65,7 +70,9 @@ class Tables(PinnedRows[Table]):
         ]
 
 
-def _rank(table: Table, phrase: str, words: list[str]) -> tuple[bool, ...] | None:
+def _rank(table: Table, phrase: str, words: list[str], kind: str | None) -> tuple[int, ...] | None:
+    if kind and table.statement == kind:
+        return (2,)
     title = fold(table.title)
     everything = fold(" ".join([table.title, *(column.name for column in table._tidy.columns), table.text]))
     if not all(word in everything for word in words):
@@ -90,8 +97,12 @@ def _rank(table: Table, phrase: str, words: list[str]) -> tuple[bool, ...] | Non
     )
 
 
-def _read(store: Store, file: File, decimal: str | None) -> tuple[Sequence[Tidy], Sequence[str]]:
-    return read_tables(store.blobs.read(file), store.texts.get(file), decimal)
+def _read(
+    store: Store, file: File, decimal: str | None
+) -> tuple[Sequence[Tidy], Sequence[str], dict[int, str]]:
+    content = store.texts.get(file)
+    tables, refusals = read_tables(store.blobs.read(file), content, decimal)
+    return tables, refusals, statement_tables(content, tables)
 
 
 _read_and_keep = lru_cache(FILINGS_IN_MEMORY)(_read)
@@ -101,13 +112,16 @@ def tables_of(store: Store, inventory: Inventory, document: PinnedText, decimal:
     try:
         # A filing's tables are small and slow to read. A spreadsheet's may be huge, so they are not kept.
         read = _read_and_keep if document.content.kind == "html" else _read
-        tables, refusals = read(store, document.file, decimal)
+        tables, refusals, kinds = read(store, document.file, decimal)
     except UnreadableError as error:
         raise UnreadableError(f"{document.path} gives no tables. {error}") from None
     skipped = [Skipped(path=document.path, reason=reason) for reason in refusals]
     facts = cache(partial(facts_in, store, inventory, [document.file]))
     return Tables(
-        (Table(document, tidy, facts) for tidy in tables), document.ticker, document.version, skipped
+        (Table(document, tidy, facts, kinds.get(number)) for number, tidy in enumerate(tables)),
+        document.ticker,
+        document.version,
+        skipped,
     )
 
 

@@ -31,7 +31,8 @@ _MINUS = r"(?:(?<![\w%)])[-‐‑–−]|\b(?i:minus|negative)\ )"
 _LONG_SCALES = "|".join(name for name in SCALES if len(name) > 1)
 _NUMBER = re.compile(
     rf"""(?P<opened>\({_SPACE}?)? (?:(?P<minus>{_MINUS})|(?<![\w%)])(?P<plus>\+))?
-    (?:(?<![A-Za-z])(?P<sign>{_SIGN}){_SPACE}* (?P<opened_late>\({_SPACE}?)? (?P<minus_late>[-‐‑–−])? |(?<![\w.]))
+    (?:(?<![A-Za-z])(?P<sign>{_SIGN}){_SPACE}*
+       (?P<opened_late>\({_SPACE}?)? (?P<minus_late>[-‐‑–−])? |(?<![\w.]))
     (?P<digits>\d{{1,3}}(?:,\d\d)*(?:[,\u2009\u202f]\d{{3}})++(?:\.\d++)?|\d++(?:\.\d++)?|\.\d++)
     (?(opened_late){_SPACE}?\)|(?(opened)(?P<closed>{_SPACE}?\))?))
     (?P<scale>(?:\s|-)?(?i:{_LONG_SCALES})s?\b|(?(sign){_SPACE}?[kmbtKMBT]|[kKMBmb])(?![\w&'’-]))?

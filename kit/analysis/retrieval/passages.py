@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from kit.analysis.retrieval.statements import find_statements
+from kit.analysis.statements import find_statements
 from kit.documents import Text
 from kit.documents.sections import find_sections
 
@@ -49,9 +49,7 @@ class Span(NamedTuple):
 def cut(content: Text) -> Iterator[Span]:
     """In reading order. A primary financial statement is one passage, however long."""
     text = content.text
-    statements = {
-        part.start: part for part in find_statements(text, content.page_starts or content.page_breaks)
-    }
+    statements = {part.start: part for part in find_statements(content)}
     topics = _topics(content)
     topic_starts = sorted(topics)
     items = (start for start, topic in topics.items() if topic != "business")

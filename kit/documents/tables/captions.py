@@ -1,6 +1,9 @@
 """A table's title and stated scale, from its own top rows and from the lines above it."""
 
 import re
+from collections.abc import Container
+
+from kit.documents.furniture import LINE
 
 _POWERS = {"t": 3, "k": 3, "0": 3, "m": 6, "b": 9}
 _SCALE = re.compile(
@@ -12,16 +15,25 @@ _SCALE = re.compile(
 )
 _BRACKETED = re.compile(r"\([^()]*\)")
 _NOT_A_TITLE = re.compile(
-    r"\W*(?:\d{1,3}|[A-Z]-\d+|table of contents|index|unaudited|continued|(?:for the |as of )?"
+    r"\W*(?:\d{1,3}|[A-Z]-\d+|table of contents|index|unaudited|continued"
+    r"|(?:as (?:at|of) and )?(?:for the |as of )?"
     r"(?:\w+ (?:and \w+ )?)?(?:years?|months|weeks|quarters?) ended .*"
-    r"|(?:as of |at )?\w+ \d\d?, \d{4}.{0,25})?\W*"
+    r"|(?:as of |as at |at )?\w+ \d\d?, \d{4}.{0,25})?\W*"
     r"|\(.*\)|\(\w\w?\).*|\*.*|source:.*",
     re.I,
 )
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)]{2}[.!?])(?<!Inc\.)(?<!Corp\.)\s+(?=[A-Z])")
 _INTRODUCES = re.compile(r"\b(?:following|follows|below)\b|:$")
 _RUNNING_HEADER = re.compile(r"notes to .{0,40}financial statements.{0,20}", re.I)
-_LINES_ABOVE = 4
+_COMPANY = re.compile(
+    r"(?:[A-Z\d&][^\s]* |and |of ){1,7}"
+    r"(?i:(?:inc|corp|corporation|incorporated|co|company|plc|ltd|limited|l\.?p|n\.?v|s\.?a)\.?"
+    r"(?:,? and (?:its |consolidated )*subsidiar.{1,15})?|and (?:its |consolidated )*subsidiar.{1,15})"
+)
+_STATEMENT = re.compile(
+    r"(?:condensed |consolidated )+(?:statements? of|balance sheet|income statement)", re.I
+)
+_LINES_ABOVE = 5
 _REACH = 1500
 
 
@@ -49,22 +61,35 @@ def scale_note(lines: list[str]) -> str | None:
     return None
 
 
-def lines_above(text: str, after: int, start: int) -> list[str]:
+def lines_above(text: str, furniture: Container[int], after: int, start: int) -> list[str]:
     """What introduces the table at `start`, nearest first: headings, or a paragraph's key sentence."""
     lines: list[str] = []
-    for line in reversed(text[max(after, start - _REACH) : start].split("\n")):
-        if line := " ".join(line.split()):
-            sentences = _SENTENCE_END.split(line)
-            sentence = next(filter(_INTRODUCES.search, reversed(sentences)), sentences[-1])
-            is_prose = len(line) > 120 or line.endswith((".", ":"))
-            if (is_prose and title_among(lines)) or _RUNNING_HEADER.fullmatch(line):
-                break
-            lines.append(sentence)
-            if is_prose or len(lines) == _LINES_ABOVE:
-                break
+    turned_page = False
+    for found in reversed(list(LINE.finditer(text, max(after, start - _REACH), start))):
+        line = " ".join(found[0].split())
+        if (found.start() in furniture and not _is_caption(line)) or _RUNNING_HEADER.fullmatch(line):
+            turned_page = True
+            continue
+        sentences = _SENTENCE_END.split(line)
+        sentence = next(filter(_INTRODUCES.search, reversed(sentences)), sentences[-1])
+        is_prose = (len(line) > 120 or line.endswith((".", ":"))) and not _COMPANY.fullmatch(line)
+        if (is_prose or turned_page) and (title_among(lines) or (turned_page and not line.endswith(":"))):
+            break
+        lines.append(sentence)
+        if is_prose or len(lines) == _LINES_ABOVE:
+            break
     return lines
 
 
+def _is_caption(line: str) -> bool:
+    """A statement of several pages repeats its title and scale at the top of each."""
+    return is_scale_note(line) or bool(_STATEMENT.match(line))
+
+
 def title_among(lines: list[str]) -> str:
-    titles = (line for line in lines if not (is_scale_note(line) or _NOT_A_TITLE.fullmatch(line)))
+    titles = (
+        line
+        for line in lines
+        if not (is_scale_note(line) or _NOT_A_TITLE.fullmatch(line) or _COMPANY.fullmatch(line))
+    )
     return next(titles, "").rstrip(": ")

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -57,12 +57,11 @@ class Tidy:
     notes: list[str]
 
 
-def tidy(grid: Grid, text: Text) -> Iterator[Tidy]:
+def tidy(grid: Grid, text: Text, furniture: Container[int]) -> Iterator[Tidy]:
     if not grid.rows:
         return
     start = grid.rows[0][0].start
-    after = max(grid.after, _page_top(text, start))
-    above = captions.lines_above(text.text, after, start) if grid.typeset else []
+    above = captions.lines_above(text.text, furniture, grid.after, start) if grid.typeset else []
     for part in Layout(grid).parts():
         body = [_body_row(row) for row in part.body] if grid.typeset else part.body
         lanes = find_lanes(part.header, body, grid.typeset)

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from kit.documents import Text
+from kit.documents.tables.tidy import Tidy
+
 MIN_CHARACTERS, MAX_CHARACTERS = 100, 6000
-MIN_ROWS = 5
+MIN_ROWS, MIN_PART_ROWS = 5, 3
 # The merit of a titled table that has every row of its kind.
 CONVINCING = 6
 
@@ -22,6 +25,15 @@ _TITLES = {
     r"(?:(?:stock|share)(?:holder|owner)s?.?s? ?)?\(?(?:equity|deficit)",
 }
 _TITLE = re.compile("|".join(f"(?P<{kind}>{title})" for kind, title in _TITLES.items()))
+_FILLER = re.compile(r"\b(?:the|condensed|consolidated|unaudited)\b|[^\w&]")
+_SHORT_NAMES = {
+    **dict.fromkeys(
+        ("p&l", "profit and loss", "profit and loss statement", "statement of profit or loss"), "income"
+    ),
+    **dict.fromkeys(("cash flow", "cash flows", "cashflow", "cashflow statement"), "cash"),
+    **dict.fromkeys(("comprehensive income", "comprehensive income statement"), "comprehensive"),
+    "equity statement": "equity",
+}
 _TITLE_WORD = re.compile(
     r"S(?:tatement|TATEMENT|heet|HEET)|Balance\s+sheet|statements?\s+of|Results\s+of|Position"
 )
@@ -35,7 +47,7 @@ _ROWS = {
             r"total ?assets",
             r"cash",
             r"total ?(?:current )?liabilities",
-            r"retained|deficit|reinvested",
+            r"retained|deficit|reinvested|total (?:\S+ )?equity",
         ),
         "cash": (
             r"operating ?activities|operations",
@@ -47,7 +59,7 @@ _ROWS = {
         "equity": (r"balance", _PROFIT, r"retained|deficit|reinvested", r"stock|shares"),
     }.items()
 }
-_TWO_FIGURES = re.compile(r"\d ?\)?\s[\s$(—]*\d")
+_TWO_FIGURES = re.compile(r"\d ?\)?\s[\s$€£(—\u200b]*\d")
 _NOTES_FOOTER = re.compile(r"accompanying|integral part|(?:see|refer to) (?:the )?notes")
 _SECONDARY = re.compile(
     r"parent company|parent only|guarantor|consolidating|selected|summar|supplemental|pro forma"
@@ -58,14 +70,15 @@ _SECONDARY = re.compile(
 _CLOSING = re.compile(r"\n\W*(?:See|The|Refer)\s[^\n]{0,40}?(?i:notes)\b[^\n]*|\n(?=[^\n\t$]{400})")
 
 
-class Statement(NamedTuple):
+class StatementPart(NamedTuple):
     kind: str
     start: int
     end: int
 
 
-def find_statements(text: str, breaks: Sequence[int]) -> list[Statement]:
+def find_statements(content: Text) -> list[StatementPart]:
     """The one best statement of each kind, in as many parts as it has pages. They do not overlap."""
+    text, breaks = content.text, content.page_starts or content.page_breaks
     titles = _titles(text)
     stops = sorted({*breaks, *titles, len(text)})
 
@@ -74,7 +87,7 @@ def find_statements(text: str, breaks: Sequence[int]) -> list[Statement]:
         closing = _CLOSING.search(text, min(start + 300, end), end)
         return start, closing.end() if closing else end
 
-    found: dict[int, Statement] = {}
+    found: dict[int, StatementPart] = {}
     for kind in _TITLES:
         titled = [part_from(start) for start, named in titles.items() if named == kind]
         merits = {part: _merit(text, kind, *part, needed=2) for part in titled}
@@ -86,14 +99,50 @@ def find_statements(text: str, breaks: Sequence[int]) -> list[Statement]:
         best = max(merits, key=merits.__getitem__, default=None)
         if best is None or not merits[best] or best[0] in found:
             continue
-        found[best[0]] = Statement(kind, *best)
+        found[best[0]] = StatementPart(kind, *best)
         lacking = [row for row in _ROWS[kind] if not row.search(_plain(text[slice(*best)]))]
         for start in stops[bisect_right(stops, best[1] - 1) :][:2] if lacking else ():
             rest = text[slice(*(part := part_from(start)))]
             if titles.get(start, kind) == kind and _is_table(rest) and lacking[-1].search(_plain(rest)):
-                found.setdefault(start, Statement(kind, *part))
+                found.setdefault(start, StatementPart(kind, *part))
                 break
     return [found[start] for start in sorted(found)]
+
+
+def statement_named(words: str) -> str | None:
+    """The kind of statement that `words` ask for, if they ask for nothing else."""
+    asked = " ".join(_FILLER.sub(" ", words.lower()).split())
+    if asked in _SHORT_NAMES:
+        return _SHORT_NAMES[asked]
+    title = _TITLE.match(asked)
+    return title.lastgroup if title and asked[title.end() :].strip() in ("", "income", "loss") else None
+
+
+def statement_tables(content: Text, tables: Sequence[Tidy]) -> dict[int, str]:
+    """The kind of each of `tables` that is a primary statement, or a part of one, by its position.
+
+    A statement is its first table with figures, and those after it until it has every row of its kind.
+    """
+    kinds: dict[int, str] = {}
+    lacking = dict(_ROWS)
+    for kind, start, end in find_statements(content) if tables else ():
+        for number, table in enumerate(tables):
+            if (
+                lacking[kind]
+                and table.start < end
+                and table.end > start
+                and len(table.lines) >= MIN_PART_ROWS
+            ):
+                rows = _plain(content.text[table.start : table.end])
+                if (rest := [row for row in lacking[kind] if not row.search(rows)]) != lacking[kind]:
+                    kinds[number], lacking[kind] = kind, rest
+    if "income" not in kinds.values():
+        # A company may report its income and its other comprehensive income in one statement.
+        for number, kind in kinds.items():
+            rows = _plain(content.text[tables[number].start : tables[number].end])
+            if kind == "comprehensive" and _ROWS["income"][2].search(rows):
+                kinds[number] = "income"
+    return kinds
 
 
 def _plain(text: str) -> str:
