@@ -21,7 +21,6 @@ from kit.errors import KitError, ServerError
 from kit.sources import sec
 from kit.sources.fetcher import Absent
 from kit.sources.source import NothingThere, OfferedFile, Source, Visit, by_ticker, listed, provenance
-from kit.store.storage import write_atomically
 
 FORMS = ["10-K", "10-Q", "8-K", "20-F", "DEF 14A"]
 _KINDRED = {"10K": ("10K405", "10KT"), "10Q": ("10QT",), "DEF14A": ("DEFM14A", "DEFC14A", "DEFR14A")}
@@ -201,12 +200,11 @@ class _Company:
         file = self._cache / f"{name}.json"
         with suppress(OSError, ValueError):
             if not self._visit.force and time.time() - file.stat().st_mtime < seconds:
-                return json.loads(file.read_bytes())
+                return json.loads(self._visit.store.disposable.read(file) or b"")
         return None
 
     def _keep(self, name: str, value: object) -> None:
-        with suppress(KitError):
-            write_atomically(self._cache / f"{name}.json", json.dumps(value).encode(), durable=False)
+        self._visit.store.disposable.write(self._cache / f"{name}.json", json.dumps(value).encode())
 
 
 def _reference(cik: int, filing: ListedFiling, name: str) -> str:

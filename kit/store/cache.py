@@ -5,12 +5,15 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+import stringzilla
+
 from kit.errors import StoreError
 from kit.store.storage import write_atomically
 
 # A trim has to look at every file, so it makes room for many more.
 TRIM_TO = 0.8
 RECOUNT_AFTER = 0.1
+CHECKSUM_BYTES = 8
 
 
 class Cache:
@@ -23,11 +26,25 @@ class Cache:
         self._room = 0.0
         self._lock = threading.Lock()
 
+    def read(self, path: Path) -> bytes | None:
+        """What `write` put at `path`. None if it is missing, damaged, or was written under another name."""
+        with suppress(OSError), path.open("rb", buffering=0) as file:
+            checksum, data = file.read(CHECKSUM_BYTES), file.readall()
+            if checksum == self._checksum(path, data):
+                self.used(path)
+                return data
+        return None
+
     def write(self, path: Path, data: bytes) -> None:
         # A full or read-only disk costs only speed here.
         with suppress(StoreError):
-            write_atomically(path, data, scratch=self.scratch, durable=False)
+            write_atomically(path, self._checksum(path, data) + data, scratch=self.scratch, durable=False)
             self.added(path, len(data))
+
+    def _checksum(self, path: Path, data: bytes) -> bytes:
+        # Only the name inside the cache counts, so that a store can move.
+        name = "/".join(path.parts[len(self.folder.parts) :])
+        return stringzilla.hash(data, stringzilla.hash(name)).to_bytes(CHECKSUM_BYTES)
 
     def used(self, path: Path) -> None:
         if self.limit is not None:

@@ -99,9 +99,9 @@ class Texts:
         path = self._folder / key[:2] / key
         # Callers who want the same file wait for one extraction.
         with self._turns[int(key[:2], 16)]:
-            self._cache.used(path)
-            with suppress(OSError, ValueError):
-                return Text.from_bytes(path.read_bytes())
+            if cached := self._cache.read(path):
+                with suppress(ValueError):
+                    return Text.from_bytes(cached)
             return self._extract(file, key, path)
 
     def _extract(self, file: File, key: str, path: Path) -> Text:

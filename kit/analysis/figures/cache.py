@@ -11,6 +11,7 @@ from typing import NamedTuple
 from kit.documents import EXTRACTOR_VERSION
 from kit.documents.encoding import decode_source
 from kit.documents.xbrl import Context, Tagged, TaggedNumber, Unread, read_tagged
+from kit.store.cache import Cache
 from kit.store.file import File
 from kit.store.store import Store
 from kit.store.texts import text_key
@@ -39,8 +40,8 @@ def tagged_in(store: Store, file: File) -> Packed:
     """Raises as `Texts.get` does."""
     key = text_key(file)
     path = store.cache.joinpath(f"facts-{EXTRACTOR_VERSION}.{READER_VERSION}", key[:2], key)
-    with suppress(OSError, ValueError, TypeError):
-        return _load(path)
+    with suppress(ValueError, TypeError):
+        return _load(store.disposable, path)
     text = store.texts.get(file)
     tagged = Tagged([], [], [])
     if text.kind in ("html", "xml"):
@@ -56,8 +57,9 @@ def tagged_in(store: Store, file: File) -> Packed:
 
 
 @lru_cache(FILES_IN_MEMORY)
-def _load(path: Path) -> Packed:
-    contexts, by_concept, unread, hidden = json.loads(path.read_bytes())
+def _load(cache: Cache, path: Path) -> Packed:
+    """A miss raises, so that it is not remembered."""
+    contexts, by_concept, unread, hidden = json.loads(cache.read(path) or b"")
     return Packed(
         [Context(start, end, tuple(map(tuple, dimensions))) for start, end, dimensions in contexts],
         dict(by_concept),

@@ -34,21 +34,20 @@ def index_of(store: Store, files: Sequence[File]) -> Index:
     with _building[digest.digest()[0] % len(_building)]:
         with _lock:
             index = _open.get(archive)
-        index = index or _from_disk(archive) or _built(store, files, archive)
+        index = index or _from_disk(store, archive) or _built(store, files, archive)
         if index.lasting:
             with _lock:
                 _open[archive] = index
     return index
 
 
-def _from_disk(archive: Path) -> Index | None:
-    try:
-        index = Index.unpack(archive)
-    except Exception:  # Damage shows as any of a dozen errors, and each has the same cure.
-        return None
-    with suppress(OSError):
-        os.utime(archive)
-    return index
+def _from_disk(store: Store, archive: Path) -> Index | None:
+    if packed := store.disposable.read(archive):
+        with suppress(OSError):
+            os.utime(archive)
+        with suppress(OSError, ValueError):
+            return Index.unpack(packed)
+    return None
 
 
 def _built(store: Store, files: Sequence[File], archive: Path) -> Index:

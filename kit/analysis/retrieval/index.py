@@ -75,9 +75,9 @@ class Index:
             return cls(folder), archive.getvalue()
 
     @classmethod
-    def unpack(cls, archive: Path) -> Self:
-        """Unpacking checks every byte, and gives this process a copy that no other can change under it."""
-        with _private_folder() as folder, zipfile.ZipFile(archive) as packed:
+    def unpack(cls, archive: bytes) -> Self:
+        """Unpacking gives this process a copy that no other can change under it."""
+        with _private_folder() as folder, zipfile.ZipFile(io.BytesIO(archive)) as packed:
             packed.extractall(folder)
             return cls(folder)
 
