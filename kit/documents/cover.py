@@ -27,7 +27,12 @@ _FILED = re.compile(
     rf"^(?:filed as of date|as filed with the {_COMMISSION} on)", re.IGNORECASE | re.MULTILINE
 )
 _SUBMISSION_TYPE = re.compile(r"^CONFORMED SUBMISSION TYPE: ([\w/-]+(?: \d\w+)?)", re.MULTILINE)
-_DEI_FACT = re.compile(r"dei:Document(Type|PeriodEndDate|FiscalYearFocus|FiscalPeriodFocus)\b[^<>]{0,2000}>")
+_DEI_NAMES = ("Type", "PeriodEndDate", "FiscalYearFocus", "FiscalPeriodFocus", "RegistrantName")
+_DEI_FACT = re.compile(rf"dei:(?:Document|Entity)({'|'.join(_DEI_NAMES)})\b[^<>]{{0,2000}}>")
+_UNDER_NAME = re.compile(r"\(\s*exact\s+name\s+of", re.IGNORECASE)
+_SUBMITTER = re.compile(r"COMPANY CONFORMED NAME:\s*(.+)")
+_ANNOUNCER = re.compile(r"^((?:[A-Z&][\w&.,'’-]* ){1,5}?)(?i:reports|announces)\b", re.MULTILINE)
+_NAME_CHARACTERS = 80
 _DASHES = re.compile("[‐-―−]")
 _ANNUAL_FORMS = ("10-K", "20-F", "40-F", "11-K")
 _FISCAL_YEAR = re.compile(r"iscal\s+(?:[Yy]ear\s+)?(\d{4})")
@@ -41,6 +46,7 @@ def describe(text: Text, source: str) -> None:
     if not (form and period_end):
         cover_form, cover_period_end = _read_cover(text.text[:_FRONT_CHARACTERS])
         form, period_end = form or cover_form, period_end or cover_period_end
+    text.company = facts.get("RegistrantName", "")[:_NAME_CHARACTERS] or _company(text.text)
     text.form = form.upper()[:20] if form else None
     text.period_end = period_end.isoformat() if period_end else None
     if period_end and text.form and text.form.startswith(_ANNUAL_FORMS):
@@ -50,6 +56,17 @@ def describe(text: Text, source: str) -> None:
     text.fiscal_period = facts.get("FiscalPeriodFocus", "").upper()[:4] or text.fiscal_period
     if form and (filed := _date_after(_FILED, _tidy(text.text[:_COVER_CHARACTERS]))):
         text.filed = filed.isoformat()
+
+
+def _company(text: str) -> str | None:
+    """From above its caption on a cover, else from a submission's header or a release's headline."""
+    if label := _UNDER_NAME.search(text, 0, _FRONT_CHARACTERS):
+        name = re.split(r"\n|__+|--+", text[: label.start()].rstrip("_- \n\r\t\xa0"))[-1]
+    elif stated := _SUBMITTER.search(text, 0, 2000) or _ANNOUNCER.search(text, 0, 2000):
+        name = stated[1]
+    else:
+        return None
+    return " ".join(name.split())[-_NAME_CHARACTERS:] or None
 
 
 def _own_name_for_year(end: date, text: str) -> int:
@@ -76,7 +93,7 @@ def _dei_facts(source: str) -> dict[str, str]:
         if match[1] != "PeriodEndDate":
             markup = re.split("(?i)</(?:ix:nonNumeric|dei:)", markup, maxsplit=1)[0]
         facts[match[1]] = _tidy(content(markup))
-        if len(facts) == 4:
+        if len(facts) == len(_DEI_NAMES):
             break
     return facts
 

@@ -1,7 +1,11 @@
 """Dates as filings write them."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
+
+QUARTER_DAYS = 365.25 / 4
+# Dates outside these years are misprints, and arithmetic on them could overflow.
+YEARS = range(1900, 2200)
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = rf"(?i:(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)\b\.?"
@@ -37,3 +41,21 @@ def date_at(text: str) -> date | None:
             except ValueError:
                 return None
     return None
+
+
+def day_of(iso: str | None) -> date | None:
+    """A listed date, which another server may have written in any way."""
+    day = date_at(iso or "")
+    return day if day and day.year in YEARS else None
+
+
+def is_month_end(day: date) -> bool:
+    return (day + timedelta(1)).day == 1
+
+
+def quarters_later(end: date, quarters: int, *, by_weeks: bool) -> date:
+    """The end of a later or earlier quarter: on the same weekday, or else on a month's last day."""
+    if by_weeks:
+        return end + timedelta(weeks=round(quarters * QUARTER_DAYS / 7))
+    year, month = divmod(12 * end.year + end.month + 3 * quarters, 12)
+    return date(year, month + 1, 1) - timedelta(1)

@@ -23,7 +23,18 @@ EXTRACTOR_VERSION = 7
 _CHECKSUM = struct.Struct("<Q")
 _STAMP = f"kit-text {EXTRACTOR_VERSION} {sys.byteorder}"
 _UNITS = {"pdf": "page", "xlsx": "sheet", "docx": "paragraph"}
-_DETAILS = ("kind", "encoding", "size", "form", "period_end", "fiscal_year", "fiscal_period", "filed")
+_DETAILS = (
+    "company",
+    "report_kind",
+    "kind",
+    "encoding",
+    "size",
+    "form",
+    "period_end",
+    "fiscal_year",
+    "fiscal_period",
+    "filed",
+)
 
 
 class Anchor(NamedTuple):
@@ -47,6 +58,8 @@ class Text:
     fiscal_year: int | None = None
     fiscal_period: str | None = None
     filed: str | None = None
+    company: str | None = None  # The registrant's name, as the document spells it.
+    report_kind: str | None = None  # What a document is, where its form does not say: see `cover.describe`.
     page_starts: array[int] = field(default_factory=offsets)
     page_breaks: array[int] = field(default_factory=offsets)
     unread_pages: tuple[int, ...] = ()

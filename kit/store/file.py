@@ -24,7 +24,11 @@ class File(BaseModel):
     size: int = Field(ge=0)
     sha256: Sha256
     form: str | None = None
+    kind: str | None = None
+    """annual, quarterly, current, release, transcript or other. Or unknown, where reading did not tell."""
     fiscal_year: int | None = None
+    fiscal_period: str | None = None
+    """FY, Q1 to Q4, H1 or H2."""
     period_end: str | None = None
     filed: str | None = None
     recorded_url: str | None = Field(default=None, alias="source_url", exclude=True)

@@ -17,7 +17,9 @@ class ListedFile(File, Model):
     size: int = spelled("size", "bytes", "size_bytes", ge=0)
     sha256: Sha256 = spelled("sha256", "hash")
     form: OptionalText = None
+    kind: OptionalText = None
     fiscal_year: OptionalNumber = None
+    fiscal_period: OptionalText = None
     period_end: OptionalText = None
     filed: OptionalText = None
     recorded_url: OptionalText = Field(default=None, alias="source_url", exclude=True)

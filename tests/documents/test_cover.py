@@ -81,3 +81,15 @@ def test_dei_facts_come_before_the_cover():
 )
 def test_real_filings(shared, path, expected):
     assert details((shared / path).read_bytes(), path) == (*expected, None)
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        (f"{HEADING}FORM 10-K{BASIS}Tolvane  Mills, Inc.\n_____\n(Exact name of registrant)", "a.txt"),
+        ('<p><ix:nonNumeric name="dei:EntityRegistrantName">Tolvane Mills, Inc.</ix:nonNumeric>', "a.htm"),
+        ("Tolvane Mills, Inc. Reports Results", "a.txt"),
+    ],
+)
+def test_the_company(source, name):
+    assert extract(source.encode(), name).company == "Tolvane Mills, Inc."

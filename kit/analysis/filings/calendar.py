@@ -1,97 +1,71 @@
-"""What a document reports on, and its place in the company's fiscal calendar."""
+"""A company's fiscal years and quarters, by its own names for them."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import date
+from collections.abc import Iterable
+from datetime import date, timedelta
 
-from kit.analysis.filings import kind_of
-from kit.analysis.filings.periods import Mention, mentions, paired
-from kit.documents import Text
-from kit.documents.dates import year_ending
+from kit.documents.dates import QUARTER_DAYS, day_of, is_month_end, quarters_later
+from kit.store.file import File
 
-QUARTER_DAYS = 91.3
-
-_RESULTS = re.compile(
-    r"(?:reports?|announce[sd]|delivers|posts)\b.{0,120}(?:results|earnings|quarter)"
-    r"|(?:quarter|year|q[1-4])\b.{0,40}(?:results|earnings|reported)"
-    r"|earnings (?:release|call)|results of operations and financial condition"
-)
-_YEAR = re.compile(r" (20\d\d|19[89]\d)\b")
+# An end that no file states may be a week off, where a year has 53 weeks.
+SLACK_DAYS = 7
+# A first quarter of 16 weeks ends three weeks after an even one would.
+LONG_QUARTER_SLACK_DAYS = 28
+_LAST_QUARTER = {"Q1": 1, "Q2": 2, "H1": 2, "Q3": 3, "Q4": 4, "H2": 4, "FY": 4}
+_ANNUAL_FORMS = ("10-K", "20-F", "40-F")
 
 
-@dataclass(frozen=True)
-class Filing:
-    kind: str
-    """annual, quarterly, current, release (of earnings, or the call on them) or other."""
-    year: int | None = None
-    other_year: int | None = None
-    """A year that ends in January 2023 is "2022" to some and "2023" to others."""
-    quarter: int | None = None
-    day: int | None = None
-    """The period's end, or the event's date, as an ordinal."""
+def quarter_of(file: File) -> int | None:
+    """The quarter with which the file's period ends: 4 for a whole year, 2 for a first half."""
+    if (file.form or "").startswith(_ANNUAL_FORMS):
+        return 4
+    return _LAST_QUARTER.get(file.fiscal_period or "")
 
 
-def describe(content: Text) -> Filing:
-    """From the document alone. A server's listing is outside the version, so it must not sway a ranking."""
-    front = content.text[:12_000]
-    kind = kind_of(content.form)
-    day = date.fromisoformat(content.period_end).toordinal() if content.period_end else None
-    filing = Filing(kind, content.fiscal_year, day=day)
-    if not content.form and len(content.text) > 100_000 and "annual report" in front[:3000].lower():
-        filing = replace(filing, kind="annual")
-    if filing.kind == "annual":
-        return _annual(filing, content)
-    if kind == "quarterly":
-        stated = re.fullmatch("Q([1-4])", content.fiscal_period or "")
-        return replace(filing, quarter=int(stated[1]) if stated else None)
-    opening = " ".join(front[: None if kind == "current" else 3000].lower().split())
-    if results := _RESULTS.search(opening):
-        found = mentions(opening[max(0, results.start() - 200) :][:3000])
-        if first := next((mention for mention in found if mention.quarter), None):
-            return replace(filing, kind="release", year=_year_of_release(found, first), quarter=first.quarter)
-    if day:
-        return replace(filing, year=date.fromordinal(day).year)
-    return filing
+class FiscalCalendar:
+    """Counts from the nearest period whose end and name one of `files` states.
 
+    Where none states both, `known` is False and years are the calendar's.
+    """
 
-def _year_of_release(found: list[Mention], quarter: Mention) -> int | None:
-    """The year named with the quarter, as in "Q2 FY24"; else the year that its first date implies."""
-    for mention in paired([mention for mention in found if not mention.day], reach=20):
-        if mention.year and mention.quarter == quarter.quarter:
-            return mention.year
-    day = next((mention.day for mention in found if mention.day), None)
-    return day.year - (quarter.quarter == 4 and day.month <= 3) if day else None
+    def __init__(self, files: Iterable[File]) -> None:
+        # Quarters are numbered in one run: four times the fiscal year, plus 0 to 3.
+        self._ends: dict[int, date] = {}
+        # A filed report has the last word, since a release may round its period to the month's end.
+        for file in sorted(files, key=lambda file: (file.kind not in ("release", "transcript"), file.path)):
+            end, quarter = day_of(file.period_end), quarter_of(file)
+            if end and quarter and file.fiscal_year and abs(file.fiscal_year - end.year) <= 1:
+                self._ends[4 * file.fiscal_year + quarter - 1] = end
+        self.known = bool(self._ends)
+        self._by_weeks = not all(map(is_month_end, self._ends.values()))
 
+    def place(self, day: date) -> tuple[int, int]:
+        """The fiscal year and the quarter that hold `day`. A period's last day gives that period."""
+        if not self.known:
+            return day.year, (day.month + 2) // 3
+        nearest = min(self._ends, key=lambda number: abs(self._ends[number] - day))
+        number = nearest + round((day - self._ends[nearest]).days / QUARTER_DAYS)
+        end = self._end(number)
+        slack = 0
+        if self._by_weeks and number not in self._ends:
+            slack = LONG_QUARTER_SLACK_DAYS if day.weekday() == end.weekday() else SLACK_DAYS
+        year, quarter = divmod(number + ((day - end).days > slack), 4)
+        return year, quarter + 1
 
-def _annual(filing: Filing, content: Text) -> Filing:
-    if not filing.day:
-        usual = Counter(map(int, _YEAR.findall(content.text))).most_common(1)
-        return replace(filing, year=filing.year or (usual[0][0] if usual else None))
-    ending = year_ending(date.fromordinal(filing.day))
-    return replace(filing, other_year=ending) if filing.year == ending - 1 else filing
+    def bounds(self, fiscal_year: int, quarter: int | None = None) -> tuple[date, date] | None:
+        """The first and last day, or None if the calendar is not known.
 
+        In a calendar of whole weeks, a day that no file states is an estimate.
+        """
+        if not self.known:
+            return None
+        first, last = (quarter, quarter) if quarter else (1, 4)
+        before = 4 * fiscal_year - 1
+        return self._end(before + first - 1) + timedelta(1), self._end(before + last)
 
-def with_fiscal_calendar(filings: Sequence[Filing]) -> list[Filing]:
-    """Place each quarterly or current report in its fiscal year, counting from the nearest annual report."""
-    annuals = [(f.day, f.year, f.other_year) for f in filings if f.kind == "annual" and f.day and f.year]
+    def _end(self, number: int) -> date:
+        # Quarters may differ in length, so the same quarter of a year close by is the best guide.
+        def distance(known: int) -> float:
+            return abs(number - known) / (8 if (number - known) % 4 == 0 else 1)
 
-    def placed(filing: Filing) -> Filing:
-        day = filing.day
-        if not day or filing.kind not in ("quarterly", "current"):
-            return filing
-        last_year = date.fromordinal(day).year - 1
-        calendar = (date(max(1, last_year), 12, 31).toordinal(), last_year, None)
-        end, year, other = min(annuals, key=lambda annual: abs(annual[0] - day), default=calendar)
-        if filing.kind == "current":
-            return replace(filing, other_year=year + 1 + int((day - end - 1) // (4 * QUARTER_DAYS)))
-        years, quarter = divmod(round((day - end) / QUARTER_DAYS) - 1, 4)
-        return replace(
-            filing,
-            year=filing.year or year + years + 1,
-            other_year=other and other + years + 1,
-            quarter=filing.quarter or quarter + 1,
-        )
-
-    return [placed(filing) for filing in filings]
+        nearest = min(self._ends, key=distance)
+        return quarters_later(self._ends[nearest], number - nearest, by_weeks=self._by_weeks)

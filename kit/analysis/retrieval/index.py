@@ -15,7 +15,7 @@ from typing import Any, Self
 
 import tantivy
 
-from kit.analysis.filings.calendar import Filing, describe, with_fiscal_calendar
+from kit.analysis.retrieval.filing import Filing, describe, with_fiscal_calendar
 from kit.analysis.retrieval.names import Name, names_in
 from kit.analysis.retrieval.passages import Span, cut
 from kit.analysis.retrieval.weights import weights

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from kit.analysis.filings.calendar import Filing
 from kit.analysis.filings.periods import Period
+from kit.analysis.retrieval.filing import Filing
 
 # How well a filing covers the period asked about.
 NAMED_DAY, NEARLY, UNSURE, PARTLY, OTHER_QUARTER = 1.3, 0.95, 0.8, 0.75, 0.65
