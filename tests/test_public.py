@@ -17,11 +17,11 @@ from kit.client.wiki.helpers import WikiClient
 from kit.commands import application, verb_names
 
 EXPORTED = """
-    Added Board BoardReport ChangedPassage Changes Check Citation Cited Client Coverage Diff Document
-    DownloadReport Evaluation Excerpt Fact Facts Figure File Files GatherRun Graph Installed Item KitError Match
-    Matches Neighbors PageHits PaidCalls Passage Passages Pinned Records Sections Series SkillFile Skills
-    Snapshot Table TableRow Tables Task Tasks Verdict WikiPage
-    __version__ connect current load_ipython_extension unload_ipython_extension
+    Added Board BoardReport CellFigure ChangedPassage Changes Check Citation Cited Client Coverage
+    Diff Document DownloadReport Evaluation Excerpt Fact Facts Figure File Files GatherRun Graph
+    Installed Item KitError Match Matches Neighbors PageHits PaidCalls Passage Passages Pinned
+    Records Sections Series SkillFile Skills Snapshot Table TableRow Tables Task Tasks Verdict
+    WikiPage __version__ connect current load_ipython_extension unload_ipython_extension
 """
 HELPERS = [kit.Client, kit.Snapshot, EvidenceClient, SkillsClient, TaskClient, WikiClient]
 CLASSES = [*HELPERS, *filter(inspect.isclass, (getattr(kit, name) for name in kit.__all__))]

@@ -8,16 +8,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from kit.analysis.figures.main_documents import possible_main_documents
 from kit.documents import EXTRACTOR_VERSION
 from kit.documents.encoding import decode_source
-from kit.documents.xbrl import Context, Tagged, TaggedNumber, Unread, read_tagged
+from kit.documents.xbrl import Context, Tagged, TaggedNumber, Unread, agree_on_namespaces, read_tagged
 from kit.store.cache import Cache
 from kit.store.file import File
+from kit.store.inventory import Inventory
 from kit.store.store import Store
 from kit.store.texts import text_key
 
 # Raise this whenever the same bytes would give other facts.
-READER_VERSION = 3
+READER_VERSION = 4
 FILES_IN_MEMORY = 400
 
 
@@ -29,6 +31,7 @@ class Packed(NamedTuple):
     unread: list[Unread]
     hidden: list[tuple[int, int]]
     """The source bytes of each number that the page does not show."""
+    needs_definitions: bool
 
     def numbers(self, concepts: Container[str]) -> list[TaggedNumber]:
         """In source order."""
@@ -36,22 +39,34 @@ class Packed(NamedTuple):
         return [TaggedNumber._make(fields) for _, fields in sorted(json.loads(f"[{','.join(packs)}]"))]
 
 
-def tagged_in(store: Store, file: File) -> Packed:
-    """Raises as `Texts.get` does."""
-    key = text_key(file)
+def tagged_in(store: Store, inventory: Inventory, file: File) -> tuple[Packed, File | None]:
+    """A file's numbers, and its filing's main document if they need one. Raises as `Texts.get` does."""
+    alone = _tagged(store, file, None)
+    for group in possible_main_documents(inventory, file) if alone.needs_definitions else ():
+        present = [main for main in group if store.blobs.has(main)]
+        tried = [(_tagged(store, file, main), main) for main in present]
+        if fitting := [(packed, main) for packed, main in tried if not packed.needs_definitions]:
+            return fitting[0] if len({main.sha256 for _, main in fitting}) == 1 else (alone, None)
+    return alone, None
+
+
+def _tagged(store: Store, file: File, main: File | None) -> Packed:
+    key = text_key(file) + (f".{main.sha256}" if main else "")
     path = store.cache.joinpath(f"facts-{EXTRACTOR_VERSION}.{READER_VERSION}", key[:2], key)
     with suppress(ValueError, TypeError):
         return _load(store.disposable, path)
     text = store.texts.get(file)
     tagged = Tagged([], [], [])
     if text.kind in ("html", "xml"):
-        tagged = read_tagged(decode_source(store.blobs.read(file)).characters, text)
+        source = decode_source(store.blobs.read(file)).characters
+        main_source = decode_source(store.blobs.read(main)).characters if main else ""
+        tagged = read_tagged(source, text, main_source if agree_on_namespaces(source, main_source) else "")
     entries = defaultdict(list)
     for position, number in enumerate(tagged.numbers):
         entries[number.concept].append((position, number))
     by_concept = {name: json.dumps(rows)[1:-1] for name, rows in entries.items()}
     hidden = [(n.first_byte, n.last_byte) for n in tagged.numbers if n.start == n.end]
-    packed = Packed(tagged.contexts, by_concept, tagged.unread, hidden)
+    packed = Packed(tagged.contexts, by_concept, tagged.unread, hidden, tagged.needs_definitions)
     store.disposable.write(path, json.dumps(packed).encode())
     return packed
 
@@ -59,10 +74,11 @@ def tagged_in(store: Store, file: File) -> Packed:
 @lru_cache(FILES_IN_MEMORY)
 def _load(cache: Cache, path: Path) -> Packed:
     """A miss raises, so that it is not remembered."""
-    contexts, by_concept, unread, hidden = json.loads(cache.read(path) or b"")
+    contexts, by_concept, unread, hidden, needs_definitions = json.loads(cache.read(path) or b"")
     return Packed(
         [Context(start, end, tuple(map(tuple, dimensions))) for start, end, dimensions in contexts],
         dict(by_concept),
         list(map(Unread._make, unread)),
         [(first, last) for first, last in hidden],
+        needs_definitions,
     )

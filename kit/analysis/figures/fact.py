@@ -24,7 +24,8 @@ from kit.store.store import Store
 
 def hidden_fact_at(store: Store, document: PinnedText, anchor: Anchor) -> Excerpt | None:
     """The markup at `anchor`, if that is exactly one XBRL fact that the page does not show."""
-    if anchor.unit != "bytes" or (anchor.start, anchor.end) not in tagged_in(store, document.file).hidden:
+    packed, _ = tagged_in(store, document._inventory, document.file)
+    if anchor.unit != "bytes" or (anchor.start, anchor.end) not in packed.hidden:
         return None
     excerpt = Excerpt(document, 0, 0, 0)
     excerpt.before, excerpt.text, excerpt.after = "", _markup_at(store, document, anchor), ""
@@ -40,9 +41,18 @@ def _markup_at(store: Store, document: PinnedText, anchor: Anchor) -> str:
 class TaggedFile:
     """The file that facts came from. Its text is loaded only when one of them is cited."""
 
-    def __init__(self, store: Store, inventory: Inventory, file: File) -> None:
+    def __init__(self, store: Store, inventory: Inventory, file: File, main: File | None = None) -> None:
         self.store, self.inventory = store, inventory
         self.file = file if file.form else store.texts.described(file)
+        if main:
+            # An exhibit's form and dates are those of its filing.
+            own = {
+                "path": file.path,
+                "size": file.size,
+                "sha256": file.sha256,
+                "recorded_url": file.recorded_url,
+            }
+            self.file = store.texts.described(main).model_copy(update=own)
         self.quarter_end = self.file.period_end if kind_of(self.file.form) == "quarterly" else None
 
     @cached_property
@@ -51,7 +61,7 @@ class TaggedFile:
 
 
 class Fact(SourceFigure):
-    """One number that a filing tags with inline XBRL. An instant has no `period_start`."""
+    """One number that a filing tags with XBRL. An instant has no `period_start`."""
 
     def __init__(self, source: TaggedFile, number: TaggedNumber, context: Context) -> None:
         self._source, self._number, self._context = source, number, context

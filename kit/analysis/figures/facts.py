@@ -1,4 +1,4 @@
-"""The inline-XBRL facts of some files."""
+"""The XBRL facts of some files."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Self
@@ -50,7 +50,7 @@ class Facts(FactRows):
         facts = self._rows
         try:
             if not facts:
-                raise NotFoundError("These files have no inline XBRL facts. Try their tables.")
+                raise NotFoundError("These files have no XBRL facts. Try their tables.")
             if concept is not None:
                 concepts = concepts_named(concept, (fact.concept for fact in facts))
                 facts = [fact for fact in facts if fact.concept in concepts]
@@ -133,9 +133,9 @@ def facts_in(store: Store, inventory: Inventory, files: Sequence[File], about: s
     tagged: list[tuple[TaggedFile, Packed]] = []
     for file in may_have_facts(files):
         try:
-            packed = tagged_in(store, file)
+            packed, main = tagged_in(store, inventory, file)
             if packed.by_concept:
-                tagged.append((TaggedFile(store, inventory, file), packed))
+                tagged.append((TaggedFile(store, inventory, file, main), packed))
         except (UnreadableError, NotFoundError) as error:
             skipped.append(Skipped(path=file.path, reason=str(error)))
             del untagged[file.path]
@@ -159,5 +159,5 @@ def facts_in(store: Store, inventory: Inventory, files: Sequence[File], about: s
     reports = [path for path, file in untagged.items() if kind_of(file.form) in ("annual", "quarterly")]
     if paths := reports if facts else list(untagged):
         more = f" and {len(paths) - 3:,} more" if len(paths) > 3 else ""
-        result.remarks = [f"No inline XBRL in {', '.join(paths[:3])}{more}."]
+        result.remarks = [f"No XBRL in {', '.join(paths[:3])}{more}."]
     return result

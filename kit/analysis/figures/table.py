@@ -8,9 +8,11 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
+from kit.analysis.figures.cells import CellFigure, TableContext
+from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.facts import Facts
 from kit.analysis.figures.figure import json_number
 from kit.analysis.figures.results import amount
@@ -55,22 +57,42 @@ def _plain(value: object) -> object:
 
 
 class TableRow(Citable):
-    """`row[name]` is the value in a column, as printed. `cells` has each one's text, unit and footnote."""
+    """`row[name]` is the value in a column, as printed. `row.figure(name)` is that value as a figure."""
 
     def __init__(self, table: Table, line: Line) -> None:
         self._table, self._line = table, line
-        self.cells, self.section = line.cells, line.section
+        self.section = line.section
+
+    @cached_property
+    def cells(self) -> list[CellFigure | Cell | None]:
+        """Each cell, with its `text` and `footnote`. One that holds a number is a figure."""
+        return [
+            CellFigure(self._table._context, self._line, column, cell)
+            if cell and column.type == "number" and isinstance(cell.value, Decimal)
+            else cell
+            for column, cell in zip(self._table._tidy.columns, self._line.cells, strict=True)
+        ]
+
+    def figure(self, column: str | int) -> CellFigure:
+        """The number in a column, fully scaled, with its unit and period."""
+        names = [heading.name for heading in self._table._tidy.columns]
+        cell = self.cells[
+            column if isinstance(column, int) else names.index(_one_of(column, names, "column"))
+        ]
+        if not isinstance(cell, CellFigure):
+            raise NotFoundError(f"The row {self.label!r} has no single number in the column {column!r}.")
+        return cell
 
     @property
     def label(self) -> str:
         """The text of its first cell."""
-        return self.cells[0].text if self.cells[0] else ""
+        return first.text if (first := self._line.cells[0]) else ""
 
     @property
     def values(self) -> dict[str, Any]:
         """Each value, as printed, by the name of its column."""
         values = {}
-        for column, cell in zip(self._table._tidy.columns, self.cells, strict=True):
+        for column, cell in zip(self._table._tidy.columns, self._line.cells, strict=True):
             values.update(_entries(column, cell))
         return values
 
@@ -98,7 +120,7 @@ class TableRow(Citable):
         return {"values": values, "section": self.section, "locator": self.locator, "markdown": self.markdown}
 
     def _title(self) -> str:
-        pairs = zip(self._table._tidy.columns[1:], self.cells[1:], strict=True)
+        pairs = zip(self._table._tidy.columns[1:], self._line.cells[1:], strict=True)
         return "; ".join(
             filter(None, [self.label, *(f"{column.name}: {cell.text}" for column, cell in pairs if cell)])
         )
@@ -118,6 +140,15 @@ class Table(Rows[TableRow]):
         self.columns = _dtypes(tidy.columns)  # type: ignore[misc]
         super().__init__(TableRow(self, line) for line in tidy.lines)
 
+    @cached_property
+    def _context(self) -> TableContext:
+        @cache
+        def facts_by_place() -> dict[int, Fact]:
+            span = range(self._tidy.start, self._tidy.end)
+            return {fact.start: fact for fact in self._facts() if fact.start in span and not fact.hidden}
+
+        return TableContext(self._document, self._tidy, self.statement, facts_by_place)
+
     @property
     def locator(self) -> str:
         """The address of the table's source bytes."""
@@ -133,7 +164,7 @@ class Table(Rows[TableRow]):
         rows = [row for row in self if section is None or fold(section) in fold(row.section or "")]
         name = _one_of(label, list(dict.fromkeys(row.label for row in rows)), "row")
         rows = [row for row in rows if row.label == name]
-        rows = [row for row in rows if any(row.cells[1:])] or rows
+        rows = [row for row in rows if any(row._line.cells[1:])] or rows
         if len(rows) > 1:
             sections = ", ".join(repr(row.section) for row in rows[:8])
             raise NotFoundError(
@@ -187,7 +218,7 @@ class Table(Rows[TableRow]):
         return [
             {
                 column.name: cell and (amount(cell.text) if column.type == "number" else cell.text)
-                for column, cell in zip(self._tidy.columns, row.cells, strict=True)
+                for column, cell in zip(self._tidy.columns, row._line.cells, strict=True)
             }
             for row in rows
         ]

@@ -83,7 +83,7 @@ def _rank(table: Table, phrase: str, words: list[str], kind: str | None) -> tupl
         and cell.kind is Kind.NUMBER
         and (cell.unit or cell.scale is not None or not cell.text.isdecimal())
         for row in table[:100]
-        for cell in row.cells[1:]
+        for cell in row._line.cells[1:]
     )
     in_title = phrase in title
     is_label = any(fold(row.label) == phrase for row in table[:1000])

@@ -31,6 +31,23 @@ CODES = (*dict.fromkeys(CURRENCIES.values()), "CHF", "DKK", "NOK", "SEK", "ZAR",
 _SIGNS = {code: sign for sign, code in reversed(CURRENCIES.items())}
 # Several currencies use these signs, and their own filings write them bare.
 _SHARED_SIGNS = {"$": ("USD", "CAD", "AUD", "HKD", "TWD", "SGD", "NZD", "MXN"), "¥": ("JPY", "CNY")}
+_NAMES = {
+    "USD": r"\b(?:u\.? ?s\.?|united states) ?(?:dollars|\$)|(?:^|\()dollars in\b",
+    "EUR": r"\b(?:in|of) euros?\b|€",
+    "GBP": r"\bsterling\b|£",
+    "JPY": r"\b(?:in|of) (?:japanese )?yen\b",
+    "CAD": r"canadian dollars",
+    "AUD": r"australian dollars",
+    "HKD": r"hong kong dollars",
+    "TWD": r"taiwan dollars",
+    "CNY": r"renminbi|\brmb\b",
+    "CHF": r"swiss francs",
+    "INR": r"rupees",
+    "DKK": r"danish kroner",
+    "SEK": r"swedish kronor",
+    "BRL": r"\breais\b",
+    "KRW": r"korean won",
+}
 
 
 def currency_of(unit: str) -> str | None:
@@ -66,3 +83,9 @@ def _powers(unit: str) -> Counter[str]:
     powers.subtract(below.split("*"))
     del powers[PURE], powers[""]
     return powers
+
+
+def currency_named(text: str) -> str | None:
+    """The currency that a caption such as "(in millions of euros)" names, if it names just one."""
+    named = {code for code, pattern in _NAMES.items() if re.search(rf"\b{code}\b|(?i:{pattern})", text)}
+    return named.pop() if len(named) == 1 else None

@@ -1,34 +1,32 @@
-"""Reads each ix:nonFraction with its context and unit. What cannot be read for certain is listed."""
+"""Reads each numeric fact, inline or in an instance file. What cannot be read for certain is listed."""
 
 import re
 from collections.abc import Callable, Iterator
-from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-from kit.documents.markup import PREFIX, Tags, attributes, content, visible_span
+from kit.documents.markup import PREFIX, attributes, content, visible_span
 from kit.documents.text import Text
 from kit.documents.xbrl import formats
+from kit.documents.xbrl.definitions import (
+    MAX_MARKUP,
+    Context,
+    Element,
+    find_elements,
+    namespaces_in,
+    read_definitions,
+)
 
 MAX_SCALE = 100
-MAX_MARKUP = 20_000
 
-_SPLIT = "If the filing keeps that in another file, read this number from `tables`."
-_PARTS = Tags(rf"{PREFIX}(?:nonFraction|fraction|context|unit)")
-_LEAF = re.compile(rf"<{PREFIX}(instant|startDate|endDate|measure|unitDenominator)\b[^<>]*+>([^<]*+)", re.I)
-_MEMBER = re.compile(
-    rf"<{PREFIX}(?:explicit|typed)Member\b([^<>]*+)>(.*?)(?:</{PREFIX}(?:explicit|typed)Member|\Z)",
-    re.I | re.S,
+_ELSEWHERE = "Add the main document of its filing to the same folder."
+_IN_INSTANCE = re.compile(
+    r"<!--.*?-->|<([\w.-]++:[\w.-]++)(?=[^<>]*?\sunitRef\s*=)([^<>]*+)>(?:(?<=/>)|([^<]*+)</[^<>]*+>)", re.S
 )
+_INSTANCE_ROOT = re.compile(rf"<{PREFIX}xbrl[\s>]")
+_INSTANCE_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d\d?)?")
 _SHOWN_ELSEWHERE = re.compile(r"-sec-ix-hidden\s*:\s*([\w.-]+)[^<>]*+>((?:\s*<[^/<>][^<>]*+>){0,5}[^<]*+)")
-_NAMESPACE = re.compile(r"""xmlns:([\w.-]+)\s*=\s*["']([^"']*)""")
-
-
-class Context(NamedTuple):
-    period_start: str | None
-    period_end: str | None
-    dimensions: tuple[tuple[str, str], ...]
 
 
 class TaggedNumber(NamedTuple):
@@ -59,43 +57,31 @@ class Tagged(NamedTuple):
     contexts: list[Context]
     numbers: list[TaggedNumber]
     unread: list[Unread]
-
-
-class _Element(NamedTuple):
-    start: int
-    end: int
-    name: str
-    attributes: dict[str, str]
-    content_start: int
-    content_end: int | None
-    """None if it is never closed."""
+    needs_definitions: bool = False
+    """Some of `unread` refer to a context or a unit that another document must define."""
 
 
 class _CannotRead(Exception):
     pass
 
 
-def read_tagged(source: str, text: Text) -> Tagged:
-    """The numeric facts in `source`, which is the decoded file that `text` was extracted from."""
-    elements = list(_elements(source))
+def read_tagged(source: str, text: Text, main_document: str = "") -> Tagged:
+    """The numeric facts in `source`, which is the decoded file that `text` was extracted from.
+
+    `main_document` is the source of the document that defines their contexts, if another does.
+    """
+    elements = list(find_elements(source))
     facts = [element for element in elements if element.name.endswith("fraction")]
+    if text.kind == "xml" and _INSTANCE_ROOT.search(source, 0, MAX_MARKUP):
+        facts = list(_instance_facts(source))
     if not facts:
         return Tagged([], [], [])
     used = {element.attributes.get("contextref") for element in facts}
-    contexts: dict[str, Context] = {}
-    units: dict[str, str] = {}
-    for element in elements:
-        name = element.attributes.get("id", "")
-        if element.content_end is None or not (
-            element.name == "unit" or (element.name == "context" and name in used)
-        ):
-            continue
-        inner = source[element.content_start : min(element.content_end, element.content_start + MAX_MARKUP)]
-        if element.name == "unit":
-            units[name] = _unit(inner)
-        elif context := _context(inner):
-            contexts[name] = context
+    contexts, units = read_definitions(main_document, find_elements(main_document), used)
+    own = read_definitions(source, elements, used)
+    contexts, units = contexts | own.contexts, units | own.units
 
+    needs_definitions = False
     tagged = Tagged(list(contexts.values()), [], [])
     numbered = {name: number for number, name in enumerate(contexts)}
     shown_elsewhere = {found[1]: found.span(2) for found in _SHOWN_ELSEWHERE.finditer(source)}
@@ -113,7 +99,10 @@ def read_tagged(source: str, text: Text) -> Tagged:
             context_number = numbered.get(given.get("contextref", ""))
             unit = units.get(given.get("unitref", ""))
             if context_number is None or not unit:
-                raise _CannotRead(f"This file does not define its {'period' if unit else 'unit'}. " + _SPLIT)
+                needs_definitions = True
+                raise _CannotRead(
+                    f"This file does not define its {'period' if unit else 'unit'}. {_ELSEWHERE}"
+                )
         except _CannotRead as reason:
             tagged.unread.append(Unread(concept, shown[:100], str(reason), *in_bytes))
             continue
@@ -124,27 +113,24 @@ def read_tagged(source: str, text: Text) -> Tagged:
         tagged.numbers.append(
             TaggedNumber(concept, value, unit, context_number, decimals, start, end, *in_bytes)
         )
-    return tagged
+    return tagged._replace(needs_definitions=needs_definitions)
 
 
-def _elements(source: str) -> Iterator[_Element]:
-    opened: dict[str, list[re.Match[str]]] = {}
-    for tag in _PARTS.scan(source):
-        name = tag[2].rpartition(":")[2].lower()
-        if tag[1]:
-            if opened.get(name):
-                first = opened[name].pop()
-                yield _Element(first.start(), tag.end(), name, attributes(first[3]), first.end(), tag.start())
-        elif tag[3].endswith("/"):
-            yield _Element(*tag.span(), name, attributes(tag[3]), tag.end(), tag.end())
-        else:
-            opened.setdefault(name, []).append(tag)
-    for name, tags in opened.items():
-        yield from (_Element(*tag.span(), name, attributes(tag[3]), tag.end(), None) for tag in tags)
+def agree_on_namespaces(source: str, other: str) -> bool:
+    """A filer's own namespace holds its period's date, so documents of two filings disagree on it."""
+    ours, theirs = namespaces_in(source), namespaces_in(other)
+    return all(theirs.get(prefix, address) == address for prefix, address in ours.items())
+
+
+def _instance_facts(source: str) -> Iterator[Element]:
+    for found in _IN_INSTANCE.finditer(source):
+        if found[1]:
+            content_span = found.span(3) if found[3] is not None else (found.end(), found.end())
+            yield Element(*found.span(), "item", {**attributes(found[2]), "name": found[1]}, *content_span)
 
 
 def _format_readers(source: str) -> Callable[[str], Callable[[str], Decimal] | None]:
-    namespaces = dict(_NAMESPACE.findall(source))
+    namespaces = namespaces_in(source)
 
     @cache
     def reader_for(name: str) -> Callable[[str], Decimal] | None:
@@ -159,13 +145,17 @@ def _format_readers(source: str) -> Callable[[str], Callable[[str], Decimal] | N
 
 
 def _value(
-    element: _Element, shown: str, reader_for: Callable[[str], Callable[[str], Decimal] | None]
+    element: Element, shown: str, reader_for: Callable[[str], Callable[[str], Decimal] | None]
 ) -> str | None:
     given = element.attributes
     if element.name == "fraction":
         raise _CannotRead("It is a fraction, which has no exact decimal value.")
     if not shown and any(name.endswith(":nil") and given[name] in ("true", "1") for name in given):
         return None
+    if element.name == "item":
+        if not _INSTANCE_NUMBER.fullmatch(shown):
+            raise _CannotRead("Its text is not a number.")
+        return f"{Decimal(shown):f}"
     name = given.get("format", "")
     if (read := reader_for(name)) is None:
         raise _CannotRead(f"Its format, {name}, is not known.")
@@ -187,38 +177,3 @@ def _whole_number(written: str) -> int | None:
         return int(written)
     except ValueError:
         return None
-
-
-def _context(markup: str) -> Context | None:
-    leaves = {name.lower(): value.strip() for name, value in _LEAF.findall(markup)}
-    members = (
-        (attributes(given).get("dimension", ""), content(member)) for given, member in _MEMBER.findall(markup)
-    )
-    dimensions = tuple(sorted(members))
-    try:
-        if "instant" in leaves:
-            return Context(None, _last_day(leaves["instant"]), dimensions)
-        if "forever" in markup and not leaves:
-            return Context(None, None, dimensions)
-        start = date.fromisoformat(leaves["startdate"][:10]).isoformat()
-        return Context(start, _last_day(leaves["enddate"]), dimensions)
-    except (KeyError, ValueError, OverflowError):
-        return None
-
-
-def _last_day(written: str) -> str:
-    """A bare date means the end of that day, so the midnight that starts a day ends the one before."""
-    return (
-        date.fromisoformat(written[:10]) - timedelta(1 if written[10:19] == "T00:00:00" else 0)
-    ).isoformat()
-
-
-def _unit(markup: str) -> str:
-    """Spelled as the SEC does: USD, shares, USD/shares."""
-    sides: list[list[str]] = [[]]
-    for name, measure in _LEAF.findall(markup):
-        if name.lower() == "measure":
-            sides[-1].append(measure.strip().rpartition(":")[2])
-        else:
-            sides.append([])
-    return "/".join("*".join(sorted(side)) for side in sides)
