@@ -88,7 +88,10 @@ class Hosts:
                     AiohttpTransport, httpx.Proxy, str(url), limits=_LIMITS
                 )
             request = httpx.Request("GET", url, headers=headers, extensions=self._timeouts)
+            # Without a stated encoding, httpx decodes every header to guess one.
+            request.headers.encoding = "latin-1"
             response = await self._transports[origin].handle_async_request(request)
+            response.headers.encoding = "latin-1"
             if not response.has_redirect_location:
                 return response
             await response.aclose()

@@ -189,11 +189,24 @@ class _Ticker:
                 self._queue.put_nowait((file, name))
 
     async def _work(self) -> None:
-        slots = self.download.slots
-        async with asyncio.TaskGroup() as group:
+        """Each worker goes straight on to its next file.
+
+        Tasks that start and end in waves set off full garbage collections, which take a quarter of the time.
+        """
+        spare = transfers_at_once() - 1
+
+        async def work() -> None:
+            nonlocal spare
             while item := await self._queue.get():
-                await slots.acquire()
-                group.create_task(self._settle(*item)).add_done_callback(lambda _: slots.release())
+                if spare:
+                    spare -= 1
+                    group.create_task(work())
+                async with self.download.slots:
+                    await self._settle(*item)
+            self._queue.put_nowait(None)
+
+        async with asyncio.TaskGroup() as group:
+            group.create_task(work())
 
     def _note(self, file: File, status: str, reason: str | None = None, name: str | None = None) -> None:
         if name and name != file.path and not reason:
@@ -208,9 +221,9 @@ class _Ticker:
 
         def advance(size: int) -> None:
             nonlocal counted
-            size = min(size, file.size - counted)
-            counted += size
-            download.bar.update(size)
+            if size := min(size, file.size - counted):
+                counted += size
+                download.bar.update(size)
 
         if len(download.hopeless) >= HOPELESS_FAILURES:
             return self._note(file, report.FAILED, f"Not tried, after this failure: {download.hopeless[-1]}")
