@@ -1,0 +1,75 @@
+"""One file's statements as it prints them. It is plain data, so that it can be cached."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+KINDS = ("income", "balance", "cash_flow")
+
+
+class Span(NamedTuple):
+    """A period, in ISO dates. A balance has no start."""
+
+    start: str | None
+    end: str
+
+
+class Entry(NamedTuple):
+    """One number at one place in the file."""
+
+    value: str
+    """In plain digits and fully scaled, with the sign that is printed."""
+    unit: str
+    span: Span
+    decimals: int | None
+    """The places to which it is accurate: -6 for millions. None if it is exact."""
+    start: int
+    end: int
+    """Its place in the file's text."""
+    negated: bool = False
+    """Its XBRL tag has the opposite sign, as a payment printed in brackets does."""
+
+
+@dataclass
+class PrintedRow:
+    label: str
+    entries: list[Entry | None]
+    """One for each column. A heading has none."""
+    section: str | None = None
+    indent: float = 0
+    concept: str | None = None
+    members: tuple[str, ...] = ()
+    """Its tag's dimensions, where the row is a part, such as product revenue or one class of shares."""
+    parent: int | None = None
+    """The row of the total that it adds into."""
+    weight: int = 1
+    """-1 where its printed values are subtracted to give that total."""
+    foots: bool | None = None
+    """For a total, whether its rows add up to it in every column. None for any other row."""
+    name: str | None = None
+    """Its standard name, if one fits. No two rows of a statement share one."""
+
+
+@dataclass
+class PrintedStatement:
+    kind: str
+    title: str
+    columns: list[Span]
+    rows: list[PrintedRow]
+    notes: list[str] = field(default_factory=list)
+
+
+class Term(NamedTuple):
+    """A printed number that counts towards a metric, once multiplied by `sign`."""
+
+    sign: int
+    label: str
+    entry: Entry
+
+
+@dataclass
+class PrintedReport:
+    statements: dict[str, PrintedStatement]
+    metrics: dict[str, list[list[Term]]]
+    """For each standard name, one sum for each period that the file reports. Most have one term."""
+    gaps: dict[str, str] = field(default_factory=dict)
+    """Why a statement or a metric could not be read, by its name."""
