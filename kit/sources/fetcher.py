@@ -1,12 +1,14 @@
 """Polite downloads from one origin: paced, retried, and never an error page."""
 
+import asyncio
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from kit.connections import Connection, Session, Stream
 from kit.errors import KitError, RateLimitError, ServerError, ServerTimeoutError, UnreachableError
 from kit.net.retry import LONGEST_PAUSE_SECONDS, RETRIES, Failure, retry_after, retrying
-from kit.sources.error_pages import HEAD_BYTES, why_not_evidence
+from kit.sources.as_filed import may_be_injected, without_injection
+from kit.sources.error_pages import HEAD_BYTES, why_not_evidence, why_wrong_address
 from kit.sources.pace import Pace
 from kit.sources.source import Visit
 from kit.store.storage import disk_errors
@@ -68,7 +70,7 @@ class Fetcher:
         self._halted = error
         return error
 
-    def refusal(self, reply: Stream) -> KitError:
+    async def refusal(self, reply: Stream) -> KitError:
         remedy = (
             "It may need a credential, or a fresh link" if reply.status_code in (401, 403) else "Check it"
         )
@@ -98,20 +100,33 @@ class Fetcher:
         cause = f"{reply.url} answered {reply.status_code}."
         return Failure(_OutageError, cause, "Gather later.", retries=RETRIES, retry_after=asked)
 
+    def _inspect(self, body: IO[bytes], reference: str, path: str, answered: str) -> str | None:
+        """Why `body` is not the document. If it is, it is left as it was filed."""
+        body.seek(0)
+        if may_be_injected(answered):
+            filed = without_injection(body.read())
+            body.seek(0)
+            body.write(filed)
+            body.truncate()
+            body.seek(0)
+        head = body.read(HEAD_BYTES)
+        return why_not_evidence(path, head, from_edgar=self.from_edgar) or why_wrong_address(
+            reference, answered, head
+        )
+
     async def _download(self, reference: str, path: str) -> IO[bytes]:
         async with self._session.stream(reference) as reply:
             if reply.status_code in (408, 429) or reply.status_code >= 500:
                 raise self._busy(reply)
             if reply.status_code != 200:
-                raise self.refusal(reply)
+                raise await self.refusal(reply)
             body = SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(self._scratch))  # noqa: SIM115
             try:
                 with disk_errors(f"write to {self._scratch}"):
                     self._scratch.mkdir(exist_ok=True)
                     async for chunk in reply.chunks():
                         body.write(chunk)
-                    body.seek(0)
-                    if what := why_not_evidence(path, body.read(HEAD_BYTES), from_edgar=self.from_edgar):
+                    if what := await asyncio.to_thread(self._inspect, body, reference, path, reply.url):
                         raise self.error_page(reply, what)
                     body.seek(0)
             except BaseException:

@@ -9,14 +9,17 @@ import threading
 import unicodedata
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from typing import IO
 
 from kit.connections import redact
 from kit.display import count
 from kit.errors import InputError, KitError, NotAllowedError
+from kit.sources.as_filed import is_viewer
 from kit.sources.edgar import Edgar
+from kit.sources.fetcher import Absent
+from kit.sources.held import check_replacement, is_sound
 from kit.sources.runs import Runs, timestamp
 from kit.sources.source import NothingThere, OfferedFile, Source, Visit, provenance
 from kit.store.file import File
@@ -30,6 +33,8 @@ logger = logging.getLogger(__name__)
 WORKERS = 4
 NOTES_AT_ONCE = 200
 PROBLEMS_LISTED = 10
+# The stamp of a download that is known to be the document itself, so that no later run reads it again.
+SOUND = "sound"
 
 
 @dataclass
@@ -38,6 +43,7 @@ class _SourceResult:
 
     failures: dict[str, str]
     unchecked: dict[str, str]
+    gaps: list[str]
     files: list[File] = field(default_factory=list)
     kept_out: dict[str, str] = field(default_factory=dict)
     changes: Counter[str] = field(default_factory=Counter)
@@ -68,7 +74,7 @@ class Harvest:
         async with AsyncExitStack() as cleanup, asyncio.TaskGroup() as group:
             for name, source in sources.items():
                 visit = Visit(name, self._ticker, self._store, self._held, self._force, identity, cleanup)
-                self._results[name] = _SourceResult(visit.failures, visit.unchecked)
+                self._results[name] = _SourceResult(visit.failures, visit.unchecked, visit.gaps)
                 group.create_task(self._visit(source, visit))
 
     async def _visit(self, source: Source, visit: Visit) -> None:
@@ -93,27 +99,46 @@ class Harvest:
     def _already_have(self, item: OfferedFile) -> File | None:
         if self._force:
             return None
-        file = self._held.get(unicodedata.normalize("NFC", item.path))
-        if item.stamp or file is None or provenance(file.source_url) != provenance(item.source_url):
+        if item.stamp:
             file = self._fetched.get((_key(item), item.stamp))
-        return file if file and self._store.blobs.has(file) else None
+            return file if file and self._store.blobs.has(file) else None
+        return next(filter(None, map(self._sound_copy, (item, *item.fallbacks))), None)
+
+    def _sound_copy(self, item: OfferedFile) -> File | None:
+        held = self._held.get(unicodedata.normalize("NFC", item.path))
+        if held and provenance(held.source_url) != provenance(item.source_url):
+            held = None
+        sound = self._fetched.get((_key(item), SOUND))
+        for file in (held, sound, self._fetched.get((_key(item), ""))):
+            if not (file and self._store.blobs.has(file)):
+                continue
+            if sound and sound.sha256 == file.sha256:
+                return file
+            if is_sound(self._store, file):
+                self._unnoted.append((_key(item), SOUND, file))
+                return file
+        return None
 
     async def _work(self, queue: Iterator[OfferedFile], result: _SourceResult) -> None:
         for item in queue:
             try:
-                result.files.append(await asyncio.to_thread(self._keep, item, await item.open()))
+                result.files.append(await asyncio.to_thread(self._keep, *await _open(item)))
             except Exception as error:
-                result.failures[item.path] = explain(error)
+                tolerable = item.may_be_absent and isinstance(error, Absent)
+                (result.unchecked if tolerable else result.failures)[item.path] = explain(error)
             self.done += 1
 
     def _keep(self, item: OfferedFile, body: IO[bytes]) -> File:
         with body:
             path = item.path + (_suffix_of(body) if item.lacks_suffix else "")
+            old = self._held.get(unicodedata.normalize("NFC", path)) or self._fetched.get((_key(item), SOUND))
+            if old and old.source_url and self._force and not item.stamp:
+                check_replacement(self._store, old, body)
             # A download is kept whatever happens, but a copy of a large local file can be given up.
             chunks = _chunks(body, self._stopping if item.stamp else None)
             file = store_file(self._store, path, chunks, source_url=item.source_url, **item.details)
         # A download is noted at once, so that no crash costs it. Local files are cheap to read again.
-        self._unnoted.append((_key(item), item.stamp, file))
+        self._unnoted.append((_key(item), item.stamp or SOUND, file))
         if not item.stamp or len(self._unnoted) >= NOTES_AT_ONCE:
             self._note()
         return file
@@ -153,7 +178,7 @@ class Harvest:
                     result.changes["replaced" if old else "added"] += 1
                     files[file.path] = file
                     folders |= parents
-        return list(files.values())
+        return _without_viewers(files, [file for result in self._results.values() for file in result.files])
 
     def reports(self) -> list[SourceReport]:
         earlier = self._runs.coverage(self._ticker)
@@ -165,6 +190,28 @@ class Harvest:
                 report = report.model_copy(update=earlier[name].model_dump(include={"files", "last_filed"}))
             reports.append(report)
         return reports
+
+
+async def _open(item: OfferedFile) -> tuple[OfferedFile, IO[bytes]]:
+    """The first of the file and its fallbacks that the server has."""
+    try:
+        return item, await item.open()
+    except Absent:
+        for fallback in item.fallbacks:
+            with suppress(Absent):
+                return fallback, await fallback.open()
+        raise
+
+
+def _without_viewers(files: Mapping[str, File], gathered: list[File]) -> list[File]:
+    """A viewer page that was once stored for a filing goes when the filing itself is there."""
+    landed = {file.path: file for file in gathered if file.path in files}
+    shown = {provenance(f.source_url) for path, f in landed.items() if files[path].sha256 == f.sha256}
+    return [
+        file
+        for path, file in files.items()
+        if path in landed or not (is_viewer(file.source_url) and provenance(file.source_url) in shown)
+    ]
 
 
 def _chunks(body: IO[bytes], stopping: threading.Event | None) -> Iterator[bytes]:
@@ -213,6 +260,7 @@ def _report(name: str, result: _SourceResult) -> SourceReport:
         what, why = max(result.unchecked.items())
         more = f", and {len(result.unchecked) - 1:,} more" if len(result.unchecked) > 1 else ""
         reason = f"It could not check {what}{more}. {_storable(why)}"
+    reason = " ".join(filter(None, [reason, *result.gaps])) or None
     landed = [file for file in result.files if file.path not in result.kept_out]
     problems = [*result.failures.items()][:PROBLEMS_LISTED] + [*result.kept_out.items()][:PROBLEMS_LISTED]
     return SourceReport(
@@ -224,6 +272,7 @@ def _report(name: str, result: _SourceResult) -> SourceReport:
         replaced=result.changes["replaced"],
         failed=len(result.failures),
         kept_out=len(result.kept_out),
+        has_gaps=bool(result.gaps),
         problems=[Problem(path=_storable(path), reason=_storable(why)) for path, why in problems],
         last_filed=max((file.filed for file in landed if file.filed), default=None),
         gathered_at=timestamp(),

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 
 from kit import settings
 from kit.connections import Stream, define_connection
 from kit.errors import AuthenticationError, KitError, NotAllowedError
-from kit.sources.fetcher import MAX_FILE_BYTES, Fetcher
+from kit.sources.fetcher import MAX_FILE_BYTES, Absent, Fetcher
 from kit.sources.pace import Pace
 from kit.sources.source import Visit
 
@@ -15,6 +16,9 @@ DATA_SITE = "https://data.sec.gov"
 # SEC counts arrivals, and requests that leave a tenth of a second apart can arrive closer than that.
 SECONDS_BETWEEN_REQUESTS = 0.12
 _EMAIL = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
+# SEC's storage answers 403 with this for some files that it lacks. A ban is a web page.
+_NO_SUCH_FILE = re.compile(rb"<Code>\s*(?:AccessDenied|NoSuchKey)\s*</Code>|\A\s*AccessDenied\s*\Z")
+_REFUSAL_BYTES = 4096
 _HOW_TO_DECLARE = 'Set KIT_EDGAR_IDENTITY="Your Name you@example.com", or `identity` in sources.toml.'
 
 
@@ -44,8 +48,17 @@ class SecFetcher(Fetcher):
         )
         super().__init__(visit, connection, Pace(visit.store.home / "edgar.pace", SECONDS_BETWEEN_REQUESTS))
 
-    def refusal(self, reply: Stream) -> KitError:
-        return self._blocked() if reply.status_code == 403 else super().refusal(reply)
+    async def refusal(self, reply: Stream) -> KitError:
+        if reply.status_code != 403:
+            return await super().refusal(reply)
+        body = b""
+        with suppress(KitError):
+            async for chunk in reply.chunks():
+                if len(body := body + chunk) > _REFUSAL_BYTES:
+                    break
+        if _NO_SUCH_FILE.search(body):
+            return Absent(f"SEC has no file at {reply.url} (403 AccessDenied). Check it, then gather again.")
+        return self._blocked()
 
     def error_page(self, reply: Stream, what: str) -> KitError:
         blocked = re.search("undeclared automated|rate threshold", what, re.IGNORECASE)

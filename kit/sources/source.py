@@ -9,6 +9,7 @@ from typing import IO, Any, ClassVar
 from pydantic import BaseModel, ConfigDict
 
 from kit.errors import KitError
+from kit.sources.as_filed import ARCHIVE, behind_viewer
 from kit.store.file import File
 from kit.store.store import Store
 
@@ -30,6 +31,10 @@ class OfferedFile:
     """Changes when the file does. Empty for a file that is fetched only once."""
     lacks_suffix: bool = False
     """Its URL does not say what it is, so the path gets the suffix of what arrives."""
+    fallbacks: tuple["OfferedFile", ...] = ()
+    """What to take instead, in this order, if the server has no such file."""
+    may_be_absent: bool = False
+    """If the server has no such file, that is shown and does not fail the run."""
 
 
 @dataclass
@@ -48,6 +53,8 @@ class Visit:
     """Why each path could not be listed or fetched."""
     unchecked: dict[str, str] = field(default_factory=dict)
     """Why the source could not say whether it has these. They are shown, and do not fail the run."""
+    gaps: list[str] = field(default_factory=list)
+    """What the source is known to lack, each with its remedy. They make coverage incomplete."""
 
 
 class ManifestEntry(BaseModel):
@@ -66,7 +73,7 @@ class Source(ManifestEntry, ABC):
 
 def provenance(source_url: str | None) -> str | None:
     """What makes two files the same document. A filing is the same from SEC's site and from a mirror."""
-    _, archive, filing = (source_url or "").partition("/Archives/edgar/data/")
+    _, archive, filing = behind_viewer(source_url or "").partition(ARCHIVE)
     return archive + filing if archive else source_url
 
 

@@ -9,13 +9,14 @@ from pathlib import PurePosixPath
 from typing import Annotated, Any, Self
 from urllib.parse import unquote, urlsplit
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from kit.connections import Connection, Secret, bearer, define_connection, use_secret
 from kit.connections.rules import clean_origin
 from kit.errors import InputError, KitError
 from kit.net.secrets import identifying_query, public_url
 from kit.sources import sec
+from kit.sources.as_filed import behind_viewer
 from kit.sources.fetcher import MAX_FILE_BYTES, Fetcher
 from kit.sources.source import ManifestEntry, NothingThere, OfferedFile, Source, Visit, by_ticker, listed
 
@@ -23,7 +24,7 @@ _SUFFIX = re.compile(r"\.(?!(?:php|aspx?|ashx|jsp|cfm|cgi)$)[a-z][a-z0-9]{1,4}$"
 
 
 class ListedUrl(ManifestEntry):
-    url: str
+    url: Annotated[str, AfterValidator(lambda url: behind_viewer(url.strip()))]
     path: str | None = None
     form: str | None = None
     filed: date | None = None
@@ -43,11 +44,11 @@ class ListedUrl(ManifestEntry):
 
     def default_path(self) -> str:
         """HOST/PATH, so that it does not depend on what else is in the list."""
-        parts = urlsplit(public_url(self.url.strip()))
+        parts = urlsplit(public_url(self.url))
         names = [re.sub(r'[\x00-\x1f\\/:*?"<>|]', "_", unquote(name)) for name in parts.path.split("/")]
         file = PurePosixPath(*[name for name in names if name.strip(".")] or ["index"])
         stem, suffix = (file.name, "") if not _SUFFIX.search(file.name) else (file.stem, file.suffix)
-        query = identifying_query(self.url.strip())
+        query = identifying_query(self.url)
         digest = "-" + hashlib.sha256(query.encode()).hexdigest()[:8] if query else ""
         return f"{(parts.hostname or '').replace(':', '_')}/{file.with_name(stem + digest + suffix)}"
 
@@ -101,18 +102,17 @@ class Urls(Source):
             for path, file in visit.held.items()
             if file.recorded_url and file.recorded_url != file.source_url
         }
-        paths = {
-            link: link.path or earlier.get(_identity(link.url.strip())) or link.default_path()
-            for link in links
-        }
+        paths = {link: link.path or earlier.get(_identity(link.url)) or link.default_path() for link in links}
         uses = Counter(paths.values())
         fetchers: dict[str, Fetcher] = {}
         items = []
         for link, path in paths.items():
-            url = urlsplit(link.url.strip())
+            url = urlsplit(link.url)
             try:
                 if uses[path] > 1:
                     raise InputError("Several URLs would get this path. Give each a `path` in sources.toml.")
+                if url.path == "/cgi-bin/viewer" and "accession_number=" in url.query:
+                    raise InputError("This is SEC's viewer. List the document from the filing's index page.")
                 origin = clean_origin(f"{url.scheme}://{url.netloc}")
                 if origin not in fetchers:
                     fetchers[origin] = self._fetcher(visit, origin)

@@ -39,6 +39,8 @@ class SourceReport(Model):
     replaced: int | None = None
     failed: int | None = None
     kept_out: int | None = None
+    has_gaps: bool = False
+    """The source is known to lack some documents, which `reason` names."""
     problems: list[Problem] = []
     """The first few of the files that failed or were kept out."""
     last_filed: str | None = None

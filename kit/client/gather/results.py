@@ -108,7 +108,9 @@ class Coverage(_Sources):
         super().__init__(reply.sources)
         self.ticker = ticker
         self.version = reply.version
-        self.complete = bool(self) and all(row.state == "landed" and not row.kept_out for row in self)
+        self.complete = bool(self) and all(
+            row.state == "landed" and not (row.kept_out or row.has_gaps) for row in self
+        )
         self._reply = reply
 
     def to_json(self) -> Any:
