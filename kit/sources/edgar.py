@@ -26,6 +26,7 @@ FORMS = ["10-K", "10-Q", "8-K", "20-F", "DEF 14A"]
 _KINDRED = {"10K": ("10K405", "10KT"), "10Q": ("10QT",), "DEF14A": ("DEFM14A", "DEFC14A", "DEFR14A")}
 _EXHIBIT = re.compile(r"EX-(\d+)", re.IGNORECASE)
 _DOCUMENT_SUFFIXES = (".htm", ".html", ".txt", ".pdf")
+_OWN_PATH = re.compile(r"[^/]+/\d{4}-\d\d-\d\d")
 _INSTANCE = "EX-101.INS"
 TICKER_LIST_SECONDS = 24 * 3600
 
@@ -58,11 +59,9 @@ class _Company:
         self._site = sec.SecFetcher(visit, base or sec.SITE, options.identity)
         self._data = self._site if base else sec.SecFetcher(visit, sec.DATA_SITE, options.identity)
         self._cache = visit.store.cache / "edgar-1" / _slug(self._site.origin)
-        self._paths = {
-            provenance(file.source_url): path
-            for path, file in visit.held.items()
-            if not is_viewer(file.source_url)
-        }
+        # A listed URL may have brought a second copy of a filing. The one at this source's own path wins.
+        held = sorted(visit.held.values(), key=lambda file: bool(_OWN_PATH.match(file.path)))
+        self._paths = {provenance(f.source_url): f.path for f in held if not is_viewer(f.source_url)}
         self._taken = {path for source, path in self._paths.items() if source and source.startswith("/")}
 
     async def items(self) -> list[OfferedFile]:

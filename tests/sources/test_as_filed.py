@@ -58,6 +58,7 @@ async def test_a_held_copy_with_scripts_is_mended_once_and_its_citations_verify(
     edgar.routes[route] = injected(FILED, b"2")
     hold(client, "10-K/2025-02-01.htm", injected(FILED), edgar.url + route)
     citation = await (await client.evidence.snapshot("BRK.B")).cite("Revenue rose by a tenth.")
+    hold(client, "www.sec.gov/main.htm", FILED, edgar.url + route)
     assert [(await client.gather("BRK.B"))[0].replaced for _ in range(2)] == [1, 0]
     assert await read(client, "10-K/2025-02-01.htm") == FILED and len(edgar.asked(route)) == 1
     assert (await client.verify(citation.markdown)).ok
