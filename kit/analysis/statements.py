@@ -118,14 +118,16 @@ def statement_named(words: str) -> str | None:
     return title.lastgroup if title and asked[title.end() :].strip() in ("", "income", "loss") else None
 
 
-def statement_tables(content: Text, tables: Sequence[Tidy]) -> dict[int, str]:
+def statement_tables(
+    content: Text, tables: Sequence[Tidy], parts: Sequence[StatementPart] | None = None
+) -> dict[int, str]:
     """The kind of each of `tables` that is a primary statement, or a part of one, by its position.
 
     A statement is its first table with figures, and those after it until it has every row of its kind.
     """
     kinds: dict[int, str] = {}
     lacking = dict(_ROWS)
-    for kind, start, end in find_statements(content) if tables else ():
+    for kind, start, end in (parts or find_statements(content)) if tables else ():
         for number, table in enumerate(tables):
             if (
                 lacking[kind]

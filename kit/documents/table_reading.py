@@ -1,5 +1,6 @@
 """The tables of a file, in any format that has them."""
 
+from collections.abc import Container, Sequence
 from itertools import pairwise
 
 from kit.documents.encoding import decode_source
@@ -10,31 +11,69 @@ from kit.documents.tables.tidy import Tidy, carry_over, tidy
 from kit.documents.text import Text
 from kit.errors import InputError, UnreadableError
 
+Spans = Sequence[tuple[int, int]]
 
-def read_tables(data: bytes, text: Text, decimal: str | None = None) -> tuple[list[Tidy], list[str]]:
-    """The tables of the file that `text` was extracted from, and the reason for each that was refused."""
+
+def read_tables(
+    data: bytes, text: Text, decimal: str | None = None, within: Spans | None = None
+) -> tuple[list[Tidy], list[str]]:
+    """The tables of the file that `text` was extracted from, and the reason for each that was refused.
+
+    With `within`, only the parts of the file around those spans of its text need be read.
+    """
     if decimal not in (None, ".", ","):
         raise InputError(f'The decimal mark is {decimal!r}. Give "." or ",".')
     tables: list[Tidy] = []
     refused = []
-    grids = _grids(data, text, decimal)
-    reread_figures(grids, text.text, decimal)
     furniture = page_furniture(text)
+    grids = _grids(data, text, decimal, furniture, within)
+    reread_figures(grids, text.text, decimal)
     for grid in grids:
         if grid.refusal:
             refused.append(grid.refusal)
         else:
             tables += tidy(grid, text, furniture)
-    for before, table in pairwise(tables if text.kind == "html" else ()):
+    for before, table in pairwise(tables if text.kind in ("html", "pdf", "text") else ()):
         carry_over(before, table, text)
     return tables, refused
 
 
-def _grids(data: bytes, text: Text, decimal: str | None) -> list[Grid]:
-    if text.kind == "html":
-        from kit.documents.tables.html import html_grids
+def _pdf_grids(data: bytes, text: Text, furniture: Container[int], within: Spans | None) -> list[Grid]:
+    from kit.documents.pdf import page_words
+    from kit.documents.tables.layout.grids import layout_grids
 
-        return html_grids(decode_source(data).characters, text)
+    pages = None
+    if within is not None:
+        # A table may go on overleaf.
+        bounds = ((text.page_at(start) or 1, (text.page_at(end - 1) or 1) + 1) for start, end in within)
+        wanted = {page for first, last in bounds for page in range(first, last + 1)}
+        pages = sorted(page for page in wanted if page <= len(text.page_starts))
+    return layout_grids(page_words(data, text, pages), text.text, furniture)
+
+
+def _fixed_width_grids(text: Text, furniture: Container[int], spans: Spans) -> list[Grid]:
+    from kit.documents.tables.layout.fixed_width import fixed_width_words
+    from kit.documents.tables.layout.grids import layout_grids
+
+    return layout_grids(fixed_width_words(text.text, spans), text.text, furniture)
+
+
+def _grids(
+    data: bytes, text: Text, decimal: str | None, furniture: Container[int], within: Spans | None
+) -> list[Grid]:
+    if text.kind == "pdf":
+        return _pdf_grids(data, text, furniture, within)
+    if text.kind == "text":
+        return _fixed_width_grids(text, furniture, [(0, len(text.text))])
+    if text.kind == "html":
+        from kit.documents.tables.html import html_grids, preformatted
+
+        source = decode_source(data).characters
+        grids = html_grids(source, text, within)
+        if spans := preformatted(source, text):
+            grids += _fixed_width_grids(text, furniture, spans)
+            grids.sort(key=lambda grid: grid.rows[0][0].start if grid.rows else 0)
+        return grids
     if text.kind == "csv":
         from kit.documents.tables.delimited import delimited_grid
 
@@ -44,6 +83,6 @@ def _grids(data: bytes, text: Text, decimal: str | None) -> list[Grid]:
 
         return read_office(data)[1]
     raise UnreadableError(
-        f"Tables are read from HTML, CSV, XLSX and DOCX files, and this one is {text.kind}. "
+        f"Tables are read from HTML, PDF, plain text, CSV, XLSX and DOCX files, and this one is {text.kind}. "
         "Add it in one of those formats, or search its text."
     )

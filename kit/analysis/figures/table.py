@@ -61,7 +61,7 @@ class TableRow(Citable):
 
     def __init__(self, table: Table, line: Line) -> None:
         self._table, self._line = table, line
-        self.section = line.section
+        self.section, self.indent = line.section, line.indent
 
     @cached_property
     def cells(self) -> list[CellFigure | Cell | None]:

@@ -1,19 +1,18 @@
 """The tables of some files, and finding one by its words."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import Self
 
 from kit.analysis.figures.facts import facts_in
 from kit.analysis.figures.results import PinnedRows
 from kit.analysis.figures.table import Table
+from kit.analysis.figures.table_cache import FileTables, file_tables
 from kit.analysis.quoting.pinned import PinnedText
-from kit.analysis.statements import statement_named, statement_tables
+from kit.analysis.statements import statement_named
 from kit.display import count, dtypes, shortened
 from kit.documents import fold
-from kit.documents.table_reading import read_tables
 from kit.documents.tables.grid import Kind
-from kit.documents.tables.tidy import Tidy
 from kit.errors import InputError, NotFoundError, UnreadableError, nearest
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -22,7 +21,6 @@ from kit.wire.evidence import Skipped
 
 TITLE_SHOWN = 80
 LABELS_SHOWN = 60
-FILINGS_IN_MEMORY = 32
 
 
 class Tables(PinnedRows[Table]):
@@ -97,32 +95,28 @@ def _rank(table: Table, phrase: str, words: list[str], kind: str | None) -> tupl
     )
 
 
-def _read(
-    store: Store, file: File, decimal: str | None
-) -> tuple[Sequence[Tidy], Sequence[str], dict[int, str]]:
-    content = store.texts.get(file)
-    tables, refusals = read_tables(store.blobs.read(file), content, decimal)
-    return tables, refusals, statement_tables(content, tables)
-
-
-_read_and_keep = lru_cache(FILINGS_IN_MEMORY)(_read)
-
-
 def tables_of(store: Store, inventory: Inventory, document: PinnedText, decimal: str | None) -> Tables:
     try:
-        # A filing's tables are small and slow to read. A spreadsheet's may be huge, so they are not kept.
-        read = _read_and_keep if document.content.kind == "html" else _read
-        tables, refusals, kinds = read(store, document.file, decimal)
+        found = file_tables(store, document.file, decimal)
     except UnreadableError as error:
         raise UnreadableError(f"{document.path} gives no tables. {error}") from None
-    skipped = [Skipped(path=document.path, reason=reason) for reason in refusals]
+    skipped = [Skipped(path=document.path, reason=reason) for reason in found.refusals]
+    return Tables(_pinned(store, inventory, document, found), document.ticker, document.version, skipped)
+
+
+def statement_tables_of(store: Store, inventory: Inventory, file: File) -> list[Table]:
+    """A filing's primary statements, each with `.statement`, at the cost of their pages alone.
+
+    A statement may come in several tables. Raises as `Texts.get` does.
+    """
+    found = file_tables(store, file, None, only_statements=True)
+    return _pinned(store, inventory, PinnedText(store, inventory, file), found)
+
+
+def _pinned(store: Store, inventory: Inventory, document: PinnedText, found: FileTables) -> list[Table]:
     facts = cache(partial(facts_in, store, inventory, [document.file]))
-    return Tables(
-        (Table(document, tidy, facts, kinds.get(number)) for number, tidy in enumerate(tables)),
-        document.ticker,
-        document.version,
-        skipped,
-    )
+    pairs = zip(found.tables, found.statements, strict=True)
+    return [Table(document, tidy, facts, statement) for tidy, statement in pairs]
 
 
 def tables_in(store: Store, inventory: Inventory, files: Sequence[File], decimal: str | None) -> Tables:

@@ -1,7 +1,7 @@
 """A table's title and stated scale, from its own top rows and from the lines above it."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from kit.documents.furniture import LINE
 
@@ -62,12 +62,17 @@ def scale_note(lines: list[str]) -> str | None:
 
 
 def lines_above(text: str, furniture: Container[int], after: int, start: int) -> list[str]:
-    """What introduces the table at `start`, nearest first: headings, or a paragraph's key sentence."""
+    """What introduces the table at `start`."""
+    found = reversed(list(LINE.finditer(text, max(after, start - _REACH), start)))
+    return introduction(((line.start(), " ".join(line[0].split())) for line in found), furniture)
+
+
+def introduction(paragraphs: Iterable[tuple[int, str]], furniture: Container[int]) -> list[str]:
+    """Of the paragraphs above a table, nearest first: the headings, or a key sentence."""
     lines: list[str] = []
     turned_page = False
-    for found in reversed(list(LINE.finditer(text, max(after, start - _REACH), start))):
-        line = " ".join(found[0].split())
-        if (found.start() in furniture and not _is_caption(line)) or _RUNNING_HEADER.fullmatch(line):
+    for start, line in paragraphs:
+        if (start in furniture and not _is_caption(line)) or _RUNNING_HEADER.fullmatch(line):
             turned_page = True
             continue
         sentences = _SENTENCE_END.split(line)
@@ -84,6 +89,15 @@ def lines_above(text: str, furniture: Container[int], after: int, start: int) ->
 def _is_caption(line: str) -> bool:
     """A statement of several pages repeats its title and scale at the top of each."""
     return is_scale_note(line) or bool(_STATEMENT.match(line))
+
+
+def is_title(line: str) -> bool:
+    """It names a statement or a company, and so heads no column."""
+    return bool(
+        _STATEMENT.match(line)
+        or _RUNNING_HEADER.fullmatch(line)
+        or (len(line) > 14 and _COMPANY.fullmatch(line))
+    )
 
 
 def title_among(lines: list[str]) -> str:

@@ -42,6 +42,10 @@ class Cell:
     """The power of ten that its XBRL tag gives, if it has one."""
     repeated: bool = False
     """It spans down from a row above."""
+    heading: bool = False
+    """Its place on the page shows that it is a heading."""
+    indent: float = 0
+    """How far a label is set in, in any unit that holds for its whole table."""
 
 
 Row = list[Cell]
@@ -59,6 +63,8 @@ class Grid:
     """Its values need no scale, whatever its heading says of how they are shown."""
     after: int = 0
     """Where the text that leads up to it may start."""
+    above: list[str] | None = None
+    """What introduces it, nearest first, if it was read from a page's layout. Its headings are then marked."""
     notes: list[str] = field(default_factory=list)
     refusal: str = ""
 

@@ -13,7 +13,7 @@ from kit.documents.tables.values import CURRENCY, MARKS
 
 MAX_HEADER_ROWS = 12
 
-_PERIOD = re.compile(r"\b(?:19|20)\d\d\b|(?i:\b(?:ended|ending|quarter|q[1-4]|fy ?\d\d)\b)")
+PERIOD = re.compile(r"\b(?:19|20)\d\d\b|(?i:\b(?:ended|ending|quarter|q[1-4]|fy ?\d\d)\b)")
 _UNIT_ALONE = re.compile(rf"{CURRENCY}|%|[(\[][^\d()]{{3,20}}[)\]]")
 _BULLET = re.compile(rf"\W|o|\(?(?:\d\d?|[a-zA-Z]|[ivx]+)[.)]|\[.?\]|{MARKS}+")
 
@@ -40,10 +40,10 @@ def is_layout(rows: list[Row]) -> bool:
 
 
 def is_period(cell: Cell) -> bool:
-    return cell.kind is Kind.DATE or bool(_PERIOD.search(cell.text))
+    return cell.kind is Kind.DATE or bool(PERIOD.search(cell.text))
 
 
-def _is_figure(cell: Cell) -> bool:
+def is_figure(cell: Cell) -> bool:
     if cell.kind in (Kind.NUMBER, Kind.DASH) or cell.scale is not None:
         return True
     # "(a)" and "1-3 years" head columns, but "*" and "0.5-2.0 years" do not.
@@ -53,7 +53,7 @@ def _is_figure(cell: Cell) -> bool:
 
 
 def has_figures(row: Row) -> bool:
-    return any(_is_figure(cell) and not cell.repeated for cell in row)
+    return any(is_figure(cell) and not (cell.repeated or cell.heading) for cell in row)
 
 
 class Layout:
@@ -70,6 +70,8 @@ class Layout:
         }
         seconds = (row[1].first for row in grid.rows if len(row) > 1 and has_figures(row))
         self.values_start = min(seconds, default=min(row[0].first for row in grid.rows) + 1)
+        if grid.above is not None:
+            self.values_start = 1
 
     def parts(self) -> Iterator[TablePart]:
         previous: TablePart | None = None
@@ -97,7 +99,7 @@ class Layout:
                     cut = index
                 continue
             if cut is not None and last_figures is not None:
-                while cut - 1 > last_figures and not self._values(rows[cut - 1]):
+                while cut - 1 > last_figures and not (self._values(rows[cut - 1]) or rows[cut][0].heading):
                     cut -= 1
                 yield rows[start:cut]
                 start, cut = cut, None
@@ -105,6 +107,8 @@ class Layout:
         yield rows[start:]
 
     def _heads_figures(self, row: Row) -> bool:
+        if self.grid.above is not None:
+            return row[0].heading
         label, values = self._label(row), self._values(row)
         if not self._touches_figures(values):
             return False
@@ -159,6 +163,8 @@ class Layout:
         return 0
 
     def _header_depth(self, rows: list[Row]) -> int:
+        if self.grid.above is not None:
+            return next((index for index, row in enumerate(rows) if not row[0].heading), 0)
         with_figures = any(map(has_figures, rows))
         depth = 0
         headings: list[Row] = []

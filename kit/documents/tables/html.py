@@ -1,6 +1,7 @@
 """The grids of HTML tables. Only the tables' tags are read, since the visible text has their words."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -16,6 +17,7 @@ MAX_SPANNING = 100
 MAX_NESTING = 100
 
 _TAGS = Tags("t(?:d|r|h|able)|caption")
+_TABLE_TAGS, _PRE = Tags("table"), Tags("pre")
 _SPAN = re.compile(r"\s*\+?0*(\d{1,9})")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.I)
 _BOLD_STYLE = re.compile(r"font(?:-weight)?\s*:\s*(?:bold|[6-9]00)")
@@ -26,6 +28,10 @@ _RAISED = re.compile(
     r"[^<>]*+>(.{0,1000}?)</(?(1)\1|sup)",
     re.I | re.S,
 )
+_LENGTH = r"(-?\d{1,4}(?:\.\d+)?)(pt|px|em|in|%)"
+_INDENT = re.compile(rf"(?:padding-left|margin-left|text-indent) ?: ?{_LENGTH}")
+_PADDING = re.compile(rf"padding ?: ?(?:[\w.]+ ){{3}}{_LENGTH}")
+_POINTS = {"px": 0.75, "em": 10, "in": 72, "%": 3}
 _UNSEEN = str.maketrans("", "", "\u200b\ufeff\xad\u2060")
 
 
@@ -53,8 +59,40 @@ def _cell_shape(written: str) -> tuple[int, int, bool]:
     return max(1, int(width[1])) if width else 1, (int(height[1]) or MAX_SPAN) if height else 1, hidden
 
 
-def html_grids(source: str, text: Text) -> list[Grid]:
-    return _TableReader(source, text).read()
+def _indent(markup: str) -> float:
+    """In points. A hanging indent pads the cell, and takes it back for the first line."""
+    lengths = [*_INDENT.findall(markup), *_PADDING.findall(markup)]
+    return sum(float(length) * _POINTS.get(unit, 1) for length, unit in lengths)
+
+
+def html_grids(source: str, text: Text, within: Sequence[tuple[int, int]] | None = None) -> list[Grid]:
+    """All of them, or those that meet the spans `within` of the text."""
+    if within is None:
+        return _TableReader(source, text).read(0, len(source))
+    wanted = [(text.to_source.start(start), text.to_source.end(end - 1)) for start, end in within]
+    reader = _TableReader(source, text)
+    depth = opened = 0
+    for tag in _TABLE_TAGS.scan(source):
+        opened = opened if depth else tag.start()
+        depth = max(0, depth - 1) if tag[1] else depth + 1
+        if not depth and any(start < tag.end() and opened < end for start, end in wanted):
+            reader.read(opened, tag.end())
+    return reader.read(opened if depth else len(source), len(source))
+
+
+def preformatted(source: str, text: Text) -> list[tuple[int, int]]:
+    """The stretches of an HTML document's text that keep their spacing."""
+    if not re.search("<(?:pre|PRE|Pre)", source):
+        return []
+    spans, opened = [], None
+    for tag in _PRE.scan(source):
+        if tag[1] and opened is not None:
+            spans.append((opened, tag.start()))
+        opened = None if tag[1] else tag.end() if opened is None else opened
+    spans += [] if opened is None else [(opened, len(source))]
+    return [
+        (text.to_source.starting_before(start), text.to_source.starting_before(end)) for start, end in spans
+    ]
 
 
 class _TableReader:
@@ -65,8 +103,11 @@ class _TableReader:
         self.cells = 0
         self.last_table_end = 0
 
-    def read(self) -> list[Grid]:
-        for tag in _TAGS.scan(self.source):
+    def read(self, start: int, end: int) -> list[Grid]:
+        """The grids so far, with those in this stretch of the source."""
+        for tag in _TAGS.scan(self.source, start):
+            if tag.start() >= end:
+                break
             closing, name, written = tag.groups()
             name = name.lower()
             if name == "table":
@@ -89,7 +130,7 @@ class _TableReader:
             elif not closing and not table.hidden_row:
                 self._open_cell(table, written, tag.end(), name == "th")
         while self.open:
-            self._close_table(len(self.source))
+            self._close_table(end)
         return [grid for _, grid in sorted(self.done, key=lambda entry: entry[0])]
 
     def _open_table(self, at: int) -> None:
@@ -164,6 +205,8 @@ class _TableReader:
         if "sup" in markup or "top:-" in markup or "top: -" in markup or "text-top" in markup:
             self._lift_footnotes(cell, content, at)
         cell.text = " ".join((cell.text if cell.text.isascii() else cell.text.translate(_UNSEEN)).split())
+        if not first:
+            cell.indent = _indent(markup)
         if (tag := markup.find("nonfraction")) >= 0:
             scale = _SCALE.search(markup, tag, markup.find(">", tag))
             cell.scale = int(scale[1]) if scale else 0

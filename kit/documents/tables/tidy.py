@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
 
 from kit.documents.tables import captions
 from kit.documents.tables.columns import Lane, find_lanes
@@ -16,6 +16,9 @@ from kit.documents.text import Text
 
 # A page's footer and the next page's header fit in this.
 _PAGE_FURNITURE = 250
+# In points or characters. Less is the shape of a letter.
+_LEAST_INDENT = 1
+_NOTES = re.compile(r"(?i)notes?(?: no\.?)?")
 _CODE = re.compile(r"0\d+|\d{16,}")
 _CURRENCY = re.compile(CURRENCY)
 _NUMBERS = (Kind.NUMBER, Kind.LOOSE_NUMBER)
@@ -43,6 +46,8 @@ class Line:
     end: int
     section: str | None
     """The nearest row above that has a label and nothing else."""
+    indent: int = 0
+    """How many steps its label is set in, where the layout shows that."""
 
 
 @dataclass
@@ -60,8 +65,9 @@ class Tidy:
 def tidy(grid: Grid, text: Text, furniture: Container[int]) -> Iterator[Tidy]:
     if not grid.rows:
         return
-    start = grid.rows[0][0].start
-    above = captions.lines_above(text.text, furniture, grid.after, start) if grid.typeset else []
+    start, above = grid.rows[0][0].start, grid.above or []
+    if grid.typeset and grid.above is None:
+        above = captions.lines_above(text.text, furniture, grid.after, start)
     for part in Layout(grid).parts():
         body = [_body_row(row) for row in part.body] if grid.typeset else part.body
         lanes = find_lanes(part.header, body, grid.typeset)
@@ -74,7 +80,9 @@ def tidy(grid: Grid, text: Text, furniture: Container[int]) -> Iterator[Tidy]:
         power = captions.stated_scale(f"({note})") if note else _tagged_scale(body)
         power = 0 if grid.in_full else power
         title = own_title if grid.title else ": ".join(filter(None, [captions.title_among(above), own_title]))
-        end = lines[-1].end if lines else part.header[-1][-1].end
+        end = max(line.end for line in lines) if lines else part.header[-1][-1].end
+        # A PDF may hold a table's words in any order.
+        start = min(start, end, *(line.start for line in lines))
         columns = _columns(lanes, part, grid.typeset)
         yield Tidy(title, None if power is None else 10**power, note, columns, lines, start, end, grid.notes)
         start = end + 1
@@ -111,19 +119,27 @@ def _body_row(row: Row) -> Row:
     kept = [
         cell
         for cell in row
-        if not (is_symbol(cell) if cell.kind is Kind.TEXT else cell.repeated and cell is not row[0])
+        if not (is_symbol(cell.text) if cell.kind is Kind.TEXT else cell.repeated and cell is not row[0])
     ]
     return kept or row
 
 
 def _lines(body: list[Row], lanes: list[Lane]) -> Iterator[Line]:
     section = None
+    steps = _indent_steps(body)
     for number, row in enumerate(body):
         own = [cell for cell in row if not cell.repeated] or row
         cells = [lane.cells.get(number) for lane in lanes]
         is_heading = len(row) == 1 < len(lanes) and cells[0] is not None and not has_figures(row)
         section = row[0].text.rstrip(":") if is_heading else section
-        yield Line(cells, own[0].start, own[-1].end, section)
+        start, end = min(cell.start for cell in own), max(cell.end for cell in own)
+        yield Line(cells, start, end, section, steps[row[0].indent])
+
+
+def _indent_steps(body: list[Row]) -> dict[float, int]:
+    indents = sorted({row[0].indent for row in body})
+    further = (after - before >= _LEAST_INDENT for before, after in pairwise(indents))
+    return dict(zip(indents, accumulate(further, initial=0), strict=False))
 
 
 def _shared_headings(lanes: list[Lane]) -> list[str]:
@@ -154,8 +170,16 @@ def _columns(lanes: list[Lane], part: TablePart, typeset: bool) -> list[Column]:
     for index, lane in enumerate(lanes):
         cells = [cell for number, cell in lane.cells.items() if index or len(part.body[number]) > 1]
         cells = cells or list(lane.cells.values())
-        kind = _type(cells, is_first=not index, typeset=typeset)
         header = tuple(text for text, _ in groupby(cell.text for cell in lane.headings) if text != "-")
+        kind = _type(cells, is_first=not index, typeset=typeset)
+        if (
+            typeset
+            and index == 1
+            and header
+            and _NOTES.fullmatch(header[-1])
+            and not any(cell.unit for cell in cells)
+        ):
+            kind = "text"
         unit, mixed = _unit(cells, " ".join(header)) if kind == "number" else (None, False)
         name = " ".join(header).rstrip(":") or (
             "label" if not index and kind == "text" else f"column {index + 1}"

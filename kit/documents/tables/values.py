@@ -25,9 +25,9 @@ _MISSING = re.compile(
 _UNIT = re.compile(rf"{CURRENCY}|{_SUFFIX}")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _TIME = re.compile("(?i)year|yr|month|day")
-_OPENER = re.compile(rf"\(? ?{CURRENCY} ?\(?|\(")
-_CLOSER = re.compile(rf"(?:\) ?{_SUFFIX}?|{_SUFFIX} ?\)?){MARKS}*+")
-_STARTS_VALUE = re.compile(rf"[\d(.+]|{DASH}|(?i:nil|n/a)")
+OPENER = re.compile(rf"\(? ?{CURRENCY} ?\(?|\(")
+CLOSER = re.compile(rf"(?:\) ?{_SUFFIX}?|{_SUFFIX} ?\)?){MARKS}*+")
+STARTS_VALUE = re.compile(rf"[\d(.+]|{DASH}|(?i:nil|n/a)")
 _ENDS_VALUE = re.compile(rf"(?:[\d)%*]|{DASH})$")
 _RANGE_JOINT = re.compile(rf" ?(?:{DASH}|to) ?")
 _FOOTNOTE = re.compile(r"(?:[\s,]*+(?:[(\[]\w{1,4}(?:, ?\w\w?)*[)\]]|\d\d?\b|[a-zA-Z]\b|[*†‡§#(),]))++")
@@ -86,8 +86,8 @@ def is_footnote_mark(raised: str) -> bool:
     return bool(_FOOTNOTE.fullmatch(raised))
 
 
-def is_symbol(cell: Cell) -> bool:
-    return cell.text in ("%", ")", ")%") or bool(_OPENER.fullmatch(cell.text))
+def is_symbol(text: str) -> bool:
+    return text in ("%", ")", ")%") or bool(OPENER.fullmatch(text))
 
 
 def join_fragments(row: Row) -> Row:
@@ -97,7 +97,7 @@ def join_fragments(row: Row) -> Row:
         last = joined[-1] if joined else None
         if last and not cell.text:
             last.footnote, last.end = f"{last.footnote} {cell.footnote}".strip(), max(last.end, cell.end)
-        elif last and len(last.text) < 6 and _OPENER.fullmatch(last.text) and _STARTS_VALUE.match(cell.text):
+        elif last and len(last.text) < 6 and OPENER.fullmatch(last.text) and STARTS_VALUE.match(cell.text):
             cell.text, cell.first = last.text + cell.text, last.first
             cell.start = cell.start if last.repeated else last.start
             joined[-1] = cell
@@ -118,7 +118,7 @@ def join_fragments(row: Row) -> Row:
 
 
 def _closes(last: Cell, cell: Cell) -> bool:
-    if len(cell.text) > _SYMBOL_LENGTH or not _CLOSER.fullmatch(cell.text) or cell.first > last.last + 1:
+    if len(cell.text) > _SYMBOL_LENGTH or not CLOSER.fullmatch(cell.text) or cell.first > last.last + 1:
         return False
     # An X ticks a box, and "%" after a year heads the next column.
     return bool(_ENDS_VALUE.search(last.text)) and cell.text != "X" and not _YEAR.fullmatch(last.text)

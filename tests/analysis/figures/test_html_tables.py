@@ -4,7 +4,7 @@ import pytest
 
 from kit.documents import extract
 from kit.documents.table_reading import read_tables
-from kit.errors import NotFoundError, UnreadableError
+from kit.errors import NotFoundError
 from tests.analysis.figures.samples import filing, number, records, table
 
 pytestmark = pytest.mark.anyio
@@ -94,15 +94,13 @@ async def test_a_row_gives_the_facts_in_its_label_too(document_of):
     assert ([fact.value for fact in found[0].facts], found.scale) == ([5_000_000, 70_000_000], 1_000_000)
 
 
-async def test_tables_are_found_by_their_words_and_a_pdf_is_not_empty(demo):
+async def test_tables_are_found_by_their_words(demo):
     snapshot = await demo.evidence.snapshot("ACME")
     tables = (await snapshot.document("10-K/2026-02-19.htm")).tables
     assert tables.find("gross profit").row("Revenue")["2025"] == 4120
     with pytest.raises(NotFoundError, match="No table has all the words"):
         tables.find("zebra")
-    with pytest.raises(UnreadableError, match="this one is pdf"):
-        await snapshot.tables(prefix="presentations")
-    assert not (await snapshot.tables("gross profit")).complete
+    assert (await snapshot.tables(prefix="presentations")).complete
 
 
 def test_the_command_lists_shows_and_exports(command, tmp_path):

@@ -1,0 +1,212 @@
+"""A page's words as lines, and each line as the runs of words that could be cells."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from kit.documents.pdf import Word
+from kit.documents.tables.grid import Cell
+from kit.documents.tables.headers import is_figure
+from kit.documents.tables.values import CLOSER, OPENER, STARTS_VALUE, interpret, is_footnote_mark
+
+# Distances are in heights of a word. A space is about a quarter of one.
+WIDE_SPACE = 0.33
+CELL_GAP = 0.55
+COLUMN_GAP = 1.0
+SAME_LINE = 0.4
+SMALL_TYPE = 0.85
+
+_LEADER = re.compile(r"\.{2,}|…+|^[.·]$")
+_RULE = re.compile(r"[-=_]{3,}|[=_]+")
+_GROUPED = re.compile(r"\d,\d{3}")
+
+
+@dataclass(slots=True, eq=False)
+class WordRun:
+    text: str
+    start: int
+    end: int
+    left: float
+    right: float
+    bold: bool
+    words: list[Word]
+    digits_left: float
+    """Where it starts, but for a currency sign that stands apart."""
+    footnote: str = ""
+    is_figure: bool = False
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
+    def add(self, word: Word, text: str, joint: str = " ") -> None:
+        self.text += joint + text
+        self.start, self.end = min(self.start, word.start), max(self.end, word.end)
+        self.right = max(self.right, word.right)
+        self.words.append(word)
+
+
+@dataclass(slots=True, eq=False)
+class PrintedLine:
+    runs: list[WordRun]
+    top: float
+    bottom: float
+    has_columns: bool
+    """A gap or a leader in it is too wide for prose."""
+
+    @property
+    def left(self) -> float:
+        return self.runs[0].left
+
+    @property
+    def right(self) -> float:
+        return self.runs[-1].right
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def start(self) -> int:
+        return min(run.start for run in self.runs)
+
+    @property
+    def text(self) -> str:
+        return " ".join(run.text for run in self.runs)
+
+
+@lru_cache(1 << 14)
+def reads_as_figure(text: str) -> bool:
+    cell = Cell(text, 0, 1, 0, 0)
+    interpret(cell)
+    return is_figure(cell)
+
+
+def run_of(word: Word, text: str) -> WordRun:
+    return WordRun(text, word.start, word.end, word.left, word.right, word.bold, [word], word.left)
+
+
+def printed_lines(words: Iterable[Word], text: str) -> list[PrintedLine]:
+    """From the top down. A line of dashes is left out, and widens the headings that it underlines."""
+    lines: list[PrintedLine] = []
+    for level in _levels(words):
+        level.sort(key=lambda word: word.left)
+        if _is_rule(level, text):
+            _widen(lines[-1].runs if lines else [], level)
+        elif line := _line(level, text):
+            lines.append(line)
+    return lines
+
+
+def _levels(words: Iterable[Word]) -> list[list[Word]]:
+    levels: list[list[Word]] = []
+    middle = height = 0.0
+    for word in sorted(words, key=lambda word: word.top + word.bottom):
+        own_middle, own_height = (word.top + word.bottom) / 2, word.bottom - word.top
+        if not levels or own_middle - middle > SAME_LINE * max(height, own_height):
+            levels.append([])
+            height = 0
+        # A raised mark comes first, and must not decide where its line is.
+        if height < SMALL_TYPE * own_height:
+            middle, height = own_middle, own_height
+        levels[-1].append(word)
+    return levels
+
+
+def _is_rule(words: list[Word], text: str) -> bool:
+    written = (text[word.start : word.end] for word in words)
+    return all(not each.strip("-=_") for each in written) and any(
+        _RULE.fullmatch(text, word.start, word.end) for word in words
+    )
+
+
+def _widen(runs: list[WordRun], rules: list[Word]) -> None:
+    for rule in rules:
+        above = [run for run in runs if run.left < rule.right and run.right > rule.left]
+        if len(above) == 1 and not above[0].is_figure and (len(rules) > 1 or rule.left > runs[0].left / 2):
+            above[0].left, above[0].right = min(above[0].left, rule.left), max(above[0].right, rule.right)
+
+
+def _without_leaders(words: list[Word], text: str) -> Iterator[tuple[Word, str, bool]]:
+    """Each word, its text, and whether dots lead up to it."""
+    dots = 0
+    for word in words:
+        written = text[word.start : word.end]
+        at = 0
+        for leader in _LEADER.finditer(written) if "." in written or not written.isascii() else ():
+            if leader.start() > at:
+                yield _part(word, at, leader.start()), written[at : leader.start()], dots > 1
+                dots = 0
+            at, dots = leader.end(), dots + len(leader[0])
+        if at < len(written):
+            yield _part(word, at, len(written)) if at else word, written[at:], dots > 1
+            dots = 0
+
+
+def _part(word: Word, first: int, last: int) -> Word:
+    step = (word.right - word.left) / (word.end - word.start)
+    left, right = word.left + first * step, word.left + last * step
+    return word._replace(start=word.start + first, end=word.start + last, left=left, right=right)
+
+
+def _line(level: list[Word], text: str) -> PrintedLine | None:
+    usual = sorted(level, key=lambda word: word.bottom - word.top)[len(level) * 2 // 3]
+    height = usual.bottom - usual.top
+    words = list(_without_leaders(level, text))
+    runs: list[WordRun] = []
+    has_columns = False
+    for index, (word, written, led) in enumerate(words):
+        if not runs:
+            runs.append(run_of(word, written))
+            continue
+        last = runs[-1]
+        gap = (word.left - last.right) / (height or 1)
+        has_columns |= led or gap > COLUMN_GAP
+        if gap < CELL_GAP and not led and written[0].isalpha() and word.bottom >= usual.bottom:
+            last.add(word, written)
+        elif gap < COLUMN_GAP and _is_raised(word, usual) and is_footnote_mark(written):
+            last.footnote, last.end = last.footnote + written, max(last.end, word.end)
+        elif OPENER.fullmatch(last.text) and STARTS_VALUE.match(written):
+            last.add(word, written, "")
+            last.digits_left, last.bold = word.left, word.bold
+        elif gap < 2 * COLUMN_GAP and _closes(last.text, written, gap):
+            last.add(word, written, " " if written[0].isalpha() else "")
+        elif led or gap > CELL_GAP or _starts_figure(last, written, gap) or _opens(words, index, height):
+            runs.append(run_of(word, written))
+        else:
+            last.add(word, written)
+    for run in runs:
+        run.is_figure = len(run.text) < 40 and reads_as_figure(run.text)
+    return PrintedLine(runs, usual.top, usual.bottom, has_columns) if runs else None
+
+
+def _is_raised(word: Word, usual: Word) -> bool:
+    height = usual.bottom - usual.top
+    return word.bottom - word.top < SMALL_TYPE * height and usual.bottom - word.bottom > 0.2 * height
+
+
+def _closes(before: str, written: str, gap: float) -> bool:
+    """Further off, "years" or "x" is a cell of its own."""
+    near = gap < CELL_GAP or written[0] in ")%"
+    return (
+        near
+        and bool(CLOSER.fullmatch(written))
+        and reads_as_figure(before + ")" * (before.count("(") > before.count(")")))
+    )
+
+
+def _starts_figure(last: WordRun, written: str, gap: float) -> bool:
+    """In a crowded table only a space parts two figures. It may also part a figure's thousands."""
+    if not ((reads_as_figure(written) or OPENER.fullmatch(written)) and reads_as_figure(last.text)):
+        return False
+    return gap > WIDE_SPACE or written[0] in "$€£¥" or bool(_GROUPED.search(written))
+
+
+def _opens(words: list[tuple[Word, str, bool]], index: int, height: float) -> bool:
+    """A currency sign may stand nearer to the cell before than to its own figure."""
+    word, written, _ = words[index]
+    if index + 1 == len(words) or not OPENER.fullmatch(written):
+        return False
+    after, following, _ = words[index + 1]
+    return after.left - word.right > CELL_GAP * height and reads_as_figure(following)

@@ -1,0 +1,88 @@
+"""A page as regions that are each read from the top down, where it has columns or tables side by side."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from kit.documents.pdf import Word
+from kit.documents.tables.layout.lines import PrintedLine, WordRun, printed_lines
+
+MIN_LINES = 3
+MAX_COLUMNS = 4
+# A column takes at least this share of the page's width.
+NARROWEST = 0.22
+PROSE_WORDS = 6
+
+Region = list[PrintedLine]
+
+
+def regions(words: list[Word], text: str, splits: int = MAX_COLUMNS - 1) -> list[Region]:
+    lines = printed_lines(words, text)
+    for gutter in _gutters(lines) if splits else ():
+        for first, last in _clear_stretches(lines, gutter):
+            if _stand_apart(lines[first:last], gutter):
+                top = lines[first - 1].bottom if first else float("-inf")
+                bottom = lines[last].top if last < len(lines) else float("inf")
+                parts: list[list[Word]] = [[], [], [], []]
+                for word in words:
+                    middle = (word.top + word.bottom) / 2
+                    parts[0 if middle < top else 3 if middle > bottom else 1 + (word.left > gutter)].append(
+                        word
+                    )
+                return [region for part in parts if part for region in regions(part, text, splits - 1)]
+    return [lines] if lines else []
+
+
+def _is_worded(run: WordRun) -> bool:
+    return not run.is_figure and sum(map(str.isalpha, run.text[:12])) > 3
+
+
+def _gutters(lines: list[PrintedLine]) -> list[float]:
+    """Just left of where many runs of words start, away from the margins."""
+    if not lines:
+        return []
+    left, right = min(line.left for line in lines), max(line.right for line in lines)
+    margin = NARROWEST * (right - left)
+    starts = Counter(
+        round(run.left)
+        for line in lines
+        for run in line.runs
+        if left + margin < run.left < right - margin and _is_worded(run)
+    )
+    return sorted(start - 1.0 for start, times in starts.most_common(6) if times > 1)
+
+
+def _clear_stretches(lines: list[PrintedLine], gutter: float) -> Iterator[tuple[int, int]]:
+    first = 0
+    for crossed, group in groupby(any(run.left <= gutter < run.right for run in line.runs) for line in lines):
+        last = first + len(list(group))
+        if not crossed and last - first >= MIN_LINES:
+            yield first, last
+        first = last
+
+
+def _stand_apart(lines: list[PrintedLine], gutter: float) -> bool:
+    """Whether the two sides are two things, rather than columns of one table."""
+    left = [runs for line in lines if (runs := [run for run in line.runs if run.left <= gutter])]
+    right = [runs for line in lines if (runs := [run for run in line.runs if run.left > gutter])]
+    if min(len(left), len(right)) < 2 or 2 * sum(_is_worded(runs[0]) for runs in right) < len(right):
+        return False
+    rows = [sum(map(_is_labelled_row, side)) for side in (left, right)]
+    if min(rows) >= 2 and all(
+        2 * count >= len(side) for count, side in zip(rows, (left, right), strict=True)
+    ):
+        return _ends_in_figures(left) and sum(len(runs) > 2 and _is_worded(runs[1]) for runs in right) < 2
+    # A table is written row by row, and a page column by column.
+    order = sorted((runs[0].start, side) for side, each in enumerate((left, right)) for runs in each)
+    turns = len(list(groupby(side for _, side in order)))
+    prose = max(sum(len(runs[0].words) >= PROSE_WORDS for runs in side) for side in (left, right))
+    return prose >= MIN_LINES and turns <= 2 + min(len(left), len(right)) // 4 + 2 * (len(lines) > 12)
+
+
+def _is_labelled_row(runs: list[WordRun]) -> bool:
+    return not runs[0].is_figure and runs[-1].is_figure
+
+
+def _ends_in_figures(side: list[list[WordRun]]) -> bool:
+    """Amounts, that is. After a name and an age comes more of the same row."""
+    return any(runs[-1].is_figure and len(runs[-1].text) > 2 for runs in side)

@@ -1,0 +1,181 @@
+"""The columns of a table's body, and its rows, each with the whole of a label that wraps."""
+
+import re
+from dataclasses import dataclass, field
+from statistics import median
+
+from kit.documents.tables.grid import Cell, Row
+from kit.documents.tables.layout.blocks import LineBlock
+from kit.documents.tables.layout.lines import PrintedLine, WordRun
+from kit.documents.tables.values import MARKS, interpret, is_symbol
+
+_DANGLING = re.compile(
+    r"(?:[,;&/–—-]|\b(?:and|or|of|for|to|in|on|at|by|from|with|the|an|net of|before|after|under|per|than"
+    r"|including|excluding|less|into|upon|used|provided|attributable|related|due))$"
+)
+_TRAILING_MARKS = re.compile(rf"(?<=[\w)%:.]){MARKS}+$")
+_PLURAL = re.compile(r"\w\(s\)$")
+# Lines of one label are closer than rows are, by at least this share.
+TIGHTER = 0.92
+
+
+@dataclass(slots=True)
+class Band:
+    """The stretch of the page's width that a column's values take."""
+
+    left: float
+    right: float
+    worded: bool = False
+
+    def shared(self, left: float, right: float) -> float:
+        return min(self.right, right) - max(self.left, left)
+
+
+@dataclass(slots=True)
+class _Draft:
+    """A row, while its lines are gathered."""
+
+    lines: list[PrintedLine]
+    label: list[WordRun]
+    values: dict[int, list[WordRun]] = field(default_factory=dict)
+
+    def absorb(self, below: "_Draft") -> None:
+        self.lines += below.lines
+        self.label += below.label
+        for column, runs in below.values.items():
+            self.values.setdefault(column, []).extend(runs)
+
+    @property
+    def has_figures(self) -> bool:
+        return any(run.is_figure for runs in self.values.values() for run in runs)
+
+
+def find_bands(block: LineBlock) -> list[Band]:
+    """Full rows go first, so that a cell which spans two columns cannot join them."""
+    bands: list[Band] = []
+    for runs in sorted(map(block.values, block.body), key=len, reverse=True):
+        for run in runs:
+            if is_symbol(run.text):
+                continue
+            met = [band for band in bands if band.shared(run.digits_left, run.right) > 0]
+            if not met:
+                bands.append(Band(run.digits_left, run.right, not run.is_figure))
+            elif len(met) == 1:
+                met[0].left, met[0].right = min(met[0].left, run.digits_left), max(met[0].right, run.right)
+                met[0].worded &= not run.is_figure
+    bands.sort(key=lambda band: band.left)
+    return _joined(bands, block)
+
+
+def _joined(bands: list[Band], block: LineBlock) -> list[Band]:
+    """Dashes may be centred where figures are flush right, and a total may be set off a little."""
+    used = [{band_of(run, bands) for run in block.values(line)} for line in block.body] if bands else []
+    headings = [run for line in block.header for run in line.runs]
+    joined = bands[:1]
+    for index, band in enumerate(bands[1:], 1):
+        last = joined[-1]
+        headed = all(
+            any(one.shared(run.left, run.right) > 0 >= other.shared(run.left, run.right) for run in headings)
+            for one, other in ((last, band), (band, last))
+        )
+        near = band.left - last.right < 2 * block.body[0].height
+        if near and not headed and not any({index - 1, index} <= row for row in used):
+            last.right = band.right
+            used = [row | {index} if index - 1 in row else row for row in used]
+        else:
+            joined.append(band)
+    return joined
+
+
+def band_of(run: WordRun, bands: list[Band]) -> int:
+    return max(range(len(bands)), key=lambda index: bands[index].shared(run.digits_left, run.right))
+
+
+def body_rows(block: LineBlock, bands: list[Band]) -> list[Row]:
+    drafts = [_draft(line, block, bands) for line in block.body]
+    pitches = [
+        below.lines[0].bottom - above.lines[0].bottom
+        for above, below in zip(drafts, drafts[1:], strict=False)
+        if above.has_figures and below.has_figures
+    ]
+    pitch = median(pitches) if pitches else 0.0
+    rows = drafts[:1]
+    for draft in drafts[1:]:
+        if _runs_on(rows[-1], draft, block, pitch):
+            rows[-1].absorb(draft)
+        else:
+            rows.append(draft)
+    return [row for draft in rows if (row := _row(draft, block))]
+
+
+def _draft(line: PrintedLine, block: LineBlock, bands: list[Band]) -> _Draft:
+    values = block.values(line)
+    draft = _Draft([line], line.runs[: len(line.runs) - len(values)])
+    for run in values:
+        if not is_symbol(run.text):
+            draft.values.setdefault(band_of(run, bands), []).append(run)
+    return draft
+
+
+def _runs_on(above: _Draft, below: _Draft, block: LineBlock, pitch: float) -> bool:
+    upper, lower = above.lines[-1], below.lines[0]
+    gap = (lower.top - upper.bottom) / lower.height
+    figures = [
+        {column for column, runs in draft.values.items() if any(run.is_figure for run in runs)}
+        for draft in (above, below)
+    ]
+    if gap > 0.75 or figures[0] & figures[1]:
+        return False
+    # Figures that are centred on a label of two lines overlap both.
+    if gap < -0.25:
+        return True
+    if not below.label:
+        return not below.has_figures or (not above.values and not above.label[-1].text.endswith(":"))
+    if not above.label or (above.has_figures and below.has_figures):
+        return False
+    tighter = lower.bottom - upper.bottom < TIGHTER * pitch
+    return _label_wraps(above, below, block, tighter)
+
+
+def _label_wraps(above: _Draft, below: _Draft, block: LineBlock, tighter: bool) -> bool:
+    last, following = above.label[-1], below.label[0]
+    ending, opening = last.text, following.text
+    if ending.endswith(":"):
+        return False
+    whole = " ".join(run.text for run in above.label)
+    unfinished = bool(_DANGLING.search(ending.lower())) or whole.count("(") > whole.count(")")
+    room = block.edge - last.right
+    first_word = following.words[0].right - following.words[0].left
+    is_full = room < first_word + 2.5 * below.lines[0].height
+    is_long = last.right - block.left > 0.6 * (block.edge - block.left)
+    if above.has_figures:
+        # What follows a row's figures is more often the next heading.
+        return (
+            unfinished
+            or (opening[0].islower() and (is_long or tighter))
+            or (tighter and is_long and not opening.endswith(":") and last.bold == following.bold)
+        )
+    if unfinished or (opening[0].islower() and not re.match(r"\w[A-Z.)]", opening)):
+        return True
+    same_style = last.bold == following.bold and ending.isupper() == opening.isupper()
+    return same_style and (is_full or (is_long and (tighter or opening[0] in "($" or opening[0].isdigit())))
+
+
+def _row(draft: _Draft, block: LineBlock) -> Row:
+    row = [cell_of(runs, column + 1, column + 2) for column, runs in sorted(draft.values.items())]
+    if draft.label:
+        row.insert(0, cell_of(draft.label, 0, 1))
+        row[0].indent = draft.label[0].left - block.left
+    return row
+
+
+def cell_of(runs: list[WordRun], first: int, last: int) -> Cell:
+    text = runs[0].text
+    for run in runs[1:]:
+        text += run.text if text.endswith("-") and text[-2:-1].isalpha() else f" {run.text}"
+    cell = Cell(text, first, last, min(run.start for run in runs), max(run.end for run in runs))
+    cell.bold, cell.footnote = all(run.bold for run in runs), "".join(run.footnote for run in runs)
+    if not runs[0].is_figure and (marks := _TRAILING_MARKS.search(text)) and not _PLURAL.search(text):
+        cell.text, cell.footnote = text[: marks.start()], marks[0].strip(" ,") + cell.footnote
+    interpret(cell)
+    return cell
