@@ -1,7 +1,8 @@
 """Splitting a typed line into words, as an analyst means it rather than as a shell would.
 
 A quote mark groups only at the start of a word or an option's value, so NVIDIA's is one word. A backslash
-is itself, so Windows paths survive. A JSON object is one word.
+is itself, so Windows paths survive. A JSON object is one word. A comment starts only where a word would, so
+a locator keeps its #bytes=.
 """
 
 import json
@@ -11,8 +12,10 @@ from typing import NamedTuple
 
 from kit.errors import InputError
 
-_QUOTED = re.compile(r"""(--[\w-]+=)?(?:"(.*?)"|'(.*?)'|“(.*?)”)(?=\s|$)""", re.DOTALL)
+_QUOTED = re.compile(r"""(--[\w-]+=)?(?:"(.*?)"|'(.*?)'|“(.*?)”)(?=\s|$|#\s)""", re.DOTALL)
 _BARE = re.compile(r"\S+")
+# "#1" is a rank or a number.
+_COMMENT = re.compile(r"#(?!\d)")
 
 
 class Word(NamedTuple):
@@ -23,7 +26,7 @@ class Word(NamedTuple):
 def split_words(line: str) -> list[Word]:
     words = []
     position = 0
-    while bare := _BARE.search(line, position):
+    while (bare := _BARE.search(line, position)) and not _COMMENT.match(bare[0]):
         word, position = _word_at(line, bare)
         words.append(word)
     return words

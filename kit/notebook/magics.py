@@ -119,7 +119,7 @@ class KitMagics(Magics):
         %%agent analyst --evidence ACME --model anthropic/claude-sonnet-4.6 --out result
         Who makes its wafers?
         """
-        named = line.strip() and not line.lstrip().startswith("-")
+        named = line.strip() and not line.lstrip().startswith(("-", "#"))
         return self._run("agent", f"--agent {line}" if named else line, "--", cell.strip())
 
     @no_var_expand
