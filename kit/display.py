@@ -15,6 +15,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, ForwardRef, TypeVar, overload
 from markupsafe import Markup
 
 from kit import settings
+from kit.terminal import printable as printable
+from kit.terminal import printable_json
 
 if TYPE_CHECKING:
     from pandas import DataFrame as DataFrame
@@ -44,12 +46,6 @@ STYLE = Markup(
 )
 # A browser would break a path or a date at its hyphens.
 _HYPHENATED_NAME = re.compile(r"(?=.*[-–])\S{1,40}")
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def printable(text: str) -> str:
-    """`text` without the control characters that a terminal would obey."""
-    return _CONTROLS.sub("", text)
 
 
 @dataclass(frozen=True)
@@ -127,7 +123,7 @@ def byte_size(size: float) -> str:
 
 
 def json_text(value: object) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False, default=str)
+    return printable_json(json.dumps(value, indent=2, ensure_ascii=False, default=str))
 
 
 def dtypes(names: str, **others: str) -> dict[str, str]:
@@ -177,7 +173,7 @@ class Result(ABC):
         notes = Markup().join(Markup('<div class="note">{}</div>').format(n) for n in self._notes(limit))
         # The two ignore classes keep MathJax from reading "$5 and $6" as mathematics.
         frame = Markup('<div class="kit tex2jax_ignore mathjax_ignore">{}<b>{}</b>{}{}</div>')
-        return str(frame.format(STYLE, self._title(), self._html_body(limit), notes))
+        return printable(str(frame.format(STYLE, self._title(), self._html_body(limit), notes)))
 
 
 class LongText(Result):

@@ -23,9 +23,15 @@ KitError
 from collections.abc import Iterable
 from typing import Any
 
+from kit.terminal import printable
+
 
 class KitError(Exception):
     """A failure the user can act on. Its message gives the cause, then the remedy."""
+
+    def __str__(self) -> str:
+        # A message may quote evidence or a server.
+        return printable(super().__str__())
 
     def _render_traceback_(self) -> list[str]:
         return [f"{type(self).__name__}: {self}"]

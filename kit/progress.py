@@ -7,6 +7,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, NoReturn
 
+from kit.terminal import printable
+
 if TYPE_CHECKING:
     from tqdm import tqdm
 
@@ -32,7 +34,7 @@ def progress_bar(description: str, *, total: float | None = None, unit: str = "i
 
     redraws = sys.stderr.isatty() or "ipykernel" in sys.modules
     return tqdm(
-        desc=description,
+        desc=printable(description),
         total=total,
         unit=unit,
         unit_scale=unit == "B",

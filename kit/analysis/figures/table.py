@@ -18,7 +18,7 @@ from kit.analysis.figures.figure import json_number
 from kit.analysis.figures.results import amount
 from kit.analysis.quoting.citation import Citable, Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText
-from kit.display import DataFrame, Rows, count
+from kit.display import DataFrame, Rows, count, printable
 from kit.documents import fold
 from kit.documents.tables.grid import Cell, Kind
 from kit.documents.tables.tidy import Column, Line, Tidy
@@ -192,6 +192,8 @@ class Table(Rows[TableRow]):
         """With an apostrophe before any text that a spreadsheet would run as a formula."""
         out = io.StringIO()
         rows = [list(self.columns), *(list(row.values.values()) for row in self)]
+        # First, since a control character could hide the start of a formula.
+        rows = [[printable(value) if isinstance(value, str) else value for value in row] for row in rows]
         csv.writer(out, lineterminator="\n").writerows(
             [
                 f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else _plain(value)
