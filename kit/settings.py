@@ -36,6 +36,12 @@ def change(variable: str, value: object) -> None:
     os.environ[variable] = str(value)
 
 
+def drop_placeholders() -> None:
+    """Asked to pass on NAME=${NAME}, some agents pass those very characters where NAME is not set."""
+    for name in [name for name, value in os.environ.items() if value == f"${{{name}}}"]:
+        del os.environ[name]
+
+
 def of_connections() -> frozenset[tuple[str, str]]:
     """The settings that a client reads when it connects. With other ones, it is another client."""
     names = (name for name in os.environ if name.startswith(_OWN_PREFIXES))

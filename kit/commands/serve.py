@@ -71,6 +71,7 @@ def serve(
         raise InputError("--store or --database is empty. Give it a URL, or leave it out.")
     if root and not root.expanduser().is_dir():
         raise InputError(f"--root {root} is not a folder. Name the folder that file tools may read.")
+    settings.drop_placeholders()
     project_root = root.expanduser().resolve() if root else None if http else Path.cwd()
     with ExitStack() as cleanup:
         workspace = open_workspace(

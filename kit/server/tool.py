@@ -22,6 +22,9 @@ Year = Annotated[int | None, Field(description="Only filings for this fiscal yea
 class ServerTool:
     function: Callable[..., Any]
     read_only: bool
+    destructive: bool
+    idempotent: bool
+    open_world: bool
     offered: Callable[[Workspace], bool]
     reads_with: Mapping[str, Any]
 
@@ -46,7 +49,12 @@ class ServerTool:
             name=self.name,
             description=" ".join((self.function.__doc__ or "").split()),
             input_schema=schema,
-            annotations=mcp_types.ToolAnnotations(read_only_hint=self.read_only),
+            annotations=mcp_types.ToolAnnotations(
+                read_only_hint=self.read_only,
+                destructive_hint=self.destructive and not self.read_only,
+                idempotent_hint=self.idempotent or self.read_only,
+                open_world_hint=self.open_world,
+            ),
         )
 
     async def run(self, call: Call, arguments: dict[str, Any]) -> Any:
@@ -62,6 +70,9 @@ class ServerTool:
 def tool(
     *,
     read_only: bool,
+    destructive: bool = True,
+    idempotent: bool = False,
+    open_world: bool = False,
     offered: Callable[[Workspace], bool] = lambda _: True,
     reads_with: Mapping[str, Any] | None = None,
 ) -> Callable[[Callable[..., Any]], ServerTool]:
@@ -70,8 +81,13 @@ def tool(
     A plain function runs in a worker thread. An async one runs on the event loop, and must not block it.
     InputError becomes JSON-RPC -32602, NotFoundError `available: false`, and other KitErrors `isError`.
     `reads_with` gives arguments under which a writing tool only reads. A read-only token always gets those.
+
+    Hosts ask for permission by the effects. A writing tool is `destructive` unless it only adds, and
+    `idempotent` if a second call changes nothing more. `open_world` means that it reaches other services.
     """
-    return lambda function: ServerTool(function, read_only, offered, reads_with or {})
+    return lambda function: ServerTool(
+        function, read_only, destructive, idempotent, open_world, offered, reads_with or {}
+    )
 
 
 def _plain(field: dict[str, Any]) -> dict[str, Any]:

@@ -25,11 +25,20 @@ def kind(schema):
     return f"{name}, {schema.get('minimum', 0):,} to {schema['maximum']:,}" if "maximum" in schema else name
 
 
+def effects(hints):
+    if hints.read_only_hint:
+        return "Read-only."
+    said = ["Destructive" if hints.destructive_hint else "Writes, not destructive"]
+    said += ["idempotent"] if hints.idempotent_hint else []
+    said += ["reaches other services"] if hints.open_world_hint else []
+    return "; ".join(said) + "."
+
+
 def section(tool):
     lines = [
         f"## {tool.name}",
         "",
-        tool.description + (" Read-only." if tool.annotations.read_only_hint else ""),
+        f"{tool.description} {effects(tool.annotations)}",
     ]
     if parameters := tool.input_schema["properties"]:
         lines += ["", "| Parameter | Type | Default | Meaning |", "|---|---|---|---|"]

@@ -194,7 +194,10 @@ class McpConnection:
         return client
 
     def _is_repeatable_board_call(self, tool: str) -> bool:
-        """Only a kit server promises that a repeated write is harmless. A second clear could remove more."""
+        """Only a kit server promises that a repeated write is harmless. A second clear could remove more.
+
+        These go by name: a server that is restarting lists no hints, and no hint says that a lease lapses.
+        """
         on_board = tool.startswith("heocode_") or tool == "kit_import_tasks"
         return tool in BOARD_READS or (self.is_kit_server and on_board and tool != "heocode_clear")
 
@@ -206,7 +209,11 @@ class McpConnection:
         with suppress(KitError, TimeoutError):
             # The caller has a failure to hear of, and must not wait out a second one.
             listed = (await asyncio.wait_for(self.tools(), BRIEF_SECONDS)).get(tool)
-            return bool(listed and listed.annotations and listed.annotations.read_only_hint)
+            if hints := listed and listed.annotations:
+                # A second deletion could remove what someone made in between.
+                return bool(
+                    hints.read_only_hint or (hints.idempotent_hint and hints.destructive_hint is False)
+                )
         return False
 
 

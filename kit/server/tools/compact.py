@@ -71,7 +71,7 @@ def hypa_search(
 
 
 # It saves the original on the server's disk.
-@tool(read_only=False)
+@tool(read_only=False, destructive=False, idempotent=True)
 def hypa_compress(
     call: Call,
     text: Annotated[str, Field(description="The output to shorten.")],

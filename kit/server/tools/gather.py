@@ -33,7 +33,7 @@ def get_coverage(call: Call, ticker: Ticker) -> dict[str, Any]:
     return {"ticker": clean_ticker(ticker), **coverage.model_dump()}
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=False, open_world=True)
 def gather(
     call: Call,
     ticker: Ticker,

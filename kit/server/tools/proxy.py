@@ -10,7 +10,12 @@ from kit.server.tool import tool
 from kit.server.workspace import Call
 
 
-@tool(read_only=False, offered=lambda workspace: workspace.upstream is not None and proxy_enabled())
+@tool(
+    read_only=False,
+    destructive=True,
+    open_world=True,
+    offered=lambda workspace: workspace.upstream is not None and proxy_enabled(),
+)
 async def hypa_mcp_proxy(
     call: Call,
     action: Annotated[

@@ -87,7 +87,7 @@ def _prepare(workspace: Workspace, kind: str, *given: Any) -> tuple["Review", "J
     return review, Jev(), workspace.service(_ledger)
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=False, open_world=True)
 async def jev_evaluate(
     call: Call,
     kind: Annotated[str, Field(description="A review skill's name, such as jev-claims.", max_length=255)],

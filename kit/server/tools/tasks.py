@@ -101,7 +101,7 @@ def _listed(page: "TaskPage") -> dict[str, Any]:
     return {"tasks": [task.public() for task in page.tasks], "next_cursor": cursor, "truncated": bool(cursor)}
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=False)
 def heocode_handoff(
     call: Call,
     description: Description,
@@ -116,7 +116,7 @@ def heocode_handoff(
     )
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=False)
 def heocode_research(
     call: Call,
     query: Annotated[str, Field(description="The question.")],
@@ -129,7 +129,7 @@ def heocode_research(
     return _create(call, "research", query, from_agent, evidence, to_agent=to_agent, request_id=request_id)
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=False)
 def heocode_parallel(
     call: Call,
     description: Description,
@@ -149,7 +149,7 @@ def heocode_parallel(
     return _create(call, "parallel", description, from_agent, evidence, **options)
 
 
-@tool(read_only=False, reads_with={"look_only": True})
+@tool(read_only=False, destructive=False, idempotent=True, reads_with={"look_only": True})
 async def heocode_get_tasks(
     call: Call,
     agent: Annotated[str | None, Field(description="Whose tasks. With no status, by default yours.")] = None,
@@ -188,7 +188,7 @@ async def heocode_get_tasks(
     return _listed(await board.wait_for(look, seconds, lambda page: page.tasks))
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=False)
 async def heocode_claim(
     call: Call,
     agent: Me = None,
@@ -216,7 +216,7 @@ async def heocode_claim(
     return {"task": task.public() if task else None}
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=False, idempotent=True)
 def heocode_submit(
     call: Call,
     task_id: TaskId,
@@ -235,7 +235,7 @@ def heocode_submit(
     return _receipt(*_board(call).submit(_caller(call, agent), task_id, result, status, attempt))
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=True, idempotent=True)
 def heocode_resolve(
     call: Call,
     task_id: TaskId,
@@ -251,7 +251,7 @@ def heocode_resolve(
     return _receipt(*_board(call).resolve(_caller(call, agent), task_id, result, status))
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=False, idempotent=True)
 def heocode_ping(
     call: Call,
     agent: Me = None,
@@ -305,7 +305,7 @@ def heocode_export(
     return {**(listed if limit else {"tasks": listed["tasks"]}), "agents": board.agents()}
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=True)
 def heocode_clear(
     call: Call,
     status: Annotated[
@@ -316,7 +316,7 @@ def heocode_clear(
     return {"removed": _board(call).clear(status)}
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=False, idempotent=True)
 def kit_import_tasks(
     call: Call, state: Annotated[dict[str, Any], Field(description="What heocode_export gives.")]
 ) -> dict[str, Any]:

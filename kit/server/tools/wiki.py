@@ -87,7 +87,7 @@ def wiki_search(
     return {"available": True, **call.workspace.service(_wiki).search(query)}
 
 
-@tool(read_only=False)
+@tool(read_only=False, destructive=True, idempotent=True)
 def wiki_write(
     call: Call,
     ticker: Ticker,

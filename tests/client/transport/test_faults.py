@@ -287,3 +287,21 @@ async def test_the_connection_reads_each_certificate_variable(plain, connect, mo
     monkeypatch.setenv(variable, "absent.pem")
     with pytest.raises(errors.InputError, match=f"{variable} names no certificates"):
         await connect(plain.url.replace("http:", "https:"))
+
+
+@pytest.mark.parametrize(
+    ("hints", "sent"),
+    [
+        ({"idempotentHint": True, "destructiveHint": False}, 4),
+        ({"idempotentHint": True}, 1),
+        ({"destructiveHint": False}, 1),
+    ],
+)
+async def test_a_write_is_resent_only_if_it_is_idempotent_and_destroys_nothing(plain, remote, hints, sent):
+    plain.add_tool(lambda: "done", "save")
+    plain.listings["save"] = {"annotations": hints}
+    for _ in range(5):
+        plain.fail("save", lambda request, _: rpc_error(request, -32603, "busy"))
+    with pytest.raises(errors.ServerError):
+        await remote.call("save", {})
+    assert plain.calls["save"] == sent
