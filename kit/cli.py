@@ -6,6 +6,7 @@ import sys
 
 
 def main() -> None:
+    _put_standard_library_first()
     words = sys.argv[1:]
     status = run_directly(words)
     if status is None:
@@ -14,6 +15,12 @@ def main() -> None:
         status = run_verb(words)
         gc.freeze()
     sys.exit(status)
+
+
+def _put_standard_library_first() -> None:
+    """A user's own select.py, on PYTHONPATH or in the working folder, must not stand in for Python's."""
+    library = os.path.dirname(os.__file__)  # noqa: PTH120
+    sys.path.sort(key=lambda entry: entry != library and not entry.endswith(("lib-dynload", "DLLs")))
 
 
 def run_directly(words: list[str]) -> int | None:
@@ -30,10 +37,10 @@ def run_directly(words: list[str]) -> int | None:
             from kit.compact.rewrite import rewrite_and_record
 
             return _print_json(rewrite_and_record(command))
-        case ["hook"]:
+        case ["hook"] | ["hook", "--rewrite"]:
             from kit.compact.hook import answer
 
-            return _print_json(answer(sys.stdin.buffer.read()))
+            return _print_json(answer(sys.stdin.buffer.read(), rewrite="--rewrite" in words))
     return None
 
 
@@ -65,7 +72,9 @@ def run_verb(words: list[str]) -> int:
             if isinstance(report := getattr(error, "report", None), Result):
                 print(json_text(report.to_json()) if invocation.wants_json else report)
             raise
-        if isinstance(result, bytes):
+        if isinstance(result, bytes) and sys.stdout.isatty():
+            print(printable(result.decode(errors="replace")), end="")
+        elif isinstance(result, bytes):
             sys.stdout.buffer.write(result)
         elif isinstance(result, Result):
             print(json_text(result.to_json()) if invocation.wants_json else result)
@@ -76,7 +85,7 @@ def run_verb(words: list[str]) -> int:
         sys.stdout.flush()
         return result.exit_status if isinstance(result, Result) else 0
     except KitError as error:
-        print(printable(f"kit: {error}"), file=sys.stderr)
+        print(f"kit: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

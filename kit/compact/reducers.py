@@ -74,6 +74,12 @@ def _is_prose(sample: str) -> bool:
     return common > 0.11 * len(words) and len(set(folding.patterns(lines))) > len(set(lines)) // 2
 
 
+def _name_searched_logs(sheet: Sheet) -> None:
+    """What grep finds in logs still reads as a log, and folding it would lose the files' names."""
+    if many(steps.GREP_MATCH)(sheet.text[:_SAMPLE]):
+        steps.spread_matches(sheet, only_first=True)
+
+
 class Reducer(NamedTuple):
     name: str
     recognises: Callable[[str], object]
@@ -177,7 +183,9 @@ REDUCERS = {
             tokens=600,
         ),
         Reducer(
-            "log", many(rf".{{0,60}}\d\d:\d\d:\d\d.*{_LEVEL}|\W?{_LEVEL}", 0.4), after=(_FOLD, _WARNINGS)
+            "log",
+            many(rf".{{0,60}}\d\d:\d\d:\d\d.*{_LEVEL}|\W?{_LEVEL}", 0.4),
+            after=(_name_searched_logs, _FOLD, _WARNINGS),
         ),
         Reducer("grep", many(steps.GREP_MATCH), (steps.spread_source_matches,), (steps.spread_matches,)),
         Reducer(

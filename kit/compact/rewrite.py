@@ -9,6 +9,7 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Callable
 from shutil import which
 
 from kit import settings
@@ -62,15 +63,19 @@ _SHELLS_OWN = (
 def rewrite(command: str) -> dict[str, str]:
     """`input`, `outcome` and `command`. On an Error the command is the input, and `error` says why."""
     try:
-        outcome, rewritten = _rewrite(command)
+        outcome, rewritten = _rewrite(command, _wrap_with_binary if settings.text("HYPA_BIN") else _wrap)
     except KitError as error:
         return {"input": command, "outcome": ERROR, "command": command, "error": str(error)}
     return {"input": command, "outcome": outcome, "command": rewritten}
 
 
-def _rewrite(command: str) -> tuple[str, str]:
+def is_worth_compacting(command: str) -> bool:
+    """Other output, such as a source file or what a pipe has picked out, is wanted as it is."""
+    return _rewrite(command, _wrap)[0] != PASSTHROUGH
+
+
+def _rewrite(command: str, wrap: Callable[[str], tuple[str, str]]) -> tuple[str, str]:
     outcomes, parts = set(), []
-    wrap = _wrap_with_binary if settings.text("HYPA_BIN") else _wrap
     for found in _simple_commands(command.strip("\n")):
         core = found["core"]
         if core.split()[0] not in _HARMLESS:
@@ -166,10 +171,10 @@ def ask_binary(*words: str) -> str:
         ) from None
 
 
-def rewrite_and_record(command: str, tool: str | None = None) -> dict[str, str]:
+def rewrite_and_record(command: str) -> dict[str, str]:
     result = rewrite(command)
     outcome, error = result["outcome"], result.get("error")
-    ledger.record(None, event="rewrite", tool=tool, program=_program(command), outcome=outcome, error=error)
+    ledger.record(None, event="rewrite", program=_program(command), outcome=outcome, error=error)
     return result
 
 

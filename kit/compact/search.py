@@ -5,14 +5,17 @@ its own, this module as a program, which is killed when its time is up.
 """
 
 import json
+import os
 import re
 import subprocess
 import sys
+import sysconfig
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
+from kit import settings
 from kit.compact import saved
 from kit.compact.failures import line_numbers
 from kit.compact.project import Project
@@ -25,6 +28,16 @@ SEARCH_SECONDS = 4.0
 _GRACE_SECONDS = 1.5
 _SHOWN = 240
 _MOST_SKIPPED = 20
+
+
+def _library_first() -> str:
+    """For a child Python, so that a user's own select.py on PYTHONPATH does not stand in for Python's."""
+    folders = [
+        sysconfig.get_path("stdlib"),
+        sysconfig.get_config_var("DESTSHARED"),
+        settings.text("PYTHONPATH"),
+    ]
+    return os.pathsep.join(filter(None, folders))
 
 
 def search(
@@ -40,6 +53,7 @@ def search(
             [sys.executable, "-P", "-m", __name__],
             input=json.dumps(arguments).encode(),
             capture_output=True,
+            env={**settings.environment(), "PYTHONPATH": _library_first()},
             timeout=SEARCH_SECONDS + _GRACE_SECONDS,
             check=True,
         )

@@ -2,7 +2,6 @@
 
 import os
 import select
-import signal
 import subprocess
 import sys
 import time
@@ -10,6 +9,7 @@ from contextlib import suppress
 
 from kit import settings
 from kit.compact import ledger
+from kit.compact.process import ENDING_SIGNALS, end_as, started
 
 SHELLS = ("bash", "zsh", "sh", "dash", "ksh")
 READER = "kit hypa read"
@@ -66,13 +66,18 @@ def run_arguments(arguments: list[str]) -> int | None:
 
 def capture(words: list[str]) -> tuple[str, int]:
     """Both outputs as one text, and the status. An interrupt ends the command and keeps its output."""
-    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as child:
+    output = _Whole(1, None)
+    with started(words, merged=True, passing_on=ENDING_SIGNALS) as (child, signals), child:
+        assert child.stdout is not None
+        streams: dict[int, _Stream] = {child.stdout.fileno(): output}
         try:
-            data = child.communicate()[0]
+            still_open = _collect(child, streams, signals)
         except KeyboardInterrupt:
             child.kill()
-            data = child.communicate()[0]
-    return data.decode("utf-8", "replace"), child.returncode
+            still_open = _collect(child, streams, signals)
+        for source in still_open:
+            _hand_over(source, subprocess.DEVNULL)
+    return output.held.decode("utf-8", "replace"), child.returncode
 
 
 class _Stream:
@@ -152,32 +157,26 @@ class _Stream:
                 select.select([], [self.target], [])
 
 
+class _Whole(_Stream):
+    """An output that is held to the end."""
+
+    def release_if_due(self) -> None:
+        pass
+
+    def release(self, end: int | None = None, *, last: bool = True) -> None:
+        pass
+
+
 def run(words: list[str], max_tokens: int | None = None) -> int:
     """Run `words` and return the exit status, which is negative for a death by signal."""
     if sys.stdout is None or sys.stderr is None:  # The caller closed it.
         return subprocess.call(words, close_fds=False)
     merged = os.path.samestat(os.fstat(1), os.fstat(2))
-    signals: list[int] = []
-    started: list[subprocess.Popen[bytes]] = []
+    with started(words, merged=merged, passing_on=("SIGINT", *ENDING_SIGNALS)) as (child, signals):
+        return _relay(child, signals, max_tokens)
 
-    def pass_on(number: int, _: object) -> None:
-        signals.append(number)
-        if started and not (number == signal.SIGINT and _in_foreground()):
-            started[0].send_signal(number)
 
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, pass_on)
-    child = subprocess.Popen(
-        words,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT if merged else subprocess.PIPE,
-        close_fds=False,
-        env=_callers_environment(),
-    )
-    started.append(child)
-    for number in signals[:]:
-        child.send_signal(number)
+def _relay(child: "subprocess.Popen[bytes]", signals: list[int], max_tokens: int | None) -> int:
     pipes = [pipe for pipe in (child.stdout, child.stderr) if pipe]
     streams = {pipe.fileno(): _Stream(target, max_tokens) for target, pipe in enumerate(pipes, 1)}
     try:
@@ -189,13 +188,17 @@ def run(words: list[str], max_tokens: int | None = None) -> int:
             pipe.close()
         return child.wait()
     for source in still_open:
-        # A background job holds this pipe, and must neither block the caller nor lose its reader.
-        subprocess.Popen(["cat"], stdin=source, stdout=streams[source].target, stderr=subprocess.DEVNULL)
+        _hand_over(source, streams[source].target)
     for pipe in pipes:
         pipe.close()
     if not any(stream.compacted for stream in streams.values()):
         ledger.record(None, event="output", before=0, after=0)
     return child.wait()
+
+
+def _hand_over(source: int, target: int) -> None:
+    """A background job holds this pipe, and must neither block the caller nor lose its reader."""
+    subprocess.Popen(["cat"], stdin=source, stdout=target, stderr=subprocess.DEVNULL)
 
 
 def _collect(child: "subprocess.Popen[bytes]", streams: dict[int, _Stream], signals: list[int]) -> list[int]:
@@ -234,27 +237,3 @@ def _release_all(streams: list[_Stream]) -> None:
         first.max_tokens = total - last.max_tokens
     for stream in streams:
         stream.release()
-
-
-def _in_foreground() -> bool:
-    """A terminal's Ctrl-C reaches the command by itself, and a second one would cut short its clean-up."""
-    with suppress(OSError, AttributeError), open("/dev/tty", "rb", buffering=0) as terminal:  # noqa: PTH123
-        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
-    return False
-
-
-def _callers_environment() -> dict[str, str]:
-    """Started in the C locale, Python sets LC_CTYPE, which would change how the command reads text."""
-    environment = dict(settings.environment())
-    if sys.flags.utf8_mode and "PYTHONUTF8" not in environment and "LC_ALL" not in environment:
-        environment.pop("LC_CTYPE", None)
-    return environment
-
-
-def end_as(status: int) -> int:
-    """Die of the signal that killed the command, so that the caller sees what it would have seen."""
-    if status < 0:
-        with suppress(OSError):
-            signal.signal(-status, signal.SIG_DFL)
-        os.kill(os.getpid(), -status)
-    return status if status >= 0 else 128 - status

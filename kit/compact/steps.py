@@ -11,7 +11,10 @@ from kit.compact.sheet import DETAIL, FAILURE, KEY, ORDINARY, Sheet
 
 PATH = r"(?:[A-Za-z]:)?(?>[^\s:(]*?[./][A-Za-z])[^\s:(]*+"
 DIAGNOSTIC = rf"\s*({PATH}(?::\d+(?::\d+)?|\(\d+,\d+\)))(?::| -) (\S.*)"
-GREP_MATCH = rf"({PATH}):(\d+:)?"
+# A name with spaces needs an extension. One with no extension needs a line number that is no time of day.
+_SPACED_NAME = r"[^\s:][^:\t]*\.[A-Za-z]\w{0,4}(?=:\S)"
+_BARE_NAME = r"[A-Za-z_./][^\s:]*(?=:[1-9]\d*:(?!\d\d\b))"
+GREP_MATCH = rf"({PATH}(?=:)|{_SPACED_NAME}|{_BARE_NAME}):(\d+:)?"
 _ARROW = r"\s*--> (\S.*:\d+:\d+)"
 # A quoted or proposed line of source, or a pointer under it that has no label.
 _SNIPPET = re.compile(r" *\d+ +[|+-](?: |$)| +- |[\s|^~_/+-]*$| +\| +[\w/|]\w*$")
@@ -162,19 +165,19 @@ def spread_source_matches(sheet: Sheet) -> None:
     spread_matches(sheet, _SOURCE_MATCH)
 
 
-def spread_matches(sheet: Sheet, pattern: str = GREP_MATCH) -> None:
-    """Every file's first match comes before any file's second."""
+def spread_matches(sheet: Sheet, pattern: str = GREP_MATCH, *, only_first: bool = False) -> None:
+    """Every file's first match stays, and every file's second comes before any file's third."""
     by_file: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for i, found in sheet.matching(pattern):
         by_file[found[1]].append((i, found.end()))
-    chosen = list(by_file.values())
-    for matches in chosen:
-        for n, (i, end) in enumerate(matches):
+    for matches in by_file.values():
+        for n, (i, end) in enumerate(matches[:1] if only_first else matches):
             line = sheet.lines[i]
             tally = f" [1 of {len(matches)} in this file]" if not n and len(matches) > 2 else ""
-            sheet.keep(i, ORDINARY + n, line[:end] + clip(line[end:].lstrip(), 200) + tally)
-    if chosen:
-        sheet.note(f"{sum(map(len, chosen))} matches in {len(chosen)} files")
+            shown = line[:end] + clip(line[end:].lstrip(), 200) + tally
+            sheet.keep(i, ORDINARY + n if n else DETAIL, shown)
+    if by_file:
+        sheet.note(f"{sum(map(len, by_file.values()))} matches in {len(by_file)} files")
 
 
 def keep_header(sheet: Sheet) -> None:

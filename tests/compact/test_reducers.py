@@ -189,3 +189,22 @@ def test_under_a_limit_failures_come_before_their_details():
     summary = "".join(f"FAILED t.py::test_{n} - assert False\n" for n in range(40))
     result = compact(f"=== FAILURES ===\n{details}{summary}40 failed in 0.1s\n", max_tokens=600)
     assert result.omitted_failures == 0 and "t.py::test_39" in result.text and "f(39)" not in result.text
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "logs/loom{file}.txt:{n}:loom {file} stopped at bolt {n}",
+        "src/part{file}.py:{n}:    total += price({n})",
+        "Q3 calls/call {file} notes.txt:{n}:we expect tariffs of {n} percent",
+        "runs/{file}:{n}:stopped at bolt {n}",
+        "logs/day{file}.log:{n}:10:00:{n:02} INFO stopped at bolt {n}",
+        "logs/day{file}.log:10:00:{n:02} INFO stopped at bolt {n}",
+    ],
+)
+@pytest.mark.parametrize("files", [60, 400])
+def test_grep_names_every_file(line, files):
+    lines = [line.format(file=file, n=n) for file in range(files) for n in range(1, 12)]
+    result = compact("\n".join(lines))
+    assert result.tokens_after < result.tokens_before / 2
+    assert {line.split(":")[0] for line in lines} <= {line.split(":")[0] for line in result.text.split("\n")}

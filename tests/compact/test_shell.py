@@ -15,6 +15,7 @@ import pytest
 from kit.compact.hook import answer
 from kit.compact.rewrite import rewrite
 from kit.compact.saved import read_back
+from kit.compact.search import search
 from kit.compact.tokens import estimate_tokens
 
 pytestmark = pytest.mark.skipif(os.name != "posix" or not shutil.which("bash"), reason="needs bash")
@@ -248,9 +249,9 @@ def test_rewriting_never_changes_what_a_line_does(tmp_path):
 
 
 @pytest.mark.parametrize(("tool", "key"), [("Bash", "command"), ("exec_command", "cmd")])
-def test_the_hook_rewrites_and_decides_nothing(tool, key):
+def test_asked_to_the_hook_rewrites_and_decides_nothing(tool, key):
     event = {"tool_name": tool, "tool_input": {key: "cd 'a b' && git diff 2>&1", "timeout": 5}}
-    assert json.loads(kit("hook", input=json.dumps(event).encode()).stdout) == {
+    assert json.loads(kit("hook", "--rewrite", input=json.dumps(event).encode()).stdout) == {
         "hookSpecificOutput": {
             "hookEventName": "PreToolUse",
             "updatedInput": {key: f"cd 'a b' && {FULL_NAME} shell git diff 2>&1", "timeout": 5},
@@ -268,7 +269,7 @@ def test_the_hook_fails_open():
         {"tool_name": "Bash", "tool_input": {"command": "ls", "run_in_background": True}},
         {"tool_name": "Bash", "tool_input": {"command": "ls"}, "hook_event_name": "PostToolUse"},
     ):
-        assert answer(json.dumps(event)) is None
+        assert answer(json.dumps(event), rewrite=True) is None
 
 
 def test_a_named_binary_does_the_rewriting(tmp_path, monkeypatch):
@@ -296,10 +297,49 @@ def test_diagnostics_count_the_session_and_hold_no_secret(command, home, monkeyp
     secrets = "s3cret-value -H 'Authorization: Bearer s3cret1' "
     secrets += "https://me:s3cret2@a.example/?sig=s3cret3 API_KEY=s3cret4"
     for tool, line in [("Read", ""), ("Bash", "ls"), ("Bash", f"cp {secrets}")]:
-        answer(json.dumps({"tool_name": tool, "tool_input": {"command": line}}))
+        answer(json.dumps({"tool_name": tool, "tool_input": {"command": line}}), rewrite=True)
     kit("shell", "seq", "9000")
     report = command("hypa", "--json").json
     assert [report[name] for name in ("rewrites", "passthroughs", "errors", "tool_calls")] == [1, 1, 0, 1]
     assert report["tokens_saved"] > 10_000 and report["observed_tools"] == ["Bash", "Read"]
     assert report["last_rewrite"]["input"] == "cp …"
     assert b"s3cret" not in next(home.rglob("ledger.jsonl")).read_bytes()
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_with_json_a_signal_ends_the_command_and_keeps_its_output(tmp_path, number):
+    os.mkfifo(tmp_path / "ready")
+    words = [*KIT, "shell", "--json", "-c", "echo begun; echo $$ >ready; exec cat"]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        child = int((tmp_path / "ready").read_text())
+        process.send_signal(number)
+        reply = json.loads(process.stdout.read())
+        assert (reply["text"], reply["status"], process.wait()) == ("begun\n", -number, 128 + number)
+        with pytest.raises(ProcessLookupError):
+            os.kill(child, 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps the first environment")
+@pytest.mark.parametrize(
+    ("given", "options"),
+    [
+        ({"LC_CTYPE": "C", "LANG": "C.UTF-8"}, []),
+        ({"LC_CTYPE": "POSIX"}, []),
+        ({"LC_CTYPE": "C.UTF-8"}, []),
+        ({"PYTHONUTF8": "1"}, []),
+        ({}, ["--json"]),
+    ],
+)
+def test_the_command_gets_the_users_locale(given, options):
+    others = {name: value for name, value in os.environ.items() if not name.startswith(("LC_", "LANG"))}
+    ran = kit("shell", *options, "-c", "echo [$LC_CTYPE]", env=others | given)
+    assert f"[{given.get('LC_CTYPE', '')}]" in ran.stdout.decode()
+
+
+def test_the_users_modules_replace_none_of_pythons_and_reach_the_command(tmp_path, monkeypatch):
+    (library := tmp_path / "library").mkdir()
+    for module in (library / "select.py", library / "json.py", tmp_path / "signal.py"):
+        module.write_text("raise SystemExit('the wrong module')")
+    monkeypatch.setenv("PYTHONPATH", str(library))
+    assert kit("shell", "-c", "echo $PYTHONPATH").stdout.decode() == f"{library}\n"
+    assert search("wrong m.dule", "project", "regex", 5, root=tmp_path, home=None)["matches"]
