@@ -6,10 +6,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kit.agent.values import AgentError
+from kit.errors import ServerError
+
+OUTPUT_VARIABLE = "KIT_MODEL_MAX_OUTPUT"
 
 Message = dict[str, Any]
 OnText = Callable[[list[str]], None]
 """Gets the list to which a reply's text is appended as it arrives."""
+
+
+class NoCreditError(ServerError):
+    """The account cannot pay for a model's reply."""
 
 
 @dataclass(frozen=True)

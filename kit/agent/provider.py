@@ -1,7 +1,6 @@
 """A model behind the chat completions API, reached with the `openai` SDK."""
 
 import json
-import re
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -10,18 +9,21 @@ import openai
 
 from kit import settings
 from kit.agent.assembly import Assembly, ReportedError, unusable
-from kit.agent.models import ModelReply, OnText, Request
-from kit.agent.values import scrubbed
-from kit.client.transport.naming import split_url, url_name
+from kit.agent.keys import OPENROUTER
+from kit.agent.models import OUTPUT_VARIABLE, ModelReply, OnText, Request
+from kit.agent.refusals import refusal, reported
+from kit.client.transport.naming import origin, split_url, url_name
 from kit.client.transport.tokens import Token
-from kit.errors import AuthenticationError, NotFoundError, ServerError, ServerTimeoutError, UnreachableError
-from kit.net.retry import RETRIES, Failure, rate_limited, retry_after, retrying
+from kit.errors import ServerError, ServerTimeoutError, UnreachableError
+from kit.net.retry import Failure, retry_after, retrying
 from kit.net.secrets import guard_logs
 from kit.net.transport import build_transport
 from kit.version import __version__
 
 PAUSE_FACTOR = 2
 SILENCE_SECONDS = 300
+# With no cap, OpenRouter wants credit for the longest reply that the model could give.
+OPENROUTER_OUTPUT_TOKENS = 16_384
 _PATH = "/chat/completions"
 
 
@@ -30,6 +32,9 @@ class Provider:
         self._name = url_name(url)
         self._key = key
         self._asks_for_usage = True
+        self._is_openrouter = origin(url) == origin(OPENROUTER)
+        usual_cap = OPENROUTER_OUTPUT_TOKENS if self._is_openrouter else 0
+        self._output_tokens = settings.whole_number(OUTPUT_VARIABLE, usual_cap)
         parts = split_url(url)
         http = httpx2.AsyncClient(
             transport=build_transport(httpx2.AsyncHTTPTransport, httpx2.Proxy, parts.geturl()),
@@ -69,7 +74,7 @@ class Provider:
         async def attempt() -> ModelReply:
             asks_for_usage = self._asks_for_usage
             try:
-                return await self._stream(_body(model, request, asks_for_usage), on_text)
+                return await self._stream(self._body(model, request), on_text)
             except (openai.APIError, httpx2.HTTPError, ReportedError) as error:
                 failure = self._explain(error, model)
                 if asks_for_usage and _refuses_usage(error):
@@ -110,60 +115,46 @@ class Provider:
             return Failure(UnreachableError, f"Could not connect to {name}.", remedy, retries=1)
         if isinstance(error, httpx2.HTTPError | openai.APIConnectionError):
             return unusable("was cut off")
-        said, code = _reported(error.body if isinstance(error, openai.APIError) else error.args[0])
+        said, status, is_moderation = reported(
+            error.body if isinstance(error, openai.APIError) else error.args[0]
+        )
+        cause, wait = f"{name} reported error {status} for {model}: {said}.", None
         if isinstance(error, openai.APIStatusError):
-            wait = retry_after(error.response.headers.get("retry-after", ""))
-            cause = f"{name} answered HTTP {error.status_code} for {model}: {said}."
-            return self._refusal(error.status_code, cause, wait)
-        if code:
-            return self._refusal(code, f"{name} reported error {code} for {model}: {said}.", None)
-        return unusable(f"ended in an error ({said})")
-
-    def _refusal(self, status: int, cause: str, wait: float | None) -> Failure:
-        if status in (401, 403):
-            key = self._key
-            remedy = (
-                f"Check the key in {key.variable}." if key else "Name its key's variable with api_key_env."
-            )
-            return Failure(AuthenticationError, cause, remedy)
-        if status == 429:
-            return rate_limited(cause, wait)
-        if status >= 500 or status == 408:
-            return Failure(ServerError, cause, "Try again later.", retries=RETRIES, retry_after=wait)
-        if status == 404:
-            return Failure(NotFoundError, cause, "Check the model's name, and that the base URL ends in /v1.")
+            status, wait = error.status_code, retry_after(error.response.headers.get("retry-after", ""))
+            cause = f"{name} answered HTTP {status} for {model}: {said}."
+        if status is None:
+            return unusable(f"ended in an error ({said})")
         if status < 400:
             return Failure(
-                ServerError, f"{self._name} redirects, and a request is never sent on.", "Use its target."
+                ServerError, f"{name} redirects, and a request is never sent on.", "Use its target."
             )
-        remedy = (
-            "Add credit." if status == 402 else "Check that the model takes tools and a prompt this long."
-        )
-        return Failure(ServerError, cause, remedy)
+        return refusal(status, cause, is_moderation=is_moderation, wait=wait, key=self._key)
+
+    def _body(self, model: str, request: Request) -> bytes:
+        options: dict[str, Any] = {"model": model, "stream": True}
+        if self._asks_for_usage:
+            options["stream_options"] = {"include_usage": True}
+        if self._output_tokens:
+            options["max_tokens"] = self._output_tokens
+        if request.tools:
+            options["tools"] = request.tools
+        messages = [
+            json.dumps({"role": "system", "content": request.instructions}).encode(),
+            *request.encoded,
+        ]
+        if self._is_openrouter and model.lstrip("~").startswith("anthropic/"):
+            for end_of_prefix in (0, -1):
+                messages[end_of_prefix] = _marked_for_cache(messages[end_of_prefix])
+        return b'%s,"messages":[%s]}' % (json.dumps(options).encode()[:-1], b",".join(messages))
 
 
 def _refuses_usage(error: Exception) -> bool:
     return getattr(error, "status_code", None) in (400, 422) and "stream_options" in str(error)
 
 
-def _reported(body: Any) -> tuple[str, int | None]:
-    """What an error object says, and the HTTP status that it gives as its code."""
-    body = body[0] if isinstance(body, list) and body else body
-    code = ""
-    if isinstance(body, dict):
-        if isinstance(body.get("error"), dict):
-            return _reported(body["error"])
-        body, code = body.get("message", body), str(body.get("code"))
-    said = " ".join(scrubbed(str(body or "no reason given")).split())[:400].rstrip(".")
-    return said, int(code) if re.fullmatch("[45][0-9][0-9]", code) else None
-
-
-def _body(model: str, request: Request, asks_for_usage: bool) -> bytes:
-    options: dict[str, Any] = {"model": model, "stream": True}
-    if asks_for_usage:
-        options["stream_options"] = {"include_usage": True}
-    if request.tools:
-        options["tools"] = request.tools
-    system = json.dumps({"role": "system", "content": request.instructions}).encode()
-    messages = b",".join([system, *request.encoded])
-    return b'%s,"messages":[%s]}' % (json.dumps(options).encode()[:-1], messages)
+def _marked_for_cache(encoded: bytes) -> bytes:
+    """Anthropic's models cache only up to a mark. On a block of text, it works with all of their hosts."""
+    message = json.loads(encoded)
+    if isinstance(text := message.get("content"), str) and text.strip():
+        message["content"] = [{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}]
+    return json.dumps(message).encode()

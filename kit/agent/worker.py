@@ -10,6 +10,7 @@ from typing import Any
 
 from kit.agent import hooks, journal
 from kit.agent.declarations import Agent
+from kit.agent.models import NoCreditError
 from kit.agent.research import researcher
 from kit.agent.resources import Resources, Settings
 from kit.agent.results import Run, brief
@@ -37,7 +38,7 @@ CLAIM_SECONDS = 1.0
 OUTAGE_PAUSE_SECONDS = 2.0
 PARTING_SECONDS = 10.0
 ERRORS_IN_A_ROW = 3
-_OUT_OF_REACH = (AuthenticationError, NotFoundError, UnreachableError)
+_OUT_OF_REACH = (AuthenticationError, NoCreditError, NotFoundError, UnreachableError)
 NOBODY = "Nobody can answer now. Go on with the likeliest reading, and say what you assumed."
 
 

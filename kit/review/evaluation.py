@@ -5,12 +5,15 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import ValidationError
 
+from kit.compact.engine import HEADROOM
+from kit.compact.tokens import estimate_tokens
 from kit.display import count
 from kit.errors import StoreError
 from kit.review.jev import MAYBE_CHARGED, Jev, NoVerdict, safe
@@ -23,7 +26,9 @@ if TYPE_CHECKING:
 
     from kit.review.usage import Ledger
 
-MAX_BYTES = 120_000
+# Jev's limits: for the state with its longest question, and with all of them.
+TOKENS_WITH_ONE_QUESTION = 32_000
+TOKENS_WITH_ALL_QUESTIONS = 64_000
 MAX_RECORDS = 200
 PROBLEMS_SHOWN = 8
 
@@ -52,19 +57,26 @@ class Review:
         for name, question in rubric.questions.items():
             for record in range(1, len(evidence) + 1) if question.per_record else [None]:
                 self._asked[f"{name}-{record}" if record else name] = Asked(name, question, record)
+        self._check_tokens([_tokens(question) for _, question in self._questions()])
 
     def _check_size(self) -> None:
-        try:
-            size = len(json.dumps(self._state, ensure_ascii=False, allow_nan=False).encode())
-        except (ValueError, RecursionError) as error:
-            raise NoVerdict("invalid_input", f"The request is not plain JSON: {error}. Correct it.") from None
-        records = len(self._state["evidence"])
-        if size > MAX_BYTES or records > MAX_RECORDS:
-            raise NoVerdict(
-                "too_large",
-                f"The request has {size:,} bytes and {count(records, 'evidence record')}, and the limits are "
-                f"{MAX_BYTES:,} and {MAX_RECORDS}. Review it in parts.",
-            )
+        if (records := len(self._state["evidence"])) > MAX_RECORDS:
+            reason = f"The request has {records:,} evidence records, and the limit is {MAX_RECORDS}."
+            raise NoVerdict("too_large", f"{reason} Review it in parts.")
+        self._check_tokens([])
+
+    def _check_tokens(self, questions: list[int]) -> None:
+        state = _tokens(self._state)
+        for tokens, limit, which in (
+            (state + max(questions, default=0), TOKENS_WITH_ONE_QUESTION, "one question"),
+            (state + sum(questions), TOKENS_WITH_ALL_QUESTIONS, "all its questions"),
+        ):
+            if tokens > limit * HEADROOM:
+                raise NoVerdict(
+                    "too_large",
+                    f"The request has about {tokens:,} tokens with {which}. Jev takes {limit:,}, of which "
+                    f"an estimate may fill {limit * HEADROOM:,.0f}. Review it in parts.",
+                )
 
     def _check_contents(self) -> None:
         artifact, evidence, metadata = self._state.values()
@@ -169,6 +181,16 @@ class Review:
             ok=ok,
             advice=question.advice if ok is False else None,
         )
+
+
+def _tokens(value: object) -> int:
+    try:
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False)
+        text.encode()  # It fails for half of a surrogate pair.
+    except (ValueError, RecursionError) as error:
+        raise NoVerdict("invalid_input", f"The request is not plain JSON: {error}. Correct it.") from None
+    # The estimate runs low for repetitive text, and no token holds two words or over three digits.
+    return max(estimate_tokens(text), len(re.findall(r"\d{1,3}|[^\W\d_]+", text)))
 
 
 def _usage(call_id: str, reply: SystemOneResponse) -> JevUsage:

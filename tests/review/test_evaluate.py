@@ -215,3 +215,13 @@ async with kit.connect(allow_paid=True) as client:
     assert "overstated" in review and "Mine</h1>" in skill and "900" in usage
     for html in (review, skills, skill):
         assert "&lt;script&gt;" in html and "<script" not in html and "<img" not in html
+
+
+async def test_the_size_limit_is_in_tokens(paid, provider):
+    row = "Revenue | 130,497 | 60,922 | 26,974 | 114.2% | (1,234) | 5,678 | " * 6
+    records = [{"quote": "130,497", "locator": f"evidence://ACME/{n}", "context": row} for n in range(150)]
+    assert len(json.dumps(records)) < 100_000
+    refused = await rate(paid, evidence=records)
+    assert (refused.status, provider.requests) == ("too_large", []) and "32,000" in refused.reason
+    await rate(paid, memo="The company continues manufacturing components throughout Europe. " * 1900)
+    assert len(provider.requests) == 1
