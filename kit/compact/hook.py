@@ -15,6 +15,8 @@ ARGUMENTS = {"Bash": "command", "exec_command": "cmd"}
 _LEAVE_ALONE = ("run_in_background", "tty", "shell")
 # Claude Code's marks of an output that is no plain text, or of which the event has only a part.
 _NOT_WHOLE_TEXT = ("isImage", "persistedOutputPath", "backgroundTaskId")
+# Most output is this short, and need not wait for the reducers to load.
+_SHORT_CHARACTERS = 500
 _NO_STATUS = "[The command has ended. Its exit status is not known here: do not assume 0.]"
 
 
@@ -60,6 +62,8 @@ def _with_output_compacted(event: dict[str, object]) -> Reply | None:
 
 
 def _compacted(text: str) -> str:
+    if len(text) < _SHORT_CHARACTERS:
+        return text
     from kit.compact.engine import compact
     from kit.compact.shell import READER
 

@@ -74,9 +74,15 @@ def _is_prose(sample: str) -> bool:
     return common > 0.11 * len(words) and len(set(folding.patterns(lines))) > len(set(lines)) // 2
 
 
+def _is_grep(sample: str) -> object:
+    """With -A, -B or -C, most lines are context, in which a hyphen follows the file's name."""
+    context = r"|--$|[^:]*?\.[A-Za-z]\w{0,4}-" if "\n--\n" in sample else ""
+    return many(steps.GREP_MATCH + context)(sample)
+
+
 def _name_searched_logs(sheet: Sheet) -> None:
     """What grep finds in logs still reads as a log, and folding it would lose the files' names."""
-    if many(steps.GREP_MATCH)(sheet.text[:_SAMPLE]):
+    if _is_grep(sheet.text[:_SAMPLE]):
         steps.spread_matches(sheet, only_first=True)
 
 
@@ -187,7 +193,7 @@ REDUCERS = {
             many(rf".{{0,60}}\d\d:\d\d:\d\d.*{_LEVEL}|\W?{_LEVEL}", 0.4),
             after=(_name_searched_logs, _FOLD, _WARNINGS),
         ),
-        Reducer("grep", many(steps.GREP_MATCH), (steps.spread_source_matches,), (steps.spread_matches,)),
+        Reducer("grep", _is_grep, (steps.spread_source_matches,), (steps.spread_matches,)),
         Reducer(
             "listing",
             many(r"[-dl][-rwxsStT]{9}|[\w.@+~/-]*[A-Za-z/][\w.@+~/-]*:?$|[│├└ ]+─|[ MADR?]{2} \S+$"),

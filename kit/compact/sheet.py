@@ -71,8 +71,8 @@ class Sheet:
         stop = min(stop, len(self.open))
         self.open[start:stop] = [False] * (stop - start)
 
-    def note(self, text: str) -> None:
-        self.pieces.append(Piece(0, f"[{text}]", KEY, span=0))
+    def note(self, text: str, rank: int = KEY) -> None:
+        self.pieces.append(Piece(0, f"[{text}]", rank, span=0))
 
     def excerpt(self, room: int, *, strict: bool) -> Shortened:
         """The best `room` characters. Unless `strict`, failures and their details come on top of that."""

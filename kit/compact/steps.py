@@ -177,7 +177,7 @@ def spread_matches(sheet: Sheet, pattern: str = GREP_MATCH, *, only_first: bool 
             shown = line[:end] + clip(line[end:].lstrip(), 200) + tally
             sheet.keep(i, ORDINARY + n if n else DETAIL, shown)
     if by_file:
-        sheet.note(f"{sum(map(len, by_file.values()))} matches in {len(by_file)} files")
+        sheet.note(f"{sum(map(len, by_file.values()))} matches in {len(by_file)} files", DETAIL)
 
 
 def keep_header(sheet: Sheet) -> None:

@@ -208,3 +208,15 @@ def test_grep_names_every_file(line, files):
     result = compact("\n".join(lines))
     assert result.tokens_after < result.tokens_before / 2
     assert {line.split(":")[0] for line in lines} <= {line.split(":")[0] for line in result.text.split("\n")}
+
+
+def test_grep_with_context_names_every_file_and_a_limit_leaves_the_count():
+    groups = [
+        "".join(
+            f"logs/loom{file}.txt{mark}{n}{mark}stopped at bolt {n}\n" for n, mark in enumerate("--:--", 1)
+        )
+        for file in range(90)
+    ]
+    shown = compact("--\n".join(groups))
+    assert shown.reducer == "grep" and all(f"loom{file}.txt:3:" in shown.text for file in range(90))
+    assert "[90 matches in 90 files]" in compact("--\n".join(groups), max_tokens=200).text
