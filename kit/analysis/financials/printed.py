@@ -33,7 +33,7 @@ class Entry(NamedTuple):
 class PrintedRow:
     label: str
     entries: list[Entry | None]
-    """One for each column. A heading has none."""
+    """One for each column. The list is empty for a heading."""
     section: str | None = None
     indent: float = 0
     concept: str | None = None

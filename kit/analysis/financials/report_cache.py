@@ -1,0 +1,62 @@
+"""A report as JSON, in two parts, so that reading its metrics does not load its statements."""
+
+import json
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+from kit.analysis.financials.printed import Entry, PrintedReport, PrintedRow, PrintedStatement, Span, Term
+
+
+class Summary(NamedTuple):
+    """Each metric stays as JSON until asked for, since most questions are about a few."""
+
+    details: dict[str, Any]
+    """The form and dates that the document states."""
+    columns: dict[str, list[Span]]
+    packed_metrics: dict[str, str]
+    gaps: dict[str, str]
+    needs_other_files: bool
+
+    def sums(self, metric: str) -> list[list[Term]]:
+        packed = json.loads(self.packed_metrics.get(metric, "[]"))
+        return [[Term(sign, label, _entry(*entry)) for sign, label, entry in terms] for terms in packed]
+
+
+def summarized(printed: PrintedReport, details: dict[str, Any], *, needs_other_files: bool) -> Summary:
+    columns = {kind: statement.columns for kind, statement in printed.statements.items()}
+    metrics = {name: _compact(sums) for name, sums in printed.metrics.items()}
+    return Summary(details, columns, metrics, printed.gaps, needs_other_files)
+
+
+def packed(part: Summary | dict[str, PrintedStatement]) -> bytes:
+    return _compact(part).encode()
+
+
+def unpacked_summary(data: bytes) -> Summary:
+    details, columns, *rest = json.loads(data)
+    return Summary(details, {kind: list(map(Span._make, spans)) for kind, spans in columns.items()}, *rest)
+
+
+def unpacked_statements(data: bytes) -> dict[str, PrintedStatement]:
+    return {
+        kind: PrintedStatement(kind, title, list(map(Span._make, columns)), list(map(_row, rows)), *rest)
+        for kind, title, columns, rows, *rest in json.loads(data).values()
+    }
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), default=_field_values)
+
+
+def _field_values(item: Any) -> list[object]:
+    return [getattr(item, field.name) for field in fields(item)]
+
+
+def _row(values: list[Any]) -> PrintedRow:
+    row = PrintedRow(*values)
+    row.entries, row.members = [entry and _entry(*entry) for entry in values[1]], tuple(row.members)
+    return row
+
+
+def _entry(value: str, unit: str, span: list[Any], *rest: Any) -> Entry:
+    return Entry(value, unit, Span(*span), *rest)

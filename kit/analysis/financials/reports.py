@@ -1,0 +1,228 @@
+"""One file's statements and standard figures, cached on disk and in memory. Both can be thrown away."""
+
+import hashlib
+from contextlib import suppress
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from kit.analysis.figures.cache import READER_VERSION, tagged_in
+from kit.analysis.figures.facts import facts_in
+from kit.analysis.figures.figure import About, Figure, SourceFigure
+from kit.analysis.figures.table_cache import TABLES_VERSION
+from kit.analysis.figures.tables import statement_tables_of
+from kit.analysis.financials import report_cache
+from kit.analysis.financials.footing import foot
+from kit.analysis.financials.printed import (
+    KINDS,
+    Entry,
+    PrintedReport,
+    PrintedRow,
+    PrintedStatement,
+    Span,
+    Term,
+)
+from kit.analysis.financials.reading import statement_from_tables
+from kit.analysis.financials.report_cache import Summary
+from kit.analysis.quoting.citation import Citation, citation_at
+from kit.analysis.quoting.pinned import PinnedText
+from kit.documents import EXTRACTOR_VERSION
+from kit.errors import UnreadableError
+from kit.store.cache import Cache
+from kit.store.file import File
+from kit.store.inventory import Inventory
+from kit.store.store import Store
+from kit.store.texts import text_key
+
+# Raise this whenever the same tables and facts would give other statements or metrics.
+REPORTS_VERSION = 1
+SUMMARIES_IN_MEMORY = 4096
+STATEMENTS_IN_MEMORY = 128
+_FOLDER = f"reports-{EXTRACTOR_VERSION}.{READER_VERSION}.{TABLES_VERSION}.{REPORTS_VERSION}"
+_NO_STATEMENTS = (
+    *(".csv", ".tsv", ".json", ".jsonl", ".md", ".xls", ".xlsx", ".docx", ".pptx", ".zip", ".parquet"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".mp3", ".mp4", ".css", ".js"),
+    *(".xsd", "_cal.xml", "_def.xml", "_lab.xml", "_pre.xml"),
+)
+_NAMES = {"income": "income statement", "balance": "balance sheet", "cash_flow": "cash flow statement"}
+
+
+class ReportedNumber(SourceFigure):
+    """An entry as its source gives it: a tagged one has its tag's sign. Only citing it loads the text."""
+
+    def __init__(self, report: "Report", label: str, entry: Entry) -> None:
+        self._report, self._entry = report, entry
+        self._about = About(entry.unit, *entry.span, report.inventory.ticker, label)
+        self.decimals = entry.decimals
+
+    @property
+    def value(self) -> Decimal:
+        """Exact and fully scaled."""
+        printed = Decimal(self._entry.value)
+        return printed.copy_negate() if self._entry.negated else printed
+
+    @property
+    def path(self) -> str:
+        """The file that has it."""
+        return self._report.file.path
+
+    @cached_property
+    def citation(self) -> Citation:
+        """The number as printed, and its place."""
+        report, entry = self._report, self._entry
+        if entry.start < entry.end:
+            return citation_at(
+                PinnedText(report.store, report.inventory, report.file), entry.start, entry.end
+            )
+        own = (entry.start, self.value, *entry.span)
+        hidden = (fact for fact in facts_in(report.store, report.inventory, [report.file]) if fact.hidden)
+        return next(f for f in hidden if (f.start, f.value, f.period_start, f.period_end) == own).citation
+
+
+class Report:
+    """Only `printed` loads the statements. `file` has the form and dates that the document states."""
+
+    def __init__(
+        self, store: Store, inventory: Inventory, file: File, summary: Summary, path: Path | None
+    ) -> None:
+        self.store, self.inventory = store, inventory
+        self._listed, self._summary, self._path = file, summary, path
+        self.gaps = summary.gaps
+        """Why a statement or a metric could not be read, by its name."""
+        self.columns: dict[str, list[Span]] = summary.columns
+        """The periods of each statement that it has."""
+        self.metrics = summary.packed_metrics.keys()
+        """The standard names that it has figures for."""
+
+    @cached_property
+    def file(self) -> File:
+        lacking = {
+            name: value for name, value in self._summary.details.items() if not getattr(self._listed, name)
+        }
+        return self._listed.model_copy(update=lacking) if lacking else self._listed
+
+    @cached_property
+    def printed(self) -> PrintedReport:
+        """Shared with other callers, so leave it as it is."""
+        statements: dict[str, PrintedStatement] = {}
+        if self._path and self.columns:
+            try:
+                statements = _load_statements(self.store.disposable, self._path)
+            except (ValueError, TypeError):
+                statements = _read_and_keep(self.store, self.inventory, self._listed).printed.statements
+        return PrintedReport(statements, {name: self.sums(name) for name in self.metrics}, self.gaps)
+
+    def sums(self, metric: str) -> list[list[Term]]:
+        """`printed.metrics[metric]`, at the cost of that metric alone. Empty if the file has none."""
+        return self._summary.sums(metric)
+
+    def figures(self, metric: str) -> list[Figure]:
+        """One for each period that the file reports."""
+        return [self.sum_of(terms, metric) for terms in self.sums(metric)]
+
+    def sum_of(self, terms: list[Term], metric: str | None = None) -> Figure:
+        """The figure that some of its numbers add up to."""
+        total: Figure | None = None
+        for sign, label, entry in terms:
+            number, adds = ReportedNumber(self, label, entry), (sign > 0) != entry.negated
+            if total is None:
+                total = number if adds else -number
+            else:
+                total = total + number if adds else total - number
+        assert total is not None
+        label = terms[0].label if len(terms) == 1 else (metric or "").replace("_", " ").capitalize()
+        return total._with(metric=metric, label=label)
+
+    def figure(self, row: PrintedRow, entry: Entry) -> Figure:
+        """A number of a statement, with the sign that is printed."""
+        return self.sum_of([Term(1, row.label or row.section or "", entry)], row.name)
+
+
+def may_hold_statements(file: File) -> bool:
+    """Told from the snapshot's list alone."""
+    return file.kind != "transcript" and not file.path.lower().endswith(_NO_STATEMENTS)
+
+
+def report_of(store: Store, inventory: Inventory, file: File) -> Report:
+    """A file with no statements, or no text, gives an empty report whose `gaps` say why.
+
+    Raises NotFoundError if the file's bytes are needed and absent, or IntegrityError.
+    """
+    if not may_hold_statements(file):
+        gaps = dict.fromkeys(KINDS, f"{file.path} is not a kind of file that prints statements.")
+        return Report(store, inventory, file, Summary({}, {}, {}, gaps, False), None)
+    with suppress(ValueError, TypeError):
+        path = _path(store, file)
+        summary = _load_summary(store.disposable, path)
+        if summary.needs_other_files:
+            path = _path(store, file, inventory)
+            summary = _load_summary(store.disposable, path)
+        return Report(store, inventory, file, summary, path)
+    return _read_and_keep(store, inventory, file)
+
+
+def _path(store: Store, file: File, among: Inventory | None = None) -> Path:
+    """An exhibit or an instance file is read with its neighbours, so they are part of its key."""
+    key = text_key(file)
+    if among:
+        neighbours = [(other.path, other.sha256) for other in among.under(file.path.rpartition("/")[0])]
+        key += "." + hashlib.sha256(repr((file.path, neighbours)).encode()).hexdigest()[:16]
+    return store.cache.joinpath(_FOLDER, key[:2], key)
+
+
+def _read_and_keep(store: Store, inventory: Inventory, file: File) -> Report:
+    details: dict[str, Any] = {}
+    needs_other_files = False
+    try:
+        packed, main = tagged_in(store, inventory, file)
+        needs_other_files = packed.needs_definitions or main is not None
+        printed = _read(store, inventory, file)
+        source = main or file
+        bare = File(path=source.path, size=source.size, sha256=source.sha256)
+        details = store.texts.described(bare).model_dump(
+            exclude={"path", "size", "sha256"}, exclude_none=True
+        )
+    except UnreadableError as error:
+        printed = PrintedReport({}, {}, dict.fromkeys(KINDS, f"{file.path} has no text to read. {error}"))
+    summary = report_cache.summarized(printed, details, needs_other_files=needs_other_files)
+    path = _path(store, file, inventory if needs_other_files else None)
+    if printed.statements:
+        store.disposable.write(_statements_path(path), report_cache.packed(printed.statements))
+    for place in {path, _path(store, file)}:
+        store.disposable.write(place, report_cache.packed(summary))
+    report = Report(store, inventory, file, summary, path)
+    report.printed = printed
+    return report
+
+
+def _read(store: Store, inventory: Inventory, file: File) -> PrintedReport:
+    tables = statement_tables_of(store, inventory, file)
+    printed = PrintedReport({}, {})
+    for kind in KINDS:
+        own = [table for table in tables if table.statement == kind.removesuffix("_flow")]
+        if statement := statement_from_tables(kind, own):
+            foot(statement)
+            printed.statements[kind] = statement
+        elif own:
+            printed.gaps[kind] = (
+                f"The columns of the {_NAMES[kind]} in {file.path} name no period for certain."
+            )
+        else:
+            printed.gaps[kind] = f"No {_NAMES[kind]} was found in {file.path}."
+    return printed
+
+
+def _statements_path(path: Path) -> Path:
+    return path.with_name(f"{path.name}-statements")
+
+
+@lru_cache(SUMMARIES_IN_MEMORY)
+def _load_summary(cache: Cache, path: Path) -> Summary:
+    """A miss raises, so that it is not remembered."""
+    return report_cache.unpacked_summary(cache.read(path) or b"")
+
+
+@lru_cache(STATEMENTS_IN_MEMORY)
+def _load_statements(cache: Cache, path: Path) -> dict[str, PrintedStatement]:
+    return report_cache.unpacked_statements(cache.read(_statements_path(path)) or b"")
