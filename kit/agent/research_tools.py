@@ -3,7 +3,7 @@
 Each keeps its own reply short, and is never compacted, so that a quote or a link arrives as it was made.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -12,10 +12,12 @@ from kit.agent.declarations import tool
 from kit.agent.session import ToolContext
 from kit.agent.values import Question
 from kit.analysis import filings
+from kit.analysis.filings.choosing import FileFilter, label
 from kit.analysis.quoting.clipping import whole_span
 from kit.analysis.quoting.locator import one_line
 from kit.display import count
 from kit.errors import InputError, NotFoundError
+from kit.wire.evidence import Skipped
 
 FILES_SHOWN = 60
 MATCHES_SHOWN = 10
@@ -24,7 +26,7 @@ NOTES_SHOWN = 6
 PAGE_CHARACTERS = 6000
 
 Path = Annotated[str | None, Field(description="Only this file or folder.")]
-Form = Annotated[str | None, Field(description="Only this form, such as 10-K.")]
+Form = Annotated[str | None, Field(description="Only this form, such as 10-K, or release or transcript.")]
 Year = Annotated[int | None, Field(description="Only filings for this fiscal year.")]
 reading = tool(read_only=True, compact=False)
 
@@ -33,12 +35,16 @@ def _reply(title: str, entries: Iterable[str], *notes: object) -> str:
     return "\n\n".join([title, *entries, *(f"Note: {note}" for note in notes if note)])
 
 
+def _unread(skipped: Sequence[Skipped]) -> list[str]:
+    notes = [f"{entry.path} was not read. {entry.reason}" for entry in skipped[:NOTES_SHOWN]]
+    if len(skipped) > NOTES_SHOWN:
+        notes.append(f"{len(skipped) - NOTES_SHOWN} more were not read.")
+    return notes
+
+
 def _gaps(result: Any) -> list[str]:
     """What the result does not cover, which a model must not take for absence."""
-    notes = [f"{entry.path} was not read. {entry.reason}" for entry in result.skipped[:NOTES_SHOWN]]
-    if len(result.skipped) > NOTES_SHOWN:
-        notes.append(f"{len(result.skipped) - NOTES_SHOWN} more were not read.")
-    return [*notes, *list(getattr(result, "remarks", ()))[:NOTES_SHOWN]]
+    return [*_unread(result.skipped), *list(getattr(result, "remarks", ()))[:NOTES_SHOWN]]
 
 
 def _quotable(heading: str, text: str, locator: str) -> str:
@@ -48,14 +54,14 @@ def _quotable(heading: str, text: str, locator: str) -> str:
 @reading
 async def list_files(context: ToolContext, ticker: str, path: Path = None, form: Form = None) -> str:
     """List a company's files, newest first."""
-    files = await (await context.snapshot(ticker))._chosen(path, form, None)
+    files, unjudged = await (await context.snapshot(ticker))._described(path, FileFilter(form))
     files = filings.oldest_first(files, reverse=True)
     lines = (
-        " ".join(map(str, filter(None, [file.path, file.form, filings.year_of(file)])))
+        " ".join(map(str, filter(None, [file.path, label(file), file.fiscal_year, file.fiscal_period])))
         for file in files[:FILES_SHOWN]
     )
     more = len(files) > FILES_SHOWN and f"Only {FILES_SHOWN} are shown. Give a path or a form."
-    return _reply(count(len(files), "file"), ["\n".join(lines)], more)
+    return _reply(count(len(files), "file"), ["\n".join(lines)], more, *_unread(unjudged))
 
 
 @reading

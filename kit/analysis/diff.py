@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Self
 
+from kit.analysis.partial import PartialRows
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.closest import marked_edits
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.sections import Sections
-from kit.display import RichCell, Rows, dtypes
+from kit.display import RichCell, dtypes
 from kit.documents.differences import Difference, find_differences, word_edits
 from kit.documents.sentences import Sentence, find_sentences
 
@@ -60,9 +61,10 @@ def _cite(document: PinnedText, sentences: Sequence[Sentence]) -> Citation | Non
     return citation_at(document, sentences[0].start, sentences[-1].end) if sentences else None
 
 
-class Diff(Rows[ChangedPassage]):
+class Diff(PartialRows[ChangedPassage]):
     """The passages that differ between the documents `old` and `new`."""
 
+    _skipped_as = "Not considered"
     columns = dtypes("change old_text new_text old_locator new_locator")
 
     def __init__(
@@ -71,23 +73,23 @@ class Diff(Rows[ChangedPassage]):
         super().__init__(passages)
         self.old, self.new, self.section = old, new, section
 
-    def _only(self, change: str) -> Self:
-        return type(self)(self.old, self.new, [row for row in self if row.change == change], self.section)
+    def _with(self, change: str) -> Self:
+        return self._only(row for row in self if row.change == change)
 
     @property
     def added(self) -> Self:
         """The passages that only the new file has."""
-        return self._only("added")
+        return self._with("added")
 
     @property
     def removed(self) -> Self:
         """The passages that only the old file has."""
-        return self._only("removed")
+        return self._with("removed")
 
     @property
     def reworded(self) -> Self:
         """The passages whose words changed."""
-        return self._only("reworded")
+        return self._with("reworded")
 
     def to_json(self) -> Any:
         return {
@@ -95,6 +97,7 @@ class Diff(Rows[ChangedPassage]):
             "new": {"version": self.new.version, "path": self.new.path},
             "section": self.section,
             "changes": [self._record(row) for row in self],
+            **self._gaps_json(),
         }
 
     def _title(self) -> str:
@@ -105,7 +108,8 @@ class Diff(Rows[ChangedPassage]):
         old, new = self.old, self.new
         before = old.path if old.version == new.version else f"{old.path} at {old.version}"
         scope = f"{self.section} from" if self.section else "From"
-        return f"{scope} {before} to {new.path} in {new.ticker} at {new.version}: {summary or 'no changes'}"
+        compared = f"{scope} {before} to {new.path} in {new.ticker} at {new.version}"
+        return self._marked(f"{compared}: {summary or 'no changes'}")
 
     def _cells(self, rows: Sequence[ChangedPassage]) -> list[dict[str, object]]:
         return [{"change": row.change, "passage": row.marked()} for row in rows]

@@ -77,13 +77,15 @@ class FileChoice:
     path: InSnapshot = None
     """Only this file or folder."""
     form: str | None = None
-    """Only filings of this form."""
+    """Only this form, such as 10-K, or release or transcript."""
     year: int | None = None
     """Only filings for this fiscal year."""
+    quarter: int | None = None
+    """Only filings for this fiscal quarter, from 1 to 4."""
 
     @property
     def filters(self) -> dict[str, Any]:
-        return {"path": self.path, "form": self.form, "year": self.year}
+        return {"path": self.path, "form": self.form, "year": self.year, "quarter": self.quarter}
 
 
 DEFAULTS = VerbSession()

@@ -23,7 +23,7 @@ async def diff(
         old: The earlier file. With no paths, the two latest filings of the form are compared.
         new: The later file. By default the same path, which needs --from-version.
         section: Only this Item, by number or title.
-        form: The form to compare when no paths are given.
+        form: The form to compare when no paths are given, or release or transcript.
         from_version: The version that holds the earlier file.
         version: The version that holds the later file.
     """

@@ -1,10 +1,13 @@
 """What a filing says that it is: its form, period and filing date."""
 
 import re
-from collections import Counter
 from datetime import date
+from itertools import islice
 
-from kit.documents.dates import date_at, year_ending
+from kit.documents import fiscal
+from kit.documents.announcements import BODY_CHARACTERS, Announcement, read_announcement
+from kit.documents.dates import YEARS, date_at, day_of
+from kit.documents.forms import kind_of
 from kit.documents.markup import content
 from kit.documents.text import Text
 
@@ -19,8 +22,11 @@ _HEADING = re.compile(
 )
 _PROSE = re.compile(r"\b(?!burden|average|hours|per)[a-z]+\s[a-z]+\b|\b(?i:re):")
 _LEGAL_BASIS = re.compile(r"pursuant\s+to|under\s+(?:the|section)\s|commission\s+file", re.IGNORECASE)
-_PERIOD = re.compile(
-    r"(?:year|period|quarter)\s+ended|date\s+of\s+report(?:\s*\([^)]{0,60}\))?", re.IGNORECASE
+_PERIOD = re.compile(r"(?:year|period|quarter)\s+ended", re.IGNORECASE)
+# On a cover in two columns, the other column's words come between.
+_PERIOD_ABOVE_DATE = re.compile(rf"{_PERIOD.pattern}[^\d\n]{{1,40}}$", re.IGNORECASE | re.MULTILINE)
+_DATE_OF_REPORT = re.compile(
+    r"date\s+of\s+report(?:\s*\([^)]{0,60}\))?|date\s+of\s+earliest\s+event\s+reported\)?", re.IGNORECASE
 )
 _DATE_ABOVE_LABEL = re.compile(r"^(.{8,60})\n\(?date\s+of\s+report", re.IGNORECASE | re.MULTILINE)
 _FILED = re.compile(
@@ -34,28 +40,72 @@ _SUBMITTER = re.compile(r"COMPANY CONFORMED NAME:\s*(.+)")
 _ANNOUNCER = re.compile(r"^((?:[A-Z&][\w&.,'’-]* ){1,5}?)(?i:reports|announces)\b", re.MULTILINE)
 _NAME_CHARACTERS = 80
 _DASHES = re.compile("[‐-―−]")
-_ANNUAL_FORMS = ("10-K", "20-F", "40-F", "11-K")
-_FISCAL_YEAR = re.compile(r"iscal\s+(?:[Yy]ear\s+)?(\d{4})")
-_CLEARLY_MORE_OFTEN = 1.5
+_ATTACHMENT = re.compile(r"(?i:exhibit|ex-) ?99(?:\.\d+)?[ \t\r]*$|Form 40-F", re.MULTILINE)
+# Less than this after an exhibit's number is the list of exhibits, and no exhibit.
+_ATTACHMENT_CHARACTERS = 1500
+_DATA = ("csv", "json", "xml", "xlsx")
 
 
 def describe(text: Text, source: str) -> None:
-    """Fill in the filing's details from its dei facts in `source`, else from its cover page."""
+    """Fill in the details from the dei facts in `source`, else from the cover page, else from the opening.
+
+    `report_kind` is set where there is no form, and for a current report that holds an earnings release.
+    """
     facts = _dei_facts(source)
     form, period_end = facts.get("Type"), date_at(facts.get("PeriodEndDate", ""))
     if not (form and period_end):
         cover_form, cover_period_end = _read_cover(text.text[:_FRONT_CHARACTERS])
         form, period_end = form or cover_form, period_end or cover_period_end
     text.company = facts.get("RegistrantName", "")[:_NAME_CHARACTERS] or _company(text.text)
-    text.form = form.upper()[:20] if form else None
+    if not form:
+        _take(text, Announcement("other") if text.kind in _DATA else read_announcement(text.text))
+        return
+    text.form = form.upper()[:20]
+    if not period_end and kind_of(text.form) == "annual":
+        period_end = fiscal.last_year_end(fiscal.flattened(text.text))
     text.period_end = period_end.isoformat() if period_end else None
-    if period_end and text.form and text.form.startswith(_ANNUAL_FORMS):
-        text.fiscal_year, text.fiscal_period = _own_name_for_year(period_end, text.text), "FY"
     if re.fullmatch("[0-9]{4}", year := facts.get("FiscalYearFocus", "")):
         text.fiscal_year = int(year)
-    text.fiscal_period = facts.get("FiscalPeriodFocus", "").upper()[:4] or text.fiscal_period
-    if form and (filed := _date_after(_FILED, _tidy(text.text[:_COVER_CHARACTERS]))):
+    text.fiscal_period = facts.get("FiscalPeriodFocus", "").upper()[:4] or None
+    if filed := _date_after(_FILED, _tidy(text.text[:_COVER_CHARACTERS])):
         text.filed = filed.isoformat()
+    if kind_of(text.form) == "current":
+        _take_attached_release(text)
+    elif period_end and period_end.year in YEARS and not (text.fiscal_year and text.fiscal_period):
+        _name_period(text, text.form, period_end)
+
+
+def _name_period(text: Text, form: str, end: date) -> None:
+    if kind_of(form) == "annual" or form.startswith("11-K"):
+        text.fiscal_year = text.fiscal_year or fiscal.year_of_report(end, text.text)
+        text.fiscal_period = text.fiscal_period or "FY"
+    elif kind_of(form) == "quarterly":
+        body = fiscal.flattened(text.text[: 2 * BODY_CHARACTERS])
+        if quarter := fiscal.quarter_ending(end, body):
+            text.fiscal_year = text.fiscal_year or fiscal.year_of_quarter(end, quarter, body)
+            text.fiscal_period = text.fiscal_period or f"Q{quarter}"
+
+
+def _take_attached_release(text: Text) -> None:
+    """An 8-K or 6-K that was saved whole has its exhibits after the cover."""
+    for heading in islice(_ATTACHMENT.finditer(text.text, 0, _FRONT_CHARACTERS), 6):
+        attached = text.text[heading.end() : heading.end() + BODY_CHARACTERS]
+        if (
+            len(attached) > _ATTACHMENT_CHARACTERS
+            and (found := read_announcement(attached)).kind == "release"
+        ):
+            _take(text, found._replace(published=found.published or day_of(text.period_end)))
+            return
+
+
+def _take(text: Text, found: Announcement) -> None:
+    text.report_kind, text.fiscal_year, text.fiscal_period = (
+        found.kind,
+        found.fiscal_year,
+        found.fiscal_period,
+    )
+    text.period_end = found.period_end.isoformat() if found.period_end else None
+    text.filed = text.filed or (found.published.isoformat() if found.published else None)
 
 
 def _company(text: str) -> str | None:
@@ -67,15 +117,6 @@ def _company(text: str) -> str | None:
     else:
         return None
     return " ".join(name.split())[-_NAME_CHARACTERS:] or None
-
-
-def _own_name_for_year(end: date, text: str) -> int:
-    """A year that ends by March 2023 is "fiscal 2022" to some companies, and their reports say so."""
-    if end.month <= 3:
-        named = Counter(map(int, _FISCAL_YEAR.findall(text)))
-        if named[end.year - 1] > _CLEARLY_MORE_OFTEN * named[end.year]:
-            return end.year - 1
-    return year_ending(end)
 
 
 def _tidy(text: str) -> str:
@@ -106,8 +147,12 @@ def _read_cover(front: str) -> tuple[str | None, date | None]:
     if not heading or not _LEGAL_BASIS.search(cover):
         return submission[1] if submission else None, None
     form = re.sub("^10(?=[KQ])", "10-", heading["form"].upper().replace(" ", ""))
-    above = _DATE_ABOVE_LABEL.search(cover)
-    period_end = _date_after(_PERIOD, cover[:2000]) or (date_at(above[1]) if above else None)
+    if kind_of(form) == "current":
+        # Its body may speak of a year or a quarter that ended, which is not the report's own date.
+        above = _DATE_ABOVE_LABEL.search(cover)
+        period_end = _date_after(_DATE_OF_REPORT, cover[:2000]) or (date_at(above[1]) if above else None)
+    else:
+        period_end = _date_after(_PERIOD, cover[:2000]) or _date_after(_PERIOD_ABOVE_DATE, cover[:2000])
     return submission[1] if submission else form, period_end
 
 

@@ -4,11 +4,16 @@ import re
 from datetime import date, timedelta
 
 QUARTER_DAYS = 365.25 / 4
+LAST_QUARTER = {"Q1": 1, "Q2": 2, "H1": 2, "Q3": 3, "Q4": 4, "H2": 4, "FY": 4}
+# A year that ends by March may be named for the year in which it began.
+LAST_MONTH_IN_DOUBT = 3
 # Dates outside these years are misprints, and arithmetic on them could overflow.
 YEARS = range(1900, 2200)
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = rf"(?i:(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)\b\.?"
+# A date in prose, with single spaces.
+DATE = rf"\b(?:{MONTH} \d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th)? {MONTH}) ?,? (?:19|20)\d\d\b"
 # Where a date is expected, its month may be misspelt or joined to the day.
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"

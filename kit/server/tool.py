@@ -14,8 +14,9 @@ from kit.parameters import TypedParameters
 from kit.server.workspace import Call, Workspace
 
 Ticker = Annotated[str, Field(description="The company's ticker, in any letter case.", max_length=64)]
-Form = Annotated[str | None, Field(description="Only filings of this form, such as 10-K.")]
+Form = Annotated[str | None, Field(description="Only this form, such as 10-K, or release or transcript.")]
 Year = Annotated[int | None, Field(description="Only filings for this fiscal year.")]
+Quarter = Annotated[int | None, Field(description="Only filings for this fiscal quarter.", ge=1, le=4)]
 
 
 @dataclass

@@ -1,6 +1,8 @@
 """Extracted text, cached on disk and in memory. Both caches can be thrown away at any time."""
 
 import asyncio
+import hashlib
+import json
 import re
 import threading
 from bisect import bisect_right
@@ -15,8 +17,10 @@ from kit import settings
 from kit.display import byte_size
 from kit.documents import EXTRACTOR_VERSION, MAX_DOCUMENT_BYTES, Text, extract
 from kit.errors import IntegrityError, NotFoundError, UnreadableError
+from kit.progress import progress_bar
 from kit.store.blobs import Blobs
 from kit.store.cache import Cache
+from kit.store.descriptions import Description
 from kit.store.file import File
 from kit.store.storage import REQUESTS_AT_ONCE, overlapped
 
@@ -123,10 +127,31 @@ class Texts:
         return text
 
     def described(self, file: File) -> File:
-        """`file`, with the form and dates that it lacks read from the document itself."""
+        """`file`, with the form, kind, period and dates that the document itself gives."""
+        return self._description(file).applied_to(file)
+
+    def describe_all(self, ticker: str, files: Sequence[File]) -> list[File]:
+        """`described`, for those of `files` whose bytes can be had. A ticker's are cached together."""
+        path = self._folder / "descriptions" / hashlib.sha256(ticker.encode()).hexdigest()[:32]
+        known = json.loads(self._cache.read(path) or "{}")
+        unread = list({text_key(file): file for file in files if text_key(file) not in known}.values())
+
+        def read(file: File) -> None:
+            with suppress(NotFoundError, IntegrityError):
+                known[text_key(file)] = self._description(file)
+
+        before = len(known)
+        with progress_bar(f"Reading {ticker}", total=len(unread), unit="file") as bar:
+            for _ in overlapped(read, unread, remote=self._remote):
+                bar.update()
+        if len(known) > before:
+            self._cache.write(path, json.dumps(known).encode())
+        return [
+            Description(*known[key]).applied_to(file) for file in files if (key := text_key(file)) in known
+        ]
+
+    def _description(self, file: File) -> Description:
         try:
-            text = self.in_memory(file) or self.from_disk(file)
+            return Description.of(self.in_memory(file) or self.from_disk(file))
         except UnreadableError:
-            return file
-        fields = ("form", "fiscal_year", "period_end", "filed")
-        return file.model_copy(update={name: getattr(file, name) or getattr(text, name) for name in fields})
+            return Description()

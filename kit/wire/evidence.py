@@ -7,6 +7,8 @@ from pydantic import BeforeValidator, Field
 from kit.store.file import File, Sha256
 from kit.wire import Model, PagedReply, Reply, if_unreadable, spelled
 
+MAX_DESCRIBED = 1000
+
 OptionalText = Annotated[str | None, if_unreadable(None)]
 OptionalNumber = Annotated[int | None, if_unreadable(None)]
 
@@ -28,6 +30,10 @@ class ListedFile(File, Model):
 
 class SnapshotPage(PagedReply):
     version: str = Field(min_length=1)
+    files: list[ListedFile]
+
+
+class DescribedFiles(Reply):
     files: list[ListedFile]
 
 

@@ -74,9 +74,7 @@ def test_dei_facts_come_before_the_cover():
         ("filings/AAPL/10-Q/2025-08-01.htm", ("10-Q", "2025-06-28", 2025, "Q3")),
         ("filings/OLD/10-K/medicis-1999.htm", ("10-K", "1999-06-30", 1999, "FY")),
         ("filings/OLD/20-F/loncor-2016.htm", ("20-F", "2015-12-31", 2015, "FY")),
-        ("filings/OLD/8-K/buckle-exhibit-99.htm", (None, None, None, None)),
-        ("financebench/pdfs/BESTBUY_2024Q2_10Q.pdf", ("10-Q", "2023-07-29", None, None)),
-        ("financebench/pdfs/JOHNSON_JOHNSON_2022Q4_EARNINGS.pdf", (None, None, None, None)),
+        ("financebench/pdfs/BESTBUY_2024Q2_10Q.pdf", ("10-Q", "2023-07-29", 2024, "Q2")),
     ],
 )
 def test_real_filings(shared, path, expected):
@@ -93,3 +91,37 @@ def test_real_filings(shared, path, expected):
 )
 def test_the_company(source, name):
     assert extract(source.encode(), name).company == "Tolvane Mills, Inc."
+
+
+@pytest.mark.parametrize(
+    "dated",
+    ["March 3, 2025\nDate of Report (Date of earliest event reported)", "Date of Report: March 3, 2025"],
+)
+def test_a_current_report_has_its_own_date_and_not_one_from_its_body(dated):
+    body = "\nWe announced results for the year ended December 31, 2024."
+    assert details(f"{HEADING}FORM 8-K{BASIS}{dated}{body}")[1] == "2025-03-03"
+    assert details(f"{HEADING}FORM 8-K{BASIS}{body}")[1] is None
+
+
+@pytest.mark.parametrize(
+    ("form", "end", "body", "expected"),
+    [
+        ("10-K", "January 29, 2022", "Fiscal 2021 was the 52 weeks ended January 29, 2022.", (2021, "FY")),
+        ("10-K", "January 29, 2022", "Sales rose in 2021. During 2021 we opened stores.", (2021, "FY")),
+        ("10-K", "March 31, 2024", "The year ended March 31, 2024 (“FY2023”) was good.", (2023, "FY")),
+        ("10-Q", "July 29, 2023", "The second quarter of fiscal 2024 ended on July 29, 2023.", (2024, "Q2")),
+        ("10-Q", "July 29, 2023", "The 26 weeks ended July 29, 2023. Second quarter 2023.", (2023, "Q2")),
+        ("10-Q", "July 29, 2023", "Sales for the six months ended July 29, 2023.", (None, "Q2")),
+        ("10-Q", "September 30, 2023", "See our report for the year ended June 30, 2023.", (2024, "Q1")),
+        ("10-Q", "Commission file\nJune 30, 2023", "The six months ended June 30, 2023.", (2023, "Q2")),
+    ],
+)
+def test_a_report_without_xbrl_has_the_companys_own_name_for_its_period(form, end, body, expected):
+    assert details(f"{HEADING}FORM {form}{BASIS}For the period ended {end}\n{body}")[2:4] == expected
+
+
+def test_a_current_report_that_holds_its_release_has_the_releases_period():
+    cover = f"{HEADING}FORM 8-K{BASIS}Date of Report: February 4, 2025\nItem 2.02\nSee Exhibit 99.1\n"
+    release = "Exhibit 99.1\nTolvane Reports Fourth Quarter 2024 Results\n" + "Sales rose.\n" * 200
+    assert details(cover) == ("8-K", "2025-02-04", None, None, None)
+    assert details(cover + release) == ("8-K", None, 2024, "Q4", "2025-02-04")

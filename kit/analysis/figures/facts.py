@@ -125,6 +125,11 @@ def may_have_facts(files: Iterable[File]) -> list[File]:
     return [file for file in files if not file.path.lower().endswith(_NEVER_TAGGED)]
 
 
+def might_have_facts(inventory: Inventory, unjudged: Iterable[Skipped]) -> list[Skipped]:
+    """Of the files that a filter could not judge, those whose absence matters here."""
+    return [entry for entry in unjudged if may_have_facts([inventory.by_path[entry.path]])]
+
+
 def facts_in(store: Store, inventory: Inventory, files: Sequence[File], about: str | None = None) -> Facts:
     """`about` spares reading other concepts. If none has that name, all are read, to name the nearest."""
     facts: list[Fact] = []

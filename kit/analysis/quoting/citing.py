@@ -1,6 +1,6 @@
 """From a quote to its citation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -19,6 +19,7 @@ from kit.errors import InputError, IntegrityError, NotFoundError, QuoteNotFoundE
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
+from kit.wire.evidence import Skipped
 
 MAX_QUOTE = 20_000
 MAX_OCCURRENCES = 1000
@@ -31,7 +32,12 @@ Place = tuple[PinnedText, Occurrence]
 class Cited(Citation):
     """The citation of one of a quote's occurrences. `occurrence` is its number, from 1."""
 
-    def __init__(self, places: Sequence[Place], number: int, notes: Sequence[str]) -> None:
+    def __init__(
+        self, places: Sequence[Place], number: int, notes: Sequence[str], unread: Mapping[str, str]
+    ) -> None:
+        self.skipped = [Skipped(path=path, reason=reason) for path, reason in unread.items()]
+        """The files that were not searched in full, and so may have other occurrences."""
+        self.complete = not unread
         self._places = places
         self.occurrence = number
         chosen = _citation(*places[number - 1])
@@ -55,7 +61,8 @@ class Cited(Citation):
             for choice, place in zip(self._choices(None), self._places, strict=False)
         ]
         counts = {"occurrence": self.occurrence, "occurrences": len(self._places)}
-        return {**super().to_json(), **counts, "choices": choices, "notes": self.notes}
+        gaps = {"skipped": [entry.model_dump() for entry in self.skipped], "complete": self.complete}
+        return {**super().to_json(), **counts, **gaps, "choices": choices, "notes": self.notes}
 
     def _text_body(self, limit: int | None) -> str:
         return f"{self.markdown}\n\n{text_table(self._choices(limit))}".rstrip()
@@ -65,7 +72,12 @@ class Cited(Citation):
 
 
 def cite(
-    store: Store, inventory: Inventory, files: Sequence[File], quote: str, occurrence: int | None
+    store: Store,
+    inventory: Inventory,
+    files: Sequence[File],
+    quote: str,
+    occurrence: int | None,
+    unjudged: Sequence[Skipped] = (),
 ) -> Cited:
     """Cite `quote` from `files`, whose bytes are in the store. `occurrence` counts from 1."""
     if len(quote) > MAX_QUOTE:
@@ -73,6 +85,7 @@ def cite(
     if not (readings := matching.readings(quote)):
         raise InputError("The quote has no visible characters. Give the words or figure to cite.")
     corpus = _Corpus(store, inventory, files)
+    corpus.unread.update((entry.path, f"{entry.path}: {entry.reason}") for entry in unjudged)
     notes = []
     for widen in (False, True):
         searches = (list(islice(corpus.places(reading, widen), MAX_OCCURRENCES)) for reading in readings)
@@ -90,7 +103,7 @@ def cite(
             f"The quote occurs {times}, and this cites occurrence {occurrence or 1}. "
             "Choose another by its occurrence number or its path."
         )
-    return Cited(places, occurrence or 1, [*notes, *corpus.gaps()])
+    return Cited(places, occurrence or 1, [*notes, *corpus.gaps()], corpus.unread)
 
 
 def _citation(document: PinnedText, found: Occurrence) -> Citation:
@@ -114,17 +127,17 @@ class _Corpus:
         self._store = store
         self._inventory = inventory
         self._files = oldest_first(files, reverse=True)
-        self._unread: dict[str, str] = {}
+        self.unread: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[PinnedText]:
         for file in self._files:
             try:
                 document = PinnedText(self._store, self._inventory, file)
             except (UnreadableError, NotFoundError, IntegrityError) as error:
-                self._unread[file.path] = str(error)
+                self.unread[file.path] = str(error)
                 continue
             if document.content.unread_pages:
-                self._unread[file.path] = f"Some pages of {file.path} are images with no text."
+                self.unread[file.path] = f"Some pages of {file.path} are images with no text."
             yield document
 
     def places(self, reading: Reading, widen: bool) -> Iterator[Place]:
@@ -134,10 +147,10 @@ class _Corpus:
                     yield document, found
 
     def gaps(self) -> list[str]:
-        if not self._unread:
+        if not self.unread:
             return []
-        summary = f"{count(len(self._unread), 'file')} could not be searched in full."
-        return [summary, *islice(self._unread.values(), 3)]
+        summary = f"{count(len(self.unread), 'file')} could not be searched in full."
+        return [summary, *islice(self.unread.values(), 3)]
 
     def absence(self, quote: str) -> QuoteNotFoundError:
         best, citation, reason = 0.0, None, None
@@ -147,7 +160,7 @@ class _Corpus:
                 break
             if (near := closest(document, quote, 0, len(document.text))) and near.score > best:
                 best, citation = near.score, citation_at(document, near.start, near.end)
-        opening = "The quote was not found in" if self._unread else "The quote is not in"
+        opening = "The quote was not found in" if self.unread else "The quote is not in"
         lines = [" ".join(filter(None, [f"{opening} {self._inventory}.", reason, *self.gaps()]))]
         if citation is None:
             lines.append(

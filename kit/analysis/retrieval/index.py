@@ -8,25 +8,25 @@ import weakref
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
 import tantivy
 
-from kit.analysis.retrieval.filing import Filing, describe, with_fiscal_calendar
+from kit.analysis.retrieval.filing import filings_of
 from kit.analysis.retrieval.names import Name, names_in
 from kit.analysis.retrieval.passages import Span, cut
 from kit.analysis.retrieval.weights import weights
 from kit.analysis.retrieval.words import ANALYZER, prepared
 from kit.errors import IntegrityError, NotFoundError, UnreadableError
 from kit.progress import progress_bar
+from kit.store.descriptions import Description
 from kit.store.file import File
 from kit.store.texts import Texts
 
 # Raise this whenever the same text would give other passages, terms or descriptions.
-FORMAT = 3
+FORMAT = 4
 WRITER_BYTES = 128_000_000
 _CONTENTS = "contents.json"
 
@@ -49,7 +49,7 @@ class Index:
         self.skipped: dict[str, str] = contents["skipped"]
         self.lasting: bool = contents["lasting"]
         """False if a file failed in a way that can be repaired, so that this index must not be reused."""
-        self.filings = with_fiscal_calendar([Filing(*row) for row in contents["filings"]])
+        self.filings = filings_of([File(**entry) for entry in contents["filings"]])
         self.file_of: list[int] = contents["file_of"]
         self.spans = [Span(*row) for row in contents["spans"]]
         self.statements: dict[str, dict[int, list[int]]] = {}
@@ -122,9 +122,11 @@ def _write(texts: Texts, files: Sequence[File], folder: Path) -> None:
                 writer.add_document(document)
                 contents["spans"].append(span)
                 contents["file_of"].append(len(contents["paths"]))
-            names |= names_in(content.text)
+            names |= names_in(content)
             contents["paths"].append(file.path)
-            contents["filings"].append(astuple(describe(content)))
+            # From the document alone. A server's list is outside the version, so it must not sway a ranking.
+            bare = File(path=file.path, size=file.size, sha256=file.sha256)
+            contents["filings"].append(Description.of(content).applied_to(bare).to_json())
     contents["names"] = sorted(names, key=lambda name: (-len(name), name))
     writer.commit()
     writer.wait_merging_threads()

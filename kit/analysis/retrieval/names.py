@@ -4,26 +4,19 @@ import re
 from collections import Counter
 
 from kit.analysis.retrieval.words import terms
+from kit.documents import Text
 
 Name = tuple[str, ...]
 
 LONG_ENOUGH_TO_TELL = 100_000
 
 _LEGAL_FORMS = frozenset(terms("the inc incorporated corp corporation co company ltd limited plc llc lp com"))
-_UNDER_NAME = re.compile(r"\(\s*exact\s+name\s+of", re.IGNORECASE)
-_HEADLINE = re.compile(r"^((?:[A-Z&][\w&.,'’-]* ){1,5}?)(?i:reports|announces)\b", re.MULTILINE)
 _SITE = re.compile(r"www\.(?:\w+\.)?(\w{3,30})\.com")
 
 
-def names_in(text: str) -> set[Name]:
-    front = text[:12_000]
-    if label := _UNDER_NAME.search(front):
-        stated = re.split(r"\n|__+|--+", front[: label.start()].rstrip("_- \n\r\t\xa0"))[-1]
-    elif headline := _HEADLINE.search(front, 0, 2000):
-        stated = headline[1]
-    else:
-        return set()
-    name = tuple(word for word in terms(stated[-80:]) if word not in _LEGAL_FORMS)
+def names_in(content: Text) -> set[Name]:
+    text, stated = content.text, content.company or ""
+    name = tuple(word for word in terms(stated) if word not in _LEGAL_FORMS)
     if not name:
         return set()
     names = {name}

@@ -28,6 +28,8 @@ _FORMS = re.compile(
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _AHEAD = frozenset(terms("expect guidance guide outlook forecast plan anticipate projected will"))
 _ADJUSTED = frozenset(terms("guidance adjusted adj gaap organic outlook"))
+_GUIDANCE = frozenset(terms("guidance guide outlook"))
+_LATEST = re.compile(r"\b(?:latest|newest|most recent|last quarter|(?:current|updated) (?:guidance|outlook))")
 _QUANTITIES = frozenset(terms("much many amount percent percentage big large size pay cost lose total"))
 _EXPLAINING = frozenset(terms("why drove driver driven reason cause risk policy affect strategy"))
 # Words that only say what to do with a figure, and so do not narrow which figure is meant.
@@ -88,7 +90,10 @@ def read(question: str, names: list[Name], ticker: str, last_year: int) -> Parse
 
     concepts = reader.concepts()
     seen = reader.seen
-    wanted = Wanted(periods.latest(found), kinds, bool(seen & _AHEAD), bool(seen & _ADJUSTED))
+    period = periods.latest(found)
+    # Guidance is replaced each quarter, so a question that names no period means the latest.
+    latest = bool(_LATEST.search(text) or (seen & _GUIDANCE and not period.year))
+    wanted = Wanted(period, kinds, bool(seen & _AHEAD), bool(seen & _ADJUSTED), latest and not period.quarter)
     plain_figure = not (reader.narrowing or seen & _EXPLAINING or wanted.ahead or wanted.adjusted)
     needed = [kind for kind, is_needed in reader.statements.items() if is_needed]
     offered = reader.statements if needed or reader.narrowing <= 3 else {}

@@ -15,6 +15,7 @@ OTHER_NAME_FOR_YEAR, EARLIER_YEAR_NAMED, DISTANT_YEAR = 0.95, 0.6, 0.4
 # Where no year is named, a filing's weight falls with its age towards OLDEST.
 OLDEST, KEPT_EACH_YEAR, NOT_THE_LAST = 0.55, 0.55, 0.02
 CURRENT_REPORT, NOT_A_RELEASE, OTHER_KIND = 0.9, 0.85, 0.6
+REPLACED = 0.5
 DAYS_OFF = 4
 
 
@@ -25,6 +26,8 @@ class Wanted(NamedTuple):
     """The question is about what is expected, which the period before tells."""
     adjusted: bool
     """It is about guidance or non-GAAP figures, which releases carry."""
+    latest: bool
+    """It asks for the last word, which a later filing of the same kind replaces."""
 
 
 def weights(filings: Sequence[Filing], wanted: Wanted) -> list[float]:
@@ -39,6 +42,8 @@ def weights(filings: Sequence[Filing], wanted: Wanted) -> list[float]:
     nearest = _dated(filings, period.day)
     if nearest:
         period = period._replace(year=nearest.year, quarter=nearest.quarter)
+
+    replaced = _replaced(filings, period.year) if wanted.latest and not nearest else set()
 
     def weight(filing: Filing) -> float:
         if nearest and filing.day == nearest.day:
@@ -56,6 +61,8 @@ def weights(filings: Sequence[Filing], wanted: Wanted) -> list[float]:
                 fit *= PARTLY
             elif filing.kind == "current":
                 fit *= CURRENT_REPORT
+        if filing in replaced:
+            fit *= REPLACED
         if wanted.kinds and filing.kind not in wanted.kinds:
             fit *= OTHER_KIND
         return fit * NOT_A_RELEASE if wanted.adjusted and filing.kind != "release" else fit
@@ -63,6 +70,17 @@ def weights(filings: Sequence[Filing], wanted: Wanted) -> list[float]:
     fits = [weight(filing) for filing in filings]
     best = max(fits, default=1.0)
     return [fit / best for fit in fits]
+
+
+def _replaced(filings: Sequence[Filing], year: int | None) -> set[Filing]:
+    """The reports and releases that have a later one of their kind, up to the end of `year`."""
+    periods = {
+        filing: (filing.year, filing.quarter or 4)
+        for filing in filings
+        if filing.year and filing.kind not in ("current", "other") and filing.year <= (year or filing.year)
+    }
+    last = {filing.kind: periods[filing] for filing in sorted(periods, key=periods.__getitem__)}
+    return {filing for filing, period in periods.items() if period < last[filing.kind]}
 
 
 def _dated(filings: Sequence[Filing], day: date | None) -> Filing | None:

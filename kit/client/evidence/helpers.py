@@ -15,7 +15,7 @@ from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.results import AddedUnderPin, Changes
 from kit.client.evidence.snapshot import Snapshot
 from kit.client.transport.loop import gather, on_loop
-from kit.errors import InputError, NotAllowedError
+from kit.errors import InputError, NotAllowedError, NotFoundError
 from kit.store import intake
 from kit.store.catalog import LOCAL
 from kit.store.names import clean_ticker
@@ -73,25 +73,35 @@ class EvidenceClient:
         prefix: str | None = None,
         form: str | None = None,
         year: int | None = None,
+        quarter: int | None = None,
         limit: int | None = None,
         context_chars: int = DEFAULT_CONTEXT,
         server_side: bool = False,
     ) -> Matches:
-        """Search several tickers at once: a list, or "NVDA,AMD". The options are `Snapshot.search`'s."""
+        """Search several tickers at once: a list, or "NVDA,AMD". The options are `Snapshot.search`'s.
 
-        async def search_one(ticker: str) -> Matches:
-            return await (await self.snapshot(ticker)).search(
-                phrase,
-                path=path,
-                prefix=prefix,
-                form=form,
-                year=year,
-                limit=limit,
-                context_chars=context_chars,
-                server_side=server_side,
-            )
+        A ticker that has no such file is named in `skipped`. If none has one, that is an error.
+        """
 
-        return joined(await gather(*map(search_one, _several(tickers))))
+        async def search_one(ticker: str) -> Matches | NotFoundError:
+            snapshot = await self.snapshot(ticker)
+            try:
+                return await snapshot.search(
+                    phrase,
+                    path=path,
+                    prefix=prefix,
+                    form=form,
+                    year=year,
+                    quarter=quarter,
+                    limit=limit,
+                    context_chars=context_chars,
+                    server_side=server_side,
+                )
+            except NotFoundError as error:
+                return error
+
+        wanted = _several(tickers)
+        return joined(dict(zip(wanted, await gather(*map(search_one, wanted)), strict=True)))
 
     @on_loop
     async def changes(self, ticker: str, from_version: str, to_version: str | None = None) -> Changes:

@@ -8,6 +8,7 @@ from pydantic import Field
 from kit.analysis.partial import PartialRows
 from kit.analysis.quoting.locator import Locator, markdown_link
 from kit.display import RichCell, count, dtypes, highlight
+from kit.errors import NotFoundError
 from kit.wire import spelled
 from kit.wire.evidence import Hit, SearchPage, Skipped
 
@@ -107,15 +108,22 @@ class Matches(PartialRows[Match]):
         return [own_matcher, *super()._notes(limit)] if self.server_side else super()._notes(limit)
 
 
-def joined(parts: Sequence[Matches]) -> Matches:
+def joined(searches: Mapping[str, Matches | NotFoundError]) -> Matches:
     """The searches of several tickers, as one."""
-    if len(parts) == 1:
+    parts = [found for found in searches.values() if isinstance(found, Matches)]
+    lacking = {ticker: str(found) for ticker, found in searches.items() if isinstance(found, NotFoundError)}
+    if not parts:
+        raise NotFoundError("\n".join(lacking.values()))
+    if len(searches) == 1:
         return parts[0]
     return Matches(
         (match for part in parts for match in part),
         parts[0].phrase,
         {ticker: version for part in parts for ticker, version in part.versions.items()},
         skipped=[
+            Skipped(path=ticker, reason=why.removeprefix(f"{ticker}: ")) for ticker, why in lacking.items()
+        ]
+        + [
             Skipped(path=f"{ticker}/{file.path}", reason=file.reason)
             for part in parts
             for ticker in part.versions

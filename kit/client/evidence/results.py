@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from kit.analysis import filings
+from kit.analysis.filings.choosing import label
 from kit.analysis.partial import PartialRows
 from kit.display import byte_size, count, dtypes
 from kit.store import intake
@@ -16,7 +16,7 @@ class Files(PartialRows[File]):
     """Files of one version of a ticker."""
 
     columns = dtypes(
-        "path size form fiscal_year period_end filed sha256 source_url",
+        "path size form kind fiscal_year fiscal_period period_end filed sha256 source_url",
         size="int64",
         fiscal_year="Int64",
         period_end="datetime64[s]",
@@ -36,13 +36,16 @@ class Files(PartialRows[File]):
         return f"{self.ticker} at {self.version}: {count(len(self), 'file')}, {size}"
 
     def _cells(self, rows: Sequence[File]) -> list[dict[str, object]]:
+        dated = any(file.filed for file in rows)
         return [
             {
                 "path": file.path,
                 "size": byte_size(file.size),
-                "form": file.form,
-                "fiscal year": str(filings.year_of(file) or ""),
+                "form": label(file),
+                "fiscal year": str(file.fiscal_year or ""),
+                "period": file.fiscal_period,
                 "period end": file.period_end,
+                **({"date": file.filed} if dated else {}),
             }
             for file in rows
         ]

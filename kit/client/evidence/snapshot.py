@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import asyncio
 import os
+from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from kit import analysis
 from kit.analysis import filings
 from kit.analysis.figures.names import Dimensions
+from kit.analysis.filings.choosing import Choice, FileFilter
+from kit.analysis.filings.listing import EVERYTHING, listing_of
 from kit.analysis.retrieval import DEFAULT_LIMIT
 from kit.analysis.search import DEFAULT_CONTEXT
 from kit.client.download.fetch import Resolved
 from kit.client.download.report import DownloadReport
-from kit.client.evidence import searching
+from kit.client.evidence import describing, searching
 from kit.client.evidence.matches import Match, Matches
 from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.results import Files
-from kit.client.transport.loop import on_loop
-from kit.errors import InputError
+from kit.client.transport.loop import on_background_loop, on_loop, run_sync
+from kit.errors import InputError, KitError
 from kit.store.file import File
 from kit.wire.evidence import Skipped
 
@@ -34,7 +38,8 @@ class Snapshot(Files):
     """Everything read through it comes from `version`, whatever is published later.
 
     Its methods choose files alike: `path` (or `prefix`) is one file or a folder, `form` is a form such as
-    "10-K", and `year` is a fiscal year.
+    "10-K" or a kind such as "release", and `year` and `quarter` are fiscal. A file that these cannot judge
+    is listed in the result's `skipped`.
     """
 
     def __init__(self, mirror: Mirror, resolved: Resolved) -> None:
@@ -42,6 +47,17 @@ class Snapshot(Files):
         self.newer = resolved.newer
         """The current version, where it is known to be another."""
         self._mirror, self._store, self._inventory = mirror, mirror.store, resolved.inventory
+        self._listing = listing_of(self._inventory, from_kit=mirror.caller.is_kit)
+        self._unjudged: dict[tuple[str | None, FileFilter], list[Skipped]] = {}
+        # Describing an older list's files may mean reading them, which waits until they are looked at.
+        del self._rows
+
+    @cached_property
+    def _rows(self) -> list[File]:  # type: ignore[override]
+        return list(self.under())
+
+    def __len__(self) -> int:
+        return len(self._inventory.files)
 
     @property
     def files(self) -> Files:
@@ -50,9 +66,13 @@ class Snapshot(Files):
 
     def under(self, path: str | None = None, *, prefix: str | None = None) -> Files:
         """The file at `path`, or the files in that folder."""
-        return Files(
-            self._inventory, self._inventory.under(filings.path_or_prefix(path, prefix)), self.remarks
-        )
+        prefix = filings.path_or_prefix(path, prefix)
+        files = self._inventory.under(prefix)
+        if next(self._listing.to_read(files, EVERYTHING), None) and not on_background_loop():
+            # If the server has gone, the list is still worth showing as it stands.
+            with suppress(KitError):
+                run_sync(self._described(prefix))
+        return Files(self._inventory, self._listing.choose(files, EVERYTHING).files, self.remarks)
 
     @on_loop
     async def read(self, path: str | File) -> bytes:
@@ -99,6 +119,7 @@ class Snapshot(Files):
         prefix: str | None = None,
         form: str | None = None,
         year: int | None = None,
+        quarter: int | None = None,
         limit: int | None = None,
         context_chars: int = DEFAULT_CONTEXT,
         server_side: bool = False,
@@ -112,15 +133,15 @@ class Snapshot(Files):
         if limit is not None and limit < 1:
             raise InputError(f"limit is {limit}. Give 1 or more, or leave it out for every match.")
         caller, inventory, prefix = self._mirror.caller, self._inventory, filings.path_or_prefix(path, prefix)
+        wanted = FileFilter(form, year, quarter)
         if caller.is_kit or server_side:
-            files = await self._chosen(prefix, form, year)
-            prefixes = [file.path for file in files] if form or year else [prefix]
+            files, skipped = await self._chosen(prefix, wanted) if wanted else Choice([], [])
+            prefixes = [file.path for file in files] if wanted else [prefix]
             pages = searching.on_server(caller, inventory, phrase, prefixes, context_chars)
         else:
-            files = await self._stored(prefix, form, year)
+            files, skipped = await self._stored(prefix, wanted)
             pages = searching.in_store(self._store, inventory, phrase, files, context_chars)
         matches: list[Match] = []
-        skipped: list[Skipped] = []
         truncated = False
         async for page in pages:
             matches += page.matches
@@ -148,6 +169,7 @@ class Snapshot(Files):
         prefix: str | None = None,
         form: str | None = None,
         year: int | None = None,
+        quarter: int | None = None,
     ) -> analysis.Passages:
         """The `limit` passages that best answer a question in plain language, best first.
 
@@ -156,15 +178,18 @@ class Snapshot(Files):
         from kit.analysis.retrieval import retriever
 
         store, prefix = self._store, filings.path_or_prefix(path, prefix)
-        choice = (store, self._inventory, prefix, form, year)
+        wanted = FileFilter(form, year, quarter)
+        choice = (store, self._inventory, prefix, wanted)
         absent: dict[str, str] = {}
         # An open index needs neither the server nor a thread: either hop would take as long as the search.
-        if (index := _indexes.get(choice)) is None:
-            files = await self._stored(prefix, form, year)
+        index, unjudged = _indexes.get(choice), self._unjudged.get((prefix, wanted)) if wanted else []
+        if index is None or unjudged is None:
+            files, unjudged = await self._stored(prefix, wanted)
             index, absent = await asyncio.to_thread(retriever.prepare, store, files)
             if index.lasting and not absent:
-                _indexes[choice] = index
+                _indexes[choice], self._unjudged[prefix, wanted] = index, unjudged
         passages = await store.run(retriever.answer, store, self._inventory, index, question, limit, absent)
+        passages.skipped += unjudged
         passages.remarks += self.remarks
         return passages
 
@@ -177,6 +202,7 @@ class Snapshot(Files):
         prefix: str | None = None,
         form: str | None = None,
         year: int | None = None,
+        quarter: int | None = None,
         occurrence: int | None = None,
     ) -> analysis.Cited:
         """Turn a quote into a citation. If it is absent, the error shows the closest passage.
@@ -186,8 +212,9 @@ class Snapshot(Files):
         """
         from kit.analysis.quoting.citing import cite
 
-        files = await self._stored(filings.path_or_prefix(path, prefix), form, year)
-        return await asyncio.to_thread(cite, self._store, self._inventory, files, quote, occurrence)
+        wanted = FileFilter(form, year, quarter)
+        files, unjudged = await self._stored(filings.path_or_prefix(path, prefix), wanted)
+        return await asyncio.to_thread(cite, self._store, self._inventory, files, quote, occurrence, unjudged)
 
     @on_loop
     async def facts(
@@ -201,6 +228,7 @@ class Snapshot(Files):
         prefix: str | None = None,
         form: str | None = None,
         year: int | None = None,
+        quarter: int | None = None,
     ) -> analysis.Facts:
         """The numbers that the filings tag with inline XBRL, each with its citation.
 
@@ -210,11 +238,13 @@ class Snapshot(Files):
             unit: Such as "USD" or "USD/shares".
             dimensions: A member, a list of them, or axes with their members. `{}` means none.
         """
-        from kit.analysis.figures.facts import facts_in, may_have_facts
+        from kit.analysis.figures.facts import facts_in, may_have_facts, might_have_facts
 
-        files = await self._chosen(filings.path_or_prefix(path, prefix), form, year)
+        wanted = FileFilter(form, year, quarter)
+        files, unjudged = await self._chosen(filings.path_or_prefix(path, prefix), wanted)
         await self._mirror.fetch(self._inventory, may_have_facts(files))
         found = await asyncio.to_thread(facts_in, self._store, self._inventory, files, concept)
+        found.skipped += might_have_facts(self._inventory, unjudged)
         found.remarks = [*found.remarks, *self.remarks]
         return found.where(concept, period=period, unit=unit, dimensions=dimensions)
 
@@ -246,6 +276,7 @@ class Snapshot(Files):
         prefix: str | None = None,
         form: str | None = None,
         year: int | None = None,
+        quarter: int | None = None,
         decimal: str | None = None,
     ) -> analysis.Tables:
         """The tables in the snapshot's files, or those that have all of `words`, best first.
@@ -255,8 +286,10 @@ class Snapshot(Files):
         """
         from kit.analysis.figures.tables import tables_in
 
-        files = await self._stored(filings.path_or_prefix(path, prefix), form, year)
+        wanted = FileFilter(form, year, quarter)
+        files, unjudged = await self._stored(filings.path_or_prefix(path, prefix), wanted)
         found = await asyncio.to_thread(tables_in, self._store, self._inventory, files, decimal)
+        found.skipped += unjudged
         found.remarks = [*found.remarks, *self.remarks]
         return found.search(words) if words else found
 
@@ -283,9 +316,10 @@ class Snapshot(Files):
         earlier = self
         if from_version:
             earlier = Snapshot(self._mirror, await self._mirror.choose(self.ticker, from_version))
+        unjudged: dict[str, Skipped] = {}
         if old is None:
-            new = new or (await self._reports(form))[-1]
-            paths = await earlier._reports(form)
+            new = new or (await self._reports(form, unjudged))[-1]
+            paths = await earlier._reports(form, unjudged)
             if not from_version and new in paths:
                 paths = paths[: paths.index(new)]
             if not paths:
@@ -296,10 +330,19 @@ class Snapshot(Files):
                 f"Name a second file to compare with {old}, or an earlier version (from_version)."
             )
         documents = await earlier.document(old), await self.document(new or old)
-        return await asyncio.to_thread(compare, *documents, section)
+        diff = await asyncio.to_thread(compare, *documents, section)
+        diff.skipped += unjudged.values()
+        return diff
 
-    async def _reports(self, form: str) -> list[str]:
-        return [file.path for file in filings.whole_reports(await self._chosen(None, form, None))]
+    async def _reports(self, form: str, unjudged: dict[str, Skipped]) -> list[str]:
+        """Their paths, oldest first. Files that may belong among them are added to `unjudged`."""
+        wanted = FileFilter(form)
+        files, skipped = await self._chosen(None, wanted)
+        reports = filings.whole_reports(files, wanted.kind)
+        reason = "Its date is not known, so it may be the latest. Name the two files to compare."
+        skipped += [Skipped(path=file.path, reason=reason) for file in reports if not filings.is_dated(file)]
+        unjudged.update((entry.path, entry) for entry in skipped)
+        return [file.path for file in reports]
 
     async def _named(self, path: str | File) -> File:
         """The file, fetched into the store if it was not there."""
@@ -308,20 +351,21 @@ class Snapshot(Files):
         return file
 
     @on_loop
-    async def _stored(self, prefix: str | None, form: str | None, year: int | None) -> list[File]:
+    async def _stored(self, prefix: str | None, wanted: FileFilter) -> Choice:
         """The chosen files, fetched into the store if they were not there."""
-        files = await self._chosen(prefix, form, year)
-        await self._mirror.fetch(self._inventory, files)
-        return files
+        choice = await self._chosen(prefix, wanted)
+        await self._mirror.fetch(self._inventory, choice.files)
+        return choice
 
     @on_loop
-    async def _chosen(self, prefix: str | None, form: str | None, year: int | None) -> list[File]:
-        """The files under `prefix` that are of this form and fiscal year."""
-        files, caller = self._inventory.under(prefix), self._mirror.caller
-        if not form and year is None:
-            return files
-        if caller.is_kit and not caller.options.offline:
-            return filings.select(files, form=form, year=year)
-        # Another server's list may say nothing of forms and periods, but the documents do.
-        await self._mirror.fetch(self._inventory, filings.undecided(files, form=form, year=year))
-        return await asyncio.to_thread(filings.select_by_content, self._store, files, form=form, year=year)
+    async def _chosen(self, prefix: str | None, wanted: FileFilter) -> Choice:
+        """The files under `prefix` that pass. With no filter, none is read to describe it."""
+        if not wanted:
+            return self._listing.choose(self._inventory.under(prefix), wanted)
+        return await describing.choose(self._mirror, self._inventory, prefix, wanted)
+
+    @on_loop
+    async def _described(self, prefix: str | None, wanted: FileFilter = EVERYTHING) -> Choice:
+        """As `_chosen`, for a list that shows each file's kind and period."""
+        await describing.choose(self._mirror, self._inventory, prefix, EVERYTHING)
+        return await self._chosen(prefix, wanted)

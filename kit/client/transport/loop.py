@@ -18,6 +18,7 @@ T = TypeVar("T")
 # A waiting kernel, and any wait on Windows, notices an interrupt only when it wakes.
 WAKE_SECONDS = 0.1
 
+_THREAD = "kit-loop"
 _lock = threading.Lock()
 _loops: dict[int, asyncio.AbstractEventLoop] = {}
 
@@ -28,8 +29,13 @@ def background_loop() -> asyncio.AbstractEventLoop:
     with _lock:
         if process not in _loops:
             _loops[process] = asyncio.new_event_loop()
-            threading.Thread(target=_loops[process].run_forever, name="kit-loop", daemon=True).start()
+            threading.Thread(target=_loops[process].run_forever, name=_THREAD, daemon=True).start()
         return _loops[process]
+
+
+def on_background_loop() -> bool:
+    """Whether this code runs there, where `run_sync` would wait for ever."""
+    return threading.current_thread().name == _THREAD
 
 
 def on_loop(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Coroutine[Any, Any, T]]:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import time
 from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -16,10 +17,13 @@ from kit.server.tool import Ticker, tool
 from kit.server.workspace import Call
 from kit.store.file import File
 from kit.store.names import clean_ticker
+from kit.wire.evidence import MAX_DESCRIBED
 
 URL_SECONDS = 15 * 60
 MAX_PAGE = 200
 MAX_CHUNK = 64_000
+# Reading a long PDF takes a second or two, and a reply must come before the client gives up.
+DESCRIBING_SECONDS, MAX_BATCH = 10, 32
 
 Version = Annotated[str | None, Field(description="The version to pin. Leave out for the current one.")]
 Revision = Annotated[
@@ -106,6 +110,30 @@ def evidence_snapshot(
         "files": _listed(call, inventory.files[page], URL_SECONDS if download else None),
         **flags,
     }
+
+
+@tool(read_only=True)
+def kit_describe(
+    call: Call,
+    ticker: Ticker,
+    paths: Annotated[
+        list[str], Field(description="Paths as evidence_snapshot lists them.", max_length=MAX_DESCRIBED)
+    ],
+    version: Version = None,
+) -> dict[str, Any]:
+    """The kind and fiscal period that each of these files states, for files that are listed with no `kind`.
+    The reply may stop early: ask again for the rest."""
+    inventory = call.catalog.inventory(ticker, version)
+    files = [inventory.file(path) for path in paths]
+    described: dict[str, File] = {}
+    deadline, done = time.monotonic() + DESCRIBING_SECONDS, 0
+    while done < len(files) and time.monotonic() < deadline:
+        # Batches grow, so that many files that were read before take few steps.
+        batch = files[done : done + min(done + 1, MAX_BATCH)]
+        described |= {file.path: file for file in call.store.texts.describe_all(inventory.ticker, batch)}
+        done += len(batch)
+    entries = [described.get(file.path, file).to_json() for file in files[:done]]
+    return {"available": True, "version": inventory.version, "files": entries}
 
 
 @tool(read_only=True)

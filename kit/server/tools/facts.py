@@ -4,9 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from kit.analysis import filings
+from kit.analysis.filings.choosing import FileFilter
+from kit.analysis.filings.listing import choose_in_store
 from kit.errors import InputError
-from kit.server.tool import Form, Ticker, Year, tool
+from kit.server.tool import Form, Quarter, Ticker, Year, tool
 from kit.server.tools.evidence import Prefix, Version
 from kit.server.workspace import Call
 
@@ -37,6 +38,7 @@ def kit_facts(
     path: Prefix = None,
     form: Form = None,
     year: Year = None,
+    quarter: Quarter = None,
     limit: Annotated[int, Field(description="Facts per reply.", ge=1, le=MAX_FACTS)] = 25,
     cursor: Annotated[
         str | None,
@@ -47,7 +49,7 @@ def kit_facts(
     with a `markdown` citation to paste into a memo. A filing has over a thousand, so name a concept.
     Anything under `skipped` was not read."""
     from kit.analysis.figures.fact import FactRows
-    from kit.analysis.figures.facts import facts_in
+    from kit.analysis.figures.facts import facts_in, might_have_facts
 
     if series and not concept:
         raise InputError("A series needs a concept, such as Revenues.")
@@ -58,8 +60,9 @@ def kit_facts(
             raise InputError("This cursor is not from this list. Repeat its version, or start again.")
         offset, version = int(place), pinned
     inventory = call.catalog.inventory(ticker, version)
-    files = filings.select_by_content(call.store, inventory.under(path), form=form, year=year)
+    files, unjudged = choose_in_store(call.store, inventory, path, FileFilter(form, year, quarter))
     facts = facts_in(call.store, inventory, files, concept)
+    facts.skipped += might_have_facts(inventory, unjudged)
     choices: dict[str, Any] = {"period": period, "unit": unit, "dimensions": dimensions}
     found: FactRows = (
         facts.series(concept, **choices) if series and concept else facts.where(concept, **choices)

@@ -4,9 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from kit.analysis import filings
+from kit.analysis.filings.choosing import FileFilter
+from kit.analysis.filings.listing import choose_in_store
 from kit.analysis.retrieval import DEFAULT_LIMIT
-from kit.server.tool import Form, Ticker, Year, tool
+from kit.server.tool import Form, Quarter, Ticker, Year, tool
 from kit.server.tools.evidence import Prefix, Version
 from kit.server.workspace import Call
 
@@ -23,6 +24,7 @@ def kit_retrieve(
     path: Prefix = None,
     form: Form = None,
     year: Year = None,
+    quarter: Quarter = None,
 ) -> dict[str, Any]:
     """The passages of a company's files that best answer a question, best first, each with a locator. Use it
     when you do not know the filing's own wording; it knows metrics, statements and fiscal periods. To quote
@@ -30,9 +32,8 @@ def kit_retrieve(
     from kit.analysis.retrieval import retriever
 
     inventory = call.catalog.inventory(ticker, version)
-    files = filings.select_by_content(call.store, inventory.under(path), form=form, year=year)
+    files, unjudged = choose_in_store(call.store, inventory, path, FileFilter(form, year, quarter))
     index, absent = retriever.prepare(call.store, files)
-    return {
-        "available": True,
-        **retriever.answer(call.store, inventory, index, question, limit, absent).to_json(),
-    }
+    passages = retriever.answer(call.store, inventory, index, question, limit, absent)
+    passages.skipped += unjudged
+    return {"available": True, **passages.to_json()}
