@@ -47,13 +47,13 @@ async def demo(*, session: VerbSession = DEFAULTS) -> Result:
 
     async with connect("demo", lock=False) as client:
         snapshot = await client.evidence.snapshot("ACME")
-        matches = await snapshot.search("single supplier", year=2025, context_chars=100)
+        matches = await snapshot.search("single supplier", form="10-K", year=2025, context_chars=100)
         figure = await snapshot.cite("$4,120 million")
         task = await client.tasks.research(QUESTION, evidence=snapshot)
         shift = await work(client=client, model=QuotingScript(), max_tasks=1, idle_seconds=0, progress=False)
         return Tour(
             [
-                ('kit search ACME "single supplier" --year 2025', matches),
+                ('kit search ACME "single supplier" --form 10-K --year 2025', matches),
                 ("kit cite ACME '$4,120 million'", figure),
                 (f'kit tasks research "{QUESTION}" --evidence ACME', task),
                 ("kit agent work --once --model scripted  # a script stands in for the AI", shift),

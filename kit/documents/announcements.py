@@ -81,7 +81,7 @@ def read_announcement(text: str) -> Announcement:
         return annual
     if claims := list(_claims_of_results(lines, opening)):
         return _with_period("release", claims, opening, text)
-    if any(_REPORT_LIKE.search(title) and not _NOT_RESULTS.search(title) for title in titles):
+    if any(_REPORT_LIKE.search(t) and t[-1] != "." and not _NOT_RESULTS.search(t) for t in titles):
         return Announcement("unknown")
     dateline = re.search(rf"({DATE})\)? ?(?:-|/prnewswire|\((?:globe|business))", opening)
     return Announcement("other", published=date_at(dateline[1]) if dateline else None)

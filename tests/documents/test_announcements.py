@@ -17,9 +17,11 @@ RELEASES = {
     "billion.": "2025 Q2 2024-07-28 2024-08-28",
     "Tolvane Reports Fourth Quarter and Full Year Results; Provides 2025 Guidance\n"
     "DAYTON, February 4, 2025 /PRNewswire/ -- Tolvane today reported results for the quarter ended "
-    "December 31, 2024. For the year ending December 31, 2025 it expects more.": "2024 Q4 2024-12-31 2025-02-04",
+    "December 31, 2024. For the year "
+    "ending December 31, 2025 it expects more.": "2024 Q4 2024-12-31 2025-02-04",
     "Tolvane Announces Fourth Quarter Results and Fiscal 2026 Outlook\nMarch 4, 2025\nSales for the "
-    "13 weeks ended February 1, 2025 rose. Fourth quarter fiscal 2025 margin too.": "2025 Q4 2025-02-01 2025-03-04",
+    "13 weeks ended February 1, 2025 rose. "
+    "Fourth quarter fiscal 2025 margin too.": "2025 Q4 2025-02-01 2025-03-04",
     "Tolvane Reports Fiscal 2023 Results and Issues First Quarter 2024 Guidance\nMarch 5, 2024 - Tolvane "
     "today announced results for the 53 weeks ended February 3, 2024.": "2023 FY 2024-02-03 2024-03-05",
     "Tolvane Reports Fourth Quarter Results\nJanuary 30, 2024 - Tolvane today announced results for the "
@@ -27,9 +29,8 @@ RELEASES = {
     "25 July 2024\nTolvane plc\nHalf-year results for the six months ended 30 June 2024\n": (
         "2024 H1 2024-06-30 2024-07-25"
     ),
-    "Tolvane PLC\nInterim Results 2024/25\n3 October 2024\nIn the 26 weeks ended 24 August 2024 sales rose.": (
-        "2025 H1 2024-08-24 2024-10-03"
-    ),
+    "Tolvane PLC\nInterim Results 2024/25\n3 October 2024\n"
+    "In the 26 weeks ended 24 August 2024 sales rose.": ("2025 H1 2024-08-24 2024-10-03"),
     "Tolvane plc\nPreliminary results\nfor the year ended 30 September 2024\n21 November 2024": (
         "2024 FY 2024-09-30 2024-11-21"
     ),

@@ -11,7 +11,7 @@ from tests.kernel import wait_until
 
 def test_one_client_serves_magics_and_top_level_await(kernel):
     kernel.run("%kit connect demo")
-    kernel.run("hits = %kit search ACME single supplier --year 2025")
+    kernel.run("hits = %kit search ACME single supplier --form 10-K --year 2025")
     kernel.run("snapshot = await kit.current().evidence.snapshot('ACME')")
     assert kernel.run("len(hits), hits.version == snapshot.version").text == "(4, True)"
     assert kernel.run("len(await snapshot.search('single supplier', form='10-K'))").text == "8"

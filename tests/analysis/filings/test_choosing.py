@@ -164,7 +164,7 @@ async def test_files_in_an_older_list_are_described_without_being_added_again(cl
 async def test_a_server_describes_an_older_list_so_that_nothing_is_downloaded(
     first_release_list, home, tmp_path, monkeypatch
 ):
-    serve = f"import os, runpy; os.environ['KIT_HOME'] = {str(home)!r}; runpy.run_module('kit', run_name='__main__')"
+    serve = f"import os; os.environ['KIT_HOME'] = {str(home)!r}; import kit.cli; kit.cli.main()"
     monkeypatch.setenv("KIT_HOME", str(tmp_path / "laptop"))
     async with kit.connect([sys.executable, "-c", serve, "serve"]) as remote:
         snapshot = await remote.evidence.snapshot("HKET")
