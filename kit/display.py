@@ -134,6 +134,9 @@ def dtypes(names: str, **others: str) -> dict[str, str]:
 class Result(ABC):
     """What a helper or a verb returns. A subclass gives a title, a body and notes on what is missing."""
 
+    _caveat: str | None = None
+    """A last note, from whoever made the result."""
+
     @abstractmethod
     def to_json(self) -> Any:
         """What `--json` prints."""
@@ -158,8 +161,11 @@ class Result(ABC):
         """What the command exits with after printing this."""
         return 0
 
+    def _all_notes(self, limit: int | None) -> list[str]:
+        return [*self._notes(limit), *filter(None, [self._caveat])]
+
     def _as_text(self, limit: int | None) -> str:
-        parts = [self._title(), self._text_body(limit), *self._notes(limit)]
+        parts = [self._title(), self._text_body(limit), *self._all_notes(limit)]
         return printable("\n".join(part for part in parts if part))
 
     def __str__(self) -> str:
@@ -170,7 +176,7 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         limit = settings.display_rows()
-        notes = Markup().join(Markup('<div class="note">{}</div>').format(n) for n in self._notes(limit))
+        notes = Markup().join(Markup('<div class="note">{}</div>').format(n) for n in self._all_notes(limit))
         # The two ignore classes keep MathJax from reading "$5 and $6" as mathematics.
         frame = Markup('<div class="kit tex2jax_ignore mathjax_ignore">{}<b>{}</b>{}{}</div>')
         return printable(str(frame.format(STYLE, self._title(), self._html_body(limit), notes)))

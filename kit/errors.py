@@ -8,6 +8,7 @@ KitError
 │   └── QuoteNotFoundError  a quote that is not in the evidence
 ├── StoreError              the store cannot be read or written
 │   ├── IntegrityError      bytes that do not match their hash
+│   ├── DamagedCatalogError a damaged history or list of files
 │   └── BucketError         the bucket gave no answer
 ├── ManifestError           a sources.toml that cannot be used
 ├── IncompleteError         a job that partly failed
@@ -69,6 +70,10 @@ class IntegrityError(StoreError):
     """Bytes do not match the hash that names them."""
 
 
+class DamagedCatalogError(StoreError):
+    """A history, or a version's list of files, is damaged."""
+
+
 class BucketError(StoreError):
     """The bucket gave no answer, so nothing is known about what was asked of it."""
 
@@ -120,7 +125,7 @@ BY_NAME: dict[str, type[KitError]] = {
         *(KitError, InputError, UnreadableError, ConflictError, NotFoundError, QuoteNotFoundError),
         *(StoreError, IntegrityError, BucketError, ManifestError, IncompleteError, WaitTimeoutError),
         *(NotAllowedError, ServerError, AuthenticationError, RateLimitError, ServerTimeoutError),
-        UnreachableError,
+        *(UnreachableError, DamagedCatalogError),
     )
 }
 

@@ -58,6 +58,7 @@ def _in_bucket(monkeypatch):
         return request(self, **options)
 
     monkeypatch.setattr(Objects, "_request", watched)
+    monkeypatch.setattr("kit.store.bucket.objects.KEY_REST_SECONDS", 0)
     yield variables["KIT_STORE"]
     assert not blocked
 

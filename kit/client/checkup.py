@@ -3,7 +3,7 @@
 import asyncio
 import base64
 import hashlib
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -17,7 +17,8 @@ from kit.client.transport.options import Options
 from kit.display import Rows, byte_size, coloured, count, dtypes
 from kit.errors import AuthenticationError, KitError, NotAllowedError, NotFoundError, ServerError
 from kit.net.retry import retrying
-from kit.store.integrity import check_store
+from kit.store.format import FORMAT
+from kit.store.integrity import Integrity, check_store
 from kit.store.names import clean_ticker
 from kit.store.store import Store
 from kit.wire.evidence import ChangesPage, Chunk, ListedFile, SearchPage, SnapshotPage
@@ -83,9 +84,11 @@ async def checkup(options: Options, ticker: str | None = None) -> Checkup:
         failed = Diagnosis(subject, "failed", f"{error} Nothing else was asked of the server.")
         return Checkup(None, [failed, *await asyncio.to_thread(_store_checks, None)])
     async with client:
+        # First, since a search would make a damaged cache again and so hide that the disk has a fault.
+        of_store = await asyncio.to_thread(_store_checks, client.store)
         doctor = _Doctor(client)
         await doctor.examine(ticker)
-        return Checkup(client.server, [*doctor.checks, *await asyncio.to_thread(_store_checks, client.store)])
+        return Checkup(client.server, [*doctor.checks, *of_store])
 
 
 def _store_checks(store: Store | None) -> list[Diagnosis]:
@@ -100,12 +103,32 @@ def _store_checks(store: Store | None) -> list[Diagnosis]:
     )
     if found.not_downloaded:
         summary += f"; {found.not_downloaded:,} not downloaded"
+    warnings = list(_store_warnings(store, found))
     if not found.problems:
-        return [Diagnosis("store", "ok", summary)]
+        return [Diagnosis("store", "ok", summary), *warnings]
     summary += f"; {count(len(found.problems), 'problem')}"
     if len(found.problems) > PROBLEMS_SHOWN:
         summary += f", of which the first {PROBLEMS_SHOWN} follow"
-    return [Diagnosis("store", "failed", detail) for detail in [summary, *found.problems[:PROBLEMS_SHOWN]]]
+    details = [summary, *found.problems[:PROBLEMS_SHOWN]]
+    return [*(Diagnosis("store", "failed", detail) for detail in details), *warnings]
+
+
+def _store_warnings(store: Store, found: Integrity) -> Iterator[Diagnosis]:
+    if damaged := found.damaged_caches:
+        yield Diagnosis(
+            "cache",
+            "warning",
+            f"{count(len(damaged), 'file')} damaged or from an earlier release, such as "
+            f"{damaged[0].relative_to(store.home).as_posix()}. No answer is taken from such a file. "
+            "`kit store repair` removes them.",
+        )
+    if store.storage.remote and store.format.number < FORMAT:
+        yield Diagnosis(
+            "format",
+            "warning",
+            f"The bucket has format {store.format.number}, in which each version lists every file. "
+            "Once everyone who uses it has this release, run `kit store upgrade`.",
+        )
 
 
 class _Doctor:

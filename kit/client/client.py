@@ -71,7 +71,7 @@ class Client:
             force: Fetch again what is already held. It needs `source`.
             wait: Wait for the run. Otherwise follow it with `client.status(run.call_id)`.
         """
-        return await gathering.gather(self._caller, ticker, source, force, wait)
+        return self._caller.with_caveat(await gathering.gather(self._caller, ticker, source, force, wait))
 
     @on_loop
     async def status(self, call_id: str | None = None) -> GatherRun:
@@ -195,7 +195,7 @@ def connect(
         target: "demo", "local", a URL, or a command as a list of words. By default KIT_URL, else "local".
         token_env: The name of the environment variable that holds this server's token.
         tasks: Another server to hold the task board.
-        lock: A lock file in place of ./kit.lock, or False for none.
+        lock: A lock file in place of the project's kit.lock, or False for none.
         offline: Serve what was downloaded from `target`, with no network call.
         allow_paid: Allow the calls that can cost money.
     """

@@ -33,9 +33,8 @@ class SharedClients(Pool["Client"]):
 
     async def make_default(self, options: Options) -> Client:
         """Connect afresh, so that running a notebook again from the top starts from the same state."""
-        if earlier := self.held(options):
-            await earlier.close()
-        client = await self.get(options)
+        # Each connection to a command is a process, so those are not piled up.
+        client = await (self.get if isinstance(options.target, tuple) else self.afresh)(options)
         self.default = options
         return client
 

@@ -54,6 +54,11 @@ class Copy(Rows["Copied"]):
     def _notes(self, limit: int | None) -> list[str]:
         notes = [f"{row.ticker} was not copied whole. {row.problem}" for row in self if row.problem]
         notes += [
+            f"{row.ticker} was damaged in the destination, and had {count(row.repaired, 'repair')}."
+            for row in self
+            if row.repaired
+        ]
+        notes += [
             f"Both sides changed {', '.join(row.conflicts)} in {row.ticker}. The destination's stays "
             f"current, and the source's is in an earlier version (`kit ls {row.ticker} --history`)."
             for row in self
@@ -75,7 +80,7 @@ def copy(
 
     Args:
         source: local (your own folder), another store's folder, or s3://bucket/prefix.
-        destination: The same choice. What it has already is not sent again.
+        destination: The same choice. What it has already is checked, and sent again only if damaged.
         ticker: Only this company. It can be repeated.
     """
     from kit.progress import progress_bar
@@ -112,6 +117,11 @@ def copy(
     return report
 
 
+def _is_leftover(name: str) -> bool:
+    """What a copy that was killed leaves in a new folder, or a file manager does."""
+    return name in ("tmp", "write.lock", ".DS_Store")
+
+
 def _store(name: str, *, create: bool) -> Store:
     from kit.store.store import Store
 
@@ -125,6 +135,6 @@ def _store(name: str, *, create: bool) -> Store:
             raise NotFoundError(
                 f"There is no store at {folder}. Name local, a store's folder or an s3:// URL."
             )
-        if folder.is_dir() and any(folder.iterdir()):
+        if folder.is_dir() and any(not _is_leftover(path.name) for path in folder.iterdir()):
             raise InputError(f"{folder} holds other files, and no store. Name a new folder.")
     return Store(folder, create=create)

@@ -33,7 +33,7 @@ class VerbSession:
     token_env: str | None = None
     """The environment variable that holds this server's token."""
     lock: str | None = None
-    """A lock file in place of ./kit.lock."""
+    """A lock file in place of the project's kit.lock."""
     no_lock: bool = False
     """Use no lock file."""
     offline: bool = False

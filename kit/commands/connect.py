@@ -31,4 +31,4 @@ async def connect(
     """
     options = replace(session, server=target or session.server).options(inherit=False)
     client = await shared.make_default(replace(options, tasks=as_target(tasks) if tasks else None))
-    return Connected(client.server, client._options.offline)
+    return client._caller.with_caveat(Connected(client.server, client._options.offline))

@@ -11,17 +11,19 @@ from cyclopts import App
 from kit import settings
 from kit.client.shared import shared
 from kit.client.transport.loop import run_sync
+from kit.commands._citers import citers
 from kit.commands._copying import copy
 from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result, Rows, byte_size, count, dtypes
-from kit.errors import InputError, NotAllowedError, NotFoundError, nearest
+from kit.errors import IncompleteError, InputError, NotAllowedError, NotFoundError, nearest
 
 if TYPE_CHECKING:
     from kit.store.cleanup import Held
     from kit.store.store import Store
 
 store = App(
-    help="Show the size of the store, free space in it, or copy it.\n\nExample: `kit store remove NVDA --old`"
+    help="Show the size of the store, free space in it, copy it or repair it.\n\n"
+    "Example: `kit store remove NVDA --old`"
 )
 store.command(copy)
 
@@ -145,7 +147,9 @@ def remove(
             if (row.server, row.ticker) in followed and not row.current and row not in pinned
         ]
     if any(row.server == "local" for row in chosen):
-        notes.append("No server has a copy of local versions. Citations of them will no longer verify.")
+        notes.append(
+            "No server has a copy of local versions. A citation verifies while any version has its file."
+        )
     return _carry_out(opened, chosen, notes, yes=yes, dry_run=dry_run)
 
 
@@ -160,6 +164,42 @@ def clean(*, yes: bool = False, dry_run: bool = False, session: VerbSession = DE
         dry_run: Only show what would go.
     """
     return _carry_out(_open(session)[0], [], [], yes=yes, dry_run=dry_run)
+
+
+@store.command
+def repair(*, drop_lost: bool = False, session: VerbSession = DEFAULTS) -> Result:
+    """Mend the damaged histories and caches that `kit doctor` finds.
+
+    Example: `kit store repair`
+
+    Args:
+        drop_lost: Give up the versions whose lists are damaged, and go back to the newest that is sound.
+    """
+    from kit.store import repair as repairing
+
+    done, left = repairing.repair(_open(session, to_remove=False)[0], drop_lost=drop_lost)
+    title = "Repaired the store" if done else "No history, list or cache needs repair"
+    report = Contents("The store is still damaged" if left else title, [], done + left)
+    if left:
+        raise IncompleteError(
+            f"{left[0]} Restore them with `kit store copy BACKUP local`, or give them up with --drop-lost.",
+            report,
+        )
+    return report
+
+
+@store.command
+def upgrade(*, session: VerbSession = DEFAULTS) -> Result:
+    """Move to this release's format, which takes less space. Earlier releases then refuse the store.
+
+    Example: `kit store upgrade`
+    """
+    from kit.store import repair as repairing
+
+    opened, _ = _open(session, to_remove=False)
+    rewritten = repairing.upgrade(opened)
+    title = f"{opened.storage} has format {opened.format.number}; {count(rewritten, 'list')} rewritten"
+    return Contents(title, [], [], format=opened.format.number, rewritten=rewritten)
 
 
 def _of_ticker(held: Sequence[Held], ticker: str, version: str | None) -> list[Held]:
@@ -186,8 +226,9 @@ def _carry_out(opened: Store, versions: list[Held], notes: list[str], *, yes: bo
     from kit.store import cleanup
 
     waste = cleanup.Survey(opened).waste(versions)
-    if not (versions or waste.blobs or waste.leftovers):
+    if not (versions or waste.blobs or waste.leftovers or waste.lists):
         return Contents("There is nothing to remove.", [], notes, removed=False, freed=0)
+    notes = [*notes, *citers(opened, waste.lost)]
     what = (
         f"{count(len(versions), 'version')}, {count(len(waste.blobs), 'file')} "
         f"and {count(len(waste.leftovers), 'cache or scratch file')}"

@@ -93,6 +93,11 @@ class Blobs:
 
         self._checked(file, attempt)
 
+    def verify_original(self, file: File) -> None:
+        """`verify`, where a local copy must not hide damage in the bucket."""
+        self._storage.drop_copy(blob_key(file.sha256))
+        self.verify(file)
+
     def chunks(self, file: File) -> Iterator[bytes]:
         """The file in pieces, which are not checked."""
         size = REMOTE_CHUNK_BYTES if self._storage.remote else CHUNK_BYTES

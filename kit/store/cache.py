@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from kit.store.storage import write_atomically
 TRIM_TO = 0.8
 RECOUNT_AFTER = 0.1
 CHECKSUM_BYTES = 8
+BUCKET_PREFIX = "bucket-"
 
 
 class Cache:
@@ -28,10 +30,22 @@ class Cache:
 
     def read(self, path: Path) -> bytes | None:
         """What `write` put at `path`. None if it is missing, damaged, or was written under another name."""
+        if (data := self._checked(path)) is not None:
+            self.used(path)
+        return data
+
+    def damaged(self) -> list[Path]:
+        """The files that `read` would refuse. A bucket's blobs, and other caches, have their own checks."""
+        own = [
+            f for f in self.folder.glob("*/") if f.name != "blobs" and not f.name.startswith(BUCKET_PREFIX)
+        ]
+        files = (path for folder in own for path in folder.rglob("[!.]*"))
+        return sorted(path for path in files if self._checked(path) is None and path.is_file())
+
+    def _checked(self, path: Path) -> bytes | None:
         with suppress(OSError), path.open("rb", buffering=0) as file:
             checksum, data = file.read(CHECKSUM_BYTES), file.readall()
             if checksum == self._checksum(path, data):
-                self.used(path)
                 return data
         return None
 
@@ -44,12 +58,14 @@ class Cache:
     def _checksum(self, path: Path, data: bytes) -> bytes:
         # Only the name inside the cache counts, so that a store can move.
         name = "/".join(path.parts[len(self.folder.parts) :])
-        return stringzilla.hash(data, stringzilla.hash(name)).to_bytes(CHECKSUM_BYTES)
+        return int(stringzilla.hash(data, stringzilla.hash(name))).to_bytes(CHECKSUM_BYTES)
 
     def used(self, path: Path) -> None:
         if self.limit is not None:
+            # This clock is finer than the file system's, so any later write changes the file's time.
+            now = time.time_ns()
             with suppress(OSError):
-                os.utime(path)
+                os.utime(path, ns=(now, now))
 
     def added(self, path: Path, size: int) -> None:
         """Make room for a new file, which itself stays for now."""

@@ -1,105 +1,125 @@
 """The snapshots that came from one origin, and each ticker's history of current versions."""
 
-import hashlib
 import json
-import re
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 
 from cachetools import LRUCache
 
-from kit.errors import NotFoundError, StoreError, nearest
+from kit.errors import DamagedCatalogError, InputError, NotFoundError, nearest
 from kit.store.file import File
+from kit.store.format import Format
+from kit.store.history import History
 from kit.store.inventory import Inventory
+from kit.store.lists import LOCAL as LOCAL
+from kit.store.lists import Lists, safe_name
 from kit.store.names import clean_ticker
 from kit.store.storage import Storage, overlapped
 
-LOCAL = "local"
 # A listed file takes 1 kB, or 2 kB with its form, dates and source URL.
 FILES_IN_MEMORY = 110_000
 
 
-def _safe_name(name: str) -> str:
-    """A file name for any text, that stays distinct where letter case is ignored."""
-    if name == LOCAL or re.fullmatch(r"[0-9a-f]{1,40}", name):
-        return name
-    return "x" + hashlib.sha256(name.encode()).hexdigest()[:24]
+def origin_folders(storage: Storage) -> dict[str, str | None]:
+    """Each folder that has a snapshot, with its origin. That is None if none of its lists can be read."""
+    found: dict[str, str | None] = {}
+    for name in storage.names("catalogs"):
+        folder = f"catalogs/{name}"
+        for key in _list_keys(storage, folder):
+            found[folder] = None
+            with suppress(ValueError, KeyError, TypeError):
+                origin = LOCAL if name == LOCAL else json.loads(storage.read(key) or b"")["origin"]
+                if safe_name(origin) == name:
+                    found[folder] = origin
+                    break
+    return found
+
+
+def _list_keys(storage: Storage, root: str) -> Iterator[str]:
+    for ticker in storage.names(root):
+        folder = f"{root}/{ticker}/snapshots"
+        yield from (f"{folder}/{name}" for name in storage.names(folder))
 
 
 def origins(storage: Storage) -> list[str]:
     """Every origin that has a snapshot in the store."""
-    samples = {
-        entry.key.split("/")[1]: entry.key
-        for entry in storage.entries("catalogs")
-        if entry.key.endswith(".json") and "/." not in entry.key
-    }
-    found = []
-    for key in samples.values():
-        try:
-            found.append(json.loads(storage.read(key) or b"")["origin"])
-        except (ValueError, KeyError, TypeError):
-            raise _damaged(key, storage) from None
-    return sorted(found)
-
-
-def _damaged(key: str, storage: Storage) -> StoreError:
-    return StoreError(f"The snapshot list {key} in {storage} is damaged. Restore it from a backup.")
+    found = origin_folders(storage)
+    if damaged := [folder for folder, origin in found.items() if origin is None]:
+        raise DamagedCatalogError(
+            f"The snapshot lists under {damaged[0]} in {storage} are damaged. "
+            "Run `kit store repair`, and download them again."
+        )
+    return sorted(filter(None, found.values()))
 
 
 class Catalog:
     """`origin` is LOCAL or names a server, so snapshots from different servers never meet."""
 
-    def __init__(self, storage: Storage, origin: str) -> None:
-        self._storage = storage
+    def __init__(self, storage: Storage, store_format: Format, origin: str) -> None:
+        self._storage, self._format = storage, store_format
         self.origin = origin
-        self._root = f"catalogs/{_safe_name(origin)}"
+        self._root = f"catalogs/{safe_name(origin)}"
         self._loaded = LRUCache[tuple[str, str], Inventory](
             FILES_IN_MEMORY, lambda inventory: min(len(inventory.files), FILES_IN_MEMORY)
         )
         self._lock = threading.Lock()
 
+    def folder(self, ticker: str) -> str:
+        # The mark keeps tickers such as CON and AUX clear of the names that Windows reserves.
+        return f"{self._root}/_{clean_ticker(ticker)}"
+
+    def lists(self, ticker: str) -> Lists:
+        return Lists(self._storage, self._format, self.origin, clean_ticker(ticker), self.folder(ticker))
+
+    def log(self, ticker: str) -> History:
+        return History(self._storage, self._format, self.folder(ticker), local=self.origin == LOCAL)
+
+    def ticker_folders(self) -> list[str]:
+        """The tickers that have a folder, with or without a list in it."""
+        return [name[1:] for name in self._storage.names(self._root) if _is_ticker_folder(name)]
+
     def tickers(self) -> list[str]:
-        storage, folders = self._storage, self._storage.names(self._root)
-        lists = overlapped(
-            storage.names, (f"{self._root}/{n}/snapshots" for n in folders), remote=storage.remote
-        )
-        return [name[1:] for name, versions in zip(folders, lists, strict=True) if versions]
+        tickers = self.ticker_folders()
+        keys = overlapped(Lists.keys, map(self.lists, tickers), remote=self._storage.remote)
+        return [ticker for ticker, stored in zip(tickers, keys, strict=True) if stored]
 
     def current(self, ticker: str) -> str | None:
-        return self._head(clean_ticker(ticker))[1]
+        return self.log(ticker).head()[1]
 
     def history(self, ticker: str) -> list[str]:
         """The versions in the order in which they became current. Some may since have been removed."""
-        storage, folder = self._storage, f"{self._folder(clean_ticker(ticker))}/history"
-        keys = [f"{folder}/{name}" for name in storage.names(folder) if name.isdecimal()]
-        return list(overlapped(self._read_text, keys, remote=storage.remote))
+        return self.log(ticker).versions()
 
     def versions(self, ticker: str) -> list[str]:
         """Every stored version, oldest first. Those never seen as current come before the rest."""
-        folder = self._folder(clean_ticker(ticker))
-        history = self.history(ticker)
+        lists, history = self.lists(ticker), self.history(ticker)
         age = {version: position for position, version in enumerate(history)}
-        names = {f"{_safe_name(version)}.json": version for version in history}
-        stored = [
-            names.get(name) or self._parse(ticker, f"{folder}/snapshots/{name}").version
-            for name in self._storage.names(f"{folder}/snapshots")
-        ]
-        return sorted(stored, key=lambda version: age.get(version, -1))
+        by_key = {lists.key(version): version for version in history}
+        stored = (by_key.get(key) or lists.version_at(key) for key in lists.keys())  # noqa: SIM118
+        return sorted(filter(None, stored), key=lambda version: age.get(version, -1))
 
     def find(self, ticker: str, version: str) -> Inventory | None:
-        ticker = clean_ticker(ticker)
+        """A server's list that is damaged counts as absent, and so is fetched again."""
+        try:
+            return self._find(clean_ticker(ticker), version)
+        except DamagedCatalogError:
+            if self.origin == LOCAL:
+                raise
+            return None
+
+    def _find(self, ticker: str, version: str) -> Inventory | None:
+        lists = self.lists(ticker)
+        key = lists.key(version)
         # Another process may have removed a version that this one has in memory.
-        if not self._storage.remote and self._storage.size(self._snapshot_key(ticker, version)) is None:
+        if not self._storage.remote and self._storage.size(key) is None:
             return None
         if inventory := self.in_memory(ticker, version):
             return inventory
-        try:
-            inventory = self._load(ticker, version)
-        except NotFoundError:
+        if (inventory := lists.load(key)) is None:
             return None
         with self._lock:
-            return self._loaded.setdefault((inventory.ticker, inventory.version), inventory)
+            return self._loaded.setdefault((ticker, version), inventory)
 
     def in_memory(self, ticker: str, version: str) -> Inventory | None:
         with self._lock:
@@ -108,14 +128,18 @@ class Catalog:
     def inventory(self, ticker: str, version: str | None = None) -> Inventory:
         """That version, or the current one. The error for a miss names what does exist."""
         ticker = clean_ticker(ticker)
-        version = version or self.current(ticker)
-        if version and (inventory := self.find(ticker, version)):
+        wanted = version or self.current(ticker)
+        if wanted and (inventory := self._find(ticker, wanted)):
             return inventory
+        if wanted and not version:
+            raise self.log(ticker).damaged(unlisted(wanted))
+        if not wanted and self.log(ticker).is_lost():
+            raise self.log(ticker).damaged("it is missing")
         if versions := self.versions(ticker):
             missing = f"version {version!r}" if version else "current version in the store; pass one"
             raise NotFoundError(f"{ticker} has no {missing}. {nearest(version or '', versions)}")
         # `tickers` would ask a bucket about each of them.
-        tickers = [name[1:] for name in self._storage.names(self._root) if name[1:] != ticker]
+        tickers = [other for other in self.ticker_folders() if other != ticker]
         known = nearest(ticker, tickers) + " " if tickers else ""
         remedy = (
             f"`kit gather {ticker}` or `kit add {ticker} PATH`"
@@ -130,82 +154,66 @@ class Catalog:
         If another writer gets in first, `revise` runs again on that writer's files, so neither loses any.
         """
         ticker = clean_ticker(ticker)
+        lists, log = self.lists(ticker), self.log(ticker)
         while True:
-            position, current = self._head(ticker)
-            before = self._load(ticker, current).by_path if current else {}
+            position, current = log.head_to_build_on()
+            before: dict[str, File] = {}
+            if current:
+                if (held := lists.load(lists.key(current))) is None:
+                    raise log.damaged(unlisted(current))
+                before = held.by_path
             inventory = Inventory.versioned_by_content(ticker, revise(dict(before)))
             if inventory.by_path != before:
-                self._save(inventory)
-            if inventory.version == current or self._append(ticker, inventory.version, position):
+                self.save(inventory, like=current, lists=lists)
+            if inventory.version == current or log.append(inventory.version, position):
                 return inventory
 
     def remember(self, inventory: Inventory, *, current: bool) -> None:
         """Keep a server's whole list under the version that the server gave it."""
-        if self.find(inventory.ticker, inventory.version) is None:
-            self._save(inventory)
-        while current:
-            position, version = self._head(inventory.ticker)
-            if version == inventory.version or self._append(inventory.ticker, inventory.version, position):
+        log = self.log(inventory.ticker)
+        while True:
+            try:
+                position, version = log.head()
+            except DamagedCatalogError:
+                # The server says what is current, so nothing is built on the damaged entry.
+                position, version = log.last(), None
+            if self.find(inventory.ticker, inventory.version) is None:
+                self.save(inventory, like=version)
+            if not current or version == inventory.version or log.append(inventory.version, position):
                 return
 
-    def advance(self, ticker: str, expected: str | None, version: str) -> bool:
-        """Make a stored version current, unless `expected` no longer is."""
-        position, current = self._head(ticker)
-        return current == expected and self._append(ticker, version, position)
-
-    def forget(self, ticker: str, version: str) -> None:
-        """Remove a version's list. If it is the current one, the ticker then has none."""
-        if self.current(ticker) == version:
-            history = f"{self._folder(ticker)}/history"
-            for name in self._storage.names(history):
-                self._storage.delete(f"{history}/{name}")
-        self._storage.delete(self._snapshot_key(ticker, version))
-
-    def _folder(self, ticker: str) -> str:
-        # The mark keeps tickers such as CON and AUX clear of the names that Windows reserves.
-        return f"{self._root}/_{ticker}"
-
-    def _snapshot_key(self, ticker: str, version: str) -> str:
-        return f"{self._folder(ticker)}/snapshots/{_safe_name(version)}.json"
-
-    def _head(self, ticker: str) -> tuple[int, str | None]:
-        folder = f"{self._folder(ticker)}/history"
-        entries = [name for name in self._storage.names(folder) if name.isdecimal()]
-        return (int(entries[-1]), self._read_text(f"{folder}/{entries[-1]}")) if entries else (0, None)
-
-    def _append(self, ticker: str, version: str, position: int) -> bool:
-        return self._storage.create(f"{self._folder(ticker)}/history/{position + 1:08}", version.encode())
-
-    def _save(self, inventory: Inventory) -> None:
-        record = {
-            "origin": self.origin,
-            "version": inventory.version,
-            # Gathering again finds a file's path by the URL that was recorded.
-            "files": [file._fields_with(file.recorded_url) for file in inventory.files],
-        }
-        key = self._snapshot_key(inventory.ticker, inventory.version)
-        self._storage.write(key, json.dumps(record, ensure_ascii=False).encode())
+    def save(self, inventory: Inventory, *, like: str | None, lists: Lists | None = None) -> None:
+        """Write a list, sharing what it can with the version `like`. Hold `Blobs.writing` meanwhile."""
+        if like is None:
+            self.log(inventory.ticker).begin()
+        (lists or self.lists(inventory.ticker)).save(inventory, like=like)
         with self._lock:
             self._loaded.pop((inventory.ticker, inventory.version), None)
 
-    def _read_text(self, key: str) -> str:
-        return (self._storage.read(key) or b"").decode(errors="replace")
+    def advance(self, ticker: str, expected: str | None, version: str) -> bool:
+        """Make a stored version current, unless `expected` no longer is."""
+        log = self.log(ticker)
+        position, current = log.head()
+        return current == expected and log.append(version, position)
 
-    def _load(self, ticker: str, version: str) -> Inventory:
-        return self._parse(ticker, self._snapshot_key(ticker, version))
+    def forget(self, ticker: str, versions: Collection[str]) -> None:
+        """Remove these versions' lists. If one is current, the ticker then has none."""
+        lists = self.lists(ticker)
+        keys = {lists.key(version) for version in versions}
+        if keys.issuperset(lists.keys()):
+            self._storage.delete_folder(self.folder(ticker))
+            return
+        if self.current(ticker) in versions:
+            self.log(ticker).clear()
+        for key in keys:
+            self._storage.delete(key)
 
-    def _parse(self, ticker: str, key: str) -> Inventory:
-        data = self._storage.read(key)
-        if data is None:
-            raise NotFoundError(
-                f"The snapshot list {key} is not in {self._storage}. Restore it from a backup."
-            )
-        with suppress(ValueError, KeyError, TypeError):
-            record = json.loads(data)
-            files = [File.model_validate(file) for file in record["files"]]
-            if self.origin != LOCAL:
-                return Inventory(ticker, record["version"], files)
-            inventory = Inventory.versioned_by_content(ticker, files)
-            if inventory.version == record["version"]:
-                return inventory
-        raise _damaged(key, self._storage)
+
+def unlisted(version: str) -> str:
+    return f"the current version, {version[:64]!r}, has no list"
+
+
+def _is_ticker_folder(name: str) -> bool:
+    with suppress(InputError):
+        return name == f"_{clean_ticker(name[1:])}"
+    return False

@@ -1,6 +1,7 @@
 """Measuring the store, and freeing space in it."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from kit.documents import EXTRACTOR_VERSION
 from kit.errors import ConflictError
 from kit.store import scratch
-from kit.store.catalog import Catalog, origins
+from kit.store.catalog import Catalog, origins, unlisted
 from kit.store.storage import Entry, Folder, overlapped
 from kit.store.store import Store
 
@@ -37,10 +38,14 @@ class Waste(NamedTuple):
     """In the store's storage."""
     leftovers: list[Entry]
     """Caches and scratch files, in the store's home."""
+    lists: list[Entry]
+    """Lists and their parts, and the history of a ticker that goes altogether."""
+    lost: set[tuple[str, str]]
+    """The ticker and hash of each stored file that the ticker will have in no version."""
 
     @property
     def size(self) -> int:
-        return size_of(self.blobs + self.leftovers)
+        return size_of(self.blobs + self.leftovers + self.lists)
 
 
 def size_of(entries: Iterable[Entry]) -> int:
@@ -49,6 +54,15 @@ def size_of(entries: Iterable[Entry]) -> int:
 
 def _name(entry: Entry) -> str:
     return entry.key.rpartition("/")[2]
+
+
+class _Needs(NamedTuple):
+    """What one version cannot do without."""
+
+    folder: str
+    keys: list[str]
+    """Its list, and that list's parts."""
+    hashes: list[str]
 
 
 class Survey:
@@ -61,20 +75,24 @@ class Survey:
         self.scratch = [entry for entry in home.entries("tmp") if not entry.key.endswith((".lock", "/held"))]
         self.size = size_of(home.entries(""))
         sizes = {_name(entry): entry.size for entry in self.blobs}
-        self._hashes: dict[Held, list[str]] = {}
+        self._catalogs = store.storage.entries("catalogs")
+        self._needs: dict[Held, _Needs] = {}
         for catalog in map(store.catalog, origins(store.storage)):
             versions_of = partial(_versions, catalog, sizes)
             for versions in overlapped(versions_of, catalog.tickers(), remote=store.storage.remote):
-                self._hashes.update(versions)
-        self.held = list(self._hashes)
+                self._needs.update(versions)
+        self.held = list(self._needs)
 
     def waste(self, without: Sequence[Held] = ()) -> Waste:
         """What nothing needs once the versions in `without` are gone."""
         going = {(held.server, held.ticker, held.version) for held in without}
-        needed: set[str] = set()
-        released: set[str] = set()
-        for held, hashes in self._hashes.items():
-            (released if (held.server, held.ticker, held.version) in going else needed).update(hashes)
+        staying = {held for held in self.held if (held.server, held.ticker, held.version) not in going}
+        kept, dropped = self._hashes_by_ticker(staying), self._hashes_by_ticker(set(self.held) - staying)
+        needed, released = set[str]().union(*kept.values()), set[str]().union(*dropped.values())
+        stored = set(map(_name, self.blobs))
+        lost = {
+            (ticker, sha256) for ticker in dropped for sha256 in (dropped[ticker] - kept[ticker]) & stored
+        }
         now = time.time()
 
         def is_waste(blob: Entry) -> bool:
@@ -95,18 +113,41 @@ class Survey:
 
         # A partial download lasts until the user asks for a clean store, or removes its version.
         scratch = [entry for entry in self.scratch if not without or _name(entry)[:64] not in needed]
-        return Waste(
-            list(filter(is_waste, self.blobs)), [*filter(is_stale, self.caches), *filter(is_idle, scratch)]
-        )
+        leftovers = [*filter(is_stale, self.caches), *filter(is_idle, scratch)]
+        return Waste(list(filter(is_waste, self.blobs)), leftovers, self._spare_lists(staying), lost)
+
+    def _hashes_by_ticker(self, versions: Iterable[Held]) -> dict[str, set[str]]:
+        hashes = defaultdict(set)
+        for held in versions:
+            hashes[held.ticker].update(self._needs[held].hashes)
+        return hashes
+
+    def _spare_lists(self, staying: set[Held]) -> list[Entry]:
+        needed = {key for held in staying for key in self._needs[held].keys}
+        going = [needs for held, needs in self._needs.items() if held not in staying]
+        released = {needs.keys[0] for needs in going}
+        emptied = {needs.folder for needs in going} - {self._needs[held].folder for held in staying}
+
+        def is_spare(entry: Entry) -> bool:
+            parent = entry.key.rpartition("/")[0]
+            folder, _, kind = parent.rpartition("/")
+            return folder in emptied or entry.key in released or (kind == "parts" and entry.key not in needed)
+
+        return list(filter(is_spare, self._catalogs))
 
 
-def _versions(catalog: Catalog, sizes: dict[str, int], ticker: str) -> dict[Held, list[str]]:
-    """Each stored version of the ticker, with its files' hashes."""
-    current, found = catalog.current(ticker), {}
+def _versions(catalog: Catalog, sizes: dict[str, int], ticker: str) -> dict[Held, _Needs]:
+    current, lists, found = catalog.current(ticker), catalog.lists(ticker), {}
     for version in catalog.versions(ticker):
-        hashes = [file.sha256 for file in catalog.inventory(ticker, version).files]
-        size = sum(sizes.get(sha256, 0) for sha256 in set(hashes))
-        found[Held(catalog.origin, ticker, version, version == current, len(hashes), size)] = hashes
+        if inventory := lists.load(lists.key(version)):
+            hashes = [file.sha256 for file in inventory.files]
+            size = sum(sizes.get(sha256, 0) for sha256 in set(hashes))
+            held = Held(catalog.origin, ticker, version, version == current, len(hashes), size)
+            found[held] = _Needs(
+                catalog.folder(ticker), [lists.key(version), *lists.part_keys(version)], hashes
+            )
+    if current and not any(held.current for held in found):
+        raise catalog.log(ticker).damaged(unlisted(current))
     return found
 
 
@@ -124,10 +165,13 @@ def remove(store: Store, versions: Sequence[Held]) -> int:
                 )
         waste = survey.waste(versions)
         # Lists go first, so that a kill leaves no snapshot without its blobs.
+        by_ticker = defaultdict(list)
         for held in versions:
-            store.catalog(held.server).forget(held.ticker, held.version)
-        for blob in waste.blobs:
-            store.storage.delete(blob.key)
+            by_ticker[held.server, held.ticker].append(held.version)
+        for (server, ticker), its_versions in by_ticker.items():
+            store.catalog(server).forget(ticker, its_versions)
+        for entry in waste.lists + waste.blobs:
+            store.storage.delete(entry.key)
         for entry in waste.leftovers:
             with suppress(OSError):
                 (store.home / entry.key).unlink()

@@ -1,15 +1,17 @@
-"""Checking every snapshot list in the store, and every file that one names. Nothing is changed."""
+"""Checking every history, list and cache in the store, and every file that a list names."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from kit.errors import KitError, NotFoundError
 from kit.progress import progress_bar
 from kit.store.catalog import LOCAL, origins
 from kit.store.file import File
 from kit.store.inventory import Inventory
+from kit.store.repair import check_history
 from kit.store.store import Store
 
 
@@ -21,10 +23,11 @@ class Integrity:
     not_downloaded: int = 0
     """Files of other servers' snapshots that were never fetched, which is no fault."""
     problems: list[str] = field(default_factory=list)
+    damaged_caches: list[Path] = field(default_factory=list)
 
 
 def check_store(store: Store) -> Integrity:
-    found = Integrity()
+    found = Integrity(damaged_caches=store.disposable.damaged())
     listed: dict[str, tuple[str, Inventory, File]] = {}
     for origin, inventory in _inventories(store, found):
         found.versions += 1
@@ -35,7 +38,7 @@ def check_store(store: Store) -> Integrity:
 
     def failure(file: File) -> KitError | None:
         try:
-            store.blobs.verify(file)
+            store.blobs.verify_original(file)
         except KitError as error:
             return error
         return None
@@ -70,9 +73,11 @@ def _inventories(store: Store, found: Integrity) -> Iterator[tuple[str, Inventor
     with noting_damage():
         known = origins(store.storage)
     for catalog in map(store.catalog, known):
-        for ticker in catalog.tickers():
+        for ticker in catalog.ticker_folders():
             with noting_damage():
-                current = catalog.current(ticker)
-                for version in dict.fromkeys([*catalog.versions(ticker), *filter(None, [current])]):
-                    with noting_damage():
-                        yield catalog.origin, catalog.inventory(ticker, version)
+                check_history(catalog, ticker)
+            lists = catalog.lists(ticker)
+            for key in lists.keys():  # noqa: SIM118
+                with noting_damage():
+                    if inventory := lists.load(key):
+                        yield catalog.origin, inventory

@@ -1,6 +1,7 @@
 """Where a store keeps its objects: the narrow interface, and the folder behind it."""
 
 import os
+import shutil
 import stat
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -60,6 +61,9 @@ class Storage(Protocol):
         """Every object under `folder`, at any depth."""
 
     def delete(self, key: str) -> None: ...
+
+    def delete_folder(self, folder: str) -> None:
+        """Remove everything under `folder` at once."""
 
 
 def overlapped(action: Callable[[T], R], items: Iterable[T], *, remote: bool) -> Iterator[R]:
@@ -167,21 +171,29 @@ class Folder:
         return None
 
     def names(self, folder: str) -> list[str]:
-        with disk_errors(f"list {folder} in {self}"), suppress(FileNotFoundError):
+        with disk_errors(f"list {folder} in {self}"), suppress(FileNotFoundError, NotADirectoryError):
             # File managers drop hidden files such as .DS_Store into any folder that they show.
-            return sorted(p.name for p in (self.root / folder).iterdir() if not p.name.startswith("."))
+            return sorted(name for name in os.listdir(self.root / folder) if name[0] != ".")  # noqa: PTH208
         return []
 
     def entries(self, folder: str) -> list[Entry]:
         found = []
         with disk_errors(f"list {folder} in {self}"):
-            for path in (self.root / folder).rglob("*"):
-                with suppress(FileNotFoundError):
-                    if stat.S_ISREG((status := path.stat()).st_mode):
-                        found.append(
-                            Entry(path.relative_to(self.root).as_posix(), status.st_size, status.st_mtime)
-                        )
+            for parent, _, names in os.walk(self.root / folder):
+                inside = Path(parent).relative_to(self.root).as_posix()
+                prefix = "" if inside == "." else f"{inside}/"
+                for name in names:
+                    with suppress(FileNotFoundError):
+                        if stat.S_ISREG((status := os.stat(f"{parent}/{name}")).st_mode):  # noqa: PTH116
+                            found.append(Entry(prefix + name, status.st_size, status.st_mtime))
         return found
+
+    def delete_folder(self, folder: str) -> None:
+        # What a kill leaves in tmp/ is waste like any other.
+        aside = self.root / "tmp" / uuid.uuid4().hex[:16]
+        with disk_errors(f"remove {folder} from {self}"), suppress(FileNotFoundError):
+            move(self.root / folder, aside)
+            shutil.rmtree(aside)
 
     def delete(self, key: str) -> None:
         with disk_errors(f"remove {key} from {self}"):

@@ -1,23 +1,21 @@
 """The store: the local server's storage and the client's cache. docs/storage.md gives its format."""
 
 import asyncio
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 from kit import settings
-from kit.errors import NotFoundError, StoreError
 from kit.store.blobs import Blobs
-from kit.store.cache import Cache
+from kit.store.cache import BUCKET_PREFIX, Cache
 from kit.store.catalog import LOCAL, Catalog
+from kit.store.format import Format
 from kit.store.storage import Folder, Storage, disk_errors
 from kit.store.texts import Texts
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-FORMAT = 1
 CACHE_MB = 10_000
 
 
@@ -37,20 +35,20 @@ class Store:
 
             address = Address.of(bucket)
             limit = settings.whole_number("KIT_CACHE_MB", CACHE_MB) * 1_000_000
-            self.disposable = Cache(home / "cache" / f"bucket-{address.digest}", scratch, limit)
+            self.disposable = Cache(home / "cache" / (BUCKET_PREFIX + address.digest), scratch, limit)
             self.storage = Bucket(address, self.disposable)
         else:
             self.disposable = Cache(home / "cache", scratch)
             self.storage = Folder(home)
         self.cache = self.disposable.folder
-        self._check_format(create)
+        self.format = Format(self.storage, create=create)
         self.blobs = Blobs(self.storage, scratch)
         self.texts = Texts(self.blobs, self.disposable, remote=self.storage.remote)
         self._catalogs: dict[str, Catalog] = {}
 
     def catalog(self, origin: str = LOCAL) -> Catalog:
         if origin not in self._catalogs:
-            self._catalogs[origin] = Catalog(self.storage, origin)
+            self._catalogs[origin] = Catalog(self.storage, self.format, origin)
         return self._catalogs[origin]
 
     def private(self) -> "Store":
@@ -65,21 +63,4 @@ class Store:
 
     def check(self) -> None:
         """Raises unless the storage answers, and still holds a store."""
-        self._check_format(create=False)
-
-    def _check_format(self, create: bool) -> None:
-        while (stated := self.storage.read("store.json")) is None:
-            if not create:
-                raise NotFoundError(f"There is no store at {self.storage}. Check its name.")
-            self.storage.create("store.json", json.dumps({"format": FORMAT}).encode())
-        try:
-            number = int(json.loads(stated)["format"])
-        except (ValueError, KeyError, TypeError):
-            raise StoreError(
-                f"store.json in {self.storage} states no format. Restore it, or use another store."
-            ) from None
-        if number > FORMAT:
-            raise StoreError(
-                f"The store at {self.storage} has format {number}, and this release reads up to {FORMAT}. "
-                "Upgrade evidence-kit."
-            )
+        self.format.stated()

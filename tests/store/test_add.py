@@ -8,11 +8,11 @@ from kit.errors import ConflictError, InputError, IntegrityError, NotFoundError,
 from kit.store import intake
 from kit.store.blobs import blob_key
 from kit.store.store import Store
-from tests.stores import open_store, store_url  # noqa: F401
+from tests.stores import open_store
 
 
 @pytest.fixture
-def store(store_url):  # noqa: F811
+def store(store_url):
     return open_store()
 
 

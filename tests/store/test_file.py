@@ -34,6 +34,7 @@ async def test_a_credential_in_a_stored_list_reaches_no_listing_or_memo(client, 
     (listing,) = client.store.home.glob("catalogs/local/_X/snapshots/*.json")
     record = json.loads(listing.read_text())
     record["files"][0]["source_url"] = RECORDED
+    del record["checksum"]
     listing.write_text(json.dumps(record))
     await client.evidence.add("X", tmp_path / "note.txt")
 

@@ -123,3 +123,35 @@ def test_a_mistyped_source_is_not_an_empty_store(mine, team, command):
     assert "no store at" in command("store", "copy", f"{team.storage}x", "local").err
     assert "Both sides" in command("store", "copy", "local", mine.home).err
     assert "other files" in command("store", "copy", "local", os.curdir).err
+
+
+@pytest.mark.parametrize("team_adds", [{}, {"note": "theirs"}])
+def test_a_replacement_arrives_though_the_old_version_was_removed(mine, team, copy, command, team_adds):
+    add(mine, "X", {"a": "old"})
+    copy("up")
+    add(mine, "X", {"a": "new"})
+    assert command("store", "remove", "--old", "--yes").status == 0
+    if team_adds:
+        add(team, "X", team_adds)
+    assert copy("down")["tickers"][0]["conflicts"] == []
+    assert command("store", "remove", "--old", "--yes").status == 0
+    assert copy("up")["tickers"][0]["conflicts"] == []
+    assert contents(team, "X") == contents(mine, "X") == {"a": "new", **team_adds}
+
+
+def test_a_replacement_is_sent_to_a_backup_that_has_only_the_removed_version(mine, team, copy, command):
+    add(mine, "X", {"a": "old"})
+    copy("up")
+    newer = add(mine, "X", {"a": "new"})
+    assert command("store", "remove", "--old", "--yes").status == 0
+    (row,) = copy("up")["tickers"]
+    assert (row["version"], row["conflicts"]) == (newer, [])
+
+
+def test_damage_of_the_same_size_is_repaired(mine, team, copy):
+    add(mine, "X", {"a": "one"})
+    copy("up")
+    key = blob_key(mine.catalog().inventory("X").file("a").sha256)
+    team.storage.write(key, b"eno")
+    assert copy("up")["tickers"][0]["repaired"] == 1
+    assert team.storage.read(key) == b"one"

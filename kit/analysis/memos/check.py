@@ -24,3 +24,5 @@ class Check:
     passage: Excerpt | None = field(default=None, repr=False)
     difference: RichCell | None = field(default=None, repr=False)
     source_url: str | None = field(default=None, repr=False)
+    found_at: str | None = field(default=None, repr=False)
+    """The locator of the same bytes, where they are here under another version or path."""

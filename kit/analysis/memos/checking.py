@@ -13,7 +13,7 @@ from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.clipping import visible_span, whole_span
 from kit.analysis.quoting.closest import closest, difference
 from kit.analysis.quoting.excerpt import Excerpt
-from kit.analysis.quoting.locator import Locator, one_line
+from kit.analysis.quoting.locator import Locator, fragment, one_line
 from kit.analysis.quoting.matching import locate
 from kit.analysis.quoting.pinned import PinnedText
 from kit.documents import Anchor, decode_text, fold
@@ -78,11 +78,16 @@ class _Run:
                     await self._flag_gone(pinned, verified)
                 except KitError as error:
                     self.remarks.add(f"Could not compare with the newest version of {file.ticker}. {error}")
+            if pinned.moved:
+                for check, anchor in claims:
+                    check.found_at = pinned.document.locator + fragment(anchor)
+                    check.reason = " ".join(filter(None, [pinned.remark, check.reason]))
 
     async def _flag_gone(self, pinned: CitedFile, checks: Sequence[Check]) -> None:
-        document, sources = pinned
+        document, sources, _ = pinned
         newest = await sources.inventory(document.ticker, None)
-        file = newest.by_path.get(document.path)
+        same = (file for file in newest.files if file.sha256 == document.file.sha256)
+        file = newest.by_path.get(document.path) or next(same, None)
         gone = [file is None] * len(checks)
         if file and file.sha256 != document.file.sha256:
             revised = await sources.document(newest, file)

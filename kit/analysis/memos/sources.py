@@ -1,16 +1,19 @@
 """From a locator to the pinned file behind it."""
 
 import asyncio
+from contextlib import suppress
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from kit.analysis.figures.fact import hidden_fact_at
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import Locator
 from kit.analysis.quoting.pinned import PinnedText
-from kit.errors import InputError, NotFoundError
+from kit.errors import DamagedCatalogError, InputError, KitError, NotFoundError, ServerError
 from kit.store.catalog import Catalog
 from kit.store.file import File
 from kit.store.inventory import Inventory
+from kit.store.lists import Holders
 from kit.store.store import Store
 
 
@@ -18,6 +21,16 @@ class CitedFile(NamedTuple):
     document: PinnedText
     sources: "Sources"
     """Whoever listed the document, and so knows its later versions."""
+    moved: bool = False
+    """The bytes are the cited ones, but were found under another version or path."""
+
+    @property
+    def remark(self) -> str | None:
+        document = self.document
+        place = f"{document.path} in {document.ticker} at {document.version}"
+        return (
+            f"The cited version or path is not here, but the same bytes are: {place}." if self.moved else None
+        )
 
 
 class Sources:
@@ -27,6 +40,7 @@ class Sources:
         self.store = store
         self._catalog = catalog
         self._lists: dict[tuple[str, str | None], asyncio.Task[Inventory]] = {}
+        self._holders: dict[str, asyncio.Task[Holders]] = {}
 
     async def inventory(self, ticker: str, version: str | None) -> Inventory:
         """That version, or with None the newest, whatever a lock file says. Each is asked for once."""
@@ -50,6 +64,42 @@ class Sources:
         return await asyncio.to_thread(checked)
 
     async def pinned(self, locator: Locator) -> CitedFile:
+        """The file as cited, or else the same bytes wherever the ticker has them."""
+        try:
+            return await self.as_cited(locator)
+        except KitError as error:
+            if found := await self.elsewhere(locator):
+                return found
+            if isinstance(error, NotFoundError):
+                raise NotFoundError(f"No version at hand has the cited bytes. {error}") from None
+            raise
+
+    async def elsewhere(self, locator: Locator) -> CitedFile | None:
+        """In the newest version, which costs least and is the usual place, or else in a stored one."""
+        with suppress(KitError):
+            if found := await self.same_bytes(await self.inventory(locator.ticker, None), locator):
+                return found
+        lists = self._catalog.lists(locator.ticker)
+        if locator.ticker not in self._holders:
+            self._holders[locator.ticker] = asyncio.create_task(asyncio.to_thread(lists.by_hash))
+        for key in (await self._holders[locator.ticker]).of(locator.sha256):
+            with suppress(DamagedCatalogError, NotFoundError, ServerError):
+                inventory = await asyncio.to_thread(lists.load, key)
+                if inventory and (found := await self.same_bytes(inventory, locator)):
+                    return found
+        return None
+
+    async def same_bytes(self, inventory: Inventory, locator: Locator) -> CitedFile | None:
+        files = [file for file in inventory.files if file.sha256.startswith(locator.sha256)]
+        if not files:
+            return None
+        # The suffix guides the reader, so the cited one gives the cited text.
+        suffix = PurePosixPath(locator.path).suffix.lower()
+        file = max(files, key=lambda file: (file.path == locator.path, file.path.lower().endswith(suffix)))
+        moved = (inventory.version, file.path) != (locator.version, locator.path)
+        return CitedFile(await self.document(inventory, file), self, moved)
+
+    async def as_cited(self, locator: Locator) -> CitedFile:
         inventory = await self.inventory(locator.ticker, locator.version)
         file = inventory.file(locator.path)
         if not file.sha256.startswith(locator.sha256):
@@ -63,9 +113,11 @@ class Sources:
         if context_chars < 0:
             raise InputError(f"The context is {context_chars} characters. Give 0 or more.")
         locator = Locator.within(address)
-        document, _ = await self.pinned(locator)
+        cited = await self.pinned(locator)
+        document = cited.document
         start, end = document.content.span(locator.anchor) if locator.anchor else (0, len(document.text))
         blank = not document.text[start:end].strip()
-        if blank and locator.anchor and (hidden := hidden_fact_at(self.store, document, locator.anchor)):
-            return hidden
-        return Excerpt(document, start, end, context_chars)
+        hidden = hidden_fact_at(self.store, document, locator.anchor) if blank and locator.anchor else None
+        excerpt = hidden or Excerpt(document, start, end, context_chars)
+        excerpt.remark = cited.remark
+        return excerpt

@@ -23,7 +23,9 @@ QUOTE_SHOWN = 100
 class Verdict(Rows[Check]):
     """A row for each citation. It shows as the memo, marked up, and is true only if `ok`."""
 
-    columns = dtypes("quote locator status reason gone where passage difference source_url", gone="boolean")
+    columns = dtypes(
+        "quote locator status reason gone where passage difference source_url found_at", gone="boolean"
+    )
 
     def __init__(self, memo: Memo, checks: Sequence[Check], remarks: Sequence[str] = ()) -> None:
         super().__init__(checks)

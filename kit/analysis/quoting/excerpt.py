@@ -31,17 +31,22 @@ class Excerpt(Result):
         self.path = document.path
         self.page = document.content.page_at(start)
         self.source_url = document.file.source_url
+        self.remark: str | None = None
+        """Set where the bytes were found under another version or path than the locator's."""
 
     def in_context(self) -> RichCell:
         """The text, marked, between `before` and `after`."""
         return highlight(self.before, self.text, self.after)
 
     def to_json(self) -> Any:
-        names = ("locator", "path", "page", "before", "text", "after", "source_url")
+        names = ("locator", "path", "page", "before", "text", "after", "source_url", "remark")
         return {name: getattr(self, name) for name in names}
 
     def _title(self) -> str:
         return Locator.parse(self.locator).in_words()
+
+    def _notes(self, limit: int | None) -> list[str]:
+        return [self.remark] if self.remark else []
 
     def _shown(self, limit: int | None) -> RichCell:
         if limit is None or len(self.text) <= limit * SHOWN_PER_ROW:

@@ -3,22 +3,33 @@
 import asyncio
 import os
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from kit import analysis
+from kit import analysis, wire
 from kit.analysis.memos.sources import CitedFile, Sources
 from kit.analysis.quoting.locator import Locator
 from kit.client.evidence.mirror import Mirror
+from kit.documents import Anchor
 from kit.errors import InputError, KitError
-from kit.store.catalog import origins
+from kit.store.catalog import origin_folders
 from kit.store.file import File
 from kit.store.inventory import Inventory
+
+
+class _Place(wire.Reply):
+    found_at: str | None = None
+
+
+class _Places(wire.Reply):
+    citations: list[_Place]
 
 
 class ServerSources(Sources):
     def __init__(self, mirror: Mirror) -> None:
         super().__init__(mirror.store, mirror.catalog)
         self._mirror = mirror
+        self._own_sources: asyncio.Task[list[Sources]] | None = None
 
     async def _list(self, ticker: str, version: str | None) -> Inventory:
         return (await self._mirror.resolve(ticker, version)).inventory
@@ -26,16 +37,41 @@ class ServerSources(Sources):
     async def fetch(self, inventory: Inventory, file: File) -> None:
         await self._mirror.fetch(inventory, [file])
 
-    async def pinned(self, locator: Locator) -> CitedFile:
+    async def as_cited(self, locator: Locator) -> CitedFile:
         """From the server, else from any origin in the user's own store, which no server may reveal."""
         try:
-            return await super().pinned(locator)
+            return await super().as_cited(locator)
         except KitError:
-            own = await asyncio.to_thread(self.store.private)
-            for origin in await asyncio.to_thread(origins, own.storage):
+            for sources in await self._own():
                 with suppress(KitError):
-                    return await Sources(own, own.catalog(origin)).pinned(locator)
+                    return await sources.as_cited(locator)
             raise
+
+    async def elsewhere(self, locator: Locator) -> CitedFile | None:
+        found = await super().elsewhere(locator)
+        for sources in [] if found else await self._own():
+            found = found or await sources.elsewhere(locator)
+        return found or await self._known_to_server(locator)
+
+    async def _own(self) -> list[Sources]:
+        def each_origin() -> list[Sources]:
+            own = self.store.private()
+            return [Sources(own, own.catalog(name)) for name in origin_folders(own.storage).values() if name]
+
+        self._own_sources = self._own_sources or asyncio.create_task(asyncio.to_thread(each_origin))
+        return await self._own_sources
+
+    async def _known_to_server(self, locator: Locator) -> CitedFile | None:
+        """No tool lists a server's versions, but a kit server says which one has the bytes."""
+        caller = self._mirror.caller
+        with suppress(KitError):
+            if caller.is_kit and not caller.in_process:
+                link = f"[a]({replace(locator, anchor=Anchor('bytes', 0, 1))})"
+                for place in (await caller.ask(_Places, "kit_verify", memo=link)).citations:
+                    if place.found_at:
+                        version = Locator.parse(place.found_at).version
+                        return await self.same_bytes(await self.inventory(locator.ticker, version), locator)
+        return None
 
 
 async def verify(mirror: Mirror, memo: str | os.PathLike[str]) -> "analysis.Verdict":

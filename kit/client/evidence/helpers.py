@@ -148,7 +148,8 @@ class EvidenceClient:
             )
         finally:
             stop.set()
-        return AddedUnderPin(added, pinned) if pinned and pinned != added.version else added
+        shown = AddedUnderPin(added, pinned) if pinned and pinned != added.version else added
+        return mirror.caller.with_caveat(shown)
 
 
 def _several(tickers: str | Sequence[str], version: str | None = None) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 import string
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -68,17 +69,19 @@ class Lock:
     def __init__(self, choice: str | os.PathLike[str] | bool | None, server: str) -> None:
         self.server = server
         self._off = choice is False
-        self._at_connect = Path(NAME).absolute()
+        self._at_connect = Path.cwd()
         self._named: Path | None = None
-        if choice is not None and choice is not False:
-            self._named = Path(NAME if choice is True else choice).expanduser().absolute()
+        if choice is True:
+            self._named = _project_lock(Path.cwd()) or Path(NAME).absolute()
+        elif choice is not None and choice is not False:
+            self._named = Path(choice).expanduser().absolute()
 
     @property
     def path(self) -> Path | None:
         """The file in force, if any. Leaving the folder in which the client connected does not unpin."""
         if self._off or self._named:
             return self._named
-        return next((path for path in (Path(NAME).absolute(), self._at_connect) if path.exists()), None)
+        return _project_lock(Path.cwd()) or _project_lock(self._at_connect)
 
     def all(self) -> dict[tuple[str, str], str]:
         """Every pinned version, by ticker and server."""
@@ -142,6 +145,17 @@ class Lock:
         if lines != original:
             write_atomically(path, "".join(f"{line}\n" for line in lines).encode())
         return before
+
+
+def _project_lock(start: Path) -> Path | None:
+    """The nearest lock file in `start` or above it, as far as the repository's root or the user's home."""
+    for folder in (start, *start.parents):
+        # In a folder such as /tmp, anyone may have left one.
+        if os.path.exists(folder / NAME) and (folder == start or not folder.stat().st_mode & stat.S_ISVTX):  # noqa: PTH110
+            return folder / NAME
+        if os.path.exists(folder / ".git") or str(folder) == os.path.expanduser("~"):  # noqa: PTH110, PTH111
+            break
+    return None
 
 
 def _lines(path: Path) -> list[str]:

@@ -7,7 +7,7 @@ from kit.client.download.fetch import Downloader, OnPage, Resolved
 from kit.client.download.links import PAGE_SIZE, rewritten
 from kit.client.evidence.lock import Lock
 from kit.client.transport.caller import Caller
-from kit.errors import ConflictError, NotFoundError, ServerError, nearest
+from kit.errors import ConflictError, DamagedCatalogError, NotFoundError, ServerError, nearest
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.wire.evidence import SnapshotPage
@@ -55,13 +55,25 @@ class Mirror(Downloader):
                     raise
                 raise self._missing(ticker, version, error) from None
             if record and not self.caller.in_process:
-                await asyncio.to_thread(catalog.remember, inventory, current=not version)
-                if version and catalog.current(ticker):
+                await asyncio.to_thread(self._remember, inventory, current=not version)
+                if version and self._last_seen(ticker):
                     # What this store last saw as current may be older than a colleague's pin.
                     with suppress(NotFoundError, ServerError):
                         await self.resolve(ticker, None)
-        latest = await self.store.run(catalog.current, ticker) if version else None
+        latest = await self.store.run(self._last_seen, ticker) if version else None
         return Resolved(inventory, latest if latest != inventory.version else None)
+
+    def _remember(self, inventory: Inventory, *, current: bool) -> None:
+        if not self.catalog.find(inventory.ticker, inventory.version):
+            with self.store.blobs.writing():
+                self.catalog.remember(inventory, current=False)
+        self.catalog.remember(inventory, current=current)
+
+    def _last_seen(self, ticker: str) -> str | None:
+        """A pinned version can be read whatever has become of the history."""
+        with suppress(DamagedCatalogError):
+            return self.catalog.current(ticker)
+        return None
 
     def _missing(self, ticker: str, version: str | None, error: NotFoundError) -> NotFoundError:
         """Another server's reason may not say what is missing, and no tool lists what it has."""

@@ -276,7 +276,8 @@ class TaskClient:
             "from_agent": sender,
             "to_agent": needed.get("to_agent"),
         }
-        return Task(reply.task or wire.TaskFields.model_validate({"id": reply.task_id, **known}))
+        task = Task(reply.task or wire.TaskFields.model_validate({"id": reply.task_id, **known}))
+        return (await self._link.host()).with_caveat(task)
 
     @on_loop
     async def _pins(self, evidence: Pins) -> dict[str, str]:

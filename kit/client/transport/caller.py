@@ -3,17 +3,21 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import ExitStack
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from kit import wire
 from kit.client.transport.connection import McpConnection, reply_text
-from kit.client.transport.endpoints import InProcess, Upstream, resolve
+from kit.client.transport.endpoints import DEMO, InProcess, Upstream, resolve
 from kit.client.transport.options import Options
 from kit.client.transport.reply import reply_value
 from kit.client.transport.session import Endpoint
+from kit.display import Result
 from kit.errors import InputError, NotAllowedError, ServerError
+
+Shown = TypeVar("Shown", bound=Result)
+DEMO_FORGETS = "Changes on demo vanish at a restart or a new connection. To keep your work, connect to local."
 
 
 class Caller:
@@ -47,6 +51,12 @@ class Caller:
     @property
     def closed(self) -> bool:
         return self.connection.closed
+
+    def with_caveat(self, result: Shown) -> Shown:
+        """`result`, which on the demo says that changes do not last."""
+        if self.server == DEMO:
+            result._caveat = DEMO_FORGETS
+        return result
 
     async def close(self) -> None:
         await self.connection.close()

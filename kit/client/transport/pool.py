@@ -24,6 +24,7 @@ class Pool(Generic[T]):
     def __init__(self, connect: Callable[[Options], Awaitable[T]]) -> None:
         self._connect = connect
         self._open: dict[object, T] = {}
+        self._replaced: list[T] = []
         self._opening = asyncio.Lock()
 
     async def get(self, options: Options) -> T:
@@ -33,11 +34,23 @@ class Pool(Generic[T]):
                 self._open[key] = await self._connect(options)
         return self._open[key]
 
+    async def afresh(self, options: Options) -> T:
+        """A new connection. The one that it replaces stays open for whoever still uses it."""
+        key = _key(options)
+        async with self._opening:
+            opened = await self._connect(options)
+            if key in self._open:
+                self._replaced.append(self._open[key])
+            self._open[key] = opened
+        return opened
+
     def close(self) -> None:
-        while self._open:
+        self._replaced += self._open.values()
+        self._open.clear()
+        while self._replaced:
             # Python refuses new threads once it has begun to exit, and some transports want one to close.
             with suppress(RuntimeError):
-                run_sync(self._open.popitem()[1].close())
+                run_sync(self._replaced.pop().close())
 
     def held(self, options: Options) -> T | None:
         return self._open.get(_key(options))

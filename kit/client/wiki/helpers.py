@@ -38,7 +38,7 @@ class WikiClient:
             WikiPageReply, "wiki_write", ticker=ticker, markdown=markdown, base_revision=base
         )
         self._seen[ticker] = reply.revision
-        return WikiPage(ticker, reply, full=True)
+        return self._caller.with_caveat(WikiPage(ticker, reply, full=True))
 
     @on_loop
     async def history(self, ticker: str) -> list[str]:

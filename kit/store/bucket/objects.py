@@ -1,5 +1,6 @@
 """The requests to a bucket. Every failure but a missing object is a BucketError."""
 
+import random
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -29,6 +30,10 @@ WRITE_SECONDS = 120
 REST_SECONDS = 2
 PART_BYTES = 8 << 20
 MAX_PARTS = 9000
+# R2 takes one write a second to a key, and answers 429 to any more.
+KEY_REST_SECONDS = 1.1
+BUSY_KEY_TRIES = 6
+_PROBE = "conditional-writes"
 # A filing is untrusted HTML, so a browser that follows a signed link must save it and not run it.
 _ATTRIBUTES = {"Content-Type": "application/octet-stream", "Content-Disposition": "attachment"}
 _CHECK_THE_KEYS = "Check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION and what the key may do."
@@ -85,22 +90,39 @@ class Objects:
     def write(self, key: str, content: bytes | Path, size: int) -> None:
         part = max(PART_BYTES, size // MAX_PARTS)
         with self._request():
-            self._writer.put(key, content, attributes=_ATTRIBUTES, chunk_size=part, max_concurrency=4)
+            self._put(key, content, chunk_size=part, max_concurrency=4)
 
     def replace(self, key: str, tag: str | None, data: bytes) -> bool:
         """Write only if the object still has `tag`, or, with None, if there is none."""
         if not self._honours_conditions:
-            if all(self._write_if("conditional-writes", "create", b"1") for _ in range(2)):
+            self._check_conditions()
+        return self._write_if(key, {"e_tag": tag} if tag else "create", data)
+
+    def _check_conditions(self) -> None:
+        """Creating an object that exists must fail. Only a store's first writer has to make one first."""
+        if self._write_if(_PROBE, "create", b"1"):
+            time.sleep(KEY_REST_SECONDS)
+            if self._write_if(_PROBE, "create", b"1"):
                 raise BucketError(
                     f"{self._address} ignores conditional writes, so writers would lose each other's work. "
                     "Nothing was published. Use a service that honours If-None-Match on PUT."
                 )
-            self._honours_conditions = True
-        return self._write_if(key, {"e_tag": tag} if tag else "create", data)
+        self._honours_conditions = True
+
+    def _put(self, key: str, content: bytes | Path, **options: Any) -> None:
+        """obstore's own retries come too soon for a key that another writer has just written."""
+        for tries in range(1, BUSY_KEY_TRIES + 1):
+            try:
+                self._writer.put(key, content, attributes=_ATTRIBUTES, **options)
+                return
+            except BaseError as error:
+                if tries == BUSY_KEY_TRIES or "status code: 429" not in str(error):
+                    raise
+            time.sleep(KEY_REST_SECONDS * random.uniform(1, tries))
 
     def _write_if(self, key: str, mode: "PutMode", data: bytes) -> bool:
         with self._request(), suppress(AlreadyExistsError, PreconditionError):
-            self._writer.put(key, data, mode=mode, attributes=_ATTRIBUTES)
+            self._put(key, data, mode=mode)
             return True
         return False
 

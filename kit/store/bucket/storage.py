@@ -1,5 +1,6 @@
 """The storage interface over a bucket, with local copies of the blobs that were used lately."""
 
+import hashlib
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -38,6 +39,7 @@ class Bucket:
         self._cache = cache
         self._max_copy = min(MAX_COPY_BYTES, (cache.limit or 0) // 4)
         self._sizes: dict[str, int] = {}
+        self._sound_copies: dict[str, tuple[int, int]] = {}
 
     def __str__(self) -> str:
         return str(self.address)
@@ -83,8 +85,7 @@ class Bucket:
 
     def local_file(self, key: str) -> Path | None:
         path = self._cache.folder / key
-        self._cache.used(path)
-        if not path.is_file():
+        if not self._has_sound_copy(key):
             if not (found := self.objects.stream(key)):
                 return None
             with disk_errors(f"write {path}"):
@@ -110,17 +111,33 @@ class Bucket:
     def delete(self, key: str) -> None:
         raise NotAllowedError(NO_REMOVAL)
 
+    def delete_folder(self, folder: str) -> None:
+        raise NotAllowedError(NO_REMOVAL)
+
     def _seen(self, key: str, size: int) -> None:
         if len(self._sizes) >= SIZES_IN_MEMORY:
             self._sizes.clear()
+            self._sound_copies.clear()
         self._sizes[key] = size
 
     def _open_copy(self, key: str) -> BinaryIO | None:
-        path = self._cache.folder / key
-        self._cache.used(path)
         with suppress(OSError):
-            return path.open("rb")
+            if self._has_sound_copy(key):
+                return (self._cache.folder / key).open("rb")
         return None
+
+    def _has_sound_copy(self, key: str) -> bool:
+        """A key ends in its blob's hash. A copy is hashed again whenever its size or time has changed."""
+        path = self._cache.folder / key
+        with suppress(OSError):
+            if self._sound_copies.get(key) != _stamp(path):
+                with path.open("rb") as copy:
+                    if not key.endswith(hashlib.file_digest(copy, "sha256").hexdigest()):
+                        return False
+            self._cache.used(path)
+            self._sound_copies[key] = _stamp(path)
+            return True
+        return False
 
     def _download(self, key: str, chunks: Iterator[memoryview]) -> None:
         with scratch_file(self._cache.scratch) as temporary:
@@ -131,6 +148,11 @@ class Bucket:
     def _keep(self, key: str, file: Path, size: int) -> None:
         move(file, self._cache.folder / key)
         self._cache.added(self._cache.folder / key, size)
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 class _Ranges(io.RawIOBase):

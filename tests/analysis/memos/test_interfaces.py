@@ -75,6 +75,6 @@ async def test_citing_and_verifying_need_none_of_our_tools(client, monkeypatch):
             server.publish("T", {"other.txt": "Nothing."})
             assert [(check.status, check.gone) for check in await remote.verify(memo)] == [("verified", True)]
             server.fail("evidence_snapshot", Response(401), times=None)
-            (check,) = await remote.verify(memo.replace("/v1/", "/v0/"))
+            (check,) = await remote.verify(memo.replace("/T/", "/U/"))
             assert check.status == "unavailable" and "token" in check.reason
     assert (await client.verify(memo)).ok

@@ -106,10 +106,9 @@ async def test_a_misquote_shows_its_difference_and_a_moved_one_its_place(client,
 
 
 async def test_what_cannot_be_read_is_unavailable(client, url):
-    version, digest = url.split("/")[3], re.search("sha256=(\\w+)", url)[1]
-    swaps = [("//T/", "//U/"), (version, "0" * 16), ("report", "other"), (digest, "0" * 32)]
+    swaps = [("//T/", "//U/"), (re.search("sha256=(\\w+)", url)[1], "0" * 32)]
     verdict = await client.verify(" ".join(f"[a single supplier]({url.replace(*swap)})" for swap in swaps))
-    assert [check.status for check in verdict] == ["unavailable"] * 4
+    assert [check.status for check in verdict] == ["unavailable"] * 2
 
 
 async def test_damaged_bytes_do_not_verify_from_the_text_cache(client, url):
@@ -124,7 +123,7 @@ async def test_a_server_error_is_unavailable_or_leaves_gone_unknown(client, url,
         raise ServerError("The server is overloaded.")
 
     monkeypatch.setattr(client._caller.connection, "call", fail)
-    elsewhere = url.replace(url.split("/")[3], "v9")
+    elsewhere = f"evidence://T/v9/report.htm?sha256={'0' * 32}#bytes=14-31"
     verdict = await client.verify(f"[a single supplier]({url}) [a single supplier]({elsewhere})")
     assert [(check.status, check.gone) for check in verdict] == [("verified", None), ("unavailable", None)]
     assert "overloaded" in verdict[1].reason and "overloaded" in verdict.remarks[0]
@@ -133,9 +132,9 @@ async def test_a_server_error_is_unavailable_or_leaves_gone_unknown(client, url,
 async def test_a_locator_verifies_from_another_origin_in_the_store(client, url):
     snapshot = await client.evidence.snapshot("T")
     client.store.catalog("https://team.example/mcp").remember(
-        Inventory("T", "Rev 7/b", snapshot), current=True
+        Inventory("U", "Rev 7/b", snapshot), current=True
     )
-    memo = f"[a single supplier]({url.replace(snapshot.version, 'Rev%207%2Fb')})"
+    memo = f"[a single supplier]({url.replace(f'T/{snapshot.version}', 'U/Rev%207%2Fb')})"
     assert (await client.verify(memo)).ok
     # What a server's owner downloaded from elsewhere is not the server's to show.
     assert (await client.call("kit_verify", {"memo": memo}))["citations"][0]["status"] == "unavailable"

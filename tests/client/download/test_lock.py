@@ -134,3 +134,19 @@ def test_concurrent_writers_lose_nothing():
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: Lock(True, "local").record({f"T{n}": "v"}, update=False), range(24)))
     assert len(Lock(None, "local").pins()) == 24
+
+
+def test_a_subfolder_uses_the_projects_lock(command, monkeypatch, tmp_path):
+    Path("a.txt").write_text("one")
+    pinned = command("add", "X", "a.txt", "--json").json["version"]
+    command("pin", "X")
+    Path("a.txt").write_text("two")
+    newer = command("add", "X", "a.txt", "--replace", "--json").json["version"]
+    for folder in ("notebooks/q4", "other project/.git"):
+        Path(folder).mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "other project")
+    assert command("ls", "X", "--json").json["version"] == newer
+    monkeypatch.chdir(tmp_path / "notebooks/q4")
+    assert command("ls", "X", "--json").json["version"] == pinned
+    command("pin", "X")
+    assert newer in (tmp_path / "kit.lock").read_text() and not Path("kit.lock").exists()

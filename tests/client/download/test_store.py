@@ -119,3 +119,16 @@ def test_a_notebook_without_a_keyboard_removes_nothing(add, kernel, home):
     kernel.client.allow_stdin = False
     assert "--yes" in kernel.fail("%kit store remove ACME")
     assert blobs(home) == {"kept"}
+
+
+@pytest.mark.parametrize("pattern", ["snapshots/*", "history/*"])
+def test_a_servers_damaged_catalog_is_found_and_fetched_again(server, command, home, pattern):
+    server.publish("ACME", {"a.txt": b"theirs"})
+    command("download", "ACME")
+    (path,) = home.glob(f"catalogs/*/_ACME/{pattern}")
+    path.write_bytes(path.read_bytes().replace(b"a.txt", b"b.txt") if "snap" in pattern else b"")
+    assert "damaged" in command("ls", "ACME", "--offline").err
+    assert "kit store repair" in command("doctor", "ACME").out
+    assert "a.txt" in command("ls", "ACME").out
+    assert "a.txt" in command("ls", "ACME", "--offline").out
+    assert command("store", "repair").status == command("doctor", "ACME").status == 0

@@ -1,0 +1,1 @@
+from tests.stores import store_url  # noqa: F401
