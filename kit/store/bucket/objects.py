@@ -118,7 +118,7 @@ class Objects:
             except BaseError as error:
                 if tries == BUSY_KEY_TRIES or "status code: 429" not in str(error):
                     raise
-            time.sleep(KEY_REST_SECONDS * random.uniform(1, tries))
+            time.sleep(KEY_REST_SECONDS * random.uniform(1, 2**tries))
 
     def _write_if(self, key: str, mode: "PutMode", data: bytes) -> bool:
         with self._request(), suppress(AlreadyExistsError, PreconditionError):
