@@ -1,31 +1,207 @@
-"""Which rows of a statement add up to which, found from the numbers alone."""
+"""Which rows of a statement add up to which, found with no linkbase.
 
+Going down the statement, a row is a total when the last few rows that are in no total yet add up to it
+in every column. The less its label says that it is a total, the less that may be open to chance.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from operator import add, sub
+from typing import NamedTuple
 
-from kit.analysis.financials.printed import PrintedStatement
+from kit.analysis.financials import totals
+from kit.analysis.financials.printed import PrintedRow, PrintedStatement
+from kit.analysis.financials.sums import Amounts, Fit, best_signs, chance, rounding_allowed, with_signs
+from kit.analysis.financials.totals import Standing
+
+MAX_PARTS = 60
+MAX_SIGNED_PARTS = 20
+MAX_PARTS_BELOW = 12
+MAX_CHANCE = {Standing.ITEM: 1e-5, Standing.POSSIBLE_TOTAL: 1e-2, Standing.TOTAL: 0.25}
+
+
+class _Sum(NamedTuple):
+    parts: Sequence[int]
+    fit: Fit
 
 
 def foot(statement: PrintedStatement) -> None:
-    """Set each row's `parent`, `weight` and `foots`."""
-    rows = statement.rows
-    values = [[Decimal(entry.value if entry else 0) for entry in row.entries] for row in rows]
-    open_rows: list[int] = []
-    for number in (number for number, row in enumerate(rows) if row.entries):
-        for size in range(2, len(open_rows) + 1) if any(values[number]) else ():
-            parts = open_rows[-size:]
-            fitting = [
-                signs
-                for added in range(size, 0 if statement.kind == "income" else size - 1, -1)
-                for signs in [[1] * added + [-1] * (size - added)]
-                if all(
-                    sum(sign * values[part][column] for sign, part in zip(signs, parts, strict=True)) == total
-                    for column, total in enumerate(values[number])
-                )
+    """Set each row's `parent`, `weight` and `foots`, and note each total that does not add up."""
+    by_unit = defaultdict(list)
+    for number, row in enumerate(statement.rows):
+        if unit := [entry.unit for entry in row.entries if entry]:
+            by_unit[unit[0]].append(number)
+    for numbers in by_unit.values():
+        _Footing(statement, numbers).run(strict=numbers is max(by_unit.values(), key=len))
+
+
+def check_total(statement: PrintedStatement, total: int) -> None:
+    """Set `foots` for a total whose rows are already known."""
+    parts = [number for number, row in enumerate(statement.rows) if row.parent == total and any(row.entries)]
+    footing = _Footing(statement, [total, *parts])
+    signs = [statement.rows[part].weight for part in parts]
+    footing.record(total, footing.summed(total, parts, signs))
+
+
+def _usual_decimals(rows: Sequence[PrintedRow]) -> int:
+    stated = Counter(
+        entry.decimals for row in rows for entry in row.entries if entry and entry.decimals is not None
+    )
+    exact = (len(entry.value.partition(".")[2]) for row in rows for entry in row.entries if entry)
+    return stated.most_common(1)[0][0] if stated else max(exact)
+
+
+class _Footing:
+    """The rows of one statement that share a unit, each known by its number in the statement."""
+
+    def __init__(self, statement: PrintedStatement, numbers: list[int]) -> None:
+        self.statement, self.rows, self.numbers = statement, statement.rows, numbers
+        self.decimals = _usual_decimals([self.rows[number] for number in numbers])
+        self.amounts = {
+            number: tuple(
+                round(Decimal(entry.value).scaleb(self.decimals)) if entry else 0
+                for entry in self.rows[number].entries
+            )
+            for number in numbers
+        }
+        self.labels = {number: totals.plain(self.rows[number].label) for number in numbers}
+        self.standings = {n: totals.standing(statement.kind, label) for n, label in self.labels.items()}
+
+    def run(self, *, strict: bool) -> None:
+        """Only where `strict` is a total with no sum a fault: per-share rows seldom add up."""
+        loose: list[int] = []
+        for position, number in enumerate(self.numbers):
+            if self.rows[number].parent is not None:
+                continue
+            above = [
+                n for n in loose[-MAX_PARTS:] if totals.may_add_into(self.labels[n], self.labels[number])
             ]
-            if fitting:
-                for part, sign in zip(parts, fitting[0], strict=True):
-                    rows[part].parent, rows[part].weight = number, sign
-                rows[number].foots = True
-                del open_rows[-size:]
+            found = self._sum_above(number, above, self._columns(number))
+            below = self._sum_below(number, self.numbers[position + 1 :][:MAX_PARTS_BELOW])
+            if not (found or below) and strict and self.standings[number] is Standing.TOTAL:
+                found = self._past_a_stray_row(number, above) or self._nearest_sum(number, above)
+            for one in filter(None, (below, found)):
+                self.record(number, one)
+            loose = [*(n for n in loose if self.rows[n].parent is None), number]
+
+    def record(self, total: int, found: _Sum) -> None:
+        for part, sign in zip(found.parts, found.fit.signs, strict=True):
+            self.rows[part].parent, self.rows[part].weight = total, sign
+        row, allowed = self.rows[total], rounding_allowed(len(found.parts))
+        misses = zip(self._columns(total), found.fit.misses, strict=True)
+        wrong = {
+            column: Decimal(miss).scaleb(-self.decimals) for column, miss in misses if abs(miss) > allowed
+        }
+        row.foots = not wrong
+        if wrong:
+            row.differences = [f"{wrong[n]:f}" if n in wrong else None for n in range(len(row.entries))]
+            each = (
+                f"{abs(miss):,f} {'more' if miss > 0 else 'less'} than its rows for {self.statement.columns[n].end}"
+                for n, miss in wrong.items()
+            )
+            self.statement.notes.append(f"“{row.label}” does not add up: it is {', and '.join(each)}.")
+
+    def summed(self, total: int, parts: Sequence[int], signs: Sequence[int]) -> _Sum:
+        target, *terms = self._in(self._columns(total), [total, *parts])
+        return _Sum(parts, with_signs(target, terms, signs))
+
+    def _columns(self, number: int) -> list[int]:
+        return [column for column, entry in enumerate(self.rows[number].entries) if entry]
+
+    def _in(self, columns: list[int], numbers: Sequence[int]) -> list[Amounts]:
+        if len(columns) == len(self.statement.columns):
+            return [self.amounts[number] for number in numbers]
+        return [tuple(self.amounts[number][column] for column in columns) for number in numbers]
+
+    def _sum_above(self, total: int, above: list[int], columns: list[int]) -> _Sum | None:
+        standing = self.standings[total]
+        target, *terms = self._in(columns, [total, *above])
+        if not any(target) and standing is not Standing.TOTAL:
+            return None
+        best = None
+        for fit in _fits(target, terms, subtracting=standing is not Standing.ITEM):
+            own = terms[-len(fit.signs) :]
+            is_plain = not fit.error and -1 not in fit.signs
+            if standing is Standing.ITEM and sum(map(any, own)) < 2:
+                continue
+            if (is_plain and standing is Standing.TOTAL) or chance(own, fit) <= MAX_CHANCE[standing]:
+                best = fit if best is None or fit.error < best.error else best
+                if not best.error:
+                    break
+        return best and self._with_nil_rows(_Sum(above[-len(best.signs) :], best), above)
+
+    def _with_nil_rows(self, found: _Sum, above: list[int]) -> _Sum:
+        """Rows just above a sum's first, under the same heading, belong to it if they come to nothing."""
+        first, running = found.parts[0], (0,) * len(self.statement.columns)
+        for size in range(len(found.parts) + 1, len(above) + 1):
+            number = above[-size]
+            if self.rows[number].foots is not None or self._has_heading(number, first):
                 break
-        open_rows.append(number)
+            running = tuple(map(add, running, self.amounts[number]))
+            if not any(running):
+                signs = found.fit.signs[:1] * (size - len(found.parts)) + found.fit.signs
+                found = _Sum(above[-size:], found.fit._replace(signs=signs))
+        return found
+
+    def _has_heading(self, after: int, before: int) -> bool:
+        return any(not row.entries for row in self.rows[after + 1 : before])
+
+    def _sum_below(self, total: int, below: list[int]) -> _Sum | None:
+        """A total may stand over its parts, as a profit does over the shares of its owners."""
+        target, *terms = self._in(self._columns(total), [total, *below])
+        for size, (last, term) in enumerate(zip(below, terms, strict=True), 1):
+            target = tuple(map(sub, target, term))
+            if max(map(abs, target)) > rounding_allowed(size) or sum(map(any, terms[:size])) < 2:
+                continue
+            indents = {self.rows[number].indent for number in below[:size]}
+            is_set_in = len(indents) == 1 and min(indents) > self.rows[total].indent
+            # Revenue is also the sum of the costs and the profit below it.
+            if self.standings[last] <= (Standing.POSSIBLE_TOTAL if is_set_in else Standing.ITEM):
+                fit = Fit((1,) * size, target)
+                return (
+                    _Sum(below[:size], fit)
+                    if chance(terms[:size], fit) <= MAX_CHANCE[Standing.ITEM]
+                    else None
+                )
+        return None
+
+    def _past_a_stray_row(self, total: int, above: list[int]) -> _Sum | None:
+        """A row may be printed only for information, such as "of which to related parties"."""
+        columns = self._columns(total)
+        for stray in reversed(above[-MAX_SIGNED_PARTS:]):
+            found = self._sum_above(total, [number for number in above if number != stray], columns)
+            if found and chance(self._in(columns, found.parts), found.fit) <= MAX_CHANCE[Standing.ITEM]:
+                return found
+        return None
+
+    def _nearest_sum(self, total: int, above: list[int]) -> _Sum | None:
+        """The rows that a total which does not add up was meant to have."""
+        if len(above) < 2:
+            return None
+        for column in self._columns(total):
+            found = self._sum_above(total, above, [column]) if self.amounts[total][column] else None
+            if (
+                found
+                and chance(self._in([column], found.parts), found.fit) <= MAX_CHANCE[Standing.POSSIBLE_TOTAL]
+            ):
+                return self.summed(total, found.parts, found.fit.signs)
+        subtracts = self.statement.kind == "income" and not self.labels[total].startswith("total")
+        tried = (
+            self.summed(total, above[-size:], [1] + [rest] * (size - 1))
+            for size in range(2, len(above) + 1)
+            for rest in ((1, -1) if subtracts else (1,))
+        )
+        return min(tried, key=lambda found: found.fit.error)
+
+
+def _fits(total: Amounts, terms: list[Amounts], *, subtracting: bool) -> Iterator[Fit]:
+    """Each way in which the last few `terms` come within rounding of `total`, the plainest first."""
+    remainder, unfit = total, []
+    for size, term in enumerate(reversed(terms), 1):
+        remainder = tuple(map(sub, remainder, term))
+        if max(map(abs, remainder)) <= rounding_allowed(size):
+            yield Fit((1,) * size, remainder)
+        elif subtracting and size <= MAX_SIGNED_PARTS and any(term):
+            unfit.append(size)
+    yield from filter(None, (best_signs(total, terms[-size:]) for size in unfit))

@@ -47,6 +47,8 @@ class PrintedRow:
     """For a total, whether its rows add up to it in every column. None for any other row."""
     name: str | None = None
     """Its standard name, if one fits. No two rows of a statement share one."""
+    differences: list[str | None] | None = None
+    """For a total that does not add up, itself less its rows in each column where the two differ."""
 
 
 @dataclass
