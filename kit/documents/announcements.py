@@ -26,6 +26,7 @@ _LEAD = re.compile(
 )
 _TITLE = re.compile(
     r"\bresults\b|\bearnings (?:press |news )?(?:release|report)|\b(?:interim|half.year\w*) report"
+    r"|\bshareholder letter|\bletter to shareholders"
 )
 # A notice of results to come, or someone's view of them.
 _NOT_RESULTS = re.compile(
@@ -36,9 +37,12 @@ _NOT_RESULTS = re.compile(
 # From here on, a headline or a sentence is about another period.
 _ANOTHER_PERIOD = re.compile(
     r";|\b(?:compared|versus|vs|up from|down from|ahead of|expects?|sees|guides|raises|lowers|(?:re)?affirms"
-    r"|reiterates|provides|issues|initiates|introduces|updates|narrows|maintains|increases|declares|sets)\b"
+    r"|reiterates|provides|issues|initiates|introduces|updates|narrows|maintains|increases|declares|sets"
+    r"|hosts|holds)\b"
 )
-_SOME_PERIOD = re.compile(r"\b(?:quarter|interim|fiscal|fy)|months ended|\d{4} (?:financial )?results")
+_SOME_PERIOD = re.compile(
+    r"\b(?:quarter|interim|fiscal|fy)|(?:month|week)s ended|\d{4} (?:financial )?results"
+)
 _GUIDANCE = re.compile(r"\b(?:guidance|outlook|forecast|targets)\b")
 _PROSE_SUBJECT = re.compile(r"\b(?:we|it|the company|when|that|which|after|before|if|as)\b")
 _WELCOME = re.compile(r"welcome\b[^.]{0,20}? to (.{0,120}?(?:earnings|results) (?:conference )?call)")
@@ -137,6 +141,8 @@ def _headlines(lines: list[str]) -> Iterator[str]:
         wordings = [line, " ".join(lines[at : at + 2])]
         verb = _HEADLINE.search(line, 0, SUBJECT_CHARACTERS)
         if verb and not _PROSE_SUBJECT.search(line, 0, verb.start()):
+            # As in "Announces 2025 Guidance and Reports Fourth Quarter Results".
+            verb = next((each for each in _HEADLINE.finditer(line) if _is_claim(line[each.end() :])), verb)
             wordings = [words[verb.end() :] for words in wordings]
         elif (
             at < TITLE_LINES // 2
@@ -156,6 +162,8 @@ def _headlines(lines: list[str]) -> Iterator[str]:
 def _own_period(words: str) -> str:
     """Without the guidance or the comparison that follows."""
     words = _ANOTHER_PERIOD.split(words, maxsplit=1)[0]
+    if (than := re.search(r"\b(?:from|over|than)\b", words)) and fiscal.period_named(words[: than.start()]):
+        words = words[: than.start()] if re.search(_RESULTS, words[: than.start()]) else words
     if guidance := _GUIDANCE.search(words):
         results = re.search(_RESULTS, words[: guidance.start()])
         # "2025 revenue guidance" names no results.

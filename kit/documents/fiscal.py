@@ -38,11 +38,12 @@ _SPANS = {
 _FISCAL = r"(?:\bfiscal(?: year)?|(?<![a-z])fy|(?<=\dq)fy)"
 _YEAR = (
     rf"(?:(?:{_FISCAL}[ -]?|(?<=q[1-4])|(?<=[1-4]q)|(?<=h[12y])|(?<=[12]h)"
-    r"|(?<=['’‘]))['’‘]?(?:19|20)?|\b(?:19|20))"
+    r"|(?<=['’‘]))['’‘]?(?:19|20)?|\b(?<![$€£¥])(?:19|20))"
     r"\d\d(?:[/-](?:20)?\d\d)?(?![\d%]|[.,]\d)"
 )
 _BETWEEN = r"[ ,-]{0,2}(?:(?:of|for|and|the|full|fiscal|year|ended)[ -]){0,5}"
 _COMPARED = re.compile(r"(?:compared|than|from|versus|vs|over|since|prior|last year)\b[^.;]{0,50}$")
+_FORECAST = re.compile(r"\b(?:expect|anticipate|will\b|plans?\b)")
 _ENDED = re.compile(
     rf"(?P<span>months?|weeks?|quarter|year|period)\b[^.;]{{0,30}}?\b(?:ended|to)(?: on)?:? (?P<date>{DATE})"
 )
@@ -119,10 +120,13 @@ def year_of_report(end: date, text: str) -> int:
 
 
 def _years_beside(quarter: int, text: str) -> Iterator[int]:
-    """The years that are named with this quarter, other than in a comparison."""
-    for match in re.finditer(_QUARTER, text):
+    """The years that are named with this quarter or half, other than in a comparison or a forecast."""
+    for match in re.finditer(rf"{_QUARTER}|\bh1\b|\bfirst[ -]half\b", text):
         before = text[max(0, match.start() - 70) : match.start()]
-        if _number_of(match[0]) != quarter or _COMPARED.search(before):
+        sentence = before.rpartition(". ")[2] + text[match.start() : match.end() + 70].partition(". ")[0]
+        if LAST_QUARTER[period_named(match[0]) or "FY"] != quarter:
+            continue
+        if _COMPARED.search(before) or _FORECAST.search(sentence):
             continue
         after = re.compile(rf"{_BETWEEN}({_YEAR})").match(text, match.end())
         if year := after or re.search(rf"({_YEAR}) $", re.sub(DATE, " ", before)):

@@ -49,6 +49,14 @@ RELEASES = {
     "Tolvane Reports First Quarter 2024 Results\nConference call at 5 p.m. today\nMay 2, 2024": (
         "2024 Q1 2024-05-02"
     ),
+    "Tolvane Announces 2025 Guidance and Reports Fourth Quarter 2024 Results": "2024 Q4",
+    "Tolvane Reports Q1 Earnings of $1.20, up 12% from Q1 2023\nApril 20, 2024": "2024 Q1 2024-04-20",
+    "Tolvane plc\nInterim results for the six months ended 30 September 2024\nH1 FY25 sales rose.": (
+        "2025 H1 2024-09-30"
+    ),
+    "Tolvane Q3 2024 Shareholder Letter": "2024 Q3",
+    "Tolvane Reports Fourth Quarter Results\nSales for the 14 weeks ended February 3, 2024 rose. In the "
+    "fourth quarter of fiscal 2024 we expect a new store.": "Q4 2024-02-03",
     # Its year ends in January, and only the year before is named.
     "Tolvane Reports Third Quarter Results\nNovember 22, 2024 - Sales for the quarter ended November 2, 2024 "
     "rose compared with the third quarter of fiscal 2024.": "Q3 2024-11-02 2024-11-22",

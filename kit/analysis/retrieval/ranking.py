@@ -122,23 +122,28 @@ def _statements(
     placed = []
     for kind, leads in question.statements.items():
         by_file = index.statements.get(kind, {})
-        for place, file in enumerate(_fittest(index, weights, by_file, kind)[:2]):
+        for place, (fitness, _, file) in enumerate(_fittest(index, weights, by_file, kind)[:2]):
             if leads and not place:
                 score = top * (1 + LEAD_SHARE * weights[file]) + LEAD_MARGIN
             elif leads or not place:
-                score = supporting * weights[file] - SUPPORT_MARGIN
+                score = supporting * min(1.0, fitness) - SUPPORT_MARGIN
             else:
                 continue
             placed += [(score, number) for number in by_file[file]]
     return placed
 
 
-def _fittest(index: Index, weights: list[float], files: Iterable[int], kind: str) -> list[int]:
-    """Where no period is named, a position is best read from the last report, a flow from an annual one."""
+def _fittest(
+    index: Index, weights: list[float], files: Iterable[int], kind: str
+) -> list[tuple[float, int, int]]:
+    """Each file's fitness, day and number, best first.
 
-    def fitness(file: int) -> tuple[float, int]:
+    Where no period is named, a position is best read from the last report, a flow from an annual one.
+    """
+
+    def rated(file: int) -> tuple[float, int, int]:
         filing = index.filings[file]
         bonus = ANNUAL_FOR_A_FLOW if filing.kind == "annual" and kind != "balance" else 0.0
-        return weights[file] + bonus, filing.day or 0
+        return weights[file] + bonus, filing.day or 0, file
 
-    return sorted(files, key=fitness, reverse=True)
+    return sorted(map(rated, files), key=lambda rating: rating[:2], reverse=True)
