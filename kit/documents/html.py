@@ -7,46 +7,22 @@ from functools import lru_cache
 
 from turbohtml import Token, TokenType, tokenize
 
+from kit.documents.css import DEFAULT_SIZE, SPACE_IN_EMS, look_of, points
+from kit.documents.elements import ENDED_BY, ENDED_BY_NEXT_CELL, GAPS, UNSEEN, VOID
+from kit.documents.markup import mentions
 from kit.documents.offsets import offsets
+from kit.documents.style_sheets import StyleSheets
 from kit.documents.text import Text
-from kit.documents.writer import BLOCK, CELL, NOTHING, ROW, SPACE, Writer, flatten_blanks
+from kit.documents.visibility import Change, Visibility, may_hide
+from kit.documents.writer import BLOCK, NOTHING, SPACE, Writer, flatten_blanks
 
-
-def _names(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-_BLOCKS = _names(
-    "address article aside blockquote body br center dd details div dl dt fieldset figcaption figure footer "
-    "form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary textarea ul "
-    # The wrapper that EDGAR puts around a document.
-    "description document filename page sequence type"
-)
-_GAPS = {
-    **dict.fromkeys(_BLOCKS, BLOCK),
-    **dict.fromkeys(_names("td th"), CELL),
-    **dict.fromkeys(_names("caption table tbody tfoot thead tr"), ROW),
-}
-_UNSEEN = _names("iframe ix:header ix:hidden noembed noframes script style template title")
-_VOID = _names("area base br col embed hr img input link meta source track wbr")
-_NOTABLE = _UNSEEN | {"hr", "pre", "sup"}
-# An element whose end tag may be left out: the start tags that end it, unless one of the others is open.
-_ENDED_BY = {
-    "p": (frozenset(_GAPS) - {"br"}, ()),
-    "li": (_names("li"), ("ol", "ul")),
-    "tr": (_names("tr tbody tfoot"), ("table",)),
-    **dict.fromkeys(("dd", "dt"), (_names("dd dt"), ("dl",))),
-    **dict.fromkeys(("tbody", "thead"), (_names("tbody tfoot"), ("table",))),
-    "option": (_names("option"), ()),
-}
-_ENDED_BY_NEXT_CELL = (_names("td th tr"), ("table",))
-
+_NOTABLE = UNSEEN | {"hr", "pre", "sup"}
 # XHTML may close these in the start tag, after which an HTML tokenizer would take the rest as their content.
 _EMPTY_RAW_ELEMENT = re.compile(r"<(?=[sStTiI])(?i:script|style|title|textarea|iframe)\b[^<>]*/>")
-_DISPLAY = re.compile(r"(?:^|;)\s*display\s*:\s*([\w-]+)")
+_EMPTY_ELEMENT = re.compile(r"<([\w:]++)[^<>]*+>(?: |&nbsp;|&#160;|&#8203;|<br ?/?>)*+</\1>|<t[dh][^<>]*/>", re.I)
 _PAGE_BREAK = re.compile(r"break-(?:before|after)\s*:\s*(?:always|page|left|right)")
 _SUPERSCRIPT = re.compile(r"vertical-align\s*:\s*super|(?:^|;)\s*top\s*:\s*-")
-_HIDDEN, _INLINE, _OWN_LINE, _NEW_PAGE, _RAISED = 1, 2, 4, 8, 16
+_HIDDEN, _INLINE, _OWN_LINE, _NEW_PAGE, _RAISED, _ROOM_BEFORE, _ROOM_AFTER, _MAY_HIDE = (1 << n for n in range(8))
 _DISPLAYS = {"none": _HIDDEN, "inline": _INLINE, "block": _OWN_LINE}
 _TEXT, _ENTITY = TokenType.TEXT, TokenType.CHARACTER_REFERENCE
 _START, _END = TokenType.START_TAG, TokenType.END_TAG
@@ -54,65 +30,95 @@ _START, _END = TokenType.START_TAG, TokenType.END_TAG
 
 def read_html(source: str) -> Text:
     """Read `source` in one pass, with no tree, so that depth and bad nesting cost nothing."""
-    # With no line ends left, a token's column is its offset.
-    flat = _EMPTY_RAW_ELEMENT.sub(lambda tag: "<wbr".ljust(len(tag[0]) - 1) + ">", flatten_blanks(source))
-    tokens = tokenize(_without_xbrl_header(flat), resolve_references=False)
-    out = Writer()
-    breaks: list[int] = []
-    div_gaps: list[int] = []
-    preformatted = raised = after_mark = False
-    token: Token | None
-    for token in tokens:
-        while token is not None:
-            kind = token.type
-            if kind is _START:
-                tag = token.tag or ""
-                gap = _GAPS.get(tag, NOTHING)
-                style = token.attr("style")
-                effect = _effect(style) if style else 0
-                if effect or tag in _NOTABLE or token.attr("hidden") is not None:
-                    if effect & _HIDDEN or tag in _UNSEEN or token.attr("hidden") is not None:
-                        token = None if token.self_closing or tag in _VOID else _skip(tag, tokens)
-                        continue
-                    if effect & _NEW_PAGE or tag == "hr":
-                        breaks.append(token.col)
-                    if effect & _INLINE and tag == "div":
-                        gap = NOTHING
-                    elif effect & _OWN_LINE:
-                        gap = gap or BLOCK
-                    preformatted |= tag == "pre"
-                    raised |= tag == "sup" or bool(effect & _RAISED)
-                if tag == "div" and not token.self_closing:
-                    div_gaps.append(gap)
-                if gap > out.gap:
-                    out.gap = gap
-            elif kind is _END:
-                tag = token.tag or ""
-                if tag in _GAPS:
-                    gap = div_gaps.pop() if tag == "div" and div_gaps else _GAPS[tag]
+    return _HtmlReader(source).read()
+
+
+class _HtmlReader:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        # With no line ends left, a token's column is its offset.
+        flat = _EMPTY_RAW_ELEMENT.sub(lambda tag: "<wbr".ljust(len(tag[0]) - 1) + ">", flatten_blanks(source))
+        self.flat = _without_xbrl_header(flat)
+        self.sheets = StyleSheets(self.flat)
+        self.out = Writer()
+        self.breaks: list[int] = []
+        self.visibility = Visibility(self.flat, self.sheets)
+
+    def read(self) -> Text:
+        tokens = tokenize(self.flat, resolve_references=False)
+        out, sheets, changes = self.out, self.sheets or None, self.visibility.changes
+        has_hidden = mentions(self.flat, "hidden")
+        div_gaps: list[int] = []
+        preformatted = raised = after_mark = False
+        token: Token | None
+        for token in tokens:
+            while token is not None:
+                kind = token.type
+                if kind is _START:
+                    tag = token.tag or ""
+                    gap = GAPS.get(tag, NOTHING)
+                    style = token.attr("style") if sheets is None else sheets.style(tag, token.attr)
+                    effect = (_block_effect(style) if gap else _effect(style)) if style else 0
+                    if has_hidden and token.attr("hidden") is not None:
+                        effect = _HIDDEN
+                    if effect or tag in _NOTABLE:
+                        if effect & _HIDDEN or tag in UNSEEN:
+                            token = None if token.self_closing or tag in VOID else _skip(tag, tokens)
+                            continue
+                        gap = self._styled(tag, token.col, effect, gap)
+                        preformatted |= tag == "pre"
+                        raised |= tag == "sup" or bool(effect & _RAISED)
+                    if tag == "div" and not token.self_closing:
+                        div_gaps.append(gap)
                     if gap > out.gap:
                         out.gap = gap
-                    if tag == "pre":
-                        preformatted = False
-            elif kind is _TEXT:
-                # A footnote's number must not become one more digit of the figure that it marks.
-                if (raised or after_mark) and (token.data or "")[:1].isdigit() and out.ends_in_digit():
-                    out.separate(SPACE)
-                raised, after_mark = False, raised and len(token.data or "") <= 2
-                if preformatted:
-                    out.copy(source[token.col : token.col + len(token.data or "")], token.col)
-                else:
-                    out.flow(token.data or " ", token.col)
-            elif kind is _ENTITY:
-                meaning = token.data or " "
-                if meaning.isspace() and not preformatted:
-                    out.separate(SPACE)
-                else:
-                    out.replace(meaning, token.col, token.col + len(token.source or ""))
-            break
-    text = out.finish("html")
-    text.page_breaks = offsets(sorted({_next_visible(text, place) for place in breaks}))
-    return text
+                elif kind is _END:
+                    tag = token.tag or ""
+                    if tag in GAPS:
+                        gap = div_gaps.pop() if tag == "div" and div_gaps else GAPS[tag]
+                        if gap > out.gap:
+                            out.gap = gap
+                        if tag == "pre":
+                            preformatted = False
+                elif changes and token.col in changes and not self._apply(changes[token.col]):
+                    raised = False
+                elif kind is _TEXT:
+                    # A footnote's number must not become one more digit of the figure that it marks.
+                    if (raised or after_mark) and (token.data or "")[:1].isdigit() and out.ends_in_digit():
+                        out.separate(SPACE)
+                    raised, after_mark = False, raised and len(token.data or "") <= 2
+                    if preformatted:
+                        out.copy(self.source[token.col : token.col + len(token.data or "")], token.col)
+                    else:
+                        out.flow(token.data or " ", token.col)
+                elif kind is _ENTITY:
+                    meaning = token.data or " "
+                    if meaning.isspace() and not preformatted:
+                        out.separate(SPACE)
+                    else:
+                        out.replace(meaning, token.col, token.col + len(token.source or ""))
+                break
+        text = out.finish("html")
+        text.page_breaks = offsets(sorted({_next_visible(text, place) for place in self.breaks}))
+        return text
+
+    def _styled(self, tag: str, place: int, effect: int, gap: int) -> int:
+        """Take note of a start tag's effect, and return the separator that it needs."""
+        if effect & _NEW_PAGE or tag == "hr":
+            self.breaks.append(place)
+        if effect & _ROOM_AFTER or (effect & _MAY_HIDE and not _EMPTY_ELEMENT.match(self.flat, place)):
+            self.visibility.follow(place)
+        if effect & _INLINE and tag == "div":
+            gap = NOTHING
+        elif effect & _OWN_LINE:
+            gap = gap or BLOCK
+        return gap or (SPACE if effect & _ROOM_BEFORE else NOTHING)
+
+    def _apply(self, change: Change) -> bool:
+        """Whether the text is still to be written."""
+        if change is not Change.REMOVED:
+            self.out.separate(SPACE)
+        return change is Change.SET_APART
 
 
 def _without_xbrl_header(source: str) -> str:
@@ -131,17 +137,26 @@ def _next_visible(text: Text, place: int) -> int:
 
 
 @lru_cache(maxsize=4096)
+def _block_effect(style: str) -> int:
+    """A block stands apart whatever its margins."""
+    effect = _effect(style)
+    return effect if effect & _INLINE else effect & ~(_ROOM_BEFORE | _ROOM_AFTER)
+
+
+@lru_cache(maxsize=4096)
 def _effect(style: str) -> int:
     style = style.lower()
-    displays = _DISPLAY.findall(style) if "display" in style else ()
-    effect = _DISPLAYS.get(displays[-1], 0) if displays else 0
+    look = look_of(style)
+    effect = _DISPLAYS.get(look.display, 0) | (_MAY_HIDE if may_hide(look) else 0)
+    space = SPACE_IN_EMS * (points(look.size) or DEFAULT_SIZE)
+    effect |= (_ROOM_BEFORE if look.before >= space else 0) | (_ROOM_AFTER if look.after > 0 else 0)
     effect |= _RAISED if _SUPERSCRIPT.search(style) else 0
     return effect | (_NEW_PAGE if _PAGE_BREAK.search(style) else 0)
 
 
 def _skip(hidden: str, tokens: Iterator[Token]) -> Token | None:
     """Pass over a hidden element. If a tag other than its own end tag ends it, return that tag."""
-    enders, shields = _ENDED_BY.get(hidden, _ENDED_BY_NEXT_CELL)
+    enders, shields = ENDED_BY.get(hidden, ENDED_BY_NEXT_CELL)
     inside: Counter[str] = Counter()
     for token in tokens:
         kind, tag = token.type, token.tag or ""
@@ -155,6 +170,6 @@ def _skip(hidden: str, tokens: Iterator[Token]) -> Token | None:
                 inside[tag] -= 1
             elif tag == hidden:
                 return None
-            elif tag in _GAPS and tag != "br" and (tag != "p" or hidden not in _GAPS):
+            elif tag in GAPS and tag != "br" and (tag != "p" or hidden not in GAPS):
                 return token
     return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+import stringzilla
 from turbohtml import unescape
 
 from kit.documents.text import Text
@@ -22,6 +23,11 @@ class Tags:
     def scan(self, source: str, start: int = 0) -> Iterator[re.Match[str]]:
         """Each match's groups are the slash of an end tag, the name, and what follows the name."""
         return (tag for tag in self._pattern.finditer(source, start) if tag.lastindex)
+
+
+def mentions(source: str, word: str) -> bool:
+    """A very quick look for `word`, in lower case, in capitals or with one capital."""
+    return any(stringzilla.contains(source, spelling) for spelling in (word, word.upper(), word.title()))
 
 
 def attributes(written: str) -> dict[str, str]:

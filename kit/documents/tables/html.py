@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, partial
 
+from kit.documents.css import look_of
 from kit.documents.markup import Tags, attributes, visible_span
+from kit.documents.style_sheets import StyleSheets
 from kit.documents.tables.grid import MAX_SPAN, Cell, Grid, Row, carried_down, check_size
 from kit.documents.tables.headers import is_layout
 from kit.documents.tables.values import is_footnote_mark, join_fragments
@@ -19,7 +21,6 @@ MAX_NESTING = 100
 _TAGS = Tags("t(?:d|r|h|able)|caption")
 _TABLE_TAGS, _PRE = Tags("table"), Tags("pre")
 _SPAN = re.compile(r"\s*\+?0*(\d{1,9})")
-_HIDDEN = re.compile(r"display\s*:\s*none", re.I)
 _BOLD_STYLE = re.compile(r"font(?:-weight)?\s*:\s*(?:bold|[6-9]00)")
 _BOLD_TAG = re.compile(r"<(?:b|strong|u)[\s>]")
 _SCALE = re.compile(r"""\sscale\s*=\s*["']?(-?\d{1,3})""")
@@ -50,12 +51,12 @@ class _OpenTable:
     caption_start: int | None = None
 
 
-@lru_cache(4096)
-def _cell_shape(written: str) -> tuple[int, int, bool]:
+def _cell_shape(sheets: StyleSheets, tag: str, written: str) -> tuple[int, int, bool]:
     """The width, the height, and whether it is hidden."""
     given = attributes(written)
     width, height = (_SPAN.match(given.get(name, "")) for name in ("colspan", "rowspan"))
-    hidden = "hidden" in given or bool(_HIDDEN.search(given.get("style", "")))
+    style = sheets.style(tag, given.get)
+    hidden = "hidden" in given or ("none" in style.lower() and look_of(style).display == "none")
     return max(1, int(width[1])) if width else 1, (int(height[1]) or MAX_SPAN) if height else 1, hidden
 
 
@@ -98,6 +99,7 @@ def preformatted(source: str, text: Text) -> list[tuple[int, int]]:
 class _TableReader:
     def __init__(self, source: str, text: Text) -> None:
         self.source, self.text = source, text
+        self.shape = cache(partial(_cell_shape, StyleSheets(source)))
         self.open: list[_OpenTable] = []
         self.done: list[tuple[int, Grid]] = []
         self.cells = 0
@@ -123,7 +125,7 @@ class _TableReader:
                 self._close_cell(table, tag.start())
             if name == "tr":
                 self._close_row(table)
-                table.hidden_row = not closing and _cell_shape(written)[2]
+                table.hidden_row = not closing and self.shape(name, written)[2]
                 table.in_row = not closing and not table.hidden_row
             elif name == "caption":
                 self._caption(table, tag)
@@ -159,7 +161,7 @@ class _TableReader:
             table.grid.title = " ".join(self.text.text[start:end].split())
 
     def _open_cell(self, table: _OpenTable, written: str, at: int, heading: bool) -> None:
-        width, height, hidden = _cell_shape(written)
+        width, height, hidden = self.shape("th" if heading else "td", written)
         if hidden or table.grid.refusal:
             return
         if max(width, height) > MAX_SPAN:
