@@ -6,16 +6,11 @@ from typing import NamedTuple
 
 from kit.documents.offsets import CHUNK, OffsetMap, code_points
 
-# The detector's names, where Python spells them otherwise or means a narrower set by them.
-_PYTHON_CODECS = {
-    "big5": "big5hkscs",
-    "euc-kr": "cp949",
-    "gbk": "gb18030",
-    "iso-2022-jp": "utf-8",  # Stateful, so its characters have no byte ranges of their own.
-    "shift_jis": "cp932",
-    "utf-8-sig": "utf-8",
-    "windows-874": "cp874",
-}
+# Those that the detector may choose. In each, a character has bytes of its own.
+_ENCODINGS = (
+    "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 "
+    "cp874 iso8859-2 iso8859-7 iso8859-15 cp932 euc-jp cp949 gb18030 big5hkscs"
+)
 _UNDECODABLE = re.compile("[\ud800-\udfff]")
 
 
@@ -33,23 +28,22 @@ def decode_text(data: bytes) -> str:
 
 
 def detect_encoding(data: bytes) -> str:
-    """The Python codec for `data`."""
-    from turbohtml.detect import Detection, detect
+    """The Python codec for `data`. It leaves a byte-order mark in place, as U+FEFF."""
+    from chardet import detect
 
-    # Saving a file again leaves its declared charset wrong, so the detector is not shown the declaration.
-    undeclared = data[:1024].replace(b"<", b" ") + data[1024:]
-    name = (detect(undeclared, Detection(tld="us")).encoding or "utf-8").lower()
-    return codecs.lookup(_PYTHON_CODECS.get(name, name)).name
+    found = detect(data, max_bytes=len(data) + 1, compat_names=False, include_encodings=_ENCODINGS.split())
+    name = codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
+    return name if name != "utf-16" else "utf-16-be" if data.startswith(codecs.BOM_BE) else "utf-16-le"
 
 
-def decode_source(data: bytes) -> Decoded:
+def decode_source(data: bytes, encoding: str | None = None) -> Decoded:
     """Decode `data`. What cannot be decoded becomes U+FFFD and keeps its place."""
-    if data.isascii() and b"\r" not in data:
+    if data.isascii() and b"\r" not in data and b"\0" not in data[:2]:
         to_bytes = OffsetMap()
         to_bytes.add_run(len(data), 0)
         return Decoded(data.decode("ascii"), "utf-8", to_bytes)
 
-    encoding = detect_encoding(data)
+    encoding = encoding or detect_encoding(data)
     errors = "surrogatepass" if encoding.startswith("utf-16") else "surrogateescape"
     characters = codecs.getincrementaldecoder(encoding)(errors).decode(data, errors == "surrogateescape")
     to_bytes = OffsetMap()

@@ -1,18 +1,24 @@
 """Tells what kind of document some bytes are, and hands them to its reader."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 from kit.documents.encoding import decode_source
+from kit.documents.refusals import SNIFFED, refuse_if_not_text
 from kit.documents.text import Text
 from kit.errors import UnreadableError
+
+if TYPE_CHECKING:
+    from kit.documents.mail import Unpacked
 
 MAX_DOCUMENT_BYTES = 200 * 1024 * 1024
 # Each tag, entity or escape costs memory of its own. A filing at the size limit has about four million.
 MAX_MARKUP = 10_000_000
 
-_SNIFFED = 8192
 _KINDS = {
     **dict.fromkeys((".htm", ".html", ".xhtml"), "html"),
     **dict.fromkeys((".xml", ".xsd", ".xbrl"), "xml"),
@@ -27,10 +33,10 @@ _MARKUP_SIGNS: dict[str, Sequence[str]] = {
     "markdown": "*_[`\f",
     "text": ("\f", "-\n", "\ufffe"),
 }
-_IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", re.DOTALL)
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _PDF = re.compile(rb"%PDF-\d\.\d\s*(?:%|\d+ \d+ obj)")
-_CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
+_MAIL_SUFFIXES = (".eml", ".mht", ".mhtml")
+_MAIL_HEADERS = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(From .*\n)?((?:[!-9;-~]++:.*+(?:\n[ \t].*+)*+\n)++)")
+_MIME_VERSION = re.compile(rb"^mime-version: *1", re.I | re.M)
 _BEGINS_AS_MARKUP = re.compile(r"\s*(?:<|-----BEGIN PRIVACY)")
 _HTML_ROOT = re.compile(r"<(?:!doctype\s+html|html|body)[\s>]", re.IGNORECASE)
 _HTML_FRAGMENT = re.compile(r"</(?:p|div|td|font|span|h[1-6])>", re.IGNORECASE)
@@ -47,7 +53,6 @@ def extract(data: bytes, name: str) -> Text:
         raise UnreadableError(
             f"The file is over {MAX_DOCUMENT_BYTES >> 20} MiB, too large to search. Split it into parts."
         )
-    suffix = PurePosixPath(name).suffix.lower()
     if data.startswith(b"PK\3\4"):
         from kit.documents.office import read_office
 
@@ -57,7 +62,7 @@ def extract(data: bytes, name: str) -> Text:
 
         text, markup = read_pdf(data), ""
     else:
-        text, markup = _read_characters(data, suffix)
+        text, markup = _read_characters(data, name)
     text.size = len(data)
     describe(text, markup)
     del markup
@@ -67,37 +72,61 @@ def extract(data: bytes, name: str) -> Text:
     return text
 
 
-def _read_characters(data: bytes, suffix: str) -> tuple[Text, str]:
+def markup_of(data: bytes, text: Text) -> str:
+    """The characters that `text.to_source` leads to, in the HTML or XML file that `text` came from."""
+    from kit.documents.enclosures import blanked, find_enclosures
+
+    if text.container:
+        return _unpack(data, text.container).characters
+    source = decode_source(data).characters
+    return blanked(source, find_enclosures(source).spans)
+
+
+def _container(data: bytes, suffix: str) -> str | None:
+    """Whether the file is a MIME message: "mail" or "saved page"."""
+    headers = _MAIL_HEADERS.match(data)
+    if suffix in _MAIL_SUFFIXES and data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise UnreadableError("The message was saved again as UTF-16. Add the original, or a PDF of it.")
+    if headers and (suffix in _MAIL_SUFFIXES or (not headers[1] and _MIME_VERSION.search(headers[2]))):
+        return "saved page" if suffix in (".mht", ".mhtml") else "mail"
+    if suffix in _MAIL_SUFFIXES and b"Content-Transfer-Encoding:" in data:
+        raise UnreadableError("The message's headers are damaged. Save it again, or add a PDF of it.")
+    return None
+
+
+def _unpack(data: bytes, container: str) -> Unpacked:
+    from kit.documents.mail import unpack_mail
+
+    headers = _MAIL_HEADERS.match(data)
+    return unpack_mail(data, headers.start(2) if headers else 0, saved_page=container == "saved page")
+
+
+def _read_characters(data: bytes, name: str) -> tuple[Text, str]:
     """The text, and the source if it is markup."""
     from kit.documents import html, plain
+    from kit.documents.enclosures import blanked, find_enclosures
 
-    _refuse_binary(data, suffix)
-    source, encoding, to_bytes = decode_source(data)
-    kind = _kind(source[:_SNIFFED], suffix)
+    suffix = PurePosixPath(name).suffix.lower()
+    if container := _container(data, suffix):
+        source, kind, to_bytes, unread = _unpack(data, container)
+        encoding = "utf-8"
+    else:
+        refuse_if_not_text(data, name)
+        source, encoding, to_bytes = decode_source(data)
+        kind, unread = _kind(source[:SNIFFED], suffix), []
+    enclosures = find_enclosures(source)
+    source = blanked(source, enclosures.spans)
     if len(source) > MAX_MARKUP and sum(map(source.count, _MARKUP_SIGNS.get(kind, ""))) > MAX_MARKUP:
         raise UnreadableError(f"The file has over {MAX_MARKUP:,} tags or other marks. Split it into parts.")
     reader = {"html": html.read_html, "xml": plain.read_xml, "json": plain.read_json}.get(kind)
-    text = reader(source) if reader else plain.read_plain(source, kind)
-    if not text.text and source.strip():
+    text = reader(source) if reader else plain.read_plain(source, kind, enclosures.spans)
+    text.unread_parts = ", ".join(part[:100] for part in unread + enclosures.unread)
+    if not text.text.strip() and text.unread_parts:
+        raise UnreadableError(text.unread_reason)
+    if not text.text and (source.strip() or enclosures.spans):
         raise UnreadableError("The file has markup but no visible text. Save the page as a PDF and add that.")
-    text.encoding, text.source_to_bytes = encoding, to_bytes
+    text.encoding, text.source_to_bytes, text.container = encoding, to_bytes, container
     return text, source if kind in ("html", "xml") else ""
-
-
-def _refuse_binary(data: bytes, suffix: str) -> None:
-    if _IMAGE.match(data):
-        raise UnreadableError("The file is an image. Add a copy made with OCR to search it.")
-    if data.startswith(_OLD_OFFICE):
-        raise UnreadableError(
-            "The file is encrypted, or in Office's format from before 2007. "
-            "Save a copy as XLSX or DOCX with no password, and add that."
-        )
-    head = decode_source(data[:_SNIFFED]).characters
-    # A stray control character does not make a file binary; one in thirty does.
-    if len(_CONTROL.findall(head)) * 30 > max(len(head), 30):
-        if suffix == ".pdf":
-            raise UnreadableError("The PDF is damaged. Download or export it again.")
-        raise UnreadableError("The file is binary, not text. Add it as PDF, HTML or UTF-8 text to search it.")
 
 
 def _kind(head: str, suffix: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 
 from turbohtml import unescape
 
@@ -32,13 +33,17 @@ _MARKDOWN_SYNTAX = re.compile(
 )
 
 
-def read_plain(source: str, kind: str) -> Text:
-    """The source as it is. A form feed starts a page."""
-    text = Text(source, kind)
-    text.to_source.add_run(len(source), 0)
-    if "\f" in source:
+def read_plain(source: str, kind: str, left_out: Sequence[tuple[int, int]] = ()) -> Text:
+    """The source as it is, but for the spans in `left_out`. A form feed starts a page."""
+    out, at = Writer(), 0
+    for start, end in (*left_out, (len(source), len(source))):
+        if at < start:
+            out.copy(source[at:start], at)
+        at = end
+    text = out.finish(kind)
+    if "\f" in text.text:
         text.page_starts.append(0)
-        text.page_starts.extend(feed.end() for feed in re.finditer("\f", source))
+        text.page_starts.extend(feed.end() for feed in re.finditer("\f", text.text))
     return text
 
 

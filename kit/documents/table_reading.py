@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 from itertools import pairwise
 
-from kit.documents.encoding import decode_source
+from kit.documents.extraction import markup_of
 from kit.documents.furniture import page_furniture
 from kit.documents.tables.continental import reread_figures
 from kit.documents.tables.grid import Grid
@@ -68,7 +68,7 @@ def _grids(
     if text.kind == "html":
         from kit.documents.tables.html import html_grids, preformatted
 
-        source = decode_source(data).characters
+        source = markup_of(data, text)
         grids = html_grids(source, text, within)
         if spans := preformatted(source, text):
             grids += _fixed_width_grids(text, furniture, spans)

@@ -28,6 +28,8 @@ _DETAILS = (
     "report_kind",
     "kind",
     "encoding",
+    "container",
+    "unread_parts",
     "size",
     "form",
     "period_end",
@@ -62,6 +64,8 @@ class Text:
     report_kind: str | None = None  # What a document is, where its form does not say: see `cover.describe`.
     page_starts: array[int] = field(default_factory=offsets)
     page_breaks: array[int] = field(default_factory=offsets)
+    container: str | None = None  # "mail" or "saved page", if the source was unpacked from one.
+    unread_parts: str = ""  # The names of the attachments and enclosed files that were not read.
     unread_pages: tuple[int, ...] = ()
     # Where each sheet of a workbook, or each paragraph of a Word document, starts.
     part_starts: array[int] = field(default_factory=offsets)

@@ -16,6 +16,7 @@ from cachetools import LRUCache
 from kit import settings
 from kit.display import byte_size
 from kit.documents import EXTRACTOR_VERSION, MAX_DOCUMENT_BYTES, Text, extract
+from kit.documents.refusals import in_page_folder
 from kit.errors import IntegrityError, NotFoundError, UnreadableError
 from kit.progress import progress_bar
 from kit.store.blobs import Blobs
@@ -35,9 +36,10 @@ _SUFFIX = re.compile(r"\.[a-z0-9]{1,8}$")
 
 
 def text_key(file: File) -> str:
-    """Names what is extracted from a file. The suffix counts because it guides the reader."""
+    """Names what is extracted from a file. The suffix and folder count because they guide the reader."""
     suffix = _SUFFIX.search(file.path.lower())
-    return file.sha256 + suffix[0] if suffix else file.sha256
+    folder = "-page" if in_page_folder(file.path) else ""
+    return file.sha256 + folder + (suffix[0] if suffix else "")
 
 
 class Texts:

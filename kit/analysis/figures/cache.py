@@ -11,6 +11,7 @@ from typing import NamedTuple
 from kit.analysis.figures.main_documents import possible_main_documents
 from kit.documents import EXTRACTOR_VERSION
 from kit.documents.encoding import decode_source
+from kit.documents.extraction import markup_of
 from kit.documents.xbrl import Context, Tagged, TaggedNumber, Unread, agree_on_namespaces, read_tagged
 from kit.store.cache import Cache
 from kit.store.file import File
@@ -58,7 +59,7 @@ def _tagged(store: Store, file: File, main: File | None) -> Packed:
     text = store.texts.get(file)
     tagged = Tagged([], [], [])
     if text.kind in ("html", "xml"):
-        source = decode_source(store.blobs.read(file)).characters
+        source = markup_of(store.blobs.read(file), text)
         main_source = decode_source(store.blobs.read(main)).characters if main else ""
         tagged = read_tagged(source, text, main_source if agree_on_namespaces(source, main_source) else "")
     entries = defaultdict(list)

@@ -12,6 +12,7 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_ISO8601, to_e
 
 from kit.documents.office.cell_formats import show, shows_scaled
 from kit.documents.office.package import Lines, Package
+from kit.documents.office.text_numbers import read_text_numbers
 from kit.documents.tables.grid import MAX_SPAN, Cell, Grid, Kind, Row, carried_down, check_size
 from kit.documents.tables.values import interpret
 from kit.documents.text import Text
@@ -64,6 +65,7 @@ class _Workbook:
         self.package = package
         self.out = Lines()
         self.cells = 0
+        self.typed: list[Cell] = []
         self.shown_scaled = False
         from_1904 = any(e.get("date1904") in ("1", "true") for e in package.elements(main, "workbookPr"))
         self.epoch = MAC_EPOCH if from_1904 else WINDOWS_EPOCH
@@ -89,7 +91,7 @@ class _Workbook:
     def grid(self, part: str, name: str) -> Grid:
         rows: dict[int, Row] = {}
         merges = []
-        self.shown_scaled = False
+        self.shown_scaled, self.typed = False, []
         number = 0
         for element in self.package.elements(part, "row", "mergeCell"):
             if element.tag == "mergeCell":
@@ -104,6 +106,7 @@ class _Workbook:
         for reference in merges:
             self._merge(rows, numbers, reference)
         grid = Grid(list(rows.values()), title=name, typeset=False, in_full=self.shown_scaled)
+        read_text_numbers(grid, self.typed)
         if grid.in_full:
             grid.notes.append("The sheet's formats show thousands or millions, but the values are in full.")
         if waiting := sum(cell.text == NOT_CALCULATED for row in grid.rows for cell in row):
@@ -153,6 +156,7 @@ class _Workbook:
         else:
             cell.text = " ".join(stored.split())
         interpret(cell, dash_is_zero=False)
+        self.typed.append(cell)
         return cell
 
     def _merge(self, rows: dict[int, Row], numbers: list[int], reference: str) -> None:

@@ -1,0 +1,49 @@
+"""Files inside a text that are not text: uuencoded ones, and the scripts of an EDGAR submission."""
+
+import re
+from typing import NamedTuple
+
+from kit.documents.markup import mentions
+
+_UUENCODED = re.compile(
+    r"begin(?<![^\n]begin) [0-7]{3,4} (\S.*+)\n(?=M[ -`]{40}|[ -`\n]{0,130}end\b)"
+    r"(?:(?!</(?:PDF|TEXT)>)[ -`]{0,90}+(?:\n|\Z))*+(?:end\b)?"
+)
+_SCRIPT = re.compile(r"<FILENAME>(.*\.(?:js|css))\n(?:<DESCRIPTION>.*\n)?<TEXT>(?s:.*?)(?=</TEXT>|\Z)")
+_OPENING = re.compile(r"<DOCUMENT>\n(?:<(?:TYPE|SEQUENCE|FILENAME|DESCRIPTION|TEXT|PDF)>.*\n|\n)*+\Z")
+_CLOSING = re.compile(r"(?:\s*+</(?:PDF|TEXT|DOCUMENT)>)*+")
+_LONGEST_OPENING = 600
+# A page's pictures and scripts, and the copies that EDGAR makes of the filing's own facts.
+_NO_LOSS = re.compile(r".*(?:\.(?:jpe?g|gif|png|js|css)|-xbrl\.zip)|Financial_Report\.xlsx?", re.I)
+
+
+class Enclosures(NamedTuple):
+    spans: list[tuple[int, int]]
+    unread: list[str]
+    """The names of those that may hold something to read."""
+
+
+def find_enclosures(source: str) -> Enclosures:
+    found = list(_UUENCODED.finditer(source)) if mentions(source, "begin 6") or mentions(source, "begin 7") else []
+    if mentions(source, "<filename>"):
+        found += _SCRIPT.finditer(source)
+    enclosures, end = Enclosures([], []), 0
+    for file in sorted(found, key=re.Match.start):
+        if file.start() < end:
+            continue
+        opening = _OPENING.search(source, max(end, file.start() - _LONGEST_OPENING), file.start())
+        closing = _CLOSING.match(source, file.end()) if opening else None
+        end = (closing or file).end()
+        enclosures.spans.append(((opening or file).start(), end))
+        if not _NO_LOSS.fullmatch(name := file[1].strip()):
+            enclosures.unread.append(name)
+    return enclosures
+
+
+def blanked(source: str, spans: list[tuple[int, int]]) -> str:
+    """`source` with spaces in `spans`."""
+    kept, at = [], 0
+    for start, end in spans:
+        kept += source[at:start], " " * (end - start)
+        at = end
+    return "".join([*kept, source[at:]]) if spans else source
