@@ -67,7 +67,7 @@ async def search_page(
         if stop < len(text.text):
             found.resume = Position(index, stop)
             break
-        if text.unread_pages:
+        if text.unread_reason:
             found.skipped.append({"path": file.path, "reason": text.unread_reason})
     return found
 

@@ -79,7 +79,9 @@ def _colour(value: str) -> Colour:
     if value in ("", "inherit"):
         return ""
     if digits := _HEX.fullmatch(_NAMED.get(value, value)):
-        red, green, blue = bytes.fromhex(digits[1] if len(digits[1]) == 6 else re.sub(".", r"\g<0>" * 2, digits[1]))
+        red, green, blue = bytes.fromhex(
+            digits[1] if len(digits[1]) == 6 else re.sub(".", r"\g<0>" * 2, digits[1])
+        )
         return TRANSPARENT if digits[2] in ("0", "00") else (red, green, blue)
     if parts := _RGB.fullmatch(value):
         opacity = float(parts[4] or 1) / (100 if parts[5] else 1)
@@ -111,17 +113,23 @@ def look_of(style: str) -> Look:
         after += max(_lengths(values, "width", "min-width"), default=0)
     if positioned or display == "table-cell":
         before = after = float("inf")
-    sides = _lengths(values, "width", "height", "max-width", "max-height") if get("overflow") == "hidden" else ()
+    sides = (
+        _lengths(values, "width", "height", "max-width", "max-height") if get("overflow") == "hidden" else ()
+    )
     shut = min(sides, default=DEFAULT_SIZE) <= TOO_SMALL
     visibility, size = get("visibility", ""), get("font-size", "")
-    return Look(display, _is_gone(values), shut, visibility, size, colour, background, positioned, before, after)
+    return Look(
+        display, _is_gone(values), shut, visibility, size, colour, background, positioned, before, after
+    )
 
 
 def _lengths(values: dict[str, str], *names: str) -> list[float]:
     """Those that are given. A percentage of an unknown width is counted as of a usual one."""
     lengths = []
     for name in names:
-        if (value := values.get(name)) and (length := points(value, _PAGE if "%" in value else DEFAULT_SIZE)) is not None:
+        if (value := values.get(name)) and (
+            length := points(value, _PAGE if "%" in value else DEFAULT_SIZE)
+        ) is not None:
             lengths.append(length)
     return lengths
 

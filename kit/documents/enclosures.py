@@ -24,7 +24,11 @@ class Enclosures(NamedTuple):
 
 
 def find_enclosures(source: str) -> Enclosures:
-    found = list(_UUENCODED.finditer(source)) if mentions(source, "begin 6") or mentions(source, "begin 7") else []
+    found = (
+        list(_UUENCODED.finditer(source))
+        if mentions(source, "begin 6") or mentions(source, "begin 7")
+        else []
+    )
     if mentions(source, "<filename>"):
         found += _SCRIPT.finditer(source)
     enclosures, end = Enclosures([], []), 0

@@ -19,10 +19,14 @@ from kit.documents.writer import BLOCK, NOTHING, SPACE, Writer, flatten_blanks
 _NOTABLE = UNSEEN | {"hr", "pre", "sup"}
 # XHTML may close these in the start tag, after which an HTML tokenizer would take the rest as their content.
 _EMPTY_RAW_ELEMENT = re.compile(r"<(?=[sStTiI])(?i:script|style|title|textarea|iframe)\b[^<>]*/>")
-_EMPTY_ELEMENT = re.compile(r"<([\w:]++)[^<>]*+>(?: |&nbsp;|&#160;|&#8203;|<br ?/?>)*+</\1>|<t[dh][^<>]*/>", re.I)
+_EMPTY_ELEMENT = re.compile(
+    r"<([\w:]++)[^<>]*+>(?: |&nbsp;|&#160;|&#8203;|<br ?/?>)*+</\1>|<t[dh][^<>]*/>", re.I
+)
 _PAGE_BREAK = re.compile(r"break-(?:before|after)\s*:\s*(?:always|page|left|right)")
 _SUPERSCRIPT = re.compile(r"vertical-align\s*:\s*super|(?:^|;)\s*top\s*:\s*-")
-_HIDDEN, _INLINE, _OWN_LINE, _NEW_PAGE, _RAISED, _ROOM_BEFORE, _ROOM_AFTER, _MAY_HIDE = (1 << n for n in range(8))
+_HIDDEN, _INLINE, _OWN_LINE, _NEW_PAGE, _RAISED, _ROOM_BEFORE, _ROOM_AFTER, _MAY_HIDE = (
+    1 << n for n in range(8)
+)
 _DISPLAYS = {"none": _HIDDEN, "inline": _INLINE, "block": _OWN_LINE}
 _TEXT, _ENTITY = TokenType.TEXT, TokenType.CHARACTER_REFERENCE
 _START, _END = TokenType.START_TAG, TokenType.END_TAG

@@ -36,7 +36,9 @@ _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
 _SCRIPT_NAME = re.compile(r"\.(?:m?js|css)(?:\.download)?$", re.I)
 # Browsers name the folder in their own language.
 _PAGE_FOLDER = re.compile(r"[_.-](?:files?|dateien|fichiers|archivos|arquivos|bestanden|filer|pliki)/", re.I)
-_CODE = re.compile(r"\bfunction\b ?\w*\(|\)\s?=>|\b(?:var|let|const) [\w$]+ ?=|\{\s*[\w-]+ ?:[^{}]*[;}]|\bwindow\.\w")
+_CODE = re.compile(
+    r"\bfunction\b ?\w*\(|\)\s?=>|\b(?:var|let|const) [\w$]+ ?=|\{\s*[\w-]+ ?:[^{}]*[;}]|\bwindow\.\w"
+)
 
 
 def in_page_folder(name: str) -> bool:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from kit.documents.markup import attributes, mentions
 
-_SHEET = re.compile(r"<(?:!--.*?(?:-->|\Z)|(?i:script\b.*?(?:</script|\Z)|style\b([^<>]*+)>(.*?)(?:</style|\Z)))", re.S)
+_SHEET = re.compile(
+    r"<(?:!--.*?(?:-->|\Z)|(?i:script\b.*?(?:</script|\Z)|style\b([^<>]*+)>(.*?)(?:</style|\Z)))", re.S
+)
 _IGNORED = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|@(?:import|charset)[^;{}]*+;?", re.S)
 _BRACE = re.compile(r"([^{}]*+)([{}]|\Z)")
 _SIMPLE = re.compile(r"(?:[a-z][\w-]*+|\*)?+(?:[.#][\w-]++)*+", re.I)

@@ -86,8 +86,12 @@ class Text:
 
     @property
     def unread_reason(self) -> str:
-        """Why a search cannot see `unread_pages`."""
-        return f"These pages are images with no text: {', '.join(map(str, self.unread_pages))}."
+        """What a search cannot see, and why. It is empty if all was read."""
+        if self.unread_parts:
+            return f"These enclosed files are not read: {self.unread_parts}. Add them as files of their own."
+        if self.unread_pages:
+            return f"These pages are images with no text: {', '.join(map(str, self.unread_pages))}."
+        return ""
 
     def find(self, phrase: Phrase, start: int = 0, stop: int | None = None) -> Iterator[tuple[int, int]]:
         """Spans, in order and apart, of the matches that start in [start, stop).

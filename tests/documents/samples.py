@@ -32,7 +32,7 @@ class Reader(HTMLParser):
     def handle_starttag(self, tag, attrs):
         if self.hidden:
             self.hidden += [tag] if tag == self.hidden[0] else []
-        elif tag in UNSEEN or re.search(r"display:\s*none", dict(attrs).get("style") or ""):
+        elif tag in UNSEEN or re.search(r"display:\s*none|^color:#ffffff", dict(attrs).get("style") or ""):
             self.hidden.append(tag)
         elif tag in BREAKING:
             self.row_start = len(self.parts) if tag == "tr" else self.row_start

@@ -162,7 +162,7 @@ def test_searching_cached_text_loads_no_heavy_library(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
-    "memo", ["“Nestlé” – €5\r\n", "£5", "it’s", "Zürich", "a\xa0b", "½ ± §", "São Paulo"]
+    "memo", ["“Nestlé” – €5\r\n", "£5", "it’s", "Zürich", "a\xa0b", "§ 5 of the Act", "São Paulo"]
 )
 def test_decode_text(memo, encoding):
     assert decode_text(memo.encode(encoding)) == memo

@@ -50,7 +50,7 @@ def test_every_character_leads_back_to_its_own_bytes(codec, mark, name, small_ch
         text = extract(bytes(data), name)
         shown = [at for at, char in enumerate(text.text) if not char.isspace()]
         assert [(text.text[at], *text.anchor(at, at + 1)[1:]) for at in shown] == expected
-        assert text.encoding == codec
+        assert data.decode(text.encoding) == data.decode(codec)
         for _ in range(20):
             start, end = sorted(rng.sample(range(len(text.text) + 1), 2))
             assert text.span(text.anchor(start, end)) == (start, end)

@@ -136,6 +136,8 @@ class _Corpus:
             except (UnreadableError, NotFoundError, IntegrityError) as error:
                 self.unread[file.path] = str(error)
                 continue
+            if document.content.unread_parts:
+                self.unread[file.path] = f"{file.path}: {document.content.unread_reason}"
             if document.content.unread_pages:
                 self.unread[file.path] = f"Some pages of {file.path} are images with no text."
             yield document

@@ -112,7 +112,7 @@ def _write(texts: Texts, files: Sequence[File], folder: Path) -> None:
                 contents["skipped"][file.path] = str(error)
                 contents["lasting"] &= isinstance(error, UnreadableError)
                 continue
-            if content.unread_pages:
+            if content.unread_reason:
                 contents["skipped"][file.path] = content.unread_reason
             for span in cut(content):
                 document = tantivy.Document()

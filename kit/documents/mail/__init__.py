@@ -68,7 +68,10 @@ class _Message:
             forwarded = Part(part.data, part.body, part.end)
             self.add_headers(forwarded)
             self.add(forwarded, depth + 1)
-        elif part.type in ("text/plain", "text/html") and part.headers.get_content_disposition() != "attachment":
+        elif (
+            part.type in ("text/plain", "text/html")
+            and part.headers.get_content_disposition() != "attachment"
+        ):
             self._add_text(part)
         elif not part.type.endswith("-signature"):
             self.unread.append(part.name)
@@ -87,7 +90,9 @@ class _Message:
             self.unread.append("a damaged part")
         elif part.type == "multipart/alternative":
             # The richest version comes last.
-            readable = [c for c in children if c.type in ("text/plain", "text/html") or "multipart/" in c.type]
+            readable = [
+                c for c in children if c.type in ("text/plain", "text/html") or "multipart/" in c.type
+            ]
             filled = [c for c in readable if c.data[c.body : c.end].strip()]
             self.add((filled or children)[-1], depth)
         elif part.type == "multipart/related":
@@ -109,7 +114,10 @@ class _Message:
             if part.type == "text/css":
                 if part.name in sheets and part.start > page.start:
                     self._add_text(part)
-            elif part.type in ("text/html", "application/pdf") or part.headers.get_content_disposition() == "attachment":
+            elif (
+                part.type in ("text/html", "application/pdf")
+                or part.headers.get_content_disposition() == "attachment"
+            ):
                 self.unread.append(part.name)
 
     def _add_text(self, part: Part) -> None:
@@ -123,5 +131,9 @@ class _Message:
             return
         if piece.characters:
             self.pieces.append((part.headers.get_content_subtype(), piece))
-            if part.type == "text/plain" and not piece.characters.endswith("\n") and piece.ends[-1] < len(part.data):
+            if (
+                part.type == "text/plain"
+                and not piece.characters.endswith("\n")
+                and piece.ends[-1] < len(part.data)
+            ):
                 self.pieces.append(("plain", added("\n", piece.ends[-1])))

@@ -28,9 +28,9 @@ class Part:
 
     @property
     def name(self) -> str:
-        written = (self.headers.get_filename() or str(self.headers.get("Content-Location", self.type))).encode(
-            errors="replace"
-        )
+        written = (
+            self.headers.get_filename() or str(self.headers.get("Content-Location", self.type))
+        ).encode(errors="replace")
         return " ".join("".join(piece.characters for piece in _header(written, 0)).split())
 
     def children(self) -> Iterator["Part"]:

@@ -12,7 +12,7 @@ _LIST = re.compile(r"\(?[1-9]\d?,[1-9]\d?\)?")
 
 
 def read_text_numbers(grid: Grid, typed: list[Cell]) -> None:
-    """`typed` are the sheet's text cells. A column's own cells decide its decimal mark, or else the sheet's."""
+    """`typed` are the sheet's text cells. A column decides its decimal mark, or else the sheet does."""
     columns: dict[int, list[tuple[Cell, str, str]]] = defaultdict(list)
     for cell in typed:
         written = GROUPING_SPACE.sub("", cell.text)
