@@ -20,8 +20,9 @@ _NOTABLE = UNSEEN | {"hr", "pre", "sup"}
 # XHTML may close these in the start tag, after which an HTML tokenizer would take the rest as their content.
 _EMPTY_RAW_ELEMENT = re.compile(r"<(?=[sStTiI])(?i:script|style|title|textarea|iframe)\b[^<>]*/>")
 _EMPTY_ELEMENT = re.compile(
-    r"<([\w:]++)[^<>]*+>(?: |&nbsp;|&#160;|&#8203;|<br ?/?>)*+</\1>|<t[dh][^<>]*/>", re.I
+    r"<([\w:]++)[^<>]*+>(?: |&nbsp;|&#160;|&#8203;|<(?!/?\1\b)[^<>]*+>)*+</\1>|<t[dh][^<>]*/>", re.I
 )
+_LONGEST_SPACER = 4000
 _PAGE_BREAK = re.compile(r"break-(?:before|after)\s*:\s*(?:always|page|left|right)")
 _SUPERSCRIPT = re.compile(r"vertical-align\s*:\s*super|(?:^|;)\s*top\s*:\s*-")
 _HIDDEN, _INLINE, _OWN_LINE, _NEW_PAGE, _RAISED, _ROOM_BEFORE, _ROOM_AFTER, _MAY_HIDE = (
@@ -110,7 +111,7 @@ class _HtmlReader:
         """Take note of a start tag's effect, and return the separator that it needs."""
         if effect & _NEW_PAGE or tag == "hr":
             self.breaks.append(place)
-        if effect & _ROOM_AFTER or (effect & _MAY_HIDE and not _EMPTY_ELEMENT.match(self.flat, place)):
+        if effect & _ROOM_AFTER or (effect & _MAY_HIDE and not _is_empty(self.flat, place)):
             self.visibility.follow(place)
         if effect & _INLINE and tag == "div":
             gap = NOTHING
@@ -123,6 +124,11 @@ class _HtmlReader:
         if change is not Change.REMOVED:
             self.out.separate(SPACE)
         return change is Change.SET_APART
+
+
+def _is_empty(flat: str, place: int) -> bool:
+    """Filings are full of spacers in tiny type, which have nothing to hide."""
+    return bool(_EMPTY_ELEMENT.match(flat, place, place + _LONGEST_SPACER))
 
 
 def _without_xbrl_header(source: str) -> str:
