@@ -107,12 +107,15 @@ async def read_file(
     """Read a file, or one of its sections, a part at a time."""
     document = await (await context.snapshot(ticker)).document(path)
     item = document.sections[section] if section else None
+    notes = item.notes if item else []
+    if item and item.target:
+        notes, item = [f"This Item only points elsewhere, so this is {item.target.title}."], item.target
     first, last = (item.start, item.end) if item else (0, len(document.text))
     if first + start >= last:
         raise InputError(f"It has only {last - first} characters.")
     begin, end = whole_span(document.text, first + start, min(first + start + PAGE_CHARACTERS, last), path)
     more = end < last and f"{last - end:,} characters remain. Go on with start={end - first}."
-    return _reply(_quotable(path, document.text[begin:end], document.locate(begin, end)), [], more)
+    return _reply(_quotable(path, document.text[begin:end], document.locate(begin, end)), [], more, *notes)
 
 
 @reading

@@ -9,7 +9,7 @@ from kit.analysis.partial import PartialRows
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.closest import marked_edits
 from kit.analysis.quoting.pinned import PinnedText
-from kit.analysis.sections import Sections
+from kit.analysis.sections import Item, Sections
 from kit.display import RichCell, dtypes
 from kit.documents.differences import Difference, find_differences, word_edits
 from kit.documents.sentences import Sentence, find_sentences
@@ -68,10 +68,21 @@ class Diff(PartialRows[ChangedPassage]):
     columns = dtypes("change old_text new_text old_locator new_locator")
 
     def __init__(
-        self, old: PinnedText, new: PinnedText, passages: Sequence[ChangedPassage], section: str | None
+        self,
+        old: PinnedText,
+        new: PinnedText,
+        passages: Sequence[ChangedPassage],
+        section: str | None,
+        pointers: Sequence[tuple[PinnedText, Item]] = (),
     ) -> None:
-        super().__init__(passages)
+        super().__init__(passages, remarks=dict.fromkeys(_pointer_note(*pointer) for pointer in pointers))
         self.old, self.new, self.section = old, new, section
+        self._followed = all(item.target for _, item in pointers)
+
+    @property
+    def complete(self) -> bool:
+        """Whether nothing that was asked for is missing, such as what an Item only points to."""
+        return self._followed and super().complete
 
     def _with(self, change: str) -> Self:
         return self._only(row for row in self if row.change == change)
@@ -125,10 +136,30 @@ class Diff(PartialRows[ChangedPassage]):
 
 def compare(old: PinnedText, new: PinnedText, section: str | None = None) -> Diff:
     """Compare two documents, or the same section of each."""
-    items = [Sections(document)[section] if section else None for document in (old, new)]
-    sentences = [
-        find_sentences(document.content, item.start, item.end) if item else find_sentences(document.content)
-        for document, item in zip((old, new), items, strict=True)
-    ]
-    passages = [ChangedPassage(old, new, difference) for difference in find_differences(*sentences)]
-    return Diff(old, new, passages, f"Item {items[1].item} ({items[1].title})" if items[1] else None)
+    sides = [(document, Sections(document).all_named(section) if section else []) for document in (old, new)]
+    differences = find_differences(*(_sentences(*side) for side in sides))
+    passages = [ChangedPassage(old, new, difference) for difference in differences]
+    names = [f"Item {item.item} ({item.title})" if item.item else item.title for item in sides[1][1]]
+    pointers = [(document, item) for document, items in sides for item in items if item.is_pointer]
+    return Diff(old, new, passages, " and ".join(names) or None, pointers)
+
+
+def _sentences(document: PinnedText, items: Sequence[Item]) -> list[Sentence]:
+    """Those of `items` and of what they point to, or with no items those of the whole document."""
+    if not items:
+        return find_sentences(document.content)
+    spans = sorted({(part.start, part.end) for item in items for part in (item, item.target) if part})
+    sentences: list[Sentence] = []
+    for span in spans:
+        first = sentences[-1].paragraph + 2 if sentences else 0
+        sentences += [
+            s._replace(paragraph=first + s.paragraph) for s in find_sentences(document.content, *span)
+        ]
+    return sentences
+
+
+def _pointer_note(document: PinnedText, item: Item) -> str:
+    opening = f"{item.name} of {document.path} only points elsewhere."
+    if item.target:
+        return f"{opening} What it points to was compared too: {item.target.title}."
+    return f"{opening} Not compared: what it points to, which may have changed."

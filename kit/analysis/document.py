@@ -15,7 +15,7 @@ class Document(PinnedText, LongText):
 
     @cached_property
     def sections(self) -> Sections:
-        """The Items of a 10-K, 10-Q, 8-K or 20-F."""
+        """The Items of a 10-K, 10-Q, 8-K or 20-F, or the sections of an earnings release."""
         return Sections(self)
 
     @cached_property

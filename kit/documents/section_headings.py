@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from kit.documents.text import Text
 
 _HEADING = re.compile(
     r"""\n[^\S\n]*(?P<heading>
     (?:part\s*(?P<part>IV|I{1,3})\b[^\n\w]*(?:(?:financial|other)\ information[^\n\w]*)?)?
-    i\ ?t\ ?e\ ?ms?[^\S\n]*(?:no\b)?[.:]?\s{0,3}(?P<number>\d{1,2})(?:\.\ ?(?P<decimals>\d\d))?(?!\d|,\d)
+    i\ ?t\ ?e\ ?ms?[^\S\n]*(?:no\b)?[.:\#–—-]?\s{0,3}
+    (?P<number>\d{1,2}|(?<=\s)(?-i:[Il])(?=[A-C]?\b))  # Typists and scanners put I or l for 1.
+    (?:\.\ ?(?P<decimals>\d\d))?(?!\d|,\d)
     (?:(?P<letter>(?-i:[A-K]|[a-c]))\b
       |[.\ ](?P<set_off>(?-i:[A-K]))(?=[.:]\s|\s[-–—]|\t)
       |\((?P<bracketed>(?-i:[A-C]))\))?
@@ -17,12 +20,13 @@ _HEADING = re.compile(
     (?P<others>(?:
       \.?(?:(?:,|,?\ and|\ &|\ through|\ to)\ (?:item\ )?|(?<=\d)[-–])\d{1,2}(?:\.\d\d|[A-C])?\b
     )*)
-    (?:\ ?\([a-z0-9]\))*
+    (?P<paragraphs>(?:\ ?\([a-z0-9]\))*)
     )(?P<rest>[^\n]*)""",
     re.IGNORECASE | re.VERBOSE,
 )
 # Text from a PDF can join a heading to the end of the paragraph above.
 _JOINED_HEADING = re.compile(r"\. (?<![IV]\. )(?=(?:Item|ITEM) \d{1,2}[A-C]?\. [A-Z\[][^.\n]{3,150}[.\n])")
+_LOOSE_LETTER = re.compile(r"[\s.:–—-]*\(?([A-Ka-k])(?:\)|\b)[\s.:–—-]*")
 _MARKDOWN_MARKS = re.compile("[#*_]")
 _NEXT_LINE = re.compile(r"[\s.:–—-]*([^\n]*)")
 _SENTENCE_END = re.compile(r"(?<=[a-z\]]{2})[.:]\s|(?<=[A-Z]{3})[.:]\s")
@@ -36,10 +40,17 @@ _PROSE = re.compile(
     r"\b(?:is|are|was|were|has|have|(?:describe|include|provide|contain|discusse)s|below|above|herein)\b"
 )
 _MID_SENTENCE = re.compile(r"(?: [a-z]+){3}[^\S\n]*\n[^\S\n]*\Z")
+_CONTINUED = re.compile(r"\bcont(inued|'d|\.)\)?$", re.IGNORECASE)
 _SEPARATORS = " \t\xa0.:–—-|•·"
 
 MAX_TITLE = 200
 ROMAN = (None, "I", "II", "III", "IV")
+
+
+@cache
+def _order(part: str | None, item: str) -> tuple[int, float, str]:
+    number = item.rstrip("ABCDEFGHIJK")
+    return ROMAN.index(part), float(number), item.removeprefix(number)
 
 
 @dataclass
@@ -53,11 +64,22 @@ class Candidate:
     doubts: int
     """How many signs there are that it is a cross-reference."""
     usual_title: bool = False
+    lettered: tuple[str, str] | None = None
+    """The Item and title if a letter that stands apart, as in "Item 1 - A Risk Factors", is the Item's."""
 
     @property
     def order(self) -> tuple[int, float, str]:
-        number = self.item.rstrip("ABCDEFGHIJK")
-        return ROMAN.index(self.part), float(number), self.item.removeprefix(number)
+        return _order(self.part, self.item)
+
+    @property
+    def weight(self) -> float:
+        """How much it counts as a heading; 0 if not at all."""
+        if _CONTINUED.search(self.title, len(self.title) - len("continued)")):
+            return 0.1
+        # A bare "Item 7" above whatever a page happens to start with is a running header.
+        if not (self.usual_title or (self.title_on_line and not self.doubts)):
+            return 0
+        return (3 if self.usual_title else 1) - self.doubts / 4
 
 
 def as_lines(document: Text) -> str:
@@ -82,7 +104,8 @@ def find_candidates(text: str, *, wrapped: bool) -> Iterator[Candidate]:
             continue
         title = on_line or _title(below)
         letter = (found["letter"] or found["set_off"] or found["bracketed"] or "").upper()
-        item = str(int(found["number"])) + (f".{found['decimals']}" if found["decimals"] else letter)
+        number = int(found["number"]) if found["number"].isdigit() else 1
+        item = str(number) + (f".{found['decimals']}" if found["decimals"] else letter)
         signs = (
             _PROSE.search(title),
             found["heading"][0].islower(),
@@ -96,7 +119,16 @@ def find_candidates(text: str, *, wrapped: bool) -> Iterator[Candidate]:
             part=found["part"] and found["part"].upper(),
             title_on_line=bool(on_line),
             doubts=sum(map(bool, signs)),
+            lettered=_lettered(item, found) if item.isdigit() else None,
         )
+
+
+def _lettered(number: str, found: re.Match[str]) -> tuple[str, str] | None:
+    rest = found["paragraphs"] + found["rest"]
+    if not (letter := _LOOSE_LETTER.match(rest)):
+        return None
+    title = _title(rest[letter.end() :]) or _title(_line_after(found.string, found.end()))
+    return number + letter[1].upper(), title[:MAX_TITLE].strip(_SEPARATORS)
 
 
 def _line_after(text: str, place: int) -> str:

@@ -9,17 +9,14 @@ from bisect import bisect_right
 from itertools import pairwise
 from typing import NamedTuple
 
-from kit.documents.section_headings import MAX_TITLE, Candidate, as_lines, find_candidates
+from kit.documents.section_contents import CONTENTS_GAP, LEFT_OUT, outside_contents
+from kit.documents.section_headings import Candidate, as_lines, find_candidates
+from kit.documents.section_repeats import doubt_lookalikes, repeated_items
 from kit.documents.sections_by_form import expected_part, has_usual_title, infer_form
 from kit.documents.text import Text
 
 _PART = re.compile(r"\n[^\S\n]*(part\s*(IV|I{1,3})\b[^\n]{0,60})$", re.IGNORECASE | re.MULTILINE)
 _SIGNATURES = re.compile(r"\n[^\S\n]*(S ?I ?G ?N ?A ?T ?U ?R ?E ?S?|Signatures?)[.:]?[^\S\n]*$", re.MULTILINE)
-_PAGE_NUMBER = re.compile(r"(?:^|[\s.])(?:[A-Z]{1,2}-)?\d{1,3}(?:\s?[-–]\s?\d{1,3})?\s*$", re.MULTILINE)
-_LEFT_OUT = re.compile(r"\b(?:n/?a|none|not applicable)\W*$", re.IGNORECASE)
-
-CONTENTS_GAP = 900
-CONTENTS_ENTRIES = 4
 
 
 class Section(NamedTuple):
@@ -31,13 +28,15 @@ class Section(NamedTuple):
     start: int
     end: int
     also: tuple[str, ...] = ()
+    topic: str | None = None
+    """What a release's section is about. Such a section has an empty `item`."""
 
 
 class Outline(NamedTuple):
-    """`unfound` names the Items that a table of contents lists, but that have no heading."""
+    """`unfound` has the Items that a table of contents lists, but that have no heading."""
 
     sections: list[Section]
-    unfound: list[str]
+    unfound: list[Section]
 
 
 def find_sections(document: Text) -> list[Section]:
@@ -55,18 +54,19 @@ def find_outline(document: Text) -> Outline:
     ] or candidates
     for candidate in candidates:
         above = bisect_right(parts, (candidate.start, len(text), ""))
-        stated = candidate.part or (parts[above - 1][2] if above else None)
-        candidate.part = expected_part(form, candidate.item, candidate.title, stated)
-        candidate.usual_title = has_usual_title(form, candidate.part, candidate.item, candidate.title)
+        _settle(candidate, form, candidate.part or (parts[above - 1][2] if above else None))
     if form == "20-F":
         # "Item 3.D. Risk Factors" is a part of Item 3.
         candidates = [c for c in candidates if c.usual_title or c.item.isdigit() or c.item.startswith("16")]
-    headings = _outside_contents(candidates, text, has_pages=form != "8-K")
-    _doubt_other_spellings(headings, text)
+    headings = outside_contents(candidates, text, has_pages=form != "8-K")
+    doubt_lookalikes(headings, text, document.page_starts or document.page_breaks)
     chosen = _choose(headings, in_order=form != "8-K")
     if not chosen or (document.form is None and not any(candidate.usual_title for candidate in chosen)):
-        return Outline([], [])
+        return Outline([], _unfound(candidates, headings, []))
     signatures = _SIGNATURES.search(text, chosen[-1].start)
+    if form != "8-K":
+        body = [heading for heading in headings if not signatures or heading.start < signatures.start()]
+        chosen = sorted(chosen + repeated_items(body, chosen, text), key=lambda heading: heading.start)
     ends = [_part_heading_before(after, before, parts) for before, after in pairwise(chosen)]
     ends.append(signatures.start(1) if signatures else len(text))
     sections = [
@@ -77,79 +77,39 @@ def find_outline(document: Text) -> Outline:
     return Outline(sections, _unfound(candidates, headings, chosen))
 
 
-def _unfound(candidates: list[Candidate], headings: list[Candidate], chosen: list[Candidate]) -> list[str]:
+def _settle(candidate: Candidate, form: str, stated_part: str | None) -> None:
+    """Give it the Part, and the letter, that the form and its title call for."""
+    if candidate.lettered and has_usual_title(
+        form, expected_part(form, *candidate.lettered, stated_part), *candidate.lettered
+    ):
+        candidate.item, candidate.title = candidate.lettered
+    candidate.part = expected_part(form, candidate.item, candidate.title, stated_part)
+    candidate.usual_title = has_usual_title(form, candidate.part, candidate.item, candidate.title)
+
+
+def _unfound(
+    candidates: list[Candidate], headings: list[Candidate], chosen: list[Candidate]
+) -> list[Section]:
     in_body = {heading.start for heading in headings}
     found = {heading.order for heading in chosen}
     combined = {item for heading in chosen for item in heading.also}
-    listed = [entry for entry in candidates if entry.start not in in_body and entry.usual_title]
-    return list(
-        dict.fromkeys(
-            entry.item
-            for entry in listed
-            if not (entry.order in found or entry.item in combined or _LEFT_OUT.search(entry.title))
-        )
-    )
-
-
-def _doubt_other_spellings(headings: list[Candidate], text: str) -> None:
-    """Where most headings say "ITEM", a line that says "Item" is more likely a reference."""
-    titled = [heading for heading in headings if heading.usual_title]
-    others = [heading for heading in titled if not text[heading.start : heading.start + 4].isupper()]
-    if 2 * len(others) < len(titled):
-        for heading in others:
-            heading.doubts += 1
-
-
-def _outside_contents(candidates: list[Candidate], text: str, *, has_pages: bool) -> list[Candidate]:
-    """A table of contents is a close run of rising Items that has page numbers, or that is said again."""
-    runs: list[list[Candidate]] = []
-    for candidate in candidates:
-        last = runs[-1][-1] if runs else None
-        if last and candidate.start - last.start < CONTENTS_GAP and candidate.order > last.order:
-            runs[-1].append(candidate)
-        else:
-            runs.append([candidate])
-    last_said = {candidate.order: candidate.start for candidate in candidates if _weight(candidate)}
-    kept: list[Candidate] = []
-    for run in runs:
-        entries = [text[entry.start : after.start] for entry, after in pairwise(run)]
-        paged = has_pages and 2 * sum(map(_has_page_number, entries)) > len(entries)
-        repeated = 2 * sum(last_said.get(entry.order, 0) > run[-1].start for entry in run) > len(run)
-        # Short Items that say only "See page 45" look the same, but they take up where the body left off.
-        goes_on = not repeated and sum(h.usual_title and h.order < run[0].order for h in kept[-10:]) > 1
-        is_contents = (paged and not goes_on) or (repeated and not kept)
-        if not (len(run) >= CONTENTS_ENTRIES and is_contents):
-            kept += [entry for entry in run if not _ends_in_page_number(entry)]
-    return kept
-
-
-def _has_page_number(entry: str) -> bool:
-    opening = "\n".join([line for line in entry.split("\n") if line.strip()][:4])
-    return _PAGE_NUMBER.search(opening, len("Item 00"), MAX_TITLE) is not None
-
-
-def _ends_in_page_number(candidate: Candidate) -> bool:
-    return candidate.title_on_line and _PAGE_NUMBER.search(candidate.title) is not None
-
-
-def _weight(candidate: Candidate) -> float:
-    if re.search(r"\(?\bcont(inued|'d|\.)\)?$", candidate.title, re.IGNORECASE):
-        return 0.1
-    # A bare "Item 7" above whatever a page happens to start with is a running header.
-    if not (candidate.usual_title or (candidate.title_on_line and not candidate.doubts)):
-        return 0
-    return (3 if candidate.usual_title else 1) - candidate.doubts / 4
+    rows = [entry for entry in candidates if entry.start not in in_body and entry.usual_title]
+    return [
+        Section(row.part, row.item, row.title, row.start - 1, row.start - 1)
+        for row in {row.order: row for row in rows}.values()
+        if not (row.order in found or row.item in combined or LEFT_OUT.search(row.title))
+    ]
 
 
 def _choose(candidates: list[Candidate], *, in_order: bool) -> list[Candidate]:
     """The heaviest rising run, with the earliest heading where several would do."""
-    candidates = [candidate for candidate in candidates if _weight(candidate)]
+    candidates = [candidate for candidate in candidates if candidate.weight]
     best: dict[tuple[int, float, str], tuple[float, tuple[Candidate, ...]]] = {}
     for candidate in candidates if in_order else ():
         order = candidate.order
         score, run = max((best[key] for key in best if key < order), key=lambda b: b[0], default=(0, ()))
-        if score + _weight(candidate) > best.get(order, (0, ()))[0]:
-            best[order] = (score + _weight(candidate), (*run, candidate))
+        if score + candidate.weight > best.get(order, (0, ()))[0]:
+            best[order] = (score + candidate.weight, (*run, candidate))
     chosen = {c.order: c for c in max(best.values(), key=lambda b: b[0], default=(0, ()))[1]}
     # Filers do put an Item out of turn, and an 8-K has no order at all.
     for candidate in candidates:

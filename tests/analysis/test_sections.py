@@ -141,7 +141,7 @@ def test_a_listed_item_with_no_heading_is_reported():
     contents = [f"Item {item}. {title} 12" for item, title in ANNUAL]
     body = [f"Item {item}. {title}\n{PROSE}" for item, title in ANNUAL if item != "7"]
     outline = find_outline(extract("\n".join([*contents, PROSE, *body]).encode(), "filing.txt"))
-    assert outline.unfound == ["7"]
+    assert [row.item for row in outline.unfound] == ["7"]
 
 
 def test_an_agenda_is_not_a_filing():
@@ -169,4 +169,7 @@ async def test_real_filings(client, shared):
     foreign = (await snapshot.document("20-F/loncor-2016.htm")).sections
     assert (len(foreign), foreign["16A"].part) == (27, "II")
     assert "follow the last Item" in repr(foreign)
-    assert "no Item headings" in repr((await snapshot.document("8-K/buckle-exhibit-99.htm")).sections)
+    assert (
+        "Total assets"
+        in (await snapshot.document("8-K/buckle-exhibit-99.htm")).sections["balance sheet"].text
+    )

@@ -308,11 +308,15 @@ class Snapshot(Files):
         Args:
             old: The earlier file. With no paths, the two latest filings of `form` are compared.
             new: The later file. By default the same path as `old`, which needs `from_version`.
-            section: Only this Item, such as "1A" or "Risk Factors".
+            section: Only this Item, such as "1A" or "Risk Factors", or this section of a release. With no
+                paths, "guidance" compares the two latest releases.
             from_version: The version that holds the earlier file. By default this one.
         """
         from kit.analysis.diff import compare
+        from kit.analysis.release_sections import topic_named
 
+        if form == "10-K" and section and topic_named(section, whole=True) == "guidance":
+            form = "release"
         earlier = self
         if from_version:
             earlier = Snapshot(self._mirror, await self._mirror.choose(self.ticker, from_version))
