@@ -1,6 +1,7 @@
 """The kinds of document that report on a period, and what people call them."""
 
 import re
+from functools import lru_cache
 
 KINDS = ("annual", "quarterly", "current", "release", "transcript", "other", "unknown")
 # What a company publishes beside its forms, or attaches to a current report.
@@ -16,11 +17,13 @@ _SPELLINGS = {
 }
 
 
+@lru_cache(256)
 def kind_of(form: str | None) -> str:
     """annual, quarterly, current or other."""
     return next((kind for kind, forms in _FORMS.items() if (form or "").startswith(forms)), "other")
 
 
+@lru_cache(256)
 def kind_named(name: str | None) -> str | None:
     """The kind that "earnings release" or "Transcripts" means. None for a form such as "10-K"."""
     letters = re.sub(r"[\W_]", "", (name or "").lower())

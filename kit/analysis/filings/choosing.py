@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from typing import NamedTuple
 
 from kit.analysis.filings.calendar import kind_of_file, quarter_of
@@ -46,7 +46,7 @@ class FileFilter:
     def by_period(self) -> bool:
         return self.year is not None or self.quarter is not None
 
-    @cached_property
+    @property
     def kind(self) -> str | None:
         return kind_named(self.form)
 
@@ -63,9 +63,7 @@ class FileFilter:
             return None
         if self.kind:
             return self.kind in (kind, kind_of(file.form))
-        # 10-K also takes 10-K/A and the older 10-K405, which are annual reports too.
-        actual, wanted = (re.sub(r"[^A-Z0-9/]", "", form.upper()) for form in (file.form or "", self.form))
-        return actual.startswith(wanted) and actual.removeprefix(wanted) in ("", "/A", "405", "405/A")
+        return _is_form(file.form or "", self.form)
 
     def choose(self, files: Sequence[File], ticker: str) -> Choice:
         """Raises where no file qualifies, since a search of no files would look like no matches."""
@@ -103,6 +101,13 @@ def label(file: File) -> str:
     if file.kind in ANNOUNCEMENTS and not kind_named(file.form):
         return f"{file.form or ''} {file.kind}".lstrip()
     return file.form or ("annual report" if file.kind == "annual" else "")
+
+
+@lru_cache(256)
+def _is_form(actual: str, wanted: str) -> bool:
+    """10-K also takes 10-K/A and the older 10-K405, which are annual reports too."""
+    actual, wanted = (re.sub(r"[^A-Z0-9/]", "", form.upper()) for form in (actual, wanted))
+    return actual.startswith(wanted) and actual.removeprefix(wanted) in ("", "/A", "405", "405/A")
 
 
 def _agrees(wanted: int | None, actual: int | None) -> bool | None:

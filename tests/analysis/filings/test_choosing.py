@@ -171,3 +171,15 @@ async def test_a_server_describes_an_older_list_so_that_nothing_is_downloaded(
         assert paths(await snapshot.search("sold", form="release", year=2024)) == ["a.txt", "c.txt"]
         assert periods(snapshot) == PERIODS
         assert not any(map(remote.store.blobs.has, snapshot))
+
+
+async def test_a_file_that_cannot_be_read_is_described_by_a_telling_name(client, tmp_path):
+    snapshot = await snapshot_of(client, tmp_path, {"HKET_2022Q4_earnings.png": b"\x89PNG"})
+    assert periods(snapshot) == {"HKET_2022Q4_earnings.png": ("release", 2022, "Q4")}
+    assert not (await snapshot.search("sold", form="release", year=2022)).complete
+
+
+async def test_a_notebook_shows_an_older_list_with_its_periods(kernel, first_release_list):
+    kernel.run("%kit connect local")
+    shown = kernel.run("await kit.current().evidence.snapshot('HKET')").text
+    assert "transcript 2024 Q1" in " ".join(shown.split())
