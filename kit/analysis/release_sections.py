@@ -12,8 +12,8 @@ from kit.documents.furniture import LINE, page_furniture
 from kit.documents.sections import Section
 
 MAX_HEADING, MAX_HEADING_WORDS = 100, 13
-# A heading in sentence case is told from a sentence only by being short.
-MAX_PLAIN_WORDS = 7
+# A heading in sentence case is told from a sentence only by being short, its period aside.
+MAX_PLAIN_WORDS = 5
 PROSE_WORDS = 5
 WRAPPED_LINE = 80
 OPENING_CHARACTERS = 5000
@@ -48,20 +48,23 @@ _STATEMENT_TITLE = re.compile(
     r"(?:statements? of|(?:income|earnings|cash flows?) statements?|balance sheets?)\b.*", re.IGNORECASE
 )
 _ANNOUNCES = re.compile(
-    r"\b(?:report(?:s|ed)|announce[sd])\b.{0,200}\b(?:quarter|year|results)\b", re.IGNORECASE | re.DOTALL
+    r"\b(?:report(?:s|ed)|announce[sd])\b.{0,200}\b(?:quarter|year|results|guidance|outlook)\b",
+    re.IGNORECASE | re.DOTALL,
 )
 _LEAD = re.compile(r"\btoday\b|\b(?:announced|reported)\b")
 _HEADLINE_VERB = re.compile(
     r"(?i)\b(?:report|announc|rais|lower|updat|provid|reaffirm|maintain|initiat|narrow|reiterat)(?:e?s|ing)\b"
 )
-_MARKS = re.compile(r"^[#*_ ]+|(?:\(\d\)|(?<=[a-z]{3})\d(?:,\d)*|[*_:\s])+$")
+_MARKS = re.compile(r"^[#*_ ]+|^(?:\d\d?|[IVX]+)\. +|(?:\(\d\)|(?<=[a-z]{3})\d(?:,\d)*|[*_:\s])+$")
 _ASIDE = re.compile(r"\([^)]*\)")
 _PERIOD = re.compile(
-    r"\b(?:(?:FY|Q[1-4]|H[12])\s?'?\d*|[1-4]Q\d*|(?:19|20)\d\d|first|second|third|fourth|quarter|half|full|fiscal"
+    r"\b(?:(?:FY|Q[1-4]|H[12])\s?['’]?\d*|[1-4]Q['’]?\d*|(?:19|20)\d\d(?:[-/]\d\d\b)?"
+    r"|[a-z]{3,9}\.? \d\d?, \d{4}|first|second|third|fourth|quarter|half|full|fiscal"
     r"|year|three|six|nine|twelve|months|weeks|ended|ending|for|the|and)\b",
     re.IGNORECASE,
 )
-_CAPTION = re.compile(r"\W*(?:unaudited|(?:\w+ |\$ ?)?in (?:thousands|millions|billions))", re.IGNORECASE)
+_CAPTION = re.compile(r"\W*(?:unaudited|(?:\w+ ){0,3}in (?:thousands|millions|billions))", re.IGNORECASE)
+_TWO_YEARS = re.compile(r"\b\d{4} +\d{4}\b")
 _RUN_IN = re.compile(r"[*_]*([A-Z\"“][\w'\"” -]{3,90}?)[*_]*(?::| [-–—]|\.)[*_]* +(?=[A-Z])")
 _LOOKS_AHEAD = re.compile(
     r"\b(?:expect|anticipat|guidance|outlook|forecast|project(?:s|ed)|assum)", re.IGNORECASE
@@ -112,7 +115,7 @@ def topic_named(words: str, *, whole: bool = False) -> str | None:
 
 def find_release_sections(content: Text, start: int = 0) -> list[Section]:
     """The sections from `start` on; none unless the document is, or carries, a release."""
-    if not _is_release(content):
+    if not _is_release(content, start):
         return []
     furniture = page_furniture(content)
     lines = [line for line in LINE.finditer(content.text, start) if not _is_furniture(line, furniture)]
@@ -139,13 +142,15 @@ def find_release_sections(content: Text, start: int = 0) -> list[Section]:
     ]
 
 
-def _is_release(content: Text) -> bool:
-    if content.report_kind not in (None, "unknown", "other"):
+def _is_release(content: Text, start: int) -> bool:
+    """A release of guidance alone has no kind, so its opening must tell."""
+    if content.report_kind in ("release", "transcript", "annual"):
         return content.report_kind == "release"
-    is_prose = content.kind not in ("csv", "json", "xlsx")
-    return (
-        is_prose and not content.form and _ANNOUNCES.search(content.text, 0, OPENING_CHARACTERS) is not None
-    )
+    if content.kind in ("csv", "json", "xlsx") or not (content.form or "8-K").startswith(("8-K", "6-K")):
+        return False
+    if start and not content.form:
+        return False
+    return _ANNOUNCES.search(content.text, start, start + OPENING_CHARACTERS) is not None
 
 
 def _is_furniture(line: re.Match[str], furniture: dict[int, int]) -> bool:
@@ -167,15 +172,21 @@ def _heading(above: str, line: str, below: list[str]) -> tuple[str, str | None] 
     title = " ".join(_MARKS.sub("", line).split())
     plain = _PERIOD.sub("", _ASIDE.sub("", title))
     words = re.findall(r"[^\W\d_][\w'’&.]*", plain)
+    if _TWO_YEARS.search(title):  # The headings of a table's columns.
+        return None
     if not words or len(words) > MAX_HEADING_WORDS or not title[0].isalnum() or title[0].islower():
         return None
     topic = topic_named(title)
+    if topic in _STATEMENTS.values() and _is_prose(below[0]) and not _CAPTION.match(below[0]):
+        topic = None  # Remarks on a statement are not the statement.
     if re.search(r"[\d$%@]", plain) or (title[-1] in ".,;" and topic != "about") or line.startswith("* "):
         return None
     in_title_case = all(word[0].isupper() or word in _SMALL_WORDS for word in words)
-    is_short = len(title.split()) <= MAX_PLAIN_WORDS
+    is_short = len(words) <= MAX_PLAIN_WORDS
     if topic:
-        is_heading = in_title_case or (is_short and not re.search(r"\b(?:is|are|follows?|our|we)\b", title))
+        is_heading = in_title_case or (
+            is_short and not re.search(r"\b(?:is|are|follows?|following|below|our|we)\b", title)
+        )
     else:
         leads_in = _CAPTION.match(below[0]) or _is_prose(below[0]) or below[0][0] in _BULLETS
         ends_bullet = above[:1] in _BULLETS and len(above) > WRAPPED_LINE and above[-1].isalpha()
@@ -212,4 +223,4 @@ def _belongs_to(section: Section, heading: Section, text: str, below: list[str])
         return section.topic == "guidance" and not heading.title.isupper()
     if section.topic in _STATEMENTS.values() or (section.title.isupper() and not heading.title.isupper()):
         return True
-    return section.topic == "guidance" and _LOOKS_AHEAD.search(" ".join(below)) is not None
+    return section.topic == "guidance" and _LOOKS_AHEAD.search(" ".join([heading.title, *below])) is not None

@@ -250,8 +250,8 @@ class Sections(Rows[Item]):
         if repeats := dict.fromkeys(s.item for s in self._outline if s.item and _alike(s, self._outline)[1:]):
             example = f"{next(iter(repeats))} (2)"
             notes.append(f'These Items repeat: {", ".join(repeats)}. Ask for a later one as "{example}".')
-        if self._attached:
-            notes.append(f"Its release has sections too: {_choices(self._attached, self._attached, ', ')}.")
+        if topics := dict.fromkeys(section.topic for section in self._attached if section.topic):
+            notes.append(f"A release follows. Ask for its sections by topic: {', '.join(topics)}.")
         if len(self.after) > SIGNATURES_LENGTH:
             notes.append(
                 f"{len(self.after):,} characters follow the last Item, from the signatures on: see .after."

@@ -166,7 +166,12 @@ def release(heading, growth):
         ],
         *["Operating Expenses", "We expect that our costs will stay as they are."],
         *["New Products", PROSE, "About Tolvane Mills, Inc.", PROSE],
-        *["Condensed Consolidated Balance Sheets", "(in millions)", "Current Assets", "Cash 12 10"],
+        *[
+            "Condensed Consolidated Balance Sheets",
+            "($ and shares in millions, except per share amounts)",
+            "Current Assets",
+            "Cash 12 10",
+        ],
     ]
 
 
@@ -186,6 +191,31 @@ async def test_guidance_and_outlook_find_each_other(stored, suffix, heading):
     assert sections["outlook"].text.endswith("stay as they are.")
     diff = await snapshot.diff(f"old.{suffix}", f"new.{suffix}", section="guidance")
     assert "5%" in diff[-1].new_text
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Guidance for the Quarter Ending September 30, 2025",
+        "Financial outlook for the third quarter and full year 2025",
+        "Q3’25 Guidance(1)",
+        "4. Outlook",
+    ],
+)
+async def test_a_heading_may_hold_a_period_or_a_number(sections_of, heading):
+    assert "3%" in (await sections_of(*release([heading], 3), form=None))["guidance"].text
+
+
+async def test_remarks_on_a_statement_are_not_the_statement(sections_of):
+    sections = await sections_of(*release(["Balance Sheet and Cash Flow"], 3), form=None)
+    assert sections["balance sheet"].title == "Condensed Consolidated Balance Sheets"
+
+
+async def test_a_release_after_a_current_reports_signatures_is_found_by_name(sections_of):
+    report = ["Item 2.02 Results of Operations", PROSE, "SIGNATURES"]
+    sections = await sections_of(*report, *release(["Outlook"], 3), form="FORM 8-K")
+    assert [item.item for item in sections] == ["2.02"]
+    assert "3%" in sections["guidance"].text
 
 
 async def test_a_heading_may_run_into_its_paragraph(sections_of):
@@ -210,6 +240,7 @@ async def test_real_layouts(client, shared):
     diff = await snapshot.diff(section="outlook")
     assert (diff.old.path, diff.new.path) == (paths[2].name, paths[3].name)
     assert any("$43.8 billion to $44.5" in row.text for row in diff)
+    assert "Gross profit" in (await snapshot.document(paths[3].name)).sections["income statement"].text
     assert "130,497" in (await snapshot.document("10-K/2025-02-26.htm")).sections["8"].target.text
     discussion = (await snapshot.document("10-K/2025-02-25.htm")).sections["7"]
     assert (discussion.is_pointer, discussion.target) == (True, None)
