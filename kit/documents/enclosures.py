@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from kit.documents.markup import mentions
+from stringzilla import contains
 
 _UUENCODED = re.compile(
     r"begin(?<![^\n]begin) [0-7]{3,4} (\S.*+)\n(?=M[ -`]{40}|[ -`\n]{0,130}end\b)"
@@ -24,12 +24,9 @@ class Enclosures(NamedTuple):
 
 
 def find_enclosures(source: str) -> Enclosures:
-    found = (
-        list(_UUENCODED.finditer(source))
-        if mentions(source, "begin 6") or mentions(source, "begin 7")
-        else []
-    )
-    if mentions(source, "<filename>"):
+    has_header = any(contains(source, f"begin {digit}") for digit in "0467")
+    found = list(_UUENCODED.finditer(source)) if has_header else []
+    if contains(source, "<FILENAME>"):
         found += _SCRIPT.finditer(source)
     enclosures, end = Enclosures([], []), 0
     for file in sorted(found, key=re.Match.start):
@@ -46,7 +43,8 @@ def find_enclosures(source: str) -> Enclosures:
 
 def blanked(source: str, spans: list[tuple[int, int]]) -> str:
     """`source` with spaces in `spans`."""
-    kept, at = [], 0
+    kept: list[str] = []
+    at = 0
     for start, end in spans:
         kept += source[at:start], " " * (end - start)
         at = end

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from turbohtml import Token, TokenType, tokenize
@@ -38,6 +38,10 @@ def read_html(source: str) -> Text:
     return _HtmlReader(source).read()
 
 
+# A tag's separator, whether it is notable, whether sheets may style it, and what reads its style.
+_Traits = tuple[int, bool, bool, Callable[[str], int]]
+
+
 class _HtmlReader:
     def __init__(self, source: str) -> None:
         self.source = source
@@ -47,12 +51,13 @@ class _HtmlReader:
         self.sheets = StyleSheets(self.flat)
         self.out = Writer()
         self.breaks: list[int] = []
+        self.traits: dict[str, _Traits] = {}
         self.visibility = Visibility(self.flat, self.sheets)
 
     def read(self) -> Text:
         tokens = tokenize(self.flat, resolve_references=False)
-        out, sheets, changes = self.out, self.sheets or None, self.visibility.changes
-        has_hidden = mentions(self.flat, "hidden")
+        out, sheets, changes = self.out, self.sheets, self.visibility.changes
+        traits, has_hidden = self.traits, mentions(self.flat, " hidden") or mentions(self.flat, '"hidden')
         div_gaps: list[int] = []
         preformatted = raised = after_mark = False
         token: Token | None
@@ -61,12 +66,12 @@ class _HtmlReader:
                 kind = token.type
                 if kind is _START:
                     tag = token.tag or ""
-                    gap = GAPS.get(tag, NOTHING)
-                    style = token.attr("style") if sheets is None else sheets.style(tag, token.attr)
-                    effect = (_block_effect(style) if gap else _effect(style)) if style else 0
+                    gap, notable, in_sheets, effect_of = traits.get(tag) or self._traits(tag)
+                    style = sheets.style(tag, token.attr) if in_sheets else token.attr("style")
+                    effect = effect_of(style) if style else 0
                     if has_hidden and token.attr("hidden") is not None:
                         effect = _HIDDEN
-                    if effect or tag in _NOTABLE:
+                    if effect or notable:
                         if effect & _HIDDEN or tag in UNSEEN:
                             token = None if token.self_closing or tag in VOID else _skip(tag, tokens)
                             continue
@@ -88,14 +93,20 @@ class _HtmlReader:
                 elif changes and token.col in changes and not self._apply(changes[token.col]):
                     raised = False
                 elif kind is _TEXT:
-                    # A footnote's number must not become one more digit of the figure that it marks.
-                    if (raised or after_mark) and (token.data or "")[:1].isdigit() and out.ends_in_digit():
-                        out.separate(SPACE)
-                    raised, after_mark = False, raised and len(token.data or "") <= 2
+                    words = token.data or " "
+                    if raised or after_mark:
+                        # A footnote's number must not become one more digit of the figure that it marks.
+                        if words[0].isdigit() and out.ends_in_digit():
+                            out.separate(SPACE)
+                        raised, after_mark = False, raised and len(words) <= 2
                     if preformatted:
                         out.copy(self.source[token.col : token.col + len(token.data or "")], token.col)
+                    elif words == " ":
+                        out.gap = out.gap or SPACE
+                    elif " " in words:
+                        out.flow(words, token.col)
                     else:
-                        out.flow(token.data or " ", token.col)
+                        out.copy(words, token.col)
                 elif kind is _ENTITY:
                     meaning = token.data or " "
                     if meaning.isspace() and not preformatted:
@@ -106,6 +117,16 @@ class _HtmlReader:
         text = out.finish("html")
         text.page_breaks = offsets(sorted({_next_visible(text, place) for place in self.breaks}))
         return text
+
+    def _traits(self, tag: str) -> _Traits:
+        gap = GAPS.get(tag, NOTHING)
+        self.traits[tag] = (
+            gap,
+            tag in _NOTABLE,
+            self.sheets.styles_more(tag),
+            _block_effect if gap else _effect,
+        )
+        return self.traits[tag]
 
     def _styled(self, tag: str, place: int, effect: int, gap: int) -> int:
         """Take note of a start tag's effect, and return the separator that it needs."""

@@ -52,9 +52,9 @@ class StyleSheets:
         self._has_attributes = mentions(source, "color=")
         self._matching = cache(self._match)
 
-    def __bool__(self) -> bool:
-        """Whether an element can have more style than its `style` attribute."""
-        return bool(self._rules) or self._has_attributes
+    def styles_more(self, tag: str) -> bool:
+        """Whether such an element can have more style than its `style` attribute."""
+        return bool(self._rules) or (self._has_attributes and (tag == "font" or tag in _COLOURED))
 
     def style(self, tag: str, attribute: Callable[[str], str | None]) -> str:
         """All of an element's declarations, the weakest first."""

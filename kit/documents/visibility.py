@@ -19,7 +19,8 @@ _PALE, _DARK = 480, 520
 _LINKED_SHEET = re.compile(r"<(?i:link\b[^<>]*stylesheet)")
 _ARTWORK = re.compile(r"<(?:img|svg|canvas)\b|background", re.I)
 _CLOSED_BLOCK = re.compile(r"<(table|div|p)\b(?:[^<]++|<(?!/?\1\b))*+</\1>", re.I)
-_STEP = 1000
+# Characters read in full before an element, for the picture that it may follow, and at a time after it.
+_LEAD, _STEP = 800, 200
 _TABLE_PARTS = frozenset(("table", "thead", "tbody", "tfoot", "tr", "td", "th"))
 _ENDINGS = {**ENDED_BY, "td": ENDED_BY_NEXT_CELL, "th": ENDED_BY_NEXT_CELL}
 # The open elements that each start tag ends, and those that keep it from doing so.
@@ -94,7 +95,7 @@ class Visibility:
         """Add to `changes` those in the element that starts at `place`, and the one after it."""
         if place < self.at:
             return
-        near = max(self.at, place - _STEP)
+        near = max(self.at, place - _LEAD)
         outline = _CLOSED_BLOCK.sub("", _without_closed_tables(self.flat, self.at, near))
         self.passed += near - self.at - len(outline)
         self._read(outline + self.flat[near:place], place)

@@ -2,7 +2,7 @@
 
 import re
 
-from kit.documents.offsets import CHUNK, OffsetMap
+from kit.documents.offsets import OffsetMap
 from kit.documents.text import Text
 
 # What can stand between two pieces. Of several in a row, only the greatest is written.
@@ -21,14 +21,13 @@ def flatten_blanks(source: str) -> str:
 class Writer:
     """Takes pieces in source order. A separator's source is all that lies between its neighbours."""
 
-    __slots__ = ("_end", "_length", "_map", "_parts", "_runs", "gap")
+    __slots__ = ("_end", "_map", "_parts", "gap")
 
     def __init__(self) -> None:
         self.gap = NOTHING
         self._parts: list[str] = []
         self._map = OffsetMap()
-        self._runs: list[int] = []
-        self._end = self._length = 0
+        self._end = 0
 
     def separate(self, gap: int) -> None:
         """Ask for at least this separator before the next piece."""
@@ -37,25 +36,15 @@ class Writer:
 
     def copy(self, piece: str, start: int, width: int = 1) -> None:
         """Write `piece`, whose characters each take `width` of the source's from `start`."""
-        # This runs for every piece of every file, so it adds to the map in batches.
+        runs = self._map
         if self.gap:
-            if self._length and start > self._end:
+            if runs.length and start > self._end:
                 self._parts.append(_SEPARATORS[self.gap])
-                self._runs += (self._length, self._end, start - self._end)
-                self._length += 1
+                runs.add_run(1, self._end, start - self._end)
             self.gap = NOTHING
         self._parts.append(piece)
-        self._runs += (self._length, start, width)
-        self._length += len(piece)
+        runs.add_run(len(piece), start, width)
         self._end = start + len(piece) * width
-        if len(self._runs) > CHUNK:
-            self._flush()
-
-    def _flush(self) -> None:
-        for at, numbers in enumerate((self._map.firsts, self._map.origins, self._map.widths)):
-            numbers.fromlist(self._runs[at::3])
-        self._map.length = self._length
-        self._runs.clear()
 
     def flow(self, piece: str, start: int) -> None:
         """Write `piece`, whose blanks are all spaces, with each run of them as one separator."""
@@ -82,5 +71,4 @@ class Writer:
         return "".join(self._parts[-2:]).rstrip(".,")[-1:].isdigit()
 
     def finish(self, kind: str) -> Text:
-        self._flush()
         return Text("".join(self._parts), kind, to_source=self._map)
