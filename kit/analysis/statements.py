@@ -1,7 +1,7 @@
 """Finding a filing's primary financial statements, by their titles and by the rows that they hold."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,6 +13,9 @@ MIN_CHARACTERS, MAX_CHARACTERS = 100, 6000
 MIN_ROWS, MIN_PART_ROWS = 5, 3
 # The merit of a titled table that has every row of its kind.
 CONVINCING = 6
+MAX_PERCENTAGES = 5
+# A statement's further pages are looked for among so many titles and page tops, past running headers.
+MAX_STOPS, PAGE_HEAD = 6, 400
 
 _OF = r"statements? ?of ?(?:consolidated ?)?"
 _TITLES = {
@@ -20,9 +23,9 @@ _TITLES = {
     r"|results of operations",
     "balance": rf"balance ?sheets?|{_OF}(?:financial ?)?(?:position|condition)|financial position",
     "cash": rf"{_OF}cash ?flows?|cash flows? statements?",
-    "comprehensive": rf"{_OF}(?:other )?comprehensive",
+    "comprehensive": rf"{_OF}(?:other )?comprehensive|comprehensive income statements?",
     "equity": rf"{_OF}(?:changes in )?(?:common |total )?"
-    r"(?:(?:stock|share)(?:holder|owner)s?.?s? ?)?\(?(?:equity|deficit)",
+    r"(?:(?:stock|share)(?:holder|owner)s?.?s? ?)?\(?(?:equity|deficit)|equity statements?",
 }
 _TITLE = re.compile("|".join(f"(?P<{kind}>{title})" for kind, title in _TITLES.items()))
 _FILLER = re.compile(r"\b(?:the|condensed|consolidated|unaudited)\b|[^\w&]")
@@ -35,16 +38,16 @@ _SHORT_NAMES = {
     "equity statement": "equity",
 }
 _TITLE_WORD = re.compile(
-    r"S(?:tatement|TATEMENT|heet|HEET)|Balance\s+sheet|statements?\s+of|Results\s+of|Position"
+    r"S(?:tatement|TATEMENT|heet|HEET)|[Bb]alance\s+sheet|statements?\s+of|(?:[Ii]ncome|flows?) statement|Results\s+of|Position"
 )
-_REVENUE = r"revenue|sales|interest income|premiums|operating expenses"
+_REVENUE = r"revenue|sales|turnover|interest income|premiums|operating expenses"
 _PROFIT = r"net \(?(?:income|earnings|loss)|profit|\(loss\)"
 _ROWS = {
     kind: [re.compile(row) for row in rows]
     for kind, rows in {
         "income": (_REVENUE, _PROFIT, r"per (?:\w+ ){0,2}share|diluted|basic", r"before|income tax"),
         "balance": (
-            r"total ?assets",
+            r"total ?assets|net assets",
             r"cash",
             r"total ?(?:current )?liabilities",
             r"retained|deficit|reinvested|total (?:\S+ )?equity",
@@ -59,10 +62,23 @@ _ROWS = {
         "equity": (r"balance", _PROFIT, r"retained|deficit|reinvested", r"stock|shares"),
     }.items()
 }
+_LAST_ROWS = {
+    "balance": [
+        re.compile(
+            r"liabilities(?:,| and| &) [^\d]{0,90}(?:equity|deficit|capital|investment)\W{0,9}\d|equity and liabilities|total (?:\S+ )?equity"
+        )
+    ],
+    "cash": [
+        re.compile(
+            r"\bend(?:ing)? (?:of|balance)|\bat (?:the )?(?:\w+.)?end\b|closing|(?:equivalents|cash),? (?:at|as of) (?:\d\d )?[a-z]+ \d"
+        )
+    ],
+}
 _TWO_FIGURES = re.compile(r"\d ?\)?\s[\s$€£(—\u200b]*\d")
 _NOTES_FOOTER = re.compile(r"accompanying|integral part|(?:see|refer to) (?:the )?notes")
 _SECONDARY = re.compile(
-    r"parent company|parent only|guarantor|consolidating|selected|summar|supplemental|pro forma"
+    r"parent company|parent only|guarantor|consolidating|selected|summar|pro forma"
+    r"|supplemental(?! (?:cash|disclos|non|schedule of non))"
     r"|reconciliation|non-gaap|as a percent|quarterly (?:financial|results|data)|previously reported"
     r"|discussion and analysis"
 )
@@ -100,13 +116,36 @@ def find_statements(content: Text) -> list[StatementPart]:
         if best is None or not merits[best] or best[0] in found:
             continue
         found[best[0]] = StatementPart(kind, *best)
-        lacking = [row for row in _ROWS[kind] if not row.search(_plain(text[slice(*best)]))]
-        for start in stops[bisect_right(stops, best[1] - 1) :][:2] if lacking else ():
-            rest = text[slice(*(part := part_from(start)))]
-            if titles.get(start, kind) == kind and _is_table(rest) and lacking[-1].search(_plain(rest)):
-                found.setdefault(start, StatementPart(kind, *part))
-                break
+        for step in (1, -1):
+            at = bisect_left(stops, best[0])
+            for start in stops[at + step :: step][:MAX_STOPS] if at + step >= 0 else ():
+                part = part_from(start)
+                if start in found or titles.get(start, kind) != kind:
+                    break
+                if _is_table(text[slice(*part)], MIN_PART_ROWS):
+                    known = " ".join(
+                        text[each.start : each.end] for each in found.values() if each.kind == kind
+                    )
+                    if not _belongs(text, kind, part, known, titled=start in titles):
+                        break
+                    found[start] = StatementPart(kind, *part)
+                elif part[1] - start > PAGE_HEAD:
+                    break
     return [found[start] for start in sorted(found)]
+
+
+def _lacking(kind: str, text: str) -> list[re.Pattern[str]]:
+    plain = _plain(text)
+    return [row for row in (*_ROWS[kind], *_LAST_ROWS.get(kind, ())) if not row.search(plain)]
+
+
+def _belongs(text: str, kind: str, part: tuple[int, int], known: str, *, titled: bool) -> bool:
+    """Whether a table next to a statement is more of it: it repeats the title, or has rows that were lacking."""
+    more = text[slice(*part)]
+    if _SECONDARY.search(more[:300].lower()) or more.count("%") > MAX_PERCENTAGES + known.count("%"):
+        return False
+    repeats_title = titled and _plain(more.partition("\n")[0]).startswith(_plain(known.partition("\n")[0]))
+    return repeats_title or _lacking(kind, f"{known} {more}") != _lacking(kind, known)
 
 
 def statement_named(words: str) -> str | None:
@@ -123,21 +162,19 @@ def statement_tables(
 ) -> dict[int, str]:
     """The kind of each of `tables` that is a primary statement, or a part of one, by its position.
 
-    A statement is its first table with figures, and those after it until it has every row of its kind.
+    A statement is the first table with its rows on each of its pages, and those that supply what it lacks.
     """
     kinds: dict[int, str] = {}
-    lacking = dict(_ROWS)
+    known = dict.fromkeys(_ROWS, "")
     for kind, start, end in (parts or find_statements(content)) if tables else ():
+        is_first = True
         for number, table in enumerate(tables):
-            if (
-                lacking[kind]
-                and table.start < end
-                and table.end > start
-                and len(table.lines) >= MIN_PART_ROWS
-            ):
-                rows = _plain(content.text[table.start : table.end])
-                if (rest := [row for row in lacking[kind] if not row.search(rows)]) != lacking[kind]:
-                    kinds[number], lacking[kind] = kind, rest
+            if table.start < end and table.end > start and len(table.lines) >= MIN_PART_ROWS:
+                rows = content.text[table.start : table.end]
+                supplies = _lacking(kind, known[kind] + rows) != _lacking(kind, known[kind])
+                if supplies or (is_first and known[kind]):
+                    kinds.setdefault(number, kind)
+                    known[kind], is_first = f"{known[kind]}{rows} ", False
     if "income" not in kinds.values():
         # A company may report its income and its other comprehensive income in one statement.
         for number, kind in kinds.items():
@@ -151,9 +188,9 @@ def _plain(text: str) -> str:
     return " ".join(text.lower().split())
 
 
-def _is_table(text: str) -> bool:
+def _is_table(text: str, least_rows: int = MIN_ROWS) -> bool:
     pairs = len(_TWO_FIGURES.findall(text))
-    return pairs >= MIN_ROWS and pairs * 200 > len(text)
+    return pairs >= least_rows and pairs * 200 > len(text)
 
 
 def _titles(text: str) -> dict[int, str]:
@@ -186,6 +223,6 @@ def _merit(text: str, kind: str, start: int, end: int, needed: int) -> float:
         + 1.5 * ("statement" in title or "sheet" in title)
         + 2 * bool(_NOTES_FOOTER.search(lowered[:200] + lowered[-400:]))
         - 3 * bool(_SECONDARY.search(text[max(0, start - 60) : start].lower() + lowered[:300]))
-        - 2 * (lowered.count("%") > 5)
+        - 2 * (lowered.count("%") > MAX_PERCENTAGES)
     )
     return max(merit, 0.1)

@@ -39,7 +39,7 @@ def read_tables(
 
 
 def _pdf_grids(data: bytes, text: Text, furniture: Container[int], within: Spans | None) -> list[Grid]:
-    from kit.documents.pdf import page_words
+    from kit.documents.pdf import page_layouts
     from kit.documents.tables.layout.grids import layout_grids
 
     pages = None
@@ -48,14 +48,16 @@ def _pdf_grids(data: bytes, text: Text, furniture: Container[int], within: Spans
         bounds = ((text.page_at(start) or 1, (text.page_at(end - 1) or 1) + 1) for start, end in within)
         wanted = {page for first, last in bounds for page in range(first, last + 1)}
         pages = sorted(page for page in wanted if page <= len(text.page_starts))
-    return layout_grids(page_words(data, text, pages), text.text, furniture)
+    return layout_grids(page_layouts(data, text, pages), text.text, furniture)
 
 
 def _fixed_width_grids(text: Text, furniture: Container[int], spans: Spans) -> list[Grid]:
     from kit.documents.tables.layout.fixed_width import fixed_width_words
     from kit.documents.tables.layout.grids import layout_grids
 
-    return layout_grids(fixed_width_words(text.text, spans), text.text, furniture)
+    return layout_grids(
+        ((page, words, []) for page, words in fixed_width_words(text.text, spans)), text.text, furniture
+    )
 
 
 def _grids(

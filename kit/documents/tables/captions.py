@@ -81,6 +81,8 @@ def introduction(paragraphs: Iterable[tuple[int, str]], furniture: Container[int
         if (is_prose or turned_page) and (title_among(lines) or (turned_page and not line.endswith(":"))):
             break
         lines.append(sentence)
+        if is_prose and (notes := [part for part in _BRACKETED.findall(line) if is_scale_note(part)]):
+            lines.append(notes[-1])
         if is_prose or len(lines) == _LINES_ABOVE:
             break
     return lines

@@ -19,6 +19,7 @@ _PAGE_FURNITURE = 250
 # In points or characters. Less is the shape of a letter.
 _LEAST_INDENT = 1
 _NOTES = re.compile(r"(?i)notes?(?: no\.?)?")
+_BROKEN_WORD = re.compile(r"(?<=[^\W\d]-) ")
 _CODE = re.compile(r"0\d+|\d{16,}")
 _CURRENCY = re.compile(CURRENCY)
 _NUMBERS = (Kind.NUMBER, Kind.LOOSE_NUMBER)
@@ -184,6 +185,8 @@ def _columns(lanes: list[Lane], part: TablePart, typeset: bool) -> list[Column]:
         name = " ".join(header).rstrip(":") or (
             "label" if not index and kind == "text" else f"column {index + 1}"
         )
+        if any(cell.heading for cell in lane.headings):
+            name = _BROKEN_WORD.sub("", name)
         if taken[name] and unit == "%" and "%" not in name:
             name += " %"
         while taken[name]:

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from math import inf
 
 from kit.documents.tables import captions
 from kit.documents.tables.headers import PERIOD
 from kit.documents.tables.layout.lines import PrintedLine, WordRun
 from kit.documents.tables.layout.regions import Region
+from kit.documents.tables.values import CLOSER
 
 # In heights of a line.
 MAX_ROW_GAP = 3.2
 MAX_HEADING_GAP = 1.6
+HEADING_OVERHANG = 6
 MAX_LABEL_LINES = 7
 MAX_HEADING_LINES = 12
 # How far from the middle of the page a centred title may be, as a share of its width.
@@ -19,7 +22,7 @@ OFF_CENTRE = 0.025
 
 _NOTE = re.compile(r"\(\w\)|\(\d\d\)|[*†‡]|See .*[Nn]otes|The accompanying")
 _SENTENCE = re.compile(r"[a-z\d)]{2}\.(?:$| [A-Z])|(?:follows|following\b.*|below):$")
-_MARK = re.compile(r"[*†‡§]+|\(\w\)")
+_MARK = re.compile(r"[*†‡§]+")
 
 
 @dataclass(eq=False)
@@ -34,25 +37,30 @@ class LineBlock:
     left: float
     edge: float
     """Labels end, and values start, here."""
+    bottom: float = 0
+    reach: float = inf
+    """No label starts further right. A heading may, though its column's figures have not begun."""
     figures: list[WordRun] = field(default_factory=list)
     words: list[WordRun] = field(default_factory=list)
     """The runs among its values that are not figures."""
 
-    def is_label(self, run: WordRun) -> bool:
+    def is_label(self, run: WordRun, line: PrintedLine) -> bool:
         if run.is_figure:
             return run.right < self.edge and run.left - self.left < (self.edge - self.left) / 2
-        return run.right <= self.edge + 1 or run.left - self.left < (self.edge - self.left) / 3
+        centred = len(line.runs) == 1 and run.left < self.edge - HEADING_OVERHANG * line.height
+        within = run.right <= self.edge + 1 and (centred or run.left < self.reach)
+        return within or run.left - self.left < (self.edge - self.left) / 3
 
     def values(self, line: PrintedLine) -> list[WordRun]:
         """The runs after its label. A label may follow a bullet, or have a wide space in it."""
         runs = line.runs
-        count = int(self.is_label(runs[0]))
-        while 0 < count < len(runs) and not runs[count].is_figure and runs[count].right <= self.edge + 1:
+        count = int(self.is_label(runs[0], line))
+        while 0 < count < len(runs) and not runs[count].is_figure and self.is_label(runs[count], line):
             count += 1
         return runs[count:]
 
     def take(self, line: PrintedLine) -> None:
-        self.left = min(self.left, line.left)
+        self.left, self.bottom = min(self.left, line.left), line.bottom
         for run in self.values(line):
             self.edge = min(self.edge, run.left)
             (self.figures if run.is_figure else self.words).append(run)
@@ -77,10 +85,7 @@ def find_blocks(region: Region, furniture: Container[int]) -> Iterator[LineBlock
 
 
 def _has_figures(line: PrintedLine) -> bool:
-    return any(
-        run.is_figure and not _MARK.fullmatch(run.text.replace("(", "(0", run.text[1:2].isdigit()))
-        for run in line.runs[1:]
-    )
+    return any(run.is_figure and not _MARK.fullmatch(run.text) for run in line.runs[1:])
 
 
 def _opens_body(region: Region, index: int) -> bool:
@@ -146,6 +151,8 @@ def _is_row(line: PrintedLine, block: LineBlock, waiting: list[PrintedLine]) -> 
         run.bold for run in values
     ):
         return not waiting or len(values) < len(line.runs)
+    if not waiting and all(CLOSER.fullmatch(run.text) and run.text.isalpha() for run in line.runs):
+        return line.top - block.bottom < line.height / 3
     # Words or years in place of figures, unless they are the next table's headings.
     headings = all(run.bold or PERIOD.search(run.text) for run in values) or captions.is_scale_note(line.text)
     in_line = all(sum(overlap(run, above) for above in block.figures[-40:]) for run in values)
@@ -157,6 +164,7 @@ def _is_row(line: PrintedLine, block: LineBlock, waiting: list[PrintedLine]) -> 
         and not waiting
         and line.runs[0].right < block.edge
         and all(len(run.text) < 25 for run in values)
+        and line.top - block.bottom < line.height
     )
 
 
@@ -177,6 +185,9 @@ def _is_label_line(line: PrintedLine, block: LineBlock, waiting: list[PrintedLin
 def _add_header(block: LineBlock, region: Region, floor: int) -> None:
     """Go up past the labels that open the body, then take every line that stands over the values."""
     block.left = min(line.left for line in block.body)
+    labels = [line.runs[: -len(values)] for line in block.body if (values := block.values(line))]
+    longest = max((runs[-1].right for runs in labels if runs), default=block.left)
+    block.reach = max(longest, (block.left + block.edge) / 2)
     body = block.first
     while body > floor and block.first - body < MAX_LABEL_LINES and _leads_body(region, body - 1, block):
         body -= 1
@@ -187,23 +198,32 @@ def _add_header(block: LineBlock, region: Region, floor: int) -> None:
         gap = (region[index + 1].top - line.bottom) / line.height
         if gap > (MAX_ROW_GAP if top == body else MAX_HEADING_GAP):
             break
-        if _is_heading_line(line, block, region):
+        if _is_heading_line(line, block, region) or (
+            top == index + 1 < body and _tops(line, region[top], block)
+        ):
             top = index
         elif _crosses(line, block) or top - index > 1 or gap > 0.5 or captions.is_title(line.text):
             break
-    if top < body < block.first and captions.is_scale_note(region[body].text):
-        body += 1
+    for index in range(body, block.first):
+        line = region[index]
+        if _states_scale(line) and (index == body or top == body):
+            top, body = index if top == body else top, index + 1
+            break
     if top == body:
         body = top = _start_without_headings(block, region, body)
     block.header, block.body, block.first = region[top:body], region[body : block.last], top
 
 
+def _states_scale(line: PrintedLine) -> bool:
+    short = len(line.text) < 30 and not line.text.endswith(":")
+    return captions.is_scale_note(line.text) or (short and captions.stated_scale(line.text) is not None)
+
+
 def _leads_body(region: Region, index: int, block: LineBlock) -> bool:
     line = region[index]
     near = region[index + 1].top - line.bottom < MAX_ROW_GAP * line.height
-    centred = len(line.runs) == 1 and line.right < block.edge
     prose = _crosses(line, block) and _SENTENCE.search(line.text)
-    return near and (centred or not block.values(line)) and not prose
+    return near and not block.values(line) and not prose
 
 
 def _start_without_headings(block: LineBlock, region: Region, highest: int) -> int:
@@ -216,6 +236,13 @@ def _start_without_headings(block: LineBlock, region: Region, highest: int) -> i
             break
         first -= 1
     return first
+
+
+def _tops(line: PrintedLine, below: PrintedLine, block: LineBlock) -> bool:
+    """Whether it is the first line of one column's long heading."""
+    close = below.top - line.bottom < line.height / 4 and abs(line.height - below.height) < line.height / 10
+    beneath = [run for run in block.values(below) if overlap(run, line.runs[0])]
+    return close and len(beneath) == 1 < len(below.runs) and line.left > block.reach
 
 
 def _is_heading_line(line: PrintedLine, block: LineBlock, region: Region) -> bool:
@@ -232,6 +259,7 @@ def _is_heading_line(line: PrintedLine, block: LineBlock, region: Region) -> boo
         not centred
         or bool(PERIOD.search(line.text))
         or len(line.text) < 25
+        or line.left > block.edge + (right - block.edge) / 8
         or captions.is_scale_note(line.text)
     )
 

@@ -5,18 +5,22 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
 from kit.documents.pdf import Word
+from kit.documents.pdf.rules import Rule
 from kit.documents.tables import captions
 from kit.documents.tables.grid import Grid, Row, check_size
 from kit.documents.tables.layout.blocks import LineBlock, find_blocks
 from kit.documents.tables.layout.lines import PrintedLine
 from kit.documents.tables.layout.regions import Region, regions
 from kit.documents.tables.layout.rows import Band, body_rows, find_bands
-from kit.documents.tables.layout.spans import heading_rows
+from kit.documents.tables.layout.spans import heading_rows, underline
+from kit.documents.tables.values import CURRENCY
 
 # A footer, or a pointer to the notes, may stand under a table that goes on overleaf.
 LINES_AT_FOOT = 3
+LINES_AT_HEAD = 6
 LINES_ABOVE = 14
 
+_CLOSES_PAGE = re.compile(r"(?i)\bnotes\b|continued")
 _CONTINUED = re.compile(r"(?i)\W*\bcont(?:inued|'d|’d)\b\W*")
 
 
@@ -27,46 +31,91 @@ class _Placed:
     bands: list[Band]
 
 
-def layout_grids(pages: Iterable[tuple[int, list[Word]]], text: str, furniture: Container[int]) -> list[Grid]:
-    grids: list[Grid] = []
-    last: _Placed | None = None
-    passed: list[PrintedLine] = []
-    """The lines since the last table."""
-    previous_page = cells = 0
-    for page, words in pages:
-        if page != previous_page + 1:
-            last, passed = None, []
-        previous_page, on_earlier_pages = page, len(passed)
-        for region in regions(words, text):
+def layout_grids(
+    pages: Iterable[tuple[int, list[Word], list[Rule]]], text: str, furniture: Container[int]
+) -> list[Grid]:
+    """`pages` has each page's number, words and rules."""
+    reader = _PageReader(text, furniture)
+    for page in pages:
+        reader.read(*page)
+    return reader.grids
+
+
+class _PageReader:
+    def __init__(self, text: str, furniture: Container[int]) -> None:
+        self.text, self.furniture = text, furniture
+        self.grids: list[Grid] = []
+        self.last: _Placed | None = None
+        self.page = self.cells = 0
+        # The lines since the last table: those on earlier pages, and those on this one.
+        self.at_foot: list[PrintedLine] = []
+        self.passed: list[PrintedLine] = []
+
+    def read(self, page: int, words: list[Word], rules: list[Rule]) -> None:
+        self.at_foot = (self.at_foot + self.passed)[-LINES_ABOVE:]
+        if page != self.page + 1:
+            self.last, self.at_foot = None, []
+        self.page, self.passed = page, []
+        parts = regions(words, self.text)
+        head = [line.text for region in parts[:1] for line in region[:LINES_AT_HEAD]]
+        page_notes = [line for line in head if line.startswith("(") and captions.is_scale_note(line)]
+        for region in parts:
             done = 0
-            for block in find_blocks(region, furniture):
-                passed += region[done : block.first]
-                above = captions.introduction(_paragraphs(passed[-LINES_ABOVE:], furniture), furniture)
-                placed = _place(block, page, above, text)
-                cells += sum(map(len, placed.grid.rows))
-                check_size(cells)
-                if last and last.page == page and done and _stacks(last, placed, passed):
-                    last.grid.rows += placed.grid.rows
-                elif (
-                    last
-                    and last.page == page - 1
-                    and _goes_on(last, placed, passed, on_earlier_pages, furniture)
-                ):
-                    last.grid.rows += _new_rows(last.grid, placed.grid)
-                    last.page, last.bands = page, placed.bands
-                else:
-                    if last and last.page == page and not passed:
-                        placed.grid.above = last.grid.above
-                    grids.append((last := placed).grid)
-                done, passed = block.last, []
-            passed += region[done:]
-    return grids
+            for block in find_blocks(region, self.furniture):
+                self.passed += region[done : block.first]
+                underline(block, rules)
+                bands = find_bands(block)
+                rows = [*heading_rows(block, bands, self.text), *body_rows(block, bands)]
+                self.cells += sum(map(len, rows))
+                check_size(self.cells)
+                above = self._introduction(self.at_foot + self.passed)
+                # A scale at the head of a page holds for all its amounts.
+                above += page_notes if _has_money(rows) else []
+                self._add(_Placed(Grid(rows, above=above), page, bands))
+                done, self.at_foot, self.passed = block.last, [], []
+            self.passed += region[done:]
 
+    def _introduction(self, lines: list[PrintedLine]) -> list[str]:
+        return captions.introduction(_paragraphs(lines[-LINES_ABOVE:], self.furniture), self.furniture)
 
-def _place(block: LineBlock, page: int, above: list[str], text: str) -> _Placed:
-    bands = find_bands(block)
-    rows = [*heading_rows(block, bands, text), *body_rows(block, bands)]
-    return _Placed(Grid(rows, above=above), page, bands)
+    def _add(self, placed: _Placed) -> None:
+        last, grid = self.last, placed.grid
+        if last and last.page == self.page and not self.passed and _in_line(last.bands, placed.bands):
+            # Right under another in the same columns, a table may repeat only some of the headings.
+            last.grid.rows += grid.rows
+        elif last and last.page < self.page and self._goes_on(last, placed):
+            last.grid.rows += _new_rows(last.grid, grid)
+            last.page, last.bands = self.page, placed.bands
+        else:
+            if last and last.page >= self.page - 1 and self._is_sequel(last.grid, grid):
+                grid.above = [*(grid.above or []), *(last.grid.above or [])]
+            self.last = placed
+            self.grids.append(grid)
+
+    def _is_sequel(self, last: Grid, grid: Grid) -> bool:
+        """Such as the same table for the year before, which has no title or scale of its own."""
+        if not self.at_foot and not self.passed:
+            return True
+        own, old = ({text for _, text in _headings(each.rows)} for each in (grid, last))
+        untitled = not captions.title_among(self._introduction(self.passed))
+        return untitled and len(own & old) > max(1, len(own) // 2) and _has_money(grid.rows)
+
+    def _goes_on(self, last: _Placed, placed: _Placed) -> bool:
+        """Whether the first table of a page is the rest of the last one on the page before."""
+        at_foot = [line for line in self.at_foot if line.start not in self.furniture]
+        headings = _headings(placed.grid.rows)
+        fits = len(last.bands) == len(placed.bands) and headings <= _headings(last.grid.rows)
+        if not fits or len(at_foot) > LINES_AT_FOOT:
+            return False
+        both = self._introduction(self.passed), last.grid.above or []
+        scale, old_scale = map(captions.scale_note, both)
+        title, old_title = (_CONTINUED.sub("", captions.title_among(lines)) for lines in both)
+        if scale and old_scale and scale != old_scale:
+            return False
+        if title:
+            return title == old_title
+        # The next table's title may be the last line of a page.
+        return not captions.title_among([line.text for line in at_foot if not _CLOSES_PAGE.search(line.text)])
 
 
 def _paragraphs(lines: Region, furniture: Container[int]) -> Iterator[tuple[int, str]]:
@@ -93,15 +142,14 @@ def _paragraphs(lines: Region, furniture: Container[int]) -> Iterator[tuple[int,
             text = ""
 
 
+def _has_money(rows: list[Row]) -> bool:
+    return any(re.match(CURRENCY, cell.unit) for row in rows for cell in row)
+
+
 def _in_line(upper: list[Band], lower: list[Band]) -> bool:
     return len(upper) == len(lower) and all(
         one.shared(other.left, other.right) > 0 for one, other in zip(upper, lower, strict=True)
     )
-
-
-def _stacks(last: _Placed, placed: _Placed, between: list[PrintedLine]) -> bool:
-    """Right under another in the same columns, a table may repeat only some of the headings."""
-    return not between and _in_line(last.bands, placed.bands)
 
 
 def _headings(rows: Iterable[Row]) -> set[tuple[int, str]]:
@@ -111,32 +159,6 @@ def _headings(rows: Iterable[Row]) -> set[tuple[int, str]]:
         for cell in row
         if cell.heading and cell.first and not captions.is_scale_note(cell.text)
     }
-
-
-def _goes_on(
-    last: _Placed, placed: _Placed, between: list[PrintedLine], at_foot: int, furniture: Container[int]
-) -> bool:
-    """Whether the first table of a page is the rest of the last one on the page before."""
-    if (
-        len(last.bands) != len(placed.bands)
-        or sum(line.start not in furniture for line in between[:at_foot]) > LINES_AT_FOOT
-    ):
-        return False
-    if not _headings(placed.grid.rows) <= _headings(last.grid.rows):
-        return False
-    at_head = captions.introduction(_paragraphs(between[at_foot:], furniture), furniture)
-    scales = [captions.scale_note(lines) for lines in (at_head, last.grid.above or [])]
-    if all(scales) and scales[0] != scales[1]:
-        return False
-    title, old_title = (
-        _CONTINUED.sub("", captions.title_among(lines)) for lines in (at_head, last.grid.above or [])
-    )
-    if title:
-        return title == old_title
-    # The next table's title may be the last line of this page.
-    return not _headings(placed.grid.rows) or all(
-        line.start in furniture or _CONTINUED.search(line.text) for line in between[:at_foot]
-    )
 
 
 def _new_rows(old: Grid, new: Grid) -> list[Row]:

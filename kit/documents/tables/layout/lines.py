@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from kit.documents.pdf import Word
@@ -54,6 +54,8 @@ class PrintedLine:
     bottom: float
     has_columns: bool
     """A gap or a leader in it is too wide for prose."""
+    rules: list[tuple[float, float]] = field(default_factory=list)
+    """The left and right end of each stroke under it."""
 
     @property
     def left(self) -> float:
@@ -78,7 +80,8 @@ class PrintedLine:
 
 @lru_cache(1 << 14)
 def reads_as_figure(text: str) -> bool:
-    cell = Cell(text, 0, 1, 0, 0)
+    """Or as a rough one, such as "~10%", which takes a figure's place though it has no value."""
+    cell = Cell(text.lstrip("~≈<>≤≥± "), 0, 1, 0, 0)
     interpret(cell)
     return is_figure(cell)
 
@@ -88,12 +91,13 @@ def run_of(word: Word, text: str) -> WordRun:
 
 
 def printed_lines(words: Iterable[Word], text: str) -> list[PrintedLine]:
-    """From the top down. A line of dashes is left out, and widens the headings that it underlines."""
+    """From the top down. A line of dashes is only a rule under the line before."""
     lines: list[PrintedLine] = []
     for level in _levels(words):
         level.sort(key=lambda word: word.left)
         if _is_rule(level, text):
-            _widen(lines[-1].runs if lines else [], level)
+            for above in lines[-1:]:
+                above.rules += [(word.left, word.right) for word in level]
         elif line := _line(level, text):
             lines.append(line)
     return lines
@@ -104,11 +108,13 @@ def _levels(words: Iterable[Word]) -> list[list[Word]]:
     middle = height = 0.0
     for word in sorted(words, key=lambda word: word.top + word.bottom):
         own_middle, own_height = (word.top + word.bottom) / 2, word.bottom - word.top
-        if not levels or own_middle - middle > SAME_LINE * max(height, own_height):
+        # A drop capital, or a word that runs over two lines, must not join its neighbours' lines.
+        reach = SAME_LINE * min(max(height, own_height), 2 * min(height, own_height))
+        if not levels or own_middle - middle > reach:
             levels.append([])
             height = 0
         # A raised mark comes first, and must not decide where its line is.
-        if height < SMALL_TYPE * own_height:
+        if not height or own_height / 2 < height < SMALL_TYPE * own_height:
             middle, height = own_middle, own_height
         levels[-1].append(word)
     return levels
@@ -119,13 +125,6 @@ def _is_rule(words: list[Word], text: str) -> bool:
     return all(not each.strip("-=_") for each in written) and any(
         _RULE.fullmatch(text, word.start, word.end) for word in words
     )
-
-
-def _widen(runs: list[WordRun], rules: list[Word]) -> None:
-    for rule in rules:
-        above = [run for run in runs if run.left < rule.right and run.right > rule.left]
-        if len(above) == 1 and not above[0].is_figure and (len(rules) > 1 or rule.left > runs[0].left / 2):
-            above[0].left, above[0].right = min(above[0].left, rule.left), max(above[0].right, rule.right)
 
 
 def _without_leaders(words: list[Word], text: str) -> Iterator[tuple[Word, str, bool]]:
@@ -162,10 +161,10 @@ def _line(level: list[Word], text: str) -> PrintedLine | None:
             continue
         last = runs[-1]
         gap = (word.left - last.right) / (height or 1)
-        has_columns |= led or gap > COLUMN_GAP
+        has_columns |= led or (gap > COLUMN_GAP and not _is_raised(word, usual))
         if gap < CELL_GAP and not led and written[0].isalpha() and word.bottom >= usual.bottom:
             last.add(word, written)
-        elif gap < COLUMN_GAP and _is_raised(word, usual) and is_footnote_mark(written):
+        elif _is_raised(word, usual) and is_footnote_mark(written):
             last.footnote, last.end = last.footnote + written, max(last.end, word.end)
         elif OPENER.fullmatch(last.text) and STARTS_VALUE.match(written):
             last.add(word, written, "")
@@ -183,12 +182,12 @@ def _line(level: list[Word], text: str) -> PrintedLine | None:
 
 def _is_raised(word: Word, usual: Word) -> bool:
     height = usual.bottom - usual.top
-    return word.bottom - word.top < SMALL_TYPE * height and usual.bottom - word.bottom > 0.2 * height
+    return word.bottom - word.top < SMALL_TYPE * height and usual.bottom - word.bottom > 0.15 * height
 
 
 def _closes(before: str, written: str, gap: float) -> bool:
-    """Further off, "years" or "x" is a cell of its own."""
-    near = gap < CELL_GAP or written[0] in ")%"
+    """Further off, an "x" ticks a box."""
+    near = gap < CELL_GAP or written not in "xX"
     return (
         near
         and bool(CLOSER.fullmatch(written))

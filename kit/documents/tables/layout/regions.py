@@ -20,6 +20,7 @@ def regions(words: list[Word], text: str, splits: int = MAX_COLUMNS - 1) -> list
     lines = printed_lines(words, text)
     for gutter in _gutters(lines) if splits else ():
         for first, last in _clear_stretches(lines, gutter):
+            first, last = _without_wide_rows(lines, first, last, gutter)
             if _stand_apart(lines[first:last], gutter):
                 top = lines[first - 1].bottom if first else float("-inf")
                 bottom = lines[last].top if last < len(lines) else float("inf")
@@ -61,6 +62,26 @@ def _clear_stretches(lines: list[PrintedLine], gutter: float) -> Iterator[tuple[
         first = last
 
 
+def _without_wide_rows(lines: list[PrintedLine], first: int, last: int, gutter: float) -> tuple[int, int]:
+    """A table as wide as the page may have rows that leave the gutter clear, above or below the columns."""
+    flush, wide = [], []
+    for index, line in enumerate(lines[first:last], first):
+        if run := next((run for run in line.runs if run.left > gutter), None):
+            if run.is_figure and run is not line.runs[0]:
+                wide.append(index)
+            elif run.left < gutter + 3 * line.height:
+                flush.append(index)
+
+    def widest_gap(after: int, until: int) -> int:
+        return max(range(after + 1, until + 1), key=lambda index: lines[index].top - lines[index - 1].bottom)
+
+    if flush and (above := [index for index in wide if index < flush[0]]):
+        first = widest_gap(above[-1], flush[0])
+    if flush and (below := [index for index in wide if index > flush[-1] + 1]):
+        last = widest_gap(flush[-1], below[0])
+    return first, last
+
+
 def _stand_apart(lines: list[PrintedLine], gutter: float) -> bool:
     """Whether the two sides are two things, rather than columns of one table."""
     left = [runs for line in lines if (runs := [run for run in line.runs if run.left <= gutter])]
@@ -69,9 +90,11 @@ def _stand_apart(lines: list[PrintedLine], gutter: float) -> bool:
         return False
     rows = [sum(map(_is_labelled_row, side)) for side in (left, right)]
     if min(rows) >= 2 and all(
-        2 * count >= len(side) for count, side in zip(rows, (left, right), strict=True)
+        3 * count >= len(side) for count, side in zip(rows, (left, right), strict=True)
     ):
-        return _ends_in_figures(left) and sum(len(runs) > 2 and _is_worded(runs[1]) for runs in right) < 2
+        described = [sum(len(runs) > 2 and _is_worded(runs[1]) for runs in side) for side in (left, right)]
+        if _ends_in_figures(left) and max(described) < 2:
+            return True
     # A table is written row by row, and a page column by column.
     order = sorted((runs[0].start, side) for side, each in enumerate((left, right)) for runs in each)
     turns = len(list(groupby(side for _, side in order)))

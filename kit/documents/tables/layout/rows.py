@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from statistics import median
 
 from kit.documents.tables.grid import Cell, Row
@@ -9,11 +10,11 @@ from kit.documents.tables.layout.blocks import LineBlock
 from kit.documents.tables.layout.lines import PrintedLine, WordRun
 from kit.documents.tables.values import MARKS, interpret, is_symbol
 
-_DANGLING = re.compile(
+DANGLING = re.compile(
     r"(?:[,;&/–—-]|\b(?:and|or|of|for|to|in|on|at|by|from|with|the|an|net of|before|after|under|per|than"
-    r"|including|excluding|less|into|upon|used|provided|attributable|related|due))$"
+    r"|including|excluding|less|into|upon|used|provided|attributable|related|due|vs\.?))$"
 )
-_TRAILING_MARKS = re.compile(rf"(?<=[\w)%:.]){MARKS}+$")
+_TRAILING_MARKS = re.compile(rf"(?:(?<=[\w)%:.]){MARKS}+|(?<=[a-z]{{2}}[a-z)])\d(?:,\d)*)(?=:?$)")
 _PLURAL = re.compile(r"\w\(s\)$")
 # Lines of one label are closer than rows are, by at least this share.
 TIGHTER = 0.92
@@ -26,6 +27,10 @@ class Band:
     left: float
     right: float
     worded: bool = False
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
 
     def shared(self, left: float, right: float) -> float:
         return min(self.right, right) - max(self.left, left)
@@ -100,8 +105,9 @@ def body_rows(block: LineBlock, bands: list[Band]) -> list[Row]:
     ]
     pitch = median(pitches) if pitches else 0.0
     rows = drafts[:1]
-    for draft in drafts[1:]:
-        if _runs_on(rows[-1], draft, block, pitch):
+    for draft, following in zip_longest(drafts[1:], drafts[2:]):
+        opens_next = rows[-1].has_figures and following and _opens(rows[-1], draft, following)
+        if not opens_next and _runs_on(rows[-1], draft, block, pitch):
             rows[-1].absorb(draft)
         else:
             rows.append(draft)
@@ -117,6 +123,15 @@ def _draft(line: PrintedLine, block: LineBlock, bands: list[Band]) -> _Draft:
     return draft
 
 
+def _opens(above: _Draft, draft: _Draft, following: _Draft) -> bool:
+    """Whether a line with no figures starts the next row, rather than ends the last one."""
+    line, below = draft.lines[0], following.lines[0]
+    if draft.has_figures or (draft.label and draft.label[0].text[0].islower()):
+        return False
+    nearer = below.top - line.bottom < line.top - above.lines[-1].bottom - line.height / 10
+    return nearer or bool(draft.label and following.label and following.label[0].text[0].islower())
+
+
 def _runs_on(above: _Draft, below: _Draft, block: LineBlock, pitch: float) -> bool:
     upper, lower = above.lines[-1], below.lines[0]
     gap = (lower.top - upper.bottom) / lower.height
@@ -130,7 +145,9 @@ def _runs_on(above: _Draft, below: _Draft, block: LineBlock, pitch: float) -> bo
     if gap < -0.25:
         return True
     if not below.label:
-        return not below.has_figures or (not above.values and not above.label[-1].text.endswith(":"))
+        return not below.has_figures or (not above.has_figures and not upper.text.endswith(":"))
+    if not above.label and not above.has_figures:
+        return True
     if not above.label or (above.has_figures and below.has_figures):
         return False
     tighter = lower.bottom - upper.bottom < TIGHTER * pitch
@@ -143,11 +160,11 @@ def _label_wraps(above: _Draft, below: _Draft, block: LineBlock, tighter: bool) 
     if ending.endswith(":"):
         return False
     whole = " ".join(run.text for run in above.label)
-    unfinished = bool(_DANGLING.search(ending.lower())) or whole.count("(") > whole.count(")")
+    unfinished = bool(DANGLING.search(ending.lower())) or whole.count("(") > whole.count(")")
     room = block.edge - last.right
     first_word = following.words[0].right - following.words[0].left
-    is_full = room < first_word + 2.5 * below.lines[0].height
-    is_long = last.right - block.left > 0.6 * (block.edge - block.left)
+    is_full = -below.lines[0].height < room < first_word + 2.5 * below.lines[0].height
+    is_long = -below.lines[0].height < room < 0.4 * (block.edge - block.left)
     if above.has_figures:
         # What follows a row's figures is more often the next heading.
         return (
@@ -155,6 +172,8 @@ def _label_wraps(above: _Draft, below: _Draft, block: LineBlock, tighter: bool) 
             or (opening[0].islower() and (is_long or tighter))
             or (tighter and is_long and not opening.endswith(":") and last.bold == following.bold)
         )
+    if opening.isdecimal() and not is_long:
+        return False
     if unfinished or (opening[0].islower() and not re.match(r"\w[A-Z.)]", opening)):
         return True
     same_style = last.bold == following.bold and ending.isupper() == opening.isupper()
@@ -176,6 +195,9 @@ def cell_of(runs: list[WordRun], first: int, last: int) -> Cell:
     cell = Cell(text, first, last, min(run.start for run in runs), max(run.end for run in runs))
     cell.bold, cell.footnote = all(run.bold for run in runs), "".join(run.footnote for run in runs)
     if not runs[0].is_figure and (marks := _TRAILING_MARKS.search(text)) and not _PLURAL.search(text):
-        cell.text, cell.footnote = text[: marks.start()], marks[0].strip(" ,") + cell.footnote
+        cell.text, cell.footnote = (
+            text[: marks.start()] + text[marks.end() :],
+            marks[0].strip(" ,") + cell.footnote,
+        )
     interpret(cell)
     return cell

@@ -1,16 +1,22 @@
-"""Which columns each heading stands over. No rule is drawn, so its place and its words must tell."""
+"""Which columns each heading stands over. A stroke under it tells, or else its place and its words."""
 
 import re
-from itertools import pairwise
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
 
+from kit.documents.pdf.rules import Rule
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Row
-from kit.documents.tables.layout.blocks import LineBlock
+from kit.documents.tables.layout.blocks import LineBlock, overlap
 from kit.documents.tables.layout.lines import WIDE_SPACE, PrintedLine, WordRun, run_of
-from kit.documents.tables.layout.rows import Band, cell_of
+from kit.documents.tables.layout.rows import DANGLING, Band, band_of, cell_of
 
 # How far from the middle of its columns a heading may be, in heights of its line.
 OFF_CENTRE = 1.3
+EXACTLY = 0.2
+# In points or characters.
+TOUCHING = 0.5
+UNDERLINING = 1.5
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DATE = re.compile(r"(?:[A-Za-z]{3,9}\.? \d\d?,? |Q\d |FY ?|Fiscal )?(?:19|20)\d\d\b\W*\w?\W*")
@@ -19,33 +25,73 @@ _OF_PERIODS = re.compile(r"(?i)\b(?:ended|ending|quarters?|months|years?|weeks|f
 Span = tuple[int, int]
 
 
+@dataclass
+class _Below:
+    """The columns, and what the headings read so far say of them."""
+
+    bands: list[Band]
+    names: list[str]
+    headings: list[tuple[WordRun, Span]] = field(default_factory=list)
+    is_ruled: bool = False
+    """Strokes of their own have marked some headings' columns."""
+
+    def add(self, run: WordRun, span: Span) -> None:
+        self.headings.append((run, span))
+        for column in range(*span):
+            self.names[column] = f"{run.text} {self.names[column]}".strip()
+
+    def cuts_group(self, span: Span) -> bool:
+        return any(low < edge < high for _, (low, high) in self.headings for edge in span)
+
+
+def underline(block: LineBlock, rules: list[Rule]) -> None:
+    """Give each line of headings the strokes that are drawn under it, joined where they touch."""
+    for line, below in pairwise([*block.header, block.body[0]]):
+        top = line.bottom - line.height / 4
+        bottom = min(max(below.top, line.bottom) + below.height / 4, line.bottom + line.height)
+        for left, right in sorted((rule.left, rule.right) for rule in rules if top < rule.depth < bottom):
+            if line.rules and left < line.rules[-1][1] + TOUCHING:
+                left, right = line.rules[-1][0], max(right, line.rules.pop()[1])
+            line.rules.append((left, right))
+
+
 def heading_rows(block: LineBlock, bands: list[Band], text: str) -> list[Row]:
     """From the bottom up, since a heading groups those below it."""
     rows: list[Row] = []
-    names = [""] * len(bands)
-    groups: list[Span] = []
+    below = _Below(bands, [""] * len(bands))
     for line in reversed(block.header):
         values = block.values(line)
         label = line.runs[: len(line.runs) - len(values)]
-        runs = [part for run in values for part in _parted(run, bands, line, text)]
-        shared = None if any(names) else _shared_opening(runs, text)
-        spans = _spans(runs, bands, names, groups, line.height)
+        runs = [part for run in values for part in _parted(run, below, line, text)]
+        shared = None if below.headings else _shared_opening(runs, text)
+        placed = list(zip(runs, _spans(runs, line, block, below), strict=True))
         row = [cell_of(label, 0, 1)] if label else []
-        for span in dict.fromkeys(filter(None, spans)):
-            cell = cell_of(
-                [run for run, own in zip(runs, spans, strict=True) if own == span], span[0] + 1, span[1] + 1
-            )
-            row.append(cell)
-            if not is_scale_note(cell.text):
-                groups.append(span)
-                for column in range(*span):
-                    names[column] = f"{cell.text} {names[column]}".strip()
+        for span, group in groupby(placed, key=lambda pair: pair[1]):
+            if span:
+                parts = [run for run, _ in group]
+                row.append(cell_of(parts, span[0] + 1, span[1] + 1))
+                if not is_scale_note(row[-1].text):
+                    below.add(replace(parts[0], text=row[-1].text, right=parts[-1].right), span)
         rows += [row] if row else []
         rows += [[cell_of([shared], 1, len(bands) + 1)]] if shared else []
     for row in rows:
         for cell in row:
             cell.heading = True
-    return rows[::-1]
+    return _with_whole_notes(rows[::-1])
+
+
+def _with_whole_notes(rows: list[Row]) -> list[Row]:
+    """Join the lines of a bracketed note over the labels."""
+    opened = None
+    for row in rows:
+        if opened and not row[0].first:
+            rest = row.pop(0)
+            opened.text, opened.end = f"{opened.text} {rest.text}", max(opened.end, rest.end)
+        elif not row[0].first:
+            opened = row[0]
+        if opened and opened.text.count("(") <= opened.text.count(")"):
+            opened = None
+    return [row for row in rows if row]
 
 
 def _shared_opening(runs: list[WordRun], text: str) -> WordRun | None:
@@ -60,10 +106,31 @@ def _shared_opening(runs: list[WordRun], text: str) -> WordRun | None:
     return shared
 
 
-def _parted(run: WordRun, bands: list[Band], line: PrintedLine, text: str) -> list[WordRun]:
+def _one_for_each(run: WordRun, below: _Below, line: PrintedLine, text: str) -> list[WordRun]:
+    """Its words by column, if every part is set exactly over its column's figures or its lower heading."""
+    parts = []
+    for column, words in groupby(run.words, key=lambda word: band_of(run_of(word, ""), below.bands)):
+        first, *rest = words
+        part = run_of(first, text[first.start : first.end])
+        for word in rest:
+            part.add(word, text[word.start : word.end])
+        lower = [heading for heading, span in below.headings if span == (column, column + 1)]
+        errors = [abs(part.middle - each.middle) for each in lower] + [
+            abs(part.right - below.bands[column].right)
+        ]
+        if min(errors) > EXACTLY * line.height or part.text.islower():
+            return []
+        parts.append(part)
+    return parts
+
+
+def _parted(run: WordRun, below: _Below, line: PrintedLine, text: str) -> list[WordRun]:
     """Crowded headings run together, but each ends where its column does."""
+    bands = below.bands
     if sum(band.shared(run.left, run.right) > 0 for band in bands) < 2:
         return [run]
+    if not _OF_PERIODS.search(run.text) and (parts := _one_for_each(run, below, line, text)):
+        return parts
     written = [text[word.start : word.end] for word in run.words]
     gaps = [after.left - word.right for word, after in pairwise(run.words)]
     parts = [run_of(run.words[0], written[0])]
@@ -87,23 +154,54 @@ def _parted(run: WordRun, bands: list[Band], line: PrintedLine, text: str) -> li
     return parts if len(parts) > 1 else [run]
 
 
-def _spans(
-    runs: list[WordRun], bands: list[Band], names: list[str], groups: list[Span], height: float
-) -> list[Span | None]:
+def _spans(runs: list[WordRun], line: PrintedLine, block: LineBlock, below: _Below) -> list[Span | None]:
     if len(runs) == 1 and is_scale_note(runs[0].text):
-        return [(0, len(bands))]
-    spans = [_beneath(run, runs, bands, names) for run in runs]
-    if repeated := _repeating(spans, names):
+        return [(0, len(below.bands))]
+    spans = [_beneath(run, runs, below.bands, below.names) for run in runs]
+    ruled = [_ruled(run, runs, line, block, below.bands) for run in runs]
+    known = [span or _wrapped(run, line, below) for run, span in zip(runs, ruled, strict=True)]
+    below.is_ruled |= any(ruled)
+    if not any(known) and (repeated := _repeating(spans, below.names)):
         return list(repeated)
+    spans = [sure or span for sure, span in zip(known, spans, strict=True)]
     for index, (run, span) in enumerate(zip(runs, spans, strict=True)):
-        if span:
+        if span and not known[index]:
             low = max((other[1] for other in spans[:index] if other), default=0)
-            high = min((other[0] for other in spans[index + 1 :] if other), default=len(bands))
+            high = min((other[0] for other in spans[index + 1 :] if other), default=len(below.bands))
             free = min(low, span[0]), max(high, span[1])
-            spans[index] = _over_dates(
-                run, _centred(run, span, free, bands, names, groups, height), free, names
-            )
+            spans[index] = _over_dates(_centred(run, span, free, below, line.height), free, below.names)
     return spans
+
+
+def _ruled(
+    run: WordRun, runs: list[WordRun], line: PrintedLine, block: LineBlock, bands: list[Band]
+) -> Span | None:
+    """The columns under a stroke that `run` has to itself. One as long as its words only stresses them."""
+    strokes = [(left, right) for left, right in line.rules if left < run.right - 1 and run.left + 1 < right]
+    if not strokes:
+        return None
+    left, right = strokes[0][0], strokes[-1][1]
+    alone = [other for other in runs if left < other.middle < right] == [run]
+    if not alone or left < block.left + line.height or right - left < run.right - run.left + UNDERLINING:
+        return None
+    under = [index for index, band in enumerate(bands) if left < band.middle < right]
+    return (under[0], under[-1] + 1) if under else None
+
+
+def _wrapped(run: WordRun, line: PrintedLine, below: _Below) -> Span | None:
+    """The columns of the heading whose first line `run` is."""
+    tops = {column: heading for heading in below.headings for column in range(*heading[1])}
+    under = {span: lower for lower, span in tops.values() if overlap(lower, run)}
+    if len(under) != 1:
+        return None
+    span, lower = under.popitem()
+    close = lower.words[0].top - line.bottom < line.height / 3
+    flush = min(abs(run.right - lower.right), abs(run.middle - lower.middle), abs(run.left - lower.left))
+    if not close or flush > line.height or any(left < run.middle < right for left, right in line.rules):
+        return None
+    # With no stroke to tell, "Year ended" over the middle one of three years is over them all.
+    may_group = span[1] - span[0] == 1 and (_OF_PERIODS.search(run.text) or _DATE.fullmatch(lower.text))
+    return None if may_group and not below.is_ruled and not DANGLING.search(run.text.rstrip(",")) else span
 
 
 def _beneath(run: WordRun, runs: list[WordRun], bands: list[Band], names: list[str]) -> Span | None:
@@ -116,16 +214,19 @@ def _beneath(run: WordRun, runs: list[WordRun], bands: list[Band], names: list[s
     over = [index for index in own if bands[index].shared(run.left, run.right) > 0]
     if len(over) > 1 and not any(names):
         # A wide heading may reach over the edge of its neighbour's figures.
-        over = [i for i in over if run.left < (bands[i].left + bands[i].right) / 2 < run.right] or over
+        over = [i for i in over if run.left < bands[i].middle < run.right] or over
     over = over or sorted(own, key=lambda index: -bands[index].shared(run.left, run.right))[:1]
     return (over[0], over[-1] + 1) if over else None
 
 
 def _repeating(spans: list[Span | None], names: list[str]) -> list[Span]:
     """Under "Quarter" and "Year", the same headings come twice, and show where each group starts."""
-    if len(spans) < 2 or not all(names):
+    if len(spans) < 2:
         return []
-    for first in range(min(3, len(names))):
+    if not any(names) and len(names) % len(spans) == 0:
+        # Each year may stand over an amount and a percentage that have no headings.
+        names = [str(index % (len(names) // len(spans))) for index in range(len(names))]
+    for first in range(min(3, len(names)) if all(names) else 0):
         starts = [index for index, name in enumerate(names) if name == names[first]]
         if len(starts) == len(spans) and starts[0] == first:
             ends = [*starts[1:], min(len(names), 2 * starts[-1] - starts[-2])]
@@ -138,21 +239,17 @@ def _repeating(spans: list[Span | None], names: list[str]) -> list[Span]:
     return []
 
 
-def _centred(
-    run: WordRun,
-    span: Span,
-    free: Span,
-    bands: list[Band],
-    names: list[str],
-    groups: list[Span],
-    height: float,
-) -> Span:
+def _centred(run: WordRun, span: Span, free: Span, below: _Below, height: float) -> Span:
     """The columns around `span` whose middle is the heading's."""
+    bands, names = below.bands, below.names
+    for _, (low, high) in below.headings:
+        if free[0] <= low <= span[0] and span[1] <= high <= free[1]:
+            span = low, high
     band = bands[span[0]]
     is_single = span[1] - span[0] == 1
     on_its_column = is_single and (
         abs(run.right - band.right) < height * 0.7
-        or abs(run.middle - (band.left + band.right) / 2) < height * 1.5
+        or abs(run.middle - band.middle) < height * 1.5
         or (band.worded and abs(run.left - band.left) < height)
     )
     of_periods = bool(_OF_PERIODS.search(run.text))
@@ -163,8 +260,7 @@ def _centred(
         # A column's heading is centred on its cell, which starts somewhere left of its figures.
         slack = bands[low].left - bands[low - 1].right if low else 3 * height
         for high in range(span[1], free[1] + 1):
-            cuts_group = any(a < edge < b for a, b in groups for edge in (low, high))
-            if not cuts_group:
+            if not below.cuts_group((low, high)):
                 middle = (bands[low].left + bands[high - 1].right) / 2
                 errors[low, high] = max(
                     run.middle - middle, middle - min(slack, 6 * height) / 2 - run.middle, 0
@@ -180,19 +276,21 @@ def _centred(
         and not (has_twin and len(run.text) > 12 and free == (0, len(bands)))
     ):
         return span
+    if of_periods and span[1] - span[0] > 1 and free in fitting:
+        return free
     best = min(errors[each] for each in fitting)
     return max(
         (each for each in fitting if errors[each] <= best + height / 2), key=lambda each: each[1] - each[0]
     )
 
 
-def _over_dates(run: WordRun, span: Span, free: Span, names: list[str]) -> Span:
+def _over_dates(span: Span, free: Span, names: list[str]) -> Span:
     """ "Year ended June 30," holds for all the years beside it, wherever it is set."""
-    low, high = span
-    if not all(_DATE.fullmatch(name) for name in names[low:high]):
-        return span
-    while high < free[1] and _DATE.fullmatch(names[high]) and names[high] not in names[low:high]:
-        high += 1
-    while low > free[0] and _DATE.fullmatch(names[low - 1]) and names[low - 1] not in names[low:high]:
-        low -= 1
-    return low, high
+    low = 0
+    for high in range(1, len(names) + 1):
+        both_dates = high < len(names) and _DATE.fullmatch(names[high - 1]) and _DATE.fullmatch(names[high])
+        if not both_dates or names[high] in names[low:high]:
+            if low <= span[0] and span[1] <= high:
+                return max(low, free[0]), min(high, free[1])
+            low = high
+    return span
