@@ -10,7 +10,8 @@ _SCALE = re.compile(
     r"""(?: \bin\s+(?:\S{0,3}[$€£¥]\s*|(?:usd|eur|gbp)\s+)? | [($€£¥]\s* | ^
           | \b(?:dollars|usd|eur|shares),?\s+ )
         (thousands|millions|billions)\b(?!\s+of\s+(?!\S{0,3}[$€£¥]|(?:\S+\s+){0,2}(?:dollars|shares|euros|yen|pounds)|u\.?s))
-      | (?:[$€£¥(]|\bin\s)\s*['’]?(000)['’]?s?\b(?!,) | (?:[$€£¥]|\b(?:usd|eur|gbp))\s?(k|mm?|mn|bn?)\b""",
+      | (?:^|\(|\bin\s) (?:[a-z]{0,2}[$€£¥]|usd|eur|gbp|chf|jpy|rmb|cad|aud|sek|dkk|nok)\s?(thousand|million|billion)s?\b
+      | (?:[$€£¥(]|\brmb|\bin\s)\s*['’]?(000)['’]?s?\b(?!,) | (?:[$€£¥]|\b(?:usd|eur|gbp))\s?(k|mm?|mn|bn?)\b""",
     re.I | re.X,
 )
 _BRACKETED = re.compile(r"\([^()]*\)")
@@ -48,7 +49,7 @@ def is_scale_note(text: str) -> bool:
     found = _SCALE.search(text) if len(text) < 200 else None
     if not found:
         return False
-    opening = r"\(|(?:all |u\.?s\.? )?(?:in\b|dollars|amounts|figures|[$€£¥]|millions|thousands|billions|usd)"
+    opening = r"\(|(?:all |u\.?s\.? )?(?:in\b|dollars|amounts|figures|[$€£¥]|millions|thousands|billions|usd|eur\b|gbp|chf|rmb)"
     return found.start() < 40 and bool(re.match(opening, text, re.I))
 
 

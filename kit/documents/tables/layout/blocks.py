@@ -15,6 +15,9 @@ from kit.documents.tables.values import CLOSER
 MAX_ROW_GAP = 3.2
 MAX_HEADING_GAP = 1.6
 HEADING_OVERHANG = 6
+WIDEST_SPACE = 1.5
+
+LONGEST_BULLET = 5
 MAX_LABEL_LINES = 7
 MAX_HEADING_LINES = 12
 # How far from the middle of the page a centred title may be, as a share of its width.
@@ -56,6 +59,9 @@ class LineBlock:
         runs = line.runs
         count = int(self.is_label(runs[0], line))
         while 0 < count < len(runs) and not runs[count].is_figure and self.is_label(runs[count], line):
+            before = runs[count - 1]
+            if len(before.text) > LONGEST_BULLET and runs[count].left - before.right > WIDEST_SPACE * line.height:
+                break
             count += 1
         return runs[count:]
 
@@ -106,7 +112,7 @@ def _body(region: Region, first: int, furniture: Container[int]) -> LineBlock:
         run
         for before, run in zip(line.runs, line.runs[1:], strict=False)
         if run.is_figure
-        or (run.left - before.right > line.height and len(before.text) > 3)
+        or (run.left - before.right > line.height and len(before.text) > LONGEST_BULLET)
         or run is line.runs[-1]
     )
     if line.runs[0].is_figure and "$" in line.runs[0].text and not line.runs[0].text.count("-"):

@@ -157,7 +157,7 @@ def _headings(rows: Iterable[Row]) -> set[tuple[int, str]]:
         (cell.first, cell.text)
         for row in rows
         for cell in row
-        if cell.heading and cell.first and not captions.is_scale_note(cell.text)
+        if cell.heading and not captions.is_scale_note(cell.text)
     }
 
 
