@@ -17,6 +17,7 @@ MAX_HEADING_GAP = 1.6
 HEADING_OVERHANG = 6
 WIDEST_SPACE = 1.5
 
+POSTAL_CODE = 5
 LONGEST_BULLET = 5
 MAX_LABEL_LINES = 7
 MAX_HEADING_LINES = 12
@@ -25,6 +26,7 @@ OFF_CENTRE = 0.025
 
 _NOTE = re.compile(r"\(\w\)|\(\d\d\)|[*†‡]|See .*[Nn]otes|The accompanying")
 _SENTENCE = re.compile(r"[a-z\d)]{2}\.(?:$| [A-Z])|(?:follows|following\b.*|below):$")
+_ITEM = re.compile(r"(?i)\b(?:item|note) \d")
 _MARK = re.compile(r"[*†‡§]+")
 
 
@@ -41,6 +43,8 @@ class LineBlock:
     edge: float
     """Labels end, and values start, here."""
     bottom: float = 0
+    longest: float = 0
+    """Where its longest label ends."""
     reach: float = inf
     """No label starts further right. A heading may, though its column's figures have not begun."""
     figures: list[WordRun] = field(default_factory=list)
@@ -59,15 +63,19 @@ class LineBlock:
         runs = line.runs
         count = int(self.is_label(runs[0], line))
         while 0 < count < len(runs) and not runs[count].is_figure and self.is_label(runs[count], line):
-            before = runs[count - 1]
-            if len(before.text) > LONGEST_BULLET and runs[count].left - before.right > WIDEST_SPACE * line.height:
+            before, run = runs[count - 1 : count + 1]
+            apart = len(before.text) > LONGEST_BULLET and run.left - before.right > WIDEST_SPACE * line.height
+            if apart and run.left > self.longest:
                 break
             count += 1
         return runs[count:]
 
     def take(self, line: PrintedLine) -> None:
         self.left, self.bottom = min(self.left, line.left), line.bottom
-        for run in self.values(line):
+        values = self.values(line)
+        if len(values) < len(line.runs):
+            self.longest = max(self.longest, line.runs[-len(values) - 1].right)
+        for run in values:
             self.edge = min(self.edge, run.left)
             (self.figures if run.is_figure else self.words).append(run)
 
@@ -91,7 +99,10 @@ def find_blocks(region: Region, furniture: Container[int]) -> Iterator[LineBlock
 
 
 def _has_figures(line: PrintedLine) -> bool:
-    return any(run.is_figure and not _MARK.fullmatch(run.text) for run in line.runs[1:])
+    """Among words, "(1)" more likely marks a footnote."""
+    figures = [run.text for run in line.runs[1:] if run.is_figure]
+    among_words = len(figures) < len(line.runs) - 1
+    return any(not (_MARK.fullmatch(text) or (among_words and _NOTE.fullmatch(text))) for text in figures)
 
 
 def _opens_body(region: Region, index: int) -> bool:
@@ -191,9 +202,7 @@ def _is_label_line(line: PrintedLine, block: LineBlock, waiting: list[PrintedLin
 def _add_header(block: LineBlock, region: Region, floor: int) -> None:
     """Go up past the labels that open the body, then take every line that stands over the values."""
     block.left = min(line.left for line in block.body)
-    labels = [line.runs[: -len(values)] for line in block.body if (values := block.values(line))]
-    longest = max((runs[-1].right for runs in labels if runs), default=block.left)
-    block.reach = max(longest, (block.left + block.edge) / 2)
+    block.reach = max(block.longest, (block.left + block.edge) / 2)
     body = block.first
     while body > floor and block.first - body < MAX_LABEL_LINES and _leads_body(region, body - 1, block):
         body -= 1
@@ -228,8 +237,14 @@ def _states_scale(line: PrintedLine) -> bool:
 def _leads_body(region: Region, index: int, block: LineBlock) -> bool:
     line = region[index]
     near = region[index + 1].top - line.bottom < MAX_ROW_GAP * line.height
-    prose = _crosses(line, block) and _SENTENCE.search(line.text)
-    return near and not block.values(line) and not prose
+    prose = len(line.runs) == 1 and _crosses(line, block) and _SENTENCE.search(line.text)
+    values = block.values(line)
+    # A cell of words may wrap upwards from the first row.
+    wraps = region[index + 1].top - line.bottom < line.height / 3 and not any(
+        run.bold or any(overlap(run, figure) for figure in block.figures) for run in values
+    )
+    in_words = wraps and all(any(overlap(run, words) for words in block.words) for run in values)
+    return near and (in_words or not values) and not prose
 
 
 def _start_without_headings(block: LineBlock, region: Region, highest: int) -> int:
@@ -256,7 +271,7 @@ def _is_heading_line(line: PrintedLine, block: LineBlock, region: Region) -> boo
     if not values or (len(values) < len(line.runs) and not line.has_columns):
         return False
     if len(line.runs) > 1 and line.has_columns:
-        return not captions.is_title(line.text)
+        return True
     left, right = min(each.left for each in region), max(each.right for each in region)
     centred = abs((line.left + line.right) - (left + right)) / 2 < OFF_CENTRE * (right - left)
     if captions.is_title(line.text) or (centred and line.left < block.edge):
@@ -273,7 +288,9 @@ def _is_heading_line(line: PrintedLine, block: LineBlock, region: Region) -> boo
 def _is_table(block: LineBlock) -> bool:
     rows = [line for line in block.body if any(run.is_figure for run in block.values(line))]
     if len(rows) == 1:
-        return sum(len(line.runs) for line in block.header) > 1
+        # A cover page sets a postal code beside an address.
+        is_amount = any(not run.text.isdecimal() or len(run.text) < POSTAL_CODE for run in block.figures)
+        return is_amount and sum(len(line.runs) for line in block.header) > 1
     # In justified prose, figures also stand between wide gaps, but not under one another.
     aligned = sum(
         any(other is not run and overlap(run, other) for other in block.figures) for run in block.figures[:20]
@@ -290,4 +307,7 @@ def _is_contents(block: LineBlock) -> bool:
     heading = " ".join(line.text for line in block.header).lower()
     numbers = [int(page) for page in pages if page.isdecimal()]
     rising = sum(map(int.__le__, numbers, numbers[1:]))
-    return "page" in heading or (not heading and rising >= 0.8 * (len(numbers) - 1))
+    unheaded = (
+        not heading or "contents" in heading or _ITEM.search(" ".join(line.text for line in block.body))
+    )
+    return "page" in heading or (bool(unheaded) and rising >= 0.8 * (len(numbers) - 1))

@@ -16,6 +16,7 @@ CELL_GAP = 0.55
 COLUMN_GAP = 1.0
 SAME_LINE = 0.4
 SMALL_TYPE = 0.85
+LONGEST_BLANK = 100
 
 _LEADER = re.compile(r"\.{2,}|…+|^[.·]$")
 _RULE = re.compile(r"[-=_]{3,}|[=_]+")
@@ -165,10 +166,15 @@ def _line(level: list[Word], text: str) -> PrintedLine | None:
         if gap < CELL_GAP and not led and written[0].isalpha() and word.bottom >= usual.bottom:
             last.add(word, written)
         elif _is_raised(word, usual) and is_footnote_mark(written):
-            last.footnote, last.end = last.footnote + written, max(last.end, word.end)
+            last.footnote += written
+            # A page may draw its raised marks last, far from their words in the text.
+            last.end = word.end if _follows(last, word, text) else last.end
         elif OPENER.fullmatch(last.text) and STARTS_VALUE.match(written):
+            adjoins = _follows(last, word, text)
             last.add(word, written, "")
             last.digits_left, last.bold = word.left, word.bold
+            if not adjoins:
+                last.start, last.end = word.start, word.end
         elif gap < 2 * COLUMN_GAP and _closes(last.text, written, gap):
             last.add(word, written, " " if written[0].isalpha() else "")
         elif led or gap > CELL_GAP or _starts_figure(last, written, gap) or _opens(words, index, height):
@@ -178,6 +184,10 @@ def _line(level: list[Word], text: str) -> PrintedLine | None:
     for run in runs:
         run.is_figure = len(run.text) < 40 and reads_as_figure(run.text)
     return PrintedLine(runs, usual.top, usual.bottom, has_columns) if runs else None
+
+
+def _follows(run: WordRun, word: Word, text: str) -> bool:
+    return run.end <= word.start < run.end + LONGEST_BLANK and not text[run.end : word.start].strip()
 
 
 def _is_raised(word: Word, usual: Word) -> bool:

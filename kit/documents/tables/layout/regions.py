@@ -12,16 +12,21 @@ MAX_COLUMNS = 4
 # A column takes at least this share of the page's width.
 NARROWEST = 0.22
 PROSE_WORDS = 6
+MOST = 0.7
 
 Region = list[PrintedLine]
+Side = list[list[WordRun]]
 
 
 def regions(words: list[Word], text: str, splits: int = MAX_COLUMNS - 1) -> list[Region]:
     lines = printed_lines(words, text)
     for gutter in _gutters(lines) if splits else ():
-        for first, last in _clear_stretches(lines, gutter):
-            first, last = _without_wide_rows(lines, first, last, gutter)
-            if _stand_apart(lines[first:last], gutter):
+        for stretch in _clear_stretches(lines, gutter):
+            first, last = _without_wide_rows(lines, *stretch, gutter)
+            left, right = _sides(lines[first:last], gutter)
+            if _are_columns(left, right) or (
+                stretch == (first, last) and _are_two_tables(left, right, gutter)
+            ):
                 top = lines[first - 1].bottom if first else float("-inf")
                 bottom = lines[last].top if last < len(lines) else float("inf")
                 parts: list[list[Word]] = [[], [], [], []]
@@ -82,30 +87,39 @@ def _without_wide_rows(lines: list[PrintedLine], first: int, last: int, gutter: 
     return first, last
 
 
-def _stand_apart(lines: list[PrintedLine], gutter: float) -> bool:
-    """Whether the two sides are two things, rather than columns of one table."""
+def _sides(lines: list[PrintedLine], gutter: float) -> tuple[Side, Side]:
     left = [runs for line in lines if (runs := [run for run in line.runs if run.left <= gutter])]
     right = [runs for line in lines if (runs := [run for run in line.runs if run.left > gutter])]
+    return left, right
+
+
+def _are_columns(left: Side, right: Side) -> bool:
+    """A table is written row by row, and a page column by column."""
     if min(len(left), len(right)) < 2 or 2 * sum(_is_worded(runs[0]) for runs in right) < len(right):
         return False
-    rows = [sum(map(_is_labelled_row, side)) for side in (left, right)]
-    if min(rows) >= 2 and all(
-        3 * count >= len(side) for count, side in zip(rows, (left, right), strict=True)
-    ):
-        described = [sum(len(runs) > 2 and _is_worded(runs[1]) for runs in side) for side in (left, right)]
-        if _ends_in_figures(left) and max(described) < 2:
-            return True
-    # A table is written row by row, and a page column by column.
     order = sorted((runs[0].start, side) for side, each in enumerate((left, right)) for runs in each)
     turns = len(list(groupby(side for _, side in order)))
     prose = max(sum(len(runs[0].words) >= PROSE_WORDS for runs in side) for side in (left, right))
-    return prose >= MIN_LINES and turns <= 2 + min(len(left), len(right)) // 4 + 2 * (len(lines) > 12)
+    in_order = turns <= 2 + min(len(left), len(right)) // 4 + 2 * (len(order) > 12)
+    return in_order and (prose >= MIN_LINES or min(len(_labels(left)), len(_labels(right))) >= MIN_LINES)
 
 
-def _is_labelled_row(runs: list[WordRun]) -> bool:
-    return not runs[0].is_figure and runs[-1].is_figure
+def _are_two_tables(left: Side, right: Side, gutter: float) -> bool:
+    """Rather than one with a column of words, which tend to repeat, or not to be flush left."""
+    for side in (left, right):
+        labels = _labels(side)
+        described = sum(len(runs) > 2 and _is_worded(runs[1]) for runs in side)
+        if len(labels) < max(2, len(side) / 3) or described > 1:
+            return False
+        if len({label.text for label in labels}) < MOST * len(labels):
+            return False
+    flush = [
+        label.left - gutter < 2 * (label.words[0].bottom - label.words[0].top) for label in _labels(right)
+    ]
+    # After a name and an age comes more of the same row.
+    has_amounts = any(runs[-1].is_figure and len(runs[-1].text) > 2 for runs in left)
+    return has_amounts and sum(flush) > MOST * len(flush)
 
 
-def _ends_in_figures(side: list[list[WordRun]]) -> bool:
-    """Amounts, that is. After a name and an age comes more of the same row."""
-    return any(runs[-1].is_figure and len(runs[-1].text) > 2 for runs in side)
+def _labels(side: Side) -> list[WordRun]:
+    return [runs[0] for runs in side if not runs[0].is_figure and runs[-1].is_figure]

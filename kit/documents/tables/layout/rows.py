@@ -146,8 +146,14 @@ def _runs_on(above: _Draft, below: _Draft, block: LineBlock, pitch: float) -> bo
         return True
     if not below.label:
         return not below.has_figures or (not above.has_figures and not upper.text.endswith(":"))
-    if not above.label and not above.has_figures:
-        return True
+    if not above.has_figures and above.values and (not above.label or gap < 0.25):
+        # Only a wrapped cell of words fills some columns and none with figures.
+        return not above.label or all(
+            below.values.get(column, [])[:1]
+            and not below.values[column][0].is_figure
+            and below.values[column][0].text[0].islower()
+            for column in above.values
+        )
     if not above.label or (above.has_figures and below.has_figures):
         return False
     tighter = lower.bottom - upper.bottom < TIGHTER * pitch

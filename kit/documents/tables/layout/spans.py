@@ -18,6 +18,7 @@ EXACTLY = 0.2
 TOUCHING = 0.5
 UNDERLINING = 1.5
 
+_NUMBERED_MARKS = re.compile(r"(?:\(\d\),? ?)+")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DATE = re.compile(r"(?:[A-Za-z]{3,9}\.? \d\d?,? |Q\d |FY ?|Fiscal )?(?:19|20)\d\d\b\W*\w?\W*")
 _OF_PERIODS = re.compile(r"(?i)\b(?:ended|ending|quarters?|months|years?|weeks|fiscal|as (?:of|at))\b|\d,?$")
@@ -62,7 +63,8 @@ def heading_rows(block: LineBlock, bands: list[Band], text: str) -> list[Row]:
     for line in reversed(block.header):
         values = block.values(line)
         label = line.runs[: len(line.runs) - len(values)]
-        runs = [part for run in values for part in _parted(run, below, line, text)]
+        worded = [run for run in values if not _NUMBERED_MARKS.fullmatch(run.text)]
+        runs = [part for run in worded for part in _parted(run, below, line, text)]
         shared = None if below.headings else _shared_opening(runs, text)
         placed = list(zip(runs, _spans(runs, line, block, below), strict=True))
         row = [cell_of(label, 0, 1)] if label else []
