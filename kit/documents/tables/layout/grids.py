@@ -8,7 +8,7 @@ from kit.documents.pdf import Word
 from kit.documents.pdf.rules import Rule
 from kit.documents.tables import captions
 from kit.documents.tables.grid import Grid, Row, check_size
-from kit.documents.tables.layout.blocks import LineBlock, find_blocks
+from kit.documents.tables.layout.blocks import find_blocks
 from kit.documents.tables.layout.lines import PrintedLine
 from kit.documents.tables.layout.regions import Region, regions
 from kit.documents.tables.layout.rows import Band, body_rows, find_bands
