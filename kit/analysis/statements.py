@@ -38,7 +38,8 @@ _SHORT_NAMES = {
     "equity statement": "equity",
 }
 _TITLE_WORD = re.compile(
-    r"S(?:tatement|TATEMENT|heet|HEET)|[Bb]alance\s+sheet|statements?\s+of|(?:[Ii]ncome|flows?) statement|Results\s+of|Position"
+    r"S(?:tatement|TATEMENT|heet|HEET)|[Bb]alance\s+sheet|statements?\s+of"
+    r"|(?:[Ii]ncome|flows?) statement|Results\s+of|Position"
 )
 _REVENUE = r"revenue|sales|turnover|interest income|premiums|operating expenses"
 _PROFIT = r"net \(?(?:income|earnings|loss)|profit|\(loss\)"
@@ -65,12 +66,14 @@ _ROWS = {
 _LAST_ROWS = {
     "balance": [
         re.compile(
-            r"liabilities(?:,| and| &) [^\d]{0,90}(?:equity|deficit|capital|investment)\W{0,9}\d|equity and liabilities|total (?:\S+ )?equity"
+            r"liabilities(?:,| and| &) [^\d]{0,90}(?:equity|deficit|capital|investment)\W{0,9}\d"
+            r"|equity and liabilities|total (?:\S+ )?equity"
         )
     ],
     "cash": [
         re.compile(
-            r"\bend(?:ing)? (?:of|balance)|\bat (?:the )?(?:\w+.)?end\b|closing|(?:equivalents|cash),? (?:at|as of) (?:\d\d )?[a-z]+ \d"
+            r"\bend(?:ing)? (?:of|balance)|\bat (?:the )?(?:\w+.)?end\b|closing"
+            r"|(?:equivalents|cash),? (?:at|as of) (?:\d\d )?[a-z]+ \d"
         )
     ],
 }
@@ -140,7 +143,7 @@ def _lacking(kind: str, text: str) -> list[re.Pattern[str]]:
 
 
 def _belongs(text: str, kind: str, part: tuple[int, int], known: str, *, titled: bool) -> bool:
-    """Whether a table next to a statement is more of it: it repeats the title, or has rows that were lacking."""
+    """Whether a table next to a statement is more of it: it repeats the title, or has rows it lacked."""
     more = text[slice(*part)]
     if _SECONDARY.search(more[:300].lower()) or more.count("%") > MAX_PERCENTAGES + known.count("%"):
         return False

@@ -1,12 +1,12 @@
 """Tables of the shared PDFs, against pymupdf4llm and pdfplumber in the same process.
 
-Needs the bench extra. The pages are a seeded sample of primary statements, one from each company that the reader
-was not developed on, and as many pages drawn from all of those files. Each tool opens the file's bytes for each page.
-The kit starts from the file's text, which `kit add` has made; its time with that page's share of extraction is given too.
+Needs the bench extra. The pages are the primary statements of one report from each company that the reader
+was not developed on, and as many other pages of those files, all drawn with a seed. Each tool opens the
+file's bytes for each page. The kit starts from the text that `kit add` made, whose cost is printed too.
 
-The rows to get right come from PDFium's plain text: each line of a statement that has words and then ends in two or
-more figures. A tool has one right if a row of its tables has those figures, each in its own cell and in order, after a
-label that holds the words.
+The rows to get right come from PDFium's plain text: each line of a statement that has words and then ends in
+two or more figures. A tool has one right if a row of its tables has those figures, each in its own cell and
+in order, after a label that holds the words.
 """
 
 import random
@@ -60,6 +60,7 @@ def rows_right(expected, rows):
 
 def with_kit(data, text, number):
     start = text.page_starts[number - 1]
+    # This reads the next page too, in case a table goes on. The kit is charged for both.
     tables = read_tables(data, text, within=[(start, start + 1)])[0]
     return [[cell and cell.text for cell in line.cells] for table in tables for line in table.lines]
 
@@ -86,7 +87,7 @@ def with_pdfplumber(data, text, number):
 
 
 def sample():
-    """Each page's file, text and number, whether it is a statement, and its share of the file's extraction."""
+    """Each page's file, text and number, whether it is a statement, and its share of extraction."""
     rng = random.Random(15)
     for company in HELD_OUT:
         data = rng.choice(sorted(require_filings().parent.glob(f"financebench/pdfs/{company}*"))).read_bytes()
@@ -122,12 +123,14 @@ def main():
             right[name] += rows_right(expected, rows)
     extraction = sum(page[-1] for page in pages)
     print(
-        f"{len(pages)} pages, and {total} rows of statements. Extraction adds {extraction / len(pages) * 1e3:.1f} ms a page."
+        f"{len(pages)} pages, and {total} rows of statements. "
+        f"Extraction adds {extraction / len(pages) * 1e3:.1f} ms a page."
     )
     for name in tools:
         ratio = seconds[name] / seconds["kit"]
         print(
-            f"{name:12} {seconds[name] / len(pages) * 1e3:6.1f} ms of CPU a page  {ratio:5.1f}x  {right[name]} rows right"
+            f"{name:12} {seconds[name] / len(pages) * 1e3:6.1f} ms of CPU a page  "
+            f"{ratio:5.1f}x  {right[name]} rows right"
         )
 
 

@@ -15,7 +15,8 @@ _FIGURE = re.compile(r"[\d$(),.%—-]+")
 def typeset(*pages):
     """Figures are flush right and other runs centred where they were typed, but for a line's label.
 
-    A line of dashes becomes rules, and "^" raises the rest of its word. A form feed starts the page again, for a column.
+    A line of dashes becomes rules, and "^" raises the rest of its word.
+    A form feed starts the page again, for a column.
     """
     document = pdfium.PdfDocument.new()
     for typed in pages:

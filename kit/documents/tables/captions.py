@@ -10,9 +10,16 @@ _SCALE = re.compile(
     r"""(?: \bin\s+(?:\S{0,3}[$€£¥]\s*|(?:usd|eur|gbp)\s+)? | [($€£¥]\s* | ^
           | \b(?:dollars|usd|eur|shares),?\s+ )
         (thousands|millions|billions)\b(?!\s+of\s+(?!\S{0,3}[$€£¥]|(?:\S+\s+){0,2}(?:dollars|shares|euros|yen|pounds)|u\.?s))
-      | (?:^|\(|\bin\s) (?:[a-z]{0,2}[$€£¥]|usd|eur|gbp|chf|jpy|rmb|cad|aud|sek|dkk|nok)\s?(thousand|million|billion)s?\b
-      | (?:[$€£¥(]|\brmb|\bin\s)\s*['’]?(000)['’]?s?\b(?!,) | (?:[$€£¥]|\b(?:usd|eur|gbp))\s?(k|mm?|mn|bn?)\b""",
+      | (?:^|\(|\bin\s) (?:[a-z]{0,2}[$€£¥]|usd|eur|gbp|chf|jpy|rmb|cad|aud|sek|dkk|nok)
+        \s?(thousand|million|billion)s?\b
+      | (?:[$€£¥(]|\brmb|\bin\s)\s*['’]?(000)['’]?s?\b(?!,)
+      | (?:[$€£¥]|\b(?:usd|eur|gbp))\s?(k|mm?|mn|bn?)\b""",
     re.I | re.X,
+)
+_OPENS_NOTE = re.compile(
+    r"\(|(?:all |u\.?s\.? )?(?:in\b|dollars|amounts|figures|[$€£¥]|millions|thousands|billions"
+    r"|usd|eur\b|gbp|chf|rmb)",
+    re.I,
 )
 _BRACKETED = re.compile(r"\([^()]*\)")
 _NOT_A_TITLE = re.compile(
@@ -49,8 +56,7 @@ def is_scale_note(text: str) -> bool:
     found = _SCALE.search(text) if len(text) < 200 else None
     if not found:
         return False
-    opening = r"\(|(?:all |u\.?s\.? )?(?:in\b|dollars|amounts|figures|[$€£¥]|millions|thousands|billions|usd|eur\b|gbp|chf|rmb)"
-    return found.start() < 40 and bool(re.match(opening, text, re.I))
+    return found.start() < 40 and bool(_OPENS_NOTE.match(text))
 
 
 def scale_note(lines: list[str]) -> str | None:

@@ -64,7 +64,7 @@ class Grid:
     after: int = 0
     """Where the text that leads up to it may start."""
     above: list[str] | None = None
-    """What introduces it, nearest first, if it was read from a page's layout. Its headings are then marked."""
+    """What introduces it, nearest first, if it was read by its layout. Its headings are then marked."""
     notes: list[str] = field(default_factory=list)
     refusal: str = ""
 

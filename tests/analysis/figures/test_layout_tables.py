@@ -168,7 +168,8 @@ Frames              130      110      Drivers              140      135
 
 def test_a_table_in_one_column_of_a_page_takes_no_prose_from_the_other():
     prose = "\n".join(["The mill ran all year and sold its cloth at home"] * 6)
-    table = "Stock was as follows:\n\n               2025     2024\nWool            450      400\nSilk          (130)      110"
+    table = "Stock was as follows:\n\n               2025     2024\n"
+    table += "Wool            450      400\nSilk          (130)      110"
     (found,) = tables_in("pdf", prose + "\f" + "\n".join(" " * 50 + line for line in table.splitlines()))
     assert rows(found) == [["Wool", 450, 400], ["Silk", -130, 110]]
 
@@ -176,7 +177,8 @@ def test_a_table_in_one_column_of_a_page_takes_no_prose_from_the_other():
 def test_raised_marks_are_footnotes_and_not_figures():
     (table,) = tables_in(
         "pdf",
-        "                   2025       2024\nLooms^2           1,200^1      900\nSpindles (a)        450        400^(3)",
+        "                   2025       2024\nLooms^2           1,200^1      900\n"
+        "Spindles (a)        450        400^(3)",
     )
     assert rows(table) == [["Looms", 1200, 900], ["Spindles", 450, 400]]
     assert [[cell.footnote for cell in line.cells] for line in table.lines] == [

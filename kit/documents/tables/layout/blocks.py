@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from math import inf
 
 from kit.documents.tables import captions
@@ -121,7 +122,7 @@ def _body(region: Region, first: int, furniture: Container[int]) -> LineBlock:
     line = region[first]
     second = next(
         run
-        for before, run in zip(line.runs, line.runs[1:], strict=False)
+        for before, run in pairwise(line.runs)
         if run.is_figure
         or (run.left - before.right > line.height and len(before.text) > LONGEST_BULLET)
         or run is line.runs[-1]

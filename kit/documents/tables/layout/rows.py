@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from statistics import median
 
 from kit.documents.tables.grid import Cell, Row
@@ -100,7 +100,7 @@ def body_rows(block: LineBlock, bands: list[Band]) -> list[Row]:
     drafts = [_draft(line, block, bands) for line in block.body]
     pitches = [
         below.lines[0].bottom - above.lines[0].bottom
-        for above, below in zip(drafts, drafts[1:], strict=False)
+        for above, below in pairwise(drafts)
         if above.has_figures and below.has_figures
     ]
     pitch = median(pitches) if pitches else 0.0
