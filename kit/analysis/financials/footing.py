@@ -26,22 +26,24 @@ class _Sum(NamedTuple):
     fit: Fit
 
 
-def foot(statement: PrintedStatement) -> None:
-    """Set each row's `parent`, `weight` and `foots`, and note each total that does not add up."""
+def foot(statement: PrintedStatement, *, complete: bool = True) -> None:
+    """Set each row's `parent`, `weight` and `foots`. Sums that are already recorded stay.
+
+    Only where the rows are `complete` is a total with no sum a fault, and gets a note.
+    """
     by_unit = defaultdict(list)
     for number, row in enumerate(statement.rows):
         if unit := [entry.unit for entry in row.entries if entry]:
             by_unit[unit[0]].append(number)
     for numbers in by_unit.values():
-        _Footing(statement, numbers).run(strict=numbers is max(by_unit.values(), key=len))
+        # Per-share rows and share counts are seldom meant to add up.
+        _Footing(statement, numbers).run(strict=complete and numbers is max(by_unit.values(), key=len))
 
 
-def check_total(statement: PrintedStatement, total: int) -> None:
-    """Set `foots` for a total whose rows are already known."""
-    parts = [number for number, row in enumerate(statement.rows) if row.parent == total and any(row.entries)]
-    footing = _Footing(statement, [total, *parts])
-    signs = [statement.rows[part].weight for part in parts]
-    footing.record(total, footing.summed(total, parts, signs))
+def record_sum(statement: PrintedStatement, total: int, weights: dict[int, int]) -> None:
+    """Check a total whose rows are known, and record it."""
+    footing = _Footing(statement, [total, *weights])
+    footing.record(total, footing.summed(total, list(weights), list(weights.values())))
 
 
 def _usual_decimals(rows: Sequence[PrintedRow]) -> int:
@@ -69,21 +71,20 @@ class _Footing:
         self.standings = {n: totals.standing(statement.kind, label) for n, label in self.labels.items()}
 
     def run(self, *, strict: bool) -> None:
-        """Only where `strict` is a total with no sum a fault: per-share rows seldom add up."""
         loose: list[int] = []
+        last_part = -1
         for position, number in enumerate(self.numbers):
-            if self.rows[number].parent is not None:
-                continue
-            above = [
-                n for n in loose[-MAX_PARTS:] if totals.may_add_into(self.labels[n], self.labels[number])
-            ]
-            found = self._sum_above(number, above, self._columns(number))
-            below = self._sum_below(number, self.numbers[position + 1 :][:MAX_PARTS_BELOW])
-            if not (found or below) and strict and self.standings[number] is Standing.TOTAL:
-                found = self._past_a_stray_row(number, above) or self._nearest_sum(number, above)
-            for one in filter(None, (below, found)):
-                self.record(number, one)
-            loose = [*(n for n in loose if self.rows[n].parent is None), number]
+            if number > last_part and self.rows[number].foots is None:
+                label, columns = self.labels[number], self._columns(number)
+                above = [n for n in loose[-MAX_PARTS:] if totals.may_add_into(self.labels[n], label)]
+                found = self._sum_above(number, above, columns)
+                below = self._sum_below(number, self.numbers[position + 1 :][:MAX_PARTS_BELOW], bool(found))
+                if not (found or below) and strict and self.standings[number] is Standing.TOTAL:
+                    found = self._past_a_stray_row(number, above) or self._nearest_sum(number, above)
+                for one in filter(None, (below, found)):
+                    self.record(number, one)
+                last_part = below.parts[-1] if below else last_part
+            loose = [n for n in (*loose, number) if self.rows[n].parent is None]
 
     def record(self, total: int, found: _Sum) -> None:
         for part, sign in zip(found.parts, found.fit.signs, strict=True):
@@ -97,7 +98,8 @@ class _Footing:
         if wrong:
             row.differences = [f"{wrong[n]:f}" if n in wrong else None for n in range(len(row.entries))]
             each = (
-                f"{abs(miss):,f} {'more' if miss > 0 else 'less'} than its rows for {self.statement.columns[n].end}"
+                f"{abs(miss):,f} {'more' if miss > 0 else 'less'} than its rows "
+                f"for {' to '.join(filter(None, self.statement.columns[n]))}"
                 for n, miss in wrong.items()
             )
             self.statement.notes.append(f"“{row.label}” does not add up: it is {', and '.join(each)}.")
@@ -147,17 +149,23 @@ class _Footing:
     def _has_heading(self, after: int, before: int) -> bool:
         return any(not row.entries for row in self.rows[after + 1 : before])
 
-    def _sum_below(self, total: int, below: list[int]) -> _Sum | None:
+    def _sum_below(self, total: int, below: list[int], has_sum: bool) -> _Sum | None:
         """A total may stand over its parts, as a profit does over the shares of its owners."""
         target, *terms = self._in(self._columns(total), [total, *below])
         for size, (last, term) in enumerate(zip(below, terms, strict=True), 1):
             target = tuple(map(sub, target, term))
             if max(map(abs, target)) > rounding_allowed(size) or sum(map(any, terms[:size])) < 2:
                 continue
+            if any(self.rows[number].parent is not None for number in below[:size]):
+                return None
+            # A sum is also the deductions below it and what they leave, unless it is being shared out.
+            if has_sum and not any(totals.is_minority(self.labels[number]) for number in below[:size]):
+                return None
             indents = {self.rows[number].indent for number in below[:size]}
             is_set_in = len(indents) == 1 and min(indents) > self.rows[total].indent
             # Revenue is also the sum of the costs and the profit below it.
-            if self.standings[last] <= (Standing.POSSIBLE_TOTAL if is_set_in else Standing.ITEM):
+            allowed = Standing.POSSIBLE_TOTAL if is_set_in and not has_sum else Standing.ITEM
+            if self.standings[last] <= allowed:
                 fit = Fit((1,) * size, target)
                 return (
                     _Sum(below[:size], fit)

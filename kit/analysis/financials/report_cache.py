@@ -5,13 +5,13 @@ from dataclasses import fields
 from typing import Any, NamedTuple
 
 from kit.analysis.financials.printed import Entry, PrintedReport, PrintedRow, PrintedStatement, Span, Term
+from kit.store.descriptions import Description
 
 
 class Summary(NamedTuple):
     """Each metric stays as JSON until asked for, since most questions are about a few."""
 
-    details: dict[str, Any]
-    """The form and dates that the document states."""
+    description: Description
     columns: dict[str, list[Span]]
     packed_metrics: dict[str, str]
     gaps: dict[str, str]
@@ -22,10 +22,10 @@ class Summary(NamedTuple):
         return [[Term(sign, label, _entry(*entry)) for sign, label, entry in terms] for terms in packed]
 
 
-def summarized(printed: PrintedReport, details: dict[str, Any], *, needs_other_files: bool) -> Summary:
+def summarized(printed: PrintedReport, description: Description, *, needs_other_files: bool) -> Summary:
     columns = {kind: statement.columns for kind, statement in printed.statements.items()}
     metrics = {name: _compact(sums) for name, sums in printed.metrics.items()}
-    return Summary(details, columns, metrics, printed.gaps, needs_other_files)
+    return Summary(description, columns, metrics, printed.gaps, needs_other_files)
 
 
 def packed(part: Summary | dict[str, PrintedStatement]) -> bytes:
@@ -33,8 +33,12 @@ def packed(part: Summary | dict[str, PrintedStatement]) -> bytes:
 
 
 def unpacked_summary(data: bytes) -> Summary:
-    details, columns, *rest = json.loads(data)
-    return Summary(details, {kind: list(map(Span._make, spans)) for kind, spans in columns.items()}, *rest)
+    description, columns, *rest = json.loads(data)
+    return Summary(
+        Description(*description),
+        {kind: list(map(Span._make, spans)) for kind, spans in columns.items()},
+        *rest,
+    )
 
 
 def unpacked_statements(data: bytes) -> dict[str, PrintedStatement]:

@@ -5,15 +5,12 @@ from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
 
-from kit.analysis.figures.cache import READER_VERSION, tagged_in
+from kit.analysis.figures.cache import READER_VERSION
 from kit.analysis.figures.facts import facts_in
 from kit.analysis.figures.figure import About, Figure, SourceFigure
 from kit.analysis.figures.table_cache import TABLES_VERSION
-from kit.analysis.figures.tables import statement_tables_of
 from kit.analysis.financials import report_cache
-from kit.analysis.financials.footing import foot
 from kit.analysis.financials.printed import (
     KINDS,
     Entry,
@@ -23,29 +20,28 @@ from kit.analysis.financials.printed import (
     Span,
     Term,
 )
-from kit.analysis.financials.reading import statement_from_tables
 from kit.analysis.financials.report_cache import Summary
+from kit.analysis.financials.report_reading import beside, read_report
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText
 from kit.documents import EXTRACTOR_VERSION
-from kit.errors import UnreadableError
 from kit.store.cache import Cache
+from kit.store.descriptions import Description
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 from kit.store.texts import text_key
 
 # Raise this whenever the same tables and facts would give other statements or metrics.
-REPORTS_VERSION = 1
+REPORTS_VERSION = 2
 SUMMARIES_IN_MEMORY = 4096
 STATEMENTS_IN_MEMORY = 128
 _FOLDER = f"reports-{EXTRACTOR_VERSION}.{READER_VERSION}.{TABLES_VERSION}.{REPORTS_VERSION}"
 _NO_STATEMENTS = (
-    *(".csv", ".tsv", ".json", ".jsonl", ".md", ".xls", ".xlsx", ".docx", ".pptx", ".zip", ".parquet"),
+    *(".csv", ".tsv", ".json", ".jsonl", ".md", ".xls", ".xlsx", ".pptx", ".zip", ".parquet"),
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".mp3", ".mp4", ".css", ".js"),
     *(".xsd", "_cal.xml", "_def.xml", "_lab.xml", "_pre.xml"),
 )
-_NAMES = {"income": "income statement", "balance": "balance sheet", "cash_flow": "cash flow statement"}
 
 
 class ReportedNumber(SourceFigure):
@@ -97,10 +93,7 @@ class Report:
 
     @cached_property
     def file(self) -> File:
-        lacking = {
-            name: value for name, value in self._summary.details.items() if not getattr(self._listed, name)
-        }
-        return self._listed.model_copy(update=lacking) if lacking else self._listed
+        return self._summary.description.applied_to(self._listed)
 
     @cached_property
     def printed(self) -> PrintedReport:
@@ -151,66 +144,38 @@ def report_of(store: Store, inventory: Inventory, file: File) -> Report:
     """
     if not may_hold_statements(file):
         gaps = dict.fromkeys(KINDS, f"{file.path} is not a kind of file that prints statements.")
-        return Report(store, inventory, file, Summary({}, {}, {}, gaps, False), None)
+        return Report(store, inventory, file, Summary(Description(), {}, {}, gaps, False), None)
     with suppress(ValueError, TypeError):
         path = _path(store, file)
         summary = _load_summary(store.disposable, path)
         if summary.needs_other_files:
-            path = _path(store, file, inventory)
+            path = _path(store, file, "", inventory)
             summary = _load_summary(store.disposable, path)
         return Report(store, inventory, file, summary, path)
     return _read_and_keep(store, inventory, file)
 
 
-def _path(store: Store, file: File, among: Inventory | None = None) -> Path:
+def _path(store: Store, file: File, vocabulary: str = "", among: Inventory | None = None) -> Path:
     """An exhibit or an instance file is read with its neighbours, so they are part of its key."""
     key = text_key(file)
     if among:
-        neighbours = [(other.path, other.sha256) for other in among.under(file.path.rpartition("/")[0])]
+        neighbours = [(other.path, other.sha256) for other in beside(among, file)]
         key += "." + hashlib.sha256(repr((file.path, neighbours)).encode()).hexdigest()[:16]
     return store.cache.joinpath(_FOLDER, key[:2], key)
 
 
 def _read_and_keep(store: Store, inventory: Inventory, file: File) -> Report:
-    details: dict[str, Any] = {}
-    needs_other_files = False
-    try:
-        packed, main = tagged_in(store, inventory, file)
-        needs_other_files = packed.needs_definitions or main is not None
-        printed = _read(store, inventory, file)
-        source = main or file
-        bare = File(path=source.path, size=source.size, sha256=source.sha256)
-        details = store.texts.described(bare).model_dump(
-            exclude={"path", "size", "sha256"}, exclude_none=True
-        )
-    except UnreadableError as error:
-        printed = PrintedReport({}, {}, dict.fromkeys(KINDS, f"{file.path} has no text to read. {error}"))
-    summary = report_cache.summarized(printed, details, needs_other_files=needs_other_files)
-    path = _path(store, file, inventory if needs_other_files else None)
-    if printed.statements:
-        store.disposable.write(_statements_path(path), report_cache.packed(printed.statements))
-    for place in {path, _path(store, file)}:
-        store.disposable.write(place, report_cache.packed(summary))
+    printed, description, needs_other_files, is_final = read_report(store, inventory, file)
+    summary = report_cache.summarized(printed, description, needs_other_files=needs_other_files)
+    path = _path(store, file, "", inventory if needs_other_files else None)
+    if is_final:
+        if printed.statements:
+            store.disposable.write(_statements_path(path), report_cache.packed(printed.statements))
+        for place in {path, _path(store, file)}:
+            store.disposable.write(place, report_cache.packed(summary))
     report = Report(store, inventory, file, summary, path)
     report.printed = printed
     return report
-
-
-def _read(store: Store, inventory: Inventory, file: File) -> PrintedReport:
-    tables = statement_tables_of(store, inventory, file)
-    printed = PrintedReport({}, {})
-    for kind in KINDS:
-        own = [table for table in tables if table.statement == kind.removesuffix("_flow")]
-        if statement := statement_from_tables(kind, own):
-            foot(statement)
-            printed.statements[kind] = statement
-        elif own:
-            printed.gaps[kind] = (
-                f"The columns of the {_NAMES[kind]} in {file.path} name no period for certain."
-            )
-        else:
-            printed.gaps[kind] = f"No {_NAMES[kind]} was found in {file.path}."
-    return printed
 
 
 def _statements_path(path: Path) -> Path:

@@ -12,11 +12,13 @@ class Standing(IntEnum):
 
 _PROFIT = r"\(?(?:income|earnings|profit|loss(?:es)?)\b"
 _TOTALS = {
-    "income": rf"gross \(?(?:profit|margin|loss)|operating {_PROFIT}|{_PROFIT}.{{0,25}}\b(?:before|from operations)\b"
-    rf"|(?:consolidated )?net {_PROFIT}(?!.*\b(?:on|from|of|per)\b)|{_PROFIT}.{{0,12}}for the (?:year|period)",
+    "income": rf"gross \(?(?:profit|margin|loss)|operating {_PROFIT}"
+    rf"|{_PROFIT}.{{0,25}}\b(?:before|from operations|for the (?:year|period))\b"
+    rf"|(?:consolidated )?net {_PROFIT}(?!.*\b(?:on|from|of|per|applicable|available)\b)",
     "balance": r"net (?:current )?assets$",
-    "cash_flow": r"(?:net )?cash\b.{0,50}\b(?:operating|investing|financing)(?: activities|$)(?!.*\bdiscontinued)"
-    r"|(?:net )?\(?(?:increase|decrease|change)\b.{0,20} in cash",
+    "cash_flow": r"(?:net )?cash\b.{0,50}\b(?:operating|investing|financing)(?: activities|$)"
+    r"(?!.*\bdiscontinued)"
+    r"|(?:net )?\(?(?:increase|decrease|change)\b.{0,20} in cash\b(?! overdraft| collateral| held)",
 }
 _TOTAL = {kind: re.compile(rf"(?:sub-?)?total\b|{labels}") for kind, labels in _TOTALS.items()}
 _POSSIBLE_TOTAL = {

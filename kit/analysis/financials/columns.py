@@ -1,0 +1,88 @@
+"""Which columns of a statement's table hold its labels, and which hold each period."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kit.analysis.figures.cells import CellFigure
+from kit.analysis.figures.table import Table
+from kit.analysis.financials.printed import Span
+
+MIN_LABELS = 3
+_WORD = re.compile(r"[^\W\d]{4}")
+_NOTES = re.compile(r"\W*(?:foot)?notes?\b(?: no| ref\w*)?\W*", re.I)
+_COMPARISON = re.compile(r"%|percent|change|\bincr|\bdecr|variance|growth|\bvs\b|constant currency", re.I)
+_WHOLE_COMPANY = re.compile(r"\bconsolidated\b|\bgroup\b|\btotal\b|\bstatutory\b|restated|revised", re.I)
+
+
+class StatementBlock(NamedTuple):
+    """Labels with numbers beside them. A table may print two, such as assets beside liabilities."""
+
+    table: Table
+    labels: list[int]
+    periods: dict[Span, list[int]]
+    """Most periods have one column. Some have an inner one for items and an outer one for totals."""
+
+
+def blocks_of(kind: str, table: Table) -> Iterator[StatementBlock]:
+    labels: list[int] = []
+    amounts: list[int] = []
+    for number, column in enumerate(table._tidy.columns):
+        if any(_NOTES.fullmatch(heading) for heading in column.header[-1:]) and column.type != "text":
+            continue
+        if column.type == "number":
+            amounts.append(number)
+        elif _holds_labels(table, number):
+            if amounts:
+                yield StatementBlock(table, labels, _periods(kind, table, amounts))
+                labels, amounts = [], []
+            labels.append(number)
+    yield StatementBlock(table, labels, _periods(kind, table, amounts))
+
+
+def _holds_labels(table: Table, number: int) -> bool:
+    if any(_NOTES.fullmatch(heading) for heading in table._tidy.columns[number].header[-1:]):
+        return False
+    words = {cell.text for row in table if (cell := row.cells[number]) and _WORD.search(cell.text)}
+    return number == 0 or len(words) >= MIN_LABELS
+
+
+def _periods(kind: str, table: Table, numbers: list[int]) -> dict[Span, list[int]]:
+    headers = [table._tidy.columns[number].header for number in numbers]
+    # A heading over every column, such as "in millions, except percentages", tells none apart.
+    own = {
+        number: " ".join(part for part in header if not all(part in other for other in headers))
+        for number, header in zip(numbers, headers, strict=True)
+    }
+    cells = {
+        number: {
+            line: cell for line, row in enumerate(table) if isinstance(cell := row.cells[number], CellFigure)
+        }
+        for number in numbers
+    }
+    by_span = defaultdict(list)
+    for number in numbers:
+        compares = _COMPARISON.search(own[number]) or table._tidy.columns[number].unit == "%"
+        tagged = [cell for cell in cells[number].values() if cell.fact]
+        if span := _usual_span(kind, tagged or ([] if compares else list(cells[number].values()))):
+            by_span[span].append(number)
+
+    def is_whole_company(number: int) -> tuple[bool, bool]:
+        undivided = any(cell.fact and not cell.fact.dimensions for cell in cells[number].values())
+        return undivided, bool(_WHOLE_COMPANY.search(own[number]))
+
+    for span, rivals in by_span.items():
+        lines = [line for number in rivals for line in cells[number]]
+        if len(lines) > len(set(lines)):
+            by_span[span] = [max(rivals, key=is_whole_company)]
+    return by_span
+
+
+def _usual_span(kind: str, cells: list[CellFigure]) -> Span | None:
+    spans = Counter(
+        Span(cell.period_start, cell.period_end)
+        for cell in cells
+        if cell.period_end and bool(cell.period_start) == (kind != "balance")
+    )
+    return spans.most_common(1)[0][0] if spans else None
