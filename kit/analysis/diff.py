@@ -127,9 +127,9 @@ class Diff(PartialRows[ChangedPassage]):
 
     def _notes(self, limit: int | None) -> list[str]:
         unread = [
-            f"Not compared: pages of {document.path} that are images ({', '.join(map(str, pages))})."
+            f"Not compared in {document.path}: {document.content.unread_reason}"
             for document in (self.old, self.new)
-            if (pages := document.content.unread_pages)
+            if document.content.unread_pages
         ]
         return unread + super()._notes(limit)
 

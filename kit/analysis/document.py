@@ -43,8 +43,6 @@ class Document(PinnedText, LongText):
 
     def _notes(self, limit: int | None) -> list[str]:
         notes = super()._notes(limit)
-        if self.content.unread_parts:
+        if self.content.unread_reason:
             notes.append(self.content.unread_reason)
-        if pages := self.content.unread_pages:
-            notes.append(f"Pages that are images with no text: {', '.join(map(str, pages))}.")
         return notes

@@ -42,7 +42,7 @@ async def test_one_result_can_be_passed_to_the_next_call(demo):
 async def test_a_pdf_match_has_a_page(demo):
     (match, *_) = await demo.evidence.search("ACME", "fictional", prefix="presentations")
     assert (match.start, match.page) == (None, 1)
-    assert match.locator.endswith("#page=1")
+    assert "#page=1@" in match.locator
 
 
 @pytest.mark.anyio

@@ -81,8 +81,8 @@ def test_pdf_pages_keep_their_numbers():
     text = extract(make_pdf(["First"], "image", [], ["Last page"]), "report.bin")
     last = text.text.index("Last")
     assert (text.kind, text.encoding, text.unread_pages) == ("pdf", None, (2,))
-    assert text.anchor(last, last + 4) == Anchor("page", 4, 4)
-    assert text.anchor(0, last + 1) == Anchor("page", 1, 4)
+    assert tuple(text.anchor(last, last + 4)) == ("page", 4, 4)
+    assert tuple(text.anchor(0, last + 1)) == ("page", 1, 4)
     assert text.text[slice(*text.span(Anchor("page", 4, 4)))] == "Last page"
     assert Text.from_bytes(text.to_bytes()) == text
 

@@ -12,6 +12,7 @@ from kit.analysis.memos.sources import CitedFile, Sources
 from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.clipping import visible_span, whole_span
 from kit.analysis.quoting.closest import closest, difference
+from kit.analysis.quoting.drawn import as_drawn
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import Locator, fragment, one_line
 from kit.analysis.quoting.matching import locate
@@ -129,6 +130,10 @@ def _check(store: Store, document: PinnedText, check: Check, anchor: Anchor) -> 
     else:
         found = locate(document, check.quote, start, stop)
         faithful = found is not None and not found.fault
+        if not faithful and (drawn := as_drawn(document, check.quote, anchor, PASSAGE_CONTEXT)):
+            faithful, check.reason, check.passage = drawn
+            check.status = "verified" if faithful else "misquoted"
+            return
         if found:
             start, stop, check.reason = found.start, found.end, found.fault
         elif elsewhere := _place_in(document, check.quote):

@@ -139,7 +139,7 @@ class _Corpus:
             if document.content.unread_parts:
                 self.unread[file.path] = f"{file.path}: {document.content.unread_reason}"
             if document.content.unread_pages:
-                self.unread[file.path] = f"Some pages of {file.path} are images with no text."
+                self.unread[file.path] = f"{file.path}: {document.content.unread_reason}"
             yield document
 
     def places(self, reading: Reading, widen: bool) -> Iterator[Place]:

@@ -7,14 +7,18 @@ from typing import Self
 from urllib.parse import quote, unquote
 
 from kit.display import printable
-from kit.documents import Anchor
+from kit.documents import Anchor, Area
+from kit.documents.places import MAX_BOXES, Box
 from kit.errors import InputError
 
 HASH_DIGITS = 32
+_BOX = r"[0-9]{1,5}(?:,[0-9]{1,5}){3}"
+_BOXES = rf"{_BOX}(?:\+{_BOX}){{0,{MAX_BOXES - 1}}}"
 _LOCATOR = re.compile(
     r"evidence://(?P<ticker>[^/?#\s]+)/(?P<version>[^/?#\s]+)/(?P<path>[^?#\s]+)"
     rf"\?sha256=(?P<hash>[0-9a-fA-F]{{{HASH_DIGITS},64}})"
-    r"(?:#(?P<unit>[a-z]+)=(?P<start>[0-9]{1,15})(?:-(?P<end>[0-9]{1,15}))?)?"
+    r"(?:#(?P<unit>[a-z]+)=(?P<start>[0-9]{1,15})(?:-(?P<end>[0-9]{1,15}))?"
+    rf"(?:@(?P<boxes>{_BOXES})(?:/(?P<last_boxes>{_BOXES}))?)?)?"
 )
 # Filings give a figure's "$", "%" and ")" cells of their own. After a year, "%" opens a heading.
 _CELL_OF_A_SYMBOL = re.compile(r"(?<=[$€£])\t(?=[\d(])|(?<=[\d)])(?<!\b(?:19|20)\d\d)\t(?=[%)]+(?:[\t\n]|$))")
@@ -29,6 +33,26 @@ def file_address(ticker: str, version: str, path: str, sha256: str) -> str:
 
 
 def fragment(anchor: Anchor) -> str:
+    if not isinstance(anchor, Area):
+        return _range(anchor)
+    pages = (
+        "+".join(",".join(map(str, box)) for box in boxes) for boxes in (anchor.boxes, anchor.last_boxes)
+    )
+    return f"{_range(anchor)}@{'/'.join(filter(None, pages))}"
+
+
+def _boxes(written: str | None) -> list[Box]:
+    return [Box(*map(int, box.split(","))) for box in written.split("+")] if written else []
+
+
+def _is_whole(parts: re.Match[str]) -> bool:
+    """Bytes need an end, and boxes need a page: one list for one page, two for a range."""
+    if parts["boxes"]:
+        return parts["unit"] == "page" and bool(parts["last_boxes"]) == (parts["end"] is not None)
+    return parts["unit"] != "bytes" or parts["end"] is not None
+
+
+def _range(anchor: Anchor) -> str:
     unit, start, end = anchor
     return f"#{unit}={start}" if start == end and unit != "bytes" else f"#{unit}={start}-{end}"
 
@@ -45,7 +69,7 @@ class Locator:
     @classmethod
     def parse(cls, text: str) -> Self:
         parts = _LOCATOR.fullmatch(text.strip())
-        if parts is None or (parts["unit"] == "bytes" and parts["end"] is None):
+        if parts is None or not _is_whole(parts):
             raise InputError(
                 f"{text[:200]!r} is not a locator. One looks like "
                 "evidence://TICKER/VERSION/PATH?sha256=HASH#bytes=START-END. Copy it whole from a result."
@@ -53,6 +77,8 @@ class Locator:
         anchor = None
         if parts["unit"]:
             anchor = Anchor(parts["unit"], int(parts["start"]), int(parts["end"] or parts["start"]))
+            if parts["boxes"]:
+                anchor = Area(anchor.start, anchor.end, _boxes(parts["boxes"]), _boxes(parts["last_boxes"]))
         ticker, version, path = map(unquote, parts.group("ticker", "version", "path"))
         return cls(ticker.upper(), version, path, parts["hash"].lower(), anchor)
 
@@ -68,7 +94,7 @@ class Locator:
 
     def in_words(self) -> str:
         """The place, for a reader."""
-        place = ", " + fragment(self.anchor)[1:].replace("=", " ").replace("-", "–") if self.anchor else ""
+        place = ", " + _range(self.anchor)[1:].replace("=", " ").replace("-", "–") if self.anchor else ""
         return f"{self.path}{place}, in {self.ticker} at {self.version}"
 
 

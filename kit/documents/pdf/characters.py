@@ -45,6 +45,15 @@ class Frame(NamedTuple):
         placed: Array = (boxes[:, order] - [self[x], self[y]] * 2) * signs
         return placed
 
+    def turned(self, boxes: Array, turns: int) -> Array:
+        """Where placed boxes are when the page is looked at with other `turns`."""
+        left, top, right, bottom = boxes.T
+        width, height = self.size
+        for _ in range((turns - self.turns) % 4):
+            left, top, right, bottom = height - bottom, left, height - top, right
+            width, height = height, width
+        return np.column_stack([left, top, right, bottom])
+
 
 class Words(NamedTuple):
     """Runs of characters between blanks. `turns` counts quarter turns clockwise from left-to-right."""
@@ -110,6 +119,17 @@ class Characters:
         return self.frame.place(
             bulk.structures("FPDFText_GetLooseCharBox", len(places), 4, *self._at(places))[:, [0, 3, 2, 1]]
         )
+
+    def outlines(self, places: Array) -> Array:
+        """The boxes of some characters' ink."""
+        sides = bulk.outputs("FPDFText_GetCharBox", len(places), 4, np.float64, *self._at(places))
+        return self.frame.place(sides[:, [0, 2, 1, 3]])
+
+    def angles(self, places: Array) -> Array:
+        """How far some characters' lines are turned clockwise in the page's own coordinates, in radians."""
+        matrices = bulk.structures("FPDFText_GetMatrix", len(places), 6, *self._at(places))
+        angles: Array = -np.arctan2(matrices[:, 1], matrices[:, 0])
+        return angles
 
     def ask(self, name: str, places: Array) -> list[int]:
         """What PDFium's function `name` says of some characters."""

@@ -1,26 +1,22 @@
 """The text of a PDF, page by page."""
 
-import re
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
-from ctypes import create_string_buffer
-from itertools import accumulate
+from contextlib import contextmanager
 from typing import NamedTuple
 
+import numpy as np
 import pypdfium2 as pdfium
 
-from kit.documents.offsets import offsets
-from kit.documents.pdf import bulk
-from kit.documents.pdf.characters import Characters, Frame
+from kit.documents.pdf import fonts
+from kit.documents.pdf.page import Page, read_page
+from kit.documents.places import STEPS_PER_POINT, WordBoxes
 from kit.documents.text import Text
 from kit.errors import UnreadableError
 
 # PDFium is not thread-safe, even for separate documents.
 _PDFIUM = threading.RLock()
 _LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
-_BOLD = re.compile(rb"(?i)bold|black|heavy|demi|[-,]bd")
-_LONGEST_FONT_NAME = 256
 
 
 class Word(NamedTuple):
@@ -37,14 +33,25 @@ class Word(NamedTuple):
 
 def read_pdf(data: bytes) -> Text:
     """The pages' text, with a form feed between pages."""
+    text, parts, offset = Text("", "pdf"), [], 0
     with _opened(data) as document, _PDFIUM:
-        pages = [_read_page(document, number) for number in range(len(document))]
-    if not any(pages):
+        for number in range(1, len(document) + 1):
+            with read_page(document, number) as page:
+                parts.append(page.characters.text if page else "")
+                text.page_starts.append(offset)
+                if page is None or page.undecodable or page.only_pictures:
+                    text.unread_pages += (number,)
+                    cause = "damaged" if page is None else "font" if page.undecodable else "image"
+                    text.unread_causes.append(cause)
+                if page:
+                    _add_words(text.words, page, offset)
+                    if page.drawn:
+                        text.drawn_pages[number] = page.drawn
+            offset += len(parts[-1]) + 1
+    if not any(parts) and not text.drawn_pages:
         raise UnreadableError("The PDF has no text; it may be scanned or damaged. Add a copy made with OCR.")
-
-    starts = offsets(accumulate((len(page or "") + 1 for page in pages[:-1]), initial=0))
-    unread = tuple(number for number, page in enumerate(pages, 1) if page is None)
-    return Text("\f".join(page or "" for page in pages), "pdf", page_starts=starts, unread_pages=unread)
+    text.text = "\f".join(parts)
+    return text
 
 
 def page_words(
@@ -53,9 +60,25 @@ def page_words(
     """Each page's number, from 1, and its visible words in the order of `text`, which is `data`'s."""
     with _opened(data) as document:
         for number in range(1, len(text.page_starts) + 1) if pages is None else pages:
-            with _PDFIUM:
-                words = _words(document, number, text.page_starts[number - 1])
+            words, offset = [], text.page_starts[number - 1]
+            with _PDFIUM, read_page(document, number) as page:
+                if page:
+                    starts, ends, boxes, _ = page.characters.words
+                    columns = (starts + offset).tolist(), (ends + offset).tolist(), *boxes.T.tolist()
+                    words = list(map(Word, *columns, fonts.bold(page.characters, starts)))
             yield number, words
+
+
+def _add_words(words: WordBoxes, page: Page, offset: int) -> None:
+    starts, ends, boxes, turns = page.characters.words
+    upright = page.characters.frame
+    boxes = upright.turned(boxes, page.shown.turns) * STEPS_PER_POINT
+    words.starts.frombytes((starts + offset).astype(np.uint32).tobytes())
+    words.ends.frombytes((ends + offset).astype(np.uint32).tobytes())
+    words.sides.frombytes(
+        np.rint(np.nan_to_num(boxes)).clip(0, np.iinfo(np.uint16).max).astype(np.uint16).tobytes()
+    )
+    words.turns.frombytes(((turns + page.shown.turns - upright.turns) % 4).astype(np.uint8).tobytes())
 
 
 @contextmanager
@@ -72,35 +95,3 @@ def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
     finally:
         with _PDFIUM:
             document.close()
-
-
-def _words(document: pdfium.PdfDocument, number: int, offset: int) -> list[Word]:
-    try:
-        page = document[number - 1]
-    except pdfium.PdfiumError:
-        return []
-    with closing(page):
-        characters = Characters.read(page.get_textpage(), Frame(*page.get_bbox(), page.get_rotation() // 90))
-        starts, ends, boxes, _ = characters.words
-        fonts = bulk.results("FPDFTextObj_GetFont", characters.ask("FPDFText_GetTextObject", starts))
-        bold = {font: _is_bold(font) for font in set(fonts)}
-        columns = (starts + offset).tolist(), (ends + offset).tolist(), *boxes.T.tolist()
-        return list(map(Word, *columns, map(bold.__getitem__, fonts)))
-
-
-def _is_bold(font: int | None) -> bool:
-    name = create_string_buffer(_LONGEST_FONT_NAME)
-    bulk.function("FPDFFont_GetBaseFontName")(font, name, len(name))
-    return _BOLD.search(name.value) is not None
-
-
-def _read_page(document: pdfium.PdfDocument, number: int) -> str | None:
-    """A page's text, or None if it has only an image or is damaged."""
-    try:
-        page = document[number]
-    except pdfium.PdfiumError:
-        return None
-    with closing(page):
-        if text := Characters.read(page.get_textpage(), Frame(*page.get_bbox(), 0)).text:
-            return text
-        return None if any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])) else ""

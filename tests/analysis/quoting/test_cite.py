@@ -63,8 +63,9 @@ async def test_a_pdf_quote_must_be_on_its_page(demo):
     document = await snapshot.document("presentations/2025-investor-day.pdf")
     line = max(document.text.split("\f")[1].splitlines(), key=len)
     citation = await snapshot.cite(line, path=document.path)
-    assert citation.locator.endswith("#page=2")
-    memo = " ".join(citation.markdown.replace("#page=2", f"#{at}") for at in ["page=2", "page=1", "page=99"])
+    assert "#page=2@" in citation.locator
+    link = citation.markdown.partition("#page=")[0]
+    memo = " ".join(f"{link}#page={page})" for page in (2, 1, 99))
     assert [check.status for check in await demo.verify(memo)] == ["verified", "misquoted", "malformed"]
     assert line in (await demo.open(citation.locator)).text
 

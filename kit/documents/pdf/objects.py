@@ -1,0 +1,141 @@
+"""What a page draws, in order: its runs of text, shapes and pictures."""
+
+from collections.abc import Iterator
+from ctypes import byref, c_ulong, create_string_buffer
+from typing import NamedTuple
+
+import numpy as np
+import pypdfium2 as pdfium
+
+from kit.documents.pdf import bulk
+from kit.documents.pdf.bulk import Array
+
+TEXT, PATH = pdfium.raw.FPDF_PAGEOBJ_TEXT, pdfium.raw.FPDF_PAGEOBJ_PATH
+IMAGE, FORM = pdfium.raw.FPDF_PAGEOBJ_IMAGE, pdfium.raw.FPDF_PAGEOBJ_FORM
+OPAQUE = 255
+# Rounding moves edges by up to this many points.
+SLACK = 1.0
+_OPTIONAL_CONTENT = "OC\0".encode("utf-16-le")
+_NOT_DRAWN = (pdfium.raw.FPDF_ANNOT_LINK, pdfium.raw.FPDF_ANNOT_POPUP)
+
+
+class Drawn(NamedTuple):
+    """A row for each object. A box is left, bottom, right, top in the page's own coordinates.
+
+    A `masked` object is clipped, on a layer that can be off, or in a group that is faded."""
+
+    handles: Array
+    kinds: Array
+    boxes: Array
+    masked: Array
+
+    def where(self, chosen: Array) -> "Drawn":
+        return Drawn(*(column[chosen] for column in self))
+
+    def ask(self, name: str) -> Array:
+        """What PDFium's function `name` says of each."""
+        return np.array(bulk.results(name, self.handles.tolist()), np.intp)
+
+    def colours(self) -> Array:
+        """Red, green, blue and opacity of each one's fill."""
+        return _colours(self.handles.tolist())
+
+
+def drawn_on(page: pdfium.PdfPage) -> Drawn:
+    """Groups are replaced by their members."""
+    count = pdfium.raw.FPDFPage_CountObjects(page)
+    return _flattened(bulk.results("FPDFPage_GetObject", bulk.address(page), range(count)))
+
+
+def annotation_boxes(page: pdfium.PdfPage) -> Array:
+    """Where notes, stamps and redaction marks lie over the page."""
+    count = pdfium.raw.FPDFPage_GetAnnotCount(page)
+    notes = bulk.results("FPDFPage_GetAnnot", bulk.address(page), range(count))
+    kinds = bulk.results("FPDFAnnot_GetSubtype", notes)
+    shown = [note for note, kind in zip(notes, kinds, strict=True) if kind not in _NOT_DRAWN]
+    corners = bulk.structures("FPDFAnnot_GetRect", len(shown), 4, shown).reshape(-1, 2, 2)
+    bulk.results("FPDFPage_CloseAnnot", notes)
+    return np.hstack([corners.min(1), corners.max(1)])
+
+
+def inside(boxes: Array, outer: Array) -> Array:
+    fits: Array = (boxes[..., :2] >= outer[..., :2] - SLACK) & (boxes[..., 2:] <= outer[..., 2:] + SLACK)
+    return fits[..., 0] & fits[..., 1]
+
+
+def _colours(handles: list[int]) -> Array:
+    return bulk.outputs("FPDFPageObj_GetFillColor", len(handles), 4, np.int32, handles)
+
+
+def _flattened(handles: list[int]) -> Drawn:
+    kinds = np.array(bulk.results("FPDFPageObj_GetType", handles), np.intp)
+    boxes = bulk.outputs("FPDFPageObj_GetBounds", len(handles), 4, np.float32, handles)
+    drawn = Drawn(np.array(handles, np.uintp), kinds, boxes, np.zeros(len(handles), bool))
+    matters = np.flatnonzero((kinds == TEXT) | (kinds == FORM))
+    chosen = drawn.handles[matters].tolist()
+    clips = np.tile(np.array([-np.inf, -np.inf, np.inf, np.inf]), (len(handles), 1))
+    for rows, box in _clip_boxes(chosen):
+        its = matters[rows]
+        clips[its, :2] = np.maximum(clips[its, :2], box[:, :2])
+        clips[its, 2:] = np.minimum(clips[its, 2:], box[:, 2:])
+    drawn.masked[matters] = _optional(chosen)
+    parts, done = [], 0
+    for at in np.flatnonzero(kinds == FORM).tolist():
+        members = _members(handles[at])
+        faded = _colours([handles[at]])[0, 3] < OPAQUE
+        members.masked[:] |= faded | drawn.masked[at] | ~inside(members.boxes, clips[at])
+        parts += [np.arange(done, at), members]
+        done = at + 1
+    drawn.masked[:] |= ~inside(boxes, clips)
+    if not parts:
+        return drawn
+    pieces = [part if isinstance(part, Drawn) else drawn.where(part) for part in parts]
+    return Drawn(*map(np.concatenate, zip(*pieces, drawn.where(np.arange(done, len(handles))), strict=True)))
+
+
+def _members(form: int) -> Drawn:
+    count = bulk.function("FPDFFormObj_CountObjects")(form)
+    members = _flattened(bulk.results("FPDFFormObj_GetObject", form, range(count)))
+    matrix = bulk.structures("FPDFPageObj_GetMatrix", 1, 6, [form]).reshape(3, 2)
+    corners = members.boxes[:, [[0, 1], [0, 3], [2, 1], [2, 3]]] @ matrix[:2] + matrix[2]
+    return members._replace(boxes=np.hstack([corners.min(1), corners.max(1)]))
+
+
+def _clip_boxes(handles: list[int]) -> Iterator[tuple[Array, Array]]:
+    """For the first, second and further paths that clip objects: which objects, and the paths' boxes."""
+    clips = np.array(bulk.results("FPDFPageObj_GetClipPath", handles), np.uintp)
+    counts = np.array(bulk.results("FPDFClipPath_CountPaths", clips.tolist()), np.intp)
+    for path in range(counts.max(initial=0)):
+        rows = np.flatnonzero(counts > path)
+        # Objects that share a path share its first point, so each path is measured once.
+        points = bulk.results("FPDFClipPath_GetPathSegment", clips[rows].tolist(), path, 0)
+        clip_of = dict(zip(points, clips[rows].tolist(), strict=True))
+        box_of = {point: _clip_box(clip, path) for point, clip in clip_of.items()}
+        yield rows, np.array([box_of[point] for point in points])
+
+
+def _clip_box(clip: int, path: int) -> list[float]:
+    count = bulk.function("FPDFClipPath_CountPathSegments")(clip, path)
+    segments = bulk.results("FPDFClipPath_GetPathSegment", clip, path, range(count))
+    xs, ys = bulk.outputs("FPDFPathSegment_GetPoint", len(segments), 2, np.float32, segments).T.tolist()
+    # Any shape but an upright rectangle may hide what lies within its box.
+    return [min(xs), min(ys), max(xs), max(ys)] if len(set(xs)) == len(set(ys)) == 2 else [0, 0, 0, 0]
+
+
+def _optional(handles: list[int]) -> Array:
+    """Which objects are on a layer."""
+    counts = np.array(bulk.results("FPDFPageObj_CountMarks", handles), np.intp)
+    optional = np.zeros(len(handles), bool)
+    name, size = create_string_buffer(len(_OPTIONAL_CONTENT)), c_ulong()
+    get_name = bulk.function("FPDFPageObjMark_GetName")
+
+    def is_layer(mark: int) -> bool:
+        get_name(mark, name, len(name), byref(size))
+        return size.value == len(name) and name.raw == _OPTIONAL_CONTENT
+
+    for depth in range(counts.max(initial=0)):
+        rows = np.flatnonzero(counts > depth)
+        marks = bulk.results("FPDFPageObj_GetMark", np.array(handles, np.uintp)[rows].tolist(), depth)
+        if layers := list(filter(is_layer, set(marks))):
+            optional[rows] |= np.isin(marks, layers)
+    return optional

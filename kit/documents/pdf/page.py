@@ -1,0 +1,67 @@
+"""One page, as its reader sees it."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+import numpy as np
+import pypdfium2 as pdfium
+
+from kit.documents.pdf import fonts, layout
+from kit.documents.pdf.characters import Characters, Frame
+from kit.documents.pdf.unseen import unseen
+from kit.documents.text import DrawnPage
+
+
+class Page(NamedTuple):
+    """`characters` stand on the upright page. `shown` is the page as a viewer turns it."""
+
+    characters: Characters
+    shown: Frame
+    drawn: DrawnPage | None
+    undecodable: bool
+    only_pictures: bool
+
+
+@contextmanager
+def read_page(document: pdfium.PdfDocument, number: int) -> Iterator[Page | None]:
+    """The page of that number, from 1, or None if it is damaged."""
+    try:
+        page = document[number - 1]
+    except pdfium.PdfiumError:
+        yield None
+        return
+    with closing(page):
+        yield _read(page)
+
+
+def _read(page: pdfium.PdfPage) -> Page:
+    shown = Frame._make((*page.get_bbox(), page.get_rotation() // 90))
+    characters = drawn = Characters.read(page.get_textpage(), shown)
+    garbled = fonts.undecodable(drawn)
+    hidden = unseen(page, drawn) & ~garbled if (drawn.solid & ~garbled).any() else garbled & False
+    dropped = hidden | garbled
+    if turns := _turns(drawn.without(dropped)):
+        # PDFium orders the runs of a line by their places on the page as it is turned.
+        upright = shown._replace(turns=(shown.turns - turns) % 4)
+        page.set_rotation(upright.turns * 90)
+        characters = Characters.read(page.get_textpage(), upright)
+        dropped = unseen(page, characters) | fonts.undecodable(characters)
+    characters = fonts.with_dashes(characters.without(dropped))
+    characters = layout.in_columns(characters.without(layout.overprinted(characters)))
+    earlier = None
+    if characters.text != drawn.text:
+        earlier = DrawnPage(drawn.text, np.flatnonzero(np.diff(hidden, prepend=False, append=False)).tolist())
+    only_pictures = not characters.text and any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+    return Page(characters, shown, earlier, bool(garbled.any()), only_pictures)
+
+
+def _turns(characters: Characters) -> int:
+    """The quarter turns by which most of the text is off upright."""
+    starts, ends, _, turns = characters.words
+    if not turns.any():
+        return 0
+    # Words of Arabic and Hebrew run leftwards on an upright page, so the letters themselves are asked.
+    angles = characters.angles(starts)
+    turns = (np.rint(angles / (np.pi / 2)).astype(np.intp) + characters.frame.turns) % 4
+    return int(np.bincount(turns, ends - starts).argmax())

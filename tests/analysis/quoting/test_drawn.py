@@ -1,0 +1,26 @@
+import pytest
+
+from kit.analysis.quoting.locator import markdown_link
+from tests.documents.test_pdf import PROSE, grid, pdf, say
+
+
+@pytest.mark.anyio
+async def test_page_locators_verify_as_drawn_but_not_unseen_text(client, publish):
+    snapshot = await publish(pdf(grid(PROSE, (50, 330)) + say("Worth $9.", y=500, how="1 g")), "a.pdf")
+    citation = await snapshot.cite("did not meet its target")
+    page = citation.locator.partition("@")[0]
+    links = [markdown_link(quote, page) for quote in (" ".join(PROSE[0]), "Worth $9.")]
+    checks = await client.verify("\n\n".join([citation.markdown, *links]))
+    assert [check.status for check in checks] == ["verified", "verified", "misquoted"]
+    assert "does not show" in checks[2].reason
+
+
+@pytest.mark.anyio
+async def test_a_stray_mark_or_a_soft_minus_in_a_page_citation_is_flagged(client, publish):
+    lines = say("Results") + say("1", y=680, how="1 g") + say("Net -5.15 million", y=660, font="G")
+    snapshot = await publish(pdf(lines, names={"-": 0xAD}), "a.pdf")
+    page = (await snapshot.cite("Results")).locator.partition("@")[0]
+    quotes = ["Results 1 Net", "Net \xad5.15 million", "Net 5.15 million"]
+    checks = await client.verify("\n\n".join(markdown_link(quote, page) for quote in quotes))
+    assert [check.status for check in checks] == ["verified", "verified", "misquoted"]
+    assert "stray mark" in checks[0].reason and "minus" in checks[1].reason

@@ -1,0 +1,116 @@
+import random
+
+import pytest
+
+from kit.analysis.quoting.locator import Locator, fragment
+from kit.documents import Text, extract
+from kit.documents.pdf import page_words
+
+PICTURE = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q "
+
+
+def say(words, x=60, y=700, how="", size=10, font="F"):
+    return f"q {how} BT /{font} {size} Tf {x} {y} Td ({words}) Tj ET Q "
+
+
+def pdf(stream, page="", names=None):
+    """One page. The font G gives the characters in `names` for its letters."""
+    pairs = "".join(f"1 beginbfchar <{ord(a):02X}> <{b:04X}> endbfchar " for a, b in (names or {}).items())
+    font = "/Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding"
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]{page}/Contents 4 0 R"
+        f"/Resources<</Font<</F<<{font}>>/G<<{font}/ToUnicode 5 0 R>>>>>>>>",
+        *(f"<</Length {len(part)}>>\nstream\n{part}\nendstream" for part in (stream, pairs)),
+    ]
+    body = "".join(f"{n} 0 obj\n{content}\nendobj\n" for n, content in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode()
+
+
+def read(*parts, **options):
+    return Text.from_bytes(extract(pdf(*parts, **options), "a.pdf").to_bytes())
+
+
+def grid(rows, xs):
+    return "".join(
+        say(cell, x, 700 - 14 * n) for n, row in enumerate(rows) for cell, x in zip(row, xs, strict=True)
+    )
+
+
+PROSE = [
+    ("The mill in the north did", "Our southern yard grew and"),
+    ("not meet its target for the", "expects to hire forty more"),
+    ("year, and will be closed.", "weavers before the spring."),
+]
+BAND = "q 0 g 50 590 200 30 re f Q "
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        say("Worth $9.", y=600, how="1 g"),
+        BAND + say("Worth $9.", y=600),
+        say("Worth $9.", y=600) + "1 g 50 590 200 30 re f",
+        say("Worth $9.", y=600) + "q 200 0 0 30 50 590 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q",
+        say("Worth $9.", x=700),
+        say("Worth $9.", y=20),
+        say("Worth $9.", y=600, how="0 0 9 9 re W n"),
+        say("Worth $9.", y=600, size=0.5),
+        say("Worth $9.", y=600, how="3 Tr"),
+    ],
+)
+def test_unseen_text_is_left_out(hidden):
+    assert read(say("Worth $640.") + hidden, "/CropBox[0 100 612 792]").text == "Worth $640."
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        BAND + say("Worth $9.", y=600, how="1 g"),
+        PICTURE + say("Worth $9.", how="3 Tr"),
+        PICTURE + say("Worth $9.", how="1 g"),
+    ],
+)
+def test_white_on_dark_and_a_scans_text_layer_are_read(shown):
+    assert read(shown).text == "Worth $9."
+
+
+@pytest.mark.parametrize("shift", [-29, 0xE000, 0x80])
+def test_an_undecodable_font_makes_its_page_unread(shift):
+    line = say("The company depends on a single supplier for its northern weaving.", y=600, font="G")
+    text = read(say("Results") + line, names={chr(code): code + shift for code in range(33, 127)})
+    assert (text.text, text.unread_pages) == ("Results", (1,))
+    assert "font" in text.unread_reason
+
+
+def test_a_minus_named_as_a_soft_hyphen_is_a_minus():
+    assert read(say("Net -5.15", font="G"), names={"-": 0xAD}).text == "Net -5.15"
+
+
+@pytest.mark.parametrize("angle", [0, 90, 180, 270])
+def test_columns_are_read_upright_and_every_span_has_its_own_place(angle):
+    data = pdf(grid(PROSE, (50, 330)), f"/Rotate {angle}")
+    text, rng = extract(data, "a.pdf"), random.Random(angle)
+    assert text.text.splitlines() == [row[side] for side in (0, 1) for row in PROSE]
+    [(_, words)] = page_words(data, text)
+    assert (text.text[words[1].start : words[1].end], round(words[0].left)) == ("mill", 50)
+    solid = [at for at, char in enumerate(text.text) if not char.isspace()]
+    for _ in range(100):
+        start, last = sorted(rng.choices(solid, k=2))
+        address = f"evidence://A/v/a.pdf?sha256={'0' * 32}{fragment(text.anchor(start, last + 1))}"
+        assert text.span(Locator.parse(address).anchor) == (start, last + 1)
+
+
+def test_a_table_is_not_two_columns():
+    rows = [
+        ("Cost of goods sold", "Up on higher wages"),
+        ("Sales to other mills", "Down on lower prices"),
+    ] * 2
+    assert read(grid(rows, (50, 330))).text.splitlines() == [" ".join(row) for row in rows]
+
+
+def test_an_overprinted_block_is_read_once():
+    lines = [f"Mill {n} wove 40 bolts." for n in range(8)]
+    block = grid([[line] for line in lines], [60])
+    assert read(f"{block} 1 0 0 1 0.3 -0.3 cm {block}").text.splitlines() == lines
