@@ -1,0 +1,238 @@
+"""The standard names: the kit's own vocabulary.toml, and what the one in a user's store adds to it."""
+
+import hashlib
+import re
+import tomllib
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+from kit.analysis.figures.formula import Arithmetic
+from kit.analysis.financials.printed import KINDS
+from kit.analysis.financials.wording import wordings
+from kit.documents.encoding import decode_text
+from kit.errors import InputError, NotFoundError, nearest
+
+FILE_NAME = "vocabulary.toml"
+MAX_BYTES = 1_000_000
+METRIC_KINDS = ("flow", "balance", "per_share", "share_count", "ratio")
+PLACES = {
+    "income": (),
+    "balance": ("current_assets", "assets", "current_liabilities", "liabilities", "equity"),
+    "cash_flow": ("operating", "investing", "financing", "outside"),
+}
+_FORMULAS = "formulas"
+_LISTS = ("aliases", "concepts", "labels", "patterns", "within")
+_TYPES = {
+    **dict.fromkeys(("label", "kind", "formula"), str),
+    **dict.fromkeys(("deducted", "adds", "in_notes"), bool),
+    **dict.fromkeys(_LISTS, list),
+}
+_EXPECTED = {str: "text in quotes", bool: "true or false", list: 'a list of texts, such as ["a", "b"]'}
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    label: str
+    statement: str | None
+    """income, balance or cash_flow. None for a formula."""
+    kind: str = ""
+    """flow, balance, per_share, share_count or ratio."""
+    formula: str | None = None
+    """Arithmetic over other names, for a metric that no statement prints."""
+    aliases: tuple[str, ...] = ()
+    concepts: tuple[str, ...] = ()
+    """The best first."""
+    labels: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    within: tuple[str, ...] = ()
+    """The parts of its statement in which a label means this metric. Empty for any."""
+    deducted: bool = False
+    """It is positive where it reduces profit, cash or equity."""
+    adds: bool = False
+    """Several rows that fit it are added up."""
+    in_notes: bool = False
+    """Where no statement prints it, a tagged fact elsewhere in the filing will do."""
+
+    @cached_property
+    def arithmetic(self) -> Arithmetic | None:
+        """The formula, parsed. Its `labels` are the names that it needs."""
+        return Arithmetic(self.formula) if self.formula else None
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile("|".join(f"(?:{pattern})" for pattern in self.patterns) or "(?!)")
+
+    def fits(self, wording: str) -> bool:
+        return bool(self._pattern.fullmatch(wording))
+
+
+class Vocabulary:
+    """Parsed only when first needed, since a cached report needs only the digest."""
+
+    def __init__(self, added: bytes = b"", path: Path | None = None) -> None:
+        self._added, self._path = added, path
+        self.digest = hashlib.sha256(_built_in() + added).hexdigest()[:12]
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        """By name. A row takes the first that fits it, and a user's new names come first."""
+        metrics = _extended({}, tomllib.loads(_built_in().decode()))
+        try:
+            if self._added:
+                metrics = _extended(metrics, tomllib.loads(re.sub("\r\n?", "\n", decode_text(self._added))))
+            return _with_kinds(metrics)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"{self._path} is not valid TOML: {error}. Correct that line.") from None
+        except InputError as error:
+            raise InputError(f"{self._path}: {error}") from None
+
+    def __getitem__(self, name: str) -> Metric:
+        return self.metrics[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.metrics
+
+    def find(self, typed: str) -> Metric | None:
+        """By its name, label or alias. `Revenues` and `us-gaap:Assets` are spelled as concepts: None."""
+        typed = typed.strip()
+        return None if re.fullmatch(r".*:.*|(?:[A-Z]+[a-z]+\d*)+", typed) else self._typed.get(_key(typed))
+
+    def resolve(self, typed: str) -> Metric:
+        """As `find`, whatever its capitals. Raises NotFoundError with the nearest names."""
+        if metric := self._typed.get(_key(typed)):
+            return metric
+        raise NotFoundError(f"There is no metric {typed!r}. {nearest(typed, self.metrics)}")
+
+    def of_concept(self, statement: str, concept: str) -> list[Metric]:
+        """A concept that is listed with no prefix fits any, a filer's own included."""
+        listed = self._listed
+        return listed.get((statement, concept)) or listed.get((statement, concept.rpartition(":")[2]), [])
+
+    def of_wording(self, statement: str, wording: str) -> list[Metric]:
+        """A listed label comes before any pattern."""
+        fitting = (m for m in self.metrics.values() if m.statement == statement and m.fits(wording))
+        return [*self._listed.get((statement, f" {wording}"), ()), *fitting]
+
+    @cached_property
+    def _listed(self) -> dict[tuple[str | None, str], list[Metric]]:
+        listed = defaultdict(list)
+        for metric in self.metrics.values():
+            for key in (*metric.concepts, *(f" {wordings(label)[-1]}" for label in metric.labels)):
+                listed[metric.statement, key].append(metric)
+        return dict(listed)
+
+    @cached_property
+    def _typed(self) -> dict[str, Metric]:
+        metrics = self.metrics.values()
+        others = {_key(text): metric for metric in metrics for text in (metric.label, *metric.aliases)}
+        return others | self.metrics
+
+
+def load(home: Path | None = None) -> Vocabulary:
+    """With the additions in the store at `home`, as they are now. A fault in them raises InputError."""
+    if home:
+        path = home / FILE_NAME
+        try:
+            with path.open("rb") as file:
+                added = file.read(MAX_BYTES + 1)
+        except FileNotFoundError:
+            return _vocabulary(b"", None)
+        except OSError as error:
+            raise InputError(f"{path} cannot be read: {error.strerror}. Repair or remove it.") from None
+        if len(added) > MAX_BYTES:
+            raise InputError(f"{path} is over {MAX_BYTES:,} bytes. Keep only what you add to the kit's own.")
+        return _vocabulary(added, path)
+    return _vocabulary(b"", None)
+
+
+_vocabulary = lru_cache(8)(Vocabulary)
+
+
+@lru_cache(1)
+def _built_in() -> bytes:
+    return Path(__file__).with_name(FILE_NAME).read_bytes()
+
+
+def _key(typed: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", typed.lower().replace("&", " and ")))
+
+
+def _extended(known: dict[str, Metric], document: dict[str, Any]) -> dict[str, Metric]:
+    metrics: dict[str, Metric] = {}
+    for group, tables in document.items():
+        if _key(group) not in (*KINDS, _FORMULAS) or not isinstance(tables, dict):
+            raise InputError(
+                f"{group!r} is unknown. Start each entry with [income.NAME], [balance.NAME], "
+                "[cash_flow.NAME] or [formulas.NAME]."
+            )
+        for name, table in tables.items():
+            try:
+                old = metrics.get(_key(name)) or known.get(_key(name))
+                metrics[_key(name)] = _metric(_key(group), _key(name), table, old)
+            except InputError as error:
+                raise InputError(f"[{group}.{name}] {error}") from None
+    return {name: metric for name, metric in metrics.items() if name not in known} | known | metrics
+
+
+def _metric(group: str, name: str, table: object, old: Metric | None) -> Metric:
+    statement = None if group == _FORMULAS else group
+    if old and old.statement != statement:
+        raise InputError(f"is already [{old.statement or _FORMULAS}.{name}]. Use that, or another name.")
+    if not name.isidentifier():
+        raise InputError("needs a name that starts with a letter.")
+    if isinstance(table, str) and not statement:
+        table = {"formula": table}
+    if not isinstance(table, dict):
+        raise InputError('must be a heading in brackets, with lines such as labels = ["…"] under it.')
+    metric = old or Metric(name, name.replace("_", " ").capitalize(), statement)
+    fields = {_key(key): _checked(_key(key), value) for key, value in table.items()}
+    metric = replace(metric, **fields | {key: getattr(metric, key) + fields.get(key, ()) for key in _LISTS})
+    if metric.kind not in ("", *METRIC_KINDS):
+        raise InputError(f"has the kind {metric.kind!r}. Use one of {', '.join(METRIC_KINDS)}.")
+    places = PLACES.get(group, ())
+    if strange := [place for place in metric.within if place not in places]:
+        raise InputError(f"cannot be within {strange[0]!r}. {nearest(strange[0], places)}")
+    if bool(metric.formula) == bool(statement):
+        raise InputError(f"has a formula, so call it [formulas.{name}]." if statement else "needs a formula.")
+    return metric
+
+
+def _checked(key: str, value: Any) -> Any:
+    if key not in _TYPES:
+        raise InputError(f"has the unknown key {key!r}. {nearest(key, _TYPES, 3)}")
+    if key in _LISTS and isinstance(value, str):
+        value = [value]
+    if not isinstance(value, _TYPES[key]) or (key in _LISTS and not all(isinstance(v, str) for v in value)):
+        raise InputError(f"needs {key} to be {_EXPECTED[_TYPES[key]]}.")
+    if key == "formula":
+        Arithmetic(value)
+    if key == "kind":
+        return _key(value)
+    return tuple(text.strip() for text in value) if key in _LISTS else value
+
+
+def _with_kinds(metrics: dict[str, Metric]) -> dict[str, Metric]:
+    """A formula that divides by a metric is a ratio, and any other is of its first input's kind."""
+    needs = {name: metric.arithmetic.labels if metric.arithmetic else [] for name, metric in metrics.items()}
+    for name, inputs in needs.items():
+        if unknown := [other for other in inputs if other not in metrics]:
+            raise InputError(f"[formulas.{name}] uses {unknown[0]!r}. {nearest(unknown[0], metrics, 3)}")
+        if metrics[name].formula and not inputs:
+            raise InputError(f"[formulas.{name}] uses no metric. Name one, such as revenue.")
+    try:
+        order = list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        raise InputError(f"These formulas need each other: {', '.join(error.args[1])}. Change one.") from None
+    for metric in (metrics[name] for name in order if not metrics[name].kind):
+        if metric.formula:
+            is_ratio = re.search(r"[/÷][\s(]*[^\W\d]", metric.formula)
+            kind = "ratio" if is_ratio else metrics[needs[metric.name][0]].kind
+        else:
+            kind = "balance" if metric.statement == "balance" else "flow"
+        metrics[metric.name] = replace(metric, kind=kind)
+    return metrics
