@@ -2,10 +2,14 @@
 
 from typing import NamedTuple
 
-from kit.analysis.figures.cache import tagged_in
+from kit.analysis.figures.cache import Packed, tagged_in
+from kit.analysis.figures.fact import Fact, TaggedFile
 from kit.analysis.figures.facts import facts_in
 from kit.analysis.figures.tables import statement_tables_of
+from kit.analysis.financials import vocabulary
 from kit.analysis.financials.instances import statements_from_instance
+from kit.analysis.financials.metrics import metrics_of
+from kit.analysis.financials.naming import name_rows
 from kit.analysis.financials.printed import KINDS, PrintedReport
 from kit.analysis.financials.reading import statement_from_tables
 from kit.documents.xbrl.linkbases import Linkbases, read_linkbases, schema_named_in
@@ -40,11 +44,22 @@ def read_report(store: Store, inventory: Inventory, file: File) -> ReadReport:
     for kind in KINDS:
         if kind not in printed.statements:
             printed.gaps.setdefault(kind, f"No {_NAMES[kind]} was found in the file.")
+    _add_names(printed, TaggedFile(store, inventory, file, main), packed)
     needs_other_files = is_instance or packed.needs_definitions or main is not None
     is_final = not (needs_other_files and store.blobs.absent(beside(inventory, file)))
     # An exhibit's form and dates are those of its filing.
     description = Description.of(store.texts.get(main) if main else content)
     return ReadReport(printed, description, needs_other_files, is_final)
+
+
+def _add_names(printed: PrintedReport, source: TaggedFile, packed: Packed) -> None:
+    names = vocabulary.load(source.store.home)
+    for statement in printed.statements.values():
+        name_rows(statement, names)
+    numbers = packed.numbers(set(filter(names.is_in_notes, packed.by_concept)))
+    facts = [Fact(source, number, packed.contexts[number.context]) for number in numbers]
+    printed.metrics, gaps = metrics_of(printed.statements, facts, names)
+    printed.gaps |= gaps
 
 
 def beside(inventory: Inventory, file: File) -> list[File]:

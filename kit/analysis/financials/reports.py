@@ -10,7 +10,7 @@ from kit.analysis.figures.cache import READER_VERSION
 from kit.analysis.figures.facts import facts_in
 from kit.analysis.figures.figure import About, Figure, SourceFigure
 from kit.analysis.figures.table_cache import TABLES_VERSION
-from kit.analysis.financials import report_cache
+from kit.analysis.financials import report_cache, vocabulary
 from kit.analysis.financials.printed import (
     KINDS,
     Entry,
@@ -149,15 +149,15 @@ def report_of(store: Store, inventory: Inventory, file: File) -> Report:
         path = _path(store, file)
         summary = _load_summary(store.disposable, path)
         if summary.needs_other_files:
-            path = _path(store, file, "", inventory)
+            path = _path(store, file, inventory)
             summary = _load_summary(store.disposable, path)
         return Report(store, inventory, file, summary, path)
     return _read_and_keep(store, inventory, file)
 
 
-def _path(store: Store, file: File, vocabulary: str = "", among: Inventory | None = None) -> Path:
+def _path(store: Store, file: File, among: Inventory | None = None) -> Path:
     """An exhibit or an instance file is read with its neighbours, so they are part of its key."""
-    key = text_key(file)
+    key = f"{text_key(file)}.{vocabulary.load(store.home).digest}"
     if among:
         neighbours = [(other.path, other.sha256) for other in beside(among, file)]
         key += "." + hashlib.sha256(repr((file.path, neighbours)).encode()).hexdigest()[:16]
@@ -167,7 +167,7 @@ def _path(store: Store, file: File, vocabulary: str = "", among: Inventory | Non
 def _read_and_keep(store: Store, inventory: Inventory, file: File) -> Report:
     printed, description, needs_other_files, is_final = read_report(store, inventory, file)
     summary = report_cache.summarized(printed, description, needs_other_files=needs_other_files)
-    path = _path(store, file, "", inventory if needs_other_files else None)
+    path = _path(store, file, inventory if needs_other_files else None)
     if is_final:
         if printed.statements:
             store.disposable.write(_statements_path(path), report_cache.packed(printed.statements))

@@ -113,6 +113,10 @@ class Vocabulary:
         listed = self._listed
         return listed.get((statement, concept)) or listed.get((statement, concept.rpartition(":")[2]), [])
 
+    def is_in_notes(self, concept: str) -> bool:
+        """Whether a metric may be taken from this concept's facts, wherever they stand."""
+        return any(metric.in_notes for kind in KINDS for metric in self.of_concept(kind, concept))
+
     def of_wording(self, statement: str, wording: str) -> list[Metric]:
         """A listed label comes before any pattern."""
         fitting = (m for m in self.metrics.values() if m.statement == statement and m.fits(wording))
