@@ -17,6 +17,17 @@ _NEGATION = " 0338"  # The stroke that turns = into ≠.
 # The combining accents, but for that stroke, and the variation selectors.
 _ACCENT = re.compile("[\u0300-\u0337\u0339-\u036f\ufe00-\ufe0f]")
 _DASHES = re.compile("--+")
+# Each pattern opens with a plain character, which the scan finds quickly. A leader takes neither the stop of
+# "Inc." nor the point of ".52", and one as short as an ellipsis counts only before a figure.
+_DOT = r"(?:\.| {1,2}\.(?!\d))"
+_LEADERS = {
+    ".": re.compile(
+        rf"\.(?= {{0,2}}\.)(?i:(?<!\binc\.)(?<!\bcorp\.)(?<!\bco\.)(?<!\bltd\.)(?<!\b[a-z]\.[a-z]\.))"
+        rf"(?:{_DOT}{{3,}}+|{_DOT}{{1,2}}+(?=[ \t]+[$€£(-]{{0,2}} *\.?\d))"
+    ),
+    "…": re.compile(r"…(?: ?…)++\.*+"),
+    "·": re.compile(r"·(?: ?·){2,}+"),
+}
 _GAP = re.compile("(?<=([^ ])) +(?=([^ ]))")
 
 # What a folded character is, as bits. A gap counts where `left >> 2 & right` is not zero:
@@ -54,13 +65,21 @@ def role(char: str) -> int:
     return BEGINS_WORD | ENDS_WORD | (BEGINS_NUMBER if char.isdigit() else 0)
 
 
+def blank_leaders(text: str) -> str:
+    """`text` with spaces in place of the dots that lead the eye from a label to its figure."""
+    for mark, leader in _LEADERS.items():
+        if mark in text:
+            text = leader.sub(lambda dots: " " * len(dots[0]), text)
+    return text
+
+
 def fold(text: str) -> str:
     """The form in which texts are compared. It is for comparing, not for showing.
 
-    Letter case, accents, ligatures, quote and dash styles and invisible characters are gone.
+    Letter case, accents, ligatures, quote and dash styles, dot leaders and invisible characters are gone.
     White space is one space where it parts words or numbers, and nothing elsewhere.
     """
-    plain = _DASHES.sub("-", "".join(map(fold_character, text))).strip(" ")
+    plain = _DASHES.sub("-", "".join(map(fold_character, blank_leaders(text)))).strip(" ")
     return _GAP.sub(lambda gap: " " if role(gap[1]) >> 2 & role(gap[2]) else "", plain)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kit.documents.folding import fold_character, role
+from kit.documents.folding import blank_leaders, fold_character, role
 from kit.documents.offsets import CHUNK, code_points, offsets
 from kit.documents.search import FoldedIndex
 from kit.errors import UnreadableError
@@ -24,6 +24,7 @@ _WRAPPED_WORD = re.compile(r"[-\xad\u2010\ufffe](?<=[^\W\d_].)(?: *+\n[ \t]*+|(?
 def build_index(text: str, *, wrapped: bool) -> FoldedIndex:
     """Index `text`. If it is `wrapped`, a hyphen at a line end may or may not belong to its word."""
     index = FoldedIndex()
+    text = blank_leaders(text)
     hyphens = offsets(match.start() for match in (_WRAPPED_WORD.finditer(text) if wrapped else ()))
     if hyphens:
         text = _WRAPPED_WORD.sub(lambda match: "\0" * len(match[0]), text)

@@ -11,7 +11,7 @@ from kit.documents.text import Text
 
 _CLOSED = re.compile(r"[.!?:;][\"'”’)]*$")
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)]*(?=\s+[\"“(•]?[A-Z])")
-_ABBREVIATION = re.compile(
+ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Za-z]|Inc|Corp|Co|Ltd|Nos?|Mr|Mrs|Ms|Dr|St|vs|Jr|Item \d+[A-C]?|Note \d+))\Z", re.IGNORECASE
 )
 # The last two are the bullets of Word's Symbol and Wingdings fonts, as a PDF gives them.
@@ -61,7 +61,7 @@ def _continues(document: Text, above: _Line, line: _Line) -> bool:
             return False
         if ENDS_IN_FIGURE.search(above.text):
             return False
-    elif _CLOSED.search(above.text) and not _ABBREVIATION.search(above.text[-12:-1]):
+    elif _CLOSED.search(above.text) and not ABBREVIATION.search(above.text[-12:-1]):
         return False
     return len(above.text) >= WRAPPED_LINE or line.text[0].islower()
 
@@ -77,7 +77,7 @@ def _split(paragraph: list[_Line], number: int) -> Iterator[Sentence]:
     ends = [
         found.end()
         for found in _SENTENCE_END.finditer(joined)
-        if not _ABBREVIATION.search(joined, max(0, found.start() - 10), found.start())
+        if not ABBREVIATION.search(joined, max(0, found.start() - 10), found.start())
     ]
     for start, end in zip([0, *ends], [*ends, len(joined)], strict=True):
         text = joined[start:end].lstrip().lstrip(BULLETS + " \t")

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from kit.analysis.quoting.clipping import CURRENCY, MINUS, UNIT
 from kit.analysis.quoting.locator import one_line
+from kit.analysis.quoting.tokens import CURRENCY, MINUS, UNIT
 from kit.documents.dates import MONTH
 
 _CITED = "\ufffc"

@@ -9,12 +9,14 @@ from markupsafe import Markup
 from kit.analysis.filings import oldest_first
 from kit.analysis.quoting import matching
 from kit.analysis.quoting.citation import Citation, citation_at
-from kit.analysis.quoting.clipping import splits_word
+from kit.analysis.quoting.clipping import whole_span
 from kit.analysis.quoting.closest import closest, difference
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.matching import Occurrence, Reading
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.quoting.tokens import splits_word
 from kit.display import count, html_table, text_table
+from kit.documents.folding import blank_leaders
 from kit.errors import InputError, IntegrityError, NotFoundError, QuoteNotFoundError, UnreadableError
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -94,7 +96,7 @@ def cite(
     else:
         raise corpus.absence(quote)
     if widen:
-        notes.append("The quote was widened, because without its sign, unit or negation it would mislead.")
+        notes.append("The quote was widened, because it would mislead without the words that were added.")
     times = ("at least " if len(places) == MAX_OCCURRENCES else "") + count(len(places), "time")
     if occurrence is not None and not 1 <= occurrence <= len(places):
         raise InputError(f"The quote occurs {times}, so give an occurrence from 1 to {len(places)}.")
@@ -107,17 +109,18 @@ def cite(
 
 
 def _citation(document: PinnedText, found: Occurrence) -> Citation:
-    if len(found.spans) == 1:
-        return citation_at(document, found.start, found.end)
-    quote = " … ".join(document.text[start:end] for start, end in found.spans)
-    return Citation(quote, document.locate(found.start, found.end))
+    text = document.text
+    spans = [whole_span(text, found.start, found.end, document.path)] if found.fault else found.spans
+    quote = " … ".join(blank_leaders(text[start:end]) for start, end in spans)
+    return Citation(quote, document.locate(spans[0][0], spans[-1][1]))
 
 
 def _can_be_widened(document: PinnedText, found: Occurrence) -> bool:
-    """A lost sign, unit or negation can be put back. Part of a word or a number is another quote."""
-    if found.fault != matching.CLIPPED or len(found.spans) > 1:
-        return False
-    return not any(splits_word(document.text, cut, document.path) for cut in found.spans[0])
+    """What a quote left out can be put back. Part of a word or a number is another quote."""
+    cuts = (cut for span in found.spans for cut in span)
+    return found.fault != matching.CHANGED_FIGURE and not any(
+        splits_word(document.text, cut, document.path) for cut in cuts
+    )
 
 
 class _Corpus:

@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from typing import NamedTuple
 
-from kit.analysis.quoting.clipping import MINUS, NEGATION, UNIT, UNSEEN, whole_span
+from kit.analysis.quoting.clipping import whole_span, whole_words
 from kit.analysis.quoting.locator import one_line
+from kit.analysis.quoting.omissions import omission_fault
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.quoting.tokens import MINUS, UNSEEN
 from kit.documents import Phrase, fold
+from kit.documents.folding import blank_leaders
 
 MAX_OMITTED = 600
 MAX_HYPHEN_READINGS = 32
 
-CLIPPED = "The quote stops short of a word, a figure or a negation that it is part of."
+CLIPPED = "The quote stops short of a word, an amount or a negation that it is part of."
 CHANGED_FIGURE = "A figure's sign, digits or unit differ from the source."
-HIDES_NEGATION = "The ellipsis leaves out a negation. Quote the two parts separately."
-HIDES_FIGURE = "The ellipsis skips one figure to reach another. Quote the two parts separately."
 
 Span = tuple[int, int]
 Reading = tuple[str, ...]
@@ -31,8 +32,6 @@ _UNSEEN = re.compile(f"[{UNSEEN}]")
 # A right-to-left override would show "21" as "12".
 _CASED_UNIT = r"(?i:m|[mp](?:w|wh|hz|g|t|l|v|j|a)|[kmgtp]b(?:ps)?)\b"
 _FIGURE = re.compile(rf"({MINUS})?(\.?\d+(?:[.,]\d+)*)(?:\s*({_CASED_UNIT}))?|[\u202d\u202e]")
-_NEGATION = re.compile(f"(?i){NEGATION}")
-_OPENS_WITH_FIGURE = re.compile(rf"\W*\d|{UNIT}")
 
 
 class Occurrence(NamedTuple):
@@ -123,24 +122,26 @@ def _verbatim(document: PinnedText, quote: str, start: int, stop: int) -> Iterat
 
 
 def _is_whole(document: PinnedText, span: Span) -> bool:
-    return whole_span(document.text, *span, document.path) == span
+    return whole_words(document.text, *span, document.path) == span
 
 
 def _judged(document: PinnedText, reading: Reading, spans: tuple[Span, ...]) -> Occurrence:
-    text = document.text
-    for index, (piece, (start, end)) in enumerate(zip(reading, spans, strict=True)):
+    text, path = document.text, document.path
+    for piece, (start, end) in zip(reading, spans, strict=True):
         if piece != text[start:end] and _figures(piece) != _figures(text[start:end]):
             return Occurrence(spans, CHANGED_FIGURE)
-        omitted = text[spans[index - 1][1] : start] if index else ""
-        if _NEGATION.search(omitted):
-            return Occurrence(spans, HIDES_NEGATION)
-        if _OPENS_WITH_FIGURE.match(piece) and _figures(omitted):
-            return Occurrence(spans, HIDES_FIGURE)
-    return Occurrence(spans, None if all(_is_whole(document, span) for span in spans) else CLIPPED)
+    for (_, omitted), (start, end) in pairwise(spans):
+        if fault := omission_fault(text, omitted, start, end, path):
+            return Occurrence(spans, fault)
+    outer = spans[0][0], spans[-1][1]
+    pieces_are_whole = len(spans) == 1 or all(_is_whole(document, span) for span in spans)
+    return Occurrence(
+        spans, None if pieces_are_whole and whole_span(text, *outer, path) == outer else CLIPPED
+    )
 
 
 def _figures(text: str) -> list[tuple[bool, str, str]]:
-    found = _FIGURE.findall(_UNSEEN.sub("", one_line(text)))
+    found = _FIGURE.findall(_UNSEEN.sub("", one_line(blank_leaders(text))))
     return [
         (bool(minus), digits if digits.isascii() else fold(digits), unit) for minus, digits, unit in found
     ]

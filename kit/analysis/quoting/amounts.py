@@ -1,0 +1,108 @@
+"""Amounts that take several words: "less than 5", "$250 to $300 million", "one and a half"."""
+
+import re
+
+from kit.analysis.quoting.tokens import CURRENCY, DASH, REACH, SCALE, UNIT, YEAR, compiled
+
+_GAP = r"[^\S\t]+"
+_LINK = rf"(?:{DASH}\s*|{_GAP})"
+_ONES = "one|two|three|four|five|six|seven|eight|nine"
+_TEENS = "ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
+_TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+_POWER = "hundred|thousand|[mb]illion|trillion|dozen"
+_ORDINAL = "third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
+_PART = rf"half|(?:quarter|hundredth|thousandth|{_ORDINAL})s?"
+_NUMBER_WORD = rf"(?i:{_ONES}|{_TEENS}|{_TENS}|zero|(?:{_POWER})s?|tens|{_PART}|first|second)\b"
+
+_SMALL = rf"(?:{_TENS}(?:{_LINK}(?:{_ONES}|first|second|{_ORDINAL})\b)?|{_TEENS}|{_ONES}|zero)\b"
+_FRACTION = rf"(?:{_ONES}){_LINK}(?:{_PART})\b(?!-party)"
+_AND_A_PART = rf"{_LINK}and{_LINK}(?:a{_LINK}(?:half|quarter|third)\b|{_FRACTION})"
+_POWERS = rf"(?:{_LINK}(?:{_POWER})s?\b)+"
+_IN_WORDS = (
+    rf"(?i:\b(?:(?:{_FRACTION}|half|quarter)(?:{_GAP}of)?{_LINK}a{_POWERS}|{_FRACTION}"
+    rf"|(?:tens|hundreds){_GAP}of{_POWERS}|\d+{_AND_A_PART}(?:{_POWERS})?"
+    rf"|(?:{_SMALL}|(?:a|several)(?={_POWERS}))(?:{_AND_A_PART}|(?:{_GAP}point(?:{_GAP}{_SMALL})+))?"
+    rf"(?:{_POWERS}(?:(?:{_GAP}and)?{_GAP}{_SMALL})?)*)"
+    rf"(?:{_LINK}(?:{SCALE}|cents?)\b)?)"
+)
+# Only a cut that has one of these after it can fall inside a number in words.
+_MORE_WORDS = rf"{_LINK}?(?:(?:and|of|a|point){_LINK}){{0,2}}(?:{_NUMBER_WORD}|{SCALE}|cents?\b)"
+
+_DIGITS = r"\.?\d+(?:[.,]\d+)*"
+_SIGNS = rf"(?:[-−(]?(?:{CURRENCY}|[A-Z]{{3}} ?(?=\d))\s?)?[-−(]?"
+_BOUND = (
+    rf"(?:(?:less|more|greater|fewer|lower|higher){_GAP}than(?:{_GAP}or{_GAP}equal{_GAP}to)?"
+    rf"|at{_GAP}(?:least|most)|up{_GAP}to|in{_GAP}excess{_GAP}of|negative|minus){_GAP}"
+)
+# These are bounds before an amount, but not in "over 5 years", "over 2023" or "under 401(k)".
+_LOOSE_BOUND = r"(?:over|under|above|below) "
+_NO_AMOUNT = rf"{_SIGNS}(?:[A-Za-z]{{2}}[a-z]|{YEAR}\b|\d+(?:[(a-z]\w*[-)]|[ -](?:year|month|week|day)))"
+_BOUND_BEHIND = (
+    rf"(?:\b(?i:{_BOUND}|(?P<loose>{_LOOSE_BOUND}))(?:(?:approximately|about){_GAP})?"
+    rf"|(?<![\w\"'/=-])[<>≤≥≦≧±]=?[ \t\xa0]?|\+/[-−] ?){_SIGNS}\Z"
+)
+_OPENS_AMOUNT = (
+    rf"(?:(?:than|least|most|to|excess|of|approximately|about){_GAP}){{0,2}}"
+    rf"(?={_SIGNS}(?:\.?\d|{_NUMBER_WORD}))"
+)
+
+_RANGE_JOINT = rf"(?:-?{_GAP}(?:to|through|and|or){_GAP}|[ \xa0]?{DASH}[^\S\t]*|-to-)"
+_IN_A_LIST = rf"(?:,{_GAP}{CURRENCY}{_DIGITS})*,?"
+_FAR_END = (
+    rf"{_IN_A_LIST}{_RANGE_JOINT}(?:(?:approximately|about|negative){_GAP})?{_SIGNS}"
+    rf"(?:{_DIGITS}\)?(?:{UNIT}|(?i:[kmbx]|[mb]ln|tn)\b)|(?i:{_SMALL}){_LINK}{SCALE}\b)"
+)
+# A year, a day or a numbered item does not share the unit of the figure after it.
+_NEAR_END = rf"(?:(?<![\w.,]){_DIGITS}\)?|\b(?i:{_SMALL}))"
+_NOT_A_QUANTITY = (
+    rf"(?:{YEAR}|\b(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?:[a-z]*(?:ry|ch|il|e|y|st|ber)|\.)?\s\d\d?"
+    r"|\b(?:Note|Item|Level|Tier|Section|Rule|Phase)s?\s[\d.]+)\Z"
+)
+_OPEN_END = rf"{_GAP}or{_GAP}(?:more|less|fewer|greater|higher|lower)\b(?!{_GAP}than)|(?<=[\d%])\+(?![\w$(])"
+_FIGURE_BEHIND = rf"(?:\d|%|\b{_NUMBER_WORD}|{SCALE})\Z"
+# The start of a range's joint, which a quote may have taken without what follows.
+_DANGLING = rf"(?:{_GAP}(?:to|and|or|through)|,|\s?{DASH})(?:\s?{CURRENCY})?\Z"
+_MAY_DANGLE = (" to", " and", " or", " through", ",", "-", "–", "$", "€", "£")
+_MAY_GO_ON = re.compile(r"\s?[-–—‐‑−+]|,?\s+(?:to|through|and|or)\s|,\s[$€£]")
+
+
+def amount_start(text: str, start: int, end: int) -> int:
+    """Where the amount that the quote opens with begins, with the comparison that bounds it."""
+    if not (opening := compiled(_OPENS_AMOUNT).match(text, start)):
+        return _words_around(text, start)[0] if text.startswith(("a ", "and ", "-"), start) else start
+    figure = opening.end()
+    if figure >= end:
+        return start
+    bound = compiled(_BOUND_BEHIND).search(text, max(0, figure - REACH), figure)
+    if bound and not (bound["loose"] and compiled(_NO_AMOUNT).match(text, figure)):
+        return min(start, bound.start())
+    return _words_around(text, start)[0] if text[start].isalpha() else start
+
+
+def amount_end(text: str, start: int, end: int) -> int:
+    """Where the amount that the quote closes with ends, with the unit that a range states only once."""
+    if (last := _words_around(text, end)[1]) > end:
+        return last
+    figure = end
+    if text.endswith(_MAY_DANGLE, start, end) and (
+        joint := compiled(_DANGLING).search(text, max(start, end - len(" through US$")), end)
+    ):
+        figure = joint.start()
+    if figure <= start or not _MAY_GO_ON.match(text, figure):
+        return end
+    behind = max(0, figure - REACH // 2)
+    if rest := compiled(_OPEN_END).match(text, figure):
+        is_cut = compiled(_FIGURE_BEHIND).search(text, behind, figure) is not None
+    elif rest := compiled(_FAR_END).match(text, figure):
+        is_number = compiled(_NEAR_END + r"\Z").search(text, behind, figure) is not None
+        is_cut = is_number and not compiled(_NOT_A_QUANTITY).search(text, behind, figure)
+    return max(end, rest.end()) if rest and is_cut else end
+
+
+def _words_around(text: str, cut: int) -> tuple[int, int]:
+    """The number in words that `cut` falls inside, or else the cut itself."""
+    if compiled(_MORE_WORDS).match(text, cut):
+        for number in compiled(_IN_WORDS).finditer(text, max(0, cut - REACH), cut + REACH):
+            if number.start() < cut < number.end():
+                return number.span()
+    return cut, cut
