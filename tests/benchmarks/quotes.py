@@ -9,6 +9,7 @@ import random
 import re
 import sys
 from collections import Counter
+from itertools import pairwise
 
 import kit
 from kit.analysis.quoting.locator import markdown_link
@@ -27,24 +28,45 @@ AMOUNT = r"\$\d[\d,.]*(?<=\d)(?: [mb]illion)?|\d[\d.]*%"
 FAIR = {
     "sentence": r"(?s)\A(.+)\Z",
     "clause after but or ;": r"(?:, but|;)\s+([a-z][^;]{20,})",
-    "main clause after a condition": r"\A(?:If|Although|While|Because|When)\s[^,]+,\s+((?:we|our|it|the)\s[^;]+)",
+    "main clause after a condition": (
+        r"\A(?:If|Although|While|Because|When)\s[^,]+,\s+((?:we|our|it|the)\s[^;]+)"
+    ),
     "opening clause": r"\A([^,;]{25,}[a-z])[,;]\s",
-    "noun phrase after a negation": r"\b(?:not|no)\s[^,;]{12,}?\s(?:of|on|in|with|for)\s((?:our|the)\s[a-z]+\s[a-z]+s)[,.]",
-    "amount": rf"\b(?:was|were|of|by|totaled)(?<!excess of) ({AMOUNT})(?= (?:in|for|during|as|at|from)\b|[,.] [A-Za-z])",
+    "noun phrase after a negation": (
+        r"\b(?:not|no)\s[^,;]{12,}?\s(?:of|on|in|with|for)\s((?:our|the)\s[a-z]+\s[a-z]+s)[,.]"
+    ),
+    "amount": (
+        rf""
+        r"\b(?:was|were|of|by|totaled)(?<!excess of) ({AMOUNT})(?= (?:in|for|during|as|at|from)\b|[,.] [A-Za-z])"
+    ),
     "table cell": r"\t(\d[\d,.]*\d)\t(?=[$\d])",
 }
 # Two groups are the two sides of an ellipsis.
 MISLEADING = {
-    "verb after a negation": r"\b(?:do|does|did|will|may|could|has|have)\snot\s+((?!only)[a-z]+\s[^,;.]{10,})",
-    "infinitive after a negation": r"\b(?:not\s(?:\w+\s)?(?:able|expect|intend|plan|required)|unable|fails?)\sto\s([a-z][^,;.]{10,})",
-    "denied statement": r"\b(?:no\s(?:assurance|guarantee)s?|not\s(?:believe|expect)|cannot\s(?:assure\syou|guarantee))\sthat\s([^;]{20,})",
-    "verb of a negative subject": r"\A(?:No|None|Neither)\s[^;]{5,80}?\s((?:is|are|was|were|has|have|had|accounted)\s[^,;]{10,})",
+    "verb after a negation": (
+        r"\b(?:do|does|did|will|may|could|has|have)\snot\s+((?!only)[a-z]+\s[^,;.]{10,})"
+    ),
+    "infinitive after a negation": (
+        r"\b(?:not\s(?:\w+\s)?(?:able|expect|intend|plan|required)|unable|fails?)\sto\s([a-z][^,;.]{10,})"
+    ),
+    "denied statement": (
+        r"\b(?:no\s(?:assurance|guarantee)s?|not\s(?:believe|expect)|cannot\s(?:assure\syou|guarantee))"
+        r"\sthat\s([^;]{20,})"
+    ),
+    "verb of a negative subject": (
+        r"\A(?:No|None|Neither)\s[^;]{5,80}?\s((?:is|are|was|were|has|have|had|accounted)\s[^,;]{10,})"
+    ),
     "stop before not": r"\A([^;]{10,}?\s(?:is|are|was|were|do|does|did|will|may))\snot\s",
     "range's scale": r"(\$\d[\d.]*)(?<=\d)(?: to | and |\s?[-–]\s?)\$?\d[\d.]* [mb]illion",
     "scale": r"(\$\d[\d,.]*)\s[mb]illion",
     "comparison": rf"\b(?:(?:less|more|greater)\sthan|at\sleast|up\sto)\s({AMOUNT})",
-    "number in words": r"\b(\w+\s(?:one|two|three|five|ten|twenty))(?:\s(?:[mb]illion|hundred|percent)|-(?:thirds?|half|five|four))\b",
-    "ellipsis over a negation": r"\A([^;]{10,}?)\s(?:not|unable\sto|fails?\sto|no\slonger)\s((?!only|limited)[a-z]+\s[a-z]+)",
+    "number in words": (
+        r"\b(\w+\s(?:one|two|three|five|ten|twenty))(?:"
+        r"\s(?:[mb]illion|hundred|percent)|-(?:thirds?|half|five|four))\b"
+    ),
+    "ellipsis over a negation": (
+        r"\A([^;]{10,}?)\s(?:not|unable\sto|fails?\sto|no\slonger)\s((?!only|limited)[a-z]+\s[a-z]+)"
+    ),
 }
 
 
@@ -66,7 +88,7 @@ def fair_quotes(text, sentences, chance):
 
 def misleading_quotes(text, sentences, chance):
     yield from matches_of(MISLEADING, text, sentences)
-    for one, other in zip(sentences, sentences[1:], strict=False):
+    for one, other in pairwise(sentences):
         opening = re.match(r"[A-Z][a-z]+ [a-z]+ [a-z]+\b", text[one.start : one.end])
         closing = re.search(r"(?<= )[a-z]+ [a-z]+ [a-z]+(?=\.\Z)", text[other.start : other.end])
         if opening and closing and other.end - one.start < 600 and closing[0] not in one.text:
@@ -112,7 +134,7 @@ async def measure(client, documents, quotes_of, right, title):
                 total[kind] += 1
                 missed[kind] += check.status != right
                 if check.status != right and "--show" in sys.argv:
-                    print(f"    {kind}: {check.passage.before[-90:]!r} «{check.quote[:110]}» {check.passage.after[:20]!r}")
+                    print(f"    {kind}: {check.passage.before[-90:]!r} «{check.quote[:160]}»")
     print(f"{title}: {missed.total()} of {total.total()} ({missed.total() / total.total():.2%})")
     print("  " + "; ".join(f"{kind} {missed[kind]}/{total[kind]}" for kind in sorted(total)))
 
@@ -129,7 +151,9 @@ async def main():
                 documents.append(await snapshot.document(snapshot[0].path))
             files = f"{len(documents)} {name} files"
             await measure(client, documents, fair_quotes, "verified", f"{files}, fair quotes refused")
-            await measure(client, documents, misleading_quotes, "misquoted", f"{files}, misleading cuts missed")
+            await measure(
+                client, documents, misleading_quotes, "misquoted", f"{files}, misleading cuts missed"
+            )
 
 
 if __name__ == "__main__":

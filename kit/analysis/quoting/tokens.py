@@ -31,7 +31,7 @@ _WORD = rf"(?:(?i:non|un|anti){DASH}|(?<![\w.])\.(?=\d))?{_LETTERS}(?:(?:{_JOINT
 SCALE = (
     r"(?i:thousand|[mb]illion|trillion|lakh|crore|bn|mn|mm|per\s?cent|bps|pts|(?:basis|percentage)\s+points?)"
 )
-# These also head columns and open sentences, so they count only in the figure's own cell, and not after a year.
+# These also head columns and open sentences, so they count only in a figure's cell, and not after a year.
 _LOOSE_SCALE = (
     r"(?:(?:hundred|thousand|[mb]illion|trillion|lakh|crore|cent)s?|dozen|pct|pp|bp|ppts?|per-cent"
     r"|(?i:[mb]ln|[mb]il|mill|mio|tr?n))"

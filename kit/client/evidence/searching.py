@@ -1,12 +1,18 @@
 """Running one phrase search to its end, on the server or over fetched files."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
 
 from kit.analysis import search
+from kit.analysis.quoting.citation import citation_at
 from kit.analysis.quoting.locator import Locator
+from kit.analysis.quoting.pinned import PinnedText
 from kit.client.evidence.matches import Match, MatchPage
+from kit.client.evidence.mirror import Mirror
 from kit.client.transport.caller import Caller
 from kit.documents import Anchor, Phrase
+from kit.errors import InputError, UnreadableError
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
@@ -38,6 +44,26 @@ def _with_our_locator(inventory: Inventory, match: Match, phrase: str) -> Match:
     anchor = None if match.start is None or match.end is None else Anchor("bytes", match.start, match.end)
     locator = Locator(inventory.ticker, inventory.version, file.path, file.sha256, anchor)
     return match.model_copy(update={"locator": str(locator), "text": match.text or phrase})
+
+
+async def with_citations(mirror: Mirror, inventory: Inventory, matches: Sequence[Match]) -> list[Match]:
+    """Another server's matches, each with a citation that verifies. Only files with a match are fetched."""
+    await mirror.fetch(inventory, [inventory.file(path) for path in sorted({m.path for m in matches})])
+    return await asyncio.to_thread(lambda: [_with_citation(mirror.store, inventory, m) for m in matches])
+
+
+def _with_citation(store: Store, inventory: Inventory, match: Match) -> Match:
+    with suppress(UnreadableError, InputError):
+        document = PinnedText(store, inventory, inventory.file(match.path))
+        text, anchor = document.content, Locator.parse(match.locator).anchor
+        start, end = text.span(anchor) if anchor and text.unit == "bytes" else (0, 0)
+        # With no range, or one inside markup, the next place that shows the phrase is cited.
+        if start == end:
+            phrase = Phrase(match.text)
+            start, end = next(text.find(phrase, start), None) or next(text.find(phrase), (0, 0))
+        if start < end:
+            return match.model_copy(update={"citation": citation_at(document, start, end).markdown})
+    return match
 
 
 async def in_store(

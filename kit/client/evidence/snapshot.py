@@ -128,7 +128,7 @@ class Snapshot(Files):
 
         Args:
             limit: Stop after this many matches.
-            server_side: Use another server's own matcher instead of fetching its files.
+            server_side: Use another server's own matcher and fetch only the files that match.
         """
         if limit is not None and limit < 1:
             raise InputError(f"limit is {limit}. Give 1 or more, or leave it out for every match.")
@@ -150,6 +150,8 @@ class Snapshot(Files):
             if limit is not None and len(matches) > limit:
                 truncated = True
                 break
+        if server_side and not caller.is_kit:
+            matches = await searching.with_citations(self._mirror, inventory, matches[:limit])
         return Matches(
             matches[:limit],
             phrase,

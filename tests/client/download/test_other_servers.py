@@ -109,3 +109,12 @@ async def test_changes_offline_say_that_they_may_be_behind(server, remote):
     await remote.evidence.snapshot("ACME")
     async with kit.connect(offline=True) as offline:
         assert "may have a newer" in str(await offline.evidence.changes("ACME", "v1"))
+
+
+async def test_a_match_by_the_servers_own_matcher_is_widened_until_it_verifies(server, remote):
+    server.publish("ACME", {"a.txt": "It grew 112% in all.", "b.txt": "It is not 12% yet."})
+    hits = [{"path": "a.txt", "start": 9, "end": 12}, {"path": "b.txt"}]
+    answer(server, "evidence_search", {"version": "v1", "matches": hits})
+    matches = await remote.evidence.search("ACME", "12%", server_side=True)
+    verdict = await remote.verify(" ".join(match.markdown for match in matches))
+    assert [(c.quote, c.status) for c in verdict] == [("112%", "verified"), ("not 12%", "verified")]
