@@ -1,7 +1,7 @@
 """How many fair quotes `verify` refuses, and how many misleading cuts it catches, in real filings.
 
-Quotes are sampled by patterns that share nothing with the rules under test. The rules were tuned on every
-other file, and `--held-out` measures the rest. `--show` prints each miss.
+Quotes are sampled by patterns that share nothing with the rules under test. Half of the files are
+for working on the rules, and `--held-out` measures the rest. `--show` prints each miss.
 """
 
 import asyncio
@@ -36,8 +36,8 @@ FAIR = {
         r"\b(?:not|no)\s[^,;]{12,}?\s(?:of|on|in|with|for)\s((?:our|the)\s[a-z]+\s[a-z]+s)[,.]"
     ),
     "amount": (
-        rf""
-        r"\b(?:was|were|of|by|totaled)(?<!excess of) ({AMOUNT})(?= (?:in|for|during|as|at|from)\b|[,.] [A-Za-z])"
+        rf"\b(?:was|were|of|by|totaled)(?<!excess of) ({AMOUNT})"
+        r"(?= (?:in|for|during|as|at|from)\b|[,.] [A-Za-z])"
     ),
     "table cell": r"\t(\d[\d,.]*\d)\t(?=[$\d])",
 }

@@ -63,11 +63,23 @@ _FIGURE_BEHIND = rf"(?:\d|%|\b{_NUMBER_WORD}|{SCALE})\Z"
 # The start of a range's joint, which a quote may have taken without what follows.
 _DANGLING = rf"(?:{_GAP}(?:to|and|or|through)|,|\s?{DASH})(?:\s?{CURRENCY})?\Z"
 _MAY_DANGLE = (" to", " and", " or", " through", ",", "-", "–", "$", "€", "£")
+# Most quotes start and stop at words that show at a glance that no amount is near.
+_AMOUNT_STEM = (
+    r"(?:a[ \n-]|and|about|approx|bil|bn|bps|basis|c(?:ent|rore)|dozen|e(?:igh|lev|xcess)"
+    r"|f(?:i[frv]|our|orty)|half|hund|l(?:akh|east)|m(?:ill|ost|[mn])|nin|o(?:ne|f)|p(?:er ?cent|oint|ts)"
+    r"|quarter|s(?:ix|even|econd)|t(?:[ow]|en|h(?:an|ir|ous|ree)|rill|hrough)|or\s|zero)"
+)
+_PLAIN_START = re.compile(rf"(?!(?i:{_AMOUNT_STEM}))[A-Za-z][a-z]")
+_PLAIN_END = re.compile(
+    rf"(?<=[a-z]{{3}})(?<!and)(?<!through)(?:[.;:\t]|,?\s(?!(?i:{_AMOUNT_STEM}))[A-Za-z])"
+)
 _MAY_GO_ON = re.compile(r"\s?[-–—‐‑−+]|,?\s+(?:to|through|and|or)\s|,\s[$€£]")
 
 
 def amount_start(text: str, start: int, end: int) -> int:
     """Where the amount that the quote opens with begins, with the comparison that bounds it."""
+    if _PLAIN_START.match(text, start):
+        return start
     if not (opening := compiled(_OPENS_AMOUNT).match(text, start)):
         return _words_around(text, start)[0] if text.startswith(("a ", "and ", "-"), start) else start
     figure = opening.end()
@@ -81,6 +93,8 @@ def amount_start(text: str, start: int, end: int) -> int:
 
 def amount_end(text: str, start: int, end: int) -> int:
     """Where the amount that the quote closes with ends, with the unit that a range states only once."""
+    if _PLAIN_END.match(text, end):
+        return end
     if (last := _words_around(text, end)[1]) > end:
         return last
     figure = end

@@ -13,10 +13,10 @@ def whole_span(text: str, start: int, end: int, path: str) -> tuple[int, int]:
     """The least span around `text[start:end]` that clips nothing. `path` names the text's file."""
     while True:
         start, end = whole_words(text, start, end, path)
-        wider = negation_start(text, start, end, path), negation_end(text, start, end)
-        if wider == (start, end):
-            return wider
-        start, end = wider
+        first, last = negation_start(text, start, end, path), negation_end(text, start, end)
+        if first == start and last == end:
+            return start, end
+        start, end = first, last
 
 
 def whole_words(text: str, start: int, end: int, path: str) -> tuple[int, int]:

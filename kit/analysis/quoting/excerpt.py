@@ -4,7 +4,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from kit.analysis.quoting.clipping import whole_span
+from kit.analysis.quoting.clipping import whole_words
 from kit.analysis.quoting.locator import Locator
 from kit.analysis.quoting.pinned import PinnedText
 from kit.display import CHARACTERS_PER_ROW, Result, RichCell, highlight
@@ -23,7 +23,7 @@ class Excerpt(Result):
         text = document.text
         first, last = max(0, start - context_chars), min(len(text), end + context_chars)
         # Context that is cut by length must not show half a figure either.
-        first, last = whole_span(text, first, last, document.path)
+        first, last = whole_words(text, first, last, document.path)
         self.text = text[start:end]
         self.before = ("…" if first > 0 else "") + text[first:start].lstrip()
         self.after = text[end:last].rstrip() + ("…" if last < len(text) else "")

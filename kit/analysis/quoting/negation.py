@@ -18,12 +18,14 @@ _NEGATOR = (
     r"|(?:fail|refus|ceas|declin|yet)[a-z]*(?=\s+to\s+(?!an?\b|the\b|about|zero|less|\w+ely\b)[a-z])"
     r"|(?:prohibit|prevent|preclud|barr)[a-z]*(?=(?:\s+[a-z]+)?\s+from\b))\b(?!-))"
 )
-# Every negator has one of these in it, and they are far quicker to look for.
+# Every negator has a word that opens with one of these ("t" of "n't"), and they are quick to find.
 _HINT = re.compile(
-    r"n(?:o(?:t|r|ne|thing|body)?\b|ever|either|['’]t|abl|abil|likely|willing|capable)"
-    r"|without|fail|refus|ceas|declin|yet|den[yi]|lack|pr(?:ohib|event|eclu)|barr|imposs|hardly|rarely|seldom"
-    r"|scarcely"
+    rb" (?:t |n(?:o(?:[tr]? |ne |thing|body)|ever|either)|un(?:abl|will|like)"
+    rb"|without|fail|refus|ceas|declin\w* (?:to| *$)"
+    rb"|yet|den[yi]|lack|pr(?:ohib|event|eclu)|barr|i(?:mposs|nabil|ncapa)|hardly|rarely|s(?:eldom|carcely)"
+    rb"|cannot)"
 )
+_WORD_STARTS = bytes(ord(c.lower() if c.isascii() and c.isalpha() else " ") for c in map(chr, range(256)))
 # These deny no statement.
 _IDIOM = r"(?i:not\s+(?:only|just|merely|limited\s+to)|without\s+limit|no\s+(?:later|doubt|par)\b)"
 _SUBJECT_NEGATOR = r"(?i:no(?!\s+longer)|none|neither|nor|nothing|nobody)\b"
@@ -75,11 +77,7 @@ _NEW_CLAUSE = rf"{CLAUSE_JOINT}|(?:and|or|which|if)\b"
 
 _NEGATION_AHEAD = rf"(?:{_ASIDE}|[^\S\t]+{_FILLER})*[^\S\t]+{_NEGATOR}(?:\s+longer)?"
 _OPEN_VERB = rf"(?i:\b{_AUXILIARY}|\bbe(?:en)?)(?:\s+{_FILLER})*,?\Z"
-_MAY_BE_OPEN = re.compile(
-    "|".join(rf"(?<=\b{word})" for word in f"{_MODAL}|{_BE}|do|does|did|has|have|had|also|still".split("|"))
-    + "|(?<=ly)",
-    re.IGNORECASE,
-)
+_OPEN_WORDS = frozenset(f"{_MODAL}|{_BE}|do|does|did|has|have|had|also|still".split("|"))
 
 
 def has_negation(text: str, start: int, end: int) -> bool:
@@ -93,10 +91,11 @@ def negation_start(text: str, start: int, end: int, path: str) -> int:
     """Where the negation that governs the quote begins, or `start` if none does."""
     floor = max(0, start - REACH)
     # A quick look that most quotes end with. The full rule for a sentence's start comes after it.
-    stop = text.rfind(". ", floor, start)
+    stop = max(text.rfind(". ", floor, start), text.rfind(".\n", floor, start))
     if stop > 0 and text[stop - 4 : stop].islower() and text[stop + 2 : stop + 3].isupper():
         floor = stop
-    if not _HINT.search(text[floor:start].lower()):
+    words = f" {text[floor:start]} ".encode("ascii", "replace").translate(_WORD_STARTS)
+    if not _HINT.search(words):
         return start
     floor = max(sentence_starts(text, floor, start, path), default=floor)
     for negator in reversed(list(compiled(_NEGATOR).finditer(text, floor, start + len(" to speak from")))):
@@ -109,7 +108,8 @@ def negation_start(text: str, start: int, end: int, path: str) -> int:
 
 def negation_end(text: str, start: int, end: int) -> int:
     """The end of a negation that follows the verb with which the quote stops, or `end` if none does."""
-    if not _MAY_BE_OPEN.match(text, end):
+    word = text[max(0, end - len(" should")) : end].rpartition(" ")[2].lower()
+    if word not in _OPEN_WORDS and not word.endswith("ly"):
         return end
     ahead = compiled(_NEGATION_AHEAD).match(text, end)
     return ahead.end() if ahead and compiled(_OPEN_VERB).search(text, max(start, end - REACH), end) else end

@@ -60,9 +60,6 @@ _INDIVISIBLE = (
 _WORDS = rf"{_AT_FOOTNOTE}|[A-Z]{{3}}(?=\d)|\d[\d.,]*(?<=\d)(?=(?:{SCALE}|[kmbKMB])\b)|{_WORD}"
 _PLAIN_NUMBER = r"-?\d+(?:\.\d+)?%?"
 
-compiled = cache(re.compile)
-"""Long patterns take milliseconds to compile, which most commands need not spend."""
-
 # Shortcuts that keep search quick: the commonest cuts between tokens, and the commonest token.
 _PLAIN_CUT = re.compile(
     r"(?<=[a-z.,;:]\s)(?=[A-Za-z])|(?<=[a-z]{2})(?=[.,;:]?\s[A-Za-z]|[.,;:\t]\s?[$\d]|[.,;:]\s)"
@@ -79,6 +76,12 @@ _SPACED_THOUSANDS = re.compile(r"(?<![\w.,])\d{1,3}(?: \d{3})+\b")
 # Text that groups digits with commas, or is laid out with leaders or rules, has spaces between its columns.
 _SIGN_OF_COLUMNS = re.compile(r"\d,\d{3}\b|\.{4}|-{4}|\S {2,}\d")
 _TABLE_REACH = 600
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    """Long patterns take milliseconds to compile, which most commands need not spend."""
+    return re.compile(pattern)
 
 
 def token_start(text: str, start: int, path: str) -> int:
