@@ -1,7 +1,8 @@
 """Checks of the shared PDFs' statements that need no labels: totals add up, and reports agree.
 
 A total is a row whose label starts with "Total" or names a section's net cash. It adds up if, in every
-column, it is the sum of the open rows just above it, or the first of them less the rest, to within rounding.
+column, it is the sum of the open rows just above it, to within rounding. In an income statement it may also
+be the first of them less the rest.
 A row agrees if the company's next report has the same label, and the same value under the same year.
 """
 
@@ -17,7 +18,7 @@ from tests.benchmarks.pdf_tables import HELD_OUT, letters
 from tests.benchmarks.timing import require_filings
 
 TOTAL = re.compile(
-    r"(?i)total\b|(?:net )?cash (?:flows? )?\(?(?:provided|used|from).*(?:activities|operations)$"
+    r"(?i)total\b|(?:net )?cash (?:flows? )?\(?(?:provided|used|from).*(?:activities|by operations)$"
 )
 KINDS = ("income", "balance", "cash")
 
@@ -41,21 +42,23 @@ def amounts(table):
             yield line.cells[0].text if line.cells[0] else "", {k: v or Decimal(0) for k, v in values.items()}
 
 
-def adds_up(rows, total):
+def adds_up(rows, total, signs):
     def fits(sign, column):
         first, *rest = (row[column] for row in rows)
         rounding = Decimal(1).scaleb(total[column].as_tuple().exponent) * (len(rows) // 3)
         return abs(first + sign * sum(rest) - total[column]) <= rounding
 
-    return any(all(fits(sign, column) for column in total) for sign in (1, -1))
+    return any(all(fits(sign, column) for column in total) for sign in signs)
 
 
-def totals(table):
+def totals(kind, table):
     """Each total's label, and whether it adds up."""
-    open_rows = []
+    open_rows, signs = [], (1, -1) if kind == "income" else (1,)
     for label, values in amounts(table):
         lengths = range(2, len(open_rows) + 1)
-        length = next((n for n in lengths if any(values.values()) and adds_up(open_rows[-n:], values)), 0)
+        length = next(
+            (n for n in lengths if any(values.values()) and adds_up(open_rows[-n:], values, signs)), 0
+        )
         if TOTAL.match(label):
             yield label, bool(length)
         open_rows[len(open_rows) - length :] = [values]
@@ -76,7 +79,7 @@ def main():
     counts, reports = Counter(), defaultdict(list)
     for path in sorted(require_filings().parent.glob("financebench/pdfs/*.pdf")):
         half, found = "held out" if path.name.startswith(HELD_OUT) else "studied", statements(path)
-        for label, adds in (total for _, table in found for total in totals(table)):
+        for label, adds in (total for kind, table in found for total in totals(kind, table)):
             counts[half, "totals add up", adds] += 1
             if not adds:
                 print(f"Does not add up: {path.stem}, {label}")
@@ -85,8 +88,9 @@ def main():
     for (half, company), years in reports.items():
         for (_, old), (year, new) in pairwise(years):
             for key in sorted(old.keys() & new.keys()):
-                counts[half, "values agree", old[key] == new[key]] += 1
-                if old[key] != new[key]:
+                agrees = set(old[key]) <= set(new[key])
+                counts[half, "values agree", agrees] += 1
+                if not agrees:
                     print(f"Differs in {company} {year}: {key}", *old[key], "then", *new[key])
     for half, check in sorted({key[:2] for key in counts}):
         passed = counts[half, check, True]

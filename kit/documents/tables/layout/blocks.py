@@ -18,15 +18,16 @@ MAX_HEADING_GAP = 1.6
 HEADING_OVERHANG = 6
 WIDEST_SPACE = 1.5
 
+SHORT_HEADING = 25
 POSTAL_CODE = 5
 LONGEST_BULLET = 5
-MAX_LABEL_LINES = 7
+MAX_LABEL_LINES, MAX_LEADING_LINES = 16, 8
 MAX_HEADING_LINES = 12
 # How far from the middle of the page a centred title may be, as a share of its width.
 OFF_CENTRE = 0.025
 
 _NOTE = re.compile(r"\(\w\)|\(\d\d\)|[*†‡]|See .*[Nn]otes|The accompanying")
-_SENTENCE = re.compile(r"[a-z\d)]{2}\.(?:$| [A-Z])|(?:follows|following\b.*|below):$")
+_SENTENCE = re.compile(r"[a-z\d)]{2} ?\.(?:$| [A-Z])|(?:follows|following\b.*|below):$")
 _ITEM = re.compile(r"(?i)\b(?:item|note) \d")
 _MARK = re.compile(r"[*†‡§]+")
 
@@ -161,10 +162,10 @@ def _is_row(line: PrintedLine, block: LineBlock, waiting: list[PrintedLine]) -> 
         return False
     if figures := [run for run in values if run.is_figure]:
         in_line = any(overlap(run, above) for run in figures for above in reversed(block.figures))
-        alone = len(line.runs) == 1
-        return in_line or (
-            not alone and line.has_columns and not any(_crosses(each, block) for each in waiting)
-        )
+        interrupted = any(_crosses(each, block) for each in waiting)
+        if len(line.runs) == 1:
+            return in_line and not (interrupted and line.text.isdecimal())
+        return in_line or (line.has_columns and not interrupted)
     if all(any(overlap(run, above) for above in block.words) for run in values) and not all(
         run.bold for run in values
     ):
@@ -181,7 +182,7 @@ def _is_row(line: PrintedLine, block: LineBlock, waiting: list[PrintedLine]) -> 
         and not headings
         and not waiting
         and line.runs[0].right < block.edge
-        and all(len(run.text) < 25 for run in values)
+        and all(len(run.text) < SHORT_HEADING for run in values)
         and line.top - block.bottom < line.height
     )
 
@@ -205,7 +206,7 @@ def _add_header(block: LineBlock, region: Region, floor: int) -> None:
     block.left = min(line.left for line in block.body)
     block.reach = max(block.longest, (block.left + block.edge) / 2)
     body = block.first
-    while body > floor and block.first - body < MAX_LABEL_LINES and _leads_body(region, body - 1, block):
+    while body > floor and block.first - body < MAX_LEADING_LINES and _leads_body(region, body - 1, block):
         body -= 1
     top = index = body
     while index > floor and body - index < MAX_HEADING_LINES:
@@ -213,6 +214,9 @@ def _add_header(block: LineBlock, region: Region, floor: int) -> None:
         line = region[index]
         gap = (region[index + 1].top - line.bottom) / line.height
         if gap > (MAX_ROW_GAP if top == body else MAX_HEADING_GAP):
+            break
+        is_caption = len(line.runs) == 1 and block.values(line) and captions.is_scale_note(line.text)
+        if top < body and is_caption and (_is_centred(line, region) or gap > 1):
             break
         if _is_heading_line(line, block, region) or (
             top == index + 1 < body and _tops(line, region[top], block)
@@ -273,17 +277,18 @@ def _is_heading_line(line: PrintedLine, block: LineBlock, region: Region) -> boo
         return False
     if len(line.runs) > 1 and line.has_columns:
         return True
-    left, right = min(each.left for each in region), max(each.right for each in region)
-    centred = abs((line.left + line.right) - (left + right)) / 2 < OFF_CENTRE * (right - left)
-    if captions.is_title(line.text) or (centred and line.left < block.edge):
+    if captions.is_title(line.text):
         return False
-    return (
-        not centred
-        or bool(PERIOD.search(line.text))
-        or len(line.text) < 25
-        or line.left > block.edge + (right - block.edge) / 8
-        or captions.is_scale_note(line.text)
-    )
+    if not _is_centred(line, region):
+        return True
+    well_right = line.left > block.edge + (max(each.right for each in block.body) - block.edge) / 8
+    is_short = len(line.text) < SHORT_HEADING or captions.is_scale_note(line.text)
+    return line.left > block.edge and (well_right or is_short or bool(PERIOD.search(line.text)))
+
+
+def _is_centred(line: PrintedLine, region: Region) -> bool:
+    left, right = min(each.left for each in region), max(each.right for each in region)
+    return abs((line.left + line.right) - (left + right)) / 2 < OFF_CENTRE * (right - left)
 
 
 def _is_table(block: LineBlock) -> bool:

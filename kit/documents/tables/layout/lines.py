@@ -131,9 +131,13 @@ def _is_rule(words: list[Word], text: str) -> bool:
 def _without_leaders(words: list[Word], text: str) -> Iterator[tuple[Word, str, bool]]:
     """Each word, its text, and whether dots lead up to it."""
     dots = 0
-    for word in words:
-        written = text[word.start : word.end]
+    spelt = [text[word.start : word.end] for word in words]
+    is_spaced_out = spelt.count(".") > 2
+    for word, written in zip(words, spelt, strict=True):
         at = 0
+        if written == "." and not is_spaced_out:
+            yield word, written, False
+            continue
         for leader in _LEADER.finditer(written) if "." in written or not written.isascii() else ():
             if leader.start() > at:
                 yield _part(word, at, leader.start()), written[at : leader.start()], dots > 1

@@ -83,16 +83,16 @@ def heading_rows(block: LineBlock, bands: list[Band], text: str) -> list[Row]:
 
 
 def _with_whole_notes(rows: list[Row]) -> list[Row]:
-    """Join the lines of a bracketed note over the labels."""
-    opened = None
+    """Join the lines of a note that wraps over the labels."""
+    note = None
     for row in rows:
-        if opened and not row[0].first:
+        if row[0].first:
+            continue
+        if note and (note.text.count("(") > note.text.count(")") or row[0].text[0].islower()):
             rest = row.pop(0)
-            opened.text, opened.end = f"{opened.text} {rest.text}", max(opened.end, rest.end)
-        elif not row[0].first:
-            opened = row[0]
-        if opened and opened.text.count("(") <= opened.text.count(")"):
-            opened = None
+            note.text, note.end = f"{note.text} {rest.text}", max(note.end, rest.end)
+        else:
+            note = row[0]
     return [row for row in rows if row]
 
 
@@ -202,7 +202,9 @@ def _wrapped(run: WordRun, line: PrintedLine, below: _Below) -> Span | None:
     if not close or flush > line.height or any(left < run.middle < right for left, right in line.rules):
         return None
     # With no stroke to tell, "Year ended" over the middle one of three years is over them all.
-    may_group = span[1] - span[0] == 1 and (_OF_PERIODS.search(run.text) or _DATE.fullmatch(lower.text))
+    is_single, of_periods = span[1] - span[0] == 1, _OF_PERIODS.search(run.text)
+    over_date = is_single and _DATE.fullmatch(lower.text)
+    may_group = over_date or (of_periods and (is_single or not _OF_PERIODS.search(lower.text)))
     return None if may_group and not below.is_ruled and not DANGLING.search(run.text.rstrip(",")) else span
 
 
@@ -278,9 +280,9 @@ def _centred(run: WordRun, span: Span, free: Span, below: _Below, height: float)
         and not (has_twin and len(run.text) > 12 and free == (0, len(bands)))
     ):
         return span
-    if of_periods and span[1] - span[0] > 1 and free in fitting:
-        return free
-    best = min(errors[each] for each in fitting)
+    best = (
+        OFF_CENTRE * height if of_periods and span[1] - span[0] > 1 else min(map(errors.__getitem__, fitting))
+    )
     return max(
         (each for each in fitting if errors[each] <= best + height / 2), key=lambda each: each[1] - each[0]
     )
