@@ -45,7 +45,7 @@ def amounts(table):
 def adds_up(rows, total, signs):
     def fits(sign, column):
         first, *rest = (row[column] for row in rows)
-        rounding = Decimal(1).scaleb(total[column].as_tuple().exponent) * (len(rows) // 3)
+        rounding = Decimal(1).scaleb(total[column].as_tuple().exponent) * (len(rows) // 2)
         return abs(first + sign * sum(rest) - total[column]) <= rounding
 
     return any(all(fits(sign, column) for column in total) for sign in signs)

@@ -1,6 +1,7 @@
 """Where each table of a region starts and ends, and which of its lines are headings."""
 
 import re
+from collections import defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -13,7 +14,7 @@ from kit.documents.tables.layout.regions import Region
 from kit.documents.tables.values import CLOSER
 
 # In heights of a line.
-MAX_ROW_GAP = 3.2
+MAX_ROW_GAP, MAX_SECTION_GAP = 3.2, 7
 MAX_HEADING_GAP = 1.6
 HEADING_OVERHANG = 6
 WIDEST_SPACE = 1.5
@@ -65,9 +66,7 @@ class LineBlock:
         runs = line.runs
         count = int(self.is_label(runs[0], line))
         while 0 < count < len(runs) and not runs[count].is_figure and self.is_label(runs[count], line):
-            before, run = runs[count - 1 : count + 1]
-            apart = len(before.text) > LONGEST_BULLET and run.left - before.right > WIDEST_SPACE * line.height
-            if apart and run.left > self.longest:
+            if _stand_apart(runs[count - 1], runs[count], line) and runs[count].left > self.longest:
                 break
             count += 1
         return runs[count:]
@@ -134,9 +133,12 @@ def _body(region: Region, first: int, furniture: Container[int]) -> LineBlock:
     block.take(line)
     for index in range(first + 1, len(region)):
         line, waiting = region[index], region[block.last : index]
-        if line.top - region[index - 1].bottom > MAX_ROW_GAP * line.height or line.start in furniture:
+        gap = max(below.top - above.bottom for above, below in pairwise(region[block.last - 1 : index + 1]))
+        if gap > MAX_SECTION_GAP * line.height or line.start in furniture:
             break
         if _is_row(line, block, waiting):
+            if gap > MAX_ROW_GAP * line.height and not _fills_columns(line, block):
+                break
             block.take(line)
             block.last = index + 1
         elif not _is_label_line(line, block, waiting):
@@ -153,7 +155,31 @@ def _body(region: Region, first: int, furniture: Container[int]) -> LineBlock:
             break
         block.last += 1
     block.body = region[first : block.last]
+    _part_descriptions(block)
     return block
+
+
+def _fills_columns(line: PrintedLine, block: LineBlock) -> bool:
+    figures = [run for run in line.runs[1:] if run.is_figure]
+    return len(figures) > 1 and all(any(overlap(run, above) for above in block.figures) for run in figures)
+
+
+def _part_descriptions(block: LineBlock) -> None:
+    """A column of words that the first rows left empty was taken for part of the labels."""
+    starts = defaultdict(list)
+    for line in block.body:
+        label = line.runs[: len(line.runs) - len(block.values(line))]
+        for before, run in pairwise(label):
+            if _stand_apart(before, run, line):
+                starts[round(run.left)].append(run)
+    runs = max(starts.values(), key=len, default=[])
+    if len(runs) > max(2, len(block.body) // 5):
+        block.edge = block.longest = min(run.left for run in runs)
+        block.words += runs
+
+
+def _stand_apart(before: WordRun, run: WordRun, line: PrintedLine) -> bool:
+    return len(before.text) > LONGEST_BULLET and run.left - before.right > WIDEST_SPACE * line.height
 
 
 def _is_row(line: PrintedLine, block: LineBlock, waiting: list[PrintedLine]) -> bool:

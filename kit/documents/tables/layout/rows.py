@@ -14,7 +14,7 @@ DANGLING = re.compile(
     r"(?:[,;&/–—-]|\b(?:and|or|of|for|to|in|on|at|by|from|with|the|an|net of|before|after|under|per|than"
     r"|including|excluding|less|into|upon|used|provided|attributable|related|due|vs\.?))$"
 )
-_TRAILING_MARKS = re.compile(rf"(?:(?<=[\w)%:.]){MARKS}+|(?<=[a-z]{{2}}[a-z)])\d(?:,\d)*)(?=:?$)")
+_TRAILING_MARKS = re.compile(rf"(?:(?<=[\w)%:.]){MARKS}+,?|(?<=[a-z]{{2}}[a-z)])\d(?:,\d)*)(?=:?$)")
 _PLURAL = re.compile(r"\w\(s\)$")
 # Lines of one label are closer than rows are, by at least this share.
 TIGHTER = 0.92
