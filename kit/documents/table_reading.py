@@ -39,7 +39,7 @@ def read_tables(
 
 
 def _pdf_grids(data: bytes, text: Text, furniture: Container[int], within: Spans | None) -> list[Grid]:
-    from kit.documents.pdf.rules import page_layouts
+    from kit.documents.pdf import page_layouts
     from kit.documents.tables.layout.grids import layout_grids
 
     pages = None

@@ -16,7 +16,7 @@ from kit.store.store import Store
 from kit.store.texts import text_key
 
 # Raise this whenever the same bytes would give other tables.
-TABLES_VERSION = 2
+TABLES_VERSION = 3
 FILINGS_IN_MEMORY = 64
 _FILINGS = ("html", "pdf", "text")
 _DECIMAL_MARKS = {None: "", ".": "-point", ",": "-comma"}

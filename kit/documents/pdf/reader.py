@@ -10,6 +10,7 @@ import pypdfium2 as pdfium
 
 from kit.documents.pdf import fonts
 from kit.documents.pdf.page import Page, read_page
+from kit.documents.pdf.rules import Rule, rules_on
 from kit.documents.places import STEPS_PER_POINT, WordBoxes
 from kit.documents.text import Text
 from kit.errors import UnreadableError
@@ -58,15 +59,23 @@ def page_words(
     data: bytes, text: Text, pages: Iterable[int] | None = None
 ) -> Iterator[tuple[int, list[Word]]]:
     """Each page's number, from 1, and its visible words in the order of `text`, which is `data`'s."""
+    return ((number, words) for number, words, _ in page_layouts(data, text, pages))
+
+
+def page_layouts(
+    data: bytes, text: Text, pages: Iterable[int] | None = None
+) -> Iterator[tuple[int, list[Word], list[Rule]]]:
+    """As `page_words`, with the level lines that each page draws."""
     with _opened(data) as document:
         for number in range(1, len(text.page_starts) + 1) if pages is None else pages:
-            words, offset = [], text.page_starts[number - 1]
+            words, rules, offset = [], [], text.page_starts[number - 1]
             with _PDFIUM, read_page(document, number) as page:
                 if page:
                     starts, ends, boxes, _ = page.characters.words
                     columns = (starts + offset).tolist(), (ends + offset).tolist(), *boxes.T.tolist()
                     words = list(map(Word, *columns, fonts.bold(page.characters, starts)))
-            yield number, words
+                    rules = rules_on(page.characters.page.page, page.characters.frame)
+            yield number, words, rules
 
 
 def _add_words(words: WordBoxes, page: Page, offset: int) -> None:

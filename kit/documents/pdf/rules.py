@@ -1,7 +1,5 @@
 """The level lines that a page draws, such as those under a table's headings."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +7,6 @@ import pypdfium2 as pdfium
 
 from kit.documents.pdf import bulk
 from kit.documents.pdf.characters import Frame
-from kit.documents.pdf.reader import _PDFIUM, Word, _opened, page_words
-from kit.documents.text import Text
 
 # In points.
 THICKEST = 3
@@ -23,19 +19,6 @@ class Rule(NamedTuple):
     depth: float
     left: float
     right: float
-
-
-def page_layouts(
-    data: bytes, text: Text, pages: Iterable[int] | None = None
-) -> Iterator[tuple[int, list[Word], list[Rule]]]:
-    """As `page_words`, with each page's rules."""
-    with _opened(data) as document:
-        for number, words in page_words(data, text, pages):
-            rules = []
-            if words:
-                with _PDFIUM, closing(document[number - 1]) as page:
-                    rules = rules_on(page, Frame(*page.get_bbox(), page.get_rotation() // 90))
-            yield number, words, rules
 
 
 def rules_on(page: pdfium.PdfPage, frame: Frame) -> list[Rule]:

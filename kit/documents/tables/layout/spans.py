@@ -163,14 +163,25 @@ def _spans(runs: list[WordRun], line: PrintedLine, block: LineBlock, below: _Bel
     ruled = [_ruled(run, runs, line, block, below.bands) for run in runs]
     known = [span or _wrapped(run, line, below) for run, span in zip(runs, ruled, strict=True)]
     below.is_ruled |= any(ruled)
-    if not any(known) and (repeated := _repeating(spans, below.names)):
+    repeated = _repeating(spans, below.names)
+    if (
+        repeated
+        and not any(known)
+        and all(
+            _OF_PERIODS.search(run.text)
+            or _is_set_on(
+                run, below.bands[low].left - line.height, below.bands[high - 1].right, 2 * line.height
+            )
+            for run, (low, high) in zip(runs, repeated, strict=True)
+        )
+    ):
         return list(repeated)
     spans = [sure or span for sure, span in zip(known, spans, strict=True)]
     for index, (run, span) in enumerate(zip(runs, spans, strict=True)):
         if span and not known[index]:
             low = max((other[1] for other in spans[:index] if other), default=0)
             high = min((other[0] for other in spans[index + 1 :] if other), default=len(below.bands))
-            free = min(low, span[0]), max(high, span[1])
+            free = repeated[index] if repeated else (min(low, span[0]), max(high, span[1]))
             spans[index] = _over_dates(_centred(run, span, free, below, line.height), free, below.names)
     return spans
 
@@ -186,8 +197,19 @@ def _ruled(
     alone = [other for other in runs if left < other.middle < right] == [run]
     if not alone or left < block.left + line.height or right - left < run.right - run.left + UNDERLINING:
         return None
+    if not _is_set_on(run, left, right, line.height):
+        return None
     under = [index for index, band in enumerate(bands) if left < band.middle < right]
     return (under[0], under[-1] + 1) if under else None
+
+
+def _is_set_on(run: WordRun, left: float, right: float, height: float) -> bool:
+    """Whether it is centred on that stretch, or flush with an end of it."""
+    return _misalignment(run, left, right) < max(OFF_CENTRE * height, (right - left) / 12)
+
+
+def _misalignment(run: WordRun, left: float, right: float) -> float:
+    return min(abs(run.left - left), abs(run.middle - (left + right) / 2), abs(run.right - right))
 
 
 def _wrapped(run: WordRun, line: PrintedLine, below: _Below) -> Span | None:
@@ -198,7 +220,7 @@ def _wrapped(run: WordRun, line: PrintedLine, below: _Below) -> Span | None:
         return None
     span, lower = under.popitem()
     close = lower.words[0].top - line.bottom < line.height / 3
-    flush = min(abs(run.right - lower.right), abs(run.middle - lower.middle), abs(run.left - lower.left))
+    flush = _misalignment(run, lower.left, lower.right)
     if not close or flush > line.height or any(left < run.middle < right for left, right in line.rules):
         return None
     # With no stroke to tell, "Year ended" over the middle one of three years is over them all.
@@ -256,6 +278,9 @@ def _centred(run: WordRun, span: Span, free: Span, below: _Below, height: float)
         or abs(run.middle - band.middle) < height * 1.5
         or (band.worded and abs(run.left - band.left) < height)
     )
+    # The lines of one heading are set alike.
+    for lower in [heading for heading, own in below.headings if own == span][-1:]:
+        on_its_column &= _misalignment(run, lower.left, lower.right) < height / 3
     of_periods = bool(_OF_PERIODS.search(run.text))
     if not any(names[slice(*free)]) and (on_its_column or not of_periods):
         return span
