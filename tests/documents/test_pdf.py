@@ -102,11 +102,13 @@ def test_columns_are_read_upright_and_every_span_has_its_own_place(angle):
         assert text.span(Locator.parse(address).anchor) == (start, last + 1)
 
 
-def test_a_table_is_not_two_columns():
+@pytest.mark.parametrize("case", [str, str.lower])
+def test_a_table_is_not_two_columns(case):
     rows = [
         ("Cost of goods sold", "Up on higher wages"),
         ("Sales to other mills", "Down on lower prices"),
     ] * 2
+    rows = [list(map(case, row)) for row in rows]
     assert read(grid(rows, (50, 330))).text.splitlines() == [" ".join(row) for row in rows]
 
 

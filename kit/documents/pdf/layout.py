@@ -17,7 +17,9 @@ _OVERPRINT_SHIFT, _GUTTER, _NEXT_LINE, _BLOCK_GAP = 0.15, 0.9, 1.5, 2.5
 _LEAST_LINES, _LEAST_WORDS, _MOST_COPIES = 2, 3, 12
 # Lines of prose fill this share of their column, and columns are this near in width.
 _FULL, _EVEN = 0.7, 0.45
+_SMALL_WORD = 4
 _LETTER = re.compile(r"[^\W\d_]")
+_FULL_STOP = re.compile(r"\w[.!?](?!\w)")
 _SENTENCE_END = re.compile(r"[.!?:][\"”’)]?$")
 
 
@@ -133,6 +135,8 @@ def _is_prose(text: str, columns: list[list[_Piece]]) -> bool:
     """In prose, lines fill their column and sentences run on from line to line. In a table, neither."""
     if len(columns) < 2 or min(map(len, columns)) < _LEAST_LINES:
         return False
+    if not any(_FULL_STOP.search(text, line.start, line.end) for lines in columns for line in lines):
+        return False
     widths = [max(line.right for line in lines) - min(line.left for line in lines) for lines in columns]
     if min(widths) < _EVEN * max(widths):
         return False
@@ -160,9 +164,7 @@ def _runs_on(text: str, lines: list[_Piece], width: float) -> Iterator[bool]:
 
 def _is_next(text: str, above: _Piece, line: _Piece) -> bool:
     """A capital may open the next row of a table. It goes on with a sentence only after a small word."""
-    return (
-        not text[line.start].isupper() or len(text[above.start : above.end].split()[-1]) <= _LEAST_WORDS + 1
-    )
+    return not text[line.start].isupper() or len(text[above.start : above.end].split()[-1]) <= _SMALL_WORD
 
 
 def _rearranged(characters: Characters, pieces: list[_Piece], order: list[int]) -> Characters:
