@@ -19,6 +19,7 @@ BULLETS = "•◦▪●·\uf0b7\uf0a7"
 _LIST_MARKS = BULLETS + "-–*"
 
 WRAPPED_LINE = 55
+LONGEST_SENTENCE = 1000
 
 
 class Sentence(NamedTuple):
@@ -42,6 +43,20 @@ def find_sentences(document: Text, start: int = 0, end: int | None = None) -> li
     lines = [_Line(m.start(), m[0], bisect_right(breaks, m.start())) for m in LINE.finditer(document.text)]
     furniture = page_furniture(document)
     body = [line for line in lines if start <= line.start < end and line.start not in furniture]
+    return _sentences(document, body)
+
+
+def sentences_at(document: Text, start: int, end: int) -> list[Sentence]:
+    """Those that meet a span, read from the lines close by. Page furniture is not left out."""
+    text, breaks = document.text, document.page_starts or document.page_breaks
+    reach = 0 if document.kind in ("html", "docx", "csv", "xlsx") else LONGEST_SENTENCE
+    first, last = text.rfind("\n", 0, max(0, start - reach)) + 1, text.find("\n", end + reach)
+    found = LINE.finditer(text, first, len(text) if last < 0 else last)
+    lines = [_Line(line.start(), line[0], bisect_right(breaks, line.start())) for line in found]
+    return [part for part in _sentences(document, lines) if part.start < end and start < part.end]
+
+
+def _sentences(document: Text, body: list[_Line]) -> list[Sentence]:
     paragraphs: list[list[_Line]] = []
     for line in body:
         if paragraphs and _continues(document, paragraphs[-1][-1], line):

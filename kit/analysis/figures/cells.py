@@ -81,8 +81,38 @@ class CellFigure(SourceFigure):
     def __init__(self, table: TableContext, line: Line, column: Column, cell: Cell) -> None:
         assert isinstance(cell.value, Decimal)
         self._table, self._line, self._column, self._cell = table, line, column, cell
-        self.text, self.footnote, self.printed = cell.text, cell.footnote, cell.value
-        self.heading = " ".join(column.header)
+        self.text, self.footnote, self._printed = cell.text, cell.footnote, cell.value
+
+    @staticmethod
+    def holds(column: Column, cell: Cell) -> bool:
+        """Whether the cell is a figure."""
+        return column.type == "number" and isinstance(cell.value, Decimal)
+
+    @property
+    def printed(self) -> Decimal:
+        """The number as printed: unscaled, and with the printed sign."""
+        return self._printed
+
+    @property
+    def scale_known(self) -> bool:
+        """False where the source does not say whether it is in units, thousands or millions."""
+        unit, power = self._unit_and_power
+        return bool(self.fact or power or self._table.tidy.scale or "/" in unit)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """Its place in the document's text."""
+        return self._cell.start, self._cell.end
+
+    @property
+    def heading(self) -> str:
+        """The headings above its column."""
+        return " ".join(self._column.header)
+
+    @property
+    def section(self) -> str:
+        """The heading above its row."""
+        return self._line.section or ""
 
     @property
     def value(self) -> Decimal:
@@ -111,7 +141,7 @@ class CellFigure(SourceFigure):
 
     @cached_property
     def _about(self) -> About:  # type: ignore[override]
-        label = self._row_label or self._line.section or ""
+        label = self.row_label or self._line.section or ""
         if fact := self.fact:
             unit, start, end = fact.unit, fact.period_start, fact.period_end
         else:
@@ -129,7 +159,8 @@ class CellFigure(SourceFigure):
         )
 
     @property
-    def _row_label(self) -> str:
+    def row_label(self) -> str:
+        """The label of its row."""
         first = self._line.cells[0]
         return first.text if first and first is not self._cell else ""
 
@@ -137,7 +168,7 @@ class CellFigure(SourceFigure):
     def _period(self) -> CellPeriod:
         """Most tables have a period in each column, and some in each row."""
         period = self._table.period(self.heading)
-        return period if period.end or period.year else self._table.period(self._row_label[:80])
+        return period if period.end or period.year else self._table.period(self.row_label[:80])
 
     @property
     def _is_percentage(self) -> bool:
@@ -146,7 +177,7 @@ class CellFigure(SourceFigure):
 
     @cached_property
     def _unit_and_power(self) -> tuple[str, int]:
-        table, label, section = self._table, self._row_label, self._line.section or ""
+        table, label, section = self._table, self.row_label, self._line.section or ""
         if self._is_percentage:
             return units.PURE, -2
         if (own := read_number(self.text)) and (own.scale or own.measure):

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from kit.analysis.figures.cache import tagged_in
 from kit.analysis.figures.figure import About, SourceFigure, json_number
 from kit.analysis.figures.results import PinnedRows
+from kit.analysis.figures.written import as_printed
 from kit.analysis.filings import kind_of
 from kit.analysis.filings.durations import period_kind
 from kit.analysis.quoting.citation import Citation, citation_at
@@ -97,6 +98,18 @@ class Fact(SourceFigure):
     def start(self) -> int:
         """Its place in the document's text."""
         return self._number.start
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """Its place in the document's text, which is empty if it is hidden."""
+        return self._number.start, self._number.end
+
+    @cached_property
+    def printed(self) -> Decimal | None:
+        """The number as printed: unscaled, and with the printed sign."""
+        if self.value is None or self.hidden:
+            return self.value
+        return as_printed(self._source.document.text, *self.span, self.value)
 
     @property
     def hidden(self) -> bool:

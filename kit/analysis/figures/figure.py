@@ -278,6 +278,36 @@ class SourceFigure(Citable, Figure):
         """The file that has it."""
 
     @property
+    @abstractmethod
+    def span(self) -> tuple[int, int]:
+        """Its place in the document's text."""
+
+    @property
+    @abstractmethod
+    def printed(self) -> Decimal | None:
+        """The number as printed: unscaled, and with the printed sign."""
+
+    @property
+    def scale_known(self) -> bool:
+        """False where the source does not say whether it is in units, thousands or millions."""
+        return True
+
+    @property
+    def row_label(self) -> str:
+        """The label of its row, where it was read from a table."""
+        return ""
+
+    @property
+    def heading(self) -> str:
+        """The headings above its column, where it was read from a table."""
+        return ""
+
+    @property
+    def section(self) -> str:
+        """The heading above its row, where it was read from a table."""
+        return ""
+
+    @property
     def _formula(self) -> Formula[SourceFigure]:  # type: ignore[override]
         return Formula.of(self)
 

@@ -38,6 +38,9 @@ _LENGTH = re.compile(
     r"|(?P<year>(?<!half )(?<!half-)years?\b(?![ -](?:to|over|on)\b)|fiscal|annual|fy))"
 )
 _INSTANT = re.compile(r"\bas (?:of|at)\b|^at\b|\bbalances? (?:at|on)\b|\bend of\b")
+_OTHER_PERIOD = re.compile(
+    r"\b(?:ago|prior|previous|preceding|last|earlier|next|compared?|versus|vs|since|through|from|until|by)\b"
+)
 _DAY = re.compile(rf"(?P<month>{MONTH}) ?(?P<day>\d\d?)\b|\b(?P<day_first>\d\d?) (?P<month_last>{MONTH})")
 _DATE = re.compile(rf"(?:{_DAY.pattern}),? ?(?P<year>(?:19|20)\d\d)\b")
 
@@ -77,6 +80,14 @@ class HeadingReader:
             end = self._end_of(year, quarter, months)
         start = self._nearest(end - timedelta(round(months * DAYS_IN_MONTH)), end) if end and months else None
         return CellPeriod(start and start + timedelta(1), end, months, None if day else year, quarter)
+
+    def sentence_period(self, sentence: str) -> CellPeriod:
+        """The period of a sentence that states just one, and compares it with no other."""
+        words = " ".join(sentence.lower().split())
+        named = {(m.year, m.quarter, m.day) for m in paired(mentions(words))}
+        if len(named) != 1 or _OTHER_PERIOD.search(words) or _months(words) is None:
+            return CellPeriod()
+        return self.period(words, [], is_balance=False)
 
     def _end_of(self, year: int, quarter: int | None, months: int | None) -> date | None:
         """A bare year in a report is the report's own period, so many years before or after."""

@@ -1,16 +1,19 @@
 """The tables of each filing, cached on disk and in memory. Both caches can be thrown away."""
 
 import json
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from kit.analysis.statements import find_statements, statement_tables
-from kit.documents import EXTRACTOR_VERSION
+from kit.analysis.statements import StatementPart, find_statements, statement_tables
+from kit.documents import EXTRACTOR_VERSION, Text
 from kit.documents.table_reading import read_tables
 from kit.documents.tables.grid import Cell, Kind
 from kit.documents.tables.tidy import Column, Line, Tidy
+from kit.errors import UnreadableError
 from kit.store.file import File
 from kit.store.store import Store
 from kit.store.texts import text_key
@@ -18,6 +21,8 @@ from kit.store.texts import text_key
 # Raise this whenever the same bytes would give other tables.
 TABLES_VERSION = 3
 FILINGS_IN_MEMORY = 64
+PART_CHARACTERS = 2048
+CARRY_OVER_CHARACTERS = 300
 _FILINGS = ("html", "pdf", "text")
 _DECIMAL_MARKS = {None: "", ".": "-point", ",": "-comma"}
 
@@ -51,15 +56,66 @@ def _read(store: Store, file: File, decimal: str | None, only_statements: bool) 
 
 @lru_cache(FILINGS_IN_MEMORY)
 def _kept(store: Store, file: File, decimal: str | None, only_statements: bool) -> FileTables:
+    variant = f"{_DECIMAL_MARKS[decimal]}{'-statements' if only_statements else ''}"
+    return _on_disk(store, file, variant, lambda: _read(store, file, decimal, only_statements))
+
+
+def _on_disk(store: Store, file: File, variant: str, read: Callable[[], FileTables]) -> FileTables:
     key = text_key(file)
-    name = f"{key}{_DECIMAL_MARKS[decimal]}{'-statements' if only_statements else ''}"
-    path = store.cache.joinpath(f"tables-{EXTRACTOR_VERSION}.{TABLES_VERSION}", key[:2], name)
+    path = store.cache.joinpath(f"tables-{EXTRACTOR_VERSION}.{TABLES_VERSION}", key[:2], key + variant)
     with suppress(ValueError, TypeError):
         tables, refusals, statements = json.loads(store.disposable.read(path) or b"")
         return FileTables([_unpacked(*table) for table in tables], refusals, statements)
-    found = _read(store, file, decimal, only_statements)
+    found = read()
     store.disposable.write(path, json.dumps(found, default=_packed).encode())
     return found
+
+
+class TablesByPlace:
+    """A file's tables, read and kept a part at a time: a page of a PDF, or a stretch of other text."""
+
+    def __init__(self, store: Store, file: File, content: Text) -> None:
+        self._store, self._file, self._content = store, file, content
+        self._parts: dict[int, FileTables] = {}
+        stretches = range(0, len(content.text), PART_CHARACTERS) if content.kind in _FILINGS else [0]
+        self._starts = content.page_starts if content.kind == "pdf" else stretches
+
+    def meeting(self, start: int, end: int) -> Iterator[tuple[Tidy, str | None]]:
+        """The tables that meet a span, each with its kind of statement. One may come more than once."""
+        for number in range(max(0, bisect_right(self._starts, start) - 1), bisect_left(self._starts, end)):
+            if number not in self._parts:
+                self._parts[number] = self._part(number)
+            tables, _, statements = self._parts[number]
+            pairs = zip(tables, statements, strict=True)
+            yield from ((table, kind) for table, kind in pairs if table.start < end and start < table.end)
+
+    def _part(self, number: int) -> FileTables:
+        try:
+            if self._content.kind not in _FILINGS:
+                return file_tables(self._store, self._file, None)
+            return _on_disk(self._store, self._file, f"-part{number}", lambda: self._read(number))
+        except UnreadableError:
+            return FileTables([], [], [])
+
+    def _read(self, number: int) -> FileTables:
+        start = self._starts[number]
+        end = self._starts[number + 1] if number + 1 < len(self._starts) else len(self._content.text)
+        tables, _ = read_tables(self._data, self._content, None, [(start, end)])
+        # A table with no headings or title may take those of the one before.
+        if tables and not (tables[0].title and any(column.header for column in tables[0].columns)):
+            earlier = max(0, min(start, tables[0].start) - CARRY_OVER_CHARACTERS)
+            tables, _ = read_tables(self._data, self._content, None, [(earlier, end)])
+        tables = [table for table in tables if table.start < end and start < table.end]
+        kinds = statement_tables(self._content, tables, self._statements) if self._statements else {}
+        return FileTables(tables, [], [kinds.get(number) for number in range(len(tables))])
+
+    @cached_property
+    def _data(self) -> bytes:
+        return self._store.blobs.read(self._file)
+
+    @cached_property
+    def _statements(self) -> Sequence[StatementPart]:
+        return find_statements(self._content)
 
 
 def _packed(item: Any) -> object:

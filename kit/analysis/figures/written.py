@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from kit.analysis.figures import units
+from kit.documents.dates import MONTH
 
 EXACT = Context(prec=60, rounding=ROUND_HALF_UP)
 """The caller's own decimal context must not change an answer."""
@@ -41,6 +42,20 @@ _NUMBER = re.compile(
     (?(sign)|(?:\ (?P<code>{"|".join(units.CODES)})\b)?)""",
     re.VERBOSE,
 )
+_MONTH = rf"\b(?=[A-Z]){MONTH}"
+_NO_QUANTITY = re.compile(
+    rf"""https?://\S+ | \d{{4}}-\d\d-\d\d | \d\d?/\d\d?/\d{{2,4}} | \d\d?:\d\d
+    | {_MONTH}\s+\d\d?\b(?![.,]\d) | (?<![\d.,])\d\d?\s{_MONTH}
+    | \b(?i:item|note|part|page|section|table|figure|exhibit|form|rule|step|fy|tier|level|phase|topic|no\.
+        |asc|asu|ifrs|ias)s?\s\d[\w.-]*
+    | \b\d\d?-[A-Z]{{1,2}}\b | \b\d[QH]\d*\b | \b\d+(?:st|nd|rd|th)\b | \[\^?\d+\] | (?<=[a-z])\(\d\)
+    | (?<![\d.,])(?:19|20)\d\d(?:[-–/]\d\d(?!\d)|[sEAF])?\b(?![.,]\d)
+    | \b[^\W\d]+-\d+\b(?![.,]\d)""",
+    re.VERBOSE,
+)
+_RANGE_JOINT = re.compile(r"\s*[-‐‑–—]\s*|\s+(?:to|and|or)\s+")
+_PRINTED_MINUS = re.compile(rf"(?:\(\s?|{_MINUS})(?:(?:{_SIGN})\s*)?\Z")
+_CLOSED = re.compile(r"\s?%?\s?\)")
 MAX_DIGITS = 40
 _UNGROUPED = str.maketrans("", "", ",\u2009\u202f")
 
@@ -126,6 +141,55 @@ def numbers_in(text: str, start: int = 0, stop: int | None = None) -> Iterator[W
             found["sign"] or found["code"] or "",
             bracketed,
         )
+
+
+def quantities_in(text: str, start: int = 0, stop: int | None = None) -> list[Written]:
+    """The numbers that state a quantity, which dates, years and names do not.
+
+    The ends of a range share what either states, so "$5 to 7 million" gives $5 million and $7 million.
+    """
+    stop = len(text) if stop is None else stop
+    labels = {at for found in _NO_QUANTITY.finditer(text, start, stop) for at in range(*found.span())}
+    numbers = [
+        number
+        for number in numbers_in(text, start, stop)
+        if number.currency
+        or number.measure
+        or (number.scale and len(number.text.rpartition(" ")[2]) > 3 and " " in number.text)
+        or labels.isdisjoint(range(number.start, number.end))
+    ]
+    for at in range(1, len(numbers)):
+        low, high = numbers[at - 1 : at + 1]
+        if _RANGE_JOINT.fullmatch(text, low.end, high.start):
+            numbers[at - 1 : at + 1] = _as_range(low, high)
+    return numbers
+
+
+def _as_range(low: Written, high: Written) -> tuple[Written, Written]:
+    # "From $950 to $1.2 billion" is no range of billions.
+    if low.scale or low.measure or (high.scale and low.digits > 10 * high.digits.copy_abs()):
+        return low, high
+    if low.currency and high.measure:
+        return low, high
+    currency = low.currency or high.currency
+    return replace(low, scale=high.scale, measure=high.measure, currency=currency), replace(
+        high, currency=high.currency or currency
+    )
+
+
+def as_printed(text: str, start: int, end: int, value: Decimal) -> Decimal:
+    """How `text[start:end]` prints a tagged `value`. The tag leaves out the brackets or the minus sign."""
+    shown, size = text[start:end], value.copy_abs()
+    for mark in ".,":
+        digits = re.sub(rf"[^0-9{mark}]", "", shown).replace(mark, ".")
+        if re.fullmatch(r"\d+\.?\d*|\.\d+", digits):
+            number = Decimal(digits)
+            if number.scaleb(size.adjusted() - number.adjusted(), EXACT) == size:
+                size = number
+                break
+    sign = _PRINTED_MINUS.search(text, max(0, start - 8), start)
+    is_negative = shown.startswith("-") or (sign and ("(" not in sign[0] or _CLOSED.match(text, end)))
+    return size.copy_negate() if is_negative and size else size
 
 
 def read_number(text: str) -> Written | None:

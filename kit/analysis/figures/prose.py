@@ -1,0 +1,87 @@
+"""A number in a source's sentence, as a figure."""
+
+import re
+from decimal import Decimal
+from functools import cached_property
+
+from kit.analysis.figures import units
+from kit.analysis.figures.figure import About, SourceFigure
+from kit.analysis.figures.headings import heading_reader
+from kit.analysis.figures.written import EXACT, Written, quantities_in
+from kit.analysis.quoting.citation import Citation, citation_at
+from kit.analysis.quoting.pinned import PinnedText
+from kit.documents.furniture import ENDS_IN_FIGURE
+
+LABEL_WORDS = 12
+_PER_SHARE = re.compile(r"\s*(?:per|a|/)\s*(?:\w+\s+){0,3}(?:share|ADS)\b")
+_SHARES = re.compile(r"\s+(?:(?:common|ordinary|diluted|basic|preferred|treasury)\s+)*shares\b")
+_NAMES_PER_SHARE = re.compile(r"\bper\s+(?:\w+\s+){0,2}share\b|\bEPS\b", re.I)
+
+
+class SentenceFigure(SourceFigure):
+    """Its label is the words that lead up to it. It has a period only if its sentence states just one."""
+
+    def __init__(self, document: PinnedText, sentence: tuple[int, int], number: Written) -> None:
+        self._document, self._sentence, self.written = document, sentence, number
+
+    @property
+    def value(self) -> Decimal:
+        """Exact and fully scaled, so 12% is 0.12."""
+        return self.printed.scaleb(self.written.power, EXACT)
+
+    @property
+    def printed(self) -> Decimal:
+        """In "sales ($5 million) rose", the brackets are an aside and no minus sign."""
+        number = self.written
+        is_aside = number.bracketed and number.text[0] + number.text[-1] == "()" and not self._in_columns
+        return number.digits.copy_abs() if is_aside and number.scale else number.digits
+
+    @property
+    def scale_known(self) -> bool:
+        """A bare number among others, in a row that was not read as a table, may be in thousands."""
+        return bool(self.written.scale or self.written.measure) or not self._in_columns
+
+    @cached_property
+    def _in_columns(self) -> bool:
+        text = self._document.text[slice(*self._sentence)]
+        return bool("\t" in text or ENDS_IN_FIGURE.search(text[-60:]))
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """Its place in the document's text."""
+        return self.written.start, self.written.end
+
+    @property
+    def path(self) -> str:
+        """The file that has the sentence."""
+        return self._document.path
+
+    @cached_property
+    def citation(self) -> Citation:
+        """The number as printed, and its place."""
+        return citation_at(self._document, *self.span)
+
+    @cached_property
+    def _about(self) -> About:  # type: ignore[override]
+        text, (first, last) = self._document.text, self._sentence
+        before, after = text[first : self.written.start], text[self.written.end : last]
+        period = heading_reader(self._document.content).sentence_period(text[first:last])
+        start, end = (day.isoformat() if day else None for day in (period.start, period.end))
+        label = " ".join(before.split()[-LABEL_WORDS:] or after.split()[:LABEL_WORDS])
+        is_percentage = self.written.measure in ("percent", "points", "basis_points")
+        unit = self._unit(before, after)
+        return About(unit, start, end, self._document.ticker, label, is_percentage=is_percentage)
+
+    def _unit(self, before: str, after: str) -> str:
+        number = self.written
+        if number.measure and number.measure != "cents":
+            return units.PURE
+        if not (number.currency or number.measure):
+            return units.SHARES if _SHARES.match(after) else ""
+        currency = units.CURRENCIES.get(number.currency or "$", number.currency)
+        is_per_share = _PER_SHARE.match(after) or (not number.scale and _NAMES_PER_SHARE.search(before))
+        return f"{currency}/shares" if is_per_share else currency
+
+
+def sentence_figures(document: PinnedText, start: int, end: int) -> list[SentenceFigure]:
+    return [SentenceFigure(document, (start, end), n) for n in quantities_in(document.text, start, end)]
