@@ -102,7 +102,16 @@ class CellFigure(SourceFigure):
     @property
     def span(self) -> tuple[int, int]:
         """Its place in the document's text."""
-        return self._cell.start, self._cell.end
+        if self._table.document.content.kind != "csv":
+            return self._cell.start, self._cell.end
+        # A CSV file's cells have only their row's place.
+        text, start, end = self._table.document.text, self._line.start, self._line.start
+        for cell in filter(None, self._line.cells[: self._line.cells.index(self._cell) + 1]):
+            spelling = r"\s+".join(map(re.escape, cell.text.split())).replace('"', '"+')
+            if not (found := re.compile(spelling).search(text, end, self._line.end)):
+                return self._line.start, self._line.end
+            start, end = found.span()
+        return start, end
 
     @property
     def heading(self) -> str:
@@ -137,7 +146,7 @@ class CellFigure(SourceFigure):
     @cached_property
     def citation(self) -> Citation:
         """The cell as printed, and its place."""
-        return citation_at(self._table.document, self._cell.start, self._cell.end)
+        return citation_at(self._table.document, *self.span)
 
     @cached_property
     def _about(self) -> About:  # type: ignore[override]

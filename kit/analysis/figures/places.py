@@ -116,7 +116,9 @@ class FileFigures:
         for table, line in self._lines_within(start, end):
             for column, cell in zip(table.tidy.columns, line.cells, strict=True):
                 if cell and cell.start < end and start < cell.end and CellFigure.holds(column, cell):
-                    yield CellFigure(table, line, column, cell)
+                    figure = CellFigure(table, line, column, cell)
+                    if figure.span[0] < end and start < figure.span[1]:
+                        yield figure
 
     def _in_sentences(self, start: int, end: int) -> list[SentenceFigure]:
         return [

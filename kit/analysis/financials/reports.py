@@ -10,6 +10,7 @@ from kit.analysis.figures.cache import READER_VERSION
 from kit.analysis.figures.facts import facts_in
 from kit.analysis.figures.figure import About, Figure, SourceFigure
 from kit.analysis.figures.table_cache import TABLES_VERSION
+from kit.analysis.figures.written import as_printed
 from kit.analysis.financials import report_cache, vocabulary
 from kit.analysis.financials.printed import (
     KINDS,
@@ -62,6 +63,18 @@ class ReportedNumber(SourceFigure):
     def path(self) -> str:
         """The file that has it."""
         return self._report.file.path
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """Its place in the document's text."""
+        return self._entry.start, self._entry.end
+
+    @property
+    def printed(self) -> Decimal:
+        """The number as printed: unscaled, and with the printed sign."""
+        report, value = self._report, Decimal(self._entry.value)
+        text = report.store.texts.get(report.file).text
+        return as_printed(text, *self.span, value).copy_sign(value)
 
     @cached_property
     def citation(self) -> Citation:

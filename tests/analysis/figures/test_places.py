@@ -48,7 +48,7 @@ async def test_a_hidden_fact_is_found_by_its_bytes(figures_of, snapshot_of):
 
 
 async def test_numbers_in_a_sentence(figures_of):
-    sentence = "For the year ended June 30, 2025, sales rose 12% to €5.1 to 5.3 billion, see Note 4."
+    sentence = "For the year ended June 30, 2025, sales rose 12% to €5.1 to 5.3 billion, as Note 4 shows."
     figures = await figures_of(f"<p>It was good. {sentence} We paid $0.25 per share.</p>")
     found = at(figures, sentence)
     assert [(figure.value, figure.unit) for figure in found] == [

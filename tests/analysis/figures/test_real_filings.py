@@ -50,7 +50,7 @@ async def test_nvidia_2025(shared, client, verifies):
     assert segments.shape == (3, 5)
     assert segments.iloc[:, 1].tolist() == [116_193, 14_304, 130_497]
     customers = document.tables.find("Direct Customer A")
-    assert [(row.label[-1], row["2025"], row.cells[1].unit) for row in customers] == [
+    assert [(row.label[-1], row["2025"], row.cells[1].text[-1]) for row in customers] == [
         ("A", 12, "%"),
         ("B", 11, "%"),
         ("C", 11, "%"),
