@@ -95,10 +95,12 @@ def negation_start(text: str, start: int, end: int, path: str) -> int:
     if stop > 0 and text[stop - 4 : stop].islower() and text[stop + 2 : stop + 3].isupper():
         floor = stop
     words = f" {text[floor:start]} ".encode("ascii", "replace").translate(_WORD_STARTS)
-    if not _HINT.search(words):
+    hints = [floor + hint.start() for hint in _HINT.finditer(words)]
+    if not hints or any(sentence_starts(text, hints[-1], start, path)):
         return start
     floor = max(sentence_starts(text, floor, start, path), default=floor)
-    for negator in reversed(list(compiled(_NEGATOR).finditer(text, floor, start + len(" to speak from")))):
+    first = max(floor, hints[0] - len("shouldn'"))
+    for negator in reversed(list(compiled(_NEGATOR).finditer(text, first, start + len(" to speak from")))):
         if negator.end() <= start and _governs(
             text, negator, text[floor : negator.start()], start, end, path
         ):
