@@ -13,8 +13,8 @@ NOT_SHOWN = "The quote has text that the file holds but its page does not show. 
 STRAY_MARK = "The quote has a stray mark that its page does not show. Cite the quote again."
 LOST_MINUS = "The page shows a minus sign where this quote has an invisible hyphen. Cite the quote again."
 
-# A character alone on its line is no part of a sentence or a row.
-_STRAY = re.compile(r"(?<=\n). *[\n\f]")
+# A character alone on its line, or before the line's first capital, is no part of a sentence or a row.
+_STRAY = re.compile(r"(?<=\n).(?: *[\n\f]| +[A-Z])")
 _SOFT_MINUS = re.compile(r"(?<![\w%)])\xad(?=[$€£]?\.?\d)")
 
 
@@ -50,6 +50,8 @@ def as_drawn(document: PinnedText, quote: str, anchor: Anchor, context_chars: in
         for first, last in zip(unseen[::2], unseen[1::2], strict=True)
         if any(first < end and start < last for start, end in found.spans)
     ]
-    faithful = all(found.start < first and _STRAY.match(text, first) for first, _ in quoted)
+    faithful = all(
+        found.start < first and last == first + 1 and _STRAY.match(text, first) for first, last in quoted
+    )
     reason = (STRAY_MARK if faithful else NOT_SHOWN) if quoted else LOST_MINUS if signed != quote else None
     return AsDrawn(faithful, reason, Excerpt(drawn, found.start, found.end, context_chars))

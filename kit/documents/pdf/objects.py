@@ -29,7 +29,7 @@ class Drawn(NamedTuple):
     boxes: Array
     masked: Array
 
-    def where(self, chosen: Array) -> "Drawn":
+    def where(self, chosen: Array | slice) -> "Drawn":
         return Drawn(*(column[chosen] for column in self))
 
     def ask(self, name: str) -> Array:
@@ -79,18 +79,16 @@ def _flattened(handles: list[int]) -> Drawn:
         clips[its, :2] = np.maximum(clips[its, :2], box[:, :2])
         clips[its, 2:] = np.minimum(clips[its, 2:], box[:, 2:])
     drawn.masked[matters] = _optional(chosen)
-    parts, done = [], 0
+    drawn.masked[:] |= (kinds != FORM) & ~inside(boxes, clips)
+    parts, done = list[Drawn](), 0
     for at in np.flatnonzero(kinds == FORM).tolist():
         members = _members(handles[at])
         faded = _colours([handles[at]])[0, 3] < OPAQUE
         members.masked[:] |= faded | drawn.masked[at] | ~inside(members.boxes, clips[at])
-        parts += [np.arange(done, at), members]
+        parts += [drawn.where(slice(done, at)), members]
         done = at + 1
-    drawn.masked[:] |= ~inside(boxes, clips)
-    if not parts:
-        return drawn
-    pieces = [part if isinstance(part, Drawn) else drawn.where(part) for part in parts]
-    return Drawn(*map(np.concatenate, zip(*pieces, drawn.where(np.arange(done, len(handles))), strict=True)))
+    parts.append(drawn.where(slice(done, None)))
+    return Drawn(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _members(form: int) -> Drawn:
