@@ -19,7 +19,7 @@ from kit.store.store import Store
 from kit.store.texts import text_key
 
 # Raise this whenever the same bytes would give other tables.
-TABLES_VERSION = 3
+TABLES_VERSION = 4
 FILINGS_IN_MEMORY = 64
 PART_CHARACTERS = 2048
 CARRY_OVER_CHARACTERS = 300

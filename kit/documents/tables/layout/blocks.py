@@ -239,7 +239,10 @@ def _add_header(block: LineBlock, region: Region, floor: int) -> None:
         index -= 1
         line = region[index]
         gap = (region[index + 1].top - line.bottom) / line.height
-        if gap > (MAX_ROW_GAP if top == body else MAX_HEADING_GAP):
+        is_period = any(
+            PERIOD.search(run.text) and len(run.text) < SHORT_HEADING for run in block.values(line)
+        )
+        if gap > (MAX_ROW_GAP if top == body or is_period else MAX_HEADING_GAP):
             break
         is_caption = len(line.runs) == 1 and block.values(line) and captions.is_scale_note(line.text)
         if top < body and is_caption and (_is_centred(line, region) or gap > 1):

@@ -89,6 +89,8 @@ class _PageReader:
         else:
             if last and last.page >= self.page - 1 and self._is_sequel(last.grid, grid):
                 grid.above = [*(grid.above or []), *(last.grid.above or [])]
+            elif last and last.page == self.page and self._is_appendix(last, placed):
+                grid.above = [*(grid.above or []), *_scale_notes(last.grid)]
             self.last = placed
             self.grids.append(grid)
 
@@ -99,6 +101,11 @@ class _PageReader:
         own, old = ({text for _, text in _headings(each.rows)} for each in (grid, last))
         untitled = not captions.title_among(self._introduction(self.passed))
         return untitled and len(own & old) > max(1, len(own) // 2) and _has_money(grid.rows)
+
+    def _is_appendix(self, last: _Placed, placed: _Placed) -> bool:
+        """More amounts in the same columns, under no more than a short heading of their own."""
+        is_near = len(self.passed) == 1 and self.passed[0].right < last.bands[0].left
+        return is_near and _in_line(last.bands, placed.bands) and _has_money(placed.grid.rows)
 
     def _goes_on(self, last: _Placed, placed: _Placed) -> bool:
         """Whether the first table of a page is the rest of the last one on the page before."""
@@ -144,6 +151,12 @@ def _paragraphs(lines: Region, furniture: Container[int]) -> Iterator[tuple[int,
 
 def _has_money(rows: list[Row]) -> bool:
     return any(re.match(CURRENCY, cell.unit) for row in rows for cell in row)
+
+
+def _scale_notes(grid: Grid) -> list[str]:
+    over_labels = [row[0].text for row in grid.rows if row[0].heading and not row[0].first]
+    note = captions.scale_note([*over_labels, *(grid.above or [])])
+    return [f"({note})"] if note else []
 
 
 def _in_line(upper: list[Band], lower: list[Band]) -> bool:

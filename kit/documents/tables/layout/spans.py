@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from kit.documents.pdf.rules import Rule
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Row
+from kit.documents.tables.headers import PERIOD
 from kit.documents.tables.layout.blocks import LineBlock, overlap
 from kit.documents.tables.layout.lines import WIDE_SPACE, PrintedLine, WordRun, run_of
 from kit.documents.tables.layout.rows import DANGLING, Band, band_of, cell_of
@@ -40,6 +41,14 @@ class _Below:
         self.headings.append((run, span))
         for column in range(*span):
             self.names[column] = f"{run.text} {self.names[column]}".strip()
+
+    def forget_shared(self, spans: list[Span]) -> None:
+        """A heading that lies under several others, as a date may, is no group for them to keep whole."""
+        self.headings = [
+            (run, (low, high))
+            for run, (low, high) in self.headings
+            if sum(low <= first and last <= high for first, last in spans) < 2
+        ]
 
     def cuts_group(self, span: Span) -> bool:
         return any(low < edge < high for _, (low, high) in self.headings for edge in span)
@@ -157,9 +166,10 @@ def _parted(run: WordRun, below: _Below, line: PrintedLine, text: str) -> list[W
 
 
 def _spans(runs: list[WordRun], line: PrintedLine, block: LineBlock, below: _Below) -> list[Span | None]:
-    if len(runs) == 1 and is_scale_note(runs[0].text):
-        return [(0, len(below.bands))]
     spans = [_beneath(run, runs, below.bands, below.names) for run in runs]
+    if len(runs) == 1 and is_scale_note(runs[0].text):
+        return [_scaled(runs[0], spans[0], below.bands, line.height)]
+    below.forget_shared([span for span in spans if span])
     ruled = [_ruled(run, runs, line, block, below.bands) for run in runs]
     known = [span or _wrapped(run, line, below) for run, span in zip(runs, ruled, strict=True)]
     below.is_ruled |= any(ruled)
@@ -182,8 +192,15 @@ def _spans(runs: list[WordRun], line: PrintedLine, block: LineBlock, below: _Bel
             low = max((other[1] for other in spans[:index] if other), default=0)
             high = min((other[0] for other in spans[index + 1 :] if other), default=len(below.bands))
             free = repeated[index] if repeated else (min(low, span[0]), max(high, span[1]))
-            spans[index] = _over_dates(_centred(run, span, free, below, line.height), free, below.names)
+            spans[index] = _over_dates(_centred(run, span, free, below, line), free, below.names)
     return spans
+
+
+def _scaled(run: WordRun, span: Span | None, bands: list[Band], height: float) -> Span:
+    """A scale holds for every column, unless it is set on one in the midst of others."""
+    is_inner = span and span[0] and span[0] + 1 == span[1] < len(bands)
+    is_own = is_inner and not _is_set_on(run, bands[0].left - 2 * height, bands[-1].right, 2 * height)
+    return span if span and is_own and any(band.worded for band in bands) else (0, len(bands))
 
 
 def _ruled(
@@ -265,9 +282,9 @@ def _repeating(spans: list[Span | None], names: list[str]) -> list[Span]:
     return []
 
 
-def _centred(run: WordRun, span: Span, free: Span, below: _Below, height: float) -> Span:
+def _centred(run: WordRun, span: Span, free: Span, below: _Below, line: PrintedLine) -> Span:
     """The columns around `span` whose middle is the heading's."""
-    bands, names = below.bands, below.names
+    bands, names, height = below.bands, below.names, line.height
     for _, (low, high) in below.headings:
         if free[0] <= low <= span[0] and span[1] <= high <= free[1]:
             span = low, high
@@ -280,7 +297,10 @@ def _centred(run: WordRun, span: Span, free: Span, below: _Below, height: float)
     )
     # The lines of one heading are set alike.
     for lower in [heading for heading, own in below.headings if own == span][-1:]:
-        on_its_column &= _misalignment(run, lower.left, lower.right) < height / 3
+        is_parted = any(
+            left < band.left - height and band.right + height < right for left, right in line.rules
+        )
+        on_its_column &= _misalignment(run, lower.left, lower.right) < height / 3 and not is_parted
     of_periods = bool(_OF_PERIODS.search(run.text))
     if not any(names[slice(*free)]) and (on_its_column or not of_periods):
         return span
@@ -299,6 +319,12 @@ def _centred(run: WordRun, span: Span, free: Span, below: _Below, height: float)
         return min(errors, key=lambda each: (errors[each] > 3 * height, each[1] - each[0]), default=span)
     beside = names[max(0, span[0] - 1) : span[1] + 1]
     has_twin = bool(names[span[0]]) and names.count(names[span[0]]) > 1
+    if (
+        on_its_column
+        and _DATE.fullmatch(names[span[0]])
+        and sum(bool(PERIOD.search(name)) for name in beside) == 1
+    ):
+        return span
     if (
         on_its_column
         and not ((of_periods or _DATE.fullmatch(names[span[0]])) and all(beside))
