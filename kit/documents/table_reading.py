@@ -44,10 +44,8 @@ def _pdf_grids(data: bytes, text: Text, furniture: Container[int], within: Spans
 
     pages = None
     if within is not None:
-        # A table may go on overleaf.
-        bounds = ((text.page_at(start) or 1, (text.page_at(end - 1) or 1) + 1) for start, end in within)
-        wanted = {page for first, last in bounds for page in range(first, last + 1)}
-        pages = sorted(page for page in wanted if page <= len(text.page_starts))
+        bounds = ((text.page_at(start) or 1, text.page_at(end - 1) or 1) for start, end in within)
+        pages = sorted({page for first, last in bounds for page in range(first, last + 1)})
     return layout_grids(page_layouts(data, text, pages), text.text, furniture)
 
 

@@ -60,7 +60,6 @@ def rows_right(expected, rows):
 
 def with_kit(data, text, number):
     start = text.page_starts[number - 1]
-    # This reads the next page too, in case a table goes on. The kit is charged for both.
     tables = read_tables(data, text, within=[(start, start + 1)])[0]
     return [[cell and cell.text for cell in line.cells] for table in tables for line in table.lines]
 

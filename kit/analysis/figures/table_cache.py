@@ -23,6 +23,8 @@ TABLES_VERSION = 4
 FILINGS_IN_MEMORY = 64
 PART_CHARACTERS = 2048
 CARRY_OVER_CHARACTERS = 300
+# Reading so many characters past a statement takes in the next page, where its table may go on.
+OVERLEAF = 400
 _FILINGS = ("html", "pdf", "text")
 _DECIMAL_MARKS = {None: "", ".": "-point", ",": "-comma"}
 
@@ -47,7 +49,7 @@ def _read(store: Store, file: File, decimal: str | None, only_statements: bool) 
     parts = find_statements(content) if only_statements else None
     if parts == []:
         return FileTables([], [], [])
-    within = [(part.start, part.end) for part in parts] if parts else None
+    within = [(part.start, min(part.end + OVERLEAF, len(content.text))) for part in parts] if parts else None
     tables, refusals = read_tables(store.blobs.read(file), content, decimal, within)
     kinds = statement_tables(content, tables, parts)
     numbers = sorted(kinds) if only_statements else range(len(tables))

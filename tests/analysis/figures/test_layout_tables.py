@@ -2,6 +2,7 @@
 
 import html
 import random
+import re
 import shutil
 from decimal import Decimal
 
@@ -266,3 +267,51 @@ async def test_statements_are_read_alone_and_tables_come_back_from_disk(snapshot
     table_cache._kept.cache_clear()
     shutil.rmtree(snapshot._store.cache)
     assert [table.to_json() for table in await snapshot.tables()] == expected
+
+
+@each_format
+def test_the_same_rows_overleaf_keep_their_own_period(suffix):
+    page = """
+Statement of Earnings
+
+(In millions)                       {}
+
+
+                              2025        2024
+Sales                        1,200         900
+Costs                          450         400
+Profit                         750         500
+"""
+    tables = tables_in(suffix, page.format("FOURTH QUARTER"), page.format("TWELVE MONTHS"))
+    assert [names(table)[1] for table in tables] == ["FOURTH QUARTER 2024", "TWELVE MONTHS 2024"]
+
+
+@each_format
+def test_a_column_of_words_stays_in_its_table_and_out_of_the_labels(suffix):
+    (table,) = tables_in(
+        suffix,
+        """
+Product             Sold as              2025      2024
+Total                                   2,100     1,700
+Worsted             Suit cloth          1,200       900
+Flannel             Shirt cloth           450       400
+Tweed and twill     Coat cloth            450       400
+""",
+    )
+    assert names(table) == ["Sold as", "2025", "2024"]
+    assert rows(table)[:2] == [["Total", None, 2100, 1700], ["Worsted", "Suit cloth", 1200, 900]]
+
+
+@pytest.mark.parametrize("title", ["", "Consolidated Statement of Financial Position"])
+async def test_both_pages_of_a_balance_sheet_in_html_are_the_statement(document_of, title):
+    def table(typed):
+        lines = (
+            re.split("  +", line) for line in typed.splitlines() if line[-1:].isdigit() and line[0] != " "
+        )
+        body = "".join(f"<tr><td>{cells[0]}<td>{cells[-2]}<td>{cells[-1]}" for cells in lines)
+        return f"<table><tr><td><td>2025<td>2024{body}</table>"
+
+    pages = (
+        f"<p>Consolidated Statement of Financial Position</p>{table(ASSETS)}<hr><p>{title}</p>{table(CLAIMS)}"
+    )
+    assert [table.statement for table in (await document_of(pages)).tables] == ["balance", "balance"]

@@ -29,6 +29,7 @@ OFF_CENTRE = 0.025
 
 _NOTE = re.compile(r"\(\w\)|\(\d\d\)|[*†‡]|See .*[Nn]otes|The accompanying")
 _SENTENCE = re.compile(r"[a-z\d)]{2} ?\.(?:$| [A-Z])|(?:follows|following\b.*|below):$")
+_PERIOD = re.compile(rf"{PERIOD.pattern}|(?i:months|weeks|year)")
 _ITEM = re.compile(r"(?i)\b(?:item|note) \d")
 _MARK = re.compile(r"[*†‡§]+")
 
@@ -239,12 +240,13 @@ def _add_header(block: LineBlock, region: Region, floor: int) -> None:
         index -= 1
         line = region[index]
         gap = (region[index + 1].top - line.bottom) / line.height
-        is_period = any(
-            PERIOD.search(run.text) and len(run.text) < SHORT_HEADING for run in block.values(line)
+        values = block.values(line)
+        is_plain = values and (
+            line.has_columns or (_PERIOD.search(line.text) and len(line.text) < SHORT_HEADING)
         )
-        if gap > (MAX_ROW_GAP if top == body or is_period else MAX_HEADING_GAP):
+        if gap > (MAX_ROW_GAP if top == body or is_plain else MAX_HEADING_GAP):
             break
-        is_caption = len(line.runs) == 1 and block.values(line) and captions.is_scale_note(line.text)
+        is_caption = len(line.runs) == 1 and values and captions.is_scale_note(line.text)
         if top < body and is_caption and (_is_centred(line, region) or gap > 1):
             break
         if _is_heading_line(line, block, region) or (

@@ -114,6 +114,9 @@ class _PageReader:
         fits = len(last.bands) == len(placed.bands) and headings <= _headings(last.grid.rows)
         if not fits or len(at_foot) > LINES_AT_FOOT:
             return False
+        if headings and _opening_labels(placed.grid) == _opening_labels(last.grid):
+            # The same rows again are for another period, even if the headings do not show it.
+            return False
         both = self._introduction(self.passed), last.grid.above or []
         scale, old_scale = map(captions.scale_note, both)
         title, old_title = (_CONTINUED.sub("", captions.title_among(lines)) for lines in both)
@@ -157,6 +160,10 @@ def _scale_notes(grid: Grid) -> list[str]:
     over_labels = [row[0].text for row in grid.rows if row[0].heading and not row[0].first]
     note = captions.scale_note([*over_labels, *(grid.above or [])])
     return [f"({note})"] if note else []
+
+
+def _opening_labels(grid: Grid) -> list[str]:
+    return [row[0].text for row in grid.rows if not row[0].heading][:3]
 
 
 def _in_line(upper: list[Band], lower: list[Band]) -> bool:

@@ -15,6 +15,7 @@ DANGLING = re.compile(
     r"|including|excluding|less|into|upon|used|provided|attributable|related|due|vs\.?))$"
 )
 _TRAILING_MARKS = re.compile(rf"(?:(?<=[\w)%:.]){MARKS}+,?|(?<=[a-z]{{2}}[a-z)])\d(?:,\d)*)(?=:?$)")
+_INNER_MARK = re.compile(r"(?<=[A-Za-z]{3})\(\d\)")
 _PLURAL = re.compile(r"\w\(s\)$")
 # Lines of one label are closer than rows are, by at least this share.
 TIGHTER = 0.92
@@ -205,5 +206,7 @@ def cell_of(runs: list[WordRun], first: int, last: int) -> Cell:
             text[: marks.start()] + text[marks.end() :],
             marks[0].strip(" ,") + cell.footnote,
         )
+    if not runs[0].is_figure and (inner := _INNER_MARK.findall(cell.text)):
+        cell.text, cell.footnote = _INNER_MARK.sub("", cell.text), "".join(inner) + cell.footnote
     interpret(cell)
     return cell

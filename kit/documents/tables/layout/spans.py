@@ -173,7 +173,7 @@ def _spans(runs: list[WordRun], line: PrintedLine, block: LineBlock, below: _Bel
     ruled = [_ruled(run, runs, line, block, below.bands) for run in runs]
     known = [span or _wrapped(run, line, below) for run, span in zip(runs, ruled, strict=True)]
     below.is_ruled |= any(ruled)
-    repeated = _repeating(spans, below.names)
+    repeated = _repeating(spans, below.names if below.headings else _places_in_groups(runs, len(below.bands)))
     if (
         repeated
         and not any(known)
@@ -262,13 +262,17 @@ def _beneath(run: WordRun, runs: list[WordRun], bands: list[Band], names: list[s
     return (over[0], over[-1] + 1) if over else None
 
 
+def _places_in_groups(runs: list[WordRun], columns: int) -> list[str]:
+    """Each year may stand over an amount and a percentage that have no headings of their own."""
+    if not runs or columns % len(runs) or not all(PERIOD.search(run.text) for run in runs):
+        return [""]
+    return [str(column % (columns // len(runs))) for column in range(columns)]
+
+
 def _repeating(spans: list[Span | None], names: list[str]) -> list[Span]:
     """Under "Quarter" and "Year", the same headings come twice, and show where each group starts."""
     if len(spans) < 2:
         return []
-    if not any(names) and len(names) % len(spans) == 0:
-        # Each year may stand over an amount and a percentage that have no headings.
-        names = [str(index % (len(names) // len(spans))) for index in range(len(names))]
     for first in range(min(3, len(names)) if all(names) else 0):
         starts = [index for index, name in enumerate(names) if name == names[first]]
         if len(starts) == len(spans) and starts[0] == first:
