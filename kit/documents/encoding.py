@@ -9,7 +9,7 @@ from kit.documents.offsets import CHUNK, OffsetMap, code_points
 # Those that the detector may choose. In each, a character has bytes of its own.
 _ENCODINGS = (
     "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 "
-    "cp874 iso8859-2 iso8859-7 iso8859-15 cp932 euc-jp cp949 gb18030 big5hkscs"
+    "cp874 koi8-u iso8859-2 iso8859-7 iso8859-15 cp932 euc-jp cp949 gb18030 big5hkscs"
 )
 _UNDECODABLE = re.compile("[\ud800-\udfff]")
 

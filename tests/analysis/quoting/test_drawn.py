@@ -23,4 +23,26 @@ async def test_a_stray_mark_or_a_soft_minus_in_a_page_citation_is_flagged(client
     quotes = ["Results 1 Net", "Net \xad5.15 million", "Net 5.15 million"]
     checks = await client.verify("\n\n".join(markdown_link(quote, page) for quote in quotes))
     assert [check.status for check in checks] == ["verified", "verified", "misquoted"]
-    assert "stray mark" in checks[0].reason and "minus" in checks[1].reason
+    assert "does not show" in checks[0].reason and "minus" in checks[1].reason
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(
+    ("unseen", "quoted", "status"),
+    [
+        ("<p style='color:#fff'>4</p>", " 4 ", "verified"),
+        ("<p style='color:#fff'>4</p>", " 5 ", "misquoted"),
+        ("<p style='color:#fff'>The contract is worth $9.</p>", " The contract is worth $9. ", "misquoted"),
+        ("<p><span style='color:#fff'>-</span>", " -", "misquoted"),
+    ],
+)
+async def test_a_passage_of_html_may_take_in_an_unseen_mark_and_says_so(
+    client, publish, unseen, quoted, status
+):
+    before, after = "Results were as follows, in millions:", "31 stores opened in the year."
+    page = f"<p>{before}</p>{unseen}{after}"
+    snapshot = await publish(page)
+    locator = f"{(await snapshot.document('report.htm')).locator}#bytes=3-{len(page)}"
+    (check,) = await client.verify(f"[{before}{quoted}{after}]({locator})")
+    assert check.status == status
+    assert status != "verified" or "does not show" in check.reason
