@@ -36,30 +36,38 @@ class FileTables(NamedTuple):
     """The kind of primary statement that each table is, if any."""
 
 
-def file_tables(
-    store: Store, file: File, decimal: str | None, *, only_statements: bool = False
-) -> FileTables:
+def file_tables(store: Store, file: File, decimal: str | None) -> FileTables:
     # A filing's tables are small and slow to read. A spreadsheet's may be huge, so they are not kept.
     kept = store.texts.get(file).kind in _FILINGS and decimal in _DECIMAL_MARKS
-    return (_kept if kept else _read)(store, file, decimal, only_statements)
+    return (_kept if kept else _read)(store, file, decimal)
 
 
-def _read(store: Store, file: File, decimal: str | None, only_statements: bool) -> FileTables:
+def main_statement_tables(store: Store, file: File) -> FileTables:
+    """The income statement, balance sheet and cash flow alone. Whoever asks keeps what it makes of them."""
     content = store.texts.get(file)
-    parts = find_statements(content) if only_statements else None
-    if parts == []:
+    parts = find_statements(content)
+    # The statement of comprehensive income may be the only income statement.
+    income = "income" if any(part.kind == "income" for part in parts) else "comprehensive"
+    if not (parts := [part for part in parts if part.kind in (income, "balance", "cash")]):
         return FileTables([], [], [])
-    within = [(part.start, min(part.end + OVERLEAF, len(content.text))) for part in parts] if parts else None
-    tables, refusals = read_tables(store.blobs.read(file), content, decimal, within)
+    # Markup says where its table ends.
+    overleaf = 0 if content.kind == "html" else OVERLEAF
+    within = [(part.start, min(part.end + overleaf, len(content.text))) for part in parts]
+    tables, refusals = read_tables(store.blobs.read(file), content, None, within)
     kinds = statement_tables(content, tables, parts)
-    numbers = sorted(kinds) if only_statements else range(len(tables))
+    numbers = sorted(kinds)
     return FileTables([tables[number] for number in numbers], refusals, list(map(kinds.get, numbers)))
 
 
+def _read(store: Store, file: File, decimal: str | None) -> FileTables:
+    content = store.texts.get(file)
+    tables, refusals = read_tables(store.blobs.read(file), content, decimal)
+    return FileTables(tables, refusals, list(map(statement_tables(content, tables).get, range(len(tables)))))
+
+
 @lru_cache(FILINGS_IN_MEMORY)
-def _kept(store: Store, file: File, decimal: str | None, only_statements: bool) -> FileTables:
-    variant = f"{_DECIMAL_MARKS[decimal]}{'-statements' if only_statements else ''}"
-    return _on_disk(store, file, variant, lambda: _read(store, file, decimal, only_statements))
+def _kept(store: Store, file: File, decimal: str | None) -> FileTables:
+    return _on_disk(store, file, _DECIMAL_MARKS[decimal], lambda: _read(store, file, decimal))
 
 
 def _on_disk(store: Store, file: File, variant: str, read: Callable[[], FileTables]) -> FileTables:

@@ -7,7 +7,7 @@ from typing import Self
 from kit.analysis.figures.facts import facts_in
 from kit.analysis.figures.results import PinnedRows
 from kit.analysis.figures.table import Table
-from kit.analysis.figures.table_cache import FileTables, file_tables
+from kit.analysis.figures.table_cache import FileTables, file_tables, main_statement_tables
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.statements import statement_named
 from kit.display import count, dtypes, shortened
@@ -105,11 +105,11 @@ def tables_of(store: Store, inventory: Inventory, document: PinnedText, decimal:
 
 
 def statement_tables_of(store: Store, inventory: Inventory, file: File) -> list[Table]:
-    """A filing's primary statements, each with `.statement`, at the cost of their pages alone.
+    """A filing's three main statements, each with `.statement`, at the cost of their pages alone.
 
     A statement may come in several tables. Raises as `Texts.get` does.
     """
-    found = file_tables(store, file, None, only_statements=True)
+    found = main_statement_tables(store, file)
     return _pinned(store, inventory, PinnedText(store, inventory, file), found)
 
 

@@ -80,9 +80,7 @@ def _periods(kind: str, table: Table, numbers: list[int]) -> dict[Span, list[int
 
 
 def _usual_span(kind: str, cells: list[CellFigure]) -> Span | None:
-    spans = Counter(
-        Span(cell.period_start, cell.period_end)
-        for cell in cells
-        if cell.period_end and bool(cell.period_start) == (kind != "balance")
-    )
-    return spans.most_common(1)[0][0] if spans else None
+    periods = (cell.fact._context if cell.fact else cell for cell in cells)
+    counts = Counter((period.period_start, period.period_end) for period in periods)
+    spans = (Span(start, end) for (start, end), _ in counts.most_common() if end)
+    return next((span for span in spans if bool(span.start) == (kind != "balance")), None)

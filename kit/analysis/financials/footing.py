@@ -7,6 +7,7 @@ in every column. The less its label says that it is a total, the less that may b
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import accumulate
 from operator import add, sub
 from typing import NamedTuple
 
@@ -152,9 +153,11 @@ class _Footing:
     def _sum_below(self, total: int, below: list[int], has_sum: bool) -> _Sum | None:
         """A total may stand over its parts, as a profit does over the shares of its owners."""
         target, *terms = self._in(self._columns(total), [total, *below])
-        for size, (last, term) in enumerate(zip(below, terms, strict=True), 1):
-            target = tuple(map(sub, target, term))
-            if max(map(abs, target)) > rounding_allowed(size) or sum(map(any, terms[:size])) < 2:
+        # The first column alone rules out nearly all.
+        remainders = accumulate((term[0] for term in terms), sub, initial=target[0])
+        for size in [size for size, rest in enumerate(remainders) if size > 1 and abs(rest) <= size]:
+            fit, last = with_signs(target, terms[:size], (1,) * size), below[size - 1]
+            if max(map(abs, fit.misses)) > rounding_allowed(size) or sum(map(any, terms[:size])) < 2:
                 continue
             if any(self.rows[number].parent is not None for number in below[:size]):
                 return None
@@ -166,7 +169,6 @@ class _Footing:
             # Revenue is also the sum of the costs and the profit below it.
             allowed = Standing.POSSIBLE_TOTAL if is_set_in and not has_sum else Standing.ITEM
             if self.standings[last] <= allowed:
-                fit = Fit((1,) * size, target)
                 return (
                     _Sum(below[:size], fit)
                     if chance(terms[:size], fit) <= MAX_CHANCE[Standing.ITEM]

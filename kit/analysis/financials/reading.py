@@ -84,7 +84,7 @@ def day_before(day: str) -> str:
 
 def _entry(cell: CellFigure, span: Span) -> Entry:
     value, place = cell.value, (cell._cell.start, cell._cell.end)
-    if (fact := cell.fact) and fact.period_end:
-        span = Span(fact.period_start, fact.period_end)
-        return Entry(f"{value:f}", fact.unit, span, fact.decimals, *place, negated=fact.value == -value != 0)
+    if (fact := cell.fact) and fact._context.period_end:
+        span = Span(fact._context.period_start, fact._context.period_end)
+        return Entry(f"{value:f}", fact._number.unit, span, fact.decimals, *place, negated=fact.value == -value != 0)
     return Entry(f"{value:f}", cell.unit, span, -int(value.as_tuple().exponent), *place)

@@ -4,6 +4,7 @@ A row is its amounts in each column, counted in units of the last printed digit.
 """
 
 from collections.abc import Sequence
+from functools import cache
 from math import prod, sqrt
 from operator import add, sub
 from typing import NamedTuple
@@ -22,6 +23,7 @@ class Fit(NamedTuple):
         return sum(map(abs, self.misses))
 
 
+@cache
 def rounding_allowed(terms: int) -> int:
     """Each number may be out by a half, but among many those errors mostly cancel."""
     return min((terms + 1) // 2, round(sqrt(terms + 1))) if terms > 1 else 0
