@@ -1,10 +1,10 @@
 """The tables of some files, and finding one by its words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Self
 
-from kit.analysis.figures.facts import facts_in
+from kit.analysis.figures.facts import Facts, facts_in
 from kit.analysis.figures.results import PinnedRows
 from kit.analysis.figures.table import Table
 from kit.analysis.figures.table_cache import FileTables, file_tables, main_statement_tables
@@ -104,17 +104,26 @@ def tables_of(store: Store, inventory: Inventory, document: PinnedText, decimal:
     return Tables(_pinned(store, inventory, document, found), document.ticker, document.version, skipped)
 
 
-def statement_tables_of(store: Store, inventory: Inventory, file: File) -> list[Table]:
+def statement_tables_of(
+    store: Store, inventory: Inventory, file: File, facts: Callable[[], Facts] | None = None
+) -> list[Table]:
     """A filing's three main statements, each with `.statement`, at the cost of their pages alone.
 
-    A statement may come in several tables. Raises as `Texts.get` does.
+    A statement may come in several tables. `facts` gives theirs, to spare reading all of the file's.
+    Raises as `Texts.get` does.
     """
     found = main_statement_tables(store, file)
-    return _pinned(store, inventory, PinnedText(store, inventory, file), found)
+    return _pinned(store, inventory, PinnedText(store, inventory, file), found, facts)
 
 
-def _pinned(store: Store, inventory: Inventory, document: PinnedText, found: FileTables) -> list[Table]:
-    facts = cache(partial(facts_in, store, inventory, [document.file]))
+def _pinned(
+    store: Store,
+    inventory: Inventory,
+    document: PinnedText,
+    found: FileTables,
+    facts: Callable[[], Facts] | None = None,
+) -> list[Table]:
+    facts = facts or cache(partial(facts_in, store, inventory, [document.file]))
     pairs = zip(found.tables, found.statements, strict=True)
     return [Table(document, tidy, facts, statement) for tidy, statement in pairs]
 

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kit.analysis.figures.cells import CellFigure
+from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.table import Table
+from kit.analysis.financials.dating import ColumnDates
 from kit.analysis.financials.printed import Span
 
 MIN_LABELS = 3
@@ -25,7 +27,7 @@ class StatementBlock(NamedTuple):
     """Most periods have one column. Some have an inner one for items and an outer one for totals."""
 
 
-def blocks_of(kind: str, table: Table) -> Iterator[StatementBlock]:
+def blocks_of(kind: str, table: Table, dates: ColumnDates) -> Iterator[StatementBlock]:
     labels: list[int] = []
     amounts: list[int] = []
     for number, column in enumerate(table._tidy.columns):
@@ -35,10 +37,10 @@ def blocks_of(kind: str, table: Table) -> Iterator[StatementBlock]:
             amounts.append(number)
         elif _holds_labels(table, number):
             if amounts:
-                yield StatementBlock(table, labels, _periods(kind, table, amounts))
+                yield StatementBlock(table, labels, _periods(kind, table, amounts, dates))
                 labels, amounts = [], []
             labels.append(number)
-    yield StatementBlock(table, labels, _periods(kind, table, amounts))
+    yield StatementBlock(table, labels, _periods(kind, table, amounts, dates))
 
 
 def _holds_labels(table: Table, number: int) -> bool:
@@ -48,7 +50,7 @@ def _holds_labels(table: Table, number: int) -> bool:
     return number == 0 or len(words) >= MIN_LABELS
 
 
-def _periods(kind: str, table: Table, numbers: list[int]) -> dict[Span, list[int]]:
+def _periods(kind: str, table: Table, numbers: list[int], dates: ColumnDates) -> dict[Span, list[int]]:
     headers = [table._tidy.columns[number].header for number in numbers]
     # A heading over every column, such as "in millions, except percentages", tells none apart.
     own = {
@@ -64,8 +66,11 @@ def _periods(kind: str, table: Table, numbers: list[int]) -> dict[Span, list[int
     by_span = defaultdict(list)
     for number in numbers:
         compares = _COMPARISON.search(own[number]) or table._tidy.columns[number].unit == "%"
-        tagged = [cell for cell in cells[number].values() if cell.fact]
-        if span := _usual_span(kind, tagged or ([] if compares else list(cells[number].values()))):
+        figures = list(cells[number].values())
+        span = _usual_span(kind, [cell.fact for cell in figures if cell.fact])
+        if figures and not (span or compares):
+            span = dates.span(figures[0], is_balance=kind == "balance")
+        if span:
             by_span[span].append(number)
 
     def is_whole_company(number: int) -> tuple[bool, bool]:
@@ -79,8 +84,7 @@ def _periods(kind: str, table: Table, numbers: list[int]) -> dict[Span, list[int
     return by_span
 
 
-def _usual_span(kind: str, cells: list[CellFigure]) -> Span | None:
-    periods = (cell.fact._context if cell.fact else cell for cell in cells)
-    counts = Counter((period.period_start, period.period_end) for period in periods)
+def _usual_span(kind: str, facts: list[Fact]) -> Span | None:
+    counts = Counter((fact._context.period_start, fact._context.period_end) for fact in facts)
     spans = (Span(start, end) for (start, end), _ in counts.most_common() if end)
     return next((span for span in spans if bool(span.start) == (kind != "balance")), None)

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from kit.analysis.figures.cells import CellFigure
 from kit.analysis.figures.table import Table, TableRow
 from kit.analysis.financials.columns import StatementBlock, blocks_of
+from kit.analysis.financials.dating import BY_CALENDAR, ColumnDates
 from kit.analysis.financials.footing import foot
 from kit.analysis.financials.printed import Entry, PrintedRow, PrintedStatement, Span
 
@@ -16,9 +17,9 @@ _CASH = re.compile(r"\bcash\b|\bbalance|^(?:at )?(?:the )?(?:beginning|end|start
 _TWO_BASES = re.compile("predecessor.*successor|successor.*predecessor", re.I)
 
 
-def statement_from_tables(kind: str, tables: Sequence[Table]) -> PrintedStatement | None:
+def statement_from_tables(kind: str, tables: Sequence[Table], dates: ColumnDates) -> PrintedStatement | None:
     """Its parts are joined, one under another, and its totals footed. None if no column has a period."""
-    blocks = [block for table in tables for block in blocks_of(kind, table) if block.periods]
+    blocks = [block for table in tables for block in blocks_of(kind, table, dates) if block.periods]
     if not blocks:
         return None
     columns = list(dict.fromkeys(span for block in blocks for span in block.periods))
@@ -26,6 +27,8 @@ def statement_from_tables(kind: str, tables: Sequence[Table]) -> PrintedStatemen
     statement = PrintedStatement(kind, tables[0].title, columns, rows)
     if _TWO_BASES.search(" ".join(column.name for column in tables[0]._tidy.columns)):
         statement.notes.append("The predecessor's and the successor's columns are on different bases.")
+    if dates.asked_calendar:
+        statement.notes.append(BY_CALENDAR)
     foot(statement)
     return statement
 
@@ -86,5 +89,7 @@ def _entry(cell: CellFigure, span: Span) -> Entry:
     value, place = cell.value, (cell._cell.start, cell._cell.end)
     if (fact := cell.fact) and fact._context.period_end:
         span = Span(fact._context.period_start, fact._context.period_end)
-        return Entry(f"{value:f}", fact._number.unit, span, fact.decimals, *place, negated=fact.value == -value != 0)
+        return Entry(
+            f"{value:f}", fact._number.unit, span, fact.decimals, *place, negated=fact.value == -value != 0
+        )
     return Entry(f"{value:f}", cell.unit, span, -int(value.as_tuple().exponent), *place)

@@ -15,17 +15,18 @@ class Summary(NamedTuple):
     columns: dict[str, list[Span]]
     packed_metrics: dict[str, str]
     gaps: dict[str, str]
-    needs_other_files: bool
+    needs_other_files: bool = False
+    """It only marks the place: the report is kept for each snapshot, since other files have a part in it."""
 
     def sums(self, metric: str) -> list[list[Term]]:
         packed = json.loads(self.packed_metrics.get(metric, "[]"))
         return [[Term(sign, label, _entry(*entry)) for sign, label, entry in terms] for terms in packed]
 
 
-def summarized(printed: PrintedReport, description: Description, *, needs_other_files: bool) -> Summary:
+def summarized(printed: PrintedReport, description: Description) -> Summary:
     columns = {kind: statement.columns for kind, statement in printed.statements.items()}
     metrics = {name: _compact(sums) for name, sums in printed.metrics.items()}
-    return Summary(description, columns, metrics, printed.gaps, needs_other_files)
+    return Summary(description, columns, metrics, printed.gaps)
 
 
 def packed(part: Summary | dict[str, PrintedStatement]) -> bytes:

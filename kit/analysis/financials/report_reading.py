@@ -1,17 +1,22 @@
 """Reading one file's statements, from its tables or, if it is an XBRL instance, from its facts."""
 
-from typing import NamedTuple
+from functools import cache, cached_property
 
-from kit.analysis.figures.cache import Packed, tagged_in
+from kit.analysis.figures.cache import tagged_in
 from kit.analysis.figures.fact import Fact, TaggedFile
-from kit.analysis.figures.facts import facts_in
+from kit.analysis.figures.facts import Facts, facts_in
+from kit.analysis.figures.table import Table
 from kit.analysis.figures.tables import statement_tables_of
+from kit.analysis.filings.calendar import FiscalCalendar
 from kit.analysis.financials import vocabulary
-from kit.analysis.financials.instances import statements_from_instance
+from kit.analysis.financials.dating import ColumnDates
+from kit.analysis.financials.instances import WITHOUT_LINKBASES, statements_from_instance
 from kit.analysis.financials.metrics import metrics_of
 from kit.analysis.financials.naming import name_rows
-from kit.analysis.financials.printed import KINDS, PrintedReport
+from kit.analysis.financials.printed import KINDS, PrintedReport, PrintedStatement
 from kit.analysis.financials.reading import statement_from_tables
+from kit.documents.encoding import decode_source
+from kit.documents.xbrl import Tagged, read_tagged
 from kit.documents.xbrl.linkbases import Linkbases, read_linkbases, schema_named_in
 from kit.errors import UnreadableError
 from kit.store.descriptions import Description
@@ -21,92 +26,124 @@ from kit.store.store import Store
 
 LINKBASE_SUFFIXES = (".xsd", "_pre.xml", "_lab.xml", "_cal.xml")
 MAX_LINKBASE_BYTES = 50_000_000
+_PAGES = (".htm", ".html", ".xhtml")
+_PRINTED = ("html", "pdf", "text", "docx")
 _NAMES = {"income": "income statement", "balance": "balance sheet", "cash_flow": "cash flow statement"}
 
 
-class ReadReport(NamedTuple):
-    printed: PrintedReport
-    description: Description
-    needs_other_files: bool
-    is_final: bool = True
-    """False while a file that it may need is listed but not downloaded."""
+class ReportReader:
+    """For one file. `read` also fills in its description, and the other files that it was read with."""
 
+    def __init__(self, store: Store, inventory: Inventory, file: File) -> None:
+        self._store, self._inventory, self._file = store, inventory, file
+        self._vocabulary = vocabulary.load(store.home)
+        self._tables: list[Table] = []
+        self._gaps: dict[str, str] = {}
+        self.description = Description()
+        self.others: list[File] | None = None
+        """The snapshot's files that could change the result. None if the file stands alone."""
 
-def read_report(store: Store, inventory: Inventory, file: File) -> ReadReport:
-    try:
-        content = store.texts.get(file)
-        packed, main = tagged_in(store, inventory, file)
-        is_instance = content.kind == "xml" and bool(packed.by_concept)
-        printed = (_from_instance if is_instance else _from_tables)(store, inventory, file)
-    except UnreadableError as error:
-        gaps = dict.fromkeys(KINDS, f"The file cannot be read. {error}")
-        return ReadReport(PrintedReport({}, {}, gaps), Description(), needs_other_files=False)
-    for kind in KINDS:
-        if kind not in printed.statements:
-            printed.gaps.setdefault(kind, f"No {_NAMES[kind]} was found in the file.")
-    _add_names(printed, TaggedFile(store, inventory, file, main), packed)
-    needs_other_files = is_instance or packed.needs_definitions or main is not None
-    is_final = not (needs_other_files and store.blobs.absent(beside(inventory, file)))
-    # An exhibit's form and dates are those of its filing.
-    description = Description.of(store.texts.get(main) if main else content)
-    return ReadReport(printed, description, needs_other_files, is_final)
+    def read(self) -> PrintedReport:
+        try:
+            content = self._store.texts.get(self._file)
+            self.description = Description.of(content)
+            statements = self._from_instance() if content.kind == "xml" else self._from_tables()
+            facts = self._facts
+        except UnreadableError as error:
+            return PrintedReport({}, {}, dict.fromkeys(KINDS, f"The file cannot be read. {error}"))
+        for statement in statements.values():
+            name_rows(statement, self._vocabulary)
+        in_notes = set(filter(self._vocabulary.is_in_notes, {fact.concept for fact in facts}))
+        metrics, gaps = metrics_of(statements, [f for f in facts if f.concept in in_notes], self._vocabulary)
+        if "balance" in statements and WITHOUT_LINKBASES in statements["balance"].notes:
+            # A sum of only some of the borrowings would be too low, and look right.
+            metrics.pop("total_debt", None)
+            gaps["total_debt"] = f"The balance sheet's own lines are not known. {WITHOUT_LINKBASES}"
+        absent = {
+            kind: f"No {_NAMES[kind]} was found in the file." for kind in KINDS if kind not in statements
+        }
+        return PrintedReport(statements, metrics, absent | self._gaps | gaps)
 
+    def _from_tables(self) -> dict[str, PrintedStatement]:
+        content, statements = self._store.texts.get(self._file), {}
+        if content.kind in _PRINTED:
+            self._tables = statement_tables_of(self._store, self._inventory, self._file, lambda: self._facts)
+        for kind in KINDS:
+            own = [table for table in self._tables if table.statement == kind.removesuffix("_flow")]
+            if statement := statement_from_tables(kind, own, ColumnDates(content, lambda: self._calendar)):
+                statements[kind] = statement
+            elif own:
+                self._gaps[kind] = (
+                    f"The columns of the {_NAMES[kind]} give no dates. "
+                    "Add an annual or quarterly report, which shows the company's fiscal calendar."
+                )
+        return statements
 
-def _add_names(printed: PrintedReport, source: TaggedFile, packed: Packed) -> None:
-    names = vocabulary.load(source.store.home)
-    for statement in printed.statements.values():
-        name_rows(statement, names)
-    numbers = packed.numbers(set(filter(names.is_in_notes, packed.by_concept)))
-    facts = [Fact(source, number, packed.contexts[number.context]) for number in numbers]
-    printed.metrics, gaps = metrics_of(printed.statements, facts, names)
-    printed.gaps |= gaps
+    @cached_property
+    def _calendar(self) -> FiscalCalendar:
+        self.others = [
+            file for file in self._inventory.files if file.path.lower().endswith((*_PAGES, ".pdf", ".txt"))
+        ]
+        return FiscalCalendar(self._store.texts.describe_all(self._inventory.ticker, self.others))
 
+    @cached_property
+    def _facts(self) -> Facts:
+        store, inventory, file = self._store, self._inventory, self._file
+        kind = store.texts.get(file).kind
+        tagged = self._needed_numbers() if kind == "html" else Tagged([], [], [])
+        if tagged.needs_definitions:
+            self.others = self._beside(_PAGES)
+            if main := tagged_in(store, inventory, file)[1]:
+                # An exhibit's form and dates are those of its filing.
+                self.description = Description.of(store.texts.get(main))
+        if tagged.needs_definitions or kind == "xml":
+            return facts_in(store, inventory, [file])
+        source = TaggedFile(store, inventory, file)
+        facts = [Fact(source, number, tagged.contexts[number.context]) for number in tagged.numbers]
+        return Facts(facts, inventory.ticker, inventory.version, [])
 
-def beside(inventory: Inventory, file: File) -> list[File]:
-    """The files in its folder that it may be read with."""
-    folder = file.path.rpartition("/")[0]
-    suffixes = (
-        LINKBASE_SUFFIXES if file.path.lower().endswith((".xml", ".xbrl")) else (".htm", ".html", ".xhtml")
-    )
-    return [
-        other
-        for other in inventory.under(folder)
-        if other.path.rpartition("/")[0] == folder and other.path.lower().endswith(suffixes)
-    ]
+    def _needed_numbers(self) -> Tagged:
+        """Those in the statements, and those of the notes that a metric may use: a small part of all."""
+        content = self._store.texts.get(self._file)
+        spans = ((table._tidy.start, table._tidy.end) for table in self._tables)
+        places = [
+            range(content.to_source.start(start), content.to_source.end(end - 1)) for start, end in spans
+        ]
+        is_in_notes = cache(self._vocabulary.is_in_notes)
 
+        def wanted(concept: str, place: int) -> bool:
+            return is_in_notes(concept) or any(place in table for table in places)
 
-def _from_tables(store: Store, inventory: Inventory, file: File) -> PrintedReport:
-    printed = PrintedReport({}, {})
-    if store.texts.get(file).kind not in ("html", "pdf", "text", "docx"):
-        return printed
-    tables = statement_tables_of(store, inventory, file)
-    for kind in KINDS:
-        own = [table for table in tables if table.statement == kind.removesuffix("_flow")]
-        if statement := statement_from_tables(kind, own):
-            printed.statements[kind] = statement
-        elif own:
-            printed.gaps[kind] = f"The columns of the {_NAMES[kind]} name no period for certain."
-    return printed
+        return read_tagged(
+            decode_source(self._store.blobs.read(self._file)).characters, content, wanted=wanted
+        )
 
+    def _from_instance(self) -> dict[str, PrintedStatement]:
+        if not self._facts:
+            return {}
+        faults = []
+        try:
+            linkbases = read_linkbases(self._linkbase_files())
+        except UnreadableError as error:
+            linkbases, faults = Linkbases(), [str(error)]
+        statements = statements_from_instance(self._facts, linkbases)
+        for statement in statements.values():
+            statement.title = statement.title or _NAMES[statement.kind].capitalize()
+            statement.notes += faults
+        return statements
 
-def _from_instance(store: Store, inventory: Inventory, file: File) -> PrintedReport:
-    faults = []
-    try:
-        linkbases = read_linkbases(_linkbase_files(store, inventory, file))
-    except UnreadableError as error:
-        linkbases, faults = Linkbases(), [str(error)]
-    statements = statements_from_instance(facts_in(store, inventory, [file]), linkbases)
-    for statement in statements.values():
-        statement.title = statement.title or _NAMES[statement.kind].capitalize()
-        statement.notes += faults
-    return PrintedReport(statements, {})
+    def _linkbase_files(self) -> list[bytes]:
+        """Those named after the instance's schema. If they were renamed, those that refer to it."""
+        blobs = self._store.blobs
+        schema = schema_named_in(blobs.read(self._file))
+        self.others = self._beside(LINKBASE_SUFFIXES)
+        files = [file for file in self.others if file.size <= MAX_LINKBASE_BYTES and blobs.has(file)]
+        names = {f"{schema}{suffix}" for suffix in LINKBASE_SUFFIXES}
+        if named := [file for file in files if file.path.rpartition("/")[2] in names]:
+            return list(map(blobs.read, named))
+        return [data for data in map(blobs.read, files) if schema and f'"{schema}'.encode() in data]
 
-
-def _linkbase_files(store: Store, inventory: Inventory, instance: File) -> list[bytes]:
-    """Those named after its schema. If they were renamed, those that refer to it."""
-    schema = schema_named_in(store.blobs.read(instance))
-    files = [f for f in beside(inventory, instance) if f.size <= MAX_LINKBASE_BYTES and store.blobs.has(f)]
-    names = {f"{schema}{suffix}" for suffix in LINKBASE_SUFFIXES}
-    if named := [file for file in files if file.path.rpartition("/")[2] in names]:
-        return list(map(store.blobs.read, named))
-    return [data for data in map(store.blobs.read, files) if schema and f'"{schema}'.encode() in data]
+    def _beside(self, suffixes: tuple[str, ...]) -> list[File]:
+        folder = self._file.path.rpartition("/")[0]
+        files = (file for file in self._inventory.under(folder) if file.path.rpartition("/")[0] == folder)
+        return [file for file in files if file.path.lower().endswith(suffixes)]

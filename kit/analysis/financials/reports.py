@@ -1,10 +1,8 @@
 """One file's statements and standard figures, cached on disk and in memory. Both can be thrown away."""
 
-import hashlib
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property, lru_cache
-from pathlib import Path
 
 from kit.analysis.figures.cache import READER_VERSION
 from kit.analysis.figures.facts import facts_in
@@ -22,7 +20,7 @@ from kit.analysis.financials.printed import (
     Term,
 )
 from kit.analysis.financials.report_cache import Summary
-from kit.analysis.financials.report_reading import beside, read_report
+from kit.analysis.financials.report_reading import ReportReader
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText
 from kit.documents import EXTRACTOR_VERSION
@@ -34,7 +32,7 @@ from kit.store.store import Store
 from kit.store.texts import text_key
 
 # Raise this whenever the same tables and facts would give other statements or metrics.
-REPORTS_VERSION = 2
+REPORTS_VERSION = 3
 SUMMARIES_IN_MEMORY = 4096
 STATEMENTS_IN_MEMORY = 128
 _FOLDER = f"reports-{EXTRACTOR_VERSION}.{READER_VERSION}.{TABLES_VERSION}.{REPORTS_VERSION}"
@@ -93,7 +91,7 @@ class Report:
     """Only `printed` loads the statements. `file` has the form and dates that the document states."""
 
     def __init__(
-        self, store: Store, inventory: Inventory, file: File, summary: Summary, path: Path | None
+        self, store: Store, inventory: Inventory, file: File, summary: Summary, path: str | None
     ) -> None:
         self.store, self.inventory = store, inventory
         self._listed, self._summary, self._path = file, summary, path
@@ -157,50 +155,56 @@ def report_of(store: Store, inventory: Inventory, file: File) -> Report:
     """
     if not may_hold_statements(file):
         gaps = dict.fromkeys(KINDS, f"{file.path} is not a kind of file that prints statements.")
-        return Report(store, inventory, file, Summary(Description(), {}, {}, gaps, False), None)
+        return Report(store, inventory, file, Summary(Description(), {}, {}, gaps), None)
+    alone = _path(store, file)
     with suppress(ValueError, TypeError):
-        path = _path(store, file)
-        summary = _load_summary(store.disposable, path)
+        path, summary = alone, _load_summary(store.disposable, alone)
         if summary.needs_other_files:
-            path = _path(store, file, inventory)
+            path = _path_among(alone, inventory, file)
             summary = _load_summary(store.disposable, path)
         return Report(store, inventory, file, summary, path)
     return _read_and_keep(store, inventory, file)
 
 
-def _path(store: Store, file: File, among: Inventory | None = None) -> Path:
-    """An exhibit or an instance file is read with its neighbours, so they are part of its key."""
-    key = f"{text_key(file)}.{vocabulary.load(store.home).digest}"
-    if among:
-        neighbours = [(other.path, other.sha256) for other in beside(among, file)]
-        key += "." + hashlib.sha256(repr((file.path, neighbours)).encode()).hexdigest()[:16]
-    return store.cache.joinpath(_FOLDER, key[:2], key)
-
-
 def _read_and_keep(store: Store, inventory: Inventory, file: File) -> Report:
-    printed, description, needs_other_files, is_final = read_report(store, inventory, file)
-    summary = report_cache.summarized(printed, description, needs_other_files=needs_other_files)
-    path = _path(store, file, inventory if needs_other_files else None)
-    if is_final:
+    path = alone = _path(store, file)
+    reader = ReportReader(store, inventory, file)
+    printed = reader.read()
+    summary = report_cache.summarized(printed, reader.description)
+    if reader.others is not None:
+        path = _path_among(alone, inventory, file)
+        store.disposable.write(
+            store.cache / alone, report_cache.packed(Summary(Description(), {}, {}, {}, True))
+        )
+    # A file that is listed but not downloaded yet could change it.
+    if not store.blobs.absent(reader.others or []):
         if printed.statements:
-            store.disposable.write(_statements_path(path), report_cache.packed(printed.statements))
-        for place in {path, _path(store, file)}:
-            store.disposable.write(place, report_cache.packed(summary))
+            store.disposable.write(
+                store.cache / f"{path}-statements", report_cache.packed(printed.statements)
+            )
+        store.disposable.write(store.cache / path, report_cache.packed(summary))
     report = Report(store, inventory, file, summary, path)
     report.printed = printed
     return report
 
 
-def _statements_path(path: Path) -> Path:
-    return path.with_name(f"{path.name}-statements")
+def _path(store: Store, file: File) -> str:
+    """Within the cache. It is text, since making a Path would take longer than a look-up in memory."""
+    return f"{_FOLDER}/{file.sha256[:2]}/{text_key(file)}.{vocabulary.load(store.home).digest}"
+
+
+def _path_among(alone: str, inventory: Inventory, file: File) -> str:
+    """For a report that depends on the snapshot's other files, as an exhibit's does."""
+    version = Inventory.versioned_by_content("", [*inventory.files, file]).version
+    return f"{alone}.{version}"
 
 
 @lru_cache(SUMMARIES_IN_MEMORY)
-def _load_summary(cache: Cache, path: Path) -> Summary:
+def _load_summary(cache: Cache, path: str) -> Summary:
     """A miss raises, so that it is not remembered."""
-    return report_cache.unpacked_summary(cache.read(path) or b"")
+    return report_cache.unpacked_summary(cache.read(cache.folder / path) or b"")
 
 
 @lru_cache(STATEMENTS_IN_MEMORY)
-def _load_statements(cache: Cache, path: Path) -> dict[str, PrintedStatement]:
-    return report_cache.unpacked_statements(cache.read(_statements_path(path)) or b"")
+def _load_statements(cache: Cache, path: str) -> dict[str, PrintedStatement]:
+    return report_cache.unpacked_statements(cache.read(cache.folder / f"{path}-statements") or b"")
