@@ -120,6 +120,12 @@ def main():
             rows = read(data, text, number)
             seconds[name] += time.process_time() - started
             right[name] += rows_right(expected, rows)
+    files = {id(text): (data, text) for data, text, *_ in pages}.values()
+    started = time.process_time()
+    for data, text in files:
+        read_tables(data, text)
+    whole = (time.process_time() - started) / sum(len(text.page_starts) for _, text in files)
+    print(f"Reading those files whole, as `tables` does, takes the kit {whole * 1e3:.1f} ms a page.")
     extraction = sum(page[-1] for page in pages)
     print(
         f"{len(pages)} pages, and {total} rows of statements. "

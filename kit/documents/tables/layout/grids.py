@@ -8,11 +8,11 @@ from kit.documents.pdf import Word
 from kit.documents.pdf.rules import Rule
 from kit.documents.tables import captions
 from kit.documents.tables.grid import Grid, Row, check_size
-from kit.documents.tables.layout.blocks import find_blocks
+from kit.documents.tables.layout.boundaries import find_blocks
+from kit.documents.tables.layout.heading_cells import heading_rows, underline
 from kit.documents.tables.layout.lines import PrintedLine
 from kit.documents.tables.layout.regions import Region, regions
 from kit.documents.tables.layout.rows import Band, body_rows, find_bands
-from kit.documents.tables.layout.spans import heading_rows, underline
 from kit.documents.tables.values import CURRENCY
 
 # A footer, or a pointer to the notes, may stand under a table that goes on overleaf.

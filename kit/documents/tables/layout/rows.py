@@ -6,7 +6,7 @@ from itertools import pairwise, zip_longest
 from statistics import median
 
 from kit.documents.tables.grid import Cell, Row
-from kit.documents.tables.layout.blocks import LineBlock
+from kit.documents.tables.layout.block import LineBlock
 from kit.documents.tables.layout.lines import PrintedLine, WordRun
 from kit.documents.tables.values import MARKS, interpret, is_symbol
 

@@ -1,34 +1,27 @@
 """Which columns each heading stands over. A stroke under it tells, or else its place and its words."""
 
 import re
-from dataclasses import dataclass, field, replace
-from itertools import groupby, pairwise
+from dataclasses import dataclass, field
 
-from kit.documents.pdf.rules import Rule
 from kit.documents.tables.captions import is_scale_note
-from kit.documents.tables.grid import Row
 from kit.documents.tables.headers import PERIOD
-from kit.documents.tables.layout.blocks import LineBlock, overlap
-from kit.documents.tables.layout.lines import WIDE_SPACE, PrintedLine, WordRun, run_of
-from kit.documents.tables.layout.rows import DANGLING, Band, band_of, cell_of
+from kit.documents.tables.layout.block import LineBlock, overlap
+from kit.documents.tables.layout.lines import PrintedLine, WordRun
+from kit.documents.tables.layout.rows import DANGLING, Band
 
 # How far from the middle of its columns a heading may be, in heights of its line.
 OFF_CENTRE = 1.3
-EXACTLY = 0.2
 # In points or characters.
-TOUCHING = 0.5
 UNDERLINING = 1.5
 
-_NUMBERED_MARKS = re.compile(r"(?:\(\d\),? ?)+")
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_DATE = re.compile(r"(?:[A-Za-z]{3,9}\.? \d\d?,? |Q\d |FY ?|Fiscal )?(?:19|20)\d\d\b\W*\w?\W*")
-_OF_PERIODS = re.compile(r"(?i)\b(?:ended|ending|quarters?|months|years?|weeks|fiscal|as (?:of|at))\b|\d,?$")
+DATE = re.compile(r"(?:[A-Za-z]{3,9}\.? \d\d?,? |Q\d |FY ?|Fiscal )?(?:19|20)\d\d\b\W*\w?\W*")
+OF_PERIODS = re.compile(r"(?i)\b(?:ended|ending|quarters?|months|years?|weeks|fiscal|as (?:of|at))\b|\d,?$")
 
 Span = tuple[int, int]
 
 
 @dataclass
-class _Below:
+class ColumnsBelow:
     """The columns, and what the headings read so far say of them."""
 
     bands: list[Band]
@@ -54,118 +47,9 @@ class _Below:
         return any(low < edge < high for _, (low, high) in self.headings for edge in span)
 
 
-def underline(block: LineBlock, rules: list[Rule]) -> None:
-    """Give each line of headings the strokes that are drawn under it, joined where they touch."""
-    for line, below in pairwise([*block.header, block.body[0]]):
-        top = line.bottom - line.height / 4
-        bottom = min(max(below.top, line.bottom) + below.height / 4, line.bottom + line.height)
-        for left, right in sorted((rule.left, rule.right) for rule in rules if top < rule.depth < bottom):
-            if line.rules and left < line.rules[-1][1] + TOUCHING:
-                left, right = line.rules[-1][0], max(right, line.rules.pop()[1])
-            line.rules.append((left, right))
-
-
-def heading_rows(block: LineBlock, bands: list[Band], text: str) -> list[Row]:
-    """From the bottom up, since a heading groups those below it."""
-    rows: list[Row] = []
-    below = _Below(bands, [""] * len(bands))
-    for line in reversed(block.header):
-        values = block.values(line)
-        label = line.runs[: len(line.runs) - len(values)]
-        worded = [run for run in values if not _NUMBERED_MARKS.fullmatch(run.text)]
-        runs = [part for run in worded for part in _parted(run, below, line, text)]
-        shared = None if below.headings else _shared_opening(runs, text)
-        placed = list(zip(runs, _spans(runs, line, block, below), strict=True))
-        row = [cell_of(label, 0, 1)] if label else []
-        for span, group in groupby(placed, key=lambda pair: pair[1]):
-            if span:
-                parts = [run for run, _ in group]
-                row.append(cell_of(parts, span[0] + 1, span[1] + 1))
-                if not is_scale_note(row[-1].text):
-                    below.add(replace(parts[0], text=row[-1].text, right=parts[-1].right), span)
-        rows += [row] if row else []
-        rows += [[cell_of([shared], 1, len(bands) + 1)]] if shared else []
-    for row in rows:
-        for cell in row:
-            cell.heading = True
-    return _with_whole_notes(rows[::-1])
-
-
-def _with_whole_notes(rows: list[Row]) -> list[Row]:
-    """Join the lines of a note that wraps over the labels."""
-    note = None
-    for row in rows:
-        if row[0].first:
-            continue
-        if note and (note.text.count("(") > note.text.count(")") or row[0].text[0].islower()):
-            rest = row.pop(0)
-            note.text, note.end = f"{note.text} {rest.text}", max(note.end, rest.end)
-        else:
-            note = row[0]
-    return [row for row in rows if row]
-
-
-def _shared_opening(runs: list[WordRun], text: str) -> WordRun | None:
-    """Take the words from "Years ended June 30, 2024", if only years stand beside it."""
-    if len(runs) < 2 or len(runs[0].words) < 3 or not all(_YEAR.fullmatch(run.text) for run in runs[1:]):
-        return None
-    *opening, year = runs[0].words
-    if not _YEAR.fullmatch(text, year.start, year.end):
-        return None
-    shared = run_of(opening[0], runs[0].text[:-4].rstrip())
-    shared.end, runs[0] = opening[-1].end, run_of(year, text[year.start : year.end])
-    return shared
-
-
-def _one_for_each(run: WordRun, below: _Below, line: PrintedLine, text: str) -> list[WordRun]:
-    """Its words by column, if every part is set exactly over its column's figures or its lower heading."""
-    parts = []
-    for column, words in groupby(run.words, key=lambda word: band_of(run_of(word, ""), below.bands)):
-        first, *rest = words
-        part = run_of(first, text[first.start : first.end])
-        for word in rest:
-            part.add(word, text[word.start : word.end])
-        lower = [heading for heading, span in below.headings if span == (column, column + 1)]
-        errors = [abs(part.middle - each.middle) for each in lower] + [
-            abs(part.right - below.bands[column].right)
-        ]
-        if min(errors) > EXACTLY * line.height or part.text.islower():
-            return []
-        parts.append(part)
-    return parts
-
-
-def _parted(run: WordRun, below: _Below, line: PrintedLine, text: str) -> list[WordRun]:
-    """Crowded headings run together, but each ends where its column does."""
-    bands = below.bands
-    if sum(band.shared(run.left, run.right) > 0 for band in bands) < 2:
-        return [run]
-    if not _OF_PERIODS.search(run.text) and (parts := _one_for_each(run, below, line, text)):
-        return parts
-    written = [text[word.start : word.end] for word in run.words]
-    gaps = [after.left - word.right for word, after in pairwise(run.words)]
-    parts = [run_of(run.words[0], written[0])]
-    for index, word in enumerate(run.words[1:], 1):
-        gap, before = gaps[index - 1], run.words[index - 1]
-        between = any(
-            left.right - line.height < word.left and before.right < right.left + line.height
-            for left, right in pairwise(bands)
-        )
-        wide = gap > WIDE_SPACE * line.height and (len(gaps) == 1 or gap > 1.3 * min(gaps)) and gap != 1
-        repeats = written[index] == written[0] or (
-            _DATE.fullmatch(parts[-1].text)
-            and written[index][0].isalnum()
-            and not written[index].islower()
-            and parts[-1].text[-1].isdigit()
-        )
-        if between and (wide or repeats):
-            parts.append(run_of(word, written[index]))
-        else:
-            parts[-1].add(word, written[index])
-    return parts if len(parts) > 1 else [run]
-
-
-def _spans(runs: list[WordRun], line: PrintedLine, block: LineBlock, below: _Below) -> list[Span | None]:
+def spans_of(
+    runs: list[WordRun], line: PrintedLine, block: LineBlock, below: ColumnsBelow
+) -> list[Span | None]:
     spans = [_beneath(run, runs, below.bands, below.names) for run in runs]
     if len(runs) == 1 and is_scale_note(runs[0].text):
         return [_scaled(runs[0], spans[0], below.bands, line.height)]
@@ -178,7 +62,7 @@ def _spans(runs: list[WordRun], line: PrintedLine, block: LineBlock, below: _Bel
         repeated
         and not any(known)
         and all(
-            _OF_PERIODS.search(run.text)
+            OF_PERIODS.search(run.text)
             or _is_set_on(
                 run, below.bands[low].left - line.height, below.bands[high - 1].right, 2 * line.height
             )
@@ -229,7 +113,7 @@ def _misalignment(run: WordRun, left: float, right: float) -> float:
     return min(abs(run.left - left), abs(run.middle - (left + right) / 2), abs(run.right - right))
 
 
-def _wrapped(run: WordRun, line: PrintedLine, below: _Below) -> Span | None:
+def _wrapped(run: WordRun, line: PrintedLine, below: ColumnsBelow) -> Span | None:
     """The columns of the heading whose first line `run` is."""
     tops = {column: heading for heading in below.headings for column in range(*heading[1])}
     under = {span: lower for lower, span in tops.values() if overlap(lower, run)}
@@ -241,9 +125,9 @@ def _wrapped(run: WordRun, line: PrintedLine, below: _Below) -> Span | None:
     if not close or flush > line.height or any(left < run.middle < right for left, right in line.rules):
         return None
     # With no stroke to tell, "Year ended" over the middle one of three years is over them all.
-    is_single, of_periods = span[1] - span[0] == 1, _OF_PERIODS.search(run.text)
-    over_date = is_single and _DATE.fullmatch(lower.text)
-    may_group = over_date or (of_periods and (is_single or not _OF_PERIODS.search(lower.text)))
+    is_single, of_periods = span[1] - span[0] == 1, OF_PERIODS.search(run.text)
+    over_date = is_single and DATE.fullmatch(lower.text)
+    may_group = over_date or (of_periods and (is_single or not OF_PERIODS.search(lower.text)))
     return None if may_group and not below.is_ruled and not DANGLING.search(run.text.rstrip(",")) else span
 
 
@@ -286,7 +170,7 @@ def _repeating(spans: list[Span | None], names: list[str]) -> list[Span]:
     return []
 
 
-def _centred(run: WordRun, span: Span, free: Span, below: _Below, line: PrintedLine) -> Span:
+def _centred(run: WordRun, span: Span, free: Span, below: ColumnsBelow, line: PrintedLine) -> Span:
     """The columns around `span` whose middle is the heading's."""
     bands, names, height = below.bands, below.names, line.height
     for _, (low, high) in below.headings:
@@ -305,7 +189,7 @@ def _centred(run: WordRun, span: Span, free: Span, below: _Below, line: PrintedL
             left < band.left - height and band.right + height < right for left, right in line.rules
         )
         on_its_column &= _misalignment(run, lower.left, lower.right) < height / 3 and not is_parted
-    of_periods = bool(_OF_PERIODS.search(run.text))
+    of_periods = bool(OF_PERIODS.search(run.text))
     if not any(names[slice(*free)]) and (on_its_column or not of_periods):
         return span
     errors = {}
@@ -325,13 +209,13 @@ def _centred(run: WordRun, span: Span, free: Span, below: _Below, line: PrintedL
     has_twin = bool(names[span[0]]) and names.count(names[span[0]]) > 1
     if (
         on_its_column
-        and _DATE.fullmatch(names[span[0]])
+        and DATE.fullmatch(names[span[0]])
         and sum(bool(PERIOD.search(name)) for name in beside) == 1
     ):
         return span
     if (
         on_its_column
-        and not ((of_periods or _DATE.fullmatch(names[span[0]])) and all(beside))
+        and not ((of_periods or DATE.fullmatch(names[span[0]])) and all(beside))
         and not (has_twin and len(run.text) > 12 and free == (0, len(bands)))
     ):
         return span
@@ -347,7 +231,7 @@ def _over_dates(span: Span, free: Span, names: list[str]) -> Span:
     """ "Year ended June 30," holds for all the years beside it, wherever it is set."""
     low = 0
     for high in range(1, len(names) + 1):
-        both_dates = high < len(names) and _DATE.fullmatch(names[high - 1]) and _DATE.fullmatch(names[high])
+        both_dates = high < len(names) and DATE.fullmatch(names[high - 1]) and DATE.fullmatch(names[high])
         if not both_dates or names[high] in names[low:high]:
             if low <= span[0] and span[1] <= high:
                 return max(low, free[0]), min(high, free[1])

@@ -1,0 +1,77 @@
+"""The lines of one table, and where its labels end and its values start."""
+
+import re
+from dataclasses import dataclass, field
+from math import inf
+
+from kit.documents.tables.layout.lines import PrintedLine, WordRun
+
+# In heights of a line.
+MAX_ROW_GAP = 3.2
+HEADING_OVERHANG = 6
+WIDEST_SPACE = 1.5
+# In characters.
+SHORT_HEADING = 25
+LONGEST_BULLET = 5
+
+SENTENCE = re.compile(r"[a-z\d)]{2} ?\.(?:$| [A-Z])|(?:follows|following\b.*|below):$")
+
+
+@dataclass(eq=False)
+class LineBlock:
+    """The lines of one table: headings, then a body."""
+
+    header: list[PrintedLine]
+    body: list[PrintedLine]
+    first: int
+    last: int
+    """Its lines in the region, the last excluded."""
+    left: float
+    edge: float
+    """Labels end, and values start, here."""
+    bottom: float = 0
+    longest: float = 0
+    """Where its longest label ends."""
+    reach: float = inf
+    """No label starts further right. A heading may, though its column's figures have not begun."""
+    figures: list[WordRun] = field(default_factory=list)
+    words: list[WordRun] = field(default_factory=list)
+    """The runs among its values that are not figures."""
+
+    def is_label(self, run: WordRun, line: PrintedLine) -> bool:
+        if run.is_figure:
+            return run.right < self.edge and run.left - self.left < (self.edge - self.left) / 2
+        centred = len(line.runs) == 1 and run.left < self.edge - HEADING_OVERHANG * line.height
+        within = run.right <= self.edge + 1 and (centred or run.left < self.reach)
+        return within or run.left - self.left < (self.edge - self.left) / 3
+
+    def values(self, line: PrintedLine) -> list[WordRun]:
+        """The runs after its label. A label may follow a bullet, or have a wide space in it."""
+        runs = line.runs
+        count = int(self.is_label(runs[0], line))
+        while 0 < count < len(runs) and not runs[count].is_figure and self.is_label(runs[count], line):
+            if stand_apart(runs[count - 1], runs[count], line) and runs[count].left > self.longest:
+                break
+            count += 1
+        return runs[count:]
+
+    def take(self, line: PrintedLine) -> None:
+        self.left, self.bottom = min(self.left, line.left), line.bottom
+        values = self.values(line)
+        if len(values) < len(line.runs):
+            self.longest = max(self.longest, line.runs[-len(values) - 1].right)
+        for run in values:
+            self.edge = min(self.edge, run.left)
+            (self.figures if run.is_figure else self.words).append(run)
+
+
+def overlap(one: WordRun, other: WordRun) -> bool:
+    return one.left < other.right and other.left < one.right
+
+
+def stand_apart(before: WordRun, run: WordRun, line: PrintedLine) -> bool:
+    return len(before.text) > LONGEST_BULLET and run.left - before.right > WIDEST_SPACE * line.height
+
+
+def crosses(line: PrintedLine, block: LineBlock) -> bool:
+    return line.right > min((run.digits_left for run in block.figures), default=block.edge) + line.height

@@ -1,0 +1,194 @@
+"""Where each table of a region starts and ends."""
+
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterator
+from itertools import pairwise
+
+from kit.documents.tables import captions
+from kit.documents.tables.headers import PERIOD
+from kit.documents.tables.layout.block import (
+    LONGEST_BULLET,
+    MAX_ROW_GAP,
+    SENTENCE,
+    SHORT_HEADING,
+    LineBlock,
+    crosses,
+    overlap,
+    stand_apart,
+)
+from kit.documents.tables.layout.lines import PrintedLine
+from kit.documents.tables.layout.regions import Region
+from kit.documents.tables.layout.tops import add_header
+from kit.documents.tables.values import CLOSER
+
+# In heights of a line.
+MAX_SECTION_GAP = 7
+MAX_LABEL_LINES = 16
+POSTAL_CODE = 5
+
+_NOTE = re.compile(r"\(\w\)|\(\d\d\)|[*†‡]|See .*[Nn]otes|The accompanying")
+_ITEM = re.compile(r"(?i)\b(?:item|note) \d")
+_MARK = re.compile(r"[*†‡§]+")
+
+
+def find_blocks(region: Region, furniture: Container[int]) -> Iterator[LineBlock]:
+    floor = index = 0
+    while index < len(region):
+        if _opens_body(region, index) and region[index].start not in furniture:
+            block = _body(region, index, furniture)
+            add_header(block, region, floor)
+            if _is_table(block):
+                yield block
+                floor = block.last
+            index = block.last
+        else:
+            index += 1
+
+
+def _has_figures(line: PrintedLine) -> bool:
+    """Among words, "(1)" more likely marks a footnote."""
+    figures = [run.text for run in line.runs[1:] if run.is_figure]
+    among_words = len(figures) < len(line.runs) - 1
+    return any(not (_MARK.fullmatch(text) or (among_words and _NOTE.fullmatch(text))) for text in figures)
+
+
+def _opens_body(region: Region, index: int) -> bool:
+    line = region[index]
+    if not (line.has_columns and _has_figures(line)):
+        return False
+    # Such as "10%" and "20%" over a sensitivity table.
+    below = region[index + 1] if index + 1 < len(region) else line
+    unlabelled = line.left > below.runs[0].right and not below.runs[0].is_figure
+    return not (
+        unlabelled and not any("$" in run.text or "," in run.text for run in line.runs if run.is_figure)
+    )
+
+
+def _body(region: Region, first: int, furniture: Container[int]) -> LineBlock:
+    line = region[first]
+    second = next(
+        run
+        for before, run in pairwise(line.runs)
+        if run.is_figure
+        or (run.left - before.right > line.height and len(before.text) > LONGEST_BULLET)
+        or run is line.runs[-1]
+    )
+    if line.runs[0].is_figure and "$" in line.runs[0].text and not line.runs[0].text.count("-"):
+        second = line.runs[0]
+    block = LineBlock([], [], first, first + 1, line.left, second.left)
+    block.take(line)
+    for index in range(first + 1, len(region)):
+        line, waiting = region[index], region[block.last : index]
+        gap = max(below.top - above.bottom for above, below in pairwise(region[block.last - 1 : index + 1]))
+        if gap > MAX_SECTION_GAP * line.height or line.start in furniture:
+            break
+        if _is_row(line, block, waiting):
+            if gap > MAX_ROW_GAP * line.height and not _fills_columns(line, block):
+                break
+            block.take(line)
+            block.last = index + 1
+        elif not _is_label_line(line, block, waiting):
+            break
+    # The last label may run on below its figures.
+    for line in region[block.last : block.last + 3]:
+        tight = line.top - region[block.last - 1].bottom < line.height / 2
+        if not (
+            tight
+            and line.right < block.edge
+            and (line.text[0].islower() or line.left > region[block.last - 1].left + 1)
+            and not _NOTE.match(line.text)
+        ):
+            break
+        block.last += 1
+    block.body = region[first : block.last]
+    _part_descriptions(block)
+    return block
+
+
+def _fills_columns(line: PrintedLine, block: LineBlock) -> bool:
+    figures = [run for run in line.runs[1:] if run.is_figure]
+    return len(figures) > 1 and all(any(overlap(run, above) for above in block.figures) for run in figures)
+
+
+def _part_descriptions(block: LineBlock) -> None:
+    """A column of words that the first rows left empty was taken for part of the labels."""
+    starts = defaultdict(list)
+    for line in block.body:
+        label = line.runs[: len(line.runs) - len(block.values(line))]
+        for before, run in pairwise(label):
+            if stand_apart(before, run, line):
+                starts[round(run.left)].append(run)
+    runs = max(starts.values(), key=len, default=[])
+    if len(runs) > max(2, len(block.body) // 5):
+        block.edge = block.longest = min(run.left for run in runs)
+        block.words += runs
+
+
+def _is_row(line: PrintedLine, block: LineBlock, waiting: list[PrintedLine]) -> bool:
+    values = block.values(line)
+    if not values:
+        return False
+    if figures := [run for run in values if run.is_figure]:
+        in_line = any(overlap(run, above) for run in figures for above in reversed(block.figures))
+        interrupted = any(crosses(each, block) for each in waiting)
+        if len(line.runs) == 1:
+            return in_line and not (interrupted and line.text.isdecimal())
+        return in_line or (line.has_columns and not interrupted)
+    if all(any(overlap(run, above) for above in block.words) for run in values) and not all(
+        run.bold for run in values
+    ):
+        return not waiting or len(values) < len(line.runs)
+    if not waiting and all(CLOSER.fullmatch(run.text) and run.text.isalpha() for run in line.runs):
+        return line.top - block.bottom < line.height / 3
+    # Words or years in place of figures, unless they are the next table's headings.
+    headings = all(run.bold or PERIOD.search(run.text) for run in values) or captions.is_scale_note(line.text)
+    in_line = all(sum(overlap(run, above) for above in block.figures[-40:]) for run in values)
+    return (
+        len(values) < len(line.runs)
+        and line.has_columns
+        and in_line
+        and not headings
+        and not waiting
+        and line.runs[0].right < block.edge
+        and all(len(run.text) < SHORT_HEADING for run in values)
+        and line.top - block.bottom < line.height
+    )
+
+
+def _is_label_line(line: PrintedLine, block: LineBlock, waiting: list[PrintedLine]) -> bool:
+    """A heading over some rows, or part of a label."""
+    if len(waiting) >= MAX_LABEL_LINES or block.values(line):
+        return False
+    if not crosses(line, block):
+        return True
+    crossing = sum(crosses(each, block) for each in waiting)
+    return crossing < 2 and not SENTENCE.search(line.text) and not _NOTE.match(line.text)
+
+
+def _is_table(block: LineBlock) -> bool:
+    rows = [line for line in block.body if any(run.is_figure for run in block.values(line))]
+    if len(rows) == 1:
+        # A cover page sets a postal code beside an address.
+        is_amount = any(not run.text.isdecimal() or len(run.text) < POSTAL_CODE for run in block.figures)
+        return is_amount and sum(len(line.runs) for line in block.header) > 1
+    # In justified prose, figures also stand between wide gaps, but not under one another.
+    aligned = sum(
+        any(other is not run and overlap(run, other) for other in block.figures) for run in block.figures[:20]
+    )
+    return 2 * aligned > len(block.figures[:20]) and not _is_contents(block)
+
+
+def _is_contents(block: LineBlock) -> bool:
+    pages = [run.text for run in block.figures if run.right > max(each.left for each in block.figures)]
+    if len(pages) < 0.8 * len(block.figures) or not all(
+        re.fullmatch(r"\d{1,3}(?:[-–]\d+)?|N/?A|—", page) for page in pages
+    ):
+        return False
+    heading = " ".join(line.text for line in block.header).lower()
+    numbers = [int(page) for page in pages if page.isdecimal()]
+    rising = sum(map(int.__le__, numbers, numbers[1:]))
+    unheaded = (
+        not heading or "contents" in heading or _ITEM.search(" ".join(line.text for line in block.body))
+    )
+    return "page" in heading or (bool(unheaded) and rising >= 0.8 * (len(numbers) - 1))

@@ -1,0 +1,132 @@
+"""The cells of a table's headings."""
+
+import re
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from kit.documents.pdf.rules import Rule
+from kit.documents.tables.captions import is_scale_note
+from kit.documents.tables.grid import Row
+from kit.documents.tables.layout.block import LineBlock
+from kit.documents.tables.layout.lines import WIDE_SPACE, PrintedLine, WordRun, run_of
+from kit.documents.tables.layout.rows import Band, band_of, cell_of
+from kit.documents.tables.layout.spans import DATE, OF_PERIODS, ColumnsBelow, spans_of
+
+# In heights of a line.
+EXACTLY = 0.2
+# In points or characters.
+TOUCHING = 0.5
+
+_NUMBERED_MARKS = re.compile(r"(?:\(\d\),? ?)+")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+def underline(block: LineBlock, rules: list[Rule]) -> None:
+    """Give each line of headings the strokes that are drawn under it, joined where they touch."""
+    for line, below in pairwise([*block.header, block.body[0]]):
+        top = line.bottom - line.height / 4
+        bottom = min(max(below.top, line.bottom) + below.height / 4, line.bottom + line.height)
+        for left, right in sorted((rule.left, rule.right) for rule in rules if top < rule.depth < bottom):
+            if line.rules and left < line.rules[-1][1] + TOUCHING:
+                left, right = line.rules[-1][0], max(right, line.rules.pop()[1])
+            line.rules.append((left, right))
+
+
+def heading_rows(block: LineBlock, bands: list[Band], text: str) -> list[Row]:
+    """From the bottom up, since a heading groups those below it."""
+    rows: list[Row] = []
+    below = ColumnsBelow(bands, [""] * len(bands))
+    for line in reversed(block.header):
+        values = block.values(line)
+        label = line.runs[: len(line.runs) - len(values)]
+        worded = [run for run in values if not _NUMBERED_MARKS.fullmatch(run.text)]
+        runs = [part for run in worded for part in _parted(run, below, line, text)]
+        shared = None if below.headings else _shared_opening(runs, text)
+        placed = list(zip(runs, spans_of(runs, line, block, below), strict=True))
+        row = [cell_of(label, 0, 1)] if label else []
+        for span, group in groupby(placed, key=lambda pair: pair[1]):
+            if span:
+                parts = [run for run, _ in group]
+                row.append(cell_of(parts, span[0] + 1, span[1] + 1))
+                if not is_scale_note(row[-1].text):
+                    below.add(replace(parts[0], text=row[-1].text, right=parts[-1].right), span)
+        rows += [row] if row else []
+        rows += [[cell_of([shared], 1, len(bands) + 1)]] if shared else []
+    for row in rows:
+        for cell in row:
+            cell.heading = True
+    return _with_whole_notes(rows[::-1])
+
+
+def _with_whole_notes(rows: list[Row]) -> list[Row]:
+    """Join the lines of a note that wraps over the labels."""
+    note = None
+    for row in rows:
+        if row[0].first:
+            continue
+        if note and (note.text.count("(") > note.text.count(")") or row[0].text[0].islower()):
+            rest = row.pop(0)
+            note.text, note.end = f"{note.text} {rest.text}", max(note.end, rest.end)
+        else:
+            note = row[0]
+    return [row for row in rows if row]
+
+
+def _shared_opening(runs: list[WordRun], text: str) -> WordRun | None:
+    """Take the words from "Years ended June 30, 2024", if only years stand beside it."""
+    if len(runs) < 2 or len(runs[0].words) < 3 or not all(_YEAR.fullmatch(run.text) for run in runs[1:]):
+        return None
+    *opening, year = runs[0].words
+    if not _YEAR.fullmatch(text, year.start, year.end):
+        return None
+    shared = run_of(opening[0], runs[0].text[:-4].rstrip())
+    shared.end, runs[0] = opening[-1].end, run_of(year, text[year.start : year.end])
+    return shared
+
+
+def _one_for_each(run: WordRun, below: ColumnsBelow, line: PrintedLine, text: str) -> list[WordRun]:
+    """Its words by column, if every part is set exactly over its column's figures or its lower heading."""
+    parts = []
+    for column, words in groupby(run.words, key=lambda word: band_of(run_of(word, ""), below.bands)):
+        first, *rest = words
+        part = run_of(first, text[first.start : first.end])
+        for word in rest:
+            part.add(word, text[word.start : word.end])
+        lower = [heading for heading, span in below.headings if span == (column, column + 1)]
+        errors = [abs(part.middle - each.middle) for each in lower] + [
+            abs(part.right - below.bands[column].right)
+        ]
+        if min(errors) > EXACTLY * line.height or part.text.islower():
+            return []
+        parts.append(part)
+    return parts
+
+
+def _parted(run: WordRun, below: ColumnsBelow, line: PrintedLine, text: str) -> list[WordRun]:
+    """Crowded headings run together, but each ends where its column does."""
+    bands = below.bands
+    if sum(band.shared(run.left, run.right) > 0 for band in bands) < 2:
+        return [run]
+    if not OF_PERIODS.search(run.text) and (parts := _one_for_each(run, below, line, text)):
+        return parts
+    written = [text[word.start : word.end] for word in run.words]
+    gaps = [after.left - word.right for word, after in pairwise(run.words)]
+    parts = [run_of(run.words[0], written[0])]
+    for index, word in enumerate(run.words[1:], 1):
+        gap, before = gaps[index - 1], run.words[index - 1]
+        between = any(
+            left.right - line.height < word.left and before.right < right.left + line.height
+            for left, right in pairwise(bands)
+        )
+        wide = gap > WIDE_SPACE * line.height and (len(gaps) == 1 or gap > 1.3 * min(gaps)) and gap != 1
+        repeats = written[index] == written[0] or (
+            DATE.fullmatch(parts[-1].text)
+            and written[index][0].isalnum()
+            and not written[index].islower()
+            and parts[-1].text[-1].isdigit()
+        )
+        if between and (wide or repeats):
+            parts.append(run_of(word, written[index]))
+        else:
+            parts[-1].add(word, written[index])
+    return parts if len(parts) > 1 else [run]
