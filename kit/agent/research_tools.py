@@ -128,8 +128,8 @@ async def get_facts(
 ) -> str:
     """Get an exact XBRL figure for each period, newest first, restatements applied, each with a link."""
     series = await (await context.snapshot(ticker)).series(concept, period=period, dimensions=dimensions)
-    lines = (f"{fact.when}: {fact.amount}, printed as {fact.markdown}" for fact in series[::-1][:FACTS_SHOWN])
-    title = ", ".join([series.concept, *series.dimensions.values(), series.period, series.unit])
+    lines = (f"{one._when()}: {one:,f}, printed as {one.markdown}" for one in series[::-1][:FACTS_SHOWN])
+    title = ", ".join([series.name, *series.dimensions.values(), series.period, series.unit])
     more = len(series) > FACTS_SHOWN and f"{len(series) - FACTS_SHOWN} earlier periods are not shown."
     return _reply(title, ["\n".join(lines)], more, *_gaps(series))
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from kit.analysis.diff import Diff as Diff
     from kit.analysis.document import Document as Document
     from kit.analysis.figures.facts import Facts as Facts
+    from kit.analysis.figures.figure import Figure as Figure
     from kit.analysis.figures.series import Series as Series
     from kit.analysis.figures.tables import Tables as Tables
     from kit.analysis.memos.verdict import Verdict as Verdict
@@ -21,6 +22,7 @@ _HOMES = {
     "Diff": "diff",
     "Document": "document",
     "Facts": "figures.facts",
+    "Figure": "figures.figure",
     "Passages": "retrieval.results",
     "Series": "figures.series",
     "Tables": "figures.tables",

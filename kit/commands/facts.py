@@ -23,7 +23,7 @@ async def facts(
 
     Args:
         ticker: The company.
-        concept: Only this concept. Its prefix may be left out.
+        concept: Only this concept. Its prefix may be left out. A series also takes a standard name.
         series: Give one value for each period, from the latest filing that reports it.
         period: annual, quarterly, instant, 6-months, 9-months or trailing-year.
         unit: Only this unit, such as USD.
@@ -31,6 +31,8 @@ async def facts(
     """
     if series and not concept:
         raise InputError(f"A series needs a concept, as in `kit facts {ticker} Revenues --series`.")
-    found = await (await session.snapshot(ticker, files.version)).facts(concept, **files.filters)
+    snapshot = await session.snapshot(ticker, files.version)
     choices: dict[str, Any] = {"period": period, "unit": unit, "dimensions": dimension}
-    return found.series(concept, **choices) if series and concept else found.where(concept, **choices)
+    if series and concept:
+        return await snapshot.series(concept, **choices, **files.filters)
+    return await snapshot.facts(concept, **choices, **files.filters)

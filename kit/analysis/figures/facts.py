@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
 from kit.analysis.figures.cache import Packed, tagged_in
+from kit.analysis.figures.concept_series import ConceptSeries, Tagged, series_of
 from kit.analysis.figures.fact import Fact, FactRows, TaggedFile
 from kit.analysis.figures.names import Dimensions, concepts_named, has_members, is_named, wanted_members
 from kit.analysis.figures.results import amount
-from kit.analysis.figures.series import Series, series_of
 from kit.analysis.filings import kind_of
 from kit.analysis.filings.durations import named_kind
 from kit.analysis.quoting.locator import Locator
@@ -35,6 +35,8 @@ class UnreadFact(Skipped):
 
 class Facts(FactRows):
     """In the order of the files, and of the numbers in each. A repeated number is listed each time."""
+
+    _tagged: Tagged = ()
 
     def where(
         self,
@@ -77,9 +79,11 @@ class Facts(FactRows):
         period: str | None = None,
         unit: str | None = None,
         dimensions: Dimensions | None = None,
-    ) -> Series:
+    ) -> ConceptSeries:
         """One value for each period. See `Snapshot.series`."""
-        return series_of(self.where(concept, period=period, unit=unit, dimensions=dimensions or {}))
+        return series_of(
+            self.where(concept, period=period, unit=unit, dimensions=dimensions or {}), self._tagged
+        )
 
     def _title(self) -> str:
         return f"{count(len(self), 'fact')} {self._source()}"
@@ -160,6 +164,7 @@ def facts_in(store: Store, inventory: Inventory, files: Sequence[File], about: s
     for source, packed in tagged:
         facts += [Fact(source, number, packed.contexts[number.context]) for number in packed.numbers(wanted)]
     result = Facts(facts, inventory.ticker, inventory.version, skipped)
+    result._tagged = tagged
     # Among tagged filings, only an untagged report leaves a gap worth naming.
     reports = [path for path, file in untagged.items() if kind_of(file.form) in ("annual", "quarterly")]
     if paths := reports if facts else list(untagged):

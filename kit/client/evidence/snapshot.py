@@ -5,8 +5,9 @@ from __future__ import annotations
 import asyncio
 import os
 from contextlib import suppress
+from datetime import date
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from kit import analysis
@@ -250,6 +251,21 @@ class Snapshot(Files):
         found.remarks = [*found.remarks, *self.remarks]
         return found.where(concept, period=period, unit=unit, dimensions=dimensions)
 
+    @on_loop
+    async def figure(
+        self, metric: str, period: str | int | date | None = None, *, path: str | None = None
+    ) -> analysis.Figure:
+        """A standard figure such as "revenue", on its latest basis. Raises NotFoundError if there is none.
+
+        Args:
+            period: "FY2025", "Q2 FY2025", "TTM" or a period's last day. By default the latest year.
+        """
+        from kit.client.evidence import financials
+
+        files = (await self._described(path)).files
+        return await financials.figure(self._mirror, self._inventory, metric, period, files)
+
+    @on_loop
     async def series(
         self,
         concept: str,
@@ -260,14 +276,28 @@ class Snapshot(Files):
         path: str | None = None,
         prefix: str | None = None,
         form: str | None = None,
-    ) -> analysis.Series:
-        """A concept over time, with each period's figure from the latest filing that reports it.
+        year: int | None = None,
+        quarter: int | None = None,
+    ) -> analysis.Series[Any]:
+        """A standard name such as "revenue", or a concept such as "Revenues", over time.
 
-        By default it is the whole company's annual figure, or else its quarterly or instant one. The options
-        are those of `facts`.
+        Args:
+            period: "annual", "quarterly" or "ttm". A concept takes the options of `facts`.
         """
-        found = await self.facts(concept, path=path, prefix=prefix, form=form)
-        return found.series(concept, period=period, unit=unit, dimensions=dimensions)
+        from kit.client.evidence import financials
+
+        prefix, wanted = filings.path_or_prefix(path, prefix), FileFilter(form, year, quarter)
+
+        async def of_concept() -> analysis.Series[Any]:
+            found = await self.facts(concept, prefix=prefix, form=form, year=year, quarter=quarter)
+            return found.series(concept, period=period, unit=unit, dimensions=dimensions)
+
+        if unit or dimensions:
+            return await of_concept()
+        if found := await financials.unless_standard(self._store, concept, period, of_concept):
+            return found
+        files = (await self._described(prefix, wanted)).files
+        return await financials.series(self._mirror, self._inventory, concept, period, files)
 
     @on_loop
     async def tables(

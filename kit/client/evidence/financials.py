@@ -1,0 +1,82 @@
+"""Standard figures, series and statements of a snapshot, from only the files that bear on them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+
+from kit.analysis.figures.figure import Figure
+from kit.analysis.figures.series import Series
+from kit.analysis.filings.listing import EVERYTHING
+from kit.analysis.financials import vocabulary
+from kit.analysis.financials.filed import needed_files
+from kit.analysis.financials.history import IN_SHARES, History, instead_of_concept, printed_parts
+from kit.analysis.financials.periods import Asked, PeriodName, asked_for, series_kind
+from kit.analysis.financials.report_reading import beside
+from kit.client.evidence import describing
+from kit.client.evidence.mirror import Mirror
+from kit.errors import NotFoundError
+from kit.store.file import File
+from kit.store.inventory import Inventory
+from kit.store.store import Store
+
+
+async def history_for(
+    mirror: Mirror,
+    inventory: Inventory,
+    metrics: Iterable[str],
+    asked: Asked | None,
+    *,
+    years_only: bool = False,
+    files: Sequence[File] | None = None,
+) -> History:
+    """Enough for these metrics in the `asked` period, or with None in all. `files` narrows the sources."""
+    names = vocabulary.load(mirror.store.home)
+    kinds = set()
+    for typed in metrics:
+        metric = names.find(typed)
+        kinds |= {part.kind for part in printed_parts(metric, names)} if metric else {"unknown"}
+    # A quarterly report repeats the year's closing balances, and may be the first to show a split.
+    interim = kinds != {"flow"} or not (years_only or (asked is not None and asked.is_fiscal_year))
+    if files is None:
+        files = (await describing.choose(mirror, inventory, None, EVERYTHING)).files
+    needed = needed_files(files, asked, interim=interim, all_later=not kinds.isdisjoint(IN_SHARES))
+    instances = (file for file in needed if file.path.lower().endswith((".xml", ".xbrl")))
+    await mirror.fetch(
+        inventory, [*needed, *(other for file in instances for other in beside(inventory, file))]
+    )
+    return await asyncio.to_thread(History, mirror.store, inventory, needed)
+
+
+async def figure(
+    mirror: Mirror, inventory: Inventory, metric: str, period: PeriodName | None, files: Sequence[File]
+) -> Figure:
+    history = await history_for(mirror, inventory, [metric], asked_for(period), files=files)
+    found = await asyncio.to_thread(history.figure, metric, period)
+    if found.value is None:
+        raise NotFoundError(f"{inventory.ticker}: {found.reason}")
+    return found
+
+
+async def series(
+    mirror: Mirror, inventory: Inventory, metric: str, period: str | None, files: Sequence[File]
+) -> Series[Figure]:
+    years_only = series_kind(period) == "annual"
+    history = await history_for(mirror, inventory, [metric], None, years_only=years_only, files=files)
+    found = await asyncio.to_thread(history.series, metric, period)
+    if not found:
+        reason = found.missing[-1].reason if found.missing else " ".join(found.remarks)
+        raise NotFoundError(f"{inventory.ticker} has no {found.period} series of {found.name}. {reason}")
+    return found
+
+
+async def unless_standard(
+    store: Store, typed: str, period: str | None, of_concept: Callable[[], Awaitable[Series[Figure]]]
+) -> Series[Figure] | None:
+    """The concept's series. None for a standard name, or for another spelling of one that no fact has."""
+    names = vocabulary.load(store.home)
+    if "_".join(typed.split()) in names:
+        return None
+    try:
+        return await of_concept()
+    except NotFoundError as error:
+        instead_of_concept(typed, names, error)
+        return None
