@@ -60,7 +60,9 @@ def main():
         path = require_filings().parent / "xbrl" / name
         runs = [(cold_kit(path), timed(with_edgartools, path.parent)) for _ in range(RUNS)]
         (kit, kit_rows), (peer, peer_rows) = map(min, zip(*runs, strict=True))
-        print(f"{path.name:22} kit {kit:.3f} {kit_rows}  edgartools {peer:.3f} {peer_rows}  {peer / kit:.1f}x")
+        print(
+            f"{path.name:22} kit {kit:.3f} {kit_rows}  edgartools {peer:.3f} {peer_rows}  {peer / kit:.1f}x"
+        )
     print(f"Network calls attempted: {len(attempts)}")
 
 

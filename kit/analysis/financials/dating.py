@@ -11,9 +11,13 @@ from kit.analysis.financials.printed import Span
 from kit.documents import Text
 from kit.documents.dates import LAST_QUARTER, MONTH, date_at
 
-BY_CALENDAR = "Its headings give no dates, so these come from the fiscal calendar of the other filings."
+BY_CALENDAR = (
+    "Its headings give no dates, so these come from the fiscal calendar of the other filings. "
+    "Where a year counts in weeks, one that no filing states may be a week out."
+)
 _DAY = rf"({MONTH} \d\d?|\d\d? {MONTH})\b,? ?(\d{{4}})?"
 _FROM_TO = re.compile(rf"{_DAY} ?(?:\([^()]*\) ?)?(?:to|through|[-–—]) ?{_DAY}", re.I)
+_SENTENCE_END = re.compile(r"\b[a-z]{2,}\.\s*$")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
@@ -26,7 +30,10 @@ class ColumnDates:
 
     def span(self, cell: CellFigure, *, is_balance: bool) -> Span | None:
         """The period of the column that `cell` is in."""
-        period = cell._table.period(cell.heading)
+        headings = heading_reader(self._content)
+        # A sentence above the table may hold any date.
+        captions = [line for line in cell._table._captions if not _SENTENCE_END.search(line)]
+        period = headings.period(cell.heading, captions, is_balance=is_balance)
         start, end = period.start, period.end
         if not is_balance and (stated := _from_to(cell.heading)):
             start, end = stated
@@ -34,7 +41,7 @@ class ColumnDates:
             start, end = self._by_calendar(period) or (None, None)
         elif not (start or is_balance) and self._content.fiscal_period == "FY":
             # An annual report may head each year with its last day alone.
-            start = heading_reader(self._content).period(cell.heading, ["year"], is_balance=False).start
+            start = headings.period(cell.heading, ["year"], is_balance=False).start
         if end and is_balance:
             return Span(None, end.isoformat())
         return Span(start.isoformat(), end.isoformat()) if start and end else None

@@ -3,27 +3,42 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from difflib import SequenceMatcher
+from functools import reduce
+from itertools import zip_longest
 
+from kit.analysis.figures import units
 from kit.analysis.figures.cells import CellFigure
 from kit.analysis.figures.table import Table, TableRow
 from kit.analysis.financials.columns import StatementBlock, blocks_of
 from kit.analysis.financials.dating import BY_CALENDAR, ColumnDates
 from kit.analysis.financials.footing import foot
 from kit.analysis.financials.printed import Entry, PrintedRow, PrintedStatement, Span
+from kit.analysis.statements import MIN_ROWS
 
 _OPENING = re.compile(r"\bbeginning\b|\bstart of\b|\bopening\b|\b(?:january 1|1 january)\b", re.I)
 _CLOSING = re.compile(r"\bend of\b|\bending\b|\bclosing\b|\b(?:year|period)[ -]end\b|\b31 december\b", re.I)
 _CASH = re.compile(r"\bcash\b|\bbalance|^(?:at )?(?:the )?(?:beginning|end|start) of\b", re.I)
+_NOT_WORDING = re.compile(r"\((?!basic|diluted)[^()]*\)|[\W\d]")
+_ADJUSTED = re.compile(r"\W*(?:(?:as )?adjusted(?! weighted)|non-? ?gaap|reconciliation of|pro forma)", re.I)
 _TWO_BASES = re.compile("predecessor.*successor|successor.*predecessor", re.I)
 
 
 def statement_from_tables(kind: str, tables: Sequence[Table], dates: ColumnDates) -> PrintedStatement | None:
-    """Its parts are joined, one under another, and its totals footed. None if no column has a period."""
+    """Its parts are joined and its totals footed. None if no column has a period."""
     blocks = [block for table in tables for block in blocks_of(kind, table, dates) if block.periods]
     if not blocks:
         return None
     columns = list(dict.fromkeys(span for block in blocks for span in block.periods))
-    rows = _in_sections([row for block in blocks for row in _rows(kind, block, columns)])
+    by_periods: dict[frozenset[Span], list[PrintedRow]] = {}
+    for block in blocks:
+        periods = next(
+            (known for known in by_periods if known & set(block.periods)), frozenset(block.periods)
+        )
+        by_periods.setdefault(periods, []).extend(_rows(kind, block, columns))
+    rows = reduce(_side_by_side, map(_in_sections, by_periods.values()))
+    rows = _before_adjustments(rows) if kind == "income" else rows
+    _share_currency(rows)
     statement = PrintedStatement(kind, tables[0].title, columns, rows)
     if _TWO_BASES.search(" ".join(column.name for column in tables[0]._tidy.columns)):
         statement.notes.append("The predecessor's and the successor's columns are on different bases.")
@@ -69,6 +84,37 @@ def _in_sections(rows: list[PrintedRow]) -> list[PrintedRow]:
     for row in whole:
         row.section = section = section if row.entries else row.label.rstrip(":")
     return whole
+
+
+def _side_by_side(left: list[PrintedRow], right: list[PrintedRow]) -> list[PrintedRow]:
+    """A statement may be printed once for the quarter, and again for the year to date."""
+    keys = ([_NOT_WORDING.sub("", row.label.lower()) for row in rows] for rows in (left, right))
+    joined: list[PrintedRow] = []
+    for step, first, stop, other_first, other_stop in SequenceMatcher(
+        None, *keys, autojunk=False
+    ).get_opcodes():
+        ours, theirs = left[first:stop], right[other_first:other_stop]
+        for one, other in zip(ours, theirs, strict=True) if step == "equal" else ():
+            one.entries = [a or b for a, b in zip_longest(one.entries, other.entries)]
+        joined += ours if step == "equal" else [*ours, *theirs]
+    return joined
+
+
+def _before_adjustments(rows: list[PrintedRow]) -> list[PrintedRow]:
+    """A release may go on to its own adjusted figures, under the labels that the statement has used."""
+    for number, row in enumerate(rows):
+        if number >= MIN_ROWS and not row.entries and _ADJUSTED.match(row.label):
+            return rows[:number]
+    return rows
+
+
+def _share_currency(rows: list[PrintedRow]) -> None:
+    """A part that prints no currency sign is in the currency of the others."""
+    currencies = {entry.unit for row in rows for entry in row.entries if entry} & set(units.CODES)
+    if len(currencies) == 1:
+        [currency] = currencies
+        for row in rows:
+            row.entries = [e._replace(unit=currency) if e and not e.unit else e for e in row.entries]
 
 
 def _own_span(label: str, column: Span) -> Span:

@@ -59,8 +59,11 @@ class ReportReader:
             # A sum of only some of the borrowings would be too low, and look right.
             metrics.pop("total_debt", None)
             gaps["total_debt"] = f"The balance sheet's own lines are not known. {WITHOUT_LINKBASES}"
+        unread = " Some of its pages are images: add a copy made with OCR." if content.unread_pages else ""
         absent = {
-            kind: f"No {_NAMES[kind]} was found in the file." for kind in KINDS if kind not in statements
+            kind: f"No {_NAMES[kind]} was found in the file.{unread}"
+            for kind in KINDS
+            if kind not in statements
         }
         return PrintedReport(statements, metrics, absent | self._gaps | gaps)
 

@@ -25,13 +25,14 @@ _POSSIBLE_TOTAL = {
     "income": re.compile(
         r"total|\bnet\b|income|profit|earnings|loss|margin|result|ebit|contribution|surplus|before|after|diluted"
     ),
-    "balance": re.compile(r"total|\bnet\b|\bless\b|equity|funds|current (?:assets|liabilities)$"),
+    "balance": re.compile(r"total|\bnet\b| less\b|equity|funds|current (?:assets|liabilities)$"),
     "cash_flow": re.compile(r"total|\bcash\b|continuing|^net (?:\w+ )?\(?(?:income|earnings|loss)|before"),
 }
+_DEDUCTION = re.compile(r"(?:less|deduct|add)\b(?!.*\btotal\b)")
 _MINORITY = re.compile(r"non-? ?controlling|minority")
 _WITH_MINORITY = re.compile(r"total|before|including|excluding|after")
 _GRAND_TOTAL = re.compile(r"total assets$|total (?:liabilities\b.*(?:equity|deficit)|equity and liabilities)")
-_NET_ASSETS = re.compile(r"\bnet assets\b|\bless\b")
+_NET_ASSETS = re.compile(r"\bnet assets\b|\bassets less\b")
 
 
 def plain(label: str) -> str:
@@ -40,7 +41,7 @@ def plain(label: str) -> str:
 
 def standing(kind: str, label: str) -> Standing:
     """`label` is plain. A row of numbers with no label is most often a total."""
-    if is_minority(label):
+    if is_minority(label) or _DEDUCTION.match(label):
         return Standing.ITEM
     if _TOTAL[kind].match(label):
         return Standing.TOTAL
