@@ -11,6 +11,8 @@ from kit.analysis.figures.series import Series as Series
 from kit.analysis.figures.table import Table as Table
 from kit.analysis.figures.table import TableRow as TableRow
 from kit.analysis.figures.tables import Tables as Tables
+from kit.analysis.financials.statement import Statement as Statement
+from kit.analysis.financials.statement import StatementRow as StatementRow
 from kit.analysis.memos.check import Check as Check
 from kit.analysis.memos.verdict import Verdict as Verdict
 from kit.analysis.quoting.citation import Citation as Citation

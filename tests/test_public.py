@@ -20,7 +20,7 @@ EXPORTED = """
     Added Board BoardReport CellFigure ChangedPassage Changes Check Citation Cited Client Coverage
     Diff Document DownloadReport Evaluation Excerpt Fact Facts Figure File Files GatherRun Graph
     Installed Item KitError Match Matches Neighbors PageHits PaidCalls Passage Passages Pinned
-    Records Sections Series SkillFile Skills Snapshot Table TableRow Tables Task Tasks Verdict
+    Records Sections Series SkillFile Skills Snapshot Statement StatementRow Table TableRow Tables Task Tasks Verdict
     WikiPage __version__ connect current load_ipython_extension unload_ipython_extension
 """
 HELPERS = [kit.Client, kit.Snapshot, EvidenceClient, SkillsClient, TaskClient, WikiClient]

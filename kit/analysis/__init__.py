@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from kit.analysis.figures.figure import Figure as Figure
     from kit.analysis.figures.series import Series as Series
     from kit.analysis.figures.tables import Tables as Tables
+    from kit.analysis.financials.statement import Statement as Statement
     from kit.analysis.memos.verdict import Verdict as Verdict
     from kit.analysis.quoting.citing import Cited as Cited
     from kit.analysis.retrieval.results import Passages as Passages
@@ -25,6 +26,7 @@ _HOMES = {
     "Figure": "figures.figure",
     "Passages": "retrieval.results",
     "Series": "figures.series",
+    "Statement": "financials.statement",
     "Tables": "figures.tables",
     "Verdict": "memos.verdict",
 }

@@ -55,12 +55,7 @@ class History:
         if span := periods.find(asked, balance=self._is_balance(wanted)):
             as_quarter = asked.length < 4
             return self.established(wanted, span, periods.name(span, as_quarter=as_quarter)).figure
-        ends = periods.ends
-        reason = (
-            f"No file reports {period or 'a whole year'}. Their periods end from {ends[0]} to {ends[-1]}."
-            if ends
-            else self._absence(wanted, None)
-        )
+        reason = periods.absence(period) if periods.ends else self._absence(wanted, None)
         return missing(
             reason, self._about(wanted, Span(None, ""), str(period or ""))._replace(period_end=None)
         )
@@ -227,8 +222,9 @@ class History:
         if report := max(reversed(reports), key=lambda r: metric.statement in r.columns, default=None):
             gap = report.gaps.get(metric.statement or "") or report.gaps.get(metric.name)
             problem += f" {report.file.path}: {gap or 'No line has it for that period.'}"
-        if ends := [one.figure.period_end or "" for one in self.timeline(metric).reported]:
-            problem += f" It is reported for periods that end from {min(ends)} to {max(ends)}."
+        ends = [one.figure.period_end or "" for one in self.timeline(metric).reported]
+        if span and ends and max(ends) < span.end:
+            problem += f" It was last reported for the period to {max(ends)}."
         unread = [f"Not read: {entry.path}. {entry.reason}" for entry in self.filed.skipped[:3]]
         return " ".join([problem, *unread])
 

@@ -59,14 +59,16 @@ def notes_of(figures: Sequence[Figure]) -> list[str]:
     ]
 
 
-def gaps_in(figures: Sequence[Figure], kind: str) -> list[str]:
-    """Why periods are missing, and where no file has any."""
+def gaps_in(figures: Sequence[Figure], kind: str | None) -> list[str]:
+    """Why periods are missing, and where a series of this kind has none at all."""
     notes = []
     absent = [figure for figure in figures if figure.value is None]
     for _, alike in groupby(absent, lambda figure: (figure.reason or "").replace(figure._when(), "")):
         first, *others = alike
         names = ", ".join(figure._when() for figure in (first, *others))
         notes.append((first.reason or "").replace(first._when(), names, 1))
+    if not kind:
+        return notes
     ends = [figure.period_end or "" for figure in figures]
     holes = [(a, b) for a, b in pairwise(ends) if days_between(a, b) > _LONGEST_STEP[kind] + SAME_DAY]
     if holes:

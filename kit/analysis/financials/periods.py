@@ -165,6 +165,11 @@ class Periods:
             end = max(ends, default=None)
         return None if end is None else Span(None, end) if balance else self.ending(end, length)
 
+    def absence(self, period: PeriodName | None) -> str:
+        """Why `find` found nothing."""
+        known = f" The nearest periods end from {self.ends[0]} to {self.ends[-1]}." if self.ends else ""
+        return f"No file reports {period or 'a whole year'}.{known} Add its filing."
+
     def _years(self, *, balance: bool) -> list[str]:
         whole = [span.end for span in self._spans if quarters_in(span) == 4 or (balance and not span.start)]
         ends = (end for end in self.ends if any(is_same_day(end, other) for other in whole))

@@ -2,21 +2,26 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import suppress
 
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.series import Series
 from kit.analysis.filings.listing import EVERYTHING
 from kit.analysis.financials import vocabulary
-from kit.analysis.financials.filed import needed_files
+from kit.analysis.financials.filed import linkbases_for, needed_files
 from kit.analysis.financials.history import IN_SHARES, History, instead_of_concept, printed_parts
 from kit.analysis.financials.periods import Asked, PeriodName, asked_for, series_kind
-from kit.analysis.financials.report_reading import beside
+from kit.analysis.financials.statement import Statement
+from kit.analysis.financials.statement_building import statement_choice, statement_of
 from kit.client.evidence import describing
 from kit.client.evidence.mirror import Mirror
 from kit.errors import NotFoundError
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
+
+# This many of the latest columns are in the files that the latest period needs.
+RECENT_COLUMNS = {"annual": 3, "quarterly": 8, "ttm": 4}
 
 
 async def history_for(
@@ -39,10 +44,7 @@ async def history_for(
     if files is None:
         files = (await describing.choose(mirror, inventory, None, EVERYTHING)).files
     needed = needed_files(files, asked, interim=interim, all_later=not kinds.isdisjoint(IN_SHARES))
-    instances = (file for file in needed if file.path.lower().endswith((".xml", ".xbrl")))
-    await mirror.fetch(
-        inventory, [*needed, *(other for file in instances for other in beside(inventory, file))]
-    )
+    await mirror.fetch(inventory, [*needed, *linkbases_for(inventory, needed)])
     return await asyncio.to_thread(History, mirror.store, inventory, needed)
 
 
@@ -66,6 +68,32 @@ async def series(
         reason = found.missing[-1].reason if found.missing else " ".join(found.remarks)
         raise NotFoundError(f"{inventory.ticker} has no {found.period} series of {found.name}. {reason}")
     return found
+
+
+async def statement(
+    mirror: Mirror,
+    inventory: Inventory,
+    files: Sequence[File],
+    kind: str,
+    period: PeriodName | None,
+    periods: int | Sequence[PeriodName] | None,
+) -> Statement:
+    choice = statement_choice(kind, period, periods)
+    # Each statement needs the files that its most demanding row does.
+    like = {"income": "eps_diluted", "balance": "total_assets", "cash_flow": "capex"}[choice.kind]
+
+    async def made(asked: Asked | None) -> Statement:
+        years_only = choice.period == "annual"
+        history = await history_for(mirror, inventory, [like], asked, years_only=years_only, files=files)
+        return await asyncio.to_thread(statement_of, history, choice)
+
+    if len(choice.named) == 1:
+        return await made(asked_for(choice.named[0]))
+    if choice.latest and choice.latest <= RECENT_COLUMNS[choice.period]:
+        with suppress(NotFoundError):
+            if len((recent := await made(asked_for("TTM"))).periods) == choice.latest:
+                return recent
+    return await made(None)
 
 
 async def unless_standard(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cached_property
@@ -298,6 +299,26 @@ class Snapshot(Files):
             return found
         files = (await self._described(prefix, wanted)).files
         return await financials.series(self._mirror, self._inventory, concept, period, files)
+
+    @on_loop
+    async def statement(
+        self,
+        kind: str = "income",
+        *,
+        period: str | int | date | None = None,
+        periods: int | Sequence[str | int | date] | None = None,
+        path: str | None = None,
+    ) -> analysis.Statement:
+        """The "income", "balance" or "cash_flow" statement as printed, joined across filings.
+
+        Args:
+            period: "annual", "quarterly" or "ttm", or one period such as "FY2025".
+            periods: How many of the latest, or their names. By default all.
+        """
+        from kit.client.evidence import financials
+
+        files = (await self._described(path)).files
+        return await financials.statement(self._mirror, self._inventory, files, kind, period, periods)
 
     @on_loop
     async def tables(
