@@ -1,20 +1,166 @@
 """Each standard metric of one file, as the printed numbers that add up to it."""
 
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from kit.analysis.figures.fact import Fact
-from kit.analysis.financials.printed import PrintedStatement, Term
-from kit.analysis.financials.vocabulary import Vocabulary
+from kit.analysis.financials.naming import rows_by_name
+from kit.analysis.financials.outline import Outline
+from kit.analysis.financials.printed import TITLES, Entry, PrintedStatement, Span, Term
+from kit.analysis.financials.signs import Signs
+from kit.analysis.financials.vocabulary import Metric, Vocabulary
+
+Sums = dict[Span, list[Term]]
+_NEVER_NEGATIVE = ("capex", "dividends_paid", "buybacks", "cost_of_revenue", "total_debt")
+_OF_BANKS_AND_INSURERS = ("noninterest_income", "premiums_earned", "policy_benefits")
+_NEAREST = {
+    "cash": ("cash_and_restricted_cash", "cash_and_short_term_investments", "cash_and_due_from_banks"),
+    "payables": ("payables_and_accruals",),
+    "interest_expense": ("net_interest_expense",),
+    "net_income": ("consolidated_net_income", "net_income_to_common"),
+    "operating_income": ("pretax_income",),
+    "eps_diluted": ("eps_basic",),
+    "equity": ("total_equity",),
+}
 
 
 def metrics_of(
     statements: Mapping[str, PrintedStatement], facts: Iterable[Fact], vocabulary: Vocabulary
 ) -> tuple[dict[str, list[list[Term]]], dict[str, str]]:
     """One sum for each period of each metric, and the reason for each metric that has none."""
-    metrics = {}
-    for row in (row for statement in statements.values() for row in statement.rows):
-        if row.name:
-            entries = [entry for entry in row.entries if entry]
-            flips = vocabulary[row.name].deducted and all(entry.value[0] == "-" for entry in entries)
-            metrics[row.name] = [[Term(-1 if flips else 1, row.label, entry)] for entry in entries]
-    return metrics, {}
+    reading = _Reading(vocabulary)
+    for statement in statements.values():
+        reading.add_rows(statement)
+    reading.add_notes(statements, facts)
+    reading.add_worked_out()
+    metrics = {name: list(sums.values()) for name, sums in reading.sums.items() if sums}
+    wanted = (metric for metric in vocabulary.metrics.values() if metric.statement in statements)
+    return metrics, {metric.name: reading.gap(metric) for metric in wanted if metric.name not in metrics}
+
+
+class _Reading:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.sums: dict[str, Sums] = defaultdict(dict)
+        self.reasons: dict[str, str] = {}
+        self.totals_of: dict[str, set[str]] = {}
+        """The names of the totals that each name's rows count towards."""
+        self.is_balanced = False
+
+    def add_rows(self, statement: PrintedStatement) -> None:
+        outline = Outline(statement)
+        found = rows_by_name(outline, self.vocabulary)
+        signs = Signs(outline, found)
+        names = {numbers[0]: name for name, numbers in found.items() if len(numbers) == 1}
+        for name, numbers in found.items():
+            self.sums[name] = self._summed(self.vocabulary[name], numbers, outline, signs)
+            self.totals_of[name] = {names[total] for total in outline.totals[numbers[0]] if total in names}
+        if statement.kind == "balance":
+            totals = [
+                number
+                for name in ("total_assets", "liabilities_and_equity")
+                for number in found.get(name, [])
+            ]
+            self.is_balanced = len(set(map(outline.values, totals))) == 1
+
+    def _summed(self, metric: Metric, numbers: list[int], outline: Outline, signs: Signs) -> Sums:
+        sums: Sums = defaultdict(list)
+        for number in numbers:
+            row = outline.rows[number]
+            label = row.label if outline.words[number] else metric.label
+            # A period can be printed twice, as in a second currency for convenience.
+            for span, entry in {entry.span: entry for entry in reversed(outline.entries[number])}.items():
+                if (sign := signs.of(metric, number, entry)) is None:
+                    self.reasons[metric.name] = f"Nothing shows whether “{label}” is a cost or a gain."
+                    return {}
+                sums[span].append(Term(sign, label, entry))
+        order = dict.fromkeys(entry.span for number in numbers for entry in outline.entries[number])
+        return {span: sums[span] for span in order if _is_sound(metric, sums[span])}
+
+    def add_notes(self, statements: Mapping[str, PrintedStatement], facts: Iterable[Fact]) -> None:
+        """What the face omits, from the most exact fact of the best concept."""
+        tagged: dict[str, list[Fact]] = defaultdict(list)
+        for fact in facts:
+            if fact.value is not None and fact.period_end and not fact.dimensions:
+                tagged[fact.concept].append(fact)
+                tagged[fact.concept.rpartition(":")[2]].append(fact)
+        for metric in self.vocabulary.metrics.values():
+            statement = statements.get(metric.statement or "")
+            if not (statement and metric.in_notes) or self.sums[metric.name]:
+                continue
+            entries = (entry for row in statement.rows for entry in row.entries if entry)
+            currency = Counter(entry.unit for entry in entries).most_common(1)[0][0]
+            for concept in metric.in_notes:
+                sums: Sums = {}
+                for fact in sorted(
+                    tagged[concept], key=lambda f: (f.decimals is not None, -(f.decimals or 0))
+                ):
+                    span = Span(fact.period_start, fact.period_end or "")
+                    if span in statement.columns and fact.unit.partition("/")[0] in (currency, "shares"):
+                        entry = Entry(
+                            f"{fact.value:f}", fact.unit, span, fact.decimals, fact.start, fact._number.end
+                        )
+                        sums.setdefault(span, [Term(1, metric.label, entry)])
+                self.sums[metric.name] = self.sums[metric.name] or sums
+
+    def add_worked_out(self) -> None:
+        sums = self.sums
+        self._work_out("revenue", ["net_interest_income", "noninterest_income"])
+        self._work_out("cost_of_revenue", ["revenue"], ["gross_profit"])
+        if self._has_all_costs_of_revenue():
+            self._work_out("gross_profit", ["revenue"], ["cost_of_revenue"])
+        self._work_out("net_income", ["consolidated_net_income"], ["noncontrolling_income"])
+        self._work_out("consolidated_net_income", ["net_income", *self._present("noncontrolling_income")])
+        if "total_equity" in self.totals_of.get("noncontrolling_interest", ()):
+            self._work_out("equity", ["total_equity"], ["noncontrolling_interest"])
+        self._work_out("total_equity", ["equity", *self._present("noncontrolling_interest")])
+        if self.is_balanced and not {"total_equity", "equity"} & self.totals_of.get(
+            "temporary_equity", set()
+        ):
+            self._work_out("total_liabilities", ["total_assets"], ["total_equity"], "temporary_equity")
+        if sums["cash_and_due_from_banks"] and not sums["cash"]:
+            # A bank's cash flow statement says which of its deposits are cash equivalents.
+            ends = sums["opening_cash"] | sums["closing_cash"]
+            sums["cash"] = {span: ends[span] for span in sums["cash_and_due_from_banks"] if span in ends}
+
+    def _present(self, name: str) -> list[str]:
+        return [name] if name in self.totals_of else []
+
+    def _work_out(self, name: str, plus: list[str], minus: Iterable[str] = (), less_any: str = "") -> None:
+        """`less_any` is subtracted in the periods that print it."""
+        parts = [(1, self.sums[part]) for part in plus] + [(-1, self.sums[part]) for part in minus]
+        for span in [] if self.sums[name] else parts[0][1]:
+            if all(span in sums for _, sums in parts):
+                terms = [
+                    term._replace(sign=sign * term.sign)
+                    for sign, sums in [*parts, (-1, self.sums[less_any])]
+                    for term in sums.get(span, [])
+                ]
+                if _is_sound(self.vocabulary[name], terms):
+                    self.sums[name][span] = terms
+
+    def _has_all_costs_of_revenue(self) -> bool:
+        """The cost of products alone is not all where services are sold too, or policies."""
+        if any(self.sums[name] for name in _OF_BANKS_AND_INSURERS):
+            return False
+        labels = [
+            term.label.lower() for terms in list(self.sums["cost_of_revenue"].values())[:1] for term in terms
+        ]
+        if len(labels) != 1:
+            return bool(labels)
+        is_general = re.search(r"costs? of (net )?(revenue|sales)", labels[0])
+        return bool(is_general or ("cost" in labels[0] and not self.sums["service_revenue"]))
+
+    def gap(self, metric: Metric) -> str:
+        if metric.name in self.reasons:
+            return self.reasons[metric.name]
+        nearest = next((name for name in _NEAREST.get(metric.name, ()) if self.sums[name]), None)
+        hint = f" It has {nearest}." if nearest else ""
+        return f"The {TITLES[metric.statement or '']} has no line that is surely {metric.name}.{hint}"
+
+
+def _is_sound(metric: Metric, terms: list[Term]) -> bool:
+    if len({term.entry.unit for term in terms}) > 1:
+        return False
+    return metric.name not in _NEVER_NEGATIVE or sum(t.sign * float(t.entry.value) for t in terms) >= 0

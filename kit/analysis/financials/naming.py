@@ -1,19 +1,139 @@
-"""Standard names for a statement's rows."""
+"""Standard names for a statement's rows, from their tags, their labels and the totals that they add into."""
 
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from kit.analysis.financials import per_share, wholes
+from kit.analysis.financials.outline import Outline, RowsByName
 from kit.analysis.financials.printed import PrintedStatement
-from kit.analysis.financials.vocabulary import Vocabulary
+from kit.analysis.financials.vocabulary import Metric, Vocabulary
 from kit.analysis.financials.wording import wordings
+
+_PLACE_OF_TOTAL = {
+    "current_assets": "current_assets",
+    "noncurrent_assets": "assets",
+    "total_assets": "assets",
+    "current_liabilities": "current_liabilities",
+    "noncurrent_liabilities": "liabilities",
+    "total_liabilities": "liabilities",
+    "equity": "equity",
+    "total_equity": "equity",
+    "liabilities_and_equity": "liabilities",
+    "cash_from_operations": "operating",
+    **{
+        f"{activity}_cash_flow{part}": activity
+        for activity in ("operating", "investing", "financing")
+        for part in ("", "_continuing")
+    },
+}
+_CURRENT = {"assets": "current_assets", "liabilities": "current_liabilities"}
+_BY_LABEL = 1000
+"""The rank of a label, which is behind that of every concept."""
 
 
 def name_rows(statement: PrintedStatement, vocabulary: Vocabulary) -> None:
-    """Set `name` on each row that one fits. No two rows share one."""
-    named = {}
+    """Set `name` on each row that is the whole of a metric. No two rows share one."""
+    found = rows_by_name(Outline(statement), vocabulary)
     for row in statement.rows:
-        if row.entries and not row.members:
-            fitting = vocabulary.of_concept(statement.kind, row.concept or "")
-            for metric in (fitting or vocabulary.of_wording(statement.kind, wordings(row.label)[0]))[:1]:
-                named[metric.name] = row
-    if "net_income" not in named and "consolidated_net_income" in named:
-        named["net_income"] = named.pop("consolidated_net_income")
-    for name, row in named.items():
-        row.name = name
+        row.name = None
+    for name in vocabulary.metrics:
+        if len(numbers := found.get(name, [])) == 1:
+            row = statement.rows[numbers[0]]
+            row.name = row.name or name
+
+
+def rows_by_name(outline: Outline, vocabulary: Vocabulary) -> RowsByName:
+    fitting, ranks = _Matcher(outline, vocabulary).fitting()
+    wholes.tell_from_parts(outline, fitting)
+    per_share.add_names(outline, fitting)
+    found: RowsByName = {}
+    for name, numbers in fitting.items():
+        numbers = outline.outermost(numbers)
+        if len(numbers) > 1 and not (vocabulary[name].adds or name in wholes.SUMMED):
+            best = min(ranks.get(number, _BY_LABEL) for number in numbers)
+            numbers = [number for number in numbers if ranks.get(number, _BY_LABEL) == best]
+            numbers = numbers[:1] if len(set(map(outline.values, numbers))) == 1 else []
+        if numbers:
+            found[name] = numbers
+    named = {number for numbers in fitting.values() for number in numbers}
+    for metric in vocabulary.metrics.values():
+        if parts := [number for name in metric.includes for number in found.get(name, [])]:
+            found[metric.name] = outline.outermost([*found.get(metric.name, []), *parts])
+        for other in metric.otherwise:
+            # A total above it that has no name may be the metric itself.
+            if other in found and outline.rows[found[other][0]].parent in (None, *named):
+                found.setdefault(metric.name, found[other])
+    return found
+
+
+class _Matcher:
+    """The totals are named first, since the other rows' names depend on which they add into."""
+
+    def __init__(self, outline: Outline, vocabulary: Vocabulary) -> None:
+        self.outline, self.vocabulary = outline, vocabulary
+        tagged = [set(row.members) for row in outline.rows if row.concept]
+        self.common_members = set.intersection(*tagged) if tagged else set()
+        self.choices = {number: list(self._choices(number)) for number in outline.entries}
+        self.places = {
+            number: _PLACE_OF_TOTAL[choices[0][0].name]
+            for number, choices in self.choices.items()
+            if choices and choices[0][0].name in _PLACE_OF_TOTAL
+        }
+        self.is_classified = any(
+            self.places.get(number) in _CURRENT.values() or words.startswith("current ")
+            for number, words in enumerate(outline.words)
+            if number in self.places or number not in outline.entries
+        )
+
+    def fitting(self) -> tuple[RowsByName, dict[int, int]]:
+        """Every row that fits each name, and the rank of each row's fit."""
+        fitting: RowsByName = defaultdict(list)
+        ranks = {}
+        for number, choices in self.choices.items():
+            places = self._places(number)
+            allowed = (
+                (metric, rank)
+                for place in places
+                for metric, rank in choices
+                if place in (metric.within or places)
+            )
+            by_tag = [choice for choice in choices if choice[1] < _BY_LABEL]
+            if choice := by_tag[0] if len(by_tag) == 1 else next(allowed, None):
+                fitting[choice[0].name].append(number)
+                ranks[number] = choice[1]
+        return fitting, ranks
+
+    def _choices(self, number: int) -> Iterator[tuple[Metric, int]]:
+        outline, row = self.outline, self.outline.rows[number]
+        kind = per_share.kind_of(outline.entries[number][0].unit)
+        is_whole = self.common_members.issuperset(row.members) or kind
+        if row.concept and is_whole and (tagged := self.vocabulary.of_concept(outline.kind, row.concept)):
+            yield from ((metric, metric.rank_of(row.concept)) for metric in tagged)
+            return
+        for wording in self._wordings(number):
+            for metric in self.vocabulary.of_wording(outline.kind, wording):
+                if kind == (metric.kind if metric.kind in per_share.KINDS else None):
+                    yield metric, _BY_LABEL
+
+    def _wordings(self, number: int) -> list[str]:
+        outline, row = self.outline, self.outline.rows[number]
+        if not outline.words[number]:
+            return [*wordings(row.label)[1:], outline.heading_of_total(number)]
+        heading = outline.indented_under(number)
+        if not heading and re.search(r"attributable to$", section := wordings(row.section or "")[0]):
+            heading = section
+        return [*wordings(row.label), *([f"{heading} {outline.words[number]}"] if heading else [])]
+
+    def _places(self, number: int) -> list[str]:
+        """Where it adds in or, failing that, the next total down. The likelier comes first."""
+        outline = self.outline
+        totals = [number, *outline.totals[number], *(n for n in self.places if n > number)]
+        place = next((self.places[total] for total in totals if total in self.places), "outside")
+        if place not in _CURRENT:
+            return [place]
+        if not self.is_classified:
+            return [place, _CURRENT[place]]
+        has_total = _CURRENT[place] in self.places.values()
+        is_current = not has_total and wordings(outline.rows[number].section or "")[0].startswith("current")
+        return [_CURRENT[place] if is_current else place]

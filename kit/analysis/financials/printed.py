@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 KINDS = ("income", "balance", "cash_flow")
+TITLES = {"income": "income statement", "balance": "balance sheet", "cash_flow": "cash flow statement"}
 
 
 class Span(NamedTuple):

@@ -25,10 +25,11 @@ PLACES = {
     "cash_flow": ("operating", "investing", "financing", "outside"),
 }
 _FORMULAS = "formulas"
-_LISTS = ("aliases", "concepts", "labels", "patterns", "within")
+_LISTS = ("aliases", "concepts", "labels", "patterns", "within", "in_notes", "includes", "otherwise")
+_WORD_LISTS = ("concepts", "within", "in_notes", "includes", "otherwise")
 _TYPES = {
     **dict.fromkeys(("label", "kind", "formula"), str),
-    **dict.fromkeys(("deducted", "adds", "in_notes"), bool),
+    **dict.fromkeys(("deducted", "adds"), bool),
     **dict.fromkeys(_LISTS, list),
 }
 _EXPECTED = {str: "text in quotes", bool: "true or false", list: 'a list of texts, such as ["a", "b"]'}
@@ -55,8 +56,12 @@ class Metric:
     """It is positive where it reduces profit, cash or equity."""
     adds: bool = False
     """Several rows that fit it are added up."""
-    in_notes: bool = False
-    """Where no statement prints it, a tagged fact elsewhere in the filing will do."""
+    in_notes: tuple[str, ...] = ()
+    """The concepts that give it where its statement does not."""
+    includes: tuple[str, ...] = ()
+    """Other names whose rows are added to its own."""
+    otherwise: tuple[str, ...] = ()
+    """Other names, of which the first that is printed stands in for it."""
 
     @cached_property
     def arithmetic(self) -> Arithmetic | None:
@@ -66,6 +71,11 @@ class Metric:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         return re.compile("|".join(f"(?:{pattern})" for pattern in self.patterns) or "(?!)")
+
+    def rank_of(self, concept: str) -> int:
+        """Its place in `concepts`, or the number of those if it is not there."""
+        spellings = (concept, concept.rpartition(":")[2])
+        return next((n for n, own in enumerate(self.concepts) if own in spellings), len(self.concepts))
 
     def fits(self, wording: str) -> bool:
         return bool(self._pattern.fullmatch(wording))
@@ -115,7 +125,7 @@ class Vocabulary:
 
     def is_in_notes(self, concept: str) -> bool:
         """Whether a metric may be taken from this concept's facts, wherever they stand."""
-        return any(metric.in_notes for kind in KINDS for metric in self.of_concept(kind, concept))
+        return not self._in_notes.isdisjoint((concept, concept.rpartition(":")[2]))
 
     def of_wording(self, statement: str, wording: str) -> list[Metric]:
         """A listed label comes before any pattern."""
@@ -129,6 +139,10 @@ class Vocabulary:
             for key in (*metric.concepts, *(f" {wordings(label)[-1]}" for label in metric.labels)):
                 listed[metric.statement, key].append(metric)
         return dict(listed)
+
+    @cached_property
+    def _in_notes(self) -> set[str]:
+        return {concept for metric in self.metrics.values() for concept in metric.in_notes}
 
     @cached_property
     def _typed(self) -> dict[str, Metric]:
@@ -210,7 +224,7 @@ def _checked(key: str, value: Any) -> Any:
     if key not in _TYPES:
         raise InputError(f"has the unknown key {key!r}. {nearest(key, _TYPES, 3)}")
     if key in _LISTS and isinstance(value, str):
-        value = [value]
+        value = value.replace(",", " ").split() if key in _WORD_LISTS else [value]
     if not isinstance(value, _TYPES[key]) or (key in _LISTS and not all(isinstance(v, str) for v in value)):
         raise InputError(f"needs {key} to be {_EXPECTED[_TYPES[key]]}.")
     if key == "formula":
