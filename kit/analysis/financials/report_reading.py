@@ -13,7 +13,7 @@ from kit.analysis.financials.dating import ColumnDates
 from kit.analysis.financials.instances import WITHOUT_LINKBASES, statements_from_instance
 from kit.analysis.financials.metrics import metrics_of
 from kit.analysis.financials.naming import name_rows
-from kit.analysis.financials.printed import KINDS, PrintedReport, PrintedStatement
+from kit.analysis.financials.printed import KINDS, TITLES, PrintedReport, PrintedStatement
 from kit.analysis.financials.reading import statement_from_tables
 from kit.documents.encoding import decode_source
 from kit.documents.xbrl import Tagged, read_tagged
@@ -28,7 +28,6 @@ LINKBASE_SUFFIXES = (".xsd", "_pre.xml", "_lab.xml", "_cal.xml")
 MAX_LINKBASE_BYTES = 50_000_000
 _PAGES = (".htm", ".html", ".xhtml")
 _PRINTED = ("html", "pdf", "text", "docx")
-_NAMES = {"income": "income statement", "balance": "balance sheet", "cash_flow": "cash flow statement"}
 
 
 class ReportReader:
@@ -61,7 +60,7 @@ class ReportReader:
             gaps["total_debt"] = f"The balance sheet's own lines are not known. {WITHOUT_LINKBASES}"
         unread = " Some of its pages are images: add a copy made with OCR." if content.unread_pages else ""
         absent = {
-            kind: f"No {_NAMES[kind]} was found in the file.{unread}"
+            kind: f"No {TITLES[kind]} was found in the file.{unread}"
             for kind in KINDS
             if kind not in statements
         }
@@ -77,7 +76,7 @@ class ReportReader:
                 statements[kind] = statement
             elif own:
                 self._gaps[kind] = (
-                    f"The columns of the {_NAMES[kind]} give no dates. "
+                    f"The columns of the {TITLES[kind]} give no dates. "
                     "Add an annual or quarterly report, which shows the company's fiscal calendar."
                 )
         return statements
@@ -131,7 +130,7 @@ class ReportReader:
             linkbases, faults = Linkbases(), [str(error)]
         statements = statements_from_instance(self._facts, linkbases)
         for statement in statements.values():
-            statement.title = statement.title or _NAMES[statement.kind].capitalize()
+            statement.title = statement.title or TITLES[statement.kind].capitalize()
             statement.notes += faults
         return statements
 
