@@ -172,7 +172,7 @@ class Loop:
             return self._session.record("feedback", text=verification.feedback(verdict))
         if not verdict.ok:
             memo = verification.marked(memo, verdict)
-            verdict = await resources.client.verify(memo)
+            verdict = await resources.client.verify(memo, strict=True)
         self._verdict = verdict
         verified = {"ok": verdict.ok, "summary": verdict.to_json()["summary"]}
         return self._end("completed", answer=memo, verified=verified)

@@ -6,17 +6,17 @@ from contextlib import suppress
 
 from kit.analysis.memos.check import Check
 from kit.analysis.memos.memo import Memo
+from kit.analysis.memos.quotes import FEWEST_WORDS
 from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.locator import Locator
 from kit.client.client import Client
+from kit.display import count
 from kit.errors import KitError
 
 REPAIRS = 2
 FAULTS_LISTED = 20
-# Fewer words could occur once by chance, and mean something else there.
-FEWEST_WORDS = 5
 MARK = " **(unverified)**"
-_LINK = re.compile(r"\[(?:[^\[\]\\]|\\.){0,5000}\]\([^()\s]{1,3000}\)")
+_LINK = re.compile(r"\[(?:[^\[\]\\]|\\.){0,5000}\]\((?:<[^<>\n]{1,30000}>|[^()\s]{1,3000})\)")
 
 
 def _faults(verdict: Verdict) -> list[Check]:
@@ -33,11 +33,11 @@ def _rewritten(memo: str, change: Callable[[str, tuple[str, str]], str]) -> str:
 
 async def repaired(memo: str, client: Client, pins: Mapping[str, str]) -> tuple[str, Verdict]:
     """Put right each miscopied locator whose quote stands exactly once in the file that it names."""
-    verdict = await client.verify(memo)
+    verdict = await client.verify(memo, strict=True)
     fixes: dict[tuple[str, str], str] = {}
     for check in _faults(verdict)[:FAULTS_LISTED]:
         named = re.match(r"evidence://[^?#\s]+", check.locator)
-        if named and len(check.quote.split()) >= FEWEST_WORDS:
+        if named and check.status != "contradicted" and len(check.quote.split()) >= FEWEST_WORDS:
             with suppress(KitError):
                 place = Locator.parse(f"{named[0]}?sha256={'0' * 32}")
                 snapshot = await client.evidence.snapshot(place.ticker, pins.get(place.ticker, place.version))
@@ -48,7 +48,7 @@ async def repaired(memo: str, client: Client, pins: Mapping[str, str]) -> tuple[
     if not fixes:
         return memo, verdict
     memo = _rewritten(memo, lambda link, key: fixes.get(key, link))
-    return memo, await client.verify(memo)
+    return memo, await client.verify(memo, strict=True)
 
 
 def chances(verdict: Verdict) -> int:
@@ -63,10 +63,16 @@ def feedback(verdict: Verdict) -> str:
             "If the evidence does not answer the question, say so again."
         )
     faults = _faults(verdict)
-    lines = [f"Sent back: {len(faults)} of {len(verdict)} citations failed."]
+    unsourced = len(verdict.unsupported) + len(verdict.uncited)
+    problems = [f"{len(faults)} of {len(verdict)} citations failed"] if faults else []
+    problems += [f"no source was given for {count(unsourced, 'number')}"] if unsourced else []
+    lines = [f"Sent back: {', and '.join(problems)}."]
     for check in faults[:FAULTS_LISTED]:
         source = f" The source has: “{check.passage.text[:400]}”" if check.passage else ""
         lines.append(f"- {check.where}, “{check.quote[:200]}”: {check.status}. {check.reason}{source}")
+    for number in [*verdict.unsupported, *verdict.uncited][:FAULTS_LISTED]:
+        reason = number.reason or "It has no citation."
+        lines.append(f"- {number.where}, {number.figure} in “{number.sentence[:200]}”: {reason}")
     lines.append("Get a correct link for each, or drop the claim. Then give the whole memo again.")
     return "\n".join(lines)
 
@@ -76,5 +82,7 @@ def marked(memo: str, verdict: Verdict) -> str:
     faults = _faults(verdict)
     failed = {(check.quote, check.locator) for check in faults}
     what = "some of its citations failed their check" if faults else "it has no citations"
+    if len(verdict) and not faults:
+        what = "some of its numbers have no source"
     body = _rewritten(memo, lambda link, key: link + MARK if key in failed else link)
     return f"**This memo is not verified:** {what}.\n\n{body}"

@@ -47,9 +47,12 @@ class Client:
         self.wiki = WikiClient(self._caller)
 
     @on_loop
-    async def verify(self, memo: str | os.PathLike[str]) -> analysis.Verdict:
-        """Check every citation in a memo: Markdown text, or the `Path` of a Markdown file or a notebook."""
-        return await citing.verify(self._mirror, memo)
+    async def verify(self, memo: str | os.PathLike[str], *, strict: bool = False) -> analysis.Verdict:
+        """Check a memo's quotes and numbers. Give its Markdown, or the `Path` of a file or a notebook.
+
+        With `strict`, a number in a sentence that has no citation fails it too.
+        """
+        return await citing.verify(self._mirror, memo, strict=strict)
 
     @on_loop
     async def open(self, locator: str, *, context_chars: int = DEFAULT_CONTEXT) -> Excerpt:

@@ -74,9 +74,9 @@ class KitMagics(Magics):
     @no_var_expand
     @cell_magic
     def memo(self, line: str, cell: str) -> Any:
-        """Verify the cell's Markdown, and show it with a mark and the source at each citation.
+        """Verify the cell's Markdown, and show it with a mark and the source at each citation and number.
 
-        %%memo --out verdict --html memo.html
+        %%memo --strict --out verdict --html memo.html
         ACME depends on [a single supplier](evidence://...).
         """
         return self._run("memo", line, f"--text={cell}")

@@ -1,12 +1,22 @@
 """The outcome of checking one citation."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from kit.analysis.memos.support import CheckKind, Support
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.display import RichCell
 
-Status = Literal["verified", "misquoted", "unavailable", "malformed"]
+Status = Literal["verified", "misquoted", "miscalculated", "contradicted", "unavailable", "malformed"]
+
+
+class CheckedInput(NamedTuple):
+    """One input of a calculation."""
+
+    label: str
+    description: str
+    locator: str
+    passage: Excerpt
 
 
 @dataclass
@@ -26,3 +36,12 @@ class Check:
     source_url: str | None = field(default=None, repr=False)
     found_at: str | None = field(default=None, repr=False)
     """The locator of the same bytes, where they are here under another version or path."""
+    kind: CheckKind = "quote"
+    description: str | None = None
+    """The cited figure's company, label, period and value, or a calculation's formula and result."""
+    stale: str | None = None
+    inputs: list[CheckedInput] = field(default_factory=list, repr=False)
+    support: Support | None = field(default=None, repr=False)
+    """The figures and places that it rests on, once its quote or number has been found right."""
+    span: tuple[int, int] | None = field(default=None, repr=False)
+    """Its place among the memo's words, with any sign before it and scale after it."""

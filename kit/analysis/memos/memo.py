@@ -1,17 +1,16 @@
-"""Reading a memo: its citations, sound or broken, and the figures that have none."""
+"""Reading a memo: its claims, and its citations, sound or broken."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from kit.analysis.memos.uncited import Uncited, sentences, stand_in, uncited_in
-from kit.analysis.quoting.locator import one_line
+from kit.analysis.memos.claims import Claim, MemoLink
+from kit.analysis.memos.reading import LOOSE_LOCATOR, ClaimReader
 from kit.documents import decode_text
 from kit.errors import InputError
 from kit.markdown import parser
@@ -22,43 +21,28 @@ if TYPE_CHECKING:
 MAX_MEMO = 2_000_000
 MAX_FILE_BYTES = 200_000_000
 
-NOT_A_LINK = (
-    "This locator is not in a well-formed link. Write [quote](locator), with no space in the locator."
-)
 HIDDEN = "No link shows this locator. Look for an unused reference, or a table row with too many cells."
-ALTERED = "A quote cannot hold an image or struck-out words. Remove them."
-
-# A mistyped scheme still leaves the rest of a locator to know it by.
-_LOCATOR_REMNANT = (
-    r"\bevidence:?[/\\]{2}\S|\bevidence:/?[^\s/]{1,40}/[^\s?]{1,1500}+\?sha256|\?sha256=\w+#(?:bytes|page)="
-)
-_MEANT_AS_LOCATOR = re.compile(rf"(?i)^\s*evidence:|{_LOCATOR_REMNANT}")
-_SPACED = r"\bevidence://[^?)>\]\n]{1,300}\?sha256="
-_LOOSE_LOCATOR = re.compile(rf"(?i)(?:{_SPACED}|{_LOCATOR_REMNANT})[^\s)>\]]*")
-_BROKEN_QUOTE = re.compile(r"\[([^\[\]]*)\]?\s*\(?\s*<?\S*\Z")
 _MEMO_MAGIC = re.compile(r"\s*%%memo\b.*")
-_BREAKS = ("softbreak", "hardbreak")
 
 
-@dataclass
-class MemoLink:
-    """Something in a memo that is meant as a citation."""
+class _MemoPart(NamedTuple):
+    """A Markdown text, or one cell of a notebook."""
 
-    quote: str
-    locator: str
-    where: str
-    fault: str | None = None
+    markdown: str
+    place: str
+    tokens: list[Token]
+    references: dict[str, Any]
+    repeats: list[dict[str, Any]]
 
 
 class Memo:
-    """`tokens` is the parsed memo. One that ends a citation has its number in `meta["links"]`."""
+    """`tokens` is the parsed memo, `claims` its sentences and rows, and `links` its citations."""
 
     def __init__(self, markdown: str = "") -> None:
         self.tokens: list[Token] = []
+        self.claims: list[Claim] = []
         self.links: list[MemoLink] = []
-        self.uncited: list[Uncited] = []
-        self._size = 0
-        self._add(markdown, "")
+        self._add([(markdown, "")])
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -80,94 +64,58 @@ class Memo:
             raise InputError(
                 f"{path} is not a valid notebook. Open it in Jupyter and save it again."
             ) from None
-        for markdown, place in parts:
-            memo._add(markdown, place)
+        memo._add(parts)
         return memo
 
-    def _add(self, markdown: str, place: str) -> None:
-        self._size += len(markdown)
-        if self._size > MAX_MEMO:
+    def _add(self, texts: Sequence[tuple[str, str]]) -> None:
+        if sum(len(markdown) for markdown, _ in texts) > MAX_MEMO:
             raise InputError(f"The memo is over {MAX_MEMO:,} characters. Verify it in parts.")
-        markdown = re.sub(r"\r\n?", "\n", markdown.removeprefix("\ufeff"))
-        definitions: dict[str, Any] = {}
-        tokens = parser().parse(markdown, definitions)
-        self.tokens += tokens
-        row: list[str] | None = None
-        for token in tokens:
-            if token.map:
-                line = token.map[0] + 1
-            if token.type == "tr_open":
-                row = []
-            elif token.type == "tr_close" and row is not None:
-                self.uncited += uncited_in([" | ".join(row)], f"{place}line {line}")
-                row = None
-            elif token.type == "inline":
-                prose = self._read_inline(token.children or [], place, line)
-                if row is None:
-                    self.uncited += uncited_in(sentences(prose), f"{place}line {line}")
-                else:
-                    row.append(prose)
-        self._find_hidden(markdown.split("\n"), tokens, definitions, place)
+        parts = [_parsed(*text) for text in texts]
+        # A label means its definition in the same cell, else the last one above, else the first below.
+        references = {label: found for part in reversed(parts) for label, found in part.references.items()}
+        reader, used = ClaimReader(), set[str]()
+        for part in parts:
+            references |= part.references
+            if references and len(parts) > 1:
+                part.tokens[:] = parser().parse(part.markdown, {"references": dict(references)})
+            targets = {label.lower(): found["href"] for label, found in references.items()}
+            reader.read(part.tokens, part.place, targets)
+            self.tokens += part.tokens
+        self.claims = reader.claims
+        self.links = [link for claim in self.claims for link in claim.links if link.kind != "estimate"]
+        used.update(label for link in self.links for label in link.definitions)
+        for token in self.tokens:
+            used.update(child.meta.get("label", "").lower() for child in token.children or ())
+        self.links += [link for part in parts for link in _hidden(part, used)]
 
-    def _read_inline(self, tokens: Sequence[Token], place: str, line: int) -> str:
-        """Note the citations among `tokens`, and return their prose with a stand-in for each."""
-        prose = ""
-        link: MemoLink | None = None
-        for token in tokens:
-            line += 1 if token.type in _BREAKS else 0
-            where = f"{place}line {line}"
-            url = str(token.attrs.get("href") or token.attrs.get("src") or "")
-            words = " " if token.type in _BREAKS else token.content
-            if link and token.type == "link_close":
-                link.quote = one_line(link.quote)
-                prose += self._note(token, link)
-                link = None
-            elif link:
-                link.quote += words
-                link.fault = ALTERED if token.type in ("image", "s_open") else link.fault
-            elif token.type == "link_open" and _MEANT_AS_LOCATOR.search(url):
-                link = MemoLink("", url, where, NOT_A_LINK if token.markup == "autolink" else None)
-                token.meta["opens"] = len(self.links)
-            elif token.type == "image":
-                if loose := _LOOSE_LOCATOR.search(f"{url} {token.content}"):
-                    fault = "The ! before this citation makes it an image. Put a space after the !."
-                    prose += self._note(token, MemoLink(one_line(words), loose[0], where, fault))
-            elif token.type != "code_inline":
-                prose += words
-                for loose in _LOOSE_LOCATOR.finditer(words):
-                    quoted = _BROKEN_QUOTE.search(prose[: len(prose) - len(words) + loose.start()][-2000:])
-                    broken = MemoLink(one_line(quoted[1]) if quoted else "", loose[0], where, NOT_A_LINK)
-                    prose = prose.replace(loose[0], self._note(token, broken).ljust(len(loose[0])), 1)
-        return prose
 
-    def _note(self, token: Token, link: MemoLink) -> str:
-        token.meta.setdefault("links", []).append(len(self.links))
-        self.links.append(link)
-        return stand_in(link.quote)
+def _parsed(markdown: str, place: str) -> _MemoPart:
+    markdown = re.sub(r"\r\n?", "\n", markdown.removeprefix("\ufeff"))
+    found: dict[str, Any] = {}
+    tokens = parser().parse(markdown, found)
+    return _MemoPart(markdown, place, tokens, found.get("references", {}), found.get("duplicate_refs", []))
 
-    def _find_hidden(
-        self, lines: list[str], tokens: list[Token], definitions: dict[str, Any], place: str
-    ) -> None:
-        """Markdown drops some text without a trace. A locator in it must not pass unnoticed."""
-        labels = {child.meta.get("label") for token in tokens for child in token.children or ()}
-        used = {label: found for label, found in definitions.get("references", {}).items() if label in labels}
-        repeats = definitions.get("duplicate_refs", ())
-        harmless = [again for again in repeats if again["href"] == used.get(again["label"], {}).get("href")]
-        skipped = [token.map for token in tokens if token.type in ("fence", "code_block") and token.map]
-        skipped += [reference["map"] for reference in (*used.values(), *harmless)]
-        for first, last in skipped:
-            lines[first:last] = [""] * (last - first)
-        shown = Counter(url for token in tokens if token.type == "inline" for url in _locators(token.content))
-        for number, line in enumerate(lines, 1):
-            for url in _locators(line):
-                shown[url] -= 1
-                if shown[url] < 0:
-                    self.links.append(MemoLink("", url, f"{place}line {number}", HIDDEN))
+
+def _hidden(part: _MemoPart, labels: Container[str]) -> Iterator[MemoLink]:
+    """Markdown drops some text without a trace. A locator in it must not pass unnoticed."""
+    lines, tokens = part.markdown.split("\n"), part.tokens
+    used = {label: found for label, found in part.references.items() if label.lower() in labels}
+    harmless = [again for again in part.repeats if again["href"] == used.get(again["label"], {}).get("href")]
+    skipped = [token.map for token in tokens if token.type in ("fence", "code_block") and token.map]
+    skipped += [reference["map"] for reference in (*used.values(), *harmless)]
+    for first, last in skipped:
+        lines[first:last] = [""] * (last - first)
+    shown = Counter(url for token in tokens if token.type == "inline" for url in _locators(token.content))
+    for number, line in enumerate(lines, 1):
+        for url in _locators(line):
+            shown[url] -= 1
+            if shown[url] < 0:
+                yield MemoLink("", url, f"{part.place}line {number}", HIDDEN)
 
 
 def _locators(text: str) -> list[str]:
     # A bar may be the edge of a table's cell.
-    return _LOOSE_LOCATOR.findall(text.replace("\\|", " ").replace("|", " ")) if "/" in text else []
+    return LOOSE_LOCATOR.findall(text.replace("\\|", " ").replace("|", " ")) if "/" in text else []
 
 
 def _notebook_parts(notebook: dict[str, Any]) -> Iterator[tuple[str, str]]:

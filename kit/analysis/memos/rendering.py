@@ -1,39 +1,23 @@
-"""A verified memo as HTML: a mark at each citation, and its source under the paragraph."""
+"""A verified memo as HTML: a mark at each citation and number, and the sources under the paragraph."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from kit.analysis.memos.check import Check
+from kit.analysis.memos.marks import STYLE, Mark, legend, marks_of
 from kit.analysis.memos.memo import Memo
-from kit.analysis.quoting.locator import Locator
-from kit.markdown import render_tokens, web_link
+from kit.analysis.memos.uncited import Uncited
+from kit.markdown import render_tokens
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-# Each outcome has its own sign, so colour is never all that tells them apart.
-_SIGNS = {"verified": "✓", "gone": "⚠", "misquoted": "✗", "unavailable": "?", "malformed": "!"}
-_STYLE = Markup(
-    "<style>"
-    ".kit .kit-markdown{max-width:52em;line-height:1.5;margin-top:.6em;overflow-wrap:break-word}"
-    ".kit .verified{--tone:#2a9d55;--wash:#2b53}"
-    ".kit .misquoted,.kit .malformed{--tone:#e5484d;--wash:#f443}"
-    ".kit .gone,.kit .unavailable{--tone:#c98200;--wash:#e903}"
-    ".kit .quote{background:var(--wash);border-bottom:2px solid var(--tone)}"
-    ".kit .sign{color:var(--tone);font-weight:700;white-space:nowrap}"
-    ".kit sup.sign{line-height:0;margin-left:.15em}"
-    ".kit .source{border-left:3px solid var(--tone);background:#8881;font-size:.86em;"
-    "margin:.4em 0 .7em 1em;padding:.3em .7em;overflow-wrap:anywhere}"
-    ".kit .source summary{cursor:pointer;display:list-item}"
-    ".kit .source div{margin-top:.25em}"
-    ".kit .passage{white-space:pre-wrap;tab-size:3}"
-    "</style>"
-)
 _PAGE = Markup(
     '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">"
@@ -48,27 +32,22 @@ _PAGE_STYLE = Markup(
 )
 
 
-def marked_up(memo: Memo, checks: Sequence[Check], uncited: Sequence[tuple[str, str, str]]) -> Markup:
+def marked_up(memo: Memo, checks: Sequence[Check], unlinked: Sequence[Uncited]) -> Markup:
+    marks = marks_of(memo, checks, unlinked)
+    waiting = deque(sorted((mark for mark in marks if mark.span), key=lambda mark: mark.end))
     tokens: list[Token] = []
-    unsourced = dict(enumerate(checks))
-    marked: list[int] = []
+    shown: list[Mark] = []
     for token in memo.tokens:
         if token.children:
-            marked += [index for child in token.children for index in child.meta.get("links", ())]
-            token = token.copy(children=[new for child in token.children for new in _marked(child, checks)])
+            token = token.copy(children=[new for old in token.children for new in _marked(old, waiting, shown)])
         ends_block = token.level == 0 and token.nesting <= 0
-        sources = []
-        if marked and (ends_block or token.type == "list_item_close"):
-            sources = [_html(Markup().join(_source(index, unsourced.pop(index)) for index in marked))]
-            marked = []
-        tokens += [token, *sources] if ends_block else [*sources, token]
-    tokens += [_html(_source(index, check)) for index, check in unsourced.items()]
-    if uncited:
-        items = Markup().join(Markup("<li>{}: <b>{}</b> in “{}”</li>").format(*entry) for entry in uncited)
-        tokens.append(
-            _html(Markup('<div class="note">Figures with no citation<ul>{}</ul></div>').format(items))
-        )
-    return _STYLE + render_tokens(tokens)
+        notes = []
+        if shown and (ends_block or token.type == "list_item_close"):
+            notes = [_html(Markup().join(mark.note for mark in shown))]
+            shown.clear()
+        tokens += [token, *notes] if ends_block else [*notes, token]
+    tokens += [_html(mark.note) for mark in marks if not mark.span]
+    return STYLE + legend(marks) + render_tokens(tokens)
 
 
 def page(memo: Memo, body: str) -> str:
@@ -83,42 +62,28 @@ def _html(markup: Markup) -> Token:
     return Token("html_inline", "", 0, content=str(markup))
 
 
-def _outcome(check: Check) -> str:
-    return "gone" if check.gone else check.status
+def _marked(token: Token, waiting: deque[Mark], shown: list[Mark]) -> Iterator[Token]:
+    """A mark may run across links and emphasis, so each piece of text is wrapped by itself."""
+    first, last = token.meta["span"]
+    is_text, done = token.type == "text", first
+    if not is_text:
+        inside = token.type == "code_inline" and waiting and waiting[0].start < last
+        yield from _wrapped(token, waiting[0]) if inside else [token]
+    while waiting and (waiting[0].start < last or waiting[0].end <= last):
+        mark = waiting[0]
+        start, end = max(done, mark.start), min(last, mark.end)
+        if is_text and start < end:
+            yield token.copy(content=token.content[done - first : start - first])
+            yield from _wrapped(token.copy(content=token.content[start - first : end - first]), mark)
+            done = end
+        if mark.end > last:
+            break
+        shown.append(waiting.popleft())
+        yield _html(mark.sign)
+    if is_text:
+        yield token.copy(content=token.content[done - first :])
 
 
-def _marked(token: Token, checks: Sequence[Check]) -> list[Token]:
-    if "opens" in token.meta:
-        check = checks[token.meta["opens"]]
-        return [_html(Markup('<span class="quote {}" title="{}">').format(_outcome(check), check.status))]
-    if "links" not in token.meta:
-        return [token]
-    signs = (
-        Markup('<sup class="sign {0}">{1}{2}</sup>').format(outcome, _SIGNS[outcome], index + 1)
-        for index in token.meta["links"]
-        for outcome in [_outcome(checks[index])]
-    )
-    return [_html(Markup("</span>")) if token.type == "link_close" else token, *map(_html, signs)]
-
-
-def _source(index: int, check: Check) -> Markup:
-    outcome = _outcome(check)
-    label = "verified, but since gone" if check.gone else check.status
-    place = check.where if check.status == "malformed" else Locator.parse(check.locator).in_words()
-    parts = [Markup("<div>{}</div>").format(part) for part in (check.reason, check.difference) if part]
-    if check.passage:
-        parts.append(Markup('<div class="passage">{}</div>').format(check.passage.in_context()))
-    else:
-        parts.append(Markup('<div class="quiet">{}</div>').format(check.locator))
-    return Markup(
-        '<details open class="source {}" data-locator="{}">'
-        '<summary><span class="sign">{}{} {}</span> · {}</summary>{}</details>'
-    ).format(
-        outcome,
-        check.locator,
-        _SIGNS[outcome],
-        index + 1,
-        label,
-        web_link(check.source_url, place),
-        Markup().join(parts),
-    )
+def _wrapped(token: Token, mark: Mark) -> list[Token]:
+    opening = Markup('<span class="quote {}" title="{}">').format(mark.outcome, mark.title)
+    return [_html(opening), token, _html(Markup("</span>"))]

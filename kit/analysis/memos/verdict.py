@@ -2,16 +2,17 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
 
 from kit.analysis.memos import rendering
-from kit.analysis.memos.check import Check
+from kit.analysis.memos.check import Check, CheckedInput
 from kit.analysis.memos.memo import Memo
+from kit.analysis.memos.uncited import Uncited
 from kit.analysis.quoting.locator import one_line
 from kit.display import Rows, count, dtypes, shortened
 from kit.errors import InputError
@@ -24,14 +25,25 @@ class Verdict(Rows[Check]):
     """A row for each citation. It shows as the memo, marked up, and is true only if `ok`."""
 
     columns = dtypes(
-        "quote locator status reason gone where passage difference source_url found_at", gone="boolean"
+        "quote locator status reason gone where passage difference source_url found_at kind description stale",
+        gone="boolean",
     )
 
-    def __init__(self, memo: Memo, checks: Sequence[Check], remarks: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        memo: Memo,
+        checks: Sequence[Check],
+        unlinked: Sequence[Uncited] = (),
+        remarks: Sequence[str] = (),
+        *,
+        strict: bool = False,
+    ) -> None:
         super().__init__(checks)
-        self._memo = memo
-        self.uncited = memo.uncited
-        """The figures in sentences that have no citation. They do not count against `ok`."""
+        self._memo, self._unlinked, self.strict = memo, unlinked, strict
+        self.uncited = [number for number in unlinked if number.standing == "uncited"]
+        """The numbers in sentences that have no citation. They count against `ok` if `strict`."""
+        self.unsupported = [number for number in unlinked if number.standing == "unsupported"]
+        """The numbers that stand beside a citation, but are not in its source. They count against `ok`."""
         self.remarks = list(remarks)
 
     @property
@@ -41,7 +53,9 @@ class Verdict(Rows[Check]):
 
     @property
     def ok(self) -> bool:
-        """Whether the memo has citations, and every one is verified."""
+        """Whether the memo has citations, every one is verified, and its other numbers are accounted for."""
+        if self.unsupported or (self.strict and self.uncited):
+            return False
         return len(self) > 0 and all(check.status == "verified" for check in self)
 
     def __bool__(self) -> bool:
@@ -57,7 +71,8 @@ class Verdict(Rows[Check]):
             "ok": self.ok,
             "summary": self._title(),
             "citations": [self._record(check) for check in self],
-            "uncited": [asdict(figure) for figure in self.uncited],
+            "uncited": [number.to_json() for number in self.uncited],
+            "unsupported": [number.to_json() for number in self.unsupported],
             "notes": self.remarks,
         }
 
@@ -82,16 +97,24 @@ class Verdict(Rows[Check]):
             **super()._record(row),
             "passage": passage,
             "difference": row.difference and str(row.difference),
+            **({"inputs": [_input_record(given) for given in row.inputs]} if row.inputs else {}),
         }
 
     def _title(self) -> str:
+        uncited = [f"{count(len(self.uncited), 'number')} uncited"] if self.uncited else []
         if not len(self):
-            return "Not verified: the memo has no citations. A citation is a link: [quote](locator)."
+            problem = ", and ".join(["the memo has no citations", *uncited])
+            return f"Not verified: {problem}. A citation is a link: [quote](locator)."
         tally = Counter[str](check.status for check in self)
         tally["gone from the newest version"] = sum(bool(check.gone) for check in self)
         parts = [f"{tally.pop('verified', 0):,} of {count(len(self), 'citation')} verified"]
         parts += [f"{number:,} {status}" for status, number in tally.items() if number]
-        return f"{'OK' if self.ok else 'Not verified'}: {', '.join(parts)}"
+        if self.unsupported:
+            parts.append(f"{count(len(self.unsupported), 'number')} not in the cited source")
+        if estimates := sum(link.kind == "estimate" for claim in self._memo.claims for link in claim.links):
+            parts.append(f"{count(estimates, 'estimate')} by the author")
+        outcome = "Not verified" if not self.ok else "Partly sourced" if uncited else "OK"
+        return f"{outcome}: {', '.join(parts + uncited)}"
 
     def _text_body(self, limit: int | None) -> str:
         lines = []
@@ -99,25 +122,31 @@ class Verdict(Rows[Check]):
             if limit is not None and number > limit and not check.reason:
                 continue
             quote = shortened(check.quote, QUOTE_SHOWN)
-            lines.append(
-                f"{number:>3} {check.status:<11} {check.where}: {f'“{quote}”' if quote else check.locator}"
-            )
-            lines += [f"{'':16}{detail}" for detail in (check.reason, check.difference) if detail]
-        if self.uncited:
-            lines.append(f"{count(len(self.uncited), 'figure')} with no citation:")
-            lines += [
-                f"    {where}: {figures} in “{text}”" for where, figures, text in self._uncited_sentences()
-            ]
+            what = f"“{quote}”" if quote else check.locator
+            lines.append(f"{number:>3} {check.status:<11} {check.where}: {what}")
+            inputs = (f"{given.label}: {given.description}" for given in check.inputs)
+            details = (check.reason, check.difference, check.description, *inputs)
+            lines += [f"{'':16}{detail}" for detail in details if detail]
+        for title, numbers in (("not in the cited source", self.unsupported), ("with no citation", self.uncited)):
+            if numbers:
+                lines.append(f"{count(len(numbers), 'number')} {title}:")
+                lines += _by_sentence(numbers)
         return "\n".join(lines)
 
-    def _uncited_sentences(self) -> list[tuple[str, str, str]]:
-        figures: dict[tuple[str, str], list[str]] = {}
-        for uncited in self.uncited:
-            figures.setdefault((uncited.where, uncited.sentence), []).append(uncited.figure)
-        return [(where, ", ".join(found), sentence) for (where, sentence), found in figures.items()]
-
     def _html_body(self, limit: int) -> Markup:
-        return rendering.marked_up(self._memo, self.citations, self._uncited_sentences())
+        return rendering.marked_up(self._memo, self.citations, self._unlinked)
 
     def _notes(self, limit: int | None) -> list[str]:
         return self.remarks
+
+
+def _input_record(given: CheckedInput) -> dict[str, str]:
+    return {"label": given.label, "description": given.description, "locator": given.locator}
+
+
+def _by_sentence(numbers: Sequence[Uncited]) -> Iterator[str]:
+    for _, group in groupby(numbers, lambda number: number.claim.position):
+        same = list(group)
+        yield f"    {same[0].where}: {', '.join(number.figure for number in same)} in “{same[0].sentence}”"
+        details = (detail for number in same for detail in (number.reason, number.suggestion) if detail)
+        yield from (f"{'':8}{detail}" for detail in dict.fromkeys(details))

@@ -74,7 +74,7 @@ class ServerSources(Sources):
         return None
 
 
-async def verify(mirror: Mirror, memo: str | os.PathLike[str]) -> "analysis.Verdict":
+async def verify(mirror: Mirror, memo: str | os.PathLike[str], *, strict: bool = False) -> "analysis.Verdict":
     from kit.analysis.memos import checking
     from kit.analysis.memos.memo import Memo
 
@@ -84,7 +84,7 @@ async def verify(mirror: Mirror, memo: str | os.PathLike[str]) -> "analysis.Verd
         parsed = await asyncio.to_thread(Memo.read, Path(memo).expanduser())
     else:
         raise InputError(f"A memo is Markdown text or a Path, not {type(memo).__name__}.")
-    verdict = await checking.verify(parsed, ServerSources(mirror))
+    verdict = await checking.verify(parsed, ServerSources(mirror), strict=strict)
     if isinstance(memo, str) and not len(verdict) and memo.lower().endswith((".md", ".ipynb")):
         verdict.remarks.append("A string is read as the memo's text. To verify a file, pass a pathlib.Path.")
     return verdict

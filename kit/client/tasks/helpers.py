@@ -332,7 +332,7 @@ class TaskClient:
     async def _checked(self, task: Task) -> Task:
         if task.task_type == "research" and task.status == "completed" and task.result:
             try:
-                task.verdict = await verify(self._mirror, task.result)
+                task.verdict = await verify(self._mirror, task.result, strict=True)
             except KitError as error:
                 task.remarks.append(f"The citations were not checked. {error}")
         return task

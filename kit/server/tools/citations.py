@@ -40,8 +40,12 @@ async def kit_verify(
     memo: Annotated[
         str, Field(description="Markdown whose citations are links: `[quote](locator)`.", max_length=MAX_MEMO)
     ],
+    strict: Annotated[bool, Field(description="Whether a number with no citation fails the memo.")] = True,
 ) -> dict[str, Any]:
-    """Check every citation in a memo against the pinned source. `ok` is true only if there is at least one
-    and all are verified. Each of the others has a reason, and `uncited` lists figures with no citation."""
-    verdict = await checking.verify(await asyncio.to_thread(Memo, memo), Sources(call.store, call.catalog))
+    """Check every quote and number in a memo against the pinned sources. A link's text may round its figure:
+    `[$1.2 billion](locator)`. Write a result as `[14%](<calc:a/b-1;a=LOCATOR;b=LOCATOR>)`, and a number of
+    your own as `[$2 billion](estimate:)`. If `ok` is false, mend each citation that has a `reason`, and each
+    number under `unsupported` and `uncited`."""
+    parsed = await asyncio.to_thread(Memo, memo)
+    verdict = await checking.verify(parsed, Sources(call.store, call.catalog), strict=strict)
     return {"available": True, **verdict.to_json()}

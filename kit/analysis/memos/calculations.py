@@ -1,0 +1,207 @@
+"""Checking a `calc:` link: its result, and that the result comes from its inputs."""
+
+import operator
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from kit.analysis.figures import units
+from kit.analysis.figures.fact import Fact
+from kit.analysis.figures.figure import About, Figure, SourceFigure
+from kit.analysis.figures.formula import OPERATORS, Arithmetic, Formula, split_target
+from kit.analysis.figures.written import EXACT, Written
+from kit.analysis.memos import rounding
+from kit.analysis.memos.claims import MemoLink
+from kit.analysis.memos.rounding import Amount
+from kit.analysis.memos.support import CitedPlace, Support
+from kit.errors import InputError
+
+MAX_TARGET = 100_000
+LEAST_EFFECT = Decimal("0.01")
+"""Doubling some input must move the result by this share of it, or else change its rounding."""
+DISTINCTIVE_DIGITS = 3
+# These count periods, as in an average or a number of days. Any other constant is the author's own number.
+_COUNTS = frozenset(map(Decimal, (*range(1, 13), 52, 53, 90, 91, 92, 360, 365, "365.25", 366, "0.5", "0.25")))
+_ON_FIGURES = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "**": pow}
+
+
+class Miscalculated(Exception):
+    """The formula can be worked out, and does not bear out the number."""
+
+
+class Constant(NamedTuple):
+    value: Decimal
+    operator: str
+    """What joins it to the inputs. It is empty for an exponent."""
+
+
+def parse(link: MemoLink) -> tuple[Arithmetic, dict[str, str]]:
+    """The formula, and the locator of each of its labels."""
+    if len(link.locator) > MAX_TARGET:
+        raise InputError(f"The formula and its locators have over {MAX_TARGET:,} characters. Cite it in steps.")
+    text, own = split_target(link.locator)
+    arithmetic, known = Arithmetic(text), link.definitions | own
+    if not arithmetic.labels:
+        raise InputError("The formula has no input from a source. Use labels for its figures, or `estimate:`.")
+    if undefined := [label for label in arithmetic.labels if label not in known]:
+        raise InputError(f"The formula's label {undefined[0]} is not defined. Add a line [{undefined[0]}]: LOCATOR.")
+    return arithmetic, {label: known[label] for label in arithmetic.labels}
+
+
+class Calculation:
+    """A formula with its inputs read from their sources. Raises InputError if it has no result."""
+
+    def __init__(self, arithmetic: Arithmetic, inputs: Mapping[str, CitedPlace]) -> None:
+        self.arithmetic, self.inputs = arithmetic, inputs
+        columns = zip(*map(rounding.values_of, inputs.values()), strict=True)
+        self._values, self._signed, self._printed = (dict(zip(inputs, c, strict=True)) for c in columns)
+        self.value = arithmetic.value(self._values)
+        self._constants = _constants(arithmetic)
+        self.figure = self._as_figure()
+
+    def support(self, spellings: Sequence[Written]) -> Support:
+        """What the number rests on. Raises Miscalculated."""
+        number = spellings[0]
+        match = rounding.rounded(spellings, self._amounts())
+        rescaled = None if match else rounding.rounded(spellings[:1], self._rescaled(number))
+        match, fault = match or rescaled, self._unit_fault(number)
+        if fault or match is None:
+            printed = next((amount.value for amount in self._amounts() if amount.unscaled), None)
+            right = rounding.correction(spellings, self.figure, printed)
+            raise Miscalculated(f"{fault or f'{number.text} is not a rounding of the result.'} Write {right}.")
+        changes_scale = bool(rescaled) or not (number.scale or number.measure)
+        own = [c.value for c in self._constants if not _is_usual(c, changes_scale=changes_scale)]
+        places = self._that_matter(match.number, has_own=bool(own))
+        self._refuse_typed_figures(match.number, own)
+        return Support("calculation", places, self.figure, *match, self.arithmetic, tuple(dict.fromkeys(own)))
+
+    def _amounts(self) -> list[Amount]:
+        amounts = [Amount(self.value)]
+        with suppress(InputError):
+            amounts.append(Amount(self.arithmetic.value(self._signed)))
+        powers = {
+            self._values[label].adjusted() - printed.adjusted()
+            for label, printed in self._printed.items()
+            if printed
+        }
+        # Printed thousands and printed millions give no result together.
+        if len({power for power in powers if power > 0}) <= 1:
+            unscaled = {label: self._printed[label].copy_sign(value) for label, value in self._values.items()}
+            for inputs in (unscaled, self._printed):
+                with suppress(InputError):
+                    amounts.append(Amount(self.arithmetic.value(inputs), unscaled=True))
+        return amounts
+
+    def _rescaled(self, number: Written) -> list[Amount]:
+        """In `a / b * 100` and `a / 1e9`, the formula itself gives the percentage or the billions."""
+        factor = Constant(Decimal(10) ** abs(number.power), "*" if number.power < 0 else "/")
+        if not number.power or factor not in self._constants:
+            return []
+        return [Amount(a.value.scaleb(number.power, EXACT)) for a in self._amounts() if not a.unscaled]
+
+    def _unit_fault(self, number: Written) -> str | None:
+        # Only tags tell a count from an amount for certain, and a constant may be a price.
+        is_certain = self._all_tagged and all(_is_usual(c, changes_scale=True) for c in self._constants)
+        is_money = self.figure.unit == units.currency_of(self.figure.unit)
+        return rounding.unit_fault(number, self.figure.unit) if is_certain or is_money else None
+
+    @property
+    def _all_tagged(self) -> bool:
+        return all(isinstance(place.figure, Fact) for place in self.inputs.values())
+
+    def _that_matter(self, number: Written, *, has_own: bool) -> tuple[CitedPlace, ...]:
+        """The inputs that bear on the result. Two labels for one figure are one input."""
+        labels: dict[tuple[str, str], list[str]] = {}
+        for label, place in self.inputs.items():
+            assert place.figure
+            key = place.figure.locator if place.start == place.end else str(place.start)
+            labels.setdefault((place.document.file.sha256, key), []).append(label)
+        effects = {names[0]: self._effect(names) for names in labels.values()}
+        needed = min(number.step / 2, abs(self.value) * LEAST_EFFECT) if has_own else 0
+        if max(effects.values()) <= needed:
+            raise Miscalculated(
+                "The result does not depend on the formula's inputs. Work it out from them, or use `estimate:`."
+            )
+        return tuple(self.inputs[name] for names in labels.values() for name in names if effects[names[0]])
+
+    def _effect(self, labels: Sequence[str]) -> Decimal:
+        """How far the result moves when one input doubles."""
+        changed = self._values | {label: 2 * self._values[label] or Decimal(1) for label in labels}
+        try:
+            effect = abs(self.arithmetic.value(changed) - self.value)
+        except InputError:
+            return Decimal("Infinity")
+        # Division leaves noise in the last digits.
+        return effect if effect > abs(self.value).scaleb(-20) else Decimal(0)
+
+    def _refuse_typed_figures(self, number: Written, own: Sequence[Decimal]) -> None:
+        inputs = {_digits(value) for value in self._values.values()}
+        for constant in own:
+            digits = _digits(constant)
+            if len(digits) >= DISTINCTIVE_DIGITS and digits in inputs:
+                raise Miscalculated(f"The formula's {constant:f} cancels one of its inputs. Use the label.")
+            if any(number.rounds(value) for value in (constant, -constant)) or (
+                len(digits) >= DISTINCTIVE_DIGITS and digits == _digits(number.digits)
+            ):
+                raise Miscalculated(
+                    f"The formula's {constant:f} is the answer itself. Work it out from the sources' "
+                    "figures, or use `estimate:`."
+                )
+
+    def _as_figure(self) -> Figure:
+        """The result with its unit and period, as the same arithmetic on figures gives them."""
+        figures = {label: place.figure for label, place in self.inputs.items() if place.figure}
+        try:
+            return _on_figures(self.arithmetic, figures)
+        except InputError as error:
+            currencies = {units.currency_of(figure.unit) for figure in figures.values()} - {None}
+            if self._all_tagged or len(currencies) > 1:
+                raise Miscalculated(str(error)) from None
+        return Figure(self.value, About(), Formula(tuple(figures.values())))
+
+
+def _on_figures(arithmetic: Arithmetic, figures: Mapping[str, SourceFigure]) -> Figure:
+    stack: list[Any] = []
+    for kind, text in arithmetic.steps:
+        if kind == "operator":
+            plain = not any(isinstance(operand, Figure) for operand in stack[-2:])
+            stack[-2:] = [(OPERATORS[text] if plain else _ON_FIGURES[text])(*stack[-2:])]  # type: ignore[operator]
+        elif kind == "sign":
+            stack[-1] = abs(stack[-1]) if text == "abs" else -stack[-1]
+        else:
+            stack.append(figures[text] if kind == "label" else Decimal(text))
+    result: Figure = stack[0]
+    return result
+
+
+def _constants(arithmetic: Arithmetic) -> list[Constant]:
+    """Each part of the formula that has no label, worked out, where it meets a part that has one."""
+    stack: list[Decimal | None] = []
+    found = []
+    for kind, text in arithmetic.steps:
+        if kind == "operator":
+            right, left = stack.pop(), stack.pop()
+            stack.append(None if left is None or right is None else OPERATORS[text](left, right))
+            if (left is None) != (right is None):
+                value = (left or right or Decimal(0)).copy_abs()
+                found.append(Constant(value, "" if text == "**" and left is None else text))
+        elif kind == "sign" and (top := stack[-1]) is not None:
+            stack[-1] = top.copy_abs() if text == "abs" else top.copy_negate()
+        elif kind != "sign":
+            stack.append(None if kind == "label" else Decimal(text))
+    return found
+
+
+def _is_usual(constant: Constant, *, changes_scale: bool) -> bool:
+    value, joined_by = constant
+    if joined_by in ("+", "-"):
+        return value in (0, 1)
+    if joined_by in ("*", "/"):
+        fraction = any((value * parts).quantize(Decimal("1e-9"), context=EXACT) in _COUNTS for parts in (1, 3))
+        return fraction or (changes_scale and _digits(value) == (1,))
+    return not joined_by
+
+
+def _digits(value: Decimal) -> tuple[int, ...]:
+    return value.normalize(EXACT).as_tuple().digits

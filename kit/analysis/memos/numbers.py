@@ -1,0 +1,139 @@
+"""Checking a link whose text is a number against the figure that it cites."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+from kit.analysis.figures.fact import hidden_fact_at
+from kit.analysis.figures.figure import SourceFigure
+from kit.analysis.figures.places import FileFigures
+from kit.analysis.figures.written import Written
+from kit.analysis.memos import rounding
+from kit.analysis.memos.check import Check
+from kit.analysis.memos.claims import MemoLink
+from kit.analysis.memos.quotes import PASSAGE_CONTEXT, TOO_WIDE, check_quote, names_parts, too_wide
+from kit.analysis.memos.support import CitedPlace, Support, described
+from kit.analysis.quoting.clipping import NEGATION, whole_span
+from kit.analysis.quoting.excerpt import Excerpt
+from kit.analysis.quoting.matching import locate
+from kit.documents import Anchor
+from kit.errors import InputError
+
+WIDEST_RANGE = 20_000
+MOST_OCCURRENCES = 50
+_DIGITS = re.compile(r"\.?\d(?:[\d,.]*\d)?")
+# "<1%" is not 1%, and neither is "not 1%".
+_QUALIFIED = re.compile(rf"[<>≤≥±]|(?i:{NEGATION})")
+
+
+def figures_at(file: FileFigures, anchor: Anchor) -> list[CitedPlace]:
+    start, stop = file.document.content.span(anchor)
+    if stop - start > WIDEST_RANGE:
+        return []
+    shown = file.document.text[start:stop].strip()
+    return _places(file, file.within(start, stop) if shown else file.hidden_at(anchor))
+
+
+def _places(file: FileFigures, figures: Sequence[SourceFigure]) -> list[CitedPlace]:
+    return [CitedPlace(file, *figure.span, figure) for figure in figures if figure.value is not None]
+
+
+def one_figure_at(file: FileFigures, anchor: Anchor, label: str) -> CitedPlace:
+    places = figures_at(file, anchor)
+    if len(places) != 1:
+        held = f"{len(places):,} figures" if places else "no single figure"
+        raise InputError(f"The locator of {label} holds {held}. Use the locator of one number.")
+    (place,) = places
+    if too_wide(place, anchor):
+        raise InputError(f"The locator of {label} is far wider than its figure. Use that of the number.")
+    return CitedPlace(file, place.start, place.end, place.figure, label)
+
+
+def passage_of(place: CitedPlace, anchor: Anchor) -> Excerpt:
+    document = place.document
+    hidden = hidden_fact_at(document._store, document, anchor) if place.start == place.end else None
+    return hidden or Excerpt(document, *_whole(place), PASSAGE_CONTEXT)
+
+
+def _whole(place: CitedPlace) -> tuple[int, int]:
+    return whole_span(place.document.text, place.start, place.end, place.document.path)
+
+
+def check_number(
+    file: FileFigures, anchor: Anchor, link: MemoLink, spellings: Sequence[Written], check: Check
+) -> list[Support]:
+    """Fill in `check`. A page may print the number several times, and each is a way for it to be right."""
+    number = spellings[0]
+    printing = _printing(file, anchor, number)
+    held = printing or figures_at(file, anchor)
+    # A sheet or a paragraph has no finer locator, so any of its figures may be meant.
+    places = held if printing or len(held) == 1 or anchor.unit in ("sheet", "paragraph") else []
+    supports = [found for place in places if (found := _support(place, link, spellings))]
+    if not supports and not places:
+        return _as_quote(file, anchor, link, number, check, held)
+    place = supports[0].places[0] if supports else places[0]
+    assert place.figure
+    check.kind, check.passage = "number", passage_of(place, anchor)
+    check.status = "verified" if supports and not too_wide(place, anchor) else "misquoted"
+    if check.status == "verified":
+        return supports
+    check.description = None if supports else described(place.figure)
+    check.reason = TOO_WIDE if supports else _fault(place, spellings)
+    return []
+
+
+def _printing(file: FileFigures, anchor: Anchor, number: Written) -> list[CitedPlace]:
+    """The figures in the cited range that have this number's own digits."""
+    start, stop = file.document.content.span(anchor)
+    digits = re.escape(next(_DIGITS.finditer(number.text))[0])
+    found = re.compile(rf"(?<![\d.]){digits}(?!\.?\d)").finditer(file.document.text, start, stop)
+    figures = [f for at in islice(found, MOST_OCCURRENCES) for f in file.within(*at.span())]
+    return _places(file, [f for f in figures if f.printed is not None and abs(f.printed) == abs(number.digits)])
+
+
+def _support(place: CitedPlace, link: MemoLink, spellings: Sequence[Written]) -> Support | None:
+    number, (start, end) = spellings[0], _whole(place)
+    if rounding.place_unit_fault(number, place) or _QUALIFIED.search(place.document.text, start, place.start):
+        return None
+    match = rounding.rounded(spellings, rounding.amounts_of(place))
+    if match is None and not _adds_to(number, link):
+        # The source's own spelling, such as 1.234 with a decimal comma, may not read as the memo's does.
+        found = locate(place.document, link.quote, start, end)
+        if found and not found.fault:
+            return Support("number", (place,), place.figure, number, rounding.values_of(place)[2])
+    return match and Support("number", (place,), place.figure, *match)
+
+
+def _adds_to(number: Written, link: MemoLink) -> bool:
+    """Whether more than a currency sign stands outside the link."""
+    before = number.text[: max(0, link.start - number.start)]
+    return number.end > link.end or before.strip() not in ("", number.currency)
+
+
+def _as_quote(
+    file: FileFigures, anchor: Anchor, link: MemoLink, number: Written, check: Check, held: Sequence[CitedPlace]
+) -> list[Support]:
+    """What the source has there may be no figure, as a year is none."""
+    check.quote = number.text if _adds_to(number, link) else link.quote
+    place = check_quote(file, check, anchor)
+    check.quote = link.quote
+    if place is None and len(held) > 1:
+        check.reason = f"The locator holds {len(held):,} figures, and none is printed so. " + (
+            "Cite the figure again, for a place that is finer than a page."
+            if names_parts(anchor)
+            else "To round a figure, use its own locator."
+        )
+    return [Support("quote", (place,))] if place else []
+
+
+def _fault(place: CitedPlace, spellings: Sequence[Written]) -> str:
+    figure, number = place.figure, spellings[0]
+    assert figure
+    start, end = _whole(place)
+    if _QUALIFIED.search(place.document.text, start, place.start):
+        return f"The source qualifies the figure. Write {place.document.text[start:end]}."
+    if number.scale and not figure.scale_known and abs(figure.printed or 0) == abs(number.digits):
+        return f"The source does not give this figure that scale. Write {figure.printed:,f}, as it is printed."
+    problem = rounding.place_unit_fault(number, place) or f"{number.text} is not a rounding of the cited figure."
+    unscaled = next((amount.value for amount in rounding.amounts_of(place) if amount.unscaled), None)
+    return f"{problem} Write {rounding.correction(spellings, figure, unscaled)}."

@@ -1,0 +1,106 @@
+"""Whether a number in a memo is a right rounding of a figure."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from kit.analysis.figures import units
+from kit.analysis.figures.figure import Figure, SourceFigure
+from kit.analysis.figures.written import EXACT, Written, numbers_in, spelled
+from kit.analysis.memos.support import CitedPlace
+from kit.analysis.quoting.locator import one_line
+from kit.documents.tables.captions import stated_scale
+
+CAPTION_REACH = 3000
+_BEFORE, _AFTER = 8, 24
+_SCALE_WORD = re.compile(r"(?i)\b(?:in|of) (?:thousands|millions|billions)\b")
+
+
+class Amount(NamedTuple):
+    """One thing that a figure may rightly be called."""
+
+    value: Decimal
+    unscaled: bool = False
+    """It is as printed, so only a number with no scale or measure can state it."""
+
+
+class Rounded(NamedTuple):
+    number: Written
+    value: Decimal
+
+
+def rounded(spellings: Sequence[Written], amounts: Sequence[Amount]) -> Rounded | None:
+    """A match with its sign right if there is one, or else a negative amount written with no sign."""
+    pairs = [(n, a.value) for n in spellings for a in amounts if not (a.unscaled and (n.scale or n.measure))]
+    signed = (Rounded(number, value) for number, value in pairs if number.rounds(value))
+    unsigned = (
+        Rounded(number, value)
+        for number, value in pairs
+        if value < 0 and "+" not in number.text and number.rounds(value.copy_abs())
+    )
+    return next(signed, None) or next(unsigned, None)
+
+
+def as_shown(place: CitedPlace) -> Written | None:
+    """The source's own spelling of a figure, with the signs and words that touch it."""
+    text = place.document.text
+    nearby = numbers_in(text, max(0, place.start - _BEFORE), place.end + _AFTER)
+    return next((n for n in nearby if n.start < place.end and place.start < n.end), None)
+
+
+def values_of(place: CitedPlace) -> tuple[Decimal, Decimal, Decimal]:
+    """A figure's value; that with the printed sign, and the nearest stated scale if it has none; and as printed."""
+    figure = place.figure
+    assert figure and figure.value is not None and figure.printed is not None
+    signed = figure.value.copy_sign(figure.printed)
+    return figure.value, signed.scaleb(_nearest_scale(place, figure), EXACT), figure.printed
+
+
+def _nearest_scale(place: CitedPlace, figure: SourceFigure) -> int:
+    if figure.scale_known:
+        return 0
+    notes = _SCALE_WORD.findall(place.document.text, max(0, place.start - CAPTION_REACH), place.start)
+    return (stated_scale(notes[-1]) or 0) if notes else 0
+
+
+def amounts_of(place: CitedPlace) -> list[Amount]:
+    value, signed, printed = values_of(place)
+    shown = as_shown(place)
+    if shown and (shown.scale or shown.measure) and shown.digits.copy_abs() == printed.copy_abs():
+        # The 5 of "$5 billion" is not the number as printed.
+        return [Amount(value), Amount(signed), Amount(shown.value.copy_sign(printed))]
+    return [Amount(value), Amount(signed), Amount(printed, True), Amount(printed.copy_sign(value), True)]
+
+
+def unit_fault(number: Written, unit: str) -> str | None:
+    """Why a number with this currency or measure cannot be in `unit`."""
+    currency = units.currency_of(unit)
+    if number.currency and currency and not units.sign_fits(number.currency, currency):
+        return f"The figure is in {currency}, not {number.currency}."
+    if (number.currency or number.measure == "cents") and unit in (units.PURE, units.SHARES):
+        return f"The figure is {'a ratio' if unit == units.PURE else 'a number of shares'}, not money."
+    if number.measure not in ("", "cents") and (currency or unit == units.SHARES):
+        return f"The figure is in {unit}, and is not a ratio."
+    return None
+
+
+def place_unit_fault(number: Written, place: CitedPlace) -> str | None:
+    """As `unit_fault`, but what the source prints beside the figure is never wrong."""
+    assert place.figure
+    fault = unit_fault(number, place.figure.unit)
+    shown = as_shown(place) if fault else None
+    return None if shown and (shown.currency, shown.measure) == (number.currency, number.measure) else fault
+
+
+def correction(spellings: Sequence[Written], figure: Figure, printed: Decimal | None = None) -> str:
+    """The right number, in the writer's own style where that can be."""
+    number, value = spellings[-1], figure.value
+    assert value is not None
+    if unit_fault(number, figure.unit):
+        return figure._spelled()
+    if not (number.scale or number.measure):
+        value = value if printed is None or figure._about.is_percentage else printed
+        if figure._about.is_percentage or not number.rounds(value) and abs(value) < number.step:
+            return spelled(value, figure.unit, as_percent=figure._about.is_percentage)
+    return one_line(number.respelled(value))

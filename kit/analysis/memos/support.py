@@ -1,0 +1,65 @@
+"""What a verified link rests on."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Literal
+
+from kit.analysis.figures.figure import Figure, SourceFigure
+from kit.analysis.figures.formula import Arithmetic
+from kit.analysis.figures.places import FileFigures
+from kit.analysis.figures.written import Written
+from kit.analysis.quoting.pinned import PinnedText
+
+CheckKind = Literal["quote", "number", "calculation"]
+
+
+@dataclass(frozen=True)
+class CitedPlace:
+    """`document.text[start:end]`, which is one figure or a quote. A hidden fact's span is empty."""
+
+    file: FileFigures
+    start: int
+    end: int
+    figure: SourceFigure | None = None
+    label: str = ""
+    """Its name in a formula."""
+
+    @property
+    def document(self) -> PinnedText:
+        return self.file.document
+
+    @cached_property
+    def statement_span(self) -> tuple[int, int]:
+        """The source's sentences or table rows that hold it."""
+        return self.file.around(self.start, self.end) if self.start < self.end else (self.start, self.end)
+
+    @property
+    def statement(self) -> str:
+        return self.document.text[slice(*self.statement_span)]
+
+
+@dataclass(frozen=True)
+class Support:
+    kind: CheckKind
+    places: tuple[CitedPlace, ...]
+    """One for a quote or a number. For a calculation, each input that bears on the result."""
+    figure: Figure | None = None
+    """The cited figure, or the result of the calculation. A quote has none."""
+    number: Written | None = None
+    """As the memo writes it, with offsets in `claim.text`. It has the scale that its table's heading gives,
+    where it needs that to be right."""
+    value: Decimal | None = None
+    """What `number` rounds: the figure's value, or that with the printed sign, or as printed and unscaled.
+    A number with no sign may stand for a negative value, and then the words must say so."""
+    arithmetic: Arithmetic | None = None
+    assumptions: tuple[Decimal, ...] = ()
+    """The constants of a formula that are the author's own, as a rate of growth or a price is."""
+
+
+def described(figure: SourceFigure) -> str:
+    """Its company, label, period and value."""
+    label = figure.row_label or figure.label
+    members = getattr(figure, "dimensions", {}).values() if figure.row_label else ()
+    when = figure._when() or figure.heading
+    return f"{', '.join(filter(None, [figure.ticker, label, *members, when]))}: {figure._spelled()}"

@@ -1,0 +1,92 @@
+"""Accounting for the numbers of a claim that have no link of their own."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import cached_property
+
+from kit.analysis.figures.written import Written, numbers_in, quantities_in
+from kit.analysis.memos import rounding
+from kit.analysis.memos.mentions import Mentions
+from kit.analysis.memos.rounding import Amount
+from kit.analysis.memos.support import CitedPlace, Support, described
+from kit.analysis.memos.uncited import Uncited
+from kit.analysis.quoting.locator import one_line
+
+NOT_IN_SOURCE = (
+    "It is not in the cited sentence or row of the source. Give it a link of its own: a citation, "
+    "`calc:` or `estimate:`."
+)
+
+
+def account_for(mentions: Mentions, supports: Sequence[Support], *, vouched: bool) -> Iterator[Uncited]:
+    """`vouched` says that the claim has citations and that all passed, so a stray number fails the memo."""
+    cited = _CitedStatements(supports)
+    for number in mentions.unlinked():
+        if origin := cited.origin_of(mentions.spellings(number)):
+            yield Uncited(mentions.claim, number, "sourced", origin)
+        elif vouched:
+            yield Uncited(mentions.claim, number, "unsupported", NOT_IN_SOURCE)
+        else:
+            yield Uncited(mentions.claim, number)
+
+
+class _CitedStatements:
+    """The sentences and rows of the sources that one claim cites."""
+
+    def __init__(self, supports: Sequence[Support]) -> None:
+        self._supports = supports
+
+    def origin_of(self, spellings: Sequence[Written]) -> str | None:
+        number = spellings[0]
+        if any(_repeats(spelling, shown) for shown in self._shown for spelling in spellings):
+            return "It is in the cited sentence or row of the source."
+        for place in self._figures:
+            amounts = rounding.amounts_of(place)
+            if place.figure and rounding.rounded(spellings, amounts) and not rounding.place_unit_fault(number, place):
+                return described(place.figure)
+        for support in self._supports:
+            if support.figure and support.value is not None and not rounding.unit_fault(number, support.figure.unit):
+                if rounding.rounded(spellings, [Amount(support.value)]):
+                    return "It repeats a number that has a link."
+        return None
+
+    @cached_property
+    def _statements(self) -> list[CitedPlace]:
+        places = (place for support in self._supports for place in support.places)
+        return list({(place.document.locator, place.statement_span): place for place in places}.values())
+
+    @cached_property
+    def _shown(self) -> list[Written]:
+        texts = [text for place in self._statements for text in {place.statement, one_line(place.statement)}]
+        return [number for text in texts for number in (*quantities_in(text), *_marked_or_signed(text))]
+
+    @cached_property
+    def _figures(self) -> list[CitedPlace]:
+        return [
+            CitedPlace(place.file, *figure.span, figure)
+            for place in self._statements
+            for figure in place.file.within(*place.statement_span)
+            if figure.value is not None
+        ]
+
+
+def _marked_or_signed(text: str) -> list[Written]:
+    """The numbers of a range as they are printed, before they share a scale."""
+    ends = {number.end for number in quantities_in(text)}
+    return [number for number in numbers_in(text) if number.end in ends]
+
+
+def _repeats(number: Written, shown: Written) -> bool:
+    """Whether the memo copies the source's number. Brackets there may be an aside or a minus sign."""
+    same_sign = number.digits >= 0 or shown.digits < 0
+    return (
+        same_sign
+        and (number.digits.copy_abs(), number.scale, number.measure)
+        == (shown.digits.copy_abs(), shown.scale, shown.measure)
+        and number.currency in ("", shown.currency)
+    )
+
+
+def is_declared(constant: Decimal, stated: Sequence[Written]) -> bool:
+    """Whether the memo gives a formula's constant openly. 1.1 is given by 10% too."""
+    return any(number.value.copy_abs() in (constant, abs(constant - 1)) for number in stated)
