@@ -127,7 +127,9 @@ async def replay(
         raise NotFoundError(f"The session {session} has {len(history.turns)} turns, counted from 0.")
     recorded = history.turns[turn]
     verdict = (
-        await client.verify(recorded.answer, strict=True) if client and recorded.verified and recorded.answer else None
+        await client.verify(recorded.answer, strict=True)
+        if client and recorded.verified and recorded.answer
+        else None
     )
     result = Run(session, history, verdict, turn)
     if result.status == "running":

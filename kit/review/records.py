@@ -22,7 +22,10 @@ def records_of(memo: Memo, verdict: Verdict) -> list[dict[str, Any]]:
         }
         for link, check in zip(memo.links, verdict, strict=True)
         if check.status == "verified"
-        for locator, passage in [(check.locator, check.passage), *((i.locator, i.passage) for i in check.inputs)]
+        for locator, passage in [
+            (check.locator, check.passage),
+            *((i.locator, i.passage) for i in check.inputs),
+        ]
         if passage
     ]
 

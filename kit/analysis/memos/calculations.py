@@ -39,13 +39,19 @@ class Constant(NamedTuple):
 def parse(link: MemoLink) -> tuple[Arithmetic, dict[str, str]]:
     """The formula, and the locator of each of its labels."""
     if len(link.locator) > MAX_TARGET:
-        raise InputError(f"The formula and its locators have over {MAX_TARGET:,} characters. Cite it in steps.")
+        raise InputError(
+            f"The formula and its locators have over {MAX_TARGET:,} characters. Cite it in steps."
+        )
     text, own = split_target(link.locator)
     arithmetic, known = Arithmetic(text), link.definitions | own
     if not arithmetic.labels:
-        raise InputError("The formula has no input from a source. Use labels for its figures, or `estimate:`.")
+        raise InputError(
+            "The formula has no input from a source. Use labels for its figures, or `estimate:`."
+        )
     if undefined := [label for label in arithmetic.labels if label not in known]:
-        raise InputError(f"The formula's label {undefined[0]} is not defined. Add a line [{undefined[0]}]: LOCATOR.")
+        raise InputError(
+            f"The formula's label {undefined[0]} is not defined. Add a line [{undefined[0]}]: LOCATOR."
+        )
     return arithmetic, {label: known[label] for label in arithmetic.labels}
 
 
@@ -69,7 +75,9 @@ class Calculation:
         if fault or match is None:
             printed = next((amount.value for amount in self._amounts() if amount.unscaled), None)
             right = rounding.correction(spellings, self.figure, printed)
-            raise Miscalculated(f"{fault or f'{number.text} is not a rounding of the result.'} Write {right}.")
+            raise Miscalculated(
+                f"{fault or f'{number.text} is not a rounding of the result.'} Write {right}."
+            )
         changes_scale = bool(rescaled) or not (number.scale or number.measure)
         own = [c.value for c in self._constants if not _is_usual(c, changes_scale=changes_scale)]
         places = self._that_matter(match.number, has_own=bool(own))
@@ -198,7 +206,9 @@ def _is_usual(constant: Constant, *, changes_scale: bool) -> bool:
     if joined_by in ("+", "-"):
         return value in (0, 1)
     if joined_by in ("*", "/"):
-        fraction = any((value * parts).quantize(Decimal("1e-9"), context=EXACT) in _COUNTS for parts in (1, 3))
+        fraction = any(
+            (value * parts).quantize(Decimal("1e-9"), context=EXACT) in _COUNTS for parts in (1, 3)
+        )
         return fraction or (changes_scale and _digits(value) == (1,))
     return not joined_by
 

@@ -87,17 +87,23 @@ class Judge:
             unlinked += account_for(mentions, supports, vouched=bool(own) and len(supports) == len(own))
             for link in claim.links:
                 declared += mentions.within(link) if link.kind == "estimate" else []
-            declared += [support.number for support in supports if support.kind == "number" and support.number]
+            declared += [
+                support.number for support in supports if support.kind == "number" and support.number
+            ]
         for claim, link, constant in self._constants:
             if not is_declared(constant, declared):
                 number = Written(f"{constant:,f}"[:40], link.start, link.end, constant)
-                unlinked.append(Uncited(claim, number, reason=OWN_CONSTANT.format(number.text), in_formula=True))
+                unlinked.append(
+                    Uncited(claim, number, reason=OWN_CONSTANT.format(number.text), in_formula=True)
+                )
         return unlinked
 
     def _judge_link(self, mentions: Mentions, citing: Citing) -> None:
         claim, link, check = mentions.claim, citing.link, citing.check
         number = mentions.stated_by(link)
-        start, end = (min(number.start, link.start), max(number.end, link.end)) if number else (link.start, link.end)
+        start, end = (
+            (min(number.start, link.start), max(number.end, link.end)) if number else (link.start, link.end)
+        )
         check.span = claim.position + start, claim.position + end
         if not citing.targets:
             return
@@ -115,7 +121,10 @@ class Judge:
         except Miscalculated as error:
             check.status, check.reason = "miscalculated", str(error)
         except (InputError, NotFoundError) as error:
-            check.status, check.reason = "malformed", f"{error}{'' if citing.arithmetic else ' Cite the quote again.'}"
+            check.status, check.reason = (
+                "malformed",
+                f"{error}{'' if citing.arithmetic else ' Cite the quote again.'}",
+            )
         else:
             _judge_words(claim, citing, supports)
 
@@ -137,7 +146,9 @@ class Judge:
             check.inputs.append(CheckedInput(label, described(place.figure), passage.locator, passage))
         calculation = Calculation(arithmetic, inputs)
         formula, figure = split_target(link.locator)[0].strip(), calculation.figure
-        is_percentage = figure._about.is_percentage or numbers[0].measure == "percent" and figure.unit == "pure"
+        is_percentage = figure._about.is_percentage or (
+            numbers[0].measure == "percent" and figure.unit == "pure"
+        )
         check.description = f"{formula} = {figure._with(is_percentage=is_percentage)._spelled()}"
         support = calculation.support(mentions.spellings(numbers[0]))
         self._constants += [(mentions.claim, link, constant) for constant in support.assumptions]
@@ -148,7 +159,9 @@ class Judge:
 def _cited(mentions: Mentions, citing: Citing, file: FileFigures, anchor: Anchor) -> list[Support]:
     citing.check.source_url = file.document.file.source_url
     if number := mentions.stated_by(citing.link):
-        return check_number(file, anchor, citing.link, mentions.spellings(number), citing.check)
+        return check_number(
+            file, anchor, mentions.claim, citing.link, mentions.spellings(number), citing.check
+        )
     place = check_quote(file, citing.check, anchor)
     return [Support("quote", (place,))] if place else []
 
@@ -164,6 +177,8 @@ def _judge_words(claim: Claim, citing: Citing, supports: Sequence[Support]) -> N
         reasons.append(reason)
     else:
         support, check.status, check.reason = supports[0], "contradicted", reasons[0]
+        if support.kind == "number" and support.number and (support.value or 0) < 0 < support.number.digits:
+            check.status = "misquoted"  # It has lost its sign, and no word stands for that.
     check.support = support
     if support.kind == "number" and isinstance(support.figure, SourceFigure):
         check.description = described(support.figure)

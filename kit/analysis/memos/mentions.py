@@ -19,7 +19,9 @@ _LIST_NUMBER = re.compile(r"\s*\(?\d\d?(?:\.\d\d?)*[.)]\s|\s*\d\d?\.\s*$")
 _OUTLINE_NUMBER = re.compile(r"\d\d?(?:\.\d\d?)+\s+[A-Z][a-z]")
 _ENUMERATOR = re.compile(r"\(\d\d?\)")
 _SPAN_OF_TIME = re.compile(r"(?i)[ -](?:fiscal |calendar )?(?:day|week|month|quarter|year)s?\b")
-_OPENS_PERIOD = re.compile(r"(?i)\b(?:last|past|next|prior|previous|first|final|trailing|latest|recent|the) \Z")
+_OPENS_PERIOD = re.compile(
+    r"(?i)\b(?:last|past|next|prior|previous|first|final|trailing|latest|recent|the) \Z"
+)
 _CLOSES_PERIOD = re.compile(r"(?i) \w+ (?:end(?:ed|ing)|to|ago|earlier|later)\b|(?<=5[23]) weeks")
 _WORD_BEFORE = re.compile(r"([^\W\d][\w&]*)[ \xa0]\Z")
 _WORD_AFTER = re.compile(r"[ \xa0]([^\W\d]\w*)")
@@ -98,11 +100,13 @@ class Mentions:
                     found.append(replace(number, scale=scale))
                     break
             headings = f"{claim.row_label} {cell.heading} {claim.cells[0].heading}"
-            found += [replace(number, measure=m) for m, sign in _HEADING_MEASURES.items() if sign.search(headings)]
+            found += [
+                replace(number, measure=m) for m, sign in _HEADING_MEASURES.items() if sign.search(headings)
+            ]
         return found
 
     def _without_aside(self, number: Written) -> Written:
-        """In "sales ($5 million) rose", brackets are no minus sign. Inside a link or a whole cell, they are."""
+        """In "sales ($5 million) rose", brackets are no minus sign. In a link or as a whole cell, they are."""
         if not (number.bracketed and number.text[0] == "(" and number.text[-1] == ")"):
             return number
         claim = self.claim
@@ -118,7 +122,9 @@ class Mentions:
         prose = self.claim.prose
         if number.currency or number.measure:
             return True
-        if self._quantities.keys().isdisjoint((number.end, number.end + 1)) or _COMPACT_NAME.match(number.text):
+        if self._quantities.keys().isdisjoint((number.end, number.end + 1)) or _COMPACT_NAME.match(
+            number.text
+        ):
             return False
         if number.scale:
             return True
@@ -130,7 +136,13 @@ class Mentions:
         claim = self.claim
         if claim.cells:
             in_first = number.end <= claim.cells[0].end
-            return in_first and claim.cells[0].heading.lower().rstrip(".") in ("#", "no", "rank", "item", "note")
+            return in_first and claim.cells[0].heading.lower().rstrip(".") in (
+                "#",
+                "no",
+                "rank",
+                "item",
+                "note",
+            )
         if number.start <= 1 and (_LIST_NUMBER.match(claim.prose) or _OUTLINE_NUMBER.match(claim.prose)):
             return True
         return bool(_ENUMERATOR.match(claim.prose, max(0, number.start - 1)))
@@ -149,7 +161,10 @@ def _alike(name: Written, number: Written) -> bool:
 
 def _is_name(prose: str, number: Written) -> bool:
     """Whether a small whole number is part of a name or of a period, and counts nothing."""
-    behind, ahead = prose[max(0, number.start - _REACH) : number.start], prose[number.end : number.end + _REACH]
+    behind, ahead = (
+        prose[max(0, number.start - _REACH) : number.start],
+        prose[number.end : number.end + _REACH],
+    )
     if re.match(r"(?:G|X|D|nm|[A-Z]\d+|[a-z]\d+)\b|\([a-z]\)|-[^\W\d]|/7\b", ahead) or re.search(
         r"(?:#|§ ?|[^\W\d][-‑]|\b24/|\w['’]|\s['’])\Z", behind
     ):

@@ -10,28 +10,31 @@ from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.written import Written
 from kit.analysis.memos import rounding
 from kit.analysis.memos.check import Check
-from kit.analysis.memos.claims import MemoLink
+from kit.analysis.memos.claims import Claim, MemoLink
 from kit.analysis.memos.quotes import PASSAGE_CONTEXT, TOO_WIDE, check_quote, names_parts, too_wide
 from kit.analysis.memos.support import CitedPlace, Support, described
-from kit.analysis.quoting.clipping import NEGATION, whole_span
 from kit.analysis.quoting.excerpt import Excerpt
+from kit.analysis.quoting.locator import one_line
 from kit.analysis.quoting.matching import locate
 from kit.documents import Anchor
 from kit.errors import InputError
 
 WIDEST_RANGE = 20_000
 MOST_OCCURRENCES = 50
-_DIGITS = re.compile(r"\.?\d(?:[\d,.]*\d)?")
-# "<1%" is not 1%, and neither is "not 1%".
-_QUALIFIED = re.compile(rf"[<>≤≥±]|(?i:{NEGATION})")
 
 
 def figures_at(file: FileFigures, anchor: Anchor) -> list[CitedPlace]:
     start, stop = file.document.content.span(anchor)
     if stop - start > WIDEST_RANGE:
         return []
-    shown = file.document.text[start:stop].strip()
-    return _places(file, file.within(start, stop) if shown else file.hidden_at(anchor))
+    text = file.document.text
+    if not text[start:stop].strip():
+        return _places(file, file.hidden_at(anchor))
+    return [
+        place
+        for place in _places(file, file.within(start, stop))
+        if not any(map(str.isdigit, text[place.start : start] + text[stop : place.end]))
+    ]
 
 
 def _places(file: FileFigures, figures: Sequence[SourceFigure]) -> list[CitedPlace]:
@@ -52,23 +55,25 @@ def one_figure_at(file: FileFigures, anchor: Anchor, label: str) -> CitedPlace:
 def passage_of(place: CitedPlace, anchor: Anchor) -> Excerpt:
     document = place.document
     hidden = hidden_fact_at(document._store, document, anchor) if place.start == place.end else None
-    return hidden or Excerpt(document, *_whole(place), PASSAGE_CONTEXT)
-
-
-def _whole(place: CitedPlace) -> tuple[int, int]:
-    return whole_span(place.document.text, place.start, place.end, place.document.path)
+    return hidden or Excerpt(document, *place.whole_span, PASSAGE_CONTEXT)
 
 
 def check_number(
-    file: FileFigures, anchor: Anchor, link: MemoLink, spellings: Sequence[Written], check: Check
+    file: FileFigures,
+    anchor: Anchor,
+    claim: Claim,
+    link: MemoLink,
+    spellings: Sequence[Written],
+    check: Check,
 ) -> list[Support]:
     """Fill in `check`. A page may print the number several times, and each is a way for it to be right."""
     number = spellings[0]
+    before = rounding.words_before(claim.text, number)
     printing = _printing(file, anchor, number)
     held = printing or figures_at(file, anchor)
     # A sheet or a paragraph has no finer locator, so any of its figures may be meant.
     places = held if printing or len(held) == 1 or anchor.unit in ("sheet", "paragraph") else []
-    supports = [found for place in places if (found := _support(place, link, spellings))]
+    supports = [found for place in places if (found := _support(place, link, spellings, before))]
     if not supports and not places:
         return _as_quote(file, anchor, link, number, check, held)
     place = supports[0].places[0] if supports else places[0]
@@ -78,24 +83,26 @@ def check_number(
     if check.status == "verified":
         return supports
     check.description = None if supports else described(place.figure)
-    check.reason = TOO_WIDE if supports else _fault(place, spellings)
+    check.reason = TOO_WIDE if supports else _fault(place, spellings, before)
     return []
 
 
 def _printing(file: FileFigures, anchor: Anchor, number: Written) -> list[CitedPlace]:
     """The figures in the cited range that have this number's own digits."""
     start, stop = file.document.content.span(anchor)
-    digits = re.escape(next(_DIGITS.finditer(number.text))[0])
+    digits = re.escape(next(rounding.DIGITS.finditer(number.text))[0])
     found = re.compile(rf"(?<![\d.]){digits}(?!\.?\d)").finditer(file.document.text, start, stop)
     figures = [f for at in islice(found, MOST_OCCURRENCES) for f in file.within(*at.span())]
-    return _places(file, [f for f in figures if f.printed is not None and abs(f.printed) == abs(number.digits)])
+    return _places(
+        file, [f for f in figures if f.printed is not None and abs(f.printed) == abs(number.digits)]
+    )
 
 
-def _support(place: CitedPlace, link: MemoLink, spellings: Sequence[Written]) -> Support | None:
-    number, (start, end) = spellings[0], _whole(place)
-    if rounding.place_unit_fault(number, place) or _QUALIFIED.search(place.document.text, start, place.start):
+def _support(place: CitedPlace, link: MemoLink, spellings: Sequence[Written], before: str) -> Support | None:
+    number, (start, end) = spellings[0], place.whole_span
+    if rounding.place_unit_fault(number, place):
         return None
-    match = rounding.rounded(spellings, rounding.amounts_of(place))
+    match = rounding.rounded(spellings, rounding.amounts_of(place, before))
     if match is None and not _adds_to(number, link):
         # The source's own spelling, such as 1.234 with a decimal comma, may not read as the memo's does.
         found = locate(place.document, link.quote, start, end)
@@ -111,7 +118,12 @@ def _adds_to(number: Written, link: MemoLink) -> bool:
 
 
 def _as_quote(
-    file: FileFigures, anchor: Anchor, link: MemoLink, number: Written, check: Check, held: Sequence[CitedPlace]
+    file: FileFigures,
+    anchor: Anchor,
+    link: MemoLink,
+    number: Written,
+    check: Check,
+    held: Sequence[CitedPlace],
 ) -> list[Support]:
     """What the source has there may be no figure, as a year is none."""
     check.quote = number.text if _adds_to(number, link) else link.quote
@@ -126,14 +138,18 @@ def _as_quote(
     return [Support("quote", (place,))] if place else []
 
 
-def _fault(place: CitedPlace, spellings: Sequence[Written]) -> str:
+def _fault(place: CitedPlace, spellings: Sequence[Written], before: str) -> str:
     figure, number = place.figure, spellings[0]
     assert figure
-    start, end = _whole(place)
-    if _QUALIFIED.search(place.document.text, start, place.start):
-        return f"The source qualifies the figure. Write {place.document.text[start:end]}."
+    start, end = place.whole_span
+    if not rounding.amounts_of(place, before):
+        return f"The source qualifies the figure. Write {one_line(place.document.text[start:end])}."
     if number.scale and not figure.scale_known and abs(figure.printed or 0) == abs(number.digits):
-        return f"The source does not give this figure that scale. Write {figure.printed:,f}, as it is printed."
-    problem = rounding.place_unit_fault(number, place) or f"{number.text} is not a rounding of the cited figure."
-    unscaled = next((amount.value for amount in rounding.amounts_of(place) if amount.unscaled), None)
+        return (
+            f"The source does not give this figure that scale. Write {figure.printed:,f}, as it is printed."
+        )
+    problem = (
+        rounding.place_unit_fault(number, place) or f"{number.text} is not a rounding of the cited figure."
+    )
+    unscaled = next((amount.value for amount in rounding.amounts_of(place, before) if amount.unscaled), None)
     return f"{problem} Write {rounding.correction(spellings, figure, unscaled)}."

@@ -133,7 +133,9 @@ class ClaimReader:
                 link.fault = NOT_A_LINK if token.markup == "autolink" else None
             elif token.type == "image":
                 if LOOSE_LOCATOR.search(f"{url} {words}") or url.lower().startswith("calc:"):
-                    block.links.append(MemoLink(one_line(words), url, where, AN_IMAGE, "source", start, start))
+                    block.links.append(
+                        MemoLink(one_line(words), url, where, AN_IMAGE, "source", start, start)
+                    )
             elif token.type == "code_inline":
                 block.add(words, words if read_number(words) else "_" * len(words))
             else:

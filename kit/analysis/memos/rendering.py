@@ -39,7 +39,9 @@ def marked_up(memo: Memo, checks: Sequence[Check], unlinked: Sequence[Uncited]) 
     shown: list[Mark] = []
     for token in memo.tokens:
         if token.children:
-            token = token.copy(children=[new for old in token.children for new in _marked(old, waiting, shown)])
+            token = token.copy(
+                children=[new for old in token.children for new in _marked(old, waiting, shown)]
+            )
         ends_block = token.level == 0 and token.nesting <= 0
         notes = []
         if shown and (ends_block or token.type == "list_item_close"):

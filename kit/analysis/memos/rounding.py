@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from kit.analysis.figures import units
+from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import Figure, SourceFigure
 from kit.analysis.figures.written import EXACT, Written, numbers_in, spelled
 from kit.analysis.memos.support import CitedPlace
@@ -13,7 +14,13 @@ from kit.analysis.quoting.locator import one_line
 from kit.documents.tables.captions import stated_scale
 
 CAPTION_REACH = 3000
-_BEFORE, _AFTER = 8, 24
+_LONGEST_SIGN = 6
+_LONGEST_OPENING = 60
+_SIGN_BEFORE = re.compile(r"[A-Z]{0,3}[$€£¥₹₩]\s?\Z")
+DIGITS = re.compile(r"\.?\d(?:[\d,.]*\d)?")
+_PLAIN_OPENING = re.compile(
+    rf"(?i)(?:[-+‐‑–−\xad($€£¥₹₩]|minus|negative|u\.?s\.?|rmb|{'|'.join(units.CODES)})*"
+)
 _SCALE_WORD = re.compile(r"(?i)\b(?:in|of) (?:thousands|millions|billions)\b")
 
 
@@ -43,14 +50,16 @@ def rounded(spellings: Sequence[Written], amounts: Sequence[Amount]) -> Rounded 
 
 
 def as_shown(place: CitedPlace) -> Written | None:
-    """The source's own spelling of a figure, with the signs and words that touch it."""
-    text = place.document.text
-    nearby = numbers_in(text, max(0, place.start - _BEFORE), place.end + _AFTER)
-    return next((n for n in nearby if n.start < place.end and place.start < n.end), None)
+    """The source's own spelling of a figure. None if more follows its number, as in "5½" or "5-7 million"."""
+    text, (start, end) = place.document.text, place.whole_span
+    sign = _SIGN_BEFORE.search(text, max(0, start - _LONGEST_SIGN), start)
+    words = one_line(text[sign.start() if sign else start : end])
+    first = next(numbers_in(words), None)
+    return first if first and not any(map(str.isnumeric, words[first.end :])) else None
 
 
 def values_of(place: CitedPlace) -> tuple[Decimal, Decimal, Decimal]:
-    """A figure's value; that with the printed sign, and the nearest stated scale if it has none; and as printed."""
+    """A figure's value; that with the printed sign and, if it has no scale, the nearest; and as printed."""
     figure = place.figure
     assert figure and figure.value is not None and figure.printed is not None
     signed = figure.value.copy_sign(figure.printed)
@@ -64,13 +73,40 @@ def _nearest_scale(place: CitedPlace, figure: SourceFigure) -> int:
     return (stated_scale(notes[-1]) or 0) if notes else 0
 
 
-def amounts_of(place: CitedPlace) -> list[Amount]:
+def amounts_of(place: CitedPlace, before: str = "") -> list[Amount]:
+    """`before` is what the memo has before the digits. It must repeat an "over" or an "HK$" of the source."""
     value, signed, printed = values_of(place)
-    shown = as_shown(place)
-    if shown and (shown.scale or shown.measure) and shown.digits.copy_abs() == printed.copy_abs():
+    scaled, shown = [Amount(value), Amount(signed)], as_shown(place)
+    is_tagged, has_scale = isinstance(place.figure, Fact), abs(value) != abs(printed)
+    if place.start == place.end:
+        return scaled
+    opening = _opening(place)
+    repeated = "".join(before.lower().split()).removesuffix("$").endswith(opening)
+    if not (is_tagged or repeated or _PLAIN_OPENING.fullmatch(opening)):
+        return []
+    if shown is None:
+        # A tag, or the scale of a range such as "$5-7 billion", says what the number is.
+        return scaled if is_tagged or has_scale else []
+    if shown.scale or shown.measure:
         # The 5 of "$5 billion" is not the number as printed.
-        return [Amount(value), Amount(signed), Amount(shown.value.copy_sign(printed))]
-    return [Amount(value), Amount(signed), Amount(printed, True), Amount(printed.copy_sign(value), True)]
+        if is_tagged:
+            return [*scaled, Amount(shown.value.copy_sign(printed))]
+        is_aside = shown.bracketed and printed > 0 and repeated
+        return [Amount(shown.value), *(scaled if has_scale and (is_aside or not shown.bracketed) else ())]
+    return [*scaled, Amount(printed, True), Amount(printed.copy_sign(value), True)]
+
+
+def _opening(place: CitedPlace) -> str:
+    """What a quote of the figure must have before its digits, without spaces or a last dollar sign."""
+    text = place.document.text
+    digit = DIGITS.search(text, place.start, place.end)
+    opening = text[place.whole_span[0] : digit.start() if digit else place.start]
+    return "".join(opening.lower().split()).removesuffix("$")
+
+
+def words_before(text: str, number: Written) -> str:
+    """A claim's last words before the digits of one of its numbers."""
+    return text[max(0, number.start - _LONGEST_OPENING) : number.start] + DIGITS.split(number.text)[0]
 
 
 def unit_fault(number: Written, unit: str) -> str | None:
@@ -101,6 +137,6 @@ def correction(spellings: Sequence[Written], figure: Figure, printed: Decimal | 
         return figure._spelled()
     if not (number.scale or number.measure):
         value = value if printed is None or figure._about.is_percentage else printed
-        if figure._about.is_percentage or not number.rounds(value) and abs(value) < number.step:
+        if figure._about.is_percentage or (not number.rounds(value) and abs(value) < number.step):
             return spelled(value, figure.unit, as_percent=figure._about.is_percentage)
     return one_line(number.respelled(value))

@@ -9,6 +9,7 @@ from kit.analysis.figures.figure import Figure, SourceFigure
 from kit.analysis.figures.formula import Arithmetic
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.written import Written
+from kit.analysis.quoting.clipping import whole_span
 from kit.analysis.quoting.pinned import PinnedText
 
 CheckKind = Literal["quote", "number", "calculation"]
@@ -28,6 +29,11 @@ class CitedPlace:
     @property
     def document(self) -> PinnedText:
         return self.file.document
+
+    @cached_property
+    def whole_span(self) -> tuple[int, int]:
+        """With the sign, scale or negation that a quote could not leave out."""
+        return whole_span(self.document.text, self.start, self.end, self.document.path)
 
     @cached_property
     def statement_span(self) -> tuple[int, int]:

@@ -22,7 +22,9 @@ def account_for(mentions: Mentions, supports: Sequence[Support], *, vouched: boo
     """`vouched` says that the claim has citations and that all passed, so a stray number fails the memo."""
     cited = _CitedStatements(supports)
     for number in mentions.unlinked():
-        if origin := cited.origin_of(mentions.spellings(number)):
+        if origin := cited.origin_of(
+            mentions.spellings(number), rounding.words_before(mentions.claim.text, number)
+        ):
             yield Uncited(mentions.claim, number, "sourced", origin)
         elif vouched:
             yield Uncited(mentions.claim, number, "unsupported", NOT_IN_SOURCE)
@@ -36,19 +38,26 @@ class _CitedStatements:
     def __init__(self, supports: Sequence[Support]) -> None:
         self._supports = supports
 
-    def origin_of(self, spellings: Sequence[Written]) -> str | None:
+    def origin_of(self, spellings: Sequence[Written], before: str) -> str | None:
         number = spellings[0]
         if any(_repeats(spelling, shown) for shown in self._shown for spelling in spellings):
             return "It is in the cited sentence or row of the source."
         for place in self._figures:
-            amounts = rounding.amounts_of(place)
-            if place.figure and rounding.rounded(spellings, amounts) and not rounding.place_unit_fault(number, place):
+            amounts = rounding.amounts_of(place, before)
+            if (
+                place.figure
+                and rounding.rounded(spellings, amounts)
+                and not rounding.place_unit_fault(number, place)
+            ):
                 return described(place.figure)
-        for support in self._supports:
-            if support.figure and support.value is not None and not rounding.unit_fault(number, support.figure.unit):
-                if rounding.rounded(spellings, [Amount(support.value)]):
-                    return "It repeats a number that has a link."
-        return None
+        linked = [
+            Amount(support.value)
+            for support in self._supports
+            if support.figure
+            and support.value is not None
+            and not rounding.unit_fault(number, support.figure.unit)
+        ]
+        return "It repeats a number that has a link." if rounding.rounded(spellings, linked) else None
 
     @cached_property
     def _statements(self) -> list[CitedPlace]:

@@ -25,7 +25,8 @@ class Verdict(Rows[Check]):
     """A row for each citation. It shows as the memo, marked up, and is true only if `ok`."""
 
     columns = dtypes(
-        "quote locator status reason gone where passage difference source_url found_at kind description stale",
+        "quote locator status reason gone where passage difference source_url found_at "
+        "kind description stale",
         gone="boolean",
     )
 
@@ -127,7 +128,10 @@ class Verdict(Rows[Check]):
             inputs = (f"{given.label}: {given.description}" for given in check.inputs)
             details = (check.reason, check.difference, check.description, *inputs)
             lines += [f"{'':16}{detail}" for detail in details if detail]
-        for title, numbers in (("not in the cited source", self.unsupported), ("with no citation", self.uncited)):
+        for title, numbers in (
+            ("not in the cited source", self.unsupported),
+            ("with no citation", self.uncited),
+        ):
             if numbers:
                 lines.append(f"{count(len(numbers), 'number')} {title}:")
                 lines += _by_sentence(numbers)

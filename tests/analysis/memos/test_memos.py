@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from kit.analysis.memos.memo import Memo
 from kit.errors import InputError, ServerError
 from kit.markdown import render_markdown
 from kit.store.inventory import Inventory
@@ -87,15 +86,16 @@ async def test_a_memo_with_no_citations_does_not_pass(client):
     assert [uncited.figure for uncited in verdict.uncited] == ["12%"]
 
 
-def test_figures_are_listed_only_where_their_sentence_has_no_citation():
-    link = "(evidence://T/v/p)"
-    memo = Memo(
+async def test_figures_are_uncited_only_where_their_sentence_has_no_citation(client, url):
+    link = f"({url})"
+    verdict = await client.verify(
         f"The FY2025 10-K of January 26, 2025 (Item 1A, Q4) names the H100. "
-        f"U.S. sales [rose]{link} 5% vs. 4%. Margin was 61.5% in 2024. [It fell]{link} "
-        f"Capex of $2.1 billion [rose.]{link} Debt is -$3M, or 2x.\n\n"
-        f"| Year | Sales |\n|---|---|\n| 2024 | 1,200 |\n| 2025 | [1,300]{link} |\n\n`x = 7`"
+        f"U.S. sales [a single supplier]{link} 5% vs. 4%. Margin was 61.5% in 2024. [a single supplier]{link} "
+        f"Capex of $2.1 billion [a single supplier.]{link} Debt is -$3M, or 2x.\n\n"
+        f"| Year | Sales |\n|---|---|\n| 2024 | 1,200 |\n| 2025 | [a single supplier]{link} |\n\n`x = 7`"
     )
-    assert [uncited.figure for uncited in memo.uncited] == ["-$3M", "2x", "1,200"]
+    assert [uncited.figure for uncited in verdict.uncited] == ["-$3M", "2x", "1,200"]
+    assert [number.figure for number in verdict.unsupported] == ["5%", "4%", "$2.1 billion"]
 
 
 async def test_a_misquote_shows_its_difference_and_a_moved_one_its_place(client, url):
