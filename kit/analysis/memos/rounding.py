@@ -55,7 +55,7 @@ def as_shown(place: CitedPlace) -> Written | None:
     sign = _SIGN_BEFORE.search(text, max(0, start - _LONGEST_SIGN), start)
     words = one_line(text[sign.start() if sign else start : end])
     first = next(numbers_in(words), None)
-    return first if first and not any(map(str.isnumeric, words[first.end :])) else None
+    return first if first and all(c.isalpha() or c in " )" for c in words[first.end :]) else None
 
 
 def values_of(place: CitedPlace) -> tuple[Decimal, Decimal, Decimal]:
