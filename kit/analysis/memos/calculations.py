@@ -129,7 +129,7 @@ class Calculation:
         needed = min(number.step / 2, abs(self.value) * LEAST_EFFECT) if has_own else 0
         if max(effects.values()) <= needed:
             raise Miscalculated(
-                "The result does not depend on the formula's inputs. Work it out from them, or use `estimate:`."
+                "The result does not depend on the inputs. Work it out from them, or use `estimate:`."
             )
         return tuple(self.inputs[name] for names in labels.values() for name in names if effects[names[0]])
 

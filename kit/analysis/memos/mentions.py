@@ -106,7 +106,7 @@ class Mentions:
         return found
 
     def _without_aside(self, number: Written) -> Written:
-        """In "sales ($5 million) rose", brackets are no minus sign. In a link or as a whole cell, they are."""
+        """In "sales ($5 million) rose", brackets are no minus sign. In a link or a whole cell, they are."""
         if not (number.bracketed and number.text[0] == "(" and number.text[-1] == ")"):
             return number
         claim = self.claim

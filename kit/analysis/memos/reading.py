@@ -20,6 +20,7 @@ NOT_A_LINK = (
 )
 NOT_A_FORMULA_LINK = "This is not a well-formed link. Write [12%](<calc:new / old - 1>), with the < and >."
 ALTERED = "A quote cannot hold an image or struck-out words. Remove them."
+REVERSED = "The link has an unseen character that reverses its text, so that 21 shows as 12. Remove it."
 AN_IMAGE = "The ! before this citation makes it an image. Put a space after the !."
 
 # A mistyped scheme still leaves the rest of a locator to know it by.
@@ -129,6 +130,7 @@ class ClaimReader:
             elif link:
                 block.add(words)
                 link.fault = ALTERED if token.type in ("image", "s_open") else link.fault
+                link.fault = REVERSED if "\u202e" in words else link.fault
             elif token.type == "link_open" and (link := self._link(url, where, start)):
                 link.fault = NOT_A_LINK if token.markup == "autolink" else None
             elif token.type == "image":

@@ -67,6 +67,7 @@ async def test_a_broken_citation_is_malformed_and_never_ignored(client, url):
         f"[]({url})",
         f"![{quote}]({url})",
         f"[a ~~single~~ supplier]({url})",
+        f"[a \u202esingle\u202c supplier]({url})",
         f"See {url}.",
         f"<{url}>",
         f'<a href="{url}">{quote}</a>',
@@ -95,7 +96,7 @@ async def test_figures_are_uncited_only_where_their_sentence_has_no_citation(cli
         f"| Year | Sales |\n|---|---|\n| 2024 | 1,200 |\n| 2025 | [a single supplier]{link} |\n\n`x = 7`"
     )
     assert [uncited.figure for uncited in verdict.uncited] == ["-$3M", "2x", "1,200"]
-    assert [number.figure for number in verdict.unsupported] == ["5%", "4%", "$2.1 billion"]
+    assert [number.figure for number in verdict.unsupported] == ["5%", "4%", "61.5%", "$2.1 billion"]
 
 
 async def test_a_misquote_shows_its_difference_and_a_moved_one_its_place(client, url):

@@ -71,7 +71,6 @@ FALSE = [
     ("«a link of 400 Gb»", "a link of 400 GB"),
     ("«about 10² units»", "about 102 units"),
     ("«about 5① units»", "about 51 units"),
-    ("«about 21 units»", "about \u202e21\u202c units"),
     ("«first» and second", "second"),
     ("grew 1«12%» in all", "112%"),
 ]
