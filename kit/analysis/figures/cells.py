@@ -4,40 +4,26 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from functools import cached_property
+from itertools import islice, takewhile
 from typing import Any
 
-from kit.analysis.figures import units
+from kit.analysis.figures.cell_periods import TablePeriods
+from kit.analysis.figures.cell_units import Measure, TableUnits
 from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import About, Figure, SourceFigure
-from kit.analysis.figures.headings import CellPeriod, heading_reader
-from kit.analysis.figures.written import EXACT, read_number
+from kit.analysis.figures.headings import CellPeriod, stated_in
+from kit.analysis.figures.period_ends import period_ends
+from kit.analysis.figures.units import dollar_of
+from kit.analysis.figures.written import EXACT
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText
-from kit.documents.tables.captions import stated_scale
+from kit.documents.furniture import ENDS_IN_FIGURE
 from kit.documents.tables.grid import Cell
 from kit.documents.tables.tidy import Column, Line, Tidy
 
 CAPTION_CHARACTERS = 300
-_PER_SHARE = re.compile(r"\bper[ -](?:\w+ ){0,3}(?:share|unit|ads)\b|\beps\b", re.I)
-_SHARE_COUNT = re.compile(
-    r"\b(?:average|number of)\b.{0,40}\b(?:shares|units)\b|\bshares\b.{0,25}\b(?:outstanding|used)\b"
-    r"|^(?:basic |diluted |common )*shares\b",
-    re.I,
-)
-# A balance sheet's line for stock counts its shares and gives a par value, but holds an amount.
-_STOCK_LINE = re.compile(
-    r"\bpar value\b|\bauthori[sz]ed\b|\bat cost\b|\bissued\b|\(.{0,30}\d.{0,15}per share", re.I
-)
-_NEEDS_SECTION = re.compile(
-    r"(?:basic|diluted|assuming dilution|basic and diluted|class [a-c]|total|(?:dis)?continu"
-    r"|(?:net )?\(?(?:income|earnings|loss))\b",
-    re.I,
-)
-_PERCENTAGES = re.compile(r"%|\bpercent", re.I)
-_SHARES_SCALED = re.compile(
-    r"shares?\b[^;]{0,45}?\bin (thousands|millions)|(thousands|millions) of shares", re.I
-)
-_SHARES_EXCEPTED = re.compile(r"except\b.{0,30}?(?<!per )(?<!per-)(?<!common )\bshares?\b", re.I)
+CAPTION_LINES = 4
+LONGEST_CAPTION = 120
 
 
 class TableContext:
@@ -47,32 +33,29 @@ class TableContext:
         self, document: PinnedText, tidy: Tidy, statement: str | None, facts: Callable[[], dict[int, Fact]]
     ) -> None:
         self.document, self.tidy, self.statement, self.facts = document, tidy, statement, facts
-        self._headings = heading_reader(document.content)
-        self._periods: dict[str, CellPeriod] = {}
 
-    def period(self, heading: str) -> CellPeriod:
-        if heading not in self._periods:
-            self._periods[heading] = self._headings.period(
-                heading, self._captions, is_balance=self.statement == "balance"
-            )
-        return self._periods[heading]
+    @cached_property
+    def periods(self) -> TablePeriods:
+        return TablePeriods(period_ends(self.document.content), self.tidy, self.statement, self._captions)
+
+    @cached_property
+    def units(self) -> TableUnits:
+        return TableUnits(self.tidy, self._captions, dollar_of(self.document.content))
 
     @cached_property
     def _captions(self) -> list[str]:
-        tidy = self.tidy
-        header = self.document.text[tidy.start : tidy.lines[0].start] if tidy.lines else ""
-        above = self.document.text[max(0, tidy.start - CAPTION_CHARACTERS) : tidy.start]
-        lines = [line for line in reversed(above.splitlines()) if "\t" not in line and len(line) < 120][:4]
-        return [" ".join(tidy.columns[0].header), *header.splitlines()[:1], *lines, tidy.title]
+        """Nearest first. What stands above an earlier table is that table's."""
+        tidy, text = self.tidy, self.document.text
+        header = text[tidy.start : tidy.lines[0].start].splitlines()[:1] if tidy.lines else []
+        above = text[max(0, tidy.start - CAPTION_CHARACTERS) : tidy.start].splitlines()
+        lines = takewhile(_is_caption, filter(None, map(str.strip, reversed(above))))
+        shared = [line for line in header if "\t" not in line and len(line) < LONGEST_CAPTION]
+        return [" ".join(tidy.columns[0].header), *shared, *islice(lines, CAPTION_LINES), tidy.title]
 
-    @cached_property
-    def currency(self) -> str:
-        """The one that its cells print or its scale names. A bare $ is USD unless a caption differs."""
-        signs = {cell.unit for line in self.tidy.lines for cell in line.cells if cell}
-        printed = {units.CURRENCIES.get(sign, sign) for sign in signs} & set(units.CODES)
-        if named := units.currency_named(" ".join([self.tidy.scale_note or "", *self._captions])):
-            printed = printed - {"USD"} | {named}
-        return printed.pop() if len(printed) == 1 else ""
+
+def _is_caption(line: str) -> bool:
+    is_row = "\t" in line or (ENDS_IN_FIGURE.search(line) and not stated_in(line).years)
+    return len(line) < LONGEST_CAPTION and not is_row and not line.endswith(".")
 
 
 class CellFigure(SourceFigure):
@@ -96,8 +79,7 @@ class CellFigure(SourceFigure):
     @property
     def scale_known(self) -> bool:
         """False where the source does not say whether it is in units, thousands or millions."""
-        unit, power = self._unit_and_power
-        return bool(self.fact or power or self._table.tidy.scale or "/" in unit)
+        return bool(self.fact) or self._measure.power is not None
 
     @property
     def span(self) -> tuple[int, int]:
@@ -128,7 +110,7 @@ class CellFigure(SourceFigure):
         """Exact and fully scaled, so 12% is 0.12."""
         if self.fact and self.fact.value is not None:
             return self.fact.value.copy_sign(self.printed)
-        return self.printed.scaleb(self._unit_and_power[1], EXACT)
+        return self.printed.scaleb(self._measure.power or 0, EXACT)
 
     @property
     def path(self) -> str:
@@ -154,7 +136,7 @@ class CellFigure(SourceFigure):
         if fact := self.fact:
             unit, start, end = fact.unit, fact.period_start, fact.period_end
         else:
-            period, unit = self._period, self._unit_and_power[0]
+            period, unit = self._period, self._measure.unit
             start, end = (day.isoformat() if day else None for day in (period.start, period.end))
         name = None if end else self.heading or None
         return About(
@@ -164,7 +146,7 @@ class CellFigure(SourceFigure):
             self._table.document.ticker,
             label,
             period_name=name,
-            is_percentage=self._is_percentage,
+            is_percentage=self._measure.is_percentage,
         )
 
     @property
@@ -173,51 +155,13 @@ class CellFigure(SourceFigure):
         first = self._line.cells[0]
         return first.text if first and first is not self._cell else ""
 
-    @property
+    @cached_property
     def _period(self) -> CellPeriod:
-        """Most tables have a period in each column, and some in each row."""
-        period = self._table.period(self.heading)
-        return period if period.end or period.year else self._table.period(self.row_label[:80])
-
-    @property
-    def _is_percentage(self) -> bool:
-        own = self._cell.unit or (self._column.unit if self._column.unit == "%" else "")
-        return own == "%" or (not own and bool(_PERCENTAGES.search(self.heading)))
+        return self._table.periods.of(self._line, self._column)
 
     @cached_property
-    def _unit_and_power(self) -> tuple[str, int]:
-        table, label, section = self._table, self.row_label, self._line.section or ""
-        if self._is_percentage:
-            return units.PURE, -2
-        if (own := read_number(self.text)) and (own.scale or own.measure):
-            unit = units.PURE if own.measure and own.measure != "cents" else table.currency
-            return unit, own.power
-        subject = (
-            f"{section} {label}" if _NEEDS_SECTION.match(label) and not _PER_SHARE.search(label) else label
-        )
-        stated = (
-            power for text in (label, self.heading, section) if (power := stated_scale(text)) is not None
-        )
-        own_power = next(stated, None)
-        table_power = len(str(table.tidy.scale or 1)) - 1
-        if not _STOCK_LINE.search(label):
-            if (
-                _SHARE_COUNT.search(subject)
-                or _SHARE_COUNT.search(self.heading)
-                or self.heading.lower() == "shares"
-            ):
-                return units.SHARES, _share_power(
-                    table.tidy.scale_note or "", table_power
-                ) if own_power is None else own_power
-            if _PER_SHARE.search(subject) or _PER_SHARE.search(self.heading):
-                return f"{table.currency}/shares" if table.currency else "", 0
-        return table.currency, table_power if own_power is None else own_power
+    def _measure(self) -> Measure:
+        return self._table.units.of(self._line, self._column, self._cell)
 
     def to_json(self) -> Any:
         return {**Figure.to_json(self), "text": self.text, "heading": self.heading}
-
-
-def _share_power(note: str, table_power: int) -> int:
-    if scaled := _SHARES_SCALED.search(note):
-        return 3 if (scaled[1] or scaled[2]).lower() == "thousands" else 6
-    return 0 if _SHARES_EXCEPTED.search(note) else table_power

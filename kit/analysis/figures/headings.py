@@ -1,48 +1,75 @@
-"""The period that a table's headings give to a cell."""
+"""What a heading, a label or a sentence states of a period, and the days that this comes to."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import cached_property
-from threading import Lock
+from functools import lru_cache
 from typing import NamedTuple
 
-from cachetools import LRUCache, cached
-
+from kit.analysis.figures.period_ends import PeriodEnds
 from kit.analysis.filings.periods import mentions, paired
-from kit.documents import Text
-from kit.documents.dates import MONTH, month_number
+from kit.documents.dates import MONTH, date_at, month_number
 
-DOCUMENTS_IN_MEMORY = 16
-DAYS_IN_MONTH = 365.25 / 12
-# A year of whole weeks ends within this many days of where the last one did.
-DRIFT_DAYS = 8
+WEEKS_IN_QUARTER = 13
 _COUNTS = {
+    "one": 1,
+    "two": 2,
     "three": 3,
+    "four": 4,
     "six": 6,
     "nine": 9,
     "twelve": 12,
     "thirteen": 13,
     "fourteen": 14,
     "sixteen": 16,
+    "twenty-four": 24,
     "twenty-six": 26,
+    "twenty-seven": 27,
+    "twenty-eight": 28,
+    "thirty-six": 36,
     "thirty-nine": 39,
+    "forty": 40,
     "fifty-two": 52,
     "fifty-three": 53,
 }
+_COUNT = rf"\d\d?|{'|'.join(sorted(_COUNTS, key=len, reverse=True))}"
+# "Less than 12 months" and "due in one year" tell of a term, and of no period.
+_TERM = re.compile(
+    rf"\b(?:than|within|after|over|next|due in|up to|under) (?:{_COUNT}) (?:month|week)s?"
+    rf"|\b(?:{_COUNT}) months (?:or|and) (?:greater|more|less|longer|over)"
+)
 _LENGTH = re.compile(
-    rf"\b(?:(?P<count>\d\d?|{'|'.join(_COUNTS)})[ -](?:fiscal )?(?P<unit>month|week)"
-    r"|(?P<quarter>quarters?\b(?! to date)|q[1-4]|[1-4]q)|(?P<half>half|h[12]\b)"
-    r"|(?P<year>(?<!half )(?<!half-)years?\b(?![ -](?:to|over|on)\b)|fiscal|annual|fy))"
+    rf"""\b(?: (?P<count>{_COUNT})(?P<several>-?\ and\ (?:{_COUNT}))?[ -](?:fiscal\ )?(?P<unit>month|week|mos\b)
+    | (?P<to_date>year[ -]to[ -]date|ytd\b)
+    | (?P<quarter>quarters?\b|qtr\b|qtd\b|f?q[1-4]|[1-4]q) | (?P<half>half\b|h[12]\b|[12]h(?:\d\d)?\b)
+    | (?P<year>(?<!half\ )(?<!half-)years?\ (?:ended|ending|to\ \d)|full[ -]year|total\ year|for\ the\ year
+       |(?<=and\ )(?:fiscal\ )?year\b|^years?(?:\ \d{{4}})?$))""",
+    re.VERBOSE,
 )
-_INSTANT = re.compile(r"\bas (?:of|at)\b|^at\b|\bbalances? (?:at|on)\b|\bend of\b")
+_INSTANT = re.compile(rf"\bas (?:of|at)\b|\bat (?:the )?(?:{MONTH}|\d|end\b|year[ -]end)|\bend of\b")
+_DAY = re.compile(
+    rf"\b(?P<month>{MONTH}) ?(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
+    rf"|\b(?P<day_first>\d\d?)(?:st|nd|rd|th)? (?P<month_last>{MONTH})"
+)
+_NUMERIC_DATE = re.compile(
+    r"\b(?P<first>\d\d?)(?P<mark>[/.])(?P<second>\d\d?)(?P=mark)(?P<year>(?:20)?\d\d)\b"
+)
 _OTHER_PERIOD = re.compile(
-    r"\b(?:ago|prior|previous|preceding|last|earlier|next|compared?|versus|vs|since|through|from|until|by)\b"
+    r"\b(?:ago|prior|previous|preceding|last|earlier|next|compared?|versus|vs|since|through|from|until|by"
+    r"|due|matur\w+|expir\w+)\b"
 )
-_DAY = re.compile(rf"(?P<month>{MONTH}) ?(?P<day>\d\d?)\b|\b(?P<day_first>\d\d?) (?P<month_last>{MONTH})")
-_DATE = re.compile(rf"(?:{_DAY.pattern}),? ?(?P<year>(?:19|20)\d\d)\b")
+
+
+class Stated(NamedTuple):
+    """Each set has all that the words name, so several mean that the words do not settle it."""
+
+    years: frozenset[int]
+    quarters: frozenset[int]
+    days: frozenset[tuple[int, int]]
+    """Each a month and a day."""
+    lengths: frozenset[tuple[int, str]]
+    """Each a count of months or weeks. A year to date has the count 0."""
+    is_instant: bool
 
 
 class CellPeriod(NamedTuple):
@@ -57,111 +84,95 @@ class CellPeriod(NamedTuple):
     quarter: int | None = None
 
 
-class HeadingReader:
-    """For one document, whose own dates say when a period that a heading only names ended."""
-
-    def __init__(self, content: Text) -> None:
-        self._content = content
-
-    def period(self, own: str, shared: Sequence[str], *, is_balance: bool) -> CellPeriod:
-        """`own` is the column's heading. `shared` are the captions over the whole table, nearest first."""
-        own, *captions = (" ".join(text.lower().split()) for text in (own, *shared))
-        named = [mention for mention in paired(mentions(own)) if mention.year]
-        if len({mention.year for mention in named}) != 1:
-            return CellPeriod()
-        year = named[0].year or 0
-        quarter = next((mention.quarter for mention in named if mention.quarter), None)
-        lengths = (length for text in (own, *captions) if (length := _months(text)) is not None)
-        months = 0 if is_balance else next(lengths, None)
-        day = _DAY.search(own) or _only_day(captions, year)
-        end = _date(day, year) if day else next((mention.day for mention in named if mention.day), None)
-        if end is None:
-            months = 12 if months is None and self._content.fiscal_period == "FY" else months
-            end = self._end_of(year, quarter, months)
-        start = self._nearest(end - timedelta(round(months * DAYS_IN_MONTH)), end) if end and months else None
-        return CellPeriod(start and start + timedelta(1), end, months, None if day else year, quarter)
-
-    def sentence_period(self, sentence: str) -> CellPeriod:
-        """The period of a sentence that states just one, and compares it with no other."""
-        words = " ".join(sentence.lower().split())
-        named = {(m.year, m.quarter, m.day) for m in paired(mentions(words))}
-        if len(named) != 1 or _OTHER_PERIOD.search(words) or _months(words) is None:
-            return CellPeriod()
-        return self.period(words, [], is_balance=False)
-
-    def _end_of(self, year: int, quarter: int | None, months: int | None) -> date | None:
-        """A bare year in a report is the report's own period, so many years before or after."""
-        content = self._content
-        if not (content.period_end and content.fiscal_year):
-            return None
-        own_end, stated = date.fromisoformat(content.period_end), content.fiscal_period or ""
-        own_quarter = int(stated[1]) if re.fullmatch("Q[1-4]", stated) else 4
-        if quarter is None and months == 3 and own_quarter == 4 and stated != "Q4":
-            return None
-        wanted = quarter or (4 if months == 12 else own_quarter)
-        months_later = 12 * (year - content.fiscal_year) + 3 * (wanted - own_quarter)
-        return self._nearest(own_end + timedelta(round(months_later * DAYS_IN_MONTH)), own_end)
-
-    def _nearest(self, about: date, like: date) -> date:
-        """The period end near `about`, for a company that also ended one on `like`."""
-        near = [about + timedelta(days) for days in sorted(range(-DRIFT_DAYS, DRIFT_DAYS + 1), key=abs)]
-        same_weekday = [day for day in near if day.weekday() == like.weekday()]
-        month_ends = [day for day in near if _ends_month(day)] if _ends_month(like) else []
-        # Of those that are possible, the one that the document names most.
-        return max([*month_ends, *same_weekday], key=lambda day: self._dates[day])
-
-    @cached_property
-    def _dates(self) -> Counter[date | None]:
-        text = self._content.text
-        years = re.finditer(r"(?<=[\s,])(?:19|20)\d\d\b", text)
-        before = Counter(text[max(0, year.start() - 16) : year.end()] for year in years)
-        counts: Counter[date | None] = Counter()
-        for words, times in before.items():
-            if found := _DATE.search(" ".join(words.split())):
-                counts[_date(found, int(found["year"]))] += times
-        return counts
+@lru_cache(4096)
+def stated_in(text: str) -> Stated:
+    text = _NUMERIC_DATE.sub(_in_words, _TERM.sub("", " ".join(text.lower().split())))
+    named = paired(mentions(text))
+    days = {
+        (month_number(day["month"] or day["month_last"]), int(day["day"] or day["day_first"]))
+        for day in _DAY.finditer(text)
+    }
+    days |= {
+        (day.month, day.day) for mention in named if (day := _whole_date(text[mention.start : mention.end]))
+    }
+    lengths = {length for found in _LENGTH.finditer(text) for length in _lengths(found)}
+    if (0, "month") in lengths:
+        lengths.discard((3, "month") if " and " not in text else (0, ""))
+    return Stated(
+        frozenset(mention.year for mention in named if mention.year),
+        frozenset(mention.quarter for mention in named if mention.quarter),
+        frozenset(days),
+        frozenset(lengths),
+        bool(_INSTANT.search(text)),
+    )
 
 
-@cached(LRUCache(DOCUMENTS_IN_MEMORY), key=id, lock=Lock())
-def heading_reader(content: Text) -> HeadingReader:
-    """One for each document. It holds its `content`, so no other text can take that id."""
-    return HeadingReader(content)
+def _whole_date(words: str) -> date | None:
+    return date_at(words) if "-" in words else None
 
 
-def _months(text: str) -> int | None:
-    lengths = list(_LENGTH.finditer(text))
-    if not lengths:
-        return 0 if _INSTANT.search(text) else None
-    # "Fiscal" and "year" also stand beside a shorter length, as in "fiscal first quarter".
-    shorter = {_length(found) for found in lengths if not found["year"]}
-    return 12 if not shorter else shorter.pop() if len(shorter) == 1 else None
+def _in_words(found: re.Match[str]) -> str:
+    """Dots go with the day first, and slashes with the month first."""
+    month, day = int(found["first"]), int(found["second"])
+    if month > 12 or (found["mark"] == "." and day <= 12):
+        month, day = day, month
+    return f"20{found['year'][-2:]}-{month:02}-{day:02}"
 
 
-def _length(found: re.Match[str]) -> int:
+def _lengths(found: re.Match[str]) -> list[tuple[int, str]]:
     if not found["count"]:
-        return 3 if found["quarter"] else 6
-    count = _COUNTS.get(found["count"]) or int(found["count"])
-    return count if found["unit"] == "month" else 3 * round(count / 13)
+        return [(3 if found["quarter"] else 6 if found["half"] else 12 if found["year"] else 0, "month")]
+    counts = [found["count"], *(found["several"] or "").split()[-1:]]
+    unit = "week" if found["unit"] == "week" else "month"
+    return [(_COUNTS.get(count) or int(count), unit) for count in counts]
 
 
-def _only_day(captions: Sequence[str], year: int) -> re.Match[str] | None:
-    """The day that the nearest caption with any gives for `year`, or else for every year."""
-    for caption in captions:
-        if dated := [found for found in _DATE.finditer(caption) if int(found["year"]) == year]:
-            return dated[0] if len({found[0] for found in dated}) == 1 else None
-        if days := list(_DAY.finditer(caption)):
-            applies = len(days) == 1 and (not _DATE.search(caption) or str(year) in caption)
-            return days[0] if applies else None
-    return None
+def period_of(
+    ends: PeriodEnds,
+    year: int,
+    quarter: int | None,
+    day: tuple[int, int] | None,
+    length: tuple[int, str] | None,
+) -> CellPeriod:
+    """With no `length`, a balance."""
+    count, unit = length or (None, "month")
+    months = 3 * round(count / WEEKS_IN_QUARTER) if count and unit == "week" else count
+    end = None
+    if day:
+        with suppress(ValueError):
+            end = date(year, *day)
+    elif last := quarter or _last_quarter(ends.own_quarter, months):
+        end = ends.end_of(year, last)
+    if length and not count:
+        months = 3 * (quarter or ends.own_quarter or 0) or None
+    start = None
+    if end and count and unit == "week":
+        start = end - timedelta(weeks=count, days=-1)
+    elif end and months:
+        start = ends.moved(end, -months) + timedelta(1)
+    return CellPeriod(start, end, months if length else 0, None if day else year, quarter)
 
 
-def _date(day: re.Match[str], year: int) -> date | None:
-    with suppress(ValueError):
-        return date(
-            year, month_number(day["month"] or day["month_last"]), int(day["day"] or day["day_first"])
-        )
-    return None
+def _last_quarter(own: int | None, months: int | None) -> int | None:
+    """The quarter with which a bare year's period ends, in a document about its `own` quarter."""
+    if months is None:
+        return 4 if own == 4 else None
+    if months == 12 and own != 4:
+        return None
+    return months // 3 if months in (6, 9, 12) else own
 
 
-def _ends_month(day: date) -> bool:
-    return (day + timedelta(1)).day == 1
+def sentence_period(ends: PeriodEnds, sentence: str) -> CellPeriod:
+    """The period of a sentence that states just one, and compares it with no other."""
+    stated = stated_in(sentence)
+    if len(stated.years) != 1 or max(map(len, stated[1:4])) > 1 or _OTHER_PERIOD.search(sentence.lower()):
+        return CellPeriod()
+    [year] = stated.years
+    quarter, day, length = (next(iter(part), None) for part in (stated.quarters, stated.days, stated.lengths))
+    if not (length or day) and re.search(
+        rf"\b(?:in|for|during) (?:fiscal (?:year )?)?{year}\b", sentence, re.I
+    ):
+        length = (12, "month")
+    if bool(length) == stated.is_instant:
+        return CellPeriod()
+    return period_of(ends, year, quarter, day, length)  # type: ignore[arg-type]

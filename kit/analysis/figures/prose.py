@@ -6,7 +6,8 @@ from functools import cached_property
 
 from kit.analysis.figures import units
 from kit.analysis.figures.figure import About, SourceFigure
-from kit.analysis.figures.headings import heading_reader
+from kit.analysis.figures.headings import sentence_period
+from kit.analysis.figures.period_ends import period_ends
 from kit.analysis.figures.written import EXACT, Written, quantities_in
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText
@@ -65,7 +66,7 @@ class SentenceFigure(SourceFigure):
     def _about(self) -> About:  # type: ignore[override]
         text, (first, last) = self._document.text, self._sentence
         before, after = text[first : self.written.start], text[self.written.end : last]
-        period = heading_reader(self._document.content).sentence_period(text[first:last])
+        period = sentence_period(period_ends(self._document.content), text[first:last])
         start, end = (day.isoformat() if day else None for day in (period.start, period.end))
         label = " ".join(before.split()[-LABEL_WORDS:] or after.split()[:LABEL_WORDS])
         is_percentage = self.written.measure in ("percent", "points", "basis_points")
@@ -78,7 +79,9 @@ class SentenceFigure(SourceFigure):
             return units.PURE
         if not (number.currency or number.measure):
             return units.SHARES if _SHARES.match(after) else ""
-        currency = units.CURRENCIES.get(number.currency or "$", number.currency)
+        currency = units.CURRENCIES.get(number.currency, number.currency)
+        if number.currency in ("$", ""):
+            currency = units.dollar_of(self._document.content)
         is_per_share = _PER_SHARE.match(after) or (not number.scale and _NAMES_PER_SHARE.search(before))
         return f"{currency}/shares" if is_per_share else currency
 

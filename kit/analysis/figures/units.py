@@ -2,6 +2,9 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
+
+from kit.documents import Text
 
 PURE = "pure"
 SHARES = "shares"
@@ -32,7 +35,7 @@ _SIGNS = {code: sign for sign, code in reversed(CURRENCIES.items())}
 # Several currencies use these signs, and their own filings write them bare.
 _SHARED_SIGNS = {"$": ("USD", "CAD", "AUD", "HKD", "TWD", "SGD", "NZD", "MXN"), "¥": ("JPY", "CNY")}
 _NAMES = {
-    "USD": r"\b(?:u\.? ?s\.?|united states) ?(?:dollars|\$)|(?:^|\()dollars in\b",
+    "USD": r"\b(?:u\.? ?s\.?|united states) ?(?:dollars|\$)",
     "EUR": r"\b(?:in|of) euros?\b|€",
     "GBP": r"\bsterling\b|£",
     "JPY": r"\b(?:in|of) (?:japanese )?yen\b",
@@ -47,7 +50,14 @@ _NAMES = {
     "SEK": r"swedish kronor",
     "BRL": r"\breais\b",
     "KRW": r"korean won",
+    "NZD": r"new zealand dollars",
+    "SGD": r"singapore dollars",
+    "MXN": r"mexican pesos",
+    "NOK": r"norwegian kroner",
 }
+_REPORTED_IN = re.compile(
+    r"(?:xpressed in|resented in|tated in|eported in|illions of|housands of)\s((?:[\w.]+\s){1,2}[Dd]ollars)"
+)
 
 
 def currency_of(unit: str) -> str | None:
@@ -85,7 +95,21 @@ def _powers(unit: str) -> Counter[str]:
     return powers
 
 
-def currency_named(text: str) -> str | None:
+def currency_named(text: str, dollar: str = "USD") -> str | None:
     """The currency that a caption such as "(in millions of euros)" names, if it names just one."""
     named = {code for code, pattern in _NAMES.items() if re.search(rf"\b{code}\b|(?i:{pattern})", text)}
+    named |= {CURRENCIES[sign] for sign in re.findall(r"\b[A-Z][A-Za-z]{0,2}\$", text) if sign in CURRENCIES}
+    if not named and re.search(r"(?i)\bdollars\b|\$", text):
+        return dollar
     return named.pop() if len(named) == 1 else None
+
+
+def dollar_of(content: Text) -> str:
+    """The currency of a bare $: USD, unless a foreign filer says that it reports in other dollars."""
+    return "USD" if (content.form or "").startswith("10-") else _stated_dollar(content.text)
+
+
+@lru_cache(16)
+def _stated_dollar(text: str) -> str:
+    stated = Counter(currency_named(" ".join(words.split())) for words in _REPORTED_IN.findall(text))
+    return next((code for code, _ in stated.most_common() if code), "USD")

@@ -1,0 +1,306 @@
+"""The unit and the scale of each cell of a table: from its own symbol, its column, its row, or the captions."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from enum import Enum, auto
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from kit.analysis.figures import units
+from kit.analysis.figures.written import read_number
+from kit.documents.tables.captions import is_scale_note, stated_scale
+from kit.documents.tables.grid import Cell
+from kit.documents.tables.tidy import Column, Line, Tidy
+
+# No company has more, so a count that would pass it is not in the table's scale.
+MOST_SHARES = 2 * 10**11
+MOST_PERCENT = 1000
+ROWS_IN_REACH = 60
+
+
+class Quantity(Enum):
+    MONEY = auto()
+    PER_SHARE = auto()
+    SHARES = auto()
+    PERCENT = auto()
+    OTHER = auto()
+    """A count, a ratio or a length of time."""
+
+
+class Measure(NamedTuple):
+    unit: str
+    power: int | None
+    """The power of ten of its scale, or None where the table does not say."""
+    is_percentage: bool = False
+
+
+_SHARE = r"(?:share|unit|ads|adr|option|[rp]su|award|warrant)"
+# Words of a scale note, a rate of dividend or a par value say nothing of what the row holds.
+_ASIDE = re.compile(
+    r"\([^()]*\b(?:except|par value)\b[^()]*\)|\bexcept\b.*|\([^()]*\d\.\d[^()]*\)"
+    r"|[$€£]? ?\d*\.\d+ (?:\w+ ){0,3}per (?:\w+ ){0,2}share|per share[^a-z]{0,4}(?:of )?[$€£] ?\d*\.\d+",
+    re.I,
+)
+_WORDS = {
+    Quantity.PERCENT: r"(?<![\d.])(?<!\d )%|\bpercent(?:age)?\b(?![ -]of[ -]completion| depletion| rent)|\bper cent\b",
+    Quantity.MONEY: r"\bpar value\b|\bauthori[sz]ed\b.*\d|\bat cost\b|\d (?:\w+ )?shares\b|\bshares\b.*\d,\d{3}"
+    r"|\b(?:aggregate|total) (?:[\w-]+ ){0,3}value\b|\bdollar value\b|\bnumerator\b"
+    r"|^(?:net )?\(?(?:income|earnings|loss|profit)\b(?:(?!\bper\b).)*\b(?:for|used)\b.*\b(?:per|eps)\b",
+    Quantity.SHARES: r"\b(?:average|number of)\b(?:(?!\bper\b|price|value).){0,45}\b(?:shares|options|[rp]sus|awards)\b"
+    r"|\b(?:shares|units)\b.{0,25}\b(?:outstanding|used|in issue)\b(?!.{0,25}(?:price|value))|\bdenominator\b"
+    r"|\b(?:basic|diluted|dilutive|outstanding) (?:\w+ )?shares\b|\banti-?dilutive\b|\bshare count\b"
+    r"|\b(?:average|number of) (?:\w+ ){0,2}units\b|\b(?:share|stock) equivalents\b|\bshares \(",
+    Quantity.PER_SHARE: rf"\bper[ -](?:[\w-]+ ){{0,4}}{_SHARE}\b|\beps\b|\b(?:exercise|share|stock|strike) price"
+    r"|\baverage\b.{0,25}\b(?:price paid|fair value)\b",
+    Quantity.OTHER: r"\bnumber of\b|\bheadcount\b|^(?:total |full-time )?(?:employees|stores|restaurants)$"
+    r"|\((?:in )?(?:years|months|days)\)|\bin (?:years|months|days)\b|\bdays (?:sales|of|in)\b"
+    r"|\b(?:ratio|useful life|(?:remaining|expected|contractual) (?:\w+ )?(?:term|life))\b|\bsquare f(?:ee|oo)t",
+}
+_PATTERNS = {quantity: re.compile(words, re.I) for quantity, words in _WORDS.items()}
+_SHARE_COLUMN = re.compile(r"\b(?:shares|options|units|[rp]sus)\W*(?:\(.*\))?$", re.I)
+_SHARE_ROW = re.compile(
+    r"\bdiluti(?:ve|on)\b|\bshares\b|\b(?:options|awards|[rp]sus) (?:granted|outstanding)", re.I
+)
+_MONEY_ROW = re.compile(
+    r"\b(?:income|earnings|loss|profit|expenses?|costs?|sales|revenues?|value|dividends?)\b", re.I
+)
+_RATE_ROW = re.compile(r"\b(?:rates?|yield|margin|growth|volatility|return on [\w ]+)\W*(?:\(.*\))?$", re.I)
+_SCALE_WORD = re.compile(r"\b(thousand|million|billion)s?\b|(000)['’]?s?\b", re.I)
+_POWERS = {"thousand": 3, "million": 6, "billion": 9, "000": 3}
+_OF_SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )(?<!per ordinary )\bshares?\b", re.I)
+_OF_MONEY = re.compile(r"[$€£¥]|\b(?:dollars?|amounts|euros?|usd|eur|income)\b", re.I)
+_SUBUNITS = re.compile(r"\b(?:cents|pence)\b|\(p\)", re.I)
+
+
+class Scales(NamedTuple):
+    """The powers of ten that a note gives."""
+
+    money: int | None = None
+    shares: int | None = None
+
+
+@lru_cache(1024)
+def scales_in(note: str) -> Scales:
+    first = stated_scale(note)
+    if first is None:
+        return Scales()
+    general, _, excepted = note.lower().partition("except")
+    money = shares = None
+    done = 0
+    words = list(_SCALE_WORD.finditer(general))
+    for word in words:
+        subject, done = general[done : word.end()] + " ".join(general[word.end() :].split()[:2]), word.end()
+        subject = (
+            subject
+            if " of " in general[word.end() : word.end() + 4]
+            else general[: word.end()][-len(subject) :]
+        )
+        power = _POWERS[word[1] or word[2]]
+        if _OF_SHARES.search(subject):
+            shares = power
+        if money is None and (_OF_MONEY.search(subject) or not _OF_SHARES.search(subject)):
+            money = power
+    if named := _OF_SHARES.search(excepted):
+        own = _SCALE_WORD.search(excepted, named.end())
+        shares = _POWERS[own[1] or own[2]] if own else 0
+    money = money if words else first
+    return Scales(money, money if shares is None else shares)
+
+
+@lru_cache(4096)
+def _named(text: str) -> Quantity | None:
+    text = _ASIDE.sub(" ", text)
+    return next((quantity for quantity, pattern in _PATTERNS.items() if pattern.search(text)), None)
+
+
+class TableUnits:
+    """`captions` are the lines over the whole table. `dollar` is the currency of a bare $ in its document."""
+
+    def __init__(self, tidy: Tidy, captions: Sequence[str], dollar: str) -> None:
+        self._tidy, self._captions, self._dollar = tidy, captions, dollar
+
+    def of(self, line: Line, column: Column, cell: Cell) -> Measure:
+        heading, label = " ".join(column.header), _label(line, cell)
+        if cell.unit == "%":
+            return Measure(units.PURE, -2, is_percentage=True)
+        currency = self._currency_of(cell, column, heading)
+        if (own := read_number(cell.text)) and own.measure == "cents":
+            return Measure(f"{currency}/shares" if currency else "", own.power)
+        if own and own.measure:
+            return Measure(units.PURE, own.power, is_percentage=own.measure != "times")
+        quantity = self._quantity(line, column, cell, heading, label)
+        notes = [scales_in(text) for text in (label, heading, line.section or "")]
+        if quantity is Quantity.PERCENT:
+            return Measure(units.PURE, -2, is_percentage=True)
+        if quantity is Quantity.PER_SHARE:
+            in_cents = _SUBUNITS.search(f"{label} {heading} {line.section}")
+            return Measure(f"{currency}/shares" if currency else "", -2 if in_cents else 0)
+        if own and own.scale:
+            return Measure(units.SHARES if quantity is Quantity.SHARES else currency, own.scale)
+        if quantity is Quantity.OTHER:
+            return Measure("", notes[0].money)
+        if quantity is Quantity.SHARES:
+            power = next((note.shares for note in (*notes, self._scales) if note.shares is not None), None)
+            too_many = power and isinstance(cell.value, Decimal) and abs(cell.value) * 10**power > MOST_SHARES
+            return Measure(units.SHARES, None if too_many else power)
+        return Measure(currency, next((n.money for n in (*notes, self._scales) if n.money is not None), None))
+
+    def _quantity(self, line: Line, column: Column, cell: Cell, heading: str, label: str) -> Quantity:
+        has_sign = _is_currency(cell.unit)
+        if cell.unit and not has_sign and not read_number(cell.text):
+            return Quantity.OTHER
+        by_column, by_row = self._of_columns[column.name], _named(label)
+        if by_column is None and by_row is Quantity.SHARES and Quantity.SHARES in self._of_columns.values():
+            by_row = Quantity.MONEY
+        if by_column is Quantity.SHARES and by_row is Quantity.PER_SHARE and _decimals(cell) >= 2:
+            by_column = None
+        quantity = by_column or by_row or self._by_neighbours(line, column, cell, label)
+        if quantity is Quantity.PERCENT and not _may_be_percent(cell):
+            return Quantity.MONEY
+        if has_sign and quantity not in (Quantity.MONEY, Quantity.PER_SHARE):
+            return Quantity.PER_SHARE if self._stands_out(cell) else Quantity.MONEY
+        if quantity is Quantity.PER_SHARE and not _decimals(cell) and "," in cell.text and self._scales.money:
+            return Quantity.MONEY if self._has_cents else quantity
+        return quantity
+
+    def _by_neighbours(self, line: Line, column: Column, cell: Cell, label: str) -> Quantity:
+        """For a row such as "Diluted", whose own words do not say what it holds."""
+        number, place = self._places[id(line)], self._tidy.columns.index(column)
+        before = self._tidy.lines[max(0, number - ROWS_IN_REACH) : number + 1]
+        section = [row for row in before if row.section == line.section and row.cells[place]]
+        symbols = [printed.unit for row in section if (printed := row.cells[place])]
+        by_section = _named(line.section or "")
+        if by_section is Quantity.PER_SHARE and (
+            _decimals(cell) >= 2 or not self._has_cents or not cell.value
+        ):
+            return by_section
+        # A symbol on a section's first row holds until there is another.
+        if symbols[0] == "%" and not any(map(_is_currency, symbols)) and _may_be_percent(cell):
+            first = section[0].cells[place]
+            if (
+                first
+                and (_decimals(first) == _decimals(cell) or not cell.value)
+                and not self._is_mixed(section)
+            ):
+                return Quantity.PERCENT
+        if Quantity.SHARES not in self._of_columns.values() and not _is_currency(cell.unit):
+            if by_section is Quantity.SHARES and not _MONEY_ROW.search(label):
+                return by_section
+            above = _named(_label(before[-2], cell)) if len(before) > 1 else None
+            of_shares = by_section is Quantity.PER_SHARE or above is Quantity.SHARES
+            if of_shares and _SHARE_ROW.search(label) and not self._stands_out(cell):
+                return Quantity.SHARES
+        if by_section is Quantity.PERCENT and not any(map(_is_currency, symbols)):
+            return by_section
+        if self._stands_out(cell):
+            above = next(filter(None, (_named(_label(row, cell)) for row in reversed(before[-4:]))), None)
+            return above if above is Quantity.PER_SHARE else Quantity.OTHER
+        if by_section is Quantity.OTHER or (
+            _RATE_ROW.search(label) and _decimals(cell) > self._usual_decimals
+        ):
+            return (
+                Quantity.MONEY if any(map(_is_currency, symbols)) and not _decimals(cell) else Quantity.OTHER
+            )
+        return Quantity.MONEY
+
+    def _is_mixed(self, section: list[Line]) -> bool:
+        """A lone rate above some amounts, such as a margin, lends them no percent sign."""
+        return not section[0].section and section[0] is not self._first_with_numbers
+
+    @cached_property
+    def _first_with_numbers(self) -> Line | None:
+        return next((line for line in self._tidy.lines if any(line.cells[1:])), None)
+
+    def _stands_out(self, cell: Cell) -> bool:
+        """Cents among amounts that are rounded to thousands or millions are in no such scale."""
+        return bool(self._scales.money) and _decimals(cell) >= 2 > self._usual_decimals
+
+    @cached_property
+    def _decimal_places(self) -> list[int]:
+        cells = (cell for line in self._tidy.lines[:ROWS_IN_REACH] for cell in line.cells[1:] if cell)
+        return sorted(_decimals(cell) for cell in cells if cell.value and cell.unit != "%")
+
+    @property
+    def _usual_decimals(self) -> int:
+        places = self._decimal_places
+        return places[len(places) // 4] if places else 0
+
+    @property
+    def _has_cents(self) -> bool:
+        return max(self._decimal_places, default=0) >= 2
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {id(line): number for number, line in enumerate(self._tidy.lines)}
+
+    @cached_property
+    def _of_columns(self) -> dict[str, Quantity | None]:
+        return {column.name: _of_column(column) for column in self._tidy.columns}
+
+    @cached_property
+    def _scales(self) -> Scales:
+        tidy = self._tidy
+        power = len(str(tidy.scale)) - 1 if tidy.scale else None
+        stated = scales_in(f"({tidy.scale_note})") if tidy.scale_note and power else Scales()
+        return stated if any(stated) else Scales(power, power)
+
+    def _currency_of(self, cell: Cell, column: Column, heading: str) -> str:
+        sign = cell.unit or column.unit or ""
+        if _is_currency(sign) and sign not in ("$", "¥"):
+            return units.CURRENCIES.get(sign, sign)
+        if (
+            column.header
+            and len(column.header[-1]) < 20
+            and (named := units.currency_named(column.header[-1]))
+        ):
+            return named
+        named = self._named_currency
+        if _is_currency(sign):
+            bare = self._dollar if sign == "$" else units.CURRENCIES[sign]
+            return named if named and units.sign_fits(sign, named) else bare
+        return named or self._printed_currency
+
+    @cached_property
+    def _named_currency(self) -> str | None:
+        notes = [line for line in self._captions if is_scale_note(line) or line.startswith("(")]
+        return units.currency_named(" ".join([self._tidy.scale_note or "", *notes]), self._dollar)
+
+    @cached_property
+    def _printed_currency(self) -> str:
+        signs = {cell.unit for line in self._tidy.lines[:ROWS_IN_REACH] for cell in line.cells if cell}
+        printed = {self._dollar if sign == "$" else units.CURRENCIES.get(sign, sign) for sign in signs}
+        printed &= set(units.CODES)
+        return printed.pop() if len(printed) == 1 else ""
+
+
+def _of_column(column: Column) -> Quantity | None:
+    """The lowest heading that names a quantity has the last word."""
+    if column.unit == "%":
+        return Quantity.PERCENT
+    headings = [heading for heading in column.header if not is_scale_note(heading)]
+    for first in reversed(range(len(headings))):
+        words = " ".join(headings[first:])
+        if quantity := _named(words):
+            return quantity
+        if re.search(r"(?i)\b(?:amount|value|cost)\W*$", words) and not _named(" ".join(headings[-3:])):
+            return None
+    is_count = headings and _SHARE_COLUMN.search(headings[-1]) and not _is_currency(column.unit or "")
+    return Quantity.SHARES if is_count else None
+
+
+def _label(line: Line, cell: Cell) -> str:
+    first = line.cells[0]
+    return first.text[:300] if first and first is not cell else ""
+
+
+def _is_currency(symbol: str) -> bool:
+    return symbol in units.CURRENCIES or symbol in units.CODES
+
+
+def _decimals(cell: Cell) -> int:
+    return max(0, -int(cell.value.as_tuple().exponent)) if isinstance(cell.value, Decimal) else 0
+
+
+def _may_be_percent(cell: Cell) -> bool:
+    return not cell.unit and isinstance(cell.value, Decimal) and abs(cell.value) < MOST_PERCENT
