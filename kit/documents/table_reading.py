@@ -15,17 +15,22 @@ Spans = Sequence[tuple[int, int]]
 
 
 def read_tables(
-    data: bytes, text: Text, decimal: str | None = None, within: Spans | None = None
+    data: bytes,
+    text: Text,
+    decimal: str | None = None,
+    within: Spans | None = None,
+    furniture: Container[int] | None = None,
 ) -> tuple[list[Tidy], list[str]]:
     """The tables of the file that `text` was extracted from, and the reason for each that was refused.
 
     With `within`, only the parts of the file around those spans of its text need be read.
+    A caller that reads several parts can find the `furniture` once.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f'The decimal mark is {decimal!r}. Give "." or ",".')
     tables: list[Tidy] = []
     refused = []
-    furniture = page_furniture(text)
+    furniture = page_furniture(text) if furniture is None else furniture
     grids = _grids(data, text, decimal, furniture, within)
     reread_figures(grids, text.text, decimal)
     for grid in grids:

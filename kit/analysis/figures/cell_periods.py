@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from copy import copy
 from datetime import date, timedelta
 from functools import cached_property
 from typing import TypeVar
@@ -9,12 +10,14 @@ from typing import TypeVar
 from kit.analysis.figures.headings import CellPeriod, Stated, period_of, stated_in
 from kit.analysis.figures.period_ends import DAYS_IN_MONTH, DRIFT_DAYS, PeriodEnds
 from kit.documents.dates import MONTH
+from kit.documents.tables.grid import Kind
 from kit.documents.tables.tidy import Column, Line, Tidy
 
 Part = TypeVar("Part")
 
 # Rows further away than this say nothing of a row's period.
 ROWS_IN_REACH = 60
+LONGEST_BALANCE_LABEL = 140
 _YEAR = (12, "month")
 _EDGE = r"(?:the )?(?:fiscal )?(?:year|period|quarter)"
 _OPENING = re.compile(
@@ -48,6 +51,9 @@ _BALANCE_WORDS = re.compile(
     r"|amortized cost|unrealized|allowance|equity|deposits|loans|reserves?)\b",
     re.I,
 )
+_ASIDE = re.compile(r"\([^()]*\)")
+_IN_BALANCE_SHEET = re.compile(r"recognized in .{0,30}(?:balance sheet|financial position|accumulated)", re.I)
+_SENTENCE_END = re.compile(r"\b[a-z]{2,}\.\s*$")
 _FORECAST = re.compile(r"outlook|guidance|forecast", re.I)
 _DAY_IN_PROSE = re.compile(rf"\b(?:ended|ending|as of|as at|at) (?:{MONTH} ?\d|\d\d? {MONTH})", re.I)
 
@@ -57,6 +63,8 @@ class TablePeriods:
 
     def __init__(self, ends: PeriodEnds, tidy: Tidy, statement: str | None, captions: Sequence[str]) -> None:
         self._ends, self._tidy, self._statement = ends, tidy, statement
+        # A sentence above a statement belongs to what came before it.
+        captions = [line for line in captions if not (statement and _SENTENCE_END.search(line))]
         self._may_forecast = bool(_FORECAST.search(" ".join(captions)))
         self._captions = [
             stated_in(line)
@@ -64,19 +72,29 @@ class TablePeriods:
             else stated_in(line)._replace(days=frozenset(), years=frozenset())
             for line in captions
         ]
+        self._in_prose = [
+            stated for stated, line in zip(self._captions, captions, strict=True) if not _names_period(line)
+        ]
         self._title = " ".join(captions)
+
+    def of_heading(self, heading: str, *, is_balance: bool) -> CellPeriod:
+        """The period of a primary statement's column as a whole."""
+        as_statement = copy(self)
+        as_statement._statement = "balance" if is_balance else "income"
+        return as_statement._from([stated_in(heading)], "", heading)
 
     def of(self, line: Line, column: Column) -> CellPeriod:
         heading, label = " ".join(column.header), _label(line)
-        own = stated_in(heading)
+        own, subject = stated_in(heading), f"{label}\n{line.section or ''}"
         if self._years_in_columns:
-            period = self._in_row(self._from([own, *self._above(line)], label, heading), line)
+            period = self._in_row(self._from([own, *self._above(line)], subject, heading), label, line)
         elif _is_dated_balance(label):
             period = self._balance(label)
-        elif _names_period(label) and stated_in(label).years:
-            period = self._from([stated_in(label), own, *self._above(line)], heading, heading)
+        elif _names_period(label) and (in_label := stated_in(_ASIDE.sub("", label))).years:
+            period = self._in_row(self._from([in_label, own, *self._above(line)], "", heading), heading, line)
         elif not (period := self._between_balances(line)).end:
-            period = self._in_row(self._from([own, *self._above(line)], f"{label} {heading}", heading), line)
+            period = self._from([own, *self._above(line)], subject, heading)
+            period = self._in_row(self._in_row(period, label, line), heading, line)
         own_end = self._ends.own_end
         # A later year in a report is a date of maturity or of payment.
         is_later = period.end and own_end and (period.end - own_end).days > DRIFT_DAYS and period.year
@@ -96,7 +114,7 @@ class TablePeriods:
 
     def _above(self, line: Line) -> list[Stated]:
         """What the rows that head this one state of a period, nearest first."""
-        headings = (_label(row) for row in self._before(line) if not any(row.cells[1:]))
+        headings = (_label(row) for row in self._before(line) if _is_heading(row))
         return [stated_in(heading) for heading in headings if _names_period(heading)]
 
     def _from(self, nearest: list[Stated], subject: str, heading: str) -> CellPeriod:
@@ -113,12 +131,14 @@ class TablePeriods:
         length = _nearest([timed.lengths]) if timed else None
         is_flow = self._is_flow(timed, own, f"{subject} {heading}")
         if is_flow and not length:
-            if (timed and timed.lengths) or self._ends.own_quarter not in (None, 4) or quarter:
+            if (timed and timed.lengths) or not self._ends.is_annual or quarter:
                 return period_of(self._ends, year, quarter, day, None)._replace(months=None)
             length = _YEAR
         if length and length[0] >= _YEAR[0] and length[1] == "month" and not own.quarters:
             quarter = None
         period = period_of(self._ends, year, quarter, day, length if is_flow else None)
+        if period.end and not is_flow and not self._statement and _is_dated_balance(heading):
+            period = period._replace(end=self._ends.as_closing(period.end))
         return period if is_flow is not None else period._replace(months=None)
 
     def _is_flow(self, timed: Stated | None, own: Stated, subject: str) -> bool | None:
@@ -127,7 +147,9 @@ class TablePeriods:
             return self._statement != "balance"
         if own.lengths or own.is_instant:
             return bool(own.lengths)
-        if timed and bool(timed.lengths) != timed.is_instant and not (own.days and _is_balance(subject)):
+        # Columns with whole dates are balances, unless their rows say otherwise.
+        in_doubt = own.days and own.years and (_is_balance(subject) or not self._is_of_flows)
+        if timed and bool(timed.lengths) != timed.is_instant and not (in_doubt and timed in self._in_prose):
             return bool(timed.lengths)
         if _is_balance(subject):
             return False
@@ -138,18 +160,20 @@ class TablePeriods:
     @cached_property
     def _is_of_flows(self) -> bool | None:
         labels = [_label(line) for line in self._tidy.lines[:ROWS_IN_REACH]]
-        if any(map(_OPENING.search, labels)):
+        if any(map(_OPENING.search, [*labels, *(column.name for column in self._tidy.columns)])):
             return True
         texts = [*labels, self._title]
         balances = sum(bool(_BALANCE_WORDS.search(text)) for text in texts)
         flows = sum(bool(_FLOW_WORDS.search(text)) and not _BALANCE_WORDS.search(text) for text in texts)
         return True if flows > 2 * balances else False if balances > 2 * flows else None
 
-    def _in_row(self, period: CellPeriod, line: Line) -> CellPeriod:
-        """A column for a period may also print the balances at both its ends."""
-        label = _label(line)
+    def _in_row(self, period: CellPeriod, label: str, line: Line) -> CellPeriod:
+        """Beside a period's movements, a table may print the balances at both its ends."""
+        if len(label) > LONGEST_BALANCE_LABEL:
+            return period
         if not (period.start and period.end):
-            return CellPeriod() if _OPENING.search(label) else period
+            at_other_day = period.end and _is_dated_balance(label) and not _names_day(label, period.end)
+            return CellPeriod() if at_other_day or _OPENING.search(label) else period
         opening = period._replace(
             start=None, end=period.start - timedelta(1), months=0, year=None, quarter=None
         )
@@ -159,8 +183,10 @@ class TablePeriods:
         if _CLOSING.search(label):
             return closing
         if _is_dated_balance(label):
-            [day] = stated_in(label).days
-            return closing if day == (period.end.month, period.end.day) else opening
+            if _names_day(label, period.end):
+                return closing
+            is_opening = _names_day(label, period.start) or _names_day(label, period.start - timedelta(1))
+            return opening if is_opening else self._balance(label)
         if self._statement == "cash" and _CASH.search(label) and not _MOVEMENT.search(label):
             return opening if _OPENING.search(line.section or "") else closing
         return period
@@ -197,7 +223,7 @@ def _label(line: Line) -> str:
 
 def _names_period(text: str) -> bool:
     """It names a period and nothing else, but for an aside in brackets."""
-    return not _PERIOD_WORDS.sub("", re.sub(r"\([^()]*\)", "", text)) and any(stated_in(text))
+    return not _PERIOD_WORDS.sub("", _ASIDE.sub("", text)) and any(stated_in(text))
 
 
 def _is_dated_balance(label: str) -> bool:
@@ -206,5 +232,16 @@ def _is_dated_balance(label: str) -> bool:
     return len(stated_in(label).days) == 1
 
 
+def _is_heading(line: Line) -> bool:
+    """It may repeat the columns' years."""
+    return all(cell.kind in (Kind.TEXT, Kind.LOOSE_NUMBER) for cell in line.cells[1:] if cell)
+
+
+def _names_day(label: str, day: date) -> bool:
+    return (day.month, day.day) in stated_in(label).days
+
+
 def _is_balance(subject: str) -> bool:
-    return bool(_BALANCE_WORDS.search(subject)) and not _FLOW_WORDS.search(subject)
+    return bool(_BALANCE_WORDS.search(subject) and not _FLOW_WORDS.search(subject)) or bool(
+        _IN_BALANCE_SHEET.search(subject)
+    )

@@ -8,15 +8,19 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from kit.analysis.figures import units
+from kit.analysis.figures.scales import Scales, scales_in, standing_note
 from kit.analysis.figures.written import read_number
-from kit.documents.tables.captions import is_scale_note, stated_scale
+from kit.documents import Text
+from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Cell
 from kit.documents.tables.tidy import Column, Line, Tidy
 
 # No company has more, so a count that would pass it is not in the table's scale.
 MOST_SHARES = 2 * 10**11
+FEWEST_SHARES = 10**6
 MOST_PERCENT = 1000
 ROWS_IN_REACH = 60
+NEIGHBOURS = 3
 
 
 class Quantity(Enum):
@@ -62,50 +66,13 @@ _SHARE_COLUMN = re.compile(r"\b(?:shares|options|units|[rp]sus)\W*(?:\(.*\))?$",
 _SHARE_ROW = re.compile(
     r"\bdiluti(?:ve|on)\b|\bshares\b|\b(?:options|awards|[rp]sus) (?:granted|outstanding)", re.I
 )
+_BASIC_OR_DILUTED = re.compile(r"\b(?:basic|diluted)\b", re.I)
+_WHOLE_COUNT = re.compile(r"average|basic|diluted|shares outstanding", re.I)
 _MONEY_ROW = re.compile(
     r"\b(?:income|earnings|loss|profit|expenses?|costs?|sales|revenues?|value|dividends?)\b", re.I
 )
 _RATE_ROW = re.compile(r"\b(?:rates?|yield|margin|growth|volatility|return on [\w ]+)\W*(?:\(.*\))?$", re.I)
-_SCALE_WORD = re.compile(r"\b(thousand|million|billion)s?\b|(000)['’]?s?\b", re.I)
-_POWERS = {"thousand": 3, "million": 6, "billion": 9, "000": 3}
-_OF_SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )(?<!per ordinary )\bshares?\b", re.I)
-_OF_MONEY = re.compile(r"[$€£¥]|\b(?:dollars?|amounts|euros?|usd|eur|income)\b", re.I)
 _SUBUNITS = re.compile(r"\b(?:cents|pence)\b|\(p\)", re.I)
-
-
-class Scales(NamedTuple):
-    """The powers of ten that a note gives."""
-
-    money: int | None = None
-    shares: int | None = None
-
-
-@lru_cache(1024)
-def scales_in(note: str) -> Scales:
-    first = stated_scale(note)
-    if first is None:
-        return Scales()
-    general, _, excepted = note.lower().partition("except")
-    money = shares = None
-    done = 0
-    words = list(_SCALE_WORD.finditer(general))
-    for word in words:
-        subject, done = general[done : word.end()] + " ".join(general[word.end() :].split()[:2]), word.end()
-        subject = (
-            subject
-            if " of " in general[word.end() : word.end() + 4]
-            else general[: word.end()][-len(subject) :]
-        )
-        power = _POWERS[word[1] or word[2]]
-        if _OF_SHARES.search(subject):
-            shares = power
-        if money is None and (_OF_MONEY.search(subject) or not _OF_SHARES.search(subject)):
-            money = power
-    if named := _OF_SHARES.search(excepted):
-        own = _SCALE_WORD.search(excepted, named.end())
-        shares = _POWERS[own[1] or own[2]] if own else 0
-    money = money if words else first
-    return Scales(money, money if shares is None else shares)
 
 
 @lru_cache(4096)
@@ -115,10 +82,11 @@ def _named(text: str) -> Quantity | None:
 
 
 class TableUnits:
-    """`captions` are the lines over the whole table. `dollar` is the currency of a bare $ in its document."""
+    """`captions` are the lines over the whole table."""
 
-    def __init__(self, tidy: Tidy, captions: Sequence[str], dollar: str) -> None:
-        self._tidy, self._captions, self._dollar = tidy, captions, dollar
+    def __init__(self, tidy: Tidy, captions: Sequence[str], content: Text) -> None:
+        self._tidy, self._captions, self._content = tidy, captions, content
+        self._dollar = units.dollar_of(content)
 
     def of(self, line: Line, column: Column, cell: Cell) -> Measure:
         heading, label = " ".join(column.header), _label(line, cell)
@@ -141,9 +109,9 @@ class TableUnits:
         if quantity is Quantity.OTHER:
             return Measure("", notes[0].money)
         if quantity is Quantity.SHARES:
-            power = next((note.shares for note in (*notes, self._scales) if note.shares is not None), None)
-            too_many = power and isinstance(cell.value, Decimal) and abs(cell.value) * 10**power > MOST_SHARES
-            return Measure(units.SHARES, None if too_many else power)
+            return Measure(
+                units.SHARES, _share_power([*notes, self._scales], cell, f"{line.section} {label}")
+            )
         return Measure(currency, next((n.money for n in (*notes, self._scales) if n.money is not None), None))
 
     def _quantity(self, line: Line, column: Column, cell: Cell, heading: str, label: str) -> Quantity:
@@ -169,8 +137,10 @@ class TableUnits:
         number, place = self._places[id(line)], self._tidy.columns.index(column)
         before = self._tidy.lines[max(0, number - ROWS_IN_REACH) : number + 1]
         section = [row for row in before if row.section == line.section and row.cells[place]]
-        symbols = [printed.unit for row in section if (printed := row.cells[place])]
+        symbols = [_symbol(row, place) for row in section]
         by_section = _named(line.section or "")
+        if _decimals(cell) >= 2 and not by_section and _BASIC_OR_DILUTED.search(f"{line.section} {label}"):
+            return Quantity.PER_SHARE
         if by_section is Quantity.PER_SHARE and (
             _decimals(cell) >= 2 or not self._has_cents or not cell.value
         ):
@@ -187,9 +157,7 @@ class TableUnits:
         if Quantity.SHARES not in self._of_columns.values() and not _is_currency(cell.unit):
             if by_section is Quantity.SHARES and not _MONEY_ROW.search(label):
                 return by_section
-            above = _named(_label(before[-2], cell)) if len(before) > 1 else None
-            of_shares = by_section is Quantity.PER_SHARE or above is Quantity.SHARES
-            if of_shares and _SHARE_ROW.search(label) and not self._stands_out(cell):
+            if not self._stands_out(cell) and self._counts_shares(number, cell, by_section):
                 return Quantity.SHARES
         if by_section is Quantity.PERCENT and not any(map(_is_currency, symbols)):
             return by_section
@@ -203,6 +171,21 @@ class TableUnits:
                 Quantity.MONEY if any(map(_is_currency, symbols)) and not _decimals(cell) else Quantity.OTHER
             )
         return Quantity.MONEY
+
+    def _counts_shares(self, number: int, cell: Cell, by_section: Quantity | None) -> bool:
+        """It stands between two counts of shares, or speaks of shares after one."""
+        lines = self._tidy.lines
+        above, below = (
+            next(filter(None, (_named_in_row(row, cell) for row in rows)), None)
+            for rows in (
+                lines[max(0, number - NEIGHBOURS) : number][::-1],
+                lines[number + 1 : number + 1 + NEIGHBOURS],
+            )
+        )
+        label = _label(lines[number], cell)
+        if _SHARE_ROW.search(label):
+            return above is Quantity.SHARES or by_section is Quantity.PER_SHARE
+        return above is below is Quantity.SHARES and not _MONEY_ROW.search(label)
 
     def _is_mixed(self, section: list[Line]) -> bool:
         """A lone rate above some amounts, such as a margin, lends them no percent sign."""
@@ -242,6 +225,9 @@ class TableUnits:
     def _scales(self) -> Scales:
         tidy = self._tidy
         power = len(str(tidy.scale)) - 1 if tidy.scale else None
+        if power is None and (note := standing_note(self._content, tidy.start)):
+            general = scales_in(note)
+            return general if general.shares != general.money else general._replace(names_money=True)
         stated = scales_in(f"({tidy.scale_note})") if tidy.scale_note and power else Scales()
         return stated if any(stated) else Scales(power, power)
 
@@ -274,6 +260,16 @@ class TableUnits:
         return printed.pop() if len(printed) == 1 else ""
 
 
+def _share_power(notes: list[Scales], cell: Cell, subject: str) -> int | None:
+    note = next((note for note in notes if note.shares is not None), None)
+    if not (note and note.shares and isinstance(cell.value, Decimal)):
+        return note.shares if note else None
+    # A company's own count runs to millions, so a small one is scaled. A count of options may be in full.
+    is_scaled = _decimals(cell) or (_WHOLE_COUNT.search(subject) and abs(cell.value) < FEWEST_SHARES)
+    is_possible = abs(cell.value) * 10**note.shares <= MOST_SHARES
+    return note.shares if is_possible and (is_scaled or not note.names_money) else None
+
+
 def _of_column(column: Column) -> Quantity | None:
     """The lowest heading that names a quantity has the last word."""
     if column.unit == "%":
@@ -292,6 +288,20 @@ def _of_column(column: Column) -> Quantity | None:
 def _label(line: Line, cell: Cell) -> str:
     first = line.cells[0]
     return first.text[:300] if first and first is not cell else ""
+
+
+def _named_in_row(line: Line, cell: Cell) -> Quantity | None:
+    has_sign = any(other and _is_currency(other.unit) for other in line.cells)
+    return Quantity.MONEY if has_sign else _named(_label(line, cell))
+
+
+def _symbol(line: Line, place: int) -> str:
+    """A row of rates may print its percent sign on the first alone."""
+    numbers = [cell for cell in line.cells[1 : place + 1] if cell and cell.value is not None]
+    own = line.cells[place]
+    if own and numbers and numbers[0].unit == "%" and _decimals(numbers[0]) == _decimals(own) > 0:
+        return own.unit or "%"
+    return own.unit if own else ""
 
 
 def _is_currency(symbol: str) -> bool:

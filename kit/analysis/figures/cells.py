@@ -13,7 +13,6 @@ from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import About, Figure, SourceFigure
 from kit.analysis.figures.headings import CellPeriod, stated_in
 from kit.analysis.figures.period_ends import period_ends
-from kit.analysis.figures.units import dollar_of
 from kit.analysis.figures.written import EXACT
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText
@@ -40,7 +39,7 @@ class TableContext:
 
     @cached_property
     def units(self) -> TableUnits:
-        return TableUnits(self.tidy, self._captions, dollar_of(self.document.content))
+        return TableUnits(self.tidy, self._captions, self.document.content)
 
     @cached_property
     def _captions(self) -> list[str]:

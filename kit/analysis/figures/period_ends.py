@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from datetime import date, timedelta
 from functools import cached_property
+from math import remainder
 from threading import Lock
 
 from cachetools import LRUCache, cached
 
 from kit.documents import Text
-from kit.documents.dates import DATE, LAST_QUARTER, date_at, day_of, is_month_end
+from kit.documents.dates import DATE, LAST_QUARTER, QUARTER_DAYS, date_at, day_of, is_month_end
+from kit.documents.forms import kind_of
 
 DOCUMENTS_IN_MEMORY = 16
 DAYS_IN_MONTH = 365.25 / 12
@@ -26,7 +28,8 @@ class PeriodEnds:
     def __init__(self, content: Text) -> None:
         self._content = content
         self.own_end = day_of(content.period_end)
-        self.own_quarter = LAST_QUARTER.get(content.fiscal_period or "")
+        self.is_annual = content.fiscal_period == "FY" or kind_of(content.form) == "annual"
+        self.own_quarter = 4 if self.is_annual else LAST_QUARTER.get(content.fiscal_period or "")
 
     def end_of(self, year: int, quarter: int) -> date | None:
         """That of a fiscal quarter, counted from the document's own."""
@@ -55,7 +58,8 @@ class PeriodEnds:
         if not is_month_end(end):
             return True
         # A year of whole weeks may happen to end with a month.
-        others = [day for day, _ in self._dates.most_common(MAIN_DATES) if day != end]
+        named = (day for day, _ in self._dates.most_common(MAIN_DATES) if day != end)
+        others = [day for day in named if abs(remainder((day - end).days, QUARTER_DAYS)) <= DRIFT_DAYS]
         if any(day.weekday() == end.weekday() and not is_month_end(day) and day.day != 1 for day in others):
             return True
         return self._speaks_of_weeks and not any(

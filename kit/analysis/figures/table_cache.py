@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from kit.analysis.statements import StatementPart, find_statements, statement_tables
 from kit.documents import EXTRACTOR_VERSION, Text
+from kit.documents.furniture import page_furniture
 from kit.documents.table_reading import read_tables
 from kit.documents.tables.grid import Cell, Kind
 from kit.documents.tables.tidy import Column, Line, Tidy
@@ -19,9 +20,9 @@ from kit.store.store import Store
 from kit.store.texts import text_key
 
 # Raise this whenever the same bytes would give other tables.
-TABLES_VERSION = 4
+TABLES_VERSION = 5
 FILINGS_IN_MEMORY = 64
-PART_CHARACTERS = 2048
+PART_CHARACTERS = 512
 CARRY_OVER_CHARACTERS = 300
 # Reading so many characters past a statement takes in the next page, where its table may go on.
 OVERLEAF = 400
@@ -82,12 +83,12 @@ def _on_disk(store: Store, file: File, variant: str, read: Callable[[], FileTabl
 
 
 class TablesByPlace:
-    """A file's tables, read and kept a part at a time: a page of a PDF, or a stretch of other text."""
+    """A file's tables, read and kept a part at a time: a page of a PDF, or a stretch of HTML."""
 
     def __init__(self, store: Store, file: File, content: Text) -> None:
         self._store, self._file, self._content = store, file, content
         self._parts: dict[int, FileTables] = {}
-        stretches = range(0, len(content.text), PART_CHARACTERS) if content.kind in _FILINGS else [0]
+        stretches = range(0, len(content.text), PART_CHARACTERS) if content.kind == "html" else [0]
         self._starts = content.page_starts if content.kind == "pdf" else stretches
 
     def meeting(self, start: int, end: int) -> Iterator[tuple[Tidy, str | None]]:
@@ -101,7 +102,7 @@ class TablesByPlace:
 
     def _part(self, number: int) -> FileTables:
         try:
-            if self._content.kind not in _FILINGS:
+            if self._content.kind not in ("html", "pdf"):
                 return file_tables(self._store, self._file, None)
             return _on_disk(self._store, self._file, f"-part{number}", lambda: self._read(number))
         except UnreadableError:
@@ -110,14 +111,18 @@ class TablesByPlace:
     def _read(self, number: int) -> FileTables:
         start = self._starts[number]
         end = self._starts[number + 1] if number + 1 < len(self._starts) else len(self._content.text)
-        tables, _ = read_tables(self._data, self._content, None, [(start, end)])
+        tables, _ = read_tables(self._data, self._content, None, [(start, end)], self._furniture)
         # A table with no headings or title may take those of the one before.
         if tables and not (tables[0].title and any(column.header for column in tables[0].columns)):
             earlier = max(0, min(start, tables[0].start) - CARRY_OVER_CHARACTERS)
-            tables, _ = read_tables(self._data, self._content, None, [(earlier, end)])
+            tables, _ = read_tables(self._data, self._content, None, [(earlier, end)], self._furniture)
         tables = [table for table in tables if table.start < end and start < table.end]
         kinds = statement_tables(self._content, tables, self._statements) if self._statements else {}
         return FileTables(tables, [], [kinds.get(number) for number in range(len(tables))])
+
+    @cached_property
+    def _furniture(self) -> dict[int, int]:
+        return page_furniture(self._content)
 
     @cached_property
     def _data(self) -> bytes:

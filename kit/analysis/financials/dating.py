@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import date
 
 from kit.analysis.figures.cells import CellFigure
-from kit.analysis.figures.headings import CellPeriod, heading_reader
+from kit.analysis.figures.headings import CellPeriod
 from kit.analysis.filings.calendar import FiscalCalendar
 from kit.analysis.financials.printed import Span
 from kit.documents import Text
@@ -17,7 +17,6 @@ BY_CALENDAR = (
 )
 _DAY = rf"({MONTH} \d\d?|\d\d? {MONTH})\b,? ?(\d{{4}})?"
 _FROM_TO = re.compile(rf"{_DAY} ?(?:\([^()]*\) ?)?(?:to|through|[-–—]) ?{_DAY}", re.I)
-_SENTENCE_END = re.compile(r"\b[a-z]{2,}\.\s*$")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
@@ -30,18 +29,12 @@ class ColumnDates:
 
     def span(self, cell: CellFigure, *, is_balance: bool) -> Span | None:
         """The period of the column that `cell` is in."""
-        headings = heading_reader(self._content)
-        # A sentence above the table may hold any date.
-        captions = [line for line in cell._table._captions if not _SENTENCE_END.search(line)]
-        period = headings.period(cell.heading, captions, is_balance=is_balance)
+        period = cell._table.periods.of_heading(cell.heading, is_balance=is_balance)
         start, end = period.start, period.end
         if not is_balance and (stated := _from_to(cell.heading)):
             start, end = stated
         elif not end:
             start, end = self._by_calendar(period) or (None, None)
-        elif not (start or is_balance) and self._content.fiscal_period == "FY":
-            # An annual report may head each year with its last day alone.
-            start = headings.period(cell.heading, ["year"], is_balance=False).start
         if end and is_balance:
             return Span(None, end.isoformat())
         return Span(start.isoformat(), end.isoformat()) if start and end else None

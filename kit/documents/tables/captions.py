@@ -10,8 +10,8 @@ _SCALE = re.compile(
     r"""(?: \bin\s+(?:\S{0,3}[$€£¥]\s*|(?:usd|eur|gbp)\s+)? | [($€£¥]\s* | ^
           | \b(?:dollars|usd|eur|shares),?\s+ )
         (thousands|millions|billions)\b(?!\s+of\s+(?!\S{0,3}[$€£¥]|(?:\S+\s+){0,2}(?:dollars|shares|euros|yen|pounds)|u\.?s))
-      | (?:^|\(|\bin\s) (?:[a-z]{0,2}[$€£¥]|usd|eur|gbp|chf|jpy|rmb|cad|aud|sek|dkk|nok)
-        \s?(thousand|million|billion)s?\b
+      | (?:^|\(|\bin\s|\b(?=\w+['’])) (?:[a-z]{0,2}[$€£¥]|usd|eur|gbp|chf|jpy|rmb|cad|aud|sek|dkk|nok)
+        [\s'’]?(thousand|million|billion)s?\b
       | (?:[$€£¥(]|\brmb|\bin\s)\s*['’]?(000)['’]?s?\b(?!,)
       | (?:[$€£¥]|\b(?:usd|eur|gbp))\s?(k|mm?|mn|bn?)\b""",
     re.I | re.X,

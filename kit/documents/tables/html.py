@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from kit.documents.css import look_of
 from kit.documents.markup import Tags, attributes, visible_span
@@ -72,13 +72,24 @@ def html_grids(source: str, text: Text, within: Sequence[tuple[int, int]] | None
         return _TableReader(source, text).read(0, len(source))
     wanted = [(text.to_source.start(start), text.to_source.end(end - 1)) for start, end in within]
     reader = _TableReader(source, text)
+    *closed, unclosed = _outer_tables(source)
+    for opened, last in closed:
+        if any(start < last and opened < end for start, end in wanted):
+            reader.read(opened, last)
+    return reader.read(*unclosed)
+
+
+@lru_cache(1)
+def _outer_tables(source: str) -> list[tuple[int, int]]:
+    """The span of each table that is in no other. The last is that of one left open, or else empty."""
+    spans = []
     depth = opened = 0
     for tag in _TABLE_TAGS.scan(source):
         opened = opened if depth else tag.start()
         depth = max(0, depth - 1) if tag[1] else depth + 1
-        if not depth and any(start < tag.end() and opened < end for start, end in wanted):
-            reader.read(opened, tag.end())
-    return reader.read(opened if depth else len(source), len(source))
+        if not depth:
+            spans.append((opened, tag.end()))
+    return [*spans, (opened if depth else len(source), len(source))]
 
 
 def preformatted(source: str, text: Text) -> list[tuple[int, int]]:

@@ -100,6 +100,12 @@ def carry_over(before: Tidy, table: Tidy, text: Text) -> None:
         return
     table.title = before.title
     if (
+        not table.scale_note
+        and before.scale_note
+        and table.columns[-1].header == before.columns[-1].header != ()
+    ):
+        table.scale, table.scale_note = before.scale, before.scale_note
+    if (
         (before.end <= _page_top(text, table.start) or text.text[before.end : table.start].isspace())
         and any(column.header for column in before.columns)
         and not any(column.header for column in table.columns)

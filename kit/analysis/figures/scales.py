@@ -1,0 +1,75 @@
+"""What a note such as "(in thousands, except share data)" says of amounts, and of counts of shares."""
+
+import re
+from bisect import bisect_right
+from functools import lru_cache
+from typing import NamedTuple
+
+from kit.documents import Text
+from kit.documents.tables.captions import stated_scale
+
+_SCALE_WORD = re.compile(r"\b(thousand|million|billion)s?\b|(000)['’]?s?\b", re.I)
+_OF_WHAT = re.compile(r" of (?:[\w.]+ ){0,2}?(?:shares|dollars|euros|units)")
+_POWERS = {"thousand": 3, "million": 6, "billion": 9, "000": 3}
+_OF_SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )(?<!per ordinary )\b(?:shares?|units)\b", re.I)
+_OF_MONEY = re.compile(r"[$€£¥]|\b(?:dollars?|amounts|euros?|usd|eur|income)\b", re.I)
+_CURRENCY_WORD = re.compile(r"[$€£¥]|\b(?:dollars?|euros?|pounds|yen|francs|usd|eur|rmb)\b", re.I)
+_PART_HEADING = re.compile(
+    r"\n(?:(?P<notes>(?:N(?:otes|OTES) (?i:to\b[^\n]{0,60}?financial statements)))|(?:Item|ITEM)\s+\d|SIGNATURES)"
+)
+_STANDING_NOTE = re.compile(
+    r"[^\n(]{0,40}(?:\n[^\n\t(]{0,70}){0,3}?(?:\(?(?i:continued|unaudited)\)\s*)?(\([^()]{8,160}\))"
+)
+
+
+class Scales(NamedTuple):
+    """The powers of ten that a note gives."""
+
+    money: int | None = None
+    shares: int | None = None
+    names_money: bool = False
+    """It says "dollars in millions", and so perhaps nothing of shares."""
+
+
+@lru_cache(1024)
+def scales_in(note: str) -> Scales:
+    first = stated_scale(note)
+    if first is None:
+        return Scales()
+    general, _, excepted = note.lower().partition("except")
+    money = shares = None
+    done = 0
+    words = list(_SCALE_WORD.finditer(general))
+    for word in words:
+        # What is scaled comes first, but for "millions of shares".
+        after = _OF_WHAT.match(general, word.end())
+        end = after.end() if after else word.end()
+        subject, done = general[done:end], end
+        power = _POWERS[word[1] or word[2]]
+        if _OF_SHARES.search(subject):
+            shares = power
+        if money is None and (_OF_MONEY.search(subject) or not _OF_SHARES.search(subject)):
+            money = power
+    if named := _OF_SHARES.search(excepted):
+        own = _SCALE_WORD.search(excepted, named.end())
+        shares = _POWERS[own[1] or own[2]] if own else 0
+    money = money if words else first
+    names_money = shares is None and bool(_CURRENCY_WORD.search(general))
+    return Scales(money, money if shares is None else shares, names_money)
+
+
+def standing_note(content: Text, place: int) -> str:
+    """The scale that the title of the notes to the financial statements gives to all their tables."""
+    starts, notes = _standing_notes(content.text)
+    return notes[bisect_right(starts, place) - 1]
+
+
+@lru_cache(16)
+def _standing_notes(text: str) -> tuple[list[int], list[str]]:
+    starts, notes = [0], [""]
+    for heading in _PART_HEADING.finditer(text):
+        note = _STANDING_NOTE.match(text, heading.end()) if heading["notes"] else None
+        if not heading["notes"] or (note and stated_scale(note[1]) is not None):
+            starts.append(heading.start())
+            notes.append(note[1] if note else "")
+    return starts, notes
