@@ -52,7 +52,7 @@ _WORDS = {
     r"|\b(?:aggregate|total) (?:[\w-]+ ){0,3}value\b|\bdollar value\b|\bnumerator\b"
     r"|^(?:net )?\(?(?:income|earnings|loss|profit)\b(?:(?!\bper\b).)*\b(?:for|used)\b.*\b(?:per|eps)\b",
     Quantity.SHARES: r"\b(?:average|number of)\b(?:(?!\bper\b|price|value).){0,45}\b(?:shares|options|[rp]sus|awards)\b"
-    r"|\b(?:shares|units)\b.{0,25}\b(?:outstanding|used|in issue)\b(?!.{0,25}(?:price|value))|\bdenominator\b"
+    r"|\b(?:shares|units)\b.{0,25}\b(?:outstanding|used|in issue)\b(?!.{0,25}(?:price|value))"
     r"|\b(?:basic|diluted|dilutive|outstanding) (?:\w+ )?shares\b|\banti-?dilutive\b|\bshare count\b"
     r"|\b(?:average|number of) (?:\w+ ){0,2}units\b|\b(?:share|stock) equivalents\b|\bshares \(",
     Quantity.PER_SHARE: rf"\bper[ -](?:[\w-]+ ){{0,4}}{_SHARE}\b|\beps\b|\b(?:exercise|share|stock|strike) price"
@@ -63,6 +63,7 @@ _WORDS = {
 }
 _PATTERNS = {quantity: re.compile(words, re.I) for quantity, words in _WORDS.items()}
 _SHARE_COLUMN = re.compile(r"\b(?:shares|options|units|[rp]sus)\W*(?:\(.*\))?$", re.I)
+_AMOUNT_COLUMN = re.compile(r"\b(?:amount|value|cost)\W*$", re.I)
 _SHARE_ROW = re.compile(
     r"\bdiluti(?:ve|on)\b|\bshares\b|\b(?:options|awards|[rp]sus) (?:granted|outstanding)", re.I
 )
@@ -139,6 +140,8 @@ class TableUnits:
         section = [row for row in before if row.section == line.section and row.cells[place]]
         symbols = [_symbol(row, place) for row in section]
         by_section = _named(line.section or "")
+        if not by_section and "denominator" in (line.section or "").lower() and self._speaks_of_shares:
+            by_section = Quantity.SHARES
         if _decimals(cell) >= 2 and not by_section and _BASIC_OR_DILUTED.search(f"{line.section} {label}"):
             return Quantity.PER_SHARE
         if by_section is Quantity.PER_SHARE and (
@@ -192,6 +195,11 @@ class TableUnits:
         return not section[0].section and section[0] is not self._first_with_numbers
 
     @cached_property
+    def _speaks_of_shares(self) -> bool:
+        labels = (line.cells[0] for line in self._tidy.lines[:ROWS_IN_REACH])
+        return any(label and "share" in label.text.lower() for label in labels)
+
+    @cached_property
     def _first_with_numbers(self) -> Line | None:
         return next((line for line in self._tidy.lines if any(line.cells[1:])), None)
 
@@ -219,7 +227,11 @@ class TableUnits:
 
     @cached_property
     def _of_columns(self) -> dict[str, Quantity | None]:
-        return {column.name: _of_column(column) for column in self._tidy.columns}
+        lines = self._tidy.lines[:ROWS_IN_REACH]
+        return {
+            column.name: _of_column(column, [cell for line in lines if (cell := line.cells[place]) and cell.value])
+            for place, column in enumerate(self._tidy.columns)
+        }
 
     @cached_property
     def _scales(self) -> Scales:
@@ -270,19 +282,29 @@ def _share_power(notes: list[Scales], cell: Cell, subject: str) -> int | None:
     return note.shares if is_possible and (is_scaled or not note.names_money) else None
 
 
-def _of_column(column: Column) -> Quantity | None:
-    """The lowest heading that names a quantity has the last word."""
-    if column.unit == "%":
+def _of_column(column: Column, cells: list[Cell]) -> Quantity | None:
+    signed = [cell for cell in cells if _is_currency(cell.unit)]
+    if cells and cells[0].unit == "%" and all(_is_like(cell, cells[0]) for cell in cells):
         return Quantity.PERCENT
-    headings = [heading for heading in column.header if not is_scale_note(heading)]
+    quantity = _of_headings([heading for heading in column.header if not is_scale_note(heading)])
+    # A heading may have been read over the column beside its own.
+    is_refuted = quantity in (Quantity.PERCENT, Quantity.SHARES) and signed and signed[0] is cells[0]
+    return None if is_refuted else quantity
+
+
+def _is_like(cell: Cell, rate: Cell) -> bool:
+    return cell.unit == "%" or (_may_be_percent(cell) and _decimals(cell) == _decimals(rate))
+
+
+def _of_headings(headings: list[str]) -> Quantity | None:
+    """The lowest heading that names a quantity has the last word."""
     for first in reversed(range(len(headings))):
         words = " ".join(headings[first:])
         if quantity := _named(words):
             return quantity
-        if re.search(r"(?i)\b(?:amount|value|cost)\W*$", words) and not _named(" ".join(headings[-3:])):
+        if _AMOUNT_COLUMN.search(words) and not _named(" ".join(headings[-3:])):
             return None
-    is_count = headings and _SHARE_COLUMN.search(headings[-1]) and not _is_currency(column.unit or "")
-    return Quantity.SHARES if is_count else None
+    return Quantity.SHARES if headings and _SHARE_COLUMN.search(headings[-1]) else None
 
 
 def _label(line: Line, cell: Cell) -> str:
