@@ -36,8 +36,9 @@ _MOVEMENT = re.compile(
     r"\b(?:increase|decrease|change|effect|acquired|paid|used|provided|proceeds|net of|of cash|to cash)", re.I
 )
 _PERIOD_WORDS = re.compile(
-    rf"{MONTH}|\b(?:fiscal|fy|f?q|h|years?|quarters?|months?|weeks?|half|ended|ending|to|date|as|of|at|for|the|full"
-    r"|first|second|third|fourth|three|six|nine|twelve|st|nd|rd|th|unaudited|restated|total)(?![a-z])|[\W\d]",
+    rf"{MONTH}|\b(?:fiscal|fy|f?q|h|years?|quarters?|months?|weeks?|half|ended|ending|to|date|as|of|at|for|the"
+    r"|full|first|second|third|fourth|three|six|nine|twelve|st|nd|rd|th|unaudited|restated|total)"
+    r"(?![a-z])|[\W\d]",
     re.I,
 )
 _FLOW_WORDS = re.compile(
@@ -46,9 +47,9 @@ _FLOW_WORDS = re.compile(
     re.I,
 )
 _BALANCE_WORDS = re.compile(
-    r"\b(?:assets?|liabilit\w+|debt|borrowings|receivables?|inventor\w+|payables?|accrued|deferred|accumulated"
-    r"|prepaid|goodwill|equipment|notes|securities|obligations?|carrying|fair value|balance|outstanding|funded"
-    r"|amortized cost|unrealized|allowance|equity|deposits|loans|reserves?)\b",
+    r"\b(?:assets?|liabilit\w+|debt|borrowings|receivables?|inventor\w+|payables?|accrued|deferred"
+    r"|prepaid|goodwill|equipment|notes|securities|obligations?|carrying|fair value|balance|outstanding"
+    r"|accumulated|funded|amortized cost|unrealized|allowance|equity|deposits|loans|reserves?)\b",
     re.I,
 )
 _ASIDE = re.compile(r"\([^()]*\)")

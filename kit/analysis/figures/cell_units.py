@@ -1,13 +1,13 @@
-"""The unit and the scale of each cell of a table: from its own symbol, its column, its row, or the captions."""
+"""The unit and scale of each cell of a table: from its own symbol, its column, its row, or the captions."""
 
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from enum import Enum, auto
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from kit.analysis.figures import units
+from kit.analysis.figures.quantities import Quantity, quantity_named, quantity_under
 from kit.analysis.figures.scales import Scales, scales_in, standing_note
 from kit.analysis.figures.written import read_number
 from kit.documents import Text
@@ -23,15 +23,6 @@ ROWS_IN_REACH = 60
 NEIGHBOURS = 3
 
 
-class Quantity(Enum):
-    MONEY = auto()
-    PER_SHARE = auto()
-    SHARES = auto()
-    PERCENT = auto()
-    OTHER = auto()
-    """A count, a ratio or a length of time."""
-
-
 class Measure(NamedTuple):
     unit: str
     power: int | None
@@ -39,31 +30,6 @@ class Measure(NamedTuple):
     is_percentage: bool = False
 
 
-_SHARE = r"(?:share|unit|ads|adr|option|[rp]su|award|warrant)"
-# Words of a scale note, a rate of dividend or a par value say nothing of what the row holds.
-_ASIDE = re.compile(
-    r"\([^()]*\b(?:except|par value)\b[^()]*\)|\bexcept\b.*|\([^()]*\d\.\d[^()]*\)"
-    r"|[$€£]? ?\d*\.\d+ (?:\w+ ){0,3}per (?:\w+ ){0,2}share|per share[^a-z]{0,4}(?:of )?[$€£] ?\d*\.\d+",
-    re.I,
-)
-_WORDS = {
-    Quantity.PERCENT: r"(?<![\d.])(?<!\d )%|\bpercent(?:age)?\b(?![ -]of[ -]completion| depletion| rent)|\bper cent\b",
-    Quantity.MONEY: r"\bpar value\b|\bauthori[sz]ed\b.*\d|\bat cost\b|\d (?:\w+ )?shares\b|\bshares\b.*\d,\d{3}"
-    r"|\b(?:aggregate|total) (?:[\w-]+ ){0,3}value\b|\bdollar value\b|\bnumerator\b"
-    r"|^(?:net )?\(?(?:income|earnings|loss|profit)\b(?:(?!\bper\b).)*\b(?:for|used)\b.*\b(?:per|eps)\b",
-    Quantity.SHARES: r"\b(?:average|number of)\b(?:(?!\bper\b|price|value).){0,45}\b(?:shares|options|[rp]sus|awards)\b"
-    r"|\b(?:shares|units)\b.{0,25}\b(?:outstanding|used|in issue)\b(?!.{0,25}(?:price|value))"
-    r"|\b(?:basic|diluted|dilutive|outstanding) (?:\w+ )?shares\b|\banti-?dilutive\b|\bshare count\b"
-    r"|\b(?:average|number of) (?:\w+ ){0,2}units\b|\b(?:share|stock) equivalents\b|\bshares \(",
-    Quantity.PER_SHARE: rf"\bper[ -](?:[\w-]+ ){{0,4}}{_SHARE}\b|\beps\b|\b(?:exercise|share|stock|strike) price"
-    r"|\baverage\b.{0,25}\b(?:price paid|fair value)\b",
-    Quantity.OTHER: r"\bnumber of\b|\bheadcount\b|^(?:total |full-time )?(?:employees|stores|restaurants)$"
-    r"|\((?:in )?(?:years|months|days)\)|\bin (?:years|months|days)\b|\bdays (?:sales|of|in)\b"
-    r"|\b(?:ratio|useful life|(?:remaining|expected|contractual) (?:\w+ )?(?:term|life))\b|\bsquare f(?:ee|oo)t",
-}
-_PATTERNS = {quantity: re.compile(words, re.I) for quantity, words in _WORDS.items()}
-_SHARE_COLUMN = re.compile(r"\b(?:shares|options|units|[rp]sus)\W*(?:\(.*\))?$", re.I)
-_AMOUNT_COLUMN = re.compile(r"\b(?:amount|value|cost)\W*$", re.I)
 _SHARE_ROW = re.compile(
     r"\bdiluti(?:ve|on)\b|\bshares\b|\b(?:options|awards|[rp]sus) (?:granted|outstanding)", re.I
 )
@@ -74,12 +40,6 @@ _MONEY_ROW = re.compile(
 )
 _RATE_ROW = re.compile(r"\b(?:rates?|yield|margin|growth|volatility|return on [\w ]+)\W*(?:\(.*\))?$", re.I)
 _SUBUNITS = re.compile(r"\b(?:cents|pence)\b|\(p\)", re.I)
-
-
-@lru_cache(4096)
-def _named(text: str) -> Quantity | None:
-    text = _ASIDE.sub(" ", text)
-    return next((quantity for quantity, pattern in _PATTERNS.items() if pattern.search(text)), None)
 
 
 class TableUnits:
@@ -119,7 +79,7 @@ class TableUnits:
         has_sign = _is_currency(cell.unit)
         if cell.unit and not has_sign and not read_number(cell.text):
             return Quantity.OTHER
-        by_column, by_row = self._of_columns[column.name], _named(label)
+        by_column, by_row = self._of_columns[column.name], quantity_named(label)
         if by_column is None and by_row is Quantity.SHARES and Quantity.SHARES in self._of_columns.values():
             by_row = Quantity.MONEY
         if by_column is Quantity.SHARES and by_row is Quantity.PER_SHARE and _decimals(cell) >= 2:
@@ -139,7 +99,7 @@ class TableUnits:
         before = self._tidy.lines[max(0, number - ROWS_IN_REACH) : number + 1]
         section = [row for row in before if row.section == line.section and row.cells[place]]
         symbols = [_symbol(row, place) for row in section]
-        by_section = _named(line.section or "")
+        by_section = quantity_named(line.section or "")
         if not by_section and "denominator" in (line.section or "").lower() and self._speaks_of_shares:
             by_section = Quantity.SHARES
         if _decimals(cell) >= 2 and not by_section and _BASIC_OR_DILUTED.search(f"{line.section} {label}"):
@@ -165,7 +125,9 @@ class TableUnits:
         if by_section is Quantity.PERCENT and not any(map(_is_currency, symbols)):
             return by_section
         if self._stands_out(cell):
-            above = next(filter(None, (_named(_label(row, cell)) for row in reversed(before[-4:]))), None)
+            above = next(
+                filter(None, (quantity_named(_label(row, cell)) for row in reversed(before[-4:]))), None
+            )
             return above if above is Quantity.PER_SHARE else Quantity.OTHER
         if by_section is Quantity.OTHER or (
             _RATE_ROW.search(label) and _decimals(cell) > self._usual_decimals
@@ -229,7 +191,9 @@ class TableUnits:
     def _of_columns(self) -> dict[str, Quantity | None]:
         lines = self._tidy.lines[:ROWS_IN_REACH]
         return {
-            column.name: _of_column(column, [cell for line in lines if (cell := line.cells[place]) and cell.value])
+            column.name: _of_column(
+                column, [cell for line in lines if (cell := line.cells[place]) and cell.value]
+            )
             for place, column in enumerate(self._tidy.columns)
         }
 
@@ -237,7 +201,7 @@ class TableUnits:
     def _scales(self) -> Scales:
         tidy = self._tidy
         power = len(str(tidy.scale)) - 1 if tidy.scale else None
-        if power is None and (note := standing_note(self._content, tidy.start)):
+        if power is None and self._printed_currency and (note := standing_note(self._content, tidy.start)):
             general = scales_in(note)
             return general if general.shares != general.money else general._replace(names_money=True)
         stated = scales_in(f"({tidy.scale_note})") if tidy.scale_note and power else Scales()
@@ -286,7 +250,7 @@ def _of_column(column: Column, cells: list[Cell]) -> Quantity | None:
     signed = [cell for cell in cells if _is_currency(cell.unit)]
     if cells and cells[0].unit == "%" and all(_is_like(cell, cells[0]) for cell in cells):
         return Quantity.PERCENT
-    quantity = _of_headings([heading for heading in column.header if not is_scale_note(heading)])
+    quantity = quantity_under([heading for heading in column.header if not is_scale_note(heading)])
     # A heading may have been read over the column beside its own.
     is_refuted = quantity in (Quantity.PERCENT, Quantity.SHARES) and signed and signed[0] is cells[0]
     return None if is_refuted else quantity
@@ -296,17 +260,6 @@ def _is_like(cell: Cell, rate: Cell) -> bool:
     return cell.unit == "%" or (_may_be_percent(cell) and _decimals(cell) == _decimals(rate))
 
 
-def _of_headings(headings: list[str]) -> Quantity | None:
-    """The lowest heading that names a quantity has the last word."""
-    for first in reversed(range(len(headings))):
-        words = " ".join(headings[first:])
-        if quantity := _named(words):
-            return quantity
-        if _AMOUNT_COLUMN.search(words) and not _named(" ".join(headings[-3:])):
-            return None
-    return Quantity.SHARES if headings and _SHARE_COLUMN.search(headings[-1]) else None
-
-
 def _label(line: Line, cell: Cell) -> str:
     first = line.cells[0]
     return first.text[:300] if first and first is not cell else ""
@@ -314,7 +267,7 @@ def _label(line: Line, cell: Cell) -> str:
 
 def _named_in_row(line: Line, cell: Cell) -> Quantity | None:
     has_sign = any(other and _is_currency(other.unit) for other in line.cells)
-    return Quantity.MONEY if has_sign else _named(_label(line, cell))
+    return Quantity.MONEY if has_sign else quantity_named(_label(line, cell))
 
 
 def _symbol(line: Line, place: int) -> str:

@@ -39,11 +39,12 @@ _TERM = re.compile(
     rf"|\b(?:{_COUNT}) months (?:or|and) (?:greater|more|less|longer|over)"
 )
 _LENGTH = re.compile(
-    rf"""\b(?: (?P<count>{_COUNT})(?P<several>-?\ and\ (?:{_COUNT}))?[ -](?:fiscal\ )?(?P<unit>month|week|mos\b)
+    rf"""\b(?: (?P<count>{_COUNT})(?P<several>-?\ and\ (?:{_COUNT}))?
+      [ -](?:fiscal\ )?(?P<unit>month|week|mos\b)
     | (?P<to_date>year[ -]to[ -]date|ytd\b)
     | (?P<quarter>quarters?\b|qtr\b|qtd\b|f?q[1-4]|[1-4]q) | (?P<half>half\b|h[12]\b|[12]h(?:\d\d)?\b)
-    | (?P<year>(?<!half\ )(?<!half-)years?\ (?:ended|ending|to\ \d)|full[ -]year|total\ year|for\ the\ year
-       |(?<=and\ )(?:fiscal\ )?year\b|^years?(?:\ \d{{4}})?$))""",
+    | (?P<year>(?<!half\ )(?<!half-)years?\ (?:ended|ending|to\ \d)|full[ -]year|total\ year
+       |for\ the\ year|(?<=and\ )(?:fiscal\ )?year\b|^years?(?:\ \d{{4}})?$))""",
     re.VERBOSE,
 )
 _INSTANT = re.compile(rf"\bas (?:of|at)\b|\bat (?:the )?(?:{MONTH}|\d|end\b|year[ -]end)|\bend of\b")

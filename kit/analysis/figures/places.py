@@ -20,6 +20,9 @@ from kit.documents.xbrl import Context, TaggedNumber
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 
+LONGEST_CELL = 100
+# One that ends otherwise may have a footnote mark.
+_ROW_LABEL = re.compile(r"([A-Z][^\t]*[A-Za-z]{2}\)?)\t")
 _DIGIT = re.compile(r"\d")
 
 
@@ -91,7 +94,26 @@ class FileFigures:
                 by_place.setdefault(number.start, []).append(number)
         return (PlacedFact(self, number, others) for number, *others in by_place.values())
 
+    def _is_in_paragraph(self, start: int, end: int) -> bool:
+        """HTML's text has a tab between cells, so a long line with none needs no table read."""
+        text = self.document.text
+        first, last = text.rfind("\n", 0, start) + 1, text.find("\n", end)
+        line = text[first : None if last < 0 else last]
+        is_html = self.document.content.kind == "html"
+        return is_html and len(line) > LONGEST_CELL and not any(gap in line for gap in ("\t", "\n", "  "))
+
+    def _plain_label(self, place: int) -> str | None:
+        """An HTML row's label from the text alone, where the line before shows that a row starts."""
+        text = self.document.text
+        first = text.rfind("\n", 0, place) + 1
+        before = text[text.rfind("\n", 0, max(0, first - 1)) + 1 : first].rstrip()
+        label = _ROW_LABEL.match(text, first, place)
+        is_plain = label and self.document.content.kind == "html" and ("\t" in before or before.endswith(":"))
+        return " ".join(label[1].split()) if label and is_plain else None
+
     def _lines_within(self, start: int, end: int) -> Iterator[tuple[TableContext, Line]]:
+        if self._is_in_paragraph(start, end):
+            return
         seen = set()
         for tidy, statement in self._tables.meeting(start, end):
             lines = tidy.lines
@@ -152,7 +174,8 @@ class PlacedFact(Fact):
     @property
     def row_label(self) -> str:
         """The label of its printed row, if it stands in a table."""
-        return self.cell.row_label if self.cell else ""
+        plain = None if self.hidden else self._figures._plain_label(self.start)
+        return plain or (self.cell.row_label if self.cell else "")
 
     @property
     def heading(self) -> str:

@@ -15,10 +15,12 @@ _OF_SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )(?<!per ordinary )\b
 _OF_MONEY = re.compile(r"[$€£¥]|\b(?:dollars?|amounts|euros?|usd|eur|income)\b", re.I)
 _CURRENCY_WORD = re.compile(r"[$€£¥]|\b(?:dollars?|euros?|pounds|yen|francs|usd|eur|rmb)\b", re.I)
 _PART_HEADING = re.compile(
-    r"\n(?:(?P<notes>(?:N(?:otes|OTES) (?i:to\b[^\n]{0,60}?financial statements)))|(?:Item|ITEM)\s+\d|SIGNATURES)"
+    r"\n(?:(?P<notes>N(?:otes|OTES) (?i:to\b[^\n]{0,60}?financial statements))"
+    r"|(?:Item|ITEM)\s+\d|SIGNATURES)"
 )
 _STANDING_NOTE = re.compile(
-    r"[^\n(]{0,40}(?:\n[^\n\t(]{0,70}){0,3}?(?:\(?(?i:continued|unaudited)\)\s*)?(\([^()]{8,160}\))"
+    r"[^\n(]{0,40}(?:\n[^\n\t(]{0,70}){0,3}?"
+    r"(?:\(?(?i:continued|unaudited)\)\s*)?(\([^()]{8,160}\))"
 )
 
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 
+import stringzilla
+
 from kit.documents.css import look_of
 from kit.documents.markup import Tags, attributes, visible_span
 from kit.documents.style_sheets import StyleSheets
@@ -94,7 +96,7 @@ def _outer_tables(source: str) -> list[tuple[int, int]]:
 
 def preformatted(source: str, text: Text) -> list[tuple[int, int]]:
     """The stretches of an HTML document's text that keep their spacing."""
-    if not re.search("<(?:pre|PRE|Pre)", source):
+    if not any(stringzilla.contains(source, tag) for tag in ("<pre", "<PRE", "<Pre")):
         return []
     spans, opened = [], None
     for tag in _PRE.scan(source):
