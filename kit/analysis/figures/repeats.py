@@ -89,8 +89,8 @@ def settle(repeats: Sequence[Reported], when: str) -> Settled:
         notes.append(f"{when} was restated: {before.file.path} had {before.value:,f}.")
     if rival := next((one for one in in_files[latest.order] if one.differs(latest)), None):
         notes.append(f"{latest.file.path} also tags {rival.figure._when()} as {rival.value:,f}. Check it.")
-    later = (one for one in repeats if one.order > latest.order and one.differs(chosen))
-    if outranked := next(later, None):
+    later = (one for one in repeats if one.order > latest.order or one.standing < min(standing, UNAUDITED))
+    if outranked := next((one for one in later if one.differs(chosen)), None):
         other = f"{outranked.file.path} gives {outranked.value:,f} for {when}"
         notes.append(f"{other}, but {chosen.file.path} outranks it.")
     return Settled(chosen, latest, before, notes)

@@ -12,15 +12,20 @@ from kit.analysis.figures.repeats import Reported, grouped
 
 Stretch = tuple[str | None, str]
 """The last day before a period, and its own last day."""
+Comparison = tuple[str, Reported, Reported]
+"""A period's end, with an earlier and a later report of it."""
 
 # A quarter and a year to date, each rounded, may miss the earlier quarter by one in the last place.
 IMPLIED_SLACK = 3
 
 
 class Bases:
-    def __init__(self, chains: Mapping[Stretch, Sequence[Reported]], known: Mapping[int, str]) -> None:
-        """Each chain is one period's reports, oldest first. `known` has other changes, by first file."""
-        self._reasons = {**_possible_changes(chains), **_currency_changes(chains.values()), **known}
+    def __init__(
+        self, chains: Mapping[Stretch, Sequence[Reported]], recasts: Mapping[int, str], *, adds: bool
+    ) -> None:
+        """Each chain is one period's reports, oldest first. `recasts` are files that may start a basis."""
+        compared = [*_repeats(chains), *(_implied_changes(chains) if adds else ())]
+        self._reasons = _possible_changes(compared, recasts) | _currency_changes(chains.values())
         self._firsts = sorted(self._reasons)
 
     def of(self, order: int) -> int:
@@ -33,10 +38,10 @@ class Bases:
         return next((self._reasons[order] for order in self._firsts if first < order <= last), None)
 
 
-def _possible_changes(chains: Mapping[Stretch, Sequence[Reported]]) -> dict[int, str]:
+def _possible_changes(compared: Iterable[Comparison], recasts: Mapping[int, str]) -> dict[int, str]:
     # Of the periods that two files share, the latest says most about their basis.
     verdicts: dict[tuple[int, int], str | None] = {}
-    for end, old, new in sorted(_comparisons(chains), key=lambda c: (c[0], c[1].differs(c[2]))):
+    for end, old, new in sorted(compared, key=lambda c: (c[0], c[1].differs(c[2]))):
         if old.differs(new):
             verdicts[old.order, new.order] = (
                 f"{new.file.path} restates the period to {end} that {old.file.path} gave"
@@ -54,13 +59,17 @@ def _possible_changes(chains: Mapping[Stretch, Sequence[Reported]]) -> dict[int,
                 changes[-1][0].intersection_update(places)
             else:
                 changes.append((places, why))
-    return {order: why for places, why in changes for order in places}
+    suspected = {order: why for order, why in recasts.items() if order not in steady}
+    return suspected | {order: why for places, why in changes for order in places}
 
 
-def _comparisons(chains: Mapping[Stretch, Sequence[Reported]]) -> Iterator[tuple[str, Reported, Reported]]:
+def _repeats(chains: Mapping[Stretch, Sequence[Reported]]) -> Iterator[Comparison]:
     for (_, end), chain in chains.items():
         yield from ((end, old, new) for old, new in pairwise(chain) if old.order != new.order)
-    # A file's year to date, less its quarter, is what it holds the earlier quarters to be.
+
+
+def _implied_changes(chains: Mapping[Stretch, Sequence[Reported]]) -> Iterator[Comparison]:
+    """A file's year to date, less its quarter, is what it holds the earlier quarters to be."""
     flows = [(stretch, one) for stretch, chain in chains.items() if stretch[0] for one in chain]
     for own in grouped(flows, lambda flow: (flow[1].order, flow[0][1])).values():
         for ((start, _), whole), ((between, _), part) in combinations(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import groupby
 
 from kit.analysis.figures.repeats import FILED, IN_PASSING, standing_of
 from kit.analysis.filings import oldest_first
@@ -73,7 +74,7 @@ class Filed:
             except NotFoundError as error:
                 self.skipped.append(Skipped(path=file.path, reason=str(error)))
                 self._unread.append(file)
-        self.files = oldest_first(map(_with_period, by_path.values()))
+        self.files = _releases_first(oldest_first(map(_with_period, by_path.values())))
         self.reports = [by_path[file.path] for file in self.files]
 
     def periods(self, spans: Iterable[Span] = ()) -> Periods:
@@ -121,6 +122,14 @@ class Filed:
             for e in ends
             if e
         )
+
+
+def _releases_first(files: list[File]) -> list[File]:
+    """Where no dates tell, a period's release came before its report."""
+    if all(file.filed for file in files):
+        return files
+    runs = (list(run) for _, run in groupby(files, lambda file: file.period_end))
+    return [file for run in runs for file in sorted(run, key=lambda file: standing_of(file) == FILED)]
 
 
 def _columns(report: Report) -> list[Span]:

@@ -11,7 +11,8 @@ from kit.analysis.financials.periods import SAME_DAY
 from kit.analysis.financials.timeline import Established
 from kit.analysis.financials.vocabulary import Metric
 
-_LONGEST_STEP = {"annual": 372, "quarterly": 119, "ttm": 119}
+_LONGEST_STEP = {"annual": 700, "quarterly": 119, "ttm": 119}
+YEAR_END_DRIFT = 20
 
 
 def series_from(metric: Metric, kind: str, found: Sequence[Established], filed: Filed) -> Series[Figure]:
@@ -70,6 +71,13 @@ def gaps_in(figures: Sequence[Figure], kind: str | None) -> list[str]:
     if not kind:
         return notes
     ends = [figure.period_end or "" for figure in figures]
+    if kind == "annual":
+        moved = [
+            (a, b)
+            for a, b in pairwise(ends)
+            if (days_between(a, b) + YEAR_END_DRIFT) % 365.25 > 2 * YEAR_END_DRIFT
+        ]
+        notes += [f"The fiscal year's end changed between {before} and {after}." for before, after in moved]
     holes = [(a, b) for a, b in pairwise(ends) if days_between(a, b) > _LONGEST_STEP[kind] + SAME_DAY]
     if holes:
         spans = "; ".join(f"between {before} and {after}" for before, after in holes)

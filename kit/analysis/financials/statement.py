@@ -8,14 +8,13 @@ from typing import Any, NamedTuple, overload
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.results import PinnedRows, amount
 from kit.analysis.financials.periods import PeriodName, asked_for
-from kit.analysis.financials.printed import KINDS
+from kit.analysis.financials.printed import KINDS, TITLES
 from kit.analysis.financials.wording import wordings
 from kit.display import DataFrame, Rows, count
 from kit.documents.dates import YEARS
 from kit.errors import InputError, NotFoundError, nearest
 from kit.wire.evidence import Skipped
 
-TITLES = {"income": "Income statement", "balance": "Balance sheet", "cash_flow": "Cash flow statement"}
 _SPELLINGS = {
     "income": ("income", "operations", "earnings", "profit", "p&l"),
     "balance": ("balance", "position"),
@@ -174,7 +173,8 @@ class Statement(PinnedRows[StatementRow]):
         }
 
     def _title(self) -> str:
-        return f"{TITLES[self.kind]}, {self.period}: {count(len(self.periods), 'period')} {self._source()}"
+        name = f"{TITLES[self.kind].capitalize()}, {self.period}"
+        return f"{name}: {count(len(self.periods), 'period')} {self._source()}"
 
     def _cells(self, rows: Sequence[StatementRow]) -> list[dict[str, object]]:
         def cell(row: StatementRow, place: int) -> object:

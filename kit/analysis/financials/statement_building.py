@@ -11,8 +11,8 @@ from kit.analysis.financials.history import History
 from kit.analysis.financials.joining import JoinedRow, joined
 from kit.analysis.financials.metric_series import gaps_in, in_one_currency
 from kit.analysis.financials.periods import PeriodName, asked_for, series_kind
-from kit.analysis.financials.printed import PrintedStatement, Span
-from kit.analysis.financials.statement import TITLES, Statement, StatementPeriod, StatementRow, statement_kind
+from kit.analysis.financials.printed import TITLES, PrintedStatement, Span
+from kit.analysis.financials.statement import Statement, StatementPeriod, StatementRow, statement_kind
 from kit.analysis.financials.statement_cells import StatementCells
 from kit.analysis.financials.timeline import Established, Timeline, span_of
 from kit.analysis.financials.vocabulary import Metric
@@ -59,7 +59,7 @@ def statement_of(history: History, choice: StatementChoice) -> Statement:
     gaps = gaps_in([one.figure for one in found], None if choice.named else choice.period)
     inventory = history.filed.inventory
     if not columns:
-        problem = f"{inventory.ticker} has no {choice.period} {TITLES[choice.kind].lower()}."
+        problem = f"{inventory.ticker} has no {choice.period} {TITLES[choice.kind]}."
         raise NotFoundError(" ".join([problem, *gaps]))
     periods = [StatementPeriod(one.figure._when(), *span_of(one.figure)) for one in columns]
     made = [(row, _row(row, columns, periods, cells, inventory.ticker)) for row in rows]
@@ -89,7 +89,7 @@ def _printed(history: History, kind: str) -> dict[int, PrintedStatement]:
     if not orders:
         gaps = [f"{report.file.path}: {report.gaps.get(kind, '')}" for report in reports[::-1][:2]]
         unread = [f"Not read: {entry.path}. {entry.reason}" for entry in history.filed.skipped[:2]]
-        problem = f"No file of {history.filed.inventory.ticker} has its {TITLES[kind].lower()}."
+        problem = f"No file of {history.filed.inventory.ticker} has its {TITLES[kind]}."
         raise NotFoundError(" ".join([problem, *gaps, *unread]))
     orders.sort(key=lambda n: (standing_of(files[n]), kind_of_file(files[n]) == "annual", n), reverse=True)
     return {order: reports[order].printed.statements[kind] for order in orders}
@@ -122,7 +122,7 @@ def _columns(
         if not (span := periods.find(asked_for(name), balance=balance)):
             raise NotFoundError(f"{history.filed.inventory.ticker}: {periods.absence(name)}")
         spans.append(span)
-    title = f"the {TITLES[choice.kind].lower()}"
+    title = f"the {TITLES[choice.kind]}"
     whole = Metric(title, title, choice.kind, "balance" if balance else "flow")
     found = []
     for span in sorted(set(spans), key=lambda span: (span.end, span.start or "")):

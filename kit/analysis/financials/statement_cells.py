@@ -72,7 +72,7 @@ class StatementCells:
             for entry, column in zip(own.entries, self._statements[order].columns, strict=False)
             if entry
         ]
-        return self._history.timeline_of(reported, self.kind(row))
+        return self._history.timeline_of(reported, self.kind(row), row.first.name)
 
     def _reported(self, row: JoinedRow, order: int, entry: Entry, column: Span) -> Reported:
         filed = self._history.filed

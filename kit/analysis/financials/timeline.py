@@ -1,11 +1,11 @@
 """One line of the accounts across files: each period as reported, or worked out from others of one basis."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from kit.analysis.figures.figure import Figure
+from kit.analysis.figures.figure import About, Figure, missing
 from kit.analysis.figures.repeats import FILED, IN_PASSING, UNAUDITED, Reported, grouped, settle
 from kit.analysis.financials.bases import Bases, Stretch
 from kit.analysis.financials.periods import is_same_day, shifted
@@ -26,21 +26,23 @@ class Established(NamedTuple):
     """What it restates."""
 
 
+def without(reason: str) -> Established:
+    return Established(missing(reason, About()), [], -1)
+
+
 class Timeline:
     """`adds` says whether periods add up, as revenue's do and a share count's do not."""
 
-    def __init__(
-        self, reported: Iterable[Reported], *, adds: bool, changes: Mapping[int, str] | None = None
-    ) -> None:
+    def __init__(self, reported: Iterable[Reported], *, adds: bool, recasts: Mapping[int, str]) -> None:
         self.reported = _in_main_units(sorted(reported, key=lambda one: one.order))
-        self._adds, self._changes = adds, changes or {}
+        self._adds, self._recasts = adds, recasts
         self._days: dict[str, str] = {}
         self._repeats = grouped(self.reported, lambda one: self._stretch(span_of(one.figure)))
 
     def until(self, order: int) -> "Timeline":
         """As it stood once that file was out."""
         earlier = (one for one in self.reported if one.order <= order)
-        return Timeline(earlier, adds=self._adds, changes=self._changes)
+        return Timeline(earlier, adds=self._adds, recasts=self._recasts)
 
     def reports_of(self, span: Span) -> list[Reported]:
         """Every file's own figure for the period, oldest first."""
@@ -62,14 +64,18 @@ class Timeline:
         slack = stated.slack + sum(one.slack for _, one in derived.route)
         if not stated.differs(stated._replace(figure=derived.figure, slack=slack)):
             return direct if is_filed else derived
+        if not is_filed:
+            note = f"{stated.file.path} gives {stated.value:,f} for {when}, but the reports outrank it."
+            return derived._replace(notes=(*derived.notes, note))
         note = f"{when} was restated: {stated.file.path} had {stated.value:,f}."
         return derived._replace(notes=(*derived.notes, note), before=stated.figure)
 
     def summed(self, span: Span) -> Established | None:
-        """The sum of the reported parts of a period, with nothing subtracted."""
+        """For a figure per share: the sum of the reported parts of a period, with nothing subtracted."""
         for basis in sorted(self._by_basis, reverse=True):
             if route := _route(self._by_basis[basis], self._stretch(span), subtracts=False):
-                return Established(added_up(route), route, max(one.order for _, one in route))
+                note = "It is the sum of the reported periods, whose share counts differ."
+                return Established(added_up(route), route, max(one.order for _, one in route), (note,))
         return None
 
     def obstacle(self, span: Span) -> str | None:
@@ -80,7 +86,7 @@ class Timeline:
 
     @cached_property
     def bases(self) -> Bases:
-        return Bases(self._chains if self._adds else _whole_periods(self._chains), self._changes)
+        return Bases(self._chains, self._recasts, adds=self._adds)
 
     @cached_property
     def _chains(self) -> dict[Stretch, list[Reported]]:
@@ -171,13 +177,6 @@ def _route(steps: Mapping[Stretch, Reported], wanted: Stretch, *, subtracts: boo
                 seen.add(other)
                 waiting.append((other, [*route, (sign, one)]))
     return None
-
-
-def _whole_periods(chains: Mapping[Stretch, Sequence[Reported]]) -> dict[Stretch, Sequence[Reported]]:
-    """Keyed so that no period is taken for a part of another."""
-    return {
-        (None, f"{end}{' from ' + start if start else ''}"): chain for (start, end), chain in chains.items()
-    }
 
 
 def _in_main_units(reported: list[Reported]) -> list[Reported]:

@@ -9,8 +9,10 @@ from kit.analysis.figures.series import Series
 from kit.analysis.filings.listing import EVERYTHING
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.filed import linkbases_for, needed_files
-from kit.analysis.financials.history import IN_SHARES, History, instead_of_concept, printed_parts
+from kit.analysis.financials.formulas import printed_parts
+from kit.analysis.financials.history import IN_SHARES, History
 from kit.analysis.financials.periods import Asked, PeriodName, asked_for, series_kind
+from kit.analysis.financials.reported import instead_of_concept
 from kit.analysis.financials.statement import Statement
 from kit.analysis.financials.statement_building import statement_choice, statement_of
 from kit.client.evidence import describing
