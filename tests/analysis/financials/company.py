@@ -16,7 +16,7 @@ class Books:
     """One basis of reporting. Quarters are numbered in one run: four times the fiscal year, plus 0 to 3."""
 
     sold: int = 0
-    """The revenue of each quarter that is moved to discontinued operations."""
+    """The revenue of each quarter that is moved to discontinued operations. Below zero, a correction."""
     split: Decimal | int = 1
     currency: str = "dollars"
     last_month: int = 12
@@ -41,7 +41,7 @@ class Books:
     def income(self, year, first, last):
         quarters = last - first + 1
         revenue, profit = self.revenue(year, first, last), self.profit(year, first, last)
-        cost, tax, discontinued = 401 * quarters, 53 * quarters, 17 * quarters if self.sold else 0
+        cost, tax, discontinued = 401 * quarters, 53 * quarters, 17 * quarters if self.sold > 0 else 0
         operating = profit - discontinued + tax
         parts = {"Income from continuing operations": profit - discontinued}
         parts["Income from discontinued operations"] = discontinued
@@ -52,7 +52,7 @@ class Books:
             self.selling: revenue - cost - operating,
             "Operating income": operating,
             "Income taxes": tax,
-            **(parts if self.sold else {}),
+            **(parts if self.sold > 0 else {}),
             "Net income": profit,
             "Diluted earnings per share": self.eps(year, first, last),
             "Weighted average diluted shares": self.shares(year),

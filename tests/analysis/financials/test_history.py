@@ -310,6 +310,7 @@ def test_the_command_gives_a_figure_and_a_series(command):
 async def test_worked_out_periods_agree_with_companyfacts(shared, client, ticker, cik):
     await client.evidence.add(ticker, shared / "filings" / ticker)
     snapshot = await client.evidence.snapshot(ticker)
+    history = History(client.store, snapshot._inventory, snapshot.files)
     listing = json.loads((shared / f"edgar/data.sec.gov/api/xbrl/companyfacts/CIK{cik}.json").read_bytes())
     checked = 0
     for metric, concept in {
@@ -331,7 +332,7 @@ async def test_worked_out_periods_agree_with_companyfacts(shared, client, ticker
                 date.fromisoformat(fact["end"]).toordinal(), totals.setdefault(before, 0) + fact["val"]
             )
         for period in ("quarterly", "ttm"):
-            for figure in await snapshot.series(metric, period=period):
+            for figure in history.series(metric, period):
                 first, last = (
                     date.fromisoformat(day).toordinal() for day in (figure.period_start, figure.period_end)
                 )
