@@ -62,7 +62,8 @@ class _Reading:
                 for name in ("total_assets", "liabilities_and_equity")
                 for number in found.get(name, [])
             ]
-            self.is_balanced = len(set(map(outline.values, totals))) == 1
+            is_footed = all(outline.rows[number].foots for number in totals)
+            self.is_balanced = is_footed and len(set(map(outline.values, totals))) == 1
 
     def _summed(self, metric: Metric, numbers: list[int], outline: Outline, signs: Signs) -> Sums:
         sums: Sums = defaultdict(list)

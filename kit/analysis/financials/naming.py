@@ -1,9 +1,10 @@
 """Standard names for a statement's rows, from their tags, their labels and the totals that they add into."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
+from kit.analysis.figures.units import PURE
 from kit.analysis.financials import per_share, wholes
 from kit.analysis.financials.outline import Outline, RowsByName
 from kit.analysis.financials.printed import PrintedStatement
@@ -28,8 +29,9 @@ _PLACE_OF_TOTAL = {
     },
 }
 _CURRENT = {"assets": "current_assets", "liabilities": "current_liabilities"}
+_BY_LISTED_LABEL = -1
 _BY_LABEL = 1000
-"""The rank of a label, which is behind that of every concept."""
+"""Ranks: a label that a user lists comes before every concept, and one that fits a pattern after."""
 
 
 def name_rows(statement: PrintedStatement, vocabulary: Vocabulary) -> None:
@@ -91,39 +93,53 @@ class _Matcher:
         fitting: RowsByName = defaultdict(list)
         ranks = {}
         for number, choices in self.choices.items():
-            places = self._places(number)
-            allowed = (
+            allowed = [
                 (metric, rank)
-                for place in places
+                for place in self._places(number)
                 for metric, rank in choices
-                if place in (metric.within or places)
-            )
-            by_tag = [choice for choice in choices if choice[1] < _BY_LABEL]
-            if choice := by_tag[0] if len(by_tag) == 1 else next(allowed, None):
-                fitting[choice[0].name].append(number)
-                ranks[number] = choice[1]
+                if not metric.within or place in metric.within or 0 <= rank < _BY_LABEL
+            ]
+            # A user's new name takes no row from the kit's own.
+            for metric, rank in [c for c in allowed if c[0].is_added] + [
+                c for c in allowed if not c[0].is_added
+            ][:1]:
+                fitting[metric.name].append(number)
+                ranks[number] = rank
         return fitting, ranks
 
     def _choices(self, number: int) -> Iterator[tuple[Metric, int]]:
-        outline, row = self.outline, self.outline.rows[number]
-        kind = per_share.kind_of(outline.entries[number][0].unit)
+        outline, row, vocabulary = self.outline, self.outline.rows[number], self.vocabulary
+        unit = outline.entries[number][0].unit
+        kind = "ratio" if unit == PURE else per_share.kind_of(unit)
+        yield from ((metric, _BY_LISTED_LABEL) for metric in vocabulary.of_label(outline.kind, row.label))
         is_whole = self.common_members.issuperset(row.members) or kind
-        if row.concept and is_whole and (tagged := self.vocabulary.of_concept(outline.kind, row.concept)):
-            yield from ((metric, metric.rank_of(row.concept)) for metric in tagged)
+        tagged = vocabulary.of_concept(outline.kind, row.concept) if row.concept and is_whole else []
+        yield from ((metric, metric.rank_of(row.concept or "")) for metric in tagged)
+        is_known = any(not metric.is_added for metric in tagged)
+        if is_known and not vocabulary.has_additions:
             return
-        for wording in self._wordings(number):
-            for metric in self.vocabulary.of_wording(outline.kind, wording):
-                if kind == (metric.kind if metric.kind in per_share.KINDS else None):
-                    yield metric, _BY_LABEL
+        for metric in self._by_wording(number):
+            is_of_kind = kind == (None if metric.kind in ("flow", "balance") else metric.kind)
+            if is_of_kind and (metric.is_added or not is_known):
+                yield metric, _BY_LABEL
 
-    def _wordings(self, number: int) -> list[str]:
+    def _by_wording(self, number: int) -> Iterator[Metric]:
         outline, row = self.outline, self.outline.rows[number]
-        if not outline.words[number]:
-            return [*wordings(row.label)[1:], outline.heading_of_total(number)]
+        fitting = partial(self.vocabulary.of_wording, outline.kind)
         heading = outline.indented_under(number)
-        if not heading and re.search(r"attributable to$", section := wordings(row.section or "")[0]):
+        if (section := wordings(row.section or "")[0]).endswith("attributable to"):
             heading = section
-        return [*wordings(row.label), *([f"{heading} {outline.words[number]}"] if heading else [])]
+        if not outline.words[number]:
+            yield from fitting(wordings(row.label)[-1] or outline.heading_of_total(number))
+            return
+        # "Products", under "Cost of revenue", is a cost.
+        if heading and not outline.parts[number]:
+            yield from (metric for metric in fitting(heading)[:1] if metric.adds)
+        for wording in wordings(row.label):
+            yield from fitting(wording)
+        if heading and "activity" not in heading:
+            both = fitting(f"{heading} {outline.words[number]}")
+            yield from (metric for metric in both if metric.name not in _PLACE_OF_TOTAL)
 
     def _places(self, number: int) -> list[str]:
         """Where it adds in or, failing that, the next total down. The likelier comes first."""

@@ -46,9 +46,11 @@ def add_names(outline: Outline, fitting: RowsByName) -> None:
 
 def _label_and_headings(outline: Outline, number: int) -> tuple[str, str]:
     first = number
-    kind = kind_of(outline.entries[number][0].unit)
-    while first - 1 in outline.entries and kind_of(outline.entries[first - 1][0].unit) == kind:
+    while first - 1 in outline.entries:
         first -= 1
+    kinds = [kind_of(outline.entries[n][0].unit) for n in range(first, number + 1)]
+    if kinds[0] != kinds[-1]:
+        first = number
     headings = [wordings(outline.rows[heading].label)[-1] for heading in outline.headings_above(first)]
     return wordings(outline.rows[number].label)[-1], " ".join(reversed(headings))
 

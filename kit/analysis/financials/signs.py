@@ -47,8 +47,8 @@ class Signs:
 
     def _of_result(self, number: int, name: str, entry: Entry) -> int:
         row = self.outline.rows[number]
-        if row.concept:
-            return -1 if entry.negated else 1
+        if row.concept and self.outline.kind == "income":
+            return -1 if entry.negated and entry.value[0] != "-" else 1
         if name in _LIABILITIES:
             return self._common_sign(number) or 1
         label = row.label if re.search("loss|income|earn|profit", row.label, re.I) else row.section or ""

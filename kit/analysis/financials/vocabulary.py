@@ -18,6 +18,7 @@ from kit.errors import InputError, NotFoundError, nearest
 
 FILE_NAME = "vocabulary.toml"
 MAX_BYTES = 1_000_000
+WORDINGS_IN_MEMORY = 8192
 METRIC_KINDS = ("flow", "balance", "per_share", "share_count", "ratio")
 PLACES = {
     "income": (),
@@ -62,6 +63,8 @@ class Metric:
     """Other names whose rows are added to its own."""
     otherwise: tuple[str, ...] = ()
     """Other names, of which the first that is printed stands in for it."""
+    is_added: bool = False
+    """The name is a user's, and not one of the kit's."""
 
     @cached_property
     def arithmetic(self) -> Arithmetic | None:
@@ -86,11 +89,13 @@ class Vocabulary:
 
     def __init__(self, added: bytes = b"", path: Path | None = None) -> None:
         self._added, self._path = added, path
+        self.has_additions = bool(added)
+        self.of_wording = lru_cache(WORDINGS_IN_MEMORY)(self._of_wording)
         self.digest = hashlib.sha256(_built_in() + added).hexdigest()[:12]
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
-        """By name. A row takes the first that fits it, and a user's new names come first."""
+        """By name. A row takes the first that fits it."""
         metrics = _extended({}, tomllib.loads(_built_in().decode()))
         try:
             if self._added:
@@ -127,10 +132,13 @@ class Vocabulary:
         """Whether a metric may be taken from this concept's facts, wherever they stand."""
         return not self._in_notes.isdisjoint((concept, concept.rpartition(":")[2]))
 
-    def of_wording(self, statement: str, wording: str) -> list[Metric]:
-        """A listed label comes before any pattern."""
-        fitting = (m for m in self.metrics.values() if m.statement == statement and m.fits(wording))
-        return [*self._listed.get((statement, f" {wording}"), ()), *fitting]
+    def of_label(self, statement: str, label: str) -> list[Metric]:
+        """Those that list it under `labels`."""
+        return [m for wording in wordings(label) for m in self._listed.get((statement, f" {wording}"), ())]
+
+    def _of_wording(self, statement: str, wording: str) -> list[Metric]:
+        """Those with a pattern that fits it."""
+        return [m for m in self.metrics.values() if m.statement == statement and m.fits(wording)]
 
     @cached_property
     def _listed(self) -> dict[tuple[str | None, str], list[Metric]]:
@@ -181,7 +189,7 @@ def _key(typed: str) -> str:
 
 
 def _extended(known: dict[str, Metric], document: dict[str, Any]) -> dict[str, Metric]:
-    metrics: dict[str, Metric] = {}
+    metrics = dict(known)
     for group, tables in document.items():
         if _key(group) not in (*KINDS, _FORMULAS) or not isinstance(tables, dict):
             raise InputError(
@@ -190,11 +198,22 @@ def _extended(known: dict[str, Metric], document: dict[str, Any]) -> dict[str, M
             )
         for name, table in tables.items():
             try:
-                old = metrics.get(_key(name)) or known.get(_key(name))
-                metrics[_key(name)] = _metric(_key(group), _key(name), table, old)
+                metric = _metric(_key(group), _key(name), table, metrics.get(_key(name)))
+                metrics[metric.name] = _as_added(metric, known) if known else metric
             except InputError as error:
                 raise InputError(f"[{group}.{name}] {error}") from None
-    return {name: metric for name, metric in metrics.items() if name not in known} | known | metrics
+    return metrics
+
+
+def _as_added(metric: Metric, known: dict[str, Metric]) -> Metric:
+    try:
+        metric.fits("")
+    except (re.error, RecursionError, OverflowError) as error:
+        raise InputError(f"has a pattern that is no regular expression: {error}. Use `labels`.") from None
+    ways = (metric.formula, metric.concepts, metric.labels, metric.patterns, metric.in_notes)
+    if not any((*ways, metric.includes, metric.otherwise)):
+        raise InputError("fits no row. Give it `labels` or `concepts`.")
+    return replace(metric, is_added=metric.name not in known)
 
 
 def _metric(group: str, name: str, table: object, old: Metric | None) -> Metric:
@@ -238,9 +257,14 @@ def _with_kinds(metrics: dict[str, Metric]) -> dict[str, Metric]:
     """A formula that divides by a metric is a ratio, and any other is of its first input's kind."""
     needs = {name: metric.arithmetic.labels if metric.arithmetic else [] for name, metric in metrics.items()}
     for name, inputs in needs.items():
-        if unknown := [other for other in inputs if other not in metrics]:
-            raise InputError(f"[formulas.{name}] uses {unknown[0]!r}. {nearest(unknown[0], metrics, 3)}")
-        if metrics[name].formula and not inputs:
+        metric = metrics[name]
+        beside = [other for other in metrics if metric.statement in (None, metrics[other].statement)]
+        if unknown := [n for n in (*inputs, *metric.includes, *metric.otherwise) if n not in beside]:
+            entry = f"[{metric.statement or _FORMULAS}.{name}]"
+            raise InputError(
+                f"{entry} uses the unknown name {unknown[0]!r}. {nearest(unknown[0], beside, 3)}"
+            )
+        if metric.formula and not inputs:
             raise InputError(f"[formulas.{name}] uses no metric. Name one, such as revenue.")
     try:
         order = list(TopologicalSorter(needs).static_order())

@@ -3,11 +3,11 @@
 import re
 
 from kit.analysis.financials.outline import Outline, RowsByName
+from kit.analysis.financials.wording import wordings
 
 SUMMED = ("revenue", "ppe", "receivables")
 """The rules below leave several rows under these names only where they add up to it."""
 _REVENUES = ("revenue", "product_revenue", "service_revenue", "other_revenue")
-_BANK_INCOME = ("noninterest_income", "net_interest_income")
 _MINORITY = re.compile("noncontrolling|minority")
 _SECTION_TOTALS = ("current_assets", "noncurrent_assets", "total_assets")
 
@@ -15,13 +15,17 @@ _SECTION_TOTALS = ("current_assets", "noncurrent_assets", "total_assets")
 def tell_from_parts(outline: Outline, fitting: RowsByName) -> None:
     """Corrects `fitting`, which has every row that fits each name and gives [] for any other name."""
     if outline.kind == "income":
-        _revenue(outline, fitting)
+        has_interest = any(outline.parts[number] for number in fitting["net_interest_income"])
+        is_bank = fitting["noninterest_income"] or (has_interest and not fitting["cost_of_revenue"])
+        (_revenue_of_bank if is_bank else _revenue)(outline, fitting)
         _net_income(outline, fitting)
         _interest(outline, fitting)
     elif outline.kind == "balance":
         _equity(outline, fitting)
         _net_of(outline, fitting, "ppe", "accumulated_depreciation", "gross_ppe")
         _net_of(outline, fitting, "receivables", "receivables_allowance", "gross_receivables")
+    else:
+        _cash_flow(outline, fitting)
 
 
 def _named(fitting: RowsByName) -> set[int]:
@@ -29,31 +33,38 @@ def _named(fitting: RowsByName) -> set[int]:
 
 
 def _revenue(outline: Outline, fitting: RowsByName) -> None:
-    of_banks = [number for name in _BANK_INCOME for number in fitting[name]]
-    if fitting["noninterest_income"]:
-        # A bank's fees are revenue too, but only a total of both kinds of income is all of it.
-        last = max(of_banks)
-        fitting["revenue"] = [n for n in fitting["revenue"] if n > last and last not in outline.totals[n]]
-        return
-    lines = [number for name in _REVENUES for number in fitting[name]]
+    costs = set(fitting["cost_of_revenue"])
+    lines = [n for name in _REVENUES for n in fitting[name] if costs.isdisjoint(outline.totals[n])]
     end = _end_of_revenue(outline, fitting, min(fitting["revenue"] or lines, default=0))
+    lines = [number for number in lines if number < end]
     for name in _REVENUES:
-        fitting[name] = [number for number in fitting[name] if number < end]
-    if not (tops := outline.outermost(number for number in lines if number < end)):
+        fitting[name] = [number for number in fitting[name] if number in lines]
+    if not (tops := outline.outermost(lines)):
         return
     total = outline.rows[tops[0]].parent
-    beside = [number for number in outline.parts[total] if number < end] if total is not None else tops
+    beside = {number for number in outline.parts[total] if number < end} if total is not None else set()
+    stated = [number for number in tops if number in fitting["revenue"]]
     if total is not None and total < end and total not in _named(fitting) and not outline.words[total]:
         fitting["revenue"] = [total]
-    elif len(tops) == 1:
-        is_alone = beside == tops and total is not None
-        fitting["revenue"] = tops if tops[0] in fitting["revenue"] or is_alone else []
-    elif whole := [n for n in tops if n in fitting["revenue"] and _says_total(outline, n)]:
+    elif whole := [number for number in stated if len(tops) == 1 or _says_total(outline, number)]:
         fitting["revenue"] = whole[-1:]
-    elif total is not None and set(tops) <= set(beside):
-        fitting["revenue"] = tops
     else:
-        fitting["revenue"] = []
+        fitting["revenue"] = tops if beside == set(tops) or (stated and beside > set(tops)) else []
+
+
+def _revenue_of_bank(outline: Outline, fitting: RowsByName) -> None:
+    """Its fees are revenue too, but only a total that takes in its interest is all of it."""
+    last = max(fitting["net_interest_income"] + fitting["noninterest_income"])
+    expenses = ("noninterest_expense", "operating_expenses", "costs_and_expenses")
+    end = min((n for name in expenses for n in fitting[name] if n > last), default=last)
+    # Under IFRS, a bank's "operating income" comes before its expenses.
+    before_expenses = [number for number in fitting["operating_income"] if last < number < end]
+    fitting["operating_income"] = [n for n in fitting["operating_income"] if n not in before_expenses]
+    fitting["revenue"] = [number for number in fitting["revenue"] if number > last] or [
+        number
+        for number in before_expenses[:1]
+        if not any(re.search("credit|impairment|provision", outline.words[n]) for n in range(last, number))
+    ]
 
 
 def _says_total(outline: Outline, number: int) -> bool:
@@ -82,6 +93,7 @@ def _net_income(outline: Outline, fitting: RowsByName) -> None:
     ]
     shares += fitting["noncontrolling_income"]
     fitting["noncontrolling_income"] = [number for number in fitting["noncontrolling_income"] if number < end]
+    fitting["net_income"] = [n for n in fitting["net_income"] if n < end or _says_profit(outline, n)]
     if not fitting["net_income"]:
         after = [n for n in whole if not _MINORITY.search(outline.words[n]) and all(s < n for s in shares)]
         if after:
@@ -94,15 +106,45 @@ def _net_income(outline: Outline, fitting: RowsByName) -> None:
     fitting["consolidated_net_income"] = [n for n in whole if n not in fitting["net_income"]][:1]
 
 
+def _says_profit(outline: Outline, number: int) -> bool:
+    """A bare "Attributable to:" shares out whichever total it follows."""
+    row = outline.rows[number]
+    return bool(row.concept) or "attributable to" not in (
+        wordings(row.section or "")[0],
+        outline.words[number][:15],
+    )
+
+
 def _interest(outline: Outline, fitting: RowsByName) -> None:
     """Beside a line of interest income, "interest expense, net" is net only of what was capitalized."""
-    if fitting["interest_income"] and not (fitting["interest_expense"] or fitting["net_interest_income"]):
-        net = fitting["net_interest_expense"]
-        if net and not any(outline.parts[number] for number in net):
-            fitting["interest_expense"], fitting["net_interest_expense"] = net, []
+    for number in list(fitting["interest_expense"]):
+        if not outline.rows[number].concept and "income" in outline.rows[number].label.lower():
+            fitting["interest_expense"].remove(number)
+            fitting["net_interest_expense"].append(number)
+    net = fitting["net_interest_expense"]
+    is_plain = all(outline.words[n] == "interest expense net" and not outline.parts[n] for n in net)
+    if is_plain and fitting["interest_income"] and not fitting["interest_expense"]:
+        fitting["interest_expense"], fitting["net_interest_expense"] = net, []
+
+
+def _cash_flow(outline: Outline, fitting: RowsByName) -> None:
+    totals = [outline.totals[n] for name in ("investing", "financing") for n in fitting[f"{name}_cash_flow"]]
+    if len(totals) == 2:
+        known = _named(fitting)
+        fitting["change_in_cash"] += [n for n in totals[1][:1] if n in totals[0] and n not in known]
+    # Beside a programme of repurchases, shares bought "for treasury" are those withheld for taxes.
+    programme = [
+        n for n in fitting["buybacks"] if outline.rows[n].concept or "treasury" not in outline.words[n]
+    ]
+    if any("repurchase" in outline.words[number] for number in programme):
+        fitting["buybacks"] = programme
 
 
 def _equity(outline: Outline, fitting: RowsByName) -> None:
+    debts = set(fitting["long_term_debt"])
+    fitting["temporary_equity"] = [
+        n for n in fitting["temporary_equity"] if debts.isdisjoint(outline.totals[n])
+    ]
     totals = sorted(fitting["equity"] + fitting["total_equity"])
     shares = {n for n in outline.entries if _MINORITY.search(outline.words[n]) and n not in totals}
     shares = shares.union(fitting["noncontrolling_interest"]).difference(fitting["temporary_equity"])

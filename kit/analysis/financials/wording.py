@@ -5,7 +5,8 @@ from functools import lru_cache
 
 MAX_LABEL_LENGTH = 300
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_NOTE = re.compile(r"\b(?:see )?notes? \d.*|(?<=[a-z]{3})\d\b|[ ,]+\d{1,2}$")
+_ASIDES = re.compile(r"\((?:(?:see )?notes?\b[^()]*|[^()]{25,})\)")
+_NOTE = re.compile(r"\b(?:see )?notes? (?:\d|[a-z]\b).*|(?<=[a-z]{3})\d\b|[ ,]+\d{1,2}$")
 _OPENING = re.compile(r"^(?:(?:total|subtotal|consolidated|less|add|deduct|plus)\b ?)+")
 _WORDS = {
     "the": "",
@@ -27,8 +28,8 @@ _REPEATED_PROFIT = re.compile(r"\b(?:income (?:or |and )?loss|loss (?:or |and )?
 
 @lru_cache(8192)
 def wordings(label: str) -> tuple[str, ...]:
-    """Without what stands in brackets, then with it. "Total Inventories (Note 3)" gives "inventory"."""
-    label = label[:MAX_LABEL_LENGTH].lower()
+    """Without short words in brackets, then with them. "Total Inventories (Note 3)" gives "inventory"."""
+    label = _ASIDES.sub(" ", label[:MAX_LABEL_LENGTH].lower())
     return tuple(dict.fromkeys(map(_spelled, (_BRACKETS.sub(" ", label), label))))
 
 
