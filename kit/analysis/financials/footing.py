@@ -11,6 +11,7 @@ from itertools import accumulate
 from operator import add, sub
 from typing import NamedTuple
 
+from kit.analysis.figures import units
 from kit.analysis.financials import totals
 from kit.analysis.financials.printed import PrintedRow, PrintedStatement
 from kit.analysis.financials.sums import Amounts, Fit, best_signs, chance, rounding_allowed, with_signs
@@ -68,6 +69,7 @@ class _Footing:
             )
             for number in numbers
         }
+        self.of_shares = any(entry and units.SHARES in entry.unit for entry in self.rows[numbers[0]].entries)
         self.labels = {number: totals.plain(self.rows[number].label) for number in numbers}
         self.standings = {n: totals.standing(statement.kind, label) for n, label in self.labels.items()}
 
@@ -126,7 +128,8 @@ class _Footing:
         for fit in _fits(target, terms, subtracting=standing is not Standing.ITEM):
             own = terms[-len(fit.signs) :]
             is_plain = not fit.error and -1 not in fit.signs
-            if standing is Standing.ITEM and sum(map(any, own)) < 2:
+            # A diluted figure that equals the basic one is not its total.
+            if (standing is Standing.ITEM or self.of_shares) and sum(map(any, own)) < 2:
                 continue
             if (is_plain and standing is Standing.TOTAL) or chance(own, fit) <= MAX_CHANCE[standing]:
                 best = fit if best is None or fit.error < best.error else best
