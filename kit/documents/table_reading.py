@@ -63,13 +63,27 @@ def _fixed_width_grids(text: Text, furniture: Container[int], spans: Spans) -> l
     )
 
 
+def _with_unspaced(grids: list[Grid], text: Text) -> list[Grid]:
+    from kit.documents.tables.unspaced import unspaced_grids
+
+    def span(grid: Grid) -> tuple[int, int]:
+        return (grid.rows[0][0].start, grid.rows[-1][-1].end) if grid.rows else (0, 0)
+
+    taken = list(map(span, grids))
+    for grid in unspaced_grids(text.text):
+        first, last = span(grid)
+        if not any(start < last and first < end for start, end in taken):
+            grids.append(grid)
+    return sorted(grids, key=span)
+
+
 def _grids(
     data: bytes, text: Text, decimal: str | None, furniture: Container[int], within: Spans | None
 ) -> list[Grid]:
     if text.kind == "pdf":
         return _pdf_grids(data, text, furniture, within)
     if text.kind == "text":
-        return _fixed_width_grids(text, furniture, [(0, len(text.text))])
+        return _with_unspaced(_fixed_width_grids(text, furniture, [(0, len(text.text))]), text)
     if text.kind == "html":
         from kit.documents.tables.html import html_grids, preformatted
 

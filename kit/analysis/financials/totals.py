@@ -16,8 +16,8 @@ _TOTALS = {
     rf"|{_PROFIT}.{{0,25}}\b(?:before|from operations|for the (?:year|period))\b"
     rf"|(?:consolidated )?net {_PROFIT}(?!.*\b(?:on|from|of|per|applicable|available)\b)",
     "balance": r"net (?:current )?assets$",
-    "cash_flow": r"(?:net )?cash\b.{0,50}\b(?:operating|investing|financing)(?: activities|$)"
-    r"(?!.*\bdiscontinued)"
+    "cash_flow": r"(?:net )?cash\b.{0,50}\b(?:operating|investing|financing)(?: activities)?"
+    r"(?:.{0,8}\bcontinuing operations)?\W*$"
     r"|(?:net )?\(?(?:increase|decrease|change)\b.{0,20} in cash\b(?! overdraft| collateral| held)",
 }
 _TOTAL = {kind: re.compile(rf"(?:sub-?)?total\b|{labels}") for kind, labels in _TOTALS.items()}
