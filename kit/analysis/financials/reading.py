@@ -1,8 +1,10 @@
 """A statement from the tables that print it, whether or not their numbers are tagged."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from decimal import Decimal
 from difflib import SequenceMatcher
 from functools import reduce
 from itertools import zip_longest
@@ -21,6 +23,7 @@ _CLOSING = re.compile(r"\bend of\b|\bending\b|\bclosing\b|\b(?:year|period)[ -]e
 _CASH = re.compile(r"\bcash\b|\bbalance|^(?:at )?(?:the )?(?:beginning|end|start) of\b", re.I)
 _NOT_WORDING = re.compile(r"\((?!basic|diluted)[^()]*\)|[\W\d]")
 _ADJUSTED = re.compile(r"\W*(?:(?:as )?adjusted(?! weighted)|non-? ?gaap|reconciliation of|pro forma)", re.I)
+_UNFINISHED = re.compile(r"\b(?:of|to|and|from|for|in|the|before)$", re.I)
 _TWO_BASES = re.compile("predecessor.*successor|successor.*predecessor", re.I)
 
 
@@ -39,6 +42,8 @@ def statement_from_tables(kind: str, tables: Sequence[Table], dates: ColumnDates
     rows = reduce(_side_by_side, map(_in_sections, by_periods.values()))
     rows = _before_adjustments(rows) if kind == "income" else rows
     _share_currency(rows)
+    if kind == "balance":
+        _stock_as_amounts(rows)
     statement = PrintedStatement(kind, tables[0].title, columns, rows)
     if _TWO_BASES.search(" ".join(column.name for column in tables[0]._tidy.columns)):
         statement.notes.append("The predecessor's and the successor's columns are on different bases.")
@@ -67,18 +72,18 @@ def _figure_in(row: TableRow, columns: list[int]) -> CellFigure | None:
     return next((cell for number in columns if isinstance(cell := row.cells[number], CellFigure)), None)
 
 
+def _wraps(above: str, label: str) -> bool:
+    goes_on = not label or label.split(" ")[0].islower() or _UNFINISHED.search(above)
+    return bool(goes_on) and not above.endswith(":")
+
+
 def _in_sections(rows: list[PrintedRow]) -> list[PrintedRow]:
     """Each row gets the heading above it. A label that wraps on to the next row is made whole."""
     whole: list[PrintedRow] = []
     for row in rows:
         above = whole[-1] if whole else None
-        if (
-            above
-            and not above.entries
-            and not above.label.endswith(":")
-            and row.label.split(" ")[0].islower()
-        ):
-            row.label, row.indent = f"{whole.pop().label} {row.label}", above.indent
+        if above and not above.entries and _wraps(above.label, row.label):
+            row.label, row.indent = f"{whole.pop().label} {row.label}".strip(), above.indent
         whole.append(row)
     section = None
     for row in whole:
@@ -88,11 +93,10 @@ def _in_sections(rows: list[PrintedRow]) -> list[PrintedRow]:
 
 def _side_by_side(left: list[PrintedRow], right: list[PrintedRow]) -> list[PrintedRow]:
     """A statement may be printed once for the quarter, and again for the year to date."""
-    keys = ([_NOT_WORDING.sub("", row.label.lower()) for row in rows] for rows in (left, right))
+    keys = [[_NOT_WORDING.sub("", row.label.lower()) for row in rows] for rows in (left, right)]
+    steps = SequenceMatcher(None, keys[0], keys[1], autojunk=False).get_opcodes()
     joined: list[PrintedRow] = []
-    for step, first, stop, other_first, other_stop in SequenceMatcher(
-        None, *keys, autojunk=False
-    ).get_opcodes():
+    for step, first, stop, other_first, other_stop in steps:
         ours, theirs = left[first:stop], right[other_first:other_stop]
         for one, other in zip(ours, theirs, strict=True) if step == "equal" else ():
             one.entries = [a or b for a, b in zip_longest(one.entries, other.entries)]
@@ -115,6 +119,18 @@ def _share_currency(rows: list[PrintedRow]) -> None:
         [currency] = currencies
         for row in rows:
             row.entries = [e._replace(unit=currency) if e and not e.unit else e for e in row.entries]
+
+
+def _stock_as_amounts(rows: list[PrintedRow]) -> None:
+    """A line for stock may count shares in its label. Among a balance sheet's amounts, it is one too."""
+    entries = [entry for row in rows for entry in row.entries if entry]
+    [((unit, decimals), _)] = Counter((entry.unit, entry.decimals) for entry in entries).most_common(1)
+    last_total = max((n for n, row in enumerate(rows) if row.label.lower().startswith("total")), default=0)
+    for row in rows[:last_total]:
+        for column, entry in enumerate(row.entries if row.concept is None else ()):
+            if entry and entry.unit == units.SHARES and entry.decimals is not None and decimals is not None:
+                value = Decimal(entry.value).scaleb(entry.decimals - decimals)
+                row.entries[column] = entry._replace(value=f"{value:f}", unit=unit, decimals=decimals)
 
 
 def _own_span(label: str, column: Span) -> Span:

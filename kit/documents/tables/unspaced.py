@@ -18,8 +18,9 @@ MAX_LINES_OF_WORDS, MAX_HEADING_LINES, MAX_LINE = 5, 8, 400
 LONG_LABEL = 90
 
 _DAY = rf"(?:{MONTH} \d\d?\b|\b\d\d? {MONTH})"
-_PERIOD = re.compile(rf"(?:(?:(?:As of|As at|At) )?{_DAY},?\s+|(?i:fiscal) )?\b(?:19|20)\d\d\b(?: ?\(\w\))?")
-_ENDS_IN_YEAR = re.compile(r"(?:19|20)\d\d(?: ?\(\w\))? *\r?\n")
+_ASIDE = r"(?:\s*\((?:\w|\d\d [Ww]eeks|[Uu]naudited)\))?"
+_PERIOD = re.compile(rf"(?:(?:(?:As of|As at|At) )?{_DAY},?\s+|(?i:fiscal) )?\b(?:19|20)\d\d\b{_ASIDE}")
+_ENDS_IN_YEAR = re.compile(rf"(?:19|20)\d\d{_ASIDE} *\r?\n")
 _PERIODS = re.compile(rf"(?:{_PERIOD.pattern}\s+){{2,12}}")
 _LENGTH = r"(?i:\b(?:[\w-]+ (?:months?|weeks?)|(?:fiscal )?(?:years?|quarters?))\s+ended\b)"
 _LEVELS = (re.compile(_LENGTH), re.compile(rf"{_DAY}(?!,? \d{{4}})"))
@@ -27,11 +28,13 @@ _IN_HEADING = re.compile(rf"{_LENGTH}|{_DAY}|^\(.*\)\s*$|^(?i:ended)\b")
 _NUMBER = r"[$€£¥]?(?:\d[\d,]*+\.?\d*+|\.\d++)"
 _FIGURE = re.compile(rf"(?:[$€£¥] ?)?(?:(?:\( ?{_NUMBER} ?\)|-?{_NUMBER})(?: ?%)?|{DASH}++)")
 _LAST_FIGURE = re.compile(rf"(?<!\S)({_FIGURE.pattern})(?: [$€£¥])?\s*$")
+# In "Authorized shares — 500" the dash is no figure.
+_BEFORE_COUNT = re.compile(rf"shares {DASH} \d")
 _LONGEST_FIGURE = 30
 
 
 def unspaced_grids(text: str) -> Iterator[Grid]:
-    after = 0
+    text, after = text.replace("\xa0", " "), 0
     for year in _ENDS_IN_YEAR.finditer(text):
         runs = _PERIODS.finditer(text, max(after, year.start() - MAX_LINE), year.end() + MAX_LINE)
         run = next((run for run in runs if run.start() <= year.start() < run.end()), None)
@@ -85,7 +88,11 @@ def _body(text: str, start: int, count: int) -> list[Row] | None:
     figures: list[int] = []
     kept = 0
     for line in _lines(count).finditer(text, start):
-        if len(line[1]) > MAX_LINE or len(rows) - kept > MAX_LINES_OF_WORDS or _PERIODS.match(text, line.start()):
+        if (
+            len(line[1]) > MAX_LINE
+            or len(rows) - kept > MAX_LINES_OF_WORDS
+            or _PERIODS.match(text, line.start())
+        ):
             break
         places = _last_figures(text, *line.span(1))
         if len(places) >= count and _PERIODS.search(f"{line[1]}\n", max(0, len(line[1]) - 5 * count - 1)):
@@ -111,6 +118,8 @@ def _last_figures(text: str, start: int, end: int) -> list[tuple[int, int]]:
     places: list[tuple[int, int]] = []
     end = start + len(text[start:end].rstrip())
     while found := _LAST_FIGURE.search(text, max(start, end - _LONGEST_FIGURE), end):
+        if _BEFORE_COUNT.match(text, max(start, found.start() - len("shares "))):
+            break
         places.insert(0, found.span(1))
         end = found.start()
     return places

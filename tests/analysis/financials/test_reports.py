@@ -116,6 +116,26 @@ def test_adjusted_figures_below_a_statement_are_no_part_of_it(store):
     assert len(report.printed.statements["income"].rows) == len(INCOME)
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_text_that_has_lost_its_spacing_is_read_by_its_dates(store, line_end):
+    heading = [
+        "Three Months Ended Six Months Ended",
+        "June 30, June 30,",
+        "(In millions) 2025 2024 2025 2024",
+    ]
+    rows = [f"{row}|{row.partition('|')[2]}".replace("|", " ") for row in INCOME]
+    # One label wraps, and two rows have run together.
+    rows[3:7] = [rows[3].replace(" and", "\nand"), rows[4], f"{rows[5]} {rows[6]}"]
+    lines = ["Consolidated Statements of Income", *heading, *rows, "See accompanying notes."]
+    statement = statement_in(store, "\n".join(lines).replace("\n", line_end), name="a.txt")
+    assert [span.start[:7] for span in statement.columns] == ["2025-04", "2024-04", "2025-01", "2024-01"]
+    assert [row.label for row in statement.rows] == [row.partition("|")[0] for row in INCOME]
+    assert values(statement, "Interest income") == ["37000000", "29000000"] * 2
+
+    with_changes = "\n".join(f"{line} 8" if line in rows else line for line in lines)
+    assert not first_report(store, {"b.txt": with_changes}).printed.statements
+
+
 def test_a_predecessor_and_a_successor_each_have_their_part_of_the_year(store):
     heading = "|Successor July 22 to December 31, 2024|Predecessor January 1 through July 21, 2024"
     statement = statement_in(store, income_statement(heading, *INCOME))
@@ -160,6 +180,17 @@ def test_the_sides_of_a_balance_sheet_may_stand_side_by_side(store):
     assert [row.label for row in statement.rows[5:7]] == ["Total assets", "Accounts payable"]
     assert [row.foots for row in statement.rows if row.label.startswith("Total")] == [True] * 4
     assert values(statement, "Long-term debt") == ["4100000000", "4230000000"]
+
+
+def test_a_line_for_stock_is_an_amount_though_its_label_counts_shares(store):
+    rows = (
+        "|December 31, 2024|December 31, 2023",
+        *("Cash|$ 1,120|$ 1,004", "Total assets|1,120|1,004", "Total liabilities|517|610"),
+        *("Outstanding shares — 471 and 477|5|5", "Retained earnings|598|389", "Total equity|603|394"),
+    )
+    statement = statement_in(store, document(page("Consolidated Balance Sheets", *rows)), "balance")
+    assert statement.rows[3].entries[0][:2] == ("5000000", "USD")
+    assert statement.rows[-1].foots
 
 
 def test_a_cash_flow_in_two_parts_with_balances_at_both_ends(store):
