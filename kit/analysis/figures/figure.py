@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from decimal import Decimal, DecimalException, localcontext
-from numbers import Real
+from numbers import Rational, Real
 from typing import Any, NamedTuple, TypeAlias
 
 from markupsafe import Markup
@@ -179,7 +179,8 @@ class Figure(Result):
         }
 
     def _title(self) -> str:
-        return f"{self._name()}: {self._spelled()}"
+        name = ", ".join(filter(None, (self.ticker, self.label, self._when())))
+        return f"{name}: {self._spelled()}" if name else self._spelled()
 
     def _source_rows(self) -> list[dict[str, object]]:
         return [{"figure": s._name(), "value": s._spelled(), "source": s.path} for s in self.sources]
@@ -208,6 +209,12 @@ class Figure(Result):
 
     def __float__(self) -> float:
         return float("nan" if self.value is None else self.value)
+
+    def __round__(self, places: int = 0) -> Decimal:
+        """A plain number, with no sources. `cite` writes a rounding that verifies."""
+        if self.value is None:
+            raise NotFoundError(f"A missing figure cannot be rounded. {self.reason or ''}".strip())
+        return self.value.quantize(Decimal(1).scaleb(-places), context=EXACT)
 
     def __add__(self, other: Operand) -> Figure:
         return _combined(self, "+", other)
@@ -320,7 +327,13 @@ def missing(reason: str, about: About) -> Figure:
 def _as_figure(operand: Operand) -> Figure:
     if isinstance(operand, Figure):
         return operand
-    if not isinstance(operand, Decimal | Real) or not (number := Decimal(str(operand + 0))).is_finite():
+    number = None
+    if isinstance(operand, Rational):
+        number = EXACT.divide(int(operand.numerator), int(operand.denominator))
+    elif isinstance(operand, Decimal | Real):
+        # By its digits, so that 0.1 is a tenth.
+        number = Decimal(str(operand))
+    if number is None or not number.is_finite():
         raise InputError(f"A figure combines with figures and finite numbers, not with {operand!r}.")
     return Figure(number, About(units.PURE), Formula.constant(number))
 
@@ -332,6 +345,9 @@ def _difference(left: Figure, right: Operand) -> Decimal:
 
 
 def _combined(first: Operand, operator: str, second: Operand) -> Figure:
+    if getattr(second, "ndim", 0):
+        # An array or a pandas column then applies it to each of its numbers.
+        return NotImplemented  # type: ignore[no-any-return]
     left, right = _as_figure(first), _as_figure(second)
     figures = [operand for operand in (first, second) if isinstance(operand, Figure)]
     tickers = {figure.ticker for figure in figures}
@@ -370,12 +386,14 @@ def _unit(left: Figure, operator: str, right: Figure, *, both: bool) -> str:
 
 
 def _is_percentage(left: Figure, operator: str, right: Figure) -> bool:
-    """A ratio less one is a rate of growth. A sum or an average of percentages is one too."""
+    """A ratio less one, or a change over its base, is a rate. A sum or an average of percentages is one too."""
     if operator == "-" and not right.sources and right.value == 1:
         return True
     if operator in ("+", "-"):
         return left._about.is_percentage or right._about.is_percentage
-    return operator == "/" and left._about.is_percentage and not right.sources
+    if operator == "/" and left._formula and right.sources:
+        return left._formula.is_difference and set(right.sources) < set(left.sources)
+    return operator == "/" and left._about.is_percentage
 
 
 def _period(figures: Iterable[Figure], operator: str) -> tuple[str | None, str | None]:

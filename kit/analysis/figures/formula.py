@@ -71,6 +71,10 @@ class Formula(Generic[Input]):
         return len(self.parts) == 1 and not isinstance(self.parts[0], str)
 
     @property
+    def is_difference(self) -> bool:
+        return self.binding == _SUM and " - " in self.parts
+
+    @property
     def inputs(self) -> list[Input]:
         return list(dict.fromkeys(part for part in self.parts if not isinstance(part, str)))
 

@@ -68,7 +68,7 @@ class TableRow(Citable):
         """Each cell, with its `text` and `footnote`. One that holds a number is a figure."""
         return [
             CellFigure(self._table._context, self._line, column, cell)
-            if cell and column.type == "number" and isinstance(cell.value, Decimal)
+            if cell and CellFigure.holds(column, cell)
             else cell
             for column, cell in zip(self._table._tidy.columns, self._line.cells, strict=True)
         ]

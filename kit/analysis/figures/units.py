@@ -30,6 +30,8 @@ CURRENCIES = {
     "MX$": "MXN",
     "RMB": "CNY",
 }
+SPELLED = {"dollars": "$", "euros": "€", "yen": "¥"}
+"""After a number. Pounds may as well be a weight."""
 CODES = (*dict.fromkeys(CURRENCIES.values()), "CHF", "DKK", "NOK", "SEK", "ZAR", "ILS")
 _SIGNS = {code: sign for sign, code in reversed(CURRENCIES.items())}
 # Several currencies use these signs, and their own filings write them bare.

@@ -14,7 +14,7 @@ SCALES = {
     **dict.fromkeys(("thousand", "k"), 3),
     **dict.fromkeys(("million", "mln", "mil", "mn", "mm", "m"), 6),
     **dict.fromkeys(("billion", "bln", "bil", "bn", "b"), 9),
-    **dict.fromkeys(("trillion", "trn", "tn", "t"), 12),
+    **dict.fromkeys(("trillion", "trln", "trn", "tn", "t"), 12),
     "lakh": 5,
     "crore": 7,
 }
@@ -30,16 +30,30 @@ _SPACE = r"[ \t\xa0\u2009\u202f]"
 _SIGN = "|".join(map(re.escape, sorted((*units.CURRENCIES, *units.CODES), key=len, reverse=True)))
 _MINUS = r"(?:(?<![\w%)])[-‐‑–−]|\b(?i:minus|negative)\ )"
 _LONG_SCALES = "|".join(name for name in SCALES if len(name) > 1)
+_ONES = "one|two|three|four|five|six|seven|eight|nine"
+_TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
+_TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
+_WORD_VALUES = {
+    **{word: Decimal(value) for value, word in enumerate(f"{_ONES}|{_TEENS}".split("|"), 1)},
+    **{word: Decimal(10 * value) for value, word in enumerate(_TENS.split("|"), 2)},
+    "half": Decimal("0.5"),
+}
+_BELOW_100 = rf"(?:(?:{_TENS})(?:[ -](?:{_ONES}))?|{_ONES}|{_TEENS})"
+_WORDS = rf"(?:half\ a|{_BELOW_100}(?:\ hundred(?:(?:\ and)?\ {_BELOW_100})?)?(?:[ -]and[ -]a[ -]half)?)"
+# Words are a number only before a scale or a rate: "one of three segments" has none.
+_IN_WORDS = rf"""(?i:(?<!half\ of\ )(?<!point\ )(?<!-) {_WORDS} (?=(?:\ (?:to|and|or)\ {_BELOW_100})?
+    \s(?:(?:thousand|[mb]illion|trillion|per\ ?cent|cents)\b|(?:percentage|basis)\ point)))"""
 _NUMBER = re.compile(
     rf"""(?P<opened>\({_SPACE}?)? (?:(?P<minus>{_MINUS})|(?<![\w%)])(?P<plus>\+))?
     (?:(?<![A-Za-z])(?P<sign>{_SIGN}){_SPACE}*
        (?P<opened_late>\({_SPACE}?)? (?P<minus_late>[-‐‑–−])? |(?<![\w.]))
-    (?P<digits>\d{{1,3}}(?:,\d\d)*(?:[,\u2009\u202f]\d{{3}})++(?:\.\d++)?|\d++(?:\.\d++)?|\.\d++)
+    (?P<digits>\d{{1,3}}(?:,\d\d)*(?:[,\u2009\u202f]\d{{3}})++(?:\.\d++)?|\d++(?:\.\d++)?|\.\d++
+       |(?P<words>{_IN_WORDS}))
     (?(opened_late){_SPACE}?\)|(?(opened)(?P<closed>{_SPACE}?\))?))
     (?P<scale>(?:\s|-)?(?i:{_LONG_SCALES})s?\b|(?(sign){_SPACE}?[kmbtKMBT]|[kKMBmb])(?![\w&'’-]))?
     (?:(?:\s|-)?(?i:{"|".join(f"(?P<{name}>{pattern})" for name, (_, pattern) in _MEASURES.items())}))?
     (?(closed)|(?(opened)(?P<closed_late>{_SPACE}?\))?))
-    (?(sign)|(?:\ (?P<code>{"|".join(units.CODES)})\b)?)""",
+    (?(sign)|(?:\ (?P<code>{"|".join([*units.CODES, *units.SPELLED])})\b)?)""",
     re.VERBOSE,
 )
 _MONTH = rf"\b(?=[A-Z]){MONTH}"
@@ -122,7 +136,7 @@ def _before_digits(currency: str) -> str:
 
 
 def numbers_in(text: str, start: int = 0, stop: int | None = None) -> Iterator[Written]:
-    """Every number in digits, years and the like included."""
+    """Every number in digits, years and the like included, and those such as "five percent" in words."""
     for found in _NUMBER.finditer(text, start, len(text) if stop is None else stop):
         if len(found["digits"]) > MAX_DIGITS:
             continue
@@ -130,7 +144,9 @@ def numbers_in(text: str, start: int = 0, stop: int | None = None) -> Iterator[W
         first = found.end("opened") if found["opened"] and not closed else found.start()
         minus = found["minus"] or found["minus_late"]
         bracketed = bool(found["opened_late"] or closed) and not minus and not found["plus"]
-        digits = Decimal(found["digits"].translate(_UNGROUPED))
+        digits = (
+            _from_words(found["words"]) if found["words"] else Decimal(found["digits"].translate(_UNGROUPED))
+        )
         yield Written(
             text[first : found.end()],
             first,
@@ -138,9 +154,18 @@ def numbers_in(text: str, start: int = 0, stop: int | None = None) -> Iterator[W
             digits.copy_negate() if minus or bracketed else digits,
             SCALES[found["scale"].lstrip("-").strip().lower().removesuffix("s")] if found["scale"] else 0,
             next((name for name in _MEASURES if found[name]), ""),
-            found["sign"] or found["code"] or "",
+            found["sign"] or units.SPELLED.get(found["code"], found["code"]) or "",
             bracketed,
         )
+
+
+def _from_words(words: str) -> Decimal:
+    total = Decimal(0)
+    for word in words.lower().replace("-", " ").split():
+        total = (
+            EXACT.multiply(total, 100) if word == "hundred" else EXACT.add(total, _WORD_VALUES.get(word, 0))
+        )
+    return total
 
 
 def quantities_in(text: str, start: int = 0, stop: int | None = None) -> list[Written]:
@@ -155,7 +180,7 @@ def quantities_in(text: str, start: int = 0, stop: int | None = None) -> list[Wr
         for number in numbers_in(text, start, stop)
         if number.currency
         or number.measure
-        or (number.scale and len(number.text.rpartition(" ")[2]) > 3 and " " in number.text)
+        or number.text.endswith(tuple(_SCALE_NAMES.values()))
         or labels.isdisjoint(range(number.start, number.end))
     ]
     for at in range(1, len(numbers)):

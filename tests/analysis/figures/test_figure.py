@@ -1,6 +1,9 @@
 import decimal
 from decimal import Decimal
+from fractions import Fraction
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from kit.analysis.figures.formula import Arithmetic, split_target
@@ -76,3 +79,19 @@ async def test_the_callers_decimal_context_changes_nothing(revenue):
     with decimal.localcontext(prec=2):
         total = sum(revenue) + Decimal(1)
     assert total.value == sum(fact.value for fact in revenue) + 1
+
+
+async def test_numbers_from_numpy_and_pandas(revenue):
+    latest = revenue[-1]
+    for tenth in (np.float64(0.1) * latest, latest * np.float32(0.1), latest * Fraction(1, 10)):
+        assert (tenth.value, tenth.sources) == (latest.value / 10, [latest])
+    assert [figure.value for figure in latest * pd.Series([1, 2])] == [latest.value, 2 * latest.value]
+    assert pd.Series(revenue).sum().sources == revenue
+    with pytest.raises(InputError, match="finite"):
+        latest * np.nan
+
+
+async def test_a_change_over_its_base_is_a_percentage(revenue):
+    old, new = revenue[-2:]
+    assert f"{(new - old) / old}" == f"{new / old - 1}" == "42.8%"
+    assert round(new / old, 2) == Decimal("1.43")

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from kit.analysis.figures.formula import Arithmetic
-from kit.analysis.figures.written import numbers_in, read_number, spelled
+from kit.analysis.figures.written import as_printed, numbers_in, quantities_in, read_number, spelled
 from kit.errors import InputError
 
 
@@ -108,3 +108,68 @@ def test_arithmetic_agrees_with_python():
 def test_anything_but_bounded_arithmetic_is_refused(text):
     with pytest.raises(InputError):
         Arithmetic(text).value({"a": Decimal(1)})
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("Five percent, or two and a half billion euros", ["0.05", "2.5e9"]),
+        ("one hundred and twenty-five million, then seventy basis points", ["125e6", "0.007"]),
+        ("one of three segments, on May 5, 2024, in Form 10-K for Q3 FY25", []),
+        ("$5-7 million, or five to seven percent", ["5e6", "7e6", "0.05", "0.07"]),
+        ("between $1.2 and $1.4bn", ["1.2e9", "1.4e9"]),
+        ("from $950 to $1.2 billion", ["950", "1.2e9"]),
+        ("10%-15% of 2000 million", ["0.1", "0.15", "2e9"]),
+    ],
+)
+def test_quantities_in_words_and_in_ranges(text, values):
+    assert [number.value for number in quantities_in(text)] == list(map(Decimal, values))
+
+
+def test_any_text_gives_numbers_that_stand_where_they_say():
+    chance = random.Random(18)
+    pieces = [
+        "$",
+        "€",
+        "(",
+        ")",
+        "-",
+        "–",
+        "1",
+        "25",
+        ",000",
+        ".5",
+        "%",
+        "x",
+        "m",
+        "bn",
+        "million",
+        "five",
+        "twenty",
+        "hundred",
+        "and",
+        "to",
+        "percent",
+        "half",
+        "a",
+        "USD",
+    ]
+    for _ in range(1000):
+        text = "".join(chance.choice(pieces) + chance.choice(["", " "]) for _ in range(10))
+        done = 0
+        for number in quantities_in(text):
+            assert done <= number.start and text[number.start : number.end] == number.text, text
+            done = number.end
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "printed"),
+    [
+        *(("$([3,236])", 3236e6, "-3236"), ("(up [12.5]% on", 0.125, "12.5"), ("−[4]", 4000, "-4")),
+        *(("[1.234,5]", 1234.5e6, "1234.5"), ("2023-[24]", 24, "24"), ("[—]", 0, "0"), ("[three]", 3, "3")),
+    ],
+)
+def test_a_tagged_number_as_printed(text, value, printed):
+    start, end = text.index("["), text.index("]") - 1
+    plain = text.replace("[", "").replace("]", "")
+    assert as_printed(plain, start, end, Decimal(str(value))) == Decimal(printed)
