@@ -18,6 +18,7 @@ Part = TypeVar("Part")
 # Rows further away than this say nothing of a row's period.
 ROWS_IN_REACH = 60
 LONGEST_BALANCE_LABEL = 140
+LONGEST_LABEL = 200
 _YEAR = (12, "month")
 _EDGE = r"(?:the )?(?:fiscal )?(?:year|period|quarter)"
 _OPENING = re.compile(
@@ -219,7 +220,7 @@ def _nearest(sets: Iterable[frozenset[Part]]) -> Part | None:
 
 
 def _label(line: Line) -> str:
-    return first.text[:200] if (first := line.cells[0]) else ""
+    return line.label[:LONGEST_LABEL]
 
 
 def _names_period(text: str) -> bool:

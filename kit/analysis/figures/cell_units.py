@@ -21,6 +21,7 @@ FEWEST_SHARES = 10**6
 MOST_PERCENT = 1000
 ROWS_IN_REACH = 60
 NEIGHBOURS = 3
+LONGEST_LABEL = 300
 
 
 class Measure(NamedTuple):
@@ -261,8 +262,7 @@ def _is_like(cell: Cell, rate: Cell) -> bool:
 
 
 def _label(line: Line, cell: Cell) -> str:
-    first = line.cells[0]
-    return first.text[:300] if first and first is not cell else ""
+    return "" if line.cells[0] is cell else line.label[:LONGEST_LABEL]
 
 
 def _named_in_row(line: Line, cell: Cell) -> Quantity | None:

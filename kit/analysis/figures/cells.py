@@ -151,8 +151,7 @@ class CellFigure(SourceFigure):
     @property
     def row_label(self) -> str:
         """The label of its row."""
-        first = self._line.cells[0]
-        return first.text if first and first is not self._cell else ""
+        return "" if self._line.cells[0] is self._cell else self._line.label
 
     @cached_property
     def _period(self) -> CellPeriod:

@@ -386,7 +386,7 @@ def _unit(left: Figure, operator: str, right: Figure, *, both: bool) -> str:
 
 
 def _is_percentage(left: Figure, operator: str, right: Figure) -> bool:
-    """A ratio less one, or a change over its base, is a rate. A sum or an average of percentages is one too."""
+    """A ratio less one, or a change over its base, is a rate. So is a sum or an average of rates."""
     if operator == "-" and not right.sources and right.value == 1:
         return True
     if operator in ("+", "-"):

@@ -42,9 +42,12 @@ class FileFigures:
         found: list[SourceFigure] = [*self._facts_within(start, end)]
         if found and not self._has_other_digits(found, start, end):
             return found
-        found += _apart_from(found, self._cells_within(start, end))
-        if not found or self._has_other_digits(found, start, end):
-            found += _apart_from(found, self._in_sentences(start, end))
+        cells = list(self._cells_within(start, end))
+        # A cell's other digits are footnote marks.
+        taken = [*found, *cells]
+        found += _apart_from(found, cells)
+        if not found or self._has_other_digits(taken, start, end):
+            found += _apart_from(taken, self._in_sentences(start, end))
         return sorted(found, key=lambda figure: figure.span)
 
     def hidden_at(self, anchor: Anchor) -> list[SourceFigure]:
@@ -66,9 +69,11 @@ class FileFigures:
         return min(first for first, _ in spans), max(last for _, last in spans)
 
     def _has_other_digits(self, figures: list[SourceFigure], start: int, end: int) -> bool:
-        edges = [start, *(edge for span in sorted(figure.span for figure in figures) for edge in span), end]
-        gaps = zip(edges[::2], edges[1::2], strict=True)
-        return any(_DIGIT.search(self.document.text, *gap) for gap in gaps)
+        for first, last in sorted(figure.span for figure in figures):
+            if _DIGIT.search(self.document.text, start, first):
+                return True
+            start = max(start, last)
+        return bool(_DIGIT.search(self.document.text, start, end))
 
     @cached_property
     def _tagged(self) -> tuple[TaggedFile, list[Context], list[TaggedNumber]]:

@@ -69,6 +69,7 @@ _NO_QUANTITY = re.compile(
 )
 _RANGE_JOINT = re.compile(r"\s*[-‐‑–—]\s*|\s+(?:to|and|or)\s+")
 _PRINTED_MINUS = re.compile(rf"(?:\(\s?|{_MINUS})(?:(?:{_SIGN})\s*)?\Z")
+_DECIMAL_COMMA = re.compile(r",\d\d?$|\.\d{3}[.,]")
 _CLOSED = re.compile(r"\s?%?\s?\)")
 MAX_DIGITS = 40
 _UNGROUPED = str.maketrans("", "", ",\u2009\u202f")
@@ -205,13 +206,11 @@ def _as_range(low: Written, high: Written) -> tuple[Written, Written]:
 def as_printed(text: str, start: int, end: int, value: Decimal) -> Decimal:
     """How `text[start:end]` prints a tagged `value`. The tag leaves out the brackets or the minus sign."""
     shown, size = text[start:end], value.copy_abs()
-    for mark in ".,":
-        digits = re.sub(rf"[^0-9{mark}]", "", shown).replace(mark, ".")
-        if re.fullmatch(r"\d+\.?\d*|\.\d+", digits):
-            number = Decimal(digits)
-            if number.scaleb(size.adjusted() - number.adjusted(), EXACT) == size:
-                size = number
-                break
+    mark = "," if _DECIMAL_COMMA.search(shown) else "."
+    digits = re.sub(rf"[^0-9{mark}]", "", shown).replace(mark, ".")
+    if re.fullmatch(r"\d+\.?\d*|\.\d+", digits):
+        number = Decimal(digits)
+        size = number if number.scaleb(size.adjusted() - number.adjusted(), EXACT) == size else size
     sign = _PRINTED_MINUS.search(text, max(0, start - 8), start)
     is_negative = shown.startswith("-") or (sign and ("(" not in sign[0] or _CLOSED.match(text, end)))
     return size.copy_negate() if is_negative and size else size

@@ -50,6 +50,12 @@ class Line:
     indent: int = 0
     """How many steps its label is set in, where the layout shows that."""
 
+    @property
+    def label(self) -> str:
+        """The text of its first cell. A label that is set in may stand in a later column."""
+        first = next(filter(None, self.cells), None)
+        return first.text if first and (first is self.cells[0] or first.kind is Kind.TEXT) else ""
+
 
 @dataclass
 class Tidy:

@@ -1,4 +1,5 @@
 from decimal import Decimal
+from itertools import count
 
 import pytest
 
@@ -37,10 +38,11 @@ async def test_a_cell_is_a_figure_with_its_scale_unit_and_period(publish, verifi
 @pytest.fixture
 def cells_of(document_of):
     """The figures of a column of the last table, under some lines of text."""
+    names = count()
 
     async def read(above, *rows, column=1):
         lines = "".join(f"<p>{line}</p>" for line in above.split("|"))
-        document = await document_of(f"<html><body>{lines}{table(*rows)}</body></html>")
+        document = await document_of(f"<html><body>{lines}{table(*rows)}</body></html>", f"{next(names)}.htm")
         return [cell for row in document.tables[-1] if isinstance(cell := row.cells[column], CellFigure)]
 
     return read
@@ -78,8 +80,8 @@ async def test_a_row_or_a_column_says_what_it_holds(cells_of):
         *((-120e6, "USD"), (4.5e9, "USD"), (310, ""), (0.21, "pure"), (0.015, "pure"))
     ]
     options = ["|Options|Weighted average exercise price", "Granted|1,250,000|$14.10", "Expired|2,000|9.75"]
-    [count, _] = await cells_of("(Dollars in thousands)", *options)
-    assert (count.value, count.unit, count.scale_known) == (1_250_000, "shares", False)
+    [granted, _] = await cells_of("(Dollars in thousands)", *options)
+    assert (granted.value, granted.unit, granted.scale_known) == (1_250_000, "shares", False)
     prices = await cells_of("(Dollars in thousands)", *options, column=2)
     assert measures(prices) == [(14.10, "USD/shares"), (9.75, "USD/shares")]
 

@@ -72,3 +72,9 @@ async def test_cells_of_a_data_file_and_of_fixed_width_text(figures_of):
     )
     [cell] = at(await figures_of(text, "old.txt"), "4,500")
     assert (cell.value, cell.printed, cell.row_label, cell.scale_known) == (4_500_000, 4500, "Costs", True)
+
+
+async def test_a_footnote_mark_is_no_figure(figures_of):
+    marked = f"({number('760')})<sup>5</sup>"
+    figures = await figures_of(filing(table("|2024|2023", f"Impairment|{marked}|1,200", "Other|1,300|1,400")))
+    assert [figure.printed for figure in at(figures, "(760)5")] == [-760]
