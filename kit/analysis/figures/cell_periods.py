@@ -5,15 +5,12 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from datetime import date, timedelta
 from functools import cached_property
-from typing import TypeVar
 
-from kit.analysis.figures.headings import CellPeriod, Stated, period_of, stated_in
+from kit.analysis.figures.headings import CellPeriod, Part, Stated, only, period_of, stated_in
 from kit.analysis.figures.period_ends import DAYS_IN_MONTH, DRIFT_DAYS, PeriodEnds
 from kit.documents.dates import MONTH
 from kit.documents.tables.grid import Kind
 from kit.documents.tables.tidy import Column, Line, Tidy
-
-Part = TypeVar("Part")
 
 # Rows further away than this say nothing of a row's period.
 ROWS_IN_REACH = 60
@@ -128,9 +125,9 @@ class TablePeriods:
         quarter = _nearest(stated.quarters for stated in every)
         # "December 31, 2024 and 2023" gives a day to both years, but "June 30, 2025" gives none to 2024.
         days = next((s.days for s in every if s.days and (not s.years or year in s.years)), frozenset())
-        day = None if own.quarters and not own.days else _nearest([days])
+        day = None if own.quarters and not own.days else only(days)
         timed = next((stated for stated in every if stated.lengths or stated.is_instant), None)
-        length = _nearest([timed.lengths]) if timed else None
+        length = only(timed.lengths) if timed else None
         is_flow = self._is_flow(timed, own, f"{subject} {heading}")
         if is_flow and not length:
             if (timed and timed.lengths) or not self._ends.is_annual or quarter:
@@ -195,8 +192,8 @@ class TablePeriods:
 
     def _balance(self, label: str) -> CellPeriod:
         stated = stated_in(label)
-        year = _nearest([stated.years])
-        end = period_of(self._ends, year, None, _nearest([stated.days]), None).end if year else None
+        year = only(stated.years)
+        end = period_of(self._ends, year, None, only(stated.days), None).end if year else None
         return CellPeriod(None, self._ends.as_closing(end), 0) if end else CellPeriod()
 
     def _between_balances(self, line: Line) -> CellPeriod:
@@ -215,8 +212,7 @@ class TablePeriods:
 
 def _nearest(sets: Iterable[frozenset[Part]]) -> Part | None:
     """What the first set with anything holds, if that is one thing."""
-    found = next(filter(None, sets), frozenset())
-    return next(iter(found)) if len(found) == 1 else None
+    return only(next(filter(None, sets), frozenset()))
 
 
 def _label(line: Line) -> str:

@@ -4,11 +4,13 @@ import re
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from kit.analysis.figures.period_ends import PeriodEnds
 from kit.analysis.filings.periods import mentions, paired
 from kit.documents.dates import MONTH, date_at, month_number
+
+Part = TypeVar("Part")
 
 WEEKS_IN_QUARTER = 13
 _COUNTS = {
@@ -97,8 +99,9 @@ def stated_in(text: str) -> Stated:
         (day.month, day.day) for mention in named if (day := _whole_date(text[mention.start : mention.end]))
     }
     lengths = {length for found in _LENGTH.finditer(text) for length in _lengths(found)}
-    if (0, "month") in lengths:
-        lengths.discard((3, "month") if " and " not in text else (0, ""))
+    # "Second quarter year to date" is one period.
+    if (0, "month") in lengths and " and " not in text:
+        lengths.discard((3, "month"))
     return Stated(
         frozenset(mention.year for mention in named if mention.year),
         frozenset(mention.quarter for mention in named if mention.quarter),
@@ -106,6 +109,10 @@ def stated_in(text: str) -> Stated:
         frozenset(lengths),
         bool(_INSTANT.search(text)),
     )
+
+
+def only(named: frozenset[Part]) -> Part | None:
+    return next(iter(named)) if len(named) == 1 else None
 
 
 def _whole_date(words: str) -> date | None:
@@ -169,11 +176,13 @@ def sentence_period(ends: PeriodEnds, sentence: str) -> CellPeriod:
     if len(stated.years) != 1 or max(map(len, stated[1:4])) > 1 or _OTHER_PERIOD.search(sentence.lower()):
         return CellPeriod()
     [year] = stated.years
-    quarter, day, length = (next(iter(part), None) for part in (stated.quarters, stated.days, stated.lengths))
-    if not (length or day) and re.search(
-        rf"\b(?:in|for|during) (?:fiscal (?:year )?)?{year}\b", sentence, re.I
-    ):
+    quarter, day, length = only(stated.quarters), only(stated.days), only(stated.lengths)
+    # "In 2024" may mean the calendar's year, where the company's is another.
+    fiscal = "(?:fiscal (?:year )?)" + (
+        "?" if ends.own_end and ends.own_end.month == 12 and ends.is_annual else ""
+    )
+    if not (length or day) and re.search(rf"\b(?:in|for|during) {fiscal}{year}\b", sentence, re.I):
         length = (12, "month")
     if bool(length) == stated.is_instant:
         return CellPeriod()
-    return period_of(ends, year, quarter, day, length)  # type: ignore[arg-type]
+    return period_of(ends, year, quarter, day, length)

@@ -233,7 +233,7 @@ def spelled(value: Decimal, unit: str, *, as_percent: bool = False) -> str:
     if size >= 10**6 and (not whole or size % 10**5 == 0):
         millions = size.scaleb(-6, EXACT)
         return f"{before}{_rounded(millions, 0 if millions == millions.to_integral_value() else 1)} million"
-    if whole and (size >= 1000 or not currency):
+    if whole and (size >= 1000 or not size or not currency):
         return before + _rounded(size, 0)
     # A printed rate keeps its places, and a small quotient keeps two digits.
     exact_places = -int(size.normalize(EXACT).as_tuple().exponent)

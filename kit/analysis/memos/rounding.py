@@ -85,8 +85,8 @@ def amounts_of(place: CitedPlace, before: str = "") -> list[Amount]:
     if not (is_tagged or repeated or _PLAIN_OPENING.fullmatch(opening)):
         return []
     if shown is None:
-        # A tag, or the scale of a range such as "$5-7 billion", says what the number is.
-        return scaled if is_tagged or has_scale else []
+        # A tag, or the scale of a range such as "$5-7 billion", says what the number is. A dash is zero.
+        return scaled if is_tagged or has_scale or not value else []
     if shown.scale or shown.measure:
         # The 5 of "$5 billion" is not the number as printed.
         if is_tagged:

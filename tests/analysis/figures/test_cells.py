@@ -134,3 +134,14 @@ async def test_periods_of_headings(cells_of, heading, label, period):
         "Summary", f"|<td><b>{heading}</b></td>|Note", f"{label}|$1,500|a", "Other|$2,500|b"
     )
     assert periods(cells)[0] == period
+
+
+@pytest.mark.parametrize("name", ["a.htm", "a.csv"])
+async def test_every_link_of_a_cell_verifies(document_of, client, name):
+    rows = ["Item|2025|2024", "Sales|$812|$700", "Disposals|—|(5)", "Margin|12.5%|11.0%"]
+    content = table(*rows) if name == "a.htm" else "\n".join(rows).replace("|", ",")
+    found = (await document_of(content, name)).tables[0]
+    cells = [cell for row in found for cell in row.cells if isinstance(cell, CellFigure)]
+    links = [link for cell in cells for link in (cell.markdown, cell.cite(), (cell + cell).markdown)]
+    verdict = await client.verify("\n\n".join(links))
+    assert len(cells) >= 5 and [check.status for check in verdict] == ["verified"] * len(links)
