@@ -11,6 +11,9 @@ from kit.analysis.figures.series import Series as Series
 from kit.analysis.figures.table import Table as Table
 from kit.analysis.figures.table import TableRow as TableRow
 from kit.analysis.figures.tables import Tables as Tables
+from kit.analysis.financials.breakdown import Breakdown as Breakdown
+from kit.analysis.financials.comparison import ComparedCompany as ComparedCompany
+from kit.analysis.financials.comparison import Comparison as Comparison
 from kit.analysis.financials.statement import Statement as Statement
 from kit.analysis.financials.statement import StatementRow as StatementRow
 from kit.analysis.memos.check import Check as Check

@@ -13,13 +13,17 @@ if TYPE_CHECKING:
     from kit.analysis.figures.figure import Figure as Figure
     from kit.analysis.figures.series import Series as Series
     from kit.analysis.figures.tables import Tables as Tables
+    from kit.analysis.financials.breakdown import Breakdown as Breakdown
+    from kit.analysis.financials.comparison import Comparison as Comparison
     from kit.analysis.financials.statement import Statement as Statement
     from kit.analysis.memos.verdict import Verdict as Verdict
     from kit.analysis.quoting.citing import Cited as Cited
     from kit.analysis.retrieval.results import Passages as Passages
 
 _HOMES = {
+    "Breakdown": "financials.breakdown",
     "Cited": "quoting.citing",
+    "Comparison": "financials.comparison",
     "Diff": "diff",
     "Document": "document",
     "Facts": "figures.facts",

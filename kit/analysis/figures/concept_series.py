@@ -6,7 +6,6 @@ from itertools import pairwise
 from kit.analysis.figures.cache import Packed
 from kit.analysis.figures.fact import Fact, FactRows, TaggedFile
 from kit.analysis.figures.repeats import FILED, Reported, grouped, settle, slack_of, standing_of
-from kit.analysis.figures.results import amount
 from kit.analysis.figures.series import Series, predating
 from kit.analysis.filings import oldest_first
 from kit.analysis.filings.calendar import kind_of_file
@@ -29,9 +28,6 @@ class ConceptSeries(Series[Fact], FactRows):
         self.concept = self.name = first.concept
         self.period, self.dimensions = first.period, first.dimensions
         self.label = ", ".join([self.concept, *self.dimensions.values()])
-
-    def _cells(self, rows: Sequence[Fact]) -> list[dict[str, object]]:
-        return [{"period": fact.when, self.unit: amount(fact.amount), "source": fact.path} for fact in rows]
 
 
 def series_of(source: FactRows, tagged: Tagged) -> ConceptSeries:

@@ -1,19 +1,22 @@
 """One figure over time: one kind of period, one unit, one value for each period."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, TypeVar
 
+from kit.analysis.figures.display import FigureColumn, FigureLine, FigureTable, ShownAsFigures
 from kit.analysis.figures.figure import Figure
-from kit.analysis.figures.results import PinnedRows, amount
+from kit.analysis.figures.plots import plot_over_time
+from kit.analysis.figures.results import PinnedRows
 from kit.display import count, dtypes
-from kit.errors import NotFoundError
 from kit.wire.evidence import Skipped
 
 Point = TypeVar("Point", bound=Figure)
-LEVEL_LABELS = 6
+_STEP_DAYS = {"annual": 365, "quarterly": 91}
+_BEARS_ON_A_PLOT = re.compile("split|restate|basis|bases", re.I)
 
 
-class Series(PinnedRows[Point]):
+class Series(ShownAsFigures, PinnedRows[Point]):
     """Figures, oldest first. Its notes name each gap, restatement and split."""
 
     _json_keys: ClassVar[Sequence[str]] = ("version", "name", "period", "unit", "figures")
@@ -36,22 +39,16 @@ class Series(PinnedRows[Point]):
         """The periods that have no figure, each with its `reason`."""
 
     def plot(self, **options: Any) -> Any:
-        """Draw it with pandas and matplotlib. The options are those of `DataFrame.plot`."""
-        from importlib.util import find_spec
+        """Draw it on a date axis, and return matplotlib's axes. Pass those as `ax` to overlay another.
 
-        if not find_spec("matplotlib"):
-            raise NotFoundError("Plotting needs matplotlib. Install it with `pip install matplotlib`.")
-        from matplotlib.ticker import EngFormatter
+        `kind` is "bar" or "line". `title`, `figsize`, `color` and the like are as in `DataFrame.plot`.
+        """
+        notes = [note for note in self.remarks if _BEARS_ON_A_PLOT.search(note)]
+        step = _STEP_DAYS.get(self.period, _STEP_DAYS["quarterly"])
+        return plot_over_time(self._with_gaps(), f"{self.ticker}: {self._name()}", step, notes, options)
 
-        frame = self.to_dataframe().assign(period_end=[str(fact.period_end) for fact in self])
-        title = self._name().replace("$", r"\$")
-        usual = {"kind": "bar", "legend": False, "title": title, "xlabel": "Period end", "ylabel": self.unit}
-        tilt = 45 if len(self) > LEVEL_LABELS else 0
-        axes = frame.plot(x="period_end", y="value", **{**usual, "rot": tilt, **options})
-        if frame["value"].abs().max() >= 10_000 and options.get("kind") != "barh":
-            engineering = EngFormatter(sep="")
-            axes.yaxis.set_major_formatter(lambda value, _: engineering(value).replace("G", "B"))
-        return axes
+    def _with_gaps(self) -> list[Figure]:
+        return sorted([*self, *self.missing], key=lambda figure: figure.period_end or "")
 
     def _name(self) -> str:
         return f"{self.label}, {self.period}"
@@ -59,16 +56,21 @@ class Series(PinnedRows[Point]):
     def _title(self) -> str:
         return f"{self._name()}: {count(len(self), 'period')} {self._source()}"
 
-    def _cells(self, rows: Sequence[Point]) -> list[dict[str, object]]:
-        return [
-            {
-                "period": figure._when(),
-                "end": figure.period_end,
-                "value": amount(f"{figure}"),
-                "source": ", ".join(dict.fromkeys(source.path for source in figure.sources)),
-            }
-            for figure in rows
+    def _table(self, limit: int | None) -> FigureTable:
+        """A notebook shows the latest periods."""
+        first = self._rows[-limit].period_end or "" if limit and len(self) > limit else ""
+        lines = [
+            FigureLine(figure._when(), [figure], texts=[figure.period_end or ""] if self._is_named else [])
+            for figure in self._with_gaps()
+            if (figure.period_end or "") >= first
         ]
+        headings = ["Period", "Period end"] if self._is_named else ["Period"]
+        # The notes give the reasons, a run of periods at a time.
+        return FigureTable([FigureColumn(self.label)], lines, headings, by_line=True, with_reasons=False)
+
+    @property
+    def _is_named(self) -> bool:
+        return any(figure.period_name for figure in self)
 
 
 def predating(points: Sequence[tuple[Figure, int, bool]]) -> list[str]:

@@ -149,3 +149,11 @@ class ReportReader:
         folder = self._file.path.rpartition("/")[0]
         files = (file for file in self._inventory.under(folder) if file.path.rpartition("/")[0] == folder)
         return [file for file in files if file.path.lower().endswith(suffixes)]
+
+
+def linkbases_of(store: Store, inventory: Inventory, instance: File) -> Linkbases:
+    """Empty where there are none, or they cannot be read."""
+    try:
+        return read_linkbases(ReportReader(store, inventory, instance)._linkbase_files())
+    except UnreadableError:
+        return Linkbases()

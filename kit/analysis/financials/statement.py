@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, overload
 
+from kit.analysis.figures.display import FigureColumn, FigureLine, FigureTable, ShownAsFigures
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.results import PinnedRows, amount
 from kit.analysis.financials.periods import PeriodName, asked_for
@@ -105,7 +106,7 @@ class StatementRow(Rows[Figure]):
         return [*dict.fromkeys(notes), *super()._notes(limit)]
 
 
-class Statement(PinnedRows[StatementRow]):
+class Statement(ShownAsFigures, PinnedRows[StatementRow]):
     """Its rows in printed order, and its `periods` oldest first."""
 
     def __init__(
@@ -176,14 +177,22 @@ class Statement(PinnedRows[StatementRow]):
         name = f"{TITLES[self.kind].capitalize()}, {self.period}"
         return f"{name}: {count(len(self.periods), 'period')} {self._source()}"
 
-    def _cells(self, rows: Sequence[StatementRow]) -> list[dict[str, object]]:
-        def cell(row: StatementRow, place: int) -> object:
-            return amount(f"{row[place]}") if row.figures and row[place].value is not None else ""
-
-        return [
-            {"": row.label, **{period.name: cell(row, place) for place, period in enumerate(self.periods)}}
-            for row in rows
+    def _table(self, limit: int | None) -> FigureTable:
+        """Whole, whatever the limit."""
+        indents = sorted({row.indent for row in self if not row.is_total})
+        lines = [
+            FigureLine(
+                row.label + (" (does not add up)" if row.foots is False else ""),
+                row.figures,
+                "total" if row.is_total else "line",
+                0 if row.is_total or not row.figures else max(indents.index(row.indent), bool(row.section)),
+            )
+            for row in self
         ]
+        return FigureTable([FigureColumn(period.name, period.end) for period in self.periods], lines)
+
+    def _notes(self, limit: int | None) -> list[str]:
+        return super()._notes(None)
 
 
 def _wordings(row: StatementRow) -> set[str]:

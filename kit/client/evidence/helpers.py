@@ -4,7 +4,9 @@ import asyncio
 import os
 import threading
 from collections.abc import Sequence
+from datetime import date
 
+from kit import analysis
 from kit.analysis.filings import path_or_prefix
 from kit.analysis.search import DEFAULT_CONTEXT
 from kit.client.download.links import PAGE_SIZE
@@ -104,6 +106,24 @@ class EvidenceClient:
         return joined(dict(zip(wanted, await gather(*map(search_one, wanted)), strict=True)))
 
     @on_loop
+    async def compare(
+        self,
+        tickers: str | Sequence[str],
+        metrics: str | Sequence[str],
+        period: str | int | date | None = None,
+    ) -> "analysis.Comparison":
+        """Several companies' standard figures, a row for each. An empty cell has its reason.
+
+        A ticker that fails is named in `skipped`. If all fail, that is an error.
+
+        Args:
+            period: "FY2025", "Q2 FY2025" or "TTM", in each company's calendar. By default its latest year.
+        """
+        from kit.client.evidence import comparing
+
+        return await comparing.compare(self._mirror, _listed(tickers), metrics, period)
+
+    @on_loop
     async def changes(self, ticker: str, from_version: str, to_version: str | None = None) -> Changes:
         """The files added, removed or modified since `from_version`, up to the server's current version."""
         ticker = clean_ticker(ticker)
@@ -152,12 +172,16 @@ class EvidenceClient:
         return mirror.caller.with_caveat(shown)
 
 
-def _several(tickers: str | Sequence[str], version: str | None = None) -> list[str]:
+def _listed(tickers: str | Sequence[str]) -> list[str]:
     words = [tickers] if isinstance(tickers, str) else tickers
     names = (name for word in words for name in (word.split(",") if isinstance(word, str) else [word]))
-    wanted = list(dict.fromkeys(clean_ticker(name) for name in names if str(name).strip()))
-    if not wanted:
+    if not (listed := [name for name in names if str(name).strip()]):
         raise InputError("Name at least one ticker.")
+    return listed
+
+
+def _several(tickers: str | Sequence[str], version: str | None = None) -> list[str]:
+    wanted = list(dict.fromkeys(map(clean_ticker, _listed(tickers))))
     if version and len(wanted) > 1:
         raise InputError("A version belongs to one ticker. Name only that one, or use a lock file.")
     return wanted

@@ -321,6 +321,26 @@ class Snapshot(Files):
         return await financials.statement(self._mirror, self._inventory, files, kind, period, periods)
 
     @on_loop
+    async def breakdown(
+        self,
+        metric: str,
+        by: str = "segment",
+        *,
+        period: str | int | date | None = None,
+        path: str | None = None,
+    ) -> analysis.Breakdown:
+        """A figure's parts, none inside another. Raises NotFoundError if the filings tag none.
+
+        Args:
+            by: "segment", "geography" or "product".
+            period: As for `figure`. By default the latest year.
+        """
+        from kit.client.evidence import comparing
+
+        files = (await self._described(path)).files
+        return await comparing.breakdown(self._mirror, self._inventory, metric, by, period, files)
+
+    @on_loop
     async def tables(
         self,
         words: str | None = None,

@@ -1,0 +1,91 @@
+"""How a table writes its numbers: amounts and shares in one scale, and the rest unscaled."""
+
+from collections.abc import Iterable
+from decimal import ROUND_HALF_UP, Decimal
+
+from kit.analysis.figures import units
+from kit.analysis.figures.figure import Figure
+from kit.analysis.figures.written import EXACT
+
+_SCALES = {0: "", 3: "thousands", 6: "millions", 9: "billions"}
+MAX_DIGITS = 8
+MAX_PLACES = 4
+# With no unit to go by, a number under this that has cents is taken for a per-share figure.
+MAX_PER_SHARE = 10_000
+
+
+class Scale:
+    """The largest that loses nothing, which is usually the filing's own, unless the numbers get too long."""
+
+    def __init__(self, figures: Iterable[Figure]) -> None:
+        present = [figure for figure in figures if figure.value is not None]
+        self._kinds = {_kind(figure) for figure in present}
+        self.currencies = sorted({code for f in present if (code := units.currency_of(f.unit))})
+        leading = "amount" if "amount" in self._kinds else "shares"
+        sizes = [abs(f.value) for f in present if f.value and _kind(f) == leading]
+        # One decimal place is allowed, since many filings print millions that way.
+        exact = [power for power in (3, 6) if sizes and all(_places(v.scaleb(-power)) <= 1 for v in sizes)]
+        self.power = max((power for power in exact if max(sizes) >= 10**power), default=0)
+        while sizes and max(sizes).scaleb(-self.power) >= 10**MAX_DIGITS and self.power < max(_SCALES):
+            self.power += 3
+        self._places = {
+            kind: self._places_for([abs(f.value) for f in present if f.value and _kind(f) == kind])
+            for kind in ("amount", "shares")
+        }
+        unscaled = (f for f in present if _kind(f) in ("per share", "ratios") and len(f.sources) == 1)
+        printed = [_places(figure.sources[0].value or Decimal(0)) for figure in unscaled]
+        self._printed_places = min(max([2, *printed]), MAX_PLACES)
+
+    def _places_for(self, sizes: list[Decimal]) -> int:
+        needed = max((_places(size.scaleb(-self.power)) for size in sizes), default=0)
+        return min(needed, 1 if self.power else 2)
+
+    @property
+    def caption(self) -> str:
+        """Such as "USD in millions, except per share"."""
+        money = self.currencies[0] if len(self.currencies) == 1 else "Amounts"
+        scaled = [name for kind, name in (("amount", money), ("shares", "shares")) if kind in self._kinds]
+        exempt = [kind for kind in ("per share", "percentages", "ratios") if kind in self._kinds]
+        if not scaled:
+            return f"{money} per share" if "per share" in exempt and self.currencies else ""
+        caption = " and ".join(scaled) + (f" in {_SCALES[self.power]}" if self.power else "")
+        if exempt and self.power:
+            caption += f", except {' and '.join(exempt)}"
+        if len(self.currencies) > 1:
+            caption += ". Currencies differ, and are not converted"
+        return caption[0].upper() + caption[1:]
+
+    def written(self, figure: Figure) -> str:
+        """A negative number is in brackets. Where currencies differ, each amount has its own."""
+        if (value := figure.value) is None:
+            return "n/a"
+        kind = _kind(figure)
+        if kind in self._places:
+            value, places = value.scaleb(-self.power), self._places[kind]
+        elif kind == "percentages":
+            value, places = value.scaleb(2), 1
+        else:
+            places = self._printed_places
+        if value and abs(value) < Decimal(5).scaleb(-places - 1):
+            # A small number must not pass for zero.
+            places = -value.adjusted()
+        rounded = abs(value).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP, EXACT)
+        text = f"{rounded:,f}{'%' if kind == 'percentages' else ''}"
+        text = f"({text})" if value < 0 else text
+        currency = units.currency_of(figure.unit) if len(self.currencies) > 1 else None
+        return f"{currency} {text}" if currency else text
+
+
+def _places(value: Decimal) -> int:
+    return max(0, -int(value.normalize(EXACT).as_tuple().exponent))
+
+
+def _kind(figure: Figure) -> str:
+    unit, value = figure.unit, figure.value or Decimal(0)
+    if figure._about.is_percentage:
+        return "percentages"
+    if unit.endswith("/shares") or (not unit and abs(value) < MAX_PER_SHARE and _places(value)):
+        return "per share"
+    if unit == units.SHARES:
+        return "shares"
+    return "amount" if not unit or unit == units.currency_of(unit) else "ratios"
