@@ -91,7 +91,8 @@ def test_segments_add_up_and_cash_rolls_forward(path):
         flows = found[(start, end), ()]
         opening = found[(f"{int(start[:4]) - 1}-12-31",), ()][CASH]
         assert revenue == flows["Revenues"]
-        assert opening + flows[CASH_CHANGE] == found[(end,), ()][CASH]
+        if start.endswith("-01-01"):
+            assert opening + flows[CASH_CHANGE] == found[(end,), ()][CASH]
 
 
 @pytest.mark.parametrize("ticker", ["ACME", "BRVK", "ORVX", "PNGA", "QLTH"])
@@ -105,3 +106,14 @@ def test_years_agree_apart_from_the_restatement(ticker):
     }
     restated = ["Revenues", "GrossProfit", "SellingGeneralAndAdministrativeExpense"]
     assert changed == dict.fromkeys(restated if ticker == "ACME" else [], -24_000_000)
+
+
+@pytest.mark.anyio
+async def test_gathering_gives_one_company_every_quarter(demo):
+    await demo.gather("BRVK")
+    snapshot = await demo.evidence.snapshot("BRVK")
+    quarters = await snapshot.series("revenue", period="quarterly")
+    assert len(quarters) == 8
+    assert sum(quarters[4:]).value == (await snapshot.figure("revenue", "FY2025")).value
+    for kind in ("income", "balance", "cash_flow"):
+        assert {row.foots for row in await snapshot.statement(kind, period="quarterly")} == {True, None}

@@ -17,12 +17,12 @@ MAX_PER_SHARE = 10_000
 class Scale:
     """The largest that loses nothing, which is usually the filing's own, unless the numbers get too long."""
 
-    def __init__(self, figures: Iterable[Figure]) -> None:
+    def __init__(self, figures: Iterable[Figure], *, scaled: bool = True) -> None:
         present = [figure for figure in figures if figure.value is not None]
         self._kinds = {_kind(figure) for figure in present}
         self.currencies = sorted({code for f in present if (code := units.currency_of(f.unit))})
         leading = "amount" if "amount" in self._kinds else "shares"
-        sizes = [abs(f.value) for f in present if f.value and _kind(f) == leading]
+        sizes = [abs(f.value) for f in present if scaled and f.value and _kind(f) == leading]
         # One decimal place is allowed, since many filings print millions that way.
         exact = [power for power in (3, 6) if sizes and all(_places(v.scaleb(-power)) <= 1 for v in sizes)]
         self.power = max((power for power in exact if max(sizes) >= 10**power), default=0)

@@ -69,10 +69,11 @@ class FigureTable:
         *,
         by_line: bool = False,
         with_reasons: bool = True,
+        scaled: bool = True,
     ) -> None:
         self.columns, self.lines, self.headings = columns, lines, headings
         self._by_line, self._with_reasons = by_line, with_reasons
-        self.scale = Scale(figure for line in lines for figure in line.figures if figure is not None)
+        self.scale = Scale((f for line in lines for f in line.figures if f is not None), scaled=scaled)
 
     def html(self) -> Markup:
         reasons = _Marks()

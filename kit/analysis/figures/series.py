@@ -65,8 +65,15 @@ class Series(ShownAsFigures, PinnedRows[Point]):
             if (figure.period_end or "") >= first
         ]
         headings = ["Period", "Period end"] if self._is_named else ["Period"]
-        # The notes give the reasons, a run of periods at a time.
-        return FigureTable([FigureColumn(self.label)], lines, headings, by_line=True, with_reasons=False)
+        # The notes give the reasons, a run of periods at a time. Facts are shown in full, as tagged.
+        return FigureTable(
+            [FigureColumn(self.label)],
+            lines,
+            headings,
+            by_line=True,
+            with_reasons=False,
+            scaled=not self.concept,
+        )
 
     @property
     def _is_named(self) -> bool:

@@ -40,7 +40,7 @@ async def test_what_cannot_be_broken_down_says_why(demo):
     snapshot = await demo.evidence.snapshot("ACME")
     with pytest.raises(NotFoundError, match=r"no XBRL tags that give revenue by geography.*by segment"):
         await snapshot.breakdown("revenue", by="geography")
-    with pytest.raises(NotFoundError, match="FY2015"):
+    with pytest.raises(NotFoundError, match="No file reports"):
         await snapshot.breakdown("revenue", period="FY2015")
     for metric, by, message in [
         ("revenue", "colour", "segment"),
@@ -153,9 +153,9 @@ async def test_nothing_is_counted_twice_however_the_parts_nest(pinned, seed):
 
 
 def test_the_verb(command):
-    status, out, _ = command("breakdown", "ACME", "revenue", "FY2025", "--server", "demo", "--json")
-    assert status == 0
-    assert [figure["label"] for figure in json.loads(out)["figures"]] == ["Data Center", "Industrial"]
+    ran = command("breakdown", "ACME", "revenue", "FY2025", "--server", "demo", "--json")
+    assert ran.status == 0
+    assert [figure["label"] for figure in json.loads(ran.out)["figures"]] == ["Data Center", "Industrial"]
 
 
 @pytest.mark.slow
