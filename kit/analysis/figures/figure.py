@@ -16,8 +16,9 @@ from kit.analysis.figures import units
 from kit.analysis.figures.formula import OPERATORS, Formula, calc_target
 from kit.analysis.figures.written import EXACT, read_number, spelled
 from kit.analysis.quoting.citation import Citable
-from kit.analysis.quoting.locator import markdown_link
+from kit.analysis.quoting.locator import Locator, markdown_link
 from kit.display import Result, html_table, text_table
+from kit.documents.text import Area
 from kit.errors import InputError, NotFoundError
 
 Operand: TypeAlias = "Figure | Decimal | float | int"
@@ -134,7 +135,7 @@ class Figure(Result):
         text = self._spelled() if written is None else self._checked(self.value, written)
         if self._formula.is_one_input:
             return markdown_link(text, self.sources[0].locator)
-        return markdown_link(text, f"<{calc_target(self._formula, lambda source: source.locator)}>")
+        return markdown_link(text, f"<{calc_target(self._formula, SourceFigure._place)}>")
 
     def _checked(self, value: Decimal, written: str) -> str:
         text = format(self, written) if _FORMAT_SPEC.fullmatch(written) else written
@@ -313,6 +314,11 @@ class SourceFigure(Citable, Figure):
     def section(self) -> str:
         """The heading above its row, where it was read from a table."""
         return ""
+
+    def _place(self) -> tuple[str, Decimal | None]:
+        anchor = Locator.parse(self.locator).anchor
+        is_exact = isinstance(anchor, Area) or (anchor and anchor.unit == "bytes")
+        return self.locator, None if is_exact else self.printed
 
     @property
     def _formula(self) -> Formula[SourceFigure]:  # type: ignore[override]

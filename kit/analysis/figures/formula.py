@@ -99,14 +99,25 @@ class Formula(Generic[Input]):
         )
 
 
-def calc_target(formula: Formula[Input], locate: Callable[[Input], str]) -> str:
-    """A link's target that needs no definitions: calc:a/b-1;a=LOCATOR;b=LOCATOR."""
+def calc_target(formula: Formula[Input], locate: Callable[[Input], tuple[str, Decimal | None]]) -> str:
+    """A link's target that needs no definitions: calc:a/b-1;a=LOCATOR;b=LOCATOR.
+
+    `locate` gives an input's locator, and its printed number where that locator may hold several.
+    """
     if len(formula.parts) > MAX_TOKENS:
         raise InputError(f"The formula has over {MAX_TOKENS:,} parts. Cite it in steps.")
-    locators = dict.fromkeys(map(locate, formula.inputs))
-    labels = {locator: ascii_lowercase[n % 26] + str(n // 26 or "") for n, locator in enumerate(locators)}
-    definitions = "".join(f";{label}={locator}" for locator, label in labels.items())
+    places = dict.fromkeys(map(locate, formula.inputs))
+    labels = {
+        place: ascii_lowercase[n % 26] + str(n // 26 or "") + label_ending(place[1])
+        for n, place in enumerate(places)
+    }
+    definitions = "".join(f";{label}={locator}" for (locator, _), label in labels.items())
     return SCHEME + formula.written(lambda source: labels[locate(source)]) + definitions
+
+
+def label_ending(printed: Decimal | None) -> str:
+    """The label a_is_12_5 picks the figure that is printed 12.5, since a sheet has no finer locator."""
+    return "" if printed is None else f"_is_{printed:f}".replace("-", "minus_").replace(".", "_")
 
 
 def split_target(target: str) -> tuple[str, dict[str, str]]:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from kit.analysis.figures.fact import hidden_fact_at
 from kit.analysis.figures.figure import SourceFigure
+from kit.analysis.figures.formula import label_ending
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.written import Written
 from kit.analysis.memos import rounding
@@ -43,6 +44,9 @@ def _places(file: FileFigures, figures: Sequence[SourceFigure]) -> list[CitedPla
 
 def one_figure_at(file: FileFigures, anchor: Anchor, label: str) -> CitedPlace:
     places = figures_at(file, anchor)
+    picked = [p for p in places if p.figure and label.endswith(label_ending(p.figure.printed))]
+    if len({place.figure and place.figure.value for place in picked}) == 1:
+        places = picked[:1]
     if len(places) != 1:
         held = f"{len(places):,} figures" if places else "no single figure"
         raise InputError(f"The locator of {label} holds {held}. Use the locator of one number.")

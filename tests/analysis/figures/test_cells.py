@@ -2,10 +2,11 @@ from decimal import Decimal
 from itertools import count
 
 import pytest
+from openpyxl import Workbook
 
 from kit import CellFigure
 from kit.errors import NotFoundError
-from tests.analysis.figures.samples import table
+from tests.analysis.figures.samples import saved, table
 
 pytestmark = pytest.mark.anyio
 STATEMENT = """<p>Results</p><p>(In millions, except per share data)</p><p>Years ended June 30,</p><table>
@@ -145,3 +146,13 @@ async def test_every_link_of_a_cell_verifies(document_of, client, name):
     links = [link for cell in cells for link in (cell.markdown, cell.cite(), (cell + cell).markdown)]
     verdict = await client.verify("\n\n".join(links))
     assert len(cells) >= 5 and [check.status for check in verdict] == ["verified"] * len(links)
+
+
+async def test_a_calculation_over_cells_of_one_sheet_verifies(document_of, client):
+    workbook = Workbook()
+    for row in (["Item", "This year", "Last year"], ["Sales", 812.5, 700], ["Costs", -500, -450]):
+        workbook.active.append(row)
+    sales, costs = (await document_of(saved(workbook), "model.xlsx")).tables[0]
+    link = ((sales.figure(1) + costs.figure(1)) / sales.figure(2)).cite(".1%")
+    verdict = await client.verify(f"{link}\n\n{link.replace('812_5', '900')}")
+    assert link.startswith("[44.6%]") and [check.status for check in verdict] == ["verified", "malformed"]
