@@ -51,11 +51,14 @@ def derivation_of(question, cells, address):
 
     def label(found):
         value = Decimal(found[1].replace(",", ""))
-        is_count = re.fullmatch(r"/ ?[2-5]|- ?1|\* ?100", text[found.start() - 2 : found.end()].strip(") "))
-        if value not in cells or (is_count and not re.search(r"[\d.]", text[found.start() - 1])):
+        is_count = re.search(r"(?:\+[^/]*/ *[2-5]|/.*- *1|\* *100)$", text[: found.end()])
+        if value not in cells or is_count:
             constants.append(value)
             return str(value) + ("/100" if found[2] else "")
-        place, is_negative, _ = next((p for p in cells[value] if p[2] == bool(found[2])), cells[value][0])
+        # Where two cells are equal, a second mention means the other.
+        place, is_negative, _ = min(
+            cells[value], key=lambda p: (p[2] != bool(found[2]), address + p[0] in locators)
+        )
         name = locators.setdefault(address + place, f"c{len(locators)}")
         return f"(-{name})" if is_negative else name
 
@@ -84,7 +87,12 @@ def planted(written, exact, scale):
     yield "digit", f"{digits + step * (1 if digits >= exact else -1):,f}{unit}"
     if digits:
         yield "sign", f"{-digits:,f}{unit}"
-        yield "scale", f"{digits * 100:,f}%" if unit else f"{digits:,f} {'billion' if scale else 'trillion'}"
+        yield (
+            "scale",
+            f"{digits * 100:,f}%"
+            if unit
+            else f"{digits:,f} {'billion' if scale in ('thousand', 'million') else 'trillion'}",
+        )
         yield "scale", f"{digits * 1000 + step * 7:,f}{unit}" if scale else f"{digits * 10:,f}{unit}"
 
 
@@ -119,13 +127,21 @@ def own_sentences(document):
     for sentence in find_sentences(document.content):
         start, end = sentence.start, sentence.end
         own = [fact for fact in facts if start <= fact.span[0] < end]
-        if not own or "\t" in sentence.text or len(sentence.text.split()) < 6 or "\n" in document.text[start:end]:
+        if (
+            not own
+            or "\t" in sentence.text
+            or len(sentence.text.split()) < 6
+            or "\n" in document.text[start:end]
+        ):
             continue
         memo = ""
         for first, last in (fact.span for fact in own):
             if first >= start:
                 memo += _plain(document.text[start:first])
-                memo, start = memo + markdown_link(document.text[first:last], document.locate(first, last)), last
+                memo, start = (
+                    memo + markdown_link(document.text[first:last], document.locate(first, last)),
+                    last,
+                )
         yield memo + _plain(document.text[start:end])
 
 
@@ -137,7 +153,11 @@ async def false_alarms(client, document):
     """How many sentences there are, and what was raised against each that failed, by its line."""
     sentences = list(own_sentences(document))
     verdict = await client.verify("\n\n".join(sentences), strict=True)
-    alarms = {check.where: (check.status, check.quote, check.reason) for check in verdict if check.status != "verified"}
+    alarms = {
+        check.where: (check.status, check.quote, check.reason)
+        for check in verdict
+        if check.status != "verified"
+    }
     for number in (*verdict.unsupported, *verdict.uncited):
         alarms.setdefault(number.where, (number.standing, number.figure, number.sentence))
     return len(sentences), alarms
@@ -151,7 +171,11 @@ def memo_of(documents):
         facts = [fact for fact in facts if fact.value > 10**8]
         for number, fact in enumerate(chance.sample(facts, FIGURES // len(documents))):
             rounded = Figure.cite(fact, f"${fact.value / 10**9:.1f} billion")
-            link = rounded if number % 4 else (fact / chance.choice([f for f in facts if f is not fact])).cite(".1%")
+            link = (
+                rounded
+                if number % 4
+                else (fact / chance.choice([f for f in facts if f is not fact])).cite(".1%")
+            )
             sentences.append(f"It was {link}.")
     return "\n\n".join(sentences)
 
@@ -171,7 +195,9 @@ async def speed(client, documents):
 
     parse = min([await cpu_ms(asyncio.to_thread(lambda: [extract(*s) for s in sources])) for _ in range(3)])
     first = await cpu_ms(client.verify(memo))
-    warm, fresh = [min([await cpu_ms(job()) for _ in range(3)]) for job in (lambda: client.verify(memo), afresh)]
+    warm, fresh = [
+        min([await cpu_ms(job()) for _ in range(3)]) for job in (lambda: client.verify(memo), afresh)
+    ]
     print(
         f"{FIGURES} figures in {len(documents)} filings, CPU: parse {parse:.0f} ms; verify {first:.0f} ms the "
         f"first time, then {warm:.0f} ms, and {fresh:.0f} ms from a new client"
@@ -194,7 +220,14 @@ async def main(parts, verbose):
                 (derivations, refused), (errors, passed) = await tatqa(client, Path(folder))
             print(f"TAT-QA: {len(refused)} of {derivations} refused; {len(passed)} of {errors} errors passed")
             for check in (*refused, *passed) if verbose else ():
-                print(" ", check.status, check.quote, check.description, check.reason, check.inputs)
+                print(
+                    " ",
+                    check.status,
+                    check.quote,
+                    check.reason,
+                    *(i.description for i in check.inputs),
+                    check.locator[-60:],
+                )
         if "speed" in parts:
             documents = await annual_reports(client, filings, "*/10-K/202*.htm")
             await speed(client, [d for d in documents if d.ticker != "IBM"][:FILINGS])

@@ -62,6 +62,7 @@ class Calculation:
         self.arithmetic, self.inputs = arithmetic, inputs
         columns = zip(*map(rounding.values_of, inputs.values()), strict=True)
         self._values, self._signed, self._printed = (dict(zip(inputs, c, strict=True)) for c in columns)
+        self._signed |= _unmarked_rates(inputs)
         self.value = arithmetic.value(self._values)
         self._constants = _constants(arithmetic)
         self.figure = self._as_figure()
@@ -167,6 +168,17 @@ class Calculation:
             if self._all_tagged or len(currencies) > 1:
                 raise Miscalculated(str(error)) from None
         return Figure(self.value, About(), Formula(tuple(figures.values())))
+
+
+def _unmarked_rates(inputs: Mapping[str, CitedPlace]) -> dict[str, Decimal]:
+    """A row of rates may print its % only once. Its other cells are then percentages too."""
+    figures = {label: place.figure for label, place in inputs.items() if place.figure}
+    rows = {f.row_label for f in figures.values() if not isinstance(f, Fact) and f._about.is_percentage}
+    return {
+        label: figure.value.scaleb(-2, EXACT)
+        for label, figure in figures.items()
+        if figure.value and not (figure.unit or figure.scale_known) and figure.row_label in rows - {""}
+    }
 
 
 def _on_figures(arithmetic: Arithmetic, figures: Mapping[str, SourceFigure]) -> Figure:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from kit.analysis.figures.figure import SourceFigure
 from kit.analysis.figures.formula import Arithmetic, split_target
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.written import Written
@@ -141,9 +140,8 @@ class Judge:
             raise InputError("A calculation's link must have one number as its text: the result, in digits.")
         inputs = {label: one_figure_at(*place, label) for label, place in files.items()}
         for label, place in inputs.items():
-            assert place.figure
             passage = passage_of(place, files[label][1])
-            check.inputs.append(CheckedInput(label, described(place.figure), passage.locator, passage))
+            check.inputs.append(CheckedInput(label, described(place), passage.locator, passage))
         calculation = Calculation(arithmetic, inputs)
         formula, figure = split_target(link.locator)[0].strip(), calculation.figure
         is_percentage = figure._about.is_percentage or (
@@ -162,8 +160,12 @@ def _cited(mentions: Mentions, citing: Citing, file: FileFigures, anchor: Anchor
         return check_number(
             file, anchor, mentions.claim, citing.link, mentions.spellings(number), citing.check
         )
-    place = check_quote(file, citing.check, anchor)
+    place = check_quote(file, citing.check, anchor, _around(mentions.claim, citing.link))
     return [Support("quote", (place,))] if place else []
+
+
+def _around(claim: Claim, link: MemoLink) -> tuple[str, str]:
+    return claim.text[: link.start], claim.text[link.end :]
 
 
 def _judge_words(claim: Claim, citing: Citing, supports: Sequence[Support]) -> None:
@@ -180,7 +182,7 @@ def _judge_words(claim: Claim, citing: Citing, supports: Sequence[Support]) -> N
         if support.kind == "number" and support.number and (support.value or 0) < 0 < support.number.digits:
             check.status = "misquoted"  # It has lost its sign, and no word stands for that.
     check.support = support
-    if support.kind == "number" and isinstance(support.figure, SourceFigure):
-        check.description = described(support.figure)
+    if support.kind == "number":
+        check.description = described(support.places[0])
         if support is not supports[0]:
             check.passage = passage_of(support.places[0], citing.targets[""][1])

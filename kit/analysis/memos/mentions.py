@@ -88,9 +88,11 @@ class Mentions:
 
     def spellings(self, number: Written) -> list[Written]:
         """The number, and then with the scale or measure that its range or its table's headings give it."""
-        if number.scale or number.measure:
-            return [number]
         found = [number]
+        if self.claim.prose[: number.start].endswith("(") and self.claim.prose.startswith(")", number.end):
+            found.append(replace(number, digits=-abs(number.digits), bracketed=True))
+        if number.scale or number.measure:
+            return found
         if (shared := self._quantities.get(number.end)) and shared.power:
             found.append(replace(number, scale=shared.scale, measure=shared.measure))
         if cell := self.claim.cell_at(number.start):
@@ -106,7 +108,7 @@ class Mentions:
         return found
 
     def _without_aside(self, number: Written) -> Written:
-        """In "sales ($5 million) rose", brackets are no minus sign. In a link or a whole cell, they are."""
+        """In "sales ($5 million) rose", brackets may be no minus sign. In a link or a cell, they are."""
         if not (number.bracketed and number.text[0] == "(" and number.text[-1] == ")"):
             return number
         claim = self.claim
@@ -130,7 +132,7 @@ class Mentions:
             return True
         if self._numbers_a_list(number):
             return False
-        return not (number.text.isdigit() and len(number.text) <= 4 and _is_name(prose, number))
+        return not (number.text.isdigit() and _is_name(prose, number))
 
     def _numbers_a_list(self, number: Written) -> bool:
         claim = self.claim
@@ -160,7 +162,7 @@ def _alike(name: Written, number: Written) -> bool:
 
 
 def _is_name(prose: str, number: Written) -> bool:
-    """Whether a small whole number is part of a name or of a period, and counts nothing."""
+    """Whether a whole number is part of a name or of a period, and counts nothing."""
     behind, ahead = (
         prose[max(0, number.start - _REACH) : number.start],
         prose[number.end : number.end + _REACH],

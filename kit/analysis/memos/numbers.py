@@ -22,6 +22,7 @@ from kit.errors import InputError
 
 WIDEST_RANGE = 20_000
 MOST_OCCURRENCES = 50
+QUOTED = 60
 
 
 def figures_at(file: FileFigures, anchor: Anchor) -> list[CitedPlace]:
@@ -48,7 +49,8 @@ def one_figure_at(file: FileFigures, anchor: Anchor, label: str) -> CitedPlace:
     if len({place.figure and place.figure.value for place in picked}) == 1:
         places = picked[:1]
     if len(places) != 1:
-        held = f"{len(places):,} figures" if places else "no single figure"
+        shown = one_line(file.document.text[slice(*file.document.content.span(anchor))][:QUOTED])
+        held = f"{len(places):,} figures" if places else f"no single figure, but “{shown}”"
         raise InputError(f"The locator of {label} holds {held}. Use the locator of one number.")
     (place,) = places
     if too_wide(place, anchor):
@@ -86,7 +88,7 @@ def check_number(
     check.status = "verified" if supports and not too_wide(place, anchor) else "misquoted"
     if check.status == "verified":
         return supports
-    check.description = None if supports else described(place.figure)
+    check.description = None if supports else described(place)
     check.reason = TOO_WIDE if supports else _fault(place, spellings, before)
     return []
 

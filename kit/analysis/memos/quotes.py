@@ -1,5 +1,7 @@
 """Checking a quote against the place that it cites."""
 
+import re
+
 from kit.analysis.figures.fact import hidden_fact_at
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.written import quantities_in
@@ -10,7 +12,7 @@ from kit.analysis.quoting.closest import closest, difference
 from kit.analysis.quoting.drawn import as_drawn
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import one_line
-from kit.analysis.quoting.matching import locate
+from kit.analysis.quoting.matching import CLIPPED, Occurrence, locate
 from kit.analysis.quoting.pinned import PinnedText
 from kit.documents import Anchor, Area, decode_text
 
@@ -18,11 +20,14 @@ PASSAGE_CONTEXT = 160
 # Fewer words could occur by chance, and mean something else there.
 FEWEST_WORDS = 5
 WIDEST_MARGIN = 2000
+_SPACE = re.compile(r"\s+")
 TOO_WIDE = "The cited range is far wider than the quote, and holds other figures. Cite the place itself."
 
 
-def check_quote(file: FileFigures, check: Check, anchor: Anchor) -> CitedPlace | None:
-    """Fill in `check`, and return the quote's place if it is verified."""
+def check_quote(
+    file: FileFigures, check: Check, anchor: Anchor, around: tuple[str, str] = ("", "")
+) -> CitedPlace | None:
+    """Fill in `check`, and return the quote's place if it is verified. `around` is the rest of its claim."""
     document = file.document
     start, stop = document.content.span(anchor)
     blank = not document.text[start:stop].strip()
@@ -30,6 +35,8 @@ def check_quote(file: FileFigures, check: Check, anchor: Anchor) -> CitedPlace |
         faithful, check.passage = one_line(hidden.text) == check.quote, hidden
     else:
         found = locate(document, check.quote, start, stop)
+        if found and found.fault == CLIPPED and _completed(document, found, *around):
+            found = Occurrence(found.spans)
         faithful = found is not None and not found.fault
         if not faithful and (drawn := as_drawn(document, check.quote, anchor, PASSAGE_CONTEXT)):
             faithful, check.reason, check.passage = drawn
@@ -52,6 +59,14 @@ def check_quote(file: FileFigures, check: Check, anchor: Anchor) -> CitedPlace |
         check.status, check.reason = "misquoted", TOO_WIDE
         return None
     return place
+
+
+def _completed(document: PinnedText, found: Occurrence, before: str, after: str) -> bool:
+    """Whether the memo's own words around a quote are those that the quote stops short of."""
+    text = document.text
+    start, end = whole_span(text, found.start, found.end, document.path)
+    opening, ending = (_SPACE.sub(" ", part) for part in (text[start : found.start], text[found.end : end]))
+    return len(found.spans) == 1 and before.endswith(opening) and after.startswith(ending)
 
 
 def names_parts(anchor: Anchor) -> bool:

@@ -16,7 +16,7 @@ from kit.documents.tables.captions import stated_scale
 CAPTION_REACH = 3000
 _LONGEST_SIGN = 6
 _LONGEST_OPENING = 60
-_SIGN_BEFORE = re.compile(r"[A-Z]{0,3}[$€£¥₹₩]\s?\Z")
+_SIGN_BEFORE = re.compile(rf"(?:[A-Z]{{0,3}}[$€£¥₹₩]|RMB|{'|'.join(units.CODES)})\s?\Z")
 DIGITS = re.compile(r"\.?\d(?:[\d,.]*\d)?")
 _PLAIN_OPENING = re.compile(
     rf"(?i)(?:[-+‐‑–−\xad($€£¥₹₩]|minus|negative|u\.?s\.?|rmb|{'|'.join(units.CODES)})*"
@@ -131,7 +131,7 @@ def place_unit_fault(number: Written, place: CitedPlace) -> str | None:
 
 def correction(spellings: Sequence[Written], figure: Figure, printed: Decimal | None = None) -> str:
     """The right number, in the writer's own style where that can be."""
-    number, value = spellings[-1], figure.value
+    number, value = next((n for n in spellings if n.power), spellings[0]), figure.value
     assert value is not None
     if unit_fault(number, figure.unit):
         return figure._spelled()

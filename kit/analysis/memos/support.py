@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Literal
 
+from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import Figure, SourceFigure
 from kit.analysis.figures.formula import Arithmetic
 from kit.analysis.figures.places import FileFigures
@@ -13,6 +14,7 @@ from kit.analysis.quoting.clipping import whole_span
 from kit.analysis.quoting.pinned import PinnedText
 
 CheckKind = Literal["quote", "number", "calculation"]
+LONGEST_LABEL = 120
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,17 @@ class Support:
     """The constants of a formula that are the author's own, as a rate of growth or a price is."""
 
 
-def described(figure: SourceFigure) -> str:
-    """Its company, label, period and value."""
-    label = figure.row_label or figure.label
-    members = getattr(figure, "dimensions", {}).values() if figure.row_label else ()
+def described(place: CitedPlace) -> str:
+    """A figure's company, label, period and value."""
+    figure, text = place.figure, place.document.text
+    assert figure
+    names = [figure.label]
+    if isinstance(figure, Fact):
+        # The line's first cell is the row's label, and is found without reading the table.
+        label, is_row, _ = text[text.rfind("\n", 0, place.start) + 1 : place.start].partition("\t")
+        is_label = (
+            is_row and not figure.hidden and len(label) <= LONGEST_LABEL and any(map(str.isalpha, label))
+        )
+        names = [label if is_label else figure.concept, *figure.dimensions.values()]
     when = figure._when() or figure.heading
-    return f"{', '.join(filter(None, [figure.ticker, label, *members, when]))}: {figure._spelled()}"
+    return f"{', '.join(filter(None, [figure.ticker, *names, when]))}: {figure._spelled()}"

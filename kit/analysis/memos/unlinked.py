@@ -49,7 +49,7 @@ class _CitedStatements:
                 and rounding.rounded(spellings, amounts)
                 and not rounding.place_unit_fault(number, place)
             ):
-                return described(place.figure)
+                return described(place)
         linked = [
             Amount(support.value)
             for support in self._supports
