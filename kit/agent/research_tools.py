@@ -119,6 +119,18 @@ async def read_file(
 
 
 @reading
+async def get_figure(
+    context: ToolContext,
+    ticker: str,
+    metric: Annotated[str, Field(description="Such as revenue or free_cash_flow. A miss names the nearest.")],
+    period: Annotated[str | None, Field(description="FY2025, Q2 FY2025 or TTM. Else the latest year.")] = None,
+) -> str:
+    """Get a standard figure from the financial statements, with a link."""
+    figure = await (await context.snapshot(ticker)).figure(metric, period)
+    return _reply(figure._title(), [figure.markdown], *figure.notes)
+
+
+@reading
 async def get_facts(
     context: ToolContext,
     ticker: str,
@@ -180,4 +192,4 @@ def ask_user(question: str) -> Question:
     return Question(question)
 
 
-TOOLS = (retrieve, search, get_facts, cite, read_file, list_files, read_wiki, search_wiki, gather)
+TOOLS = (retrieve, search, get_figure, get_facts, cite, read_file, list_files, read_wiki, search_wiki, gather)

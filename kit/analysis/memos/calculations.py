@@ -72,16 +72,15 @@ class Calculation:
         number = spellings[0]
         match = rounding.rounded(spellings, self._amounts())
         rescaled = None if match else rounding.rounded(spellings[:1], self._rescaled(number))
-        match, fault = match or rescaled, self._unit_fault(number)
-        if fault or match is None:
-            printed = next((amount.value for amount in self._amounts() if amount.unscaled), None)
-            right = rounding.correction(spellings, self.figure, printed)
-            raise Miscalculated(
-                f"{fault or f'{number.text} is not a rounding of the result.'} Write {right}."
-            )
         changes_scale = bool(rescaled) or not (number.scale or number.measure)
         own = [c.value for c in self._constants if not _is_usual(c, changes_scale=changes_scale)]
-        places = self._that_matter(match.number, has_own=bool(own))
+        match = match or rescaled
+        places = self._that_matter(match.number if match else number, has_own=bool(own))
+        if (fault := self._unit_fault(number)) or match is None:
+            printed = next((amount.value for amount in self._amounts() if amount.unscaled), None)
+            right = rounding.correction(spellings, self.figure, printed)
+            problem = fault or f"{number.text} is not a rounding of the result."
+            raise Miscalculated(f"{problem} Write {right}.")
         self._refuse_typed_figures(match.number, own)
         return Support("calculation", places, self.figure, *match, self.arithmetic, tuple(dict.fromkeys(own)))
 

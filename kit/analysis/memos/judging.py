@@ -23,6 +23,7 @@ from kit.documents import Anchor, fold
 from kit.errors import InputError, KitError, NotFoundError
 from kit.store.names import clean_ticker
 
+NEARBY = 300
 OWN_CONSTANT = (
     "This constant of a formula is from no source. State it in the memo as an estimate, such as "
     "[{}](estimate:), or cite it and use its label."
@@ -165,7 +166,7 @@ def _cited(mentions: Mentions, citing: Citing, file: FileFigures, anchor: Anchor
 
 
 def _around(claim: Claim, link: MemoLink) -> tuple[str, str]:
-    return claim.text[: link.start], claim.text[link.end :]
+    return claim.text[max(0, link.start - NEARBY) : link.start], claim.text[link.end : link.end + NEARBY]
 
 
 def _judge_words(claim: Claim, citing: Citing, supports: Sequence[Support]) -> None:

@@ -34,7 +34,7 @@ _PLAIN_WORDS = re.compile(
 )
 _UNITS = re.compile(r"[KMGT](?:W|Wh|B)|[A-Z]{2,}s|M?M?BOE|FTE|US|U")
 _IN_A_LIST = re.compile(r",? (?:and|or|through|to) |, |[/–-]")
-_COMPACT_NAME = re.compile(r"(?:3M|10[Kk]|8K|4K|401[Kk])\Z")
+_COMPACT_NAME = re.compile(r"(?:3M|10[Kk]|8K|4K|401[Kk]|\d{3}X)\Z")
 _HEADING_SCALE = re.compile(rf"(?i)[(,] ?(?:in )?({'|'.join(SCALES)})s?(?:\)|$)|\b([mb]illion|thousand)s\b")
 _HEADING_MEASURES = {
     "basis_points": re.compile(r"(?i)\bbps\b|basis points"),
@@ -89,7 +89,7 @@ class Mentions:
     def spellings(self, number: Written) -> list[Written]:
         """The number, and then with the scale or measure that its range or its table's headings give it."""
         found = [number]
-        if self.claim.prose[: number.start].endswith("(") and self.claim.prose.startswith(")", number.end):
+        if self.claim.prose.endswith("(", 0, number.start) and self.claim.prose.startswith(")", number.end):
             found.append(replace(number, digits=-abs(number.digits), bracketed=True))
         if number.scale or number.measure:
             return found
@@ -122,11 +122,11 @@ class Mentions:
 
     def _is_figure(self, number: Written) -> bool:
         prose = self.claim.prose
+        if _COMPACT_NAME.match(number.text):
+            return False
         if number.currency or number.measure:
             return True
-        if self._quantities.keys().isdisjoint((number.end, number.end + 1)) or _COMPACT_NAME.match(
-            number.text
-        ):
+        if self._quantities.keys().isdisjoint((number.end, number.end + 1)):
             return False
         if number.scale:
             return True

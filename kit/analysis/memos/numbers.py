@@ -12,7 +12,7 @@ from kit.analysis.figures.written import Written
 from kit.analysis.memos import rounding
 from kit.analysis.memos.check import Check
 from kit.analysis.memos.claims import Claim, MemoLink
-from kit.analysis.memos.quotes import PASSAGE_CONTEXT, TOO_WIDE, check_quote, names_parts, too_wide
+from kit.analysis.memos.quotes import PASSAGE_CONTEXT, check_quote, names_parts, too_wide, too_wide_reason
 from kit.analysis.memos.support import CitedPlace, Support, described
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import one_line
@@ -89,7 +89,7 @@ def check_number(
     if check.status == "verified":
         return supports
     check.description = None if supports else described(place)
-    check.reason = TOO_WIDE if supports else _fault(place, spellings, before)
+    check.reason = too_wide_reason(place) if supports else _fault(place, spellings, before)
     return []
 
 

@@ -14,14 +14,15 @@ from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import one_line
 from kit.analysis.quoting.matching import CLIPPED, Occurrence, locate
 from kit.analysis.quoting.pinned import PinnedText
+from kit.display import shortened
 from kit.documents import Anchor, Area, decode_text
 
 PASSAGE_CONTEXT = 160
 # Fewer words could occur by chance, and mean something else there.
 FEWEST_WORDS = 5
+STATEMENT_SHOWN = 200
 WIDEST_MARGIN = 2000
 _SPACE = re.compile(r"\s+")
-TOO_WIDE = "The cited range is far wider than the quote, and holds other figures. Cite the place itself."
 
 
 def check_quote(
@@ -56,7 +57,7 @@ def check_quote(
         return None
     place = CitedPlace(file, start, stop)
     if len(check.quote.split()) < FEWEST_WORDS and quantities_in(check.quote) and too_wide(place, anchor):
-        check.status, check.reason = "misquoted", TOO_WIDE
+        check.status, check.reason = "misquoted", too_wide_reason(place)
         return None
     return place
 
@@ -90,6 +91,14 @@ def too_wide(place: CitedPlace, anchor: Anchor) -> bool:
     return any(
         to - since > WIDEST_MARGIN or (since < to and quantities_in(content.text, since, to))
         for since, to in ((start, first), (last, stop))
+    )
+
+
+def too_wide_reason(place: CitedPlace) -> str:
+    return (
+        "The cited range is far wider than the link's text, and holds other figures. If you mean the one in "
+        f"“{shortened(one_line(place.statement), STATEMENT_SHOWN)}”, it is at "
+        + place.document.locate(*place.whole_span)
     )
 
 

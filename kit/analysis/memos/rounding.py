@@ -8,12 +8,13 @@ from typing import NamedTuple
 from kit.analysis.figures import units
 from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import Figure, SourceFigure
-from kit.analysis.figures.written import EXACT, Written, numbers_in, spelled
+from kit.analysis.figures.written import EXACT, Written, numbers_in
 from kit.analysis.memos.support import CitedPlace
 from kit.analysis.quoting.locator import one_line
 from kit.documents.tables.captions import stated_scale
 
 CAPTION_REACH = 3000
+FAR_OFF = 50
 _LONGEST_SIGN = 6
 _LONGEST_OPENING = 60
 _SIGN_BEFORE = re.compile(rf"(?:[A-Z]{{0,3}}[$€£¥₹₩]|RMB|{'|'.join(units.CODES)})\s?\Z")
@@ -133,10 +134,10 @@ def correction(spellings: Sequence[Written], figure: Figure, printed: Decimal | 
     """The right number, in the writer's own style where that can be."""
     number, value = next((n for n in spellings if n.power), spellings[0]), figure.value
     assert value is not None
-    if unit_fault(number, figure.unit):
+    if not number.power and not figure._about.is_percentage and printed is not None:
+        value = printed
+    # The writer's style is no guide if the unit is wrong, or the size is far off.
+    is_close = abs(value) / FAR_OFF < abs(number.value) < abs(value) * FAR_OFF
+    if unit_fault(number, figure.unit) or not (is_close or number.measure):
         return figure._spelled()
-    if not (number.scale or number.measure):
-        value = value if printed is None or figure._about.is_percentage else printed
-        if figure._about.is_percentage or (not number.rounds(value) and abs(value) < number.step):
-            return spelled(value, figure.unit, as_percent=figure._about.is_percentage)
     return one_line(number.respelled(value))
