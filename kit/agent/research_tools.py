@@ -123,7 +123,9 @@ async def get_figure(
     context: ToolContext,
     ticker: str,
     metric: Annotated[str, Field(description="Such as revenue or free_cash_flow. A miss names the nearest.")],
-    period: Annotated[str | None, Field(description="FY2025, Q2 FY2025 or TTM. Else the latest year.")] = None,
+    period: Annotated[
+        str | None, Field(description="FY2025, Q2 FY2025 or TTM. Else the latest year.")
+    ] = None,
 ) -> str:
     """Get a standard figure from the financial statements, with a link."""
     figure = await (await context.snapshot(ticker)).figure(metric, period)

@@ -42,7 +42,7 @@ WRONG = {
     "[$130.5 million]({130,497})": "Write $130,497 million",
     "[$130,500 million]({130,497})": "Write $130,497 million",
     "[130.5]({130,497})": "Write $130,497 million",
-    "1[130,497]({130,497})": "Write 130,497",
+    "1,[130,497]({130,497})": "Write 130,497",
     "€[130.5]({130,497}) billion": "in USD",
     "[$75 million]({75 million})": "in EUR",
     "-[$130.5 billion]({130,497})": "Write $130.5 billion",
