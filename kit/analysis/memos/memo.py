@@ -79,7 +79,7 @@ class Memo:
             if references and len(parts) > 1:
                 part.tokens[:] = parser().parse(part.markdown, {"references": dict(references)})
             targets = {label.lower(): found["href"] for label, found in references.items()}
-            reader.read(part.tokens, part.place, targets)
+            reader.read(part.tokens, part.place, targets, part.markdown)
             self.tokens += part.tokens
         self.claims = reader.claims
         self.links = [link for claim in self.claims for link in claim.links if link.kind != "estimate"]

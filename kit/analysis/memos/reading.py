@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from kit.analysis.figures.written import read_number
@@ -33,6 +34,8 @@ LOOSE_LOCATOR = re.compile(rf"(?i)(?:{_SPACED}|{_LOCATOR_REMNANT})[^\s)>\]]*")
 _LOOSE_TARGET = re.compile(rf"{LOOSE_LOCATOR.pattern}|(?:(?<=\]\()|(?<=\] \())<?calc:[^)>]*")
 _BROKEN_QUOTE = re.compile(r"\[([^\[\]]*)\]?\s*\(?\s*<?\S*\Z")
 _LABEL = re.compile(r"[^\W\d]\w*")
+_FRONT_MATTER = re.compile(r"(?s)---[ \t]*\n(?=[\w-]+:|#).*?\n---[ \t]*(?:\n|\Z)")
+_SETTING = re.compile(r"(?<=\w:) +[\"']?[\d.]+[\"']?(?=\s*(?:[}#]|,\s|$))")
 _BREAKS = ("softbreak", "hardbreak")
 
 
@@ -60,13 +63,14 @@ class ClaimReader:
 
     def __init__(self) -> None:
         self.claims: list[Claim] = []
-        self._position = 0
+        self._position = self._front_lines = 0
         self._headings: dict[str, str] = {}
         self._lead = self._place = ""
         self._definitions: Mapping[str, str] = {}
 
-    def read(self, tokens: Sequence[Token], place: str, definitions: Mapping[str, str]) -> None:
+    def read(self, tokens: Sequence[Token], place: str, definitions: Mapping[str, str], source: str) -> None:
         self._place, self._definitions = place, definitions
+        self._front_lines = found[0].count("\n") if (found := _FRONT_MATTER.match(source)) else 0
         row: _Block | None = None
         columns: list[str] = []
         line = 1
@@ -91,12 +95,22 @@ class ClaimReader:
     def _read_paragraph(self, tokens: Sequence[Token], opening: Token, line: int) -> None:
         block, is_heading = _Block(line), opening.type == "heading_open"
         self._read_inline(tokens, block)
+        if line <= self._front_lines:
+            return self._close_front_matter(block)
         if is_heading:
             self._headings = {tag: text for tag, text in self._headings.items() if tag < opening.tag}
             self._lead = ""
         self._close(block, sentence_spans(block.prose, block.links))
         if is_heading:
             self._headings[opening.tag] = block.text
+
+    def _close_front_matter(self, block: _Block) -> None:
+        """Each line stands alone, and a field that is only a number, such as a confidence, is a setting."""
+        edges = [end for end in block.line_ends if not any(k.start < end < k.end for k in block.links)]
+        spans = list(pairwise([0, *edges, len(block.text)]))
+        block.prose = "".join(_SETTING.sub(_blanked, block.prose[start:end]) for start, end in spans)
+        self._close(block, spans)
+        self._lead = ""
 
     def _close(self, block: _Block, spans: Sequence[tuple[int, int]]) -> None:
         claims = []
@@ -160,9 +174,13 @@ class ClaimReader:
         return link
 
 
+def _blanked(found: re.Match[str]) -> str:
+    return "_" * len(found[0])
+
+
 def _add_prose(block: _Block, words: str, where: str) -> None:
     start = len(block.text)
-    block.add(words, _LOOSE_TARGET.sub(lambda found: "_" * len(found[0]), words))
+    block.add(words, _LOOSE_TARGET.sub(_blanked, words))
     for loose in _LOOSE_TARGET.finditer(words):
         first, last = start + loose.start(), start + loose.end()
         quoted = _BROKEN_QUOTE.search(block.text[max(0, first - 2000) : first])

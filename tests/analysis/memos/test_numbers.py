@@ -40,7 +40,7 @@ WRONG = {
     "$[130,497]({130,497}) billion": "Write $130,497 million",
     "[$130.4 billion]({130,497})": "Write $130.5 billion",
     "[$130.5 million]({130,497})": "Write $130,497 million",
-    "[$130,500 million]({130,497})": "Write $130,497 million",
+    "[$130,500 million]({130,497})": "Write $130.5 billion",
     "[130.5]({130,497})": "Write $130,497 million",
     "1,[130,497]({130,497})": "Write 130,497",
     "€[130.5]({130,497}) billion": "in USD",
@@ -144,6 +144,14 @@ async def test_an_uncited_number_is_counted_and_fails_only_when_strict(verify):
         "Partly sourced: 1 of 1 citation verified, 1 estimate by the author, 1 number uncited"
     )
     assert not await verify("We expect [$210 billion](estimate:).")
+
+
+async def test_front_matter_has_settings_and_claims(verify):
+    page = (
+        '---\nthesis: Sales grow 40%.\nlinks:\n  - confidence: 0.9\n    citation: "[makes looms]({*})"\n---\n'
+    )
+    verdict = await verify(page)
+    assert verdict.ok and [number.figure for number in verdict.uncited] == ["40%"]
 
 
 def figures_in(text):
