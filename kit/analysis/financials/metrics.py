@@ -108,6 +108,7 @@ class _Reading:
     def add_worked_out(self) -> None:
         sums = self.sums
         self._work_out("revenue", ["net_interest_income", "noninterest_income"])
+        self._work_out("income_tax", ["current_income_tax", "deferred_income_tax"])
         self._work_out("cost_of_revenue", ["revenue"], ["gross_profit"])
         if self._has_all_costs_of_revenue():
             self._work_out("gross_profit", ["revenue"], ["cost_of_revenue"])

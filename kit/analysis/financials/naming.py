@@ -76,6 +76,7 @@ class _Matcher:
         self.outline, self.vocabulary = outline, vocabulary
         tagged = [set(row.members) for row in outline.rows if row.concept]
         self.common_members = set.intersection(*tagged) if tagged else set()
+        self.printed_whole = {row.concept for row in outline.rows if not row.members}
         self.choices = {number: list(self._choices(number)) for number in outline.entries}
         self.places = {
             number: _PLACE_OF_TOTAL[choices[0][0].name]
@@ -113,7 +114,9 @@ class _Matcher:
         kind = "ratio" if unit == PURE else per_share.kind_of(unit)
         yield from ((metric, _BY_LISTED_LABEL) for metric in vocabulary.of_label(outline.kind, row.label))
         is_whole = self.common_members.issuperset(row.members) or kind
-        tagged = vocabulary.of_concept(outline.kind, row.concept) if row.concept and is_whole else []
+        tagged = vocabulary.of_concept(outline.kind, row.concept) if row.concept else []
+        if not is_whole:
+            tagged = [metric for metric in tagged if metric.adds and row.concept not in self.printed_whole]
         yield from ((metric, metric.rank_of(row.concept or "")) for metric in tagged)
         is_known = any(not metric.is_added for metric in tagged)
         if is_known and not vocabulary.has_additions:

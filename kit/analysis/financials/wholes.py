@@ -20,7 +20,11 @@ def tell_from_parts(outline: Outline, fitting: RowsByName) -> None:
         (_revenue_of_bank if is_bank else _revenue)(outline, fitting)
         _net_income(outline, fitting)
         _interest(outline, fitting)
+        pretax = min(fitting["pretax_income"], default=-1)
+        fitting["income_tax"] = [number for number in fitting["income_tax"] if number > pretax]
     elif outline.kind == "balance":
+        _without_memoranda(outline, fitting)
+        _cash(outline, fitting)
         _equity(outline, fitting)
         _net_of(outline, fitting, "ppe", "accumulated_depreciation", "gross_ppe")
         _net_of(outline, fitting, "receivables", "receivables_allowance", "gross_receivables")
@@ -140,6 +144,32 @@ def _cash_flow(outline: Outline, fitting: RowsByName) -> None:
         fitting["buybacks"] = programme
 
 
+def _without_memoranda(outline: Outline, fitting: RowsByName) -> None:
+    """Rows under the last total, or that a sum passes over, repeat parts of other rows."""
+    sides = [
+        min(fitting[name], default=len(outline.rows)) for name in ("total_assets", "liabilities_and_equity")
+    ]
+    sums = [
+        (parts[0], total) for total, parts in outline.parts.items() if parts and outline.rows[total].foots
+    ]
+    memoranda = {
+        number
+        for number in outline.entries
+        if number > max(sides)
+        or (not outline.totals[number] and any(first < number < total for first, total in sums))
+    }
+    for name in fitting.keys() - _SECTION_TOTALS:
+        fitting[name] = [number for number in fitting[name] if number not in memoranda]
+
+
+def _cash(outline: Outline, fitting: RowsByName) -> None:
+    for number in outline.outermost(fitting["cash"]):
+        row = outline.rows[number]
+        if not row.concept and re.search(r"(?i)\binclud.*(?<!un)restricted", row.label):
+            fitting["cash_and_restricted_cash"].append(number)
+            fitting["cash"] = []
+
+
 def _equity(outline: Outline, fitting: RowsByName) -> None:
     debts = set(fitting["long_term_debt"])
     fitting["temporary_equity"] = [
@@ -173,6 +203,12 @@ def _net_of(outline: Outline, fitting: RowsByName, net: str, deduction: str, gro
         elif before:
             fitting[gross] = before
             tops = [] if total is None else [*before, less] if total in sections else [total]
+        elif total not in sections and any(total in outline.totals[number] for number in tops):
+            tops = [total] if total is not None else []
+        else:
+            tops = [
+                n for n in tops if n > less or outline.rows[n].concept or "net" in outline.words[n].split()
+            ]
     tagged = [number for number in tops if (outline.rows[number].concept or "").startswith(("us-", "ifrs"))]
     is_sum = any(number in fitting[deduction] for number in tops)
     fitting[net] = tops if is_sum or len(tops) == 1 else tagged if len(tagged) == 1 else []

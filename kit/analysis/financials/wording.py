@@ -1,6 +1,7 @@
 """A row's label in one spelling, so that the vocabulary need not list every way to write it."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 MAX_LABEL_LENGTH = 300
@@ -29,7 +30,7 @@ _REPEATED_PROFIT = re.compile(r"\b(?:income (?:or |and )?loss|loss (?:or |and )?
 @lru_cache(8192)
 def wordings(label: str) -> tuple[str, ...]:
     """Without short words in brackets, then with them. "Total Inventories (Note 3)" gives "inventory"."""
-    label = _ASIDES.sub(" ", label[:MAX_LABEL_LENGTH].lower())
+    label = _ASIDES.sub(" ", unicodedata.normalize("NFKC", label[:MAX_LABEL_LENGTH]).lower())
     return tuple(dict.fromkeys(map(_spelled, (_BRACKETS.sub(" ", label), label))))
 
 

@@ -307,6 +307,25 @@ BALANCE = {
         "cash=None current_assets=None total_debt=123 short_term_debt=43 deposits=811 loans=907 equity=156 "
         "preferred_stock=37 ppe=53",
     ),
+    "classes of property, and the subsidiaries' amounts repeated below": (
+        """
+        Cash and cash equivalents (including restricted cash of $7) | 101
+        Land | 211
+        Furniture and equipment | 696
+        | 907
+        Less accumulated depreciation | 311
+        | 596
+        Goodwill | 53
+        Total assets | 750
+        Automotive | 283 | us-gaap:LongTermDebtNoncurrent loom:AutomotiveMember
+        Leasing arm | 149 | us-gaap:LongTermDebtNoncurrent loom:FinanceMember
+        Stockholders' equity | 318
+        Total liabilities and stockholders' equity | 750
+        Included above, of variable interest entities:
+        Long-term debt | 97
+        """,
+        "cash=None cash_and_restricted_cash=101 ppe=596 total_debt=432 total_liabilities=432",
+    ),
     "no debt": (
         """
         Cash | 101
@@ -405,7 +424,9 @@ def test_a_part_never_has_the_name_of_a_sum():
 
 def test_a_gap_names_what_is_printed_instead():
     _, _, gaps = read("balance", BALANCE["a utility, with subtotals of debt"][0])
-    assert gaps["cash"] == "The balance sheet has no line that is surely cash. It has cash_and_restricted_cash."
+    assert (
+        gaps["cash"] == "The balance sheet has no line that is surely cash. It has cash_and_restricted_cash."
+    )
 
 
 def test_a_tax_that_is_in_no_sum_has_no_known_sign():

@@ -25,7 +25,8 @@ CONCEPTS = {
     "research_and_development": "ResearchAndDevelopmentExpense",
     "operating_income": "OperatingIncomeLoss",
     "interest_expense": "InterestExpense InterestExpenseNonoperating",
-    "pretax_income": "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest",
+    "pretax_income": "IncomeLossFromContinuingOperationsBeforeIncomeTaxes"
+    "ExtraordinaryItemsNoncontrollingInterest",
     "income_tax": "IncomeTaxExpenseBenefit",
     "net_income": "NetIncomeLoss",
     "eps_diluted": "EarningsPerShareDiluted",
@@ -43,7 +44,8 @@ CONCEPTS = {
     "total_assets": "Assets",
     "payables": "AccountsPayableCurrent",
     "current_liabilities": "LiabilitiesCurrent",
-    "total_debt": "CommercialPaper+LongTermDebtCurrent+LongTermDebtNoncurrent DebtCurrent+LongTermDebtNoncurrent",
+    "total_debt": "CommercialPaper+LongTermDebtCurrent+LongTermDebtNoncurrent "
+    "DebtCurrent+LongTermDebtNoncurrent LongTermDebtNoncurrent",
     "total_liabilities": "Liabilities",
     "equity": "StockholdersEquity",
 }
@@ -87,9 +89,11 @@ def test_every_figure_agrees_with_companyfacts(store, shared, ticker, cik):
     for path in sorted(shared.glob(f"filings/{ticker}/*/*.htm")):
         ours, theirs = amounts(printed_in(store, path).metrics), as_the_sec_reads(company_facts, path.stem)
         assert {name for name, _ in theirs} <= {name for name, _ in ours}
-        assert {key: ours[key] for key in ours if key in theirs} == {k: theirs[k] for k in ours if k in theirs}
+        assert {key: ours[key] for key in ours if key in theirs} == {
+            k: theirs[k] for k in ours if k in theirs
+        }
         # The SEC leaves out a company's own tags.
-        assert {name for name, span in ours if (name, span) not in theirs} <= {"capex"} or not theirs
+        assert {name for name, span in ours if (name, span) not in theirs} <= {"capex"}
         checked += len(ours.keys() & theirs.keys())
     assert checked > 150
 
@@ -123,7 +127,9 @@ def test_nearly_every_row_has_a_name_or_a_named_total(store, shared):
             names = [row.name for row in rows if row.name]
             assert len(names) == len(set(names))
             totals = [row if row.parent is None else rows[row.parent] for row in rows]
-            placed += [bool(row.name or total.name) for row, total in zip(rows, totals, strict=True) if row.entries]
+            placed += [
+                bool(row.name or total.name) for row, total in zip(rows, totals, strict=True) if row.entries
+            ]
         found = amounts(printed.metrics)
         for span in (span for name, span in found if name == "gross_profit"):
             assert 0 <= found["cost_of_revenue", span] <= 2 * found["revenue", span], path
@@ -135,7 +141,9 @@ def average(*figures):
 
 
 def days_payable(f):
-    return 365 * average(f.payables[0], f.payables[1]) / (f.cost_of_revenue[0] + f.inventory[0] - f.inventory[1])
+    return (
+        365 * average(f.payables[0], f.payables[1]) / (f.cost_of_revenue[0] + f.inventory[0] - f.inventory[1])
+    )
 
 
 def cash_cycle(f):
@@ -162,7 +170,9 @@ ARITHMETIC = {
     "free cash flow": lambda f: f.free_cash_flow[0] / 10**6,
     "inventory turnover": lambda f: f.cost_of_revenue[0] / average(f.inventory[0], f.inventory[1]),
     "COGS for": lambda f: f.cost_of_revenue[0] / 10**6,
-    "cost of goods sold as a %": lambda f: 100 * average(*(f.cost_of_revenue[n] / f.revenue[n] for n in range(3))),
+    "cost of goods sold as a %": lambda f: (
+        100 * average(*(f.cost_of_revenue[n] / f.revenue[n] for n in range(3)))
+    ),
     "total current assets did": lambda f: f.current_assets[0] / 10**6,
     "EBITDA % margin": lambda f: 100 * average(*(f.ebitda[n] / f.revenue[n] for n in range(3))),
 }

@@ -5,7 +5,7 @@ import pytest
 
 from kit.analysis.financials import vocabulary
 from kit.errors import InputError, NotFoundError
-from tests.analysis.figures.samples import FY2024, context, filing, number
+from tests.analysis.figures.samples import context, filing, number
 from tests.analysis.financials.printing import INCOME, YEARS, document, page
 from tests.analysis.financials.typed import read
 from tests.files import write_files
@@ -52,7 +52,10 @@ def test_a_store_adds_names_labels_and_formulas_however_saved(tmp_path, encoding
     [
         ("[income.a\n", "not valid TOML.*line 1"),
         ("[fuel]\nlabels = ['Fuel']", r"'fuel' is unknown. Start each entry with \[income.NAME\]"),
-        ("[income.fuel]\nlables = ['Fuel']", r"\[income.fuel\] has the unknown key 'lables'. Nearest: labels"),
+        (
+            "[income.fuel]\nlables = ['Fuel']",
+            r"\[income.fuel\] has the unknown key 'lables'. Nearest: labels",
+        ),
         ("[income.fuel]\nlabels = [1]", "needs labels to be a list of texts"),
         ("[income.fuel]", "fits no row"),
         ("[income.fuel]\npatterns = ['(']", "no regular expression"),
@@ -107,7 +110,10 @@ async def test_the_manuals_example_applies_as_soon_as_it_is_saved(client, tmp_pa
 async def test_what_the_face_omits_comes_from_a_tagged_note(client, tmp_path):
     tag = number("212", 'scale="6" decimals="-6"').replace("Revenues", "ResearchAndDevelopmentExpense")
     note = f"<p>Research cost ${tag} million.</p>"
-    report = filing(page("Consolidated Statements of Income", YEARS, *INCOME) + note, context("c", *FY2024))
+    report = filing(
+        page("Consolidated Statements of Income", YEARS, *INCOME) + note,
+        context("c", "2024-01-01", "2024-12-31"),
+    )
     await client.evidence.add("T", write_files(tmp_path / "evidence", {"2025-02-20.htm": report}))
     research = await (await client.evidence.snapshot("T")).figure("research_and_development")
-    assert (research.value, research.sources[0].citation.quote) == (212e6, "212")
+    assert (research.value, research.sources[0].citation.quote) == (212e6, "212 million")
