@@ -254,7 +254,8 @@ def _of_column(column: Column, cells: list[Cell]) -> Quantity | None:
     quantity = quantity_under([heading for heading in column.header if not is_scale_note(heading)])
     # A heading may have been read over the column beside its own.
     is_refuted = quantity in (Quantity.PERCENT, Quantity.SHARES) and signed and signed[0] is cells[0]
-    return None if is_refuted else quantity
+    is_plain = column.header and column.header[-1].lower() == "shares"
+    return None if is_refuted and not is_plain else quantity
 
 
 def _is_like(cell: Cell, rate: Cell) -> bool:
