@@ -5,9 +5,11 @@ that it was not between those. Files are of one basis only if no change can lie 
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, pairwise
 
+from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.repeats import Reported, grouped
 
 Stretch = tuple[str | None, str]
@@ -71,16 +73,17 @@ def _repeats(chains: Mapping[Stretch, Sequence[Reported]]) -> Iterator[Compariso
 def _implied_changes(chains: Mapping[Stretch, Sequence[Reported]]) -> Iterator[Comparison]:
     """A file's year to date, less its quarter, is what it holds the earlier quarters to be."""
     flows = [(stretch, one) for stretch, chain in chains.items() if stretch[0] for one in chain]
+    implied: dict[tuple[str, str], list[Reported]] = defaultdict(list)
     for own in grouped(flows, lambda flow: (flow[1].order, flow[0][1])).values():
-        for ((start, _), whole), ((between, _), part) in combinations(
-            sorted(own, key=lambda f: f[0][0] or ""), 2
-        ):
-            earlier = [one for one in chains.get((start, between or ""), ()) if one.order < whole.order]
-            if earlier and between and whole.figure.unit == part.figure.unit:
-                slack = IMPLIED_SLACK * max(whole.slack, earlier[-1].slack)
-                implied = whole._replace(figure=whole.figure - part.figure, slack=slack)
-                if implied.differs(earlier[-1]):
-                    yield between, earlier[-1], implied
+        longest_first = sorted(((start or "", one) for (start, _), one in own), key=lambda flow: flow[0])
+        for (start, whole), (end, part) in combinations(longest_first, 2):
+            if start != end and whole.figure.unit == part.figure.unit:
+                rest = Figure(whole.value - part.value, whole.figure._about, None)
+                implied[start, end].append(whole._replace(figure=rest, slack=IMPLIED_SLACK * whole.slack))
+    for (start, end), rests in implied.items():
+        chain = sorted([*chains.get((start, end), ()), *rests], key=lambda one: one.order)
+        pairs = ((old, new) for old, new in pairwise(chain) if old.order != new.order)
+        yield from ((end, old, new) for old, new in pairs if old.differs(new))
 
 
 def _currency_changes(chains: Iterable[Sequence[Reported]]) -> dict[int, str]:

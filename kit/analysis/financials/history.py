@@ -26,7 +26,7 @@ from kit.analysis.financials.reported import (
     reported_as,
     tagged_as,
 )
-from kit.analysis.financials.splits import Split, adjusted, splits_in, unexplained_jumps
+from kit.analysis.financials.splits import Split, adjusted, jumps_in, splits_in, stated_splits
 from kit.analysis.financials.timeline import Established, Timeline, span_of, without
 from kit.analysis.financials.vocabulary import Metric
 from kit.errors import NotFoundError
@@ -98,21 +98,18 @@ class History:
         """In the latest file's shares. `kind` and `name` are a metric's."""
         if kind in IN_SHARES:
             reported = adjusted(reported, self.splits, per_share=kind == "per_share")
-        return Timeline(
-            reported,
-            adds=kind == "flow",
-            recasts=self._recasts if kind == "flow" and name not in UNMOVED_BY_A_RECAST else {},
-        )
+            return Timeline(reported, adds=False, recasts=self._jumps)
+        may_be_recast = kind == "flow" and name not in UNMOVED_BY_A_RECAST
+        return Timeline(reported, adds=kind == "flow", recasts=self._recasts if may_be_recast else {})
 
     @cached_property
     def splits(self) -> list[Split]:
         """Oldest first."""
 
-        def first_of(*names: str) -> list[Reported]:
-            return next(filter(None, (reported_as(self.filed, self.vocabulary[name]) for name in names)), [])
-
-        shares, eps = first_of("shares_diluted", "shares_basic"), first_of("eps_diluted", "eps_basic")
-        return splits_in(shares, eps, first_of("net_income"))
+        shares, eps = self._shares, self._first_of("eps_diluted", "eps_basic")
+        shown = splits_in(shares, eps, self._first_of("net_income"))
+        stated = stated_splits(self.filed, adjusted(shares, shown, per_share=False))
+        return sorted([*shown, *stated], key=lambda split: split.first_after)
 
     def established(self, metric: Metric, span: Span, name: str | None) -> Established:
         """The figure, missing or not, with the reports that it rests on."""
@@ -150,7 +147,8 @@ class History:
         files = {one.file.path: one for _, one in found.route}
         notes = [f"{path} is a release." for path, one in files.items() if one.file.kind == "release"]
         if metric.kind in IN_SHARES:
-            notes += [note for order, note in self._jumps.items() if found.order < order]
+            later = (jump for order, jump in self._jumps.items() if found.order < order)
+            notes += [f"{jump}. If that is a split, this is not adjusted for it." for jump in later]
         return found._replace(notes=(*found.notes, *notes))
 
     def _on_one_basis(
@@ -182,7 +180,19 @@ class History:
 
     @cached_property
     def _jumps(self) -> dict[int, str]:
-        return unexplained_jumps(self.timeline(self.vocabulary["shares_diluted"]).reported)
+        """What may be a split that no file shows, by the first file after it."""
+        files = self.filed.files
+        return {
+            new: f"{files[new].path} has {jump:.2f} times the shares of {files[old].path}"
+            for old, new, jump in jumps_in(adjusted(self._shares, self.splits, per_share=False))
+        }
+
+    @cached_property
+    def _shares(self) -> list[Reported]:
+        return self._first_of("shares_diluted", "shares_basic")
+
+    def _first_of(self, *names: str) -> list[Reported]:
+        return next(filter(None, (reported_as(self.filed, self.vocabulary[name]) for name in names)), [])
 
     def _parts(self, metric: Metric) -> list[Metric]:
         return printed_parts(metric, self.vocabulary)

@@ -7,9 +7,11 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
+from kit.analysis.figures.facts import facts_in
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.repeats import Reported, grouped
 from kit.analysis.filings.durations import period_kind
+from kit.analysis.financials.filed import Filed
 
 _UNEVEN = ("3/2", "5/2", "7/2", "4/3", "5/3", "5/4", "6/5", "15/2")
 _SPLITS = [*map(Fraction, range(2, 501)), *map(Fraction, _UNEVEN)]
@@ -18,7 +20,10 @@ _STOCK_DIVIDENDS = [1 + Fraction(percent, 100) for percent in range(1, 16)]
 RECOUNTED = Decimal("0.002")
 # An adjusted figure was rounded before the split, and its later repeat again after it.
 TWICE_ROUNDED = Decimal("1.5")
-UNEXPLAINED_JUMP = Decimal("1.8")
+LARGE_JUMP = Decimal("1.4")
+# How far buybacks and new issues may move a share count between two files.
+DRIFT = Fraction(1, 10)
+_RATIO_CONCEPTS = ("StockholdersEquityNoteStockSplitConversionRatio1", "StockSplitConversionRatio")
 
 
 class Split(NamedTuple):
@@ -83,21 +88,30 @@ def adjusted(reported: Iterable[Reported], splits: Sequence[Split], *, per_share
     return kept
 
 
-def unexplained_jumps(shares: Sequence[Reported]) -> dict[int, str]:
-    """Where files that share no period have very different share counts, by the later file."""
-    files = grouped(shares, lambda one: one.order)
+def jumps_in(shares: Sequence[Reported]) -> Iterator[tuple[int, int, Decimal]]:
+    """Files that share no period and have very different share counts, with the later over the earlier."""
     counts = _latest_counts(shares)
-    jumps = {}
     for old, new in pairwise(sorted(counts)):
-        ends = {one.figure.period_end for one in shares if one.order <= old}
-        is_linked = any(one.figure.period_end in ends for one in shares if one.order >= new)
-        if not is_linked and not 1 / UNEXPLAINED_JUMP < counts[new] / counts[old] < UNEXPLAINED_JUMP:
-            jumps[new] = (
-                f"The share count is {counts[new] / counts[old]:.2f} times as large in "
-                f"{files[new][0].file.path} as in {files[old][0].file.path}, and no period is in both. "
-                "If that is a split, earlier figures are not adjusted. Add the filings between the two."
-            )
-    return jumps
+        jump = counts[new] / counts[old]
+        if not 1 / LARGE_JUMP < jump < LARGE_JUMP:
+            periods = {_period(one) for one in shares if one.order <= old}
+            if not any(_period(one) in periods for one in shares if one.order >= new):
+                yield old, new, jump
+
+
+def stated_splits(filed: Filed, shares: Sequence[Reported]) -> Iterator[Split]:
+    """For each jump, a split that a later file tags, if it is of about that size."""
+    for old, new, jump in jumps_in(shares):
+        facts = facts_in(filed.store, filed.inventory, filed.files[new:], _RATIO_CONCEPTS[0])
+        stated = [
+            (f, f.value) for f in facts if f.concept.endswith(_RATIO_CONCEPTS) and f.value and f.value > 0
+        ]
+        for fact, value in stated:
+            # Filers tag a reverse split either way up.
+            ratio = Fraction(value if (value > 1) == (jump > 1) else 1 / value).limit_denominator(1000)
+            if abs(Fraction(jump) / ratio - 1) < DRIFT:
+                yield Split(ratio, old, new, fact.path)
+                break
 
 
 def _times(figure: Figure, factor: Fraction) -> Figure:

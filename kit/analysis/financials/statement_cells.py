@@ -19,7 +19,7 @@ _PER_SHARE = re.compile(r"\bper (?:[\w-]+ ){0,3}(?:share|unit|ads)\b|\beps\b", r
 _SHARE_COUNT = re.compile(
     r"\b(?:average|number of|used in)\b.*\b(?:shares|units)\b|\bshares (?:used|outst)", re.I
 )
-_CATCH_ALL = re.compile(r"\bother\b", re.I)
+_CATCH_ALL = re.compile(r"(?:all )?other\b", re.I)
 
 
 class StatementCells:
@@ -110,11 +110,8 @@ class StatementCells:
         orders = {one.order for _, one in terms}
         if change := self.timeline(row).bases.change_between(orders):
             return missing(f"{when} would mix two bases: {change}.", About())
-        is_catch_all = row.first.foots is None and not row.first.name and _CATCH_ALL.search(row.first.label)
-        if is_catch_all and len({self._siblings(row, order) for order in orders}) > 1:
-            return missing(
-                "The filings print different rows beside it, so it may hold different items.", About()
-            )
+        if _CATCH_ALL.match(row.first.label) and self._has_unshared_sibling(row, route):
+            return missing("The filings print different rows beside it, so it may hold other items.", About())
         return added_up(terms)
 
     def _balance(self, row: JoinedRow, span: Span, when: str) -> Figure:
@@ -135,7 +132,14 @@ class StatementCells:
         pairs = zip(own.entries, self._statements[order].columns, strict=True)
         return any(entry and entry.span.end != column.end for entry, column in pairs)
 
-    def _siblings(self, row: JoinedRow, order: int) -> frozenset[JoinedRow]:
-        parent = row.rows[order].parent
-        rows = self._statements[order].rows
-        return frozenset(self._owners[id(own)] for own in rows if own.entries and own.parent == parent)
+    def _has_unshared_sibling(self, row: JoinedRow, route: Route) -> bool:
+        """What one filing gives a row of its own, another may count among the rest."""
+        if row.first.foots is not None:
+            return False
+        for _, source in route:
+            parent, rows = row.rows[source.order].parent, self._statements[source.order].rows
+            for sibling in (self._owners[id(own)] for own in rows if own.entries and own.parent == parent):
+                amount = self._beside(sibling, source)
+                if amount and amount.value and any(other.order not in sibling.rows for _, other in route):
+                    return True
+        return False

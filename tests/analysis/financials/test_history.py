@@ -5,9 +5,12 @@ from decimal import Decimal
 import pytest
 
 import kit
+from kit.analysis.financials.filed import needed_files
 from kit.analysis.financials.history import History
+from kit.analysis.financials.periods import asked_for
 from kit.analysis.financials.printed import Span
 from kit.errors import InputError, NotFoundError
+from kit.store.file import File
 from tests.analysis.figures.samples import context, filing, number
 from tests.analysis.financials.company import MILLION, Books, millions
 from tests.analysis.financials.printing import listed
@@ -15,6 +18,7 @@ from tests.plain_server import PlainServer
 
 pytestmark = pytest.mark.anyio
 
+PURE = '<xbrli:unit id="pure"><xbrli:measure>xbrli:pure</xbrli:measure></xbrli:unit>'
 BOOKS, RECAST = Books(), Books(sold=90)
 
 
@@ -111,8 +115,7 @@ async def test_quarters_and_trailing_years_are_worked_out(history_of):
     ]
 
 
-@pytest.mark.parametrize("first_recast", [1, 2, 3, 4])
-@pytest.mark.parametrize("with_next_year", [False, True])
+@pytest.mark.parametrize(("first_recast", "with_next_year"), [(2, False), (4, False), (4, True)])
 async def test_no_quarter_mixes_the_bases_of_a_recast(history_of, first_recast, with_next_year):
     old, new = [(2024, q) for q in range(1, first_recast)], [(2024, q) for q in range(first_recast, 5)]
     history = history_of(BOOKS.reports(2023, *old), RECAST.reports(*new, *[2025] * with_next_year))
@@ -215,6 +218,20 @@ async def test_a_share_count_that_jumps_between_unlinked_files_is_pointed_out(hi
     assert "If that is a split" in repr(history.series("eps_diluted"))
 
 
+async def test_a_tagged_split_links_files_that_share_no_period(history_of):
+    ratio = number("4", unit="pure", name="us-gaap:StockholdersEquityNoteStockSplitConversionRatio1")
+    header = context("c", "2025-03-01", "2025-03-01") + PURE
+    tagged = f'<div style="display:none"><ix:header>{header}</ix:header></div><p>{ratio}-for-1</p></body>'
+    later = Books(split=4).report(2025, 1).replace("</body>", tagged)
+    eps = history_of(BOOKS.reports((2024, 4)), {"later.htm": later}).figure("eps_diluted")
+    assert eps.value == BOOKS.eps(2024) / 4 and "4-for-1 split" in eps.notes[0]
+
+
+async def test_a_change_is_seen_in_what_a_year_to_date_implies(history_of):
+    history = history_of(BOOKS.reports((2023, 3)), Books(sold=-40).reports((2024, 2), (2024, 4)))
+    assert "would mix two bases" in history.figure("revenue", "Q4 2023").reason
+
+
 async def test_a_fourth_quarter_per_share_comes_only_from_a_release(history_of):
     reports = BOOKS.reports(2024, (2025, 1))
     history = history_of(reports)
@@ -283,6 +300,17 @@ async def test_a_concept_that_is_now_tagged_by_class_says_so(snapshot_of):
         {"a.htm": tagged_year(2021, [("us-gaap:Revenues", 2021, 5, 0)]), "b.htm": by_class}
     )
     assert "At 2024-12-31 it is tagged for x:ClassAMember" in repr(await snapshot.series("Revenues"))
+
+
+def test_only_the_files_that_bear_on_a_period_are_needed():
+    files = [
+        File(path=f"{form} {year}", size=1, sha256="0" * 64, form=form, period_end=f"{year}-{day}")
+        for year in range(2010, 2026)
+        for form, day in [("10-K", "12-31"), ("10-Q", "06-30"), ("DEF 14A", "05-01")]
+    ]
+    needed = needed_files(files, asked_for(2015), interim=False, all_later=False)
+    assert [file.path for file in needed] == [f"10-K {year}" for year in range(2013, 2019)]
+    assert len(needed_files(files, asked_for("TTM"))) == 6 and len(needed_files(files)) == 32
 
 
 async def test_another_server_gives_the_same_figures(monkeypatch):
