@@ -63,8 +63,8 @@ def _matches(
             (n, key) for n, r in enumerate(statement.rows) if n not in matches for key in keys(r, statement)
         )
         for key, own in grouped(waiting, lambda pair: pair[1]).items():
-            if len(own) == 1 and len(others := theirs.get(key, ())) == 1:
-                (number, _), (other,) = own[0], others
+            if len(own) == 1 and len(theirs.get(key, ())) == 1:
+                (number, _), (other,) = own[0], theirs[key]
                 if number not in matches and other not in taken:
                     matches[number] = other
                     taken.add(other)

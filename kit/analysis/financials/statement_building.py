@@ -37,8 +37,10 @@ def statement_choice(
     """`period` is a kind of period or one period. `periods` is how many of the latest, or their names."""
     if isinstance(periods, int) and periods < 1:
         raise InputError(f"periods is {periods}. Give 1 or more, or leave it out for every period.")
-    named = [periods] if isinstance(periods, str) else [] if isinstance(periods, int) else list(periods or ())
-    if isinstance(period, str | None) and not any(character.isdigit() for character in period or ""):
+    named: list[PeriodName] = []
+    if periods and not isinstance(periods, int):
+        named += [periods] if isinstance(periods, str) else periods
+    if period is None or (isinstance(period, str) and not any(map(str.isdigit, period))):
         columns = series_kind(period)
     else:
         columns, named = "annual", [period, *named]

@@ -115,7 +115,10 @@ async def test_quarters_and_trailing_years_are_worked_out(history_of):
     ]
 
 
-@pytest.mark.parametrize(("first_recast", "with_next_year"), [(2, False), (4, False), (4, True)])
+@pytest.mark.parametrize(
+    ("first_recast", "with_next_year"),
+    [(2, False), (4, False), pytest.param(4, True, marks=pytest.mark.slow)],
+)
 async def test_no_quarter_mixes_the_bases_of_a_recast(history_of, first_recast, with_next_year):
     old, new = [(2024, q) for q in range(1, first_recast)], [(2024, q) for q in range(first_recast, 5)]
     history = history_of(BOOKS.reports(2023, *old), RECAST.reports(*new, *[2025] * with_next_year))
@@ -198,7 +201,7 @@ async def test_a_changed_year_end_is_named_and_not_subtracted_across(history_of)
 )
 async def test_a_split_is_applied_to_every_earlier_period(history_of, ratio, name):
     after = Books(split=ratio)
-    history = history_of(BOOKS.reports(2023, (2024, 1)), after.reports((2024, 2), (2024, 3), (2024, 4)))
+    history = history_of(BOOKS.reports((2023, 2), (2023, 4), (2024, 1)), after.reports((2024, 2), (2024, 4)))
     for period in ("annual", "quarterly"):
         for shares, eps in zip(
             *(history.series(m, period) for m in ("shares_diluted", "eps_diluted")), strict=True
