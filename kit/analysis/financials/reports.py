@@ -32,10 +32,11 @@ from kit.store.store import Store
 from kit.store.texts import text_key
 
 # Raise this whenever the same tables and facts would give other statements or metrics.
-REPORTS_VERSION = 7
-SUMMARIES_IN_MEMORY = 4096
+REPORTS_VERSION = 8
+SUMMARIES_IN_MEMORY = 20_000
 STATEMENTS_IN_MEMORY = 128
 _FOLDER = f"reports-{EXTRACTOR_VERSION}.{READER_VERSION}.{TABLES_VERSION}.{REPORTS_VERSION}"
+_AMONG_OTHERS = Summary(Description(), {}, b"", needs_other_files=True)
 _NO_STATEMENTS = (
     *(".csv", ".tsv", ".json", ".jsonl", ".md", ".xls", ".xlsx", ".pptx", ".zip", ".parquet"),
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".mp3", ".mp4", ".css", ".js"),
@@ -95,12 +96,18 @@ class Report:
     ) -> None:
         self.store, self.inventory = store, inventory
         self._listed, self._summary, self._path = file, summary, path
-        self.gaps = summary.gaps
-        """Why a statement or a metric could not be read, by its name."""
         self.columns: dict[str, list[Span]] = summary.columns
         """The periods of each statement that it has."""
-        self.metrics = summary.packed_metrics.keys()
+
+    @property
+    def gaps(self) -> dict[str, str]:
+        """Why a statement or a metric could not be read, by its name."""
+        return self._summary.gaps()
+
+    @property
+    def metrics(self) -> list[str]:
         """The standard names that it has figures for."""
+        return self._summary.metrics()
 
     @cached_property
     def file(self) -> File:
@@ -155,7 +162,9 @@ def report_of(store: Store, inventory: Inventory, file: File) -> Report:
     """
     if not may_hold_statements(file):
         gaps = dict.fromkeys(KINDS, f"{file.path} is not a kind of file that prints statements.")
-        return Report(store, inventory, file, Summary(Description(), {}, {}, gaps), None)
+        return Report(
+            store, inventory, file, report_cache.summarized(PrintedReport({}, {}, gaps), Description()), None
+        )
     alone = _path(store, file)
     with suppress(ValueError, TypeError):
         path, summary = alone, _load_summary(store.disposable, alone)
@@ -173,16 +182,14 @@ def _read_and_keep(store: Store, inventory: Inventory, file: File) -> Report:
     summary = report_cache.summarized(printed, reader.description)
     if reader.others is not None:
         path = _path_among(alone, inventory, file)
-        store.disposable.write(
-            store.cache / alone, report_cache.packed(Summary(Description(), {}, {}, {}, True))
-        )
+        store.disposable.write(store.cache / alone, report_cache.packed_summary(_AMONG_OTHERS))
     # A file that is listed but not downloaded yet could change it.
     if not store.blobs.absent(reader.others or []):
         if printed.statements:
             store.disposable.write(
-                store.cache / f"{path}-statements", report_cache.packed(printed.statements)
+                store.cache / f"{path}-statements", report_cache.packed_statements(printed.statements)
             )
-        store.disposable.write(store.cache / path, report_cache.packed(summary))
+        store.disposable.write(store.cache / path, report_cache.packed_summary(summary))
     report = Report(store, inventory, file, summary, path)
     report.printed = printed
     return report
@@ -195,6 +202,7 @@ def _path(store: Store, file: File) -> str:
 
 def _path_among(alone: str, inventory: Inventory, file: File) -> str:
     """For a report that depends on the snapshot's other files, as an exhibit's does."""
+    # The file is listed again, since the same bytes may stand in two folders.
     version = Inventory.versioned_by_content("", [*inventory.files, file]).version
     return f"{alone}.{version}"
 

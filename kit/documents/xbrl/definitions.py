@@ -1,7 +1,7 @@
 """The contexts and units that facts refer to. A filing of several documents defines them in one."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ _MEMBER = re.compile(
     rf"<{PREFIX}(?:explicit|typed)Member\b([^<>]*+)>(.*?)(?:</{PREFIX}(?:explicit|typed)Member|\Z)",
     re.I | re.S,
 )
+_CONCEPT = re.compile(r"""\sname\s*=\s*["']([^"']*)""")
 _NAMESPACE = re.compile(r"""xmlns:([\w.-]+)\s*=\s*["']([^"']*)""")
 
 
@@ -38,13 +39,17 @@ class Element(NamedTuple):
     """None if it is never closed."""
 
 
-def find_elements(source: str) -> Iterator[Element]:
+def find_elements(source: str, wanted: Callable[[str, int], bool] | None = None) -> Iterator[Element]:
+    """`wanted` picks among the facts, by their concept and their place."""
     opened: dict[str, list[re.Match[str]]] = {}
     for tag in _PARTS.scan(source):
         name = tag[2].rpartition(":")[2].lower()
         if tag[1]:
             if opened.get(name):
                 first = opened[name].pop()
+                concept = wanted and name == "nonfraction" and _CONCEPT.search(first[3])
+                if wanted and concept and not wanted(concept[1], first.start()):
+                    continue
                 yield Element(first.start(), tag.end(), name, attributes(first[3]), first.end(), tag.start())
         elif tag[3].endswith("/"):
             yield Element(*tag.span(), name, attributes(tag[3]), tag.end(), tag.end())

@@ -71,14 +71,12 @@ def read_tagged(
     """The numeric facts in `source`, which is the decoded file that `text` was extracted from.
 
     `main_document` is the source of the document that defines their contexts, if another does.
-    `wanted` picks some facts, by their concept and their place in `source`.
+    `wanted` says which inline facts are needed, by their concept and their place in `source`.
     """
-    elements = list(find_elements(source))
+    elements = list(find_elements(source, wanted))
     facts = [element for element in elements if element.name.endswith("fraction")]
     if text.kind == "xml" and _INSTANCE_ROOT.search(source, 0, MAX_MARKUP):
         facts = list(_instance_facts(source))
-    if wanted:
-        facts = [fact for fact in facts if wanted(fact.attributes.get("name", ""), fact.start)]
     if not facts:
         return Tagged([], [], [])
     used = {element.attributes.get("contextref") for element in facts}
