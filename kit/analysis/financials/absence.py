@@ -8,7 +8,7 @@ from kit.analysis.financials.timeline import Timeline
 from kit.analysis.financials.vocabulary import Metric
 
 UNREAD_NAMED = 3
-_NEVER_SUBTRACTED = "Figures per share and share counts are never subtracted"
+_NEVER_SUBTRACTED = "Figures per share, share counts and ratios are never subtracted"
 
 
 def why_absent(filed: Filed, timeline: Timeline, metric: Metric, span: Span, when: str) -> str:

@@ -11,7 +11,8 @@ from kit.analysis.figures.places import FileFigures, PlacedFact
 from kit.analysis.figures.repeats import Reported, grouped, slack_of
 from kit.analysis.financials.breakdown import Breakdown, BreakdownPart
 from kit.analysis.financials.cuts import BY, Cut, best_cut, family_of, member_of
-from kit.analysis.financials.history import History, printed_parts
+from kit.analysis.financials.formulas import printed_parts
+from kit.analysis.financials.history import History
 from kit.analysis.financials.member_labels import labels_of
 from kit.analysis.financials.partition import Member
 from kit.analysis.financials.periods import PeriodName, is_same_day

@@ -197,10 +197,7 @@ def _unfooted(
 def _column_notes(statement: Statement, columns: list[Established]) -> Iterator[str]:
     """Which columns are worked out, and each cell's note once."""
     if derived := [one.figure._when() for one in columns if len(one.route) > 1]:
-        yield (
-            f"Worked out from other periods: {', '.join(derived)}. Figures per share, share counts and rows "
-            "that the filings print differently are never subtracted."
-        )
+        yield f"Worked out from other periods: {', '.join(derived)}."
     others: dict[str, dict[str, None]] = {}
     for place, column in enumerate(columns):
         when = column.figure._when()

@@ -20,6 +20,11 @@ _SHARE_COUNT = re.compile(
     r"\b(?:average|number of|used in)\b.*\b(?:shares|units)\b|\bshares (?:used|outst)", re.I
 )
 _CATCH_ALL = re.compile(r"(?:all )?other\b", re.I)
+_NOT_SUBTRACTED = "Figures per share, share counts and ratios are never subtracted. A release may print them."
+
+
+def _not_printed(source: Reported) -> Figure:
+    return missing(f"{source.file.path} prints no such amount.", About())
 
 
 class StatementCells:
@@ -41,7 +46,11 @@ class StatementCells:
             return self._derived(row, route, when)
         metric = Metric(row.first.name or repr(row.first.label), row.first.label, None, kind)
         found = self._history.on_timeline(self.timeline(row), metric, span, when)
-        return found.figure._with(notes=(*found.figure.notes, *found.notes))
+        if found.figure.value is None and len(route) > 1:
+            return missing(_NOT_SUBTRACTED, About())
+        if found.figure.value is None:
+            return _not_printed(route[0][1])
+        return found.figure._with(notes=(*found.figure.notes, *found.notes), is_percentage=kind == "ratio")
 
     def kind(self, row: JoinedRow) -> str:
         first = row.first
@@ -94,7 +103,7 @@ class StatementCells:
 
     def _printed(self, row: JoinedRow, source: Reported, when: str) -> Figure:
         if not (found := self._beside(row, source)):
-            return missing(f"{source.file.path} prints no such amount for {when}.", About())
+            return _not_printed(source)
         repeats = self.timeline(row).reports_of(span_of(found.figure))
         earlier = [one for one in repeats if one.order < found.order]
         notes = settle([*earlier, found], when).notes
@@ -104,8 +113,7 @@ class StatementCells:
         terms = []
         for sign, source in route:
             if not (found := self._beside(row, source)):
-                period = source.figure._when()
-                return missing(f"{source.file.path} prints no such amount for {period}.", About())
+                return _not_printed(source)
             terms.append((sign, found))
         orders = {one.order for _, one in terms}
         if change := self.timeline(row).bases.change_between(orders):
