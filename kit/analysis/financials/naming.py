@@ -5,12 +5,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from kit.analysis.figures.units import PURE
-from kit.analysis.financials import per_share, wholes
-from kit.analysis.financials.outline import Outline, RowsByName
+from kit.analysis.financials import balance_rules, cash_flow_rules, income_rules, per_share
+from kit.analysis.financials.outline import Outline, RowsByName, named_rows
 from kit.analysis.financials.printed import PrintedStatement
 from kit.analysis.financials.vocabulary import Metric, Vocabulary
 from kit.analysis.financials.wording import wordings
 
+_RULES = {
+    "income": income_rules.correct,
+    "balance": balance_rules.correct,
+    "cash_flow": cash_flow_rules.correct,
+}
+_SUMMED_BY_RULES = ("revenue", "ppe", "receivables")
 _PLACE_OF_TOTAL = {
     "current_assets": "current_assets",
     "noncurrent_assets": "assets",
@@ -47,18 +53,17 @@ def name_rows(statement: PrintedStatement, vocabulary: Vocabulary) -> None:
 
 def rows_by_name(outline: Outline, vocabulary: Vocabulary) -> RowsByName:
     fitting, ranks = _Matcher(outline, vocabulary).fitting()
-    wholes.tell_from_parts(outline, fitting)
-    per_share.add_names(outline, fitting)
+    _RULES[outline.kind](outline, fitting)
     found: RowsByName = {}
     for name, numbers in fitting.items():
         numbers = outline.outermost(numbers)
-        if len(numbers) > 1 and not (vocabulary[name].adds or name in wholes.SUMMED):
+        if len(numbers) > 1 and not (vocabulary[name].adds or name in _SUMMED_BY_RULES):
             best = min(ranks.get(number, _BY_LABEL) for number in numbers)
             numbers = [number for number in numbers if ranks.get(number, _BY_LABEL) == best]
             numbers = numbers[:1] if len(set(map(outline.values, numbers))) == 1 else []
         if numbers:
             found[name] = numbers
-    named = {number for numbers in fitting.values() for number in numbers}
+    named = named_rows(fitting)
     for metric in vocabulary.metrics.values():
         if parts := [number for name in metric.includes for number in found.get(name, [])]:
             found[metric.name] = outline.outermost([*found.get(metric.name, []), *parts])

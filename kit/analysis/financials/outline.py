@@ -10,6 +10,10 @@ RowsByName = dict[str, list[int]]
 """The rows that add up to each standard name, by their numbers in the statement."""
 
 
+def named_rows(fitting: RowsByName) -> set[int]:
+    return {number for numbers in fitting.values() for number in numbers}
+
+
 class Outline:
     def __init__(self, statement: PrintedStatement) -> None:
         self.kind, self.rows = statement.kind, statement.rows
@@ -41,6 +45,9 @@ class Outline:
 
     def values(self, number: int) -> tuple[str, ...]:
         return tuple(entry.value for entry in self.entries[number])
+
+    def size(self, number: int) -> float:
+        return sum(abs(float(value)) for value in self.values(number))
 
     def weight(self, number: int, among: Collection[int]) -> tuple[int, int] | None:
         """The nearest of these totals, and the sign that the row has in it. None unless the sums hold."""

@@ -3,10 +3,9 @@
 import re
 
 from kit.analysis.figures.units import SHARES
-from kit.analysis.financials.outline import Outline, RowsByName
+from kit.analysis.financials.outline import Outline, RowsByName, named_rows
 from kit.analysis.financials.wording import wordings
 
-KINDS = ("per_share", "share_count")
 # Beyond this, classes are different securities, and the ticker alone would say which is meant.
 MAX_RATIO_OF_CLASSES = 20
 _NOT_REPORTED = re.compile(
@@ -26,9 +25,7 @@ def kind_of(unit: str) -> str | None:
 
 def add_names(outline: Outline, fitting: RowsByName) -> None:
     """Name the rows that no tag names, then keep only the listed class's."""
-    if outline.kind != "income":
-        return
-    named = {number for numbers in fitting.values() for number in numbers}
+    named = named_rows(fitting)
     rows = {number: kind_of(entries[0].unit) for number, entries in outline.entries.items()}
     for number, kind in rows.items():
         if kind and number not in named:

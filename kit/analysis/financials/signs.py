@@ -64,7 +64,7 @@ class Signs:
         return -1 if is_loss and self._common_sign(number) == 1 else 1
 
     def _largest_part(self, total: int) -> list[int]:
-        return sorted(self.outline.parts[total], key=lambda n: abs(float(self.outline.values(n)[0])))[-1:]
+        return sorted(self.outline.parts[total], key=self.outline.size)[-1:]
 
     def _without_sums(self, metric: Metric, number: int, entry: Entry) -> int | None:
         row, kind = self.outline.rows[number], self.outline.kind

@@ -157,6 +157,20 @@ INCOME = {
         """,
         "revenue=931 policy_benefits=610 gross_profit=None operating_income=128",
     ),
+    "partners' share, and a table of costs underneath": (
+        """
+        Revenue | 931
+        Cost of revenue | 503
+        Research and development | 97
+        Net income | 331
+        Net income attributable to joint venture partners | -13
+        Net income attributable to Loom Trust | 318
+        Includes stock-based compensation as follows:
+        Cost of revenue | 7
+        Research and development | 19
+        """,
+        "net_income=318 noncontrolling_income=13 cost_of_revenue=503 research_and_development=97",
+    ),
     "classes of shares": (
         """
         Net income | 176
