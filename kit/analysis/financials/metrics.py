@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from kit.analysis.figures.fact import Fact
-from kit.analysis.financials.naming import rows_by_name
+from kit.analysis.financials.naming import name_rows
 from kit.analysis.financials.outline import Outline
 from kit.analysis.financials.printed import TITLES, Entry, PrintedStatement, Span, Term
 from kit.analysis.financials.signs import Signs
@@ -28,7 +28,7 @@ _NEAREST = {
 def metrics_of(
     statements: Mapping[str, PrintedStatement], facts: Iterable[Fact], vocabulary: Vocabulary
 ) -> tuple[dict[str, list[list[Term]]], dict[str, str]]:
-    """One sum for each period of each metric, and the reason for each metric that has none."""
+    """One sum for each period of each metric, and the reason for each that has none. It names the rows."""
     reading = _Reading(vocabulary)
     for statement in statements.values():
         reading.add_rows(statement)
@@ -49,8 +49,7 @@ class _Reading:
         self.is_balanced = False
 
     def add_rows(self, statement: PrintedStatement) -> None:
-        outline = Outline(statement)
-        found = rows_by_name(outline, self.vocabulary)
+        outline, found = name_rows(statement, self.vocabulary)
         signs = Signs(outline, found)
         names = {numbers[0]: name for name, numbers in found.items() if len(numbers) == 1}
         for name, numbers in found.items():

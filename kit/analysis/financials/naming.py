@@ -40,18 +40,20 @@ _BY_LABEL = 1000
 """Ranks: a label that a user lists comes before every concept, and one that fits a pattern after."""
 
 
-def name_rows(statement: PrintedStatement, vocabulary: Vocabulary) -> None:
-    """Set `name` on each row that is the whole of a metric. No two rows share one."""
-    found = rows_by_name(Outline(statement), vocabulary)
+def name_rows(statement: PrintedStatement, vocabulary: Vocabulary) -> tuple[Outline, RowsByName]:
+    """Set `name` on each row that is the whole of a metric, so that no two share one. Gives sums too."""
+    outline = Outline(statement)
+    found = _rows_by_name(outline, vocabulary)
     for row in statement.rows:
         row.name = None
     for name in vocabulary.metrics:
         if len(numbers := found.get(name, [])) == 1:
             row = statement.rows[numbers[0]]
             row.name = row.name or name
+    return outline, found
 
 
-def rows_by_name(outline: Outline, vocabulary: Vocabulary) -> RowsByName:
+def _rows_by_name(outline: Outline, vocabulary: Vocabulary) -> RowsByName:
     fitting, ranks = _Matcher(outline, vocabulary).fitting()
     _RULES[outline.kind](outline, fitting)
     found: RowsByName = {}

@@ -135,13 +135,14 @@ def _checked(key: str, value: Any) -> Any:
         raise InputError(f"has the unknown key {key!r}. {nearest(key, _TYPES, 3)}")
     if key in _LISTS and isinstance(value, str):
         value = value.replace(",", " ").split() if key in _WORD_LISTS else [value]
-    if type(value) is not _TYPES[key] or (key in _LISTS and not all(isinstance(v, str) for v in value)):
+    has_texts = key not in _LISTS or (isinstance(value, list) and all(isinstance(v, str) for v in value))
+    if not (has_texts and isinstance(value, _TYPES[key])):
         raise InputError(f"needs {key} to be {_EXPECTED[_TYPES[key]]}.")
     if key == "formula":
-        Arithmetic(value)
-    if key == "kind":
-        return name_of(value)
-    return tuple(text.strip() for text in value) if key in _LISTS else value
+        Arithmetic(str(value))
+    if isinstance(value, list):
+        return tuple(text.strip() for text in value)
+    return name_of(str(value)) if key == "kind" else value
 
 
 def with_kinds(metrics: dict[str, Metric]) -> dict[str, Metric]:

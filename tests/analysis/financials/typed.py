@@ -5,7 +5,6 @@ from decimal import Decimal
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.footing import foot
 from kit.analysis.financials.metrics import metrics_of
-from kit.analysis.financials.naming import name_rows
 from kit.analysis.financials.printed import Entry, PrintedRow, PrintedStatement, Span
 
 # Two years of large numbers, so that no rows add up by chance.
@@ -35,7 +34,6 @@ def typed(kind, text):
 def read(kind, text, home=None):
     """The statement with its names, each metric's latest amount as typed, and the gaps."""
     names, statement = vocabulary.load(home), typed(kind, text)
-    name_rows(statement, names)
     metrics, gaps = metrics_of({kind: statement}, [], names)
     amounts = {
         name: float(sum(term.sign * Decimal(term.entry.value) for term in sums[0]) / SCALES["2024"])
