@@ -123,7 +123,7 @@ def figures_of(document):
 
 def own_sentences(document):
     """Each sentence of prose that has a tagged number, with every such number made a citation."""
-    facts = [fact for fact in figures_of(document)._facts_within(0, len(document.text))]
+    facts = list(figures_of(document)._facts_within(0, len(document.text)))
     for sentence in find_sentences(document.content):
         start, end = sentence.start, sentence.end
         own = [fact for fact in facts if start <= fact.span[0] < end]
@@ -199,8 +199,8 @@ async def speed(client, documents):
         min([await cpu_ms(job()) for _ in range(3)]) for job in (lambda: client.verify(memo), afresh)
     ]
     print(
-        f"{FIGURES} figures in {len(documents)} filings, CPU: parse {parse:.0f} ms; verify {first:.0f} ms the "
-        f"first time, then {warm:.0f} ms, and {fresh:.0f} ms from a new client"
+        f"{FIGURES} figures in {len(documents)} filings, CPU: parse {parse:.0f} ms; verify {first:.0f} ms "
+        f"the first time, then {warm:.0f} ms, and {fresh:.0f} ms from a new client"
     )
 
 

@@ -32,11 +32,14 @@ def figures_at(file: FileFigures, anchor: Anchor) -> list[CitedPlace]:
     text = file.document.text
     if not text[start:stop].strip():
         return _places(file, file.hidden_at(anchor))
-    return [
+    places = [
         place
         for place in _places(file, file.within(start, stop))
         if not any(map(str.isdigit, text[place.start : start] + text[stop : place.end]))
     ]
+    # The citation of the 5 in "$5 to $7 million" runs on to the scale, and so over another figure.
+    cited = [place for place in places if place.whole_span == (start, stop)] if len(places) == 2 else []
+    return cited if len(cited) == 1 else places
 
 
 def _places(file: FileFigures, figures: Sequence[SourceFigure]) -> list[CitedPlace]:

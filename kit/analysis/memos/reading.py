@@ -96,7 +96,8 @@ class ClaimReader:
         block, is_heading = _Block(line), opening.type == "heading_open"
         self._read_inline(tokens, block)
         if line <= self._front_lines:
-            return self._close_front_matter(block)
+            self._close_front_matter(block)
+            return
         if is_heading:
             self._headings = {tag: text for tag, text in self._headings.items() if tag < opening.tag}
             self._lead = ""

@@ -91,8 +91,8 @@ async def test_figures_are_uncited_only_where_their_sentence_has_no_citation(cli
     link = f"({url})"
     verdict = await client.verify(
         f"The FY2025 10-K of January 26, 2025 (Item 1A, Q4) names the H100. "
-        f"U.S. sales [a single supplier]{link} 5% vs. 4%. Margin was 61.5% in 2024. [a single supplier]{link} "
-        f"Capex of $2.1 billion [a single supplier.]{link} Debt is -$3M, or 2x.\n\n"
+        f"U.S. sales [a single supplier]{link} 5% vs. 4%. Margin was 61.5% in 2024. "
+        f"[a single supplier]{link} Capex of $2.1 billion [a single supplier.]{link} Debt is -$3M, or 2x.\n\n"
         f"| Year | Sales |\n|---|---|\n| 2024 | 1,200 |\n| 2025 | [a single supplier]{link} |\n\n`x = 7`"
     )
     assert [uncited.figure for uncited in verdict.uncited] == ["-$3M", "2x", "1,200"]
