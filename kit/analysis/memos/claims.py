@@ -1,8 +1,10 @@
 """What a memo asserts: each sentence or table row, with its words, its headings and its links."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from kit.analysis.quoting.locator import one_line
@@ -11,6 +13,7 @@ LinkKind = Literal["source", "calculation", "estimate"]
 
 LINKED = "\ufffc"
 """Stands for each character of a link, where the words around links are read."""
+MOST_LINKS = 100
 BETWEEN_CELLS = " | "
 _ABBREVIATIONS = "U.S U.K Inc Corp Co Ltd vs e.g i.e approx est No Mr Ms Dr"
 _SHORT_MONTHS = "Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec"
@@ -94,4 +97,13 @@ def sentence_spans(prose: str, links: list[MemoLink]) -> list[tuple[int, int]]:
         if link.end - link.start > 1 and link.quote.rstrip('"”’').endswith((".", "!", "?")):
             masked[link.end - 1] = "."
     ends = [found.end() for found in _SENTENCE_END.finditer("".join(masked))]
+    ends = sorted({*ends, *_breaks_in_runs(prose, links, ends)})
     return [(start, end) for start, end in pairwise([0, *ends, len(prose)]) if start < end or not prose]
+
+
+def _breaks_in_runs(prose: str, links: list[MemoLink], ends: list[int]) -> Iterator[int]:
+    """Each number is compared with each link of its sentence, so an endless one is read in parts."""
+    for _, group in groupby(links, lambda link: bisect_right(ends, link.start)):
+        run = list(group)
+        for at in range(MOST_LINKS, len(run), MOST_LINKS):
+            yield max(run[at - 1].end, prose.rfind(" ", 0, run[at].start))

@@ -16,8 +16,8 @@ from kit.markdown import web_link
 # Each outcome has its own sign and words, so colour is never all that tells them apart.
 _OUTCOMES = {
     "verified": ("✓", "verified"),
-    "calculated": ("=", "calculated"),
-    "assumed": ("≈", "calculated with the author's own number"),
+    "calculated": ("ƒ", "calculated"),
+    "assumed": ("†", "calculated with the author's own number"),
     "estimate": ("est.", "the author's estimate"),
     "gone": ("⚠", "verified, but since gone"),
     "wrong": ("✗", "wrong"),

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from kit.analysis.figures.written import SCALES, Written, numbers_in, quantities_in
 from kit.analysis.memos.claims import Claim, MemoLink
+from kit.analysis.memos.names import COMPACT_NAME, follows_name, is_name
 from kit.documents.tables.captions import stated_scale
 
-_REACH = 40
 # These may stand in a link beside its number, and leave it a number and no quote.
 _QUALIFIERS = re.compile(
     r"(?i)(?:[\s~≈.,;]|\b(?:about|around|approximately|approx|roughly|nearly|almost|some|c|ca)\b"
@@ -18,23 +18,6 @@ _QUALIFIERS = re.compile(
 _LIST_NUMBER = re.compile(r"\s*\(?\d\d?(?:\.\d\d?)*[.)]\s|\s*\d\d?\.\s*$")
 _OUTLINE_NUMBER = re.compile(r"\d\d?(?:\.\d\d?)+\s+[A-Z][a-z]")
 _ENUMERATOR = re.compile(r"\(\d\d?\)")
-_SPAN_OF_TIME = re.compile(r"(?i)[ -](?:fiscal |calendar )?(?:day|week|month|quarter|year)s?\b")
-_OPENS_PERIOD = re.compile(
-    r"(?i)\b(?:last|past|next|prior|previous|first|final|trailing|latest|recent|the) \Z"
-)
-_CLOSES_PERIOD = re.compile(r"(?i) \w+ (?:end(?:ed|ing)|to|ago|earlier|later)\b|(?<=5[23]) weeks")
-_WORD_BEFORE = re.compile(r"([^\W\d][\w&]*)[ \xa0]\Z")
-_WORD_AFTER = re.compile(r"[ \xa0]([^\W\d]\w*)")
-# A capital at a sentence's start, or in a line's name, makes no name of these.
-_PLAIN_WORDS = re.compile(
-    r"(?i)the|an?|its|their|our|these|those|in|of|on|at|to|by|for|from|with|and|but|or|about|around|over|under"
-    r"|some|all|only|just|another|almost|than|up|down|is|was|has|had|between|after|plus|versus|vs|total|top"
-    r"|\w+(?:ly|ed|ing)(?<!boeing)|revenues?|sales|income|profit|loss|cash|debt|eps|ebitda?|capex|headcount"
-    r"|employees|stores|units|shares|price|target"
-)
-_UNITS = re.compile(r"[KMGT](?:W|Wh|B)|[A-Z]{2,}s|M?M?BOE|FTE|US|U")
-_IN_A_LIST = re.compile(r",? (?:and|or|through|to) |, |[/–-]")
-_COMPACT_NAME = re.compile(r"(?:3M|10[Kk]|8K|4K|401[Kk]|\d{3}X)\Z")
 _HEADING_SCALE = re.compile(rf"(?i)[(,] ?(?:in )?({'|'.join(SCALES)})s?(?:\)|$)|\b([mb]illion|thousand)s\b")
 _HEADING_MEASURES = {
     "basis_points": re.compile(r"(?i)\bbps\b|basis points"),
@@ -79,8 +62,8 @@ class Mentions:
         figures: list[Written] = []
         name = None
         for number in self._numbers:
-            listed = name and _IN_A_LIST.fullmatch(self.claim.prose, name.end, number.start)
-            if not self._is_figure(number) or (listed and name and _alike(name, number)):
+            listed = name and follows_name(self.claim.prose, name, number)
+            if not self._is_figure(number) or listed:
                 name = number
             elif number.start not in linked:
                 figures.append(number)
@@ -122,7 +105,7 @@ class Mentions:
 
     def _is_figure(self, number: Written) -> bool:
         prose = self.claim.prose
-        if _COMPACT_NAME.match(number.text):
+        if COMPACT_NAME.match(number.text):
             return False
         if number.currency or number.measure:
             return True
@@ -132,7 +115,7 @@ class Mentions:
             return True
         if self._numbers_a_list(number):
             return False
-        return not (number.text.isdigit() and _is_name(prose, number))
+        return not (number.text.isdigit() and is_name(prose, number))
 
     def _numbers_a_list(self, number: Written) -> bool:
         claim = self.claim
@@ -154,36 +137,6 @@ def runs_past(number: Written, link: MemoLink) -> bool:
     """Whether the memo adds a sign, a digit or a scale outside the link."""
     before = number.text[: max(0, link.start - number.start)]
     return bool(before or number.end > link.end)
-
-
-def _alike(name: Written, number: Written) -> bool:
-    """As the models in "the 737, 767 and 777" are."""
-    return name.text.isdigit() and number.text.isdigit() and len(name.text) == len(number.text) < 4
-
-
-def _is_name(prose: str, number: Written) -> bool:
-    """Whether a whole number is part of a name or of a period, and counts nothing."""
-    behind, ahead = (
-        prose[max(0, number.start - _REACH) : number.start],
-        prose[number.end : number.end + _REACH],
-    )
-    if re.match(r"(?:G|X|D|nm|[A-Z]\d+|[a-z]\d+)\b|\([a-z]\)|-[^\W\d]|/7\b", ahead) or re.search(
-        r"(?:#|§ ?|[^\W\d][-‑]|\b24/|\w['’]|\s['’])\Z", behind
-    ):
-        return True
-    if _SPAN_OF_TIME.match(ahead):
-        return bool(_OPENS_PERIOD.search(behind) or _CLOSES_PERIOD.match(prose, number.end))
-    before = found[1] if (found := _WORD_BEFORE.search(behind)) else ""
-    after = found[1] if (found := _WORD_AFTER.match(ahead)) else ""
-    if _UNITS.fullmatch(after):
-        return False
-    if not before.islower() and before and not _PLAIN_WORDS.fullmatch(before):
-        return True
-    # A count is of several things, so "737 MAX" and "the 787 program" are none.
-    is_plural = any(word.endswith("s") for word in re.findall(r"\b[a-z]{4,}", ahead)[:1] or [after])
-    if after[:1].isupper():
-        return not after.endswith("s") and (after.isupper() or not is_plural)
-    return before.lower() == "the" and len(number.text) == 3 and not (after.endswith("s") and len(after) > 3)
 
 
 def _scale_in(heading: str) -> int | None:

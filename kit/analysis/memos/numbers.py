@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from kit.analysis.figures.fact import hidden_fact_at
+from kit.analysis.figures.fact import Fact, hidden_fact_at
 from kit.analysis.figures.figure import SourceFigure
 from kit.analysis.figures.formula import label_ending
 from kit.analysis.figures.places import FileFigures
@@ -39,6 +39,7 @@ def figures_at(file: FileFigures, anchor: Anchor) -> list[CitedPlace]:
     ]
     # The citation of the 5 in "$5 to $7 million" runs on to the scale, and so over another figure.
     cited = [place for place in places if place.whole_span == (start, stop)] if len(places) == 2 else []
+    cited = [place for place in cited if isinstance(place.figure, Fact)] or cited
     return cited if len(cited) == 1 else places
 
 

@@ -106,7 +106,7 @@ async def test_a_constant_of_the_authors_own_earns_no_check_mark_and_must_be_dec
     smuggled = await verify(memo("900%", "new/old-1+7.86"), strict=True)
     assert not smuggled and [number.figure for number in smuggled.uncited] == ["7.86"]
     declared = await verify(memo("$143.5 billion", "new*1.1", " at [10%](estimate:) growth"), strict=True)
-    assert declared and "≈1" in declared._repr_html_() and "✓" not in declared._repr_html_()
+    assert declared and "†1" in declared._repr_html_() and "✓" not in declared._repr_html_()
 
 
 async def test_a_formula_with_spaces_and_no_angle_brackets_is_not_passed_over(verify):
@@ -144,7 +144,7 @@ async def test_every_number_has_a_sign_and_a_calculation_opens_to_its_inputs(ver
     )
     html = (await verify(text + memo("114%", "new/old-1")))._repr_html_()
     signs = [part.partition(">")[2].partition("<")[0] for part in html.split('<sup class="sign')[1:]]
-    assert signs == ["✓1", "✓", "✗", "est.", "○", "=2"]
+    assert signs == ["✓1", "✓", "✗", "est.", "○", "ƒ2"]
     assert "new/old-1 = 114.2%" in html and "<b>old</b> = T, Revenue, 2024: $60,922 million" in html
 
 

@@ -163,6 +163,7 @@ def figures_in(text):
     [
         "The FY2025 10-K of Jan. 26, 2025 (Item 1A, Note 12, Q4, 4Q24, 1H25, FY25, 2024-25) and the 8-K.",
         "Boeing 737 MAX, the 787 program, the 737, 767 and 777, the 777X, A320neo and the H100.",
+        "It cut 737 production, parked 777s and certified the 737-8.",
         "Microsoft 365 and Windows 11 run on 5G, 3D and 7nm chips, 24/7, as 3M and COVID-19 showed.",
         "Its 52-week high, Tier 1 capital, Level 3 assets, Phase 2 trial, 401(k) plan and the S&P 500.",
         "For the 12 months ended 31 March, the last 4 quarters, the 53 weeks, the 1990s, and fiscal '24.",
@@ -182,6 +183,7 @@ def test_names_and_dates_are_not_figures(text):
         "About «400» stores closed. The «900» stores remain. Only «12» remain.",
         "EPS «2.94», Revenue «$2024 million», «2025%», «3.5x», «40 bps», «1.2M» users and «$5»-«7 billion».",
         "In March «15%» left. Tier 1 capital was «13.1%», and its life is «7» years.",
+        "In Q4 «300» stores closed, a «9»-fold rise.",
         "It delivered «348» aircraft.",
         "| Stores | 2025 |\n|-|-|\n| Texas | «365» |",
     ],
