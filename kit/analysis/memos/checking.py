@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.memos.check import Check
+from kit.analysis.memos.context import ContextCheck
 from kit.analysis.memos.judging import Citing, Judge
 from kit.analysis.memos.memo import Memo
 from kit.analysis.memos.quotes import has_gone
@@ -28,7 +29,9 @@ async def verify(memo: Memo, sources: Sources, *, strict: bool = False) -> Verdi
     async with asyncio.TaskGroup() as group:
         for file in uses:
             group.create_task(run.open(file))
-    unlinked = await asyncio.to_thread(Judge(run.files).judge, memo.claims, citings)
+    cited = [pinned.document for pinned in run.pinned.values()]
+    context = await asyncio.to_thread(ContextCheck.for_memo, sources, cited)
+    unlinked = await asyncio.to_thread(Judge(run.files, context).judge, memo.claims, citings)
     async with asyncio.TaskGroup() as group:
         for file, pinned in run.pinned.items():
             group.create_task(run.compare_with_newest(pinned, uses[file]))

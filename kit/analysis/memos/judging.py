@@ -11,7 +11,7 @@ from kit.analysis.memos import calculations
 from kit.analysis.memos.calculations import Calculation, Miscalculated
 from kit.analysis.memos.check import Check, CheckedInput
 from kit.analysis.memos.claims import Claim, MemoLink
-from kit.analysis.memos.context import contradiction
+from kit.analysis.memos.context import ContextCheck
 from kit.analysis.memos.mentions import Mentions
 from kit.analysis.memos.numbers import check_number, one_figure_at, passage_of
 from kit.analysis.memos.quotes import check_quote
@@ -69,8 +69,8 @@ def _target(address: str) -> tuple[Locator, Anchor]:
 class Judge:
     """`files` has each cited file, or why it could not be had."""
 
-    def __init__(self, files: Mapping[Locator, FileFigures | KitError]) -> None:
-        self._files = files
+    def __init__(self, files: Mapping[Locator, FileFigures | KitError], context: ContextCheck) -> None:
+        self._files, self._context = files, context
         self._constants: list[tuple[Claim, MemoLink, Decimal]] = []
 
     def judge(self, claims: Sequence[Claim], citings: Sequence[Citing]) -> list[Uncited]:
@@ -126,7 +126,7 @@ class Judge:
                 f"{error}{'' if citing.arithmetic else ' Cite the quote again.'}",
             )
         else:
-            _judge_words(claim, citing, supports)
+            _judge_words(self._context, claim, citing, supports)
 
     def _calculated(
         self,
@@ -169,13 +169,13 @@ def _around(claim: Claim, link: MemoLink) -> tuple[str, str]:
     return claim.text[max(0, link.start - NEARBY) : link.start], claim.text[link.end : link.end + NEARBY]
 
 
-def _judge_words(claim: Claim, citing: Citing, supports: Sequence[Support]) -> None:
+def _judge_words(context: ContextCheck, claim: Claim, citing: Citing, supports: Sequence[Support]) -> None:
     """A page may print a number several times. The link stands if the words fit any of them."""
     if not supports:
         return
     check, reasons = citing.check, []
     for support in supports:
-        if not (reason := contradiction(claim, citing.link, support)):
+        if not (reason := context.contradiction(claim, citing.link, support)):
             break
         reasons.append(reason)
     else:

@@ -1,24 +1,121 @@
 """Whether the words around a verified link contradict what it rests on."""
 
-import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import Self
 
+from kit.analysis.figures.written import numbers_in
+from kit.analysis.financials.vocabulary import Vocabulary, load
 from kit.analysis.memos.claims import Claim, MemoLink
+from kit.analysis.memos.context import amounts, copies, signs, subjects
+from kit.analysis.memos.context.companies import Companies
+from kit.analysis.memos.context.known import known_companies
+from kit.analysis.memos.context.origin import LONGEST_SENTENCE, Origin
+from kit.analysis.memos.context.outline import Outline
+from kit.analysis.memos.context.topics import Topics, topics_of
+from kit.analysis.memos.context.wording import Wording
+from kit.analysis.memos.sources import Sources
 from kit.analysis.memos.support import Support
+from kit.analysis.quoting.pinned import PinnedText
+from kit.errors import InputError
 
-_SAYS_NEGATIVE = re.compile(
-    r"(?i)\b(?:loss(?:es)?|lost|deficit|negative|outflows?|used|spent|paid|expenses?|costs?|charges?|benefit"
-    r"|down|f[ae]ll|drop|declin|decreas|reduc|shr[aiu]nk|lower|less|below|contract|narrow)"
-)
+OUTLINES_KEPT = 256
+INPUTS_NAMED = 4
+# Words further from a number than this govern nothing.
+REACH = LONGEST_SENTENCE // 2
 
 
-def contradiction(claim: Claim, link: MemoLink, support: Support) -> str | None:
-    """The reason to fail `link`, or None. It is called for each verified number, calculation and quote.
+class ContextCheck:
+    """For one memo."""
 
-    The number's digits, and any sign, currency and scale that touch it, have been checked already.
-    """
-    number, value = support.number, support.value
-    if number and value is not None and value < 0 < number.digits:
-        headings = " ".join(cell.heading for cell in claim.cells)
-        if not _SAYS_NEGATIVE.search(f"{claim.text} {headings}"):
-            return f"The figure is negative, and the words do not say so. Write {number.respelled(value)}."
-    return None
+    def __init__(self, vocabulary: Vocabulary, companies: Companies) -> None:
+        self._vocabulary, self._companies = vocabulary, companies
+        self._read = lru_cache(OUTLINES_KEPT)(self._outline)
+
+    @classmethod
+    def for_memo(cls, sources: Sources, cited: Sequence[PinnedText]) -> Self:
+        companies = known_companies(sources.store, sources._catalog, cited) if cited else Companies()
+        return cls(load(sources.store.home), companies)
+
+    @cached_property
+    def _topics(self) -> Topics:
+        try:
+            return topics_of(self._vocabulary)
+        except InputError:
+            # A fault in the user's own names is reported where they are used, and stops no check.
+            return topics_of(load())
+
+    def _outline(self, text: str, spans: Sequence[tuple[int, int]] = ()) -> Outline:
+        return Outline(text[: 2 * LONGEST_SENTENCE], self._topics, self._companies, spans)
+
+    def contradiction(self, claim: Claim, link: MemoLink, support: Support) -> str | None:
+        """The reason to fail `link`, or None. It is called for each verified number, calculation and quote.
+
+        The number's digits, and any sign, currency and scale that touch it, have been checked already.
+        """
+        for each in _quoted_figures(claim, link, support) if support.kind == "quote" else [support]:
+            origins = [Origin(place, self._topics, self._read) for place in each.places if place.figure]
+            words = self._wording(claim, each)
+            if words and origins and (fault := self._fault(words, origins, each, link)):
+                return f"{fault}. {_what_it_is(origins)}"
+        return None
+
+    def _wording(self, claim: Claim, support: Support) -> Wording | None:
+        if (number := support.number) is None:
+            return None
+        cell = claim.cell_at(number.start)
+        first, last = (cell.start, cell.end) if cell else (0, len(claim.prose))
+        if last - first > LONGEST_SENTENCE:
+            first, last = max(first, number.start - REACH), min(last, number.end + REACH)
+        text, span = claim.prose[first:last], (number.start - first, number.end - first)
+        outline = self._read(text)
+        if (at := outline.number_in(*span)) is None:
+            outline = self._read(text, (span,))
+            at = outline.number_in(*span)
+        return None if at is None else Wording(outline, at, claim, number.start, self._read)
+
+    def _fault(self, words: Wording, origins: list[Origin], support: Support, link: MemoLink) -> str | None:
+        origin, is_cited = origins[0], support.kind != "calculation"
+        if is_cited and not words.cell and copies.is_copy(words.outline, words.at, origin):
+            return None
+        fault = (
+            signs.wrong_sign(words, origins, support)
+            or signs.wrong_direction(words, origins, support)
+            or (support.figure and amounts.wrong_currency(words, support.figure))
+            or amounts.wrong_scale(words, origins, support)
+            or subjects.wrong_company(words, origins, self._companies)
+            or subjects.wrong_metric(words, origins)
+            or subjects.wrong_period(words, origins)
+            or subjects.wrong_base_period(words, origins)
+        )
+        if fault or words.cell or not is_cited:
+            return fault or None
+        place, fault = copies.altered(words.outline, origin, self._topics, self._companies) or (0, None)
+        # The fault is the sentence's, so only the link nearest to it fails.
+        links = [other for other in words.claim.links if other.kind == "source"]
+        return (
+            fault
+            if min(links, key=lambda other: max(other.start - place, place - other.end)) is link
+            else None
+        )
+
+
+def _quoted_figures(claim: Claim, link: MemoLink, support: Support) -> Iterator[Support]:
+    """Each figure within a quote, with the number that the link's text has for it."""
+    numbers = list(numbers_in(claim.prose, link.start, link.end))
+    [place] = support.places
+    for figure in place.file.within(place.start, place.end) if numbers and place.start < place.end else ():
+        size = abs(figure.printed or 0)
+        if number := next((number for number in numbers if abs(number.digits) == size), None):
+            numbers = numbers[numbers.index(number) + 1 :]
+            start, end = figure.span
+            yield Support("number", (replace(place, start=start, end=end, figure=figure),), figure, number)
+
+
+def _what_it_is(origins: list[Origin]) -> str:
+    named = [f"{origin} ({name})" if (name := origin.period_name()) else str(origin) for origin in origins]
+    if len(named) == 1:
+        return f"The figure is {named[0]}."
+    more = f"; and {len(named) - INPUTS_NAMED} more" if len(named) > INPUTS_NAMED else ""
+    return f"It is worked out from {'; '.join(named[:INPUTS_NAMED])}{more}."

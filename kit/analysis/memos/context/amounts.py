@@ -1,0 +1,76 @@
+"""Whether words that do not touch a number give it the wrong scale or currency, as a heading may."""
+
+import re
+from dataclasses import replace
+
+from kit.analysis.figures import units
+from kit.analysis.figures.figure import Figure
+from kit.analysis.figures.written import SCALES
+from kit.analysis.memos.context.origin import Origin
+from kit.analysis.memos.context.wording import Wording
+from kit.analysis.memos.support import Support
+from kit.documents.tables.captions import stated_scale
+
+_SIGNS = "|".join(map(re.escape, sorted((*units.CURRENCIES, *units.CODES), key=len, reverse=True)))
+_SCALES = "|".join(SCALES)
+_LABEL_SIGN = re.compile(rf"(?<![A-Za-z])({_SIGNS})(?:(?i:{_SCALES})\b|(?![A-Za-z]))(?! ?\(?-?[\d.]*[1-9])")
+_LABEL_SCALE = re.compile(rf"(?i)(?:[(,]|(?-i:{_SIGNS})) ?(?:in )?({_SCALES})s?(?:[),]|\s*$)")
+_CURRENCY_WORDS = {
+    "dollars": "$", "euro": "EUR", "euros": "EUR", "pounds sterling": "GBP", "sterling": "GBP", "pounds": "GBP",
+    "yen": "JPY", "yuan": "CNY", "renminbi": "CNY", "rupees": "INR", "francs": "CHF", "swiss francs": "CHF",
+    "canadian dollars": "CAD", "australian dollars": "AUD", "hong kong dollars": "HKD", "us dollars": "USD",
+    "u.s. dollars": "USD",
+}  # fmt: skip
+_CURRENCY_AFTER = re.compile(
+    rf" \(?(?:in |of )?({'|'.join(map(re.escape, _CURRENCY_WORDS))}|{'|'.join(units.CODES).lower()})\b(?![ -](?:notes|bonds|denom))"
+)
+
+
+def _labels(words: Wording) -> list[str]:
+    """The nearest first. Only a short caption speaks for a table's every number."""
+    own = words.outline.text[: words.outline.tokens[words.at].start]
+    notes = [note for note in re.findall(r"\([^()\d]*\)|, in [^,\d]*,", own)][-1:]
+    labels = [label.text for label in reversed(words.labels)]
+    return [*notes, *labels, *(c.text for c in words.captions if not c.places("N"))]
+
+
+def wrong_currency(words: Wording, figure: Figure) -> str | None:
+    currency, written = units.currency_of(figure.unit), words.outline.written(words.at)
+    if not (currency and written):
+        return None
+    said = None
+    if after := _CURRENCY_AFTER.match(words.outline.lowered, words.outline.tokens[words.at].end):
+        said = _CURRENCY_WORDS.get(after[1], after[1].upper())
+    elif not written.currency:
+        for label in _labels(words):
+            sign = _LABEL_SIGN.search(label)
+            if said := sign[1] if sign else units.currency_named(label):
+                break
+    return (
+        f"The words put it in {said}, and it is in {currency}"
+        if said and not units.sign_fits(said, currency)
+        else None
+    )
+
+
+def wrong_scale(words: Wording, origins: list[Origin], support: Support) -> str | None:
+    number, figure = support.number, support.figure
+    if not (number and figure and figure.value) or number.scale or number.measure:
+        return None
+    is_money = figure.unit == units.currency_of(figure.unit)
+    if not (is_money or figure.unit == units.SHARES) or not all(
+        origin.figure.scale_known for origin in origins
+    ):
+        return None
+    # A caption's scale is that of the amounts, and a count of shares may have its own.
+    for label in _labels(words) if is_money else [label.text for label in words.labels]:
+        found = _LABEL_SCALE.search(label)
+        if power := stated_scale(label) or (SCALES[found[1].lower()] if found else None):
+            scaled = replace(number, scale=power, digits=abs(number.digits))
+            is_small = abs(figure.value) < 1000 and "except" in label.lower()
+            return (
+                None
+                if is_small or scaled.rounds(abs(figure.value))
+                else f"“{label.strip()}” gives it another scale"
+            )
+    return None

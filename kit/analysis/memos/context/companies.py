@@ -1,0 +1,85 @@
+"""Which companies words name, by ticker and by name."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+LONGEST_NAME = 6
+_WORD = re.compile(r"[^\W_]+(?:&[^\W_]+)?|&")
+_LEGAL_FORMS = frozenset(
+    ["the", "inc", "incorporated", "corp", "corporation", "co", "company", "companies", "ltd", "limited", "plc", "llc", "lp", "com", "sa", "nv", "ag", "se", "holdings", "holding", "group", "de", "new", "&", "and"]
+)
+# Too many names, and too many sentences, begin with these.
+_COMMON = frozenset(
+    ["general", "american", "united", "international", "first", "national", "bank", "global", "advanced", "applied", "new", "north", "south", "western", "eastern", "southern", "northern", "capital", "digital", "energy", "financial", "best", "home", "public", "royal", "standard", "texas", "china", "japan", "taiwan", "canadian", "british", "old", "state", "union", "data", "services", "consumer", "total", "net", "free", "core", "real", "one", "dollar", "marathon", "universal", "digital", "analog", "automatic", "air"]
+)
+
+
+class Companies:
+    """The companies that a memo may mean."""
+
+    def __init__(self) -> None:
+        self._tickers: set[str] = set()
+        self._by_name: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        self._by_initials: dict[str, set[str]] = defaultdict(set)
+        self.names: dict[str, str] = {}
+
+    def add(self, ticker: str, name: str | None = None) -> None:
+        self._tickers.add(ticker)
+        words = name_words(name or "")
+        if not (name and words):
+            return
+        self.names.setdefault(ticker, name)
+        for length in range(1, len(words) + 1):
+            if length == len(words) or length > 1 or (len(words[0]) > 1 and words[0] not in _COMMON):
+                self._by_name[words[:length]].add(ticker)
+        self._by_name["".join(words),].add(ticker)
+        if len(words) > 1:
+            initials = [word[0].upper() for word in words]
+            self._by_initials[("&" if "&" in name else "").join(initials)].add(ticker)
+
+    def are_one(self, ticker: str, other: str) -> bool:
+        """Two tickers may be two classes of one company's shares."""
+        names = [name_words(self.names.get(each, each)) for each in (ticker, other)]
+        return ticker == other or (bool(names[0]) and names[0] == names[1])
+
+    def find(self, text: str) -> Iterator[tuple[int, int, frozenset[str]]]:
+        """Each name with its place, and the tickers that it may mean."""
+        words = list(_WORD.finditer(text))
+        end = 0
+        for at, first in enumerate(words):
+            word = first[0]
+            if first.start() < end or word.islower():
+                continue
+            tickers = {word} & self._tickers if len(word) > 1 else set()
+            tickers |= self._by_initials.get(word, set())
+            spelled: tuple[str, ...] = ()
+            end = first.end()
+            for following in words[at : at + LONGEST_NAME]:
+                if following.start() > end + len(" & ") or text[end : following.start()].strip(" .,-‑"):
+                    break
+                if (lowered := following[0].lower()) in _LEGAL_FORMS:
+                    if not spelled:
+                        break
+                    end = (
+                        following.end() if lowered not in ("&", "and") and following[0][0].isupper() else end
+                    )
+                elif named := self._by_name.get((*spelled, lowered)):
+                    spelled, end = (*spelled, lowered), following.end()
+                    tickers = tickers | named if following is first else set(named)
+                elif spelled or lowered not in _COMMON:
+                    break
+                else:
+                    spelled = (lowered,)
+            if tickers:
+                yield (
+                    first.start(),
+                    end + text.startswith(".’", end) + text.startswith(".'", end),
+                    frozenset(tickers),
+                )
+
+
+def name_words(name: str) -> tuple[str, ...]:
+    """Without its legal form, and without the state that EDGAR adds, as in "ACME CORP /DE/"."""
+    words = _WORD.findall(re.sub(r"/\w+/?$|(?<=\b\w)\.", "", name).lower())
+    return tuple(word for word in words if word not in _LEGAL_FORMS)

@@ -1,0 +1,288 @@
+"""What a source says of a cited figure: by its tag, its row and column, or its own sentence."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+
+from kit.analysis.figures.cells import CellFigure
+from kit.analysis.figures.fact import Fact
+from kit.analysis.figures.figure import SourceFigure
+from kit.analysis.figures.places import PlacedFact
+from kit.analysis.filings.calendar import FiscalCalendar
+from kit.analysis.memos.context import directions, governing
+from kit.analysis.memos.context.outline import PERIOD, Outline
+from kit.analysis.memos.context.times import NEAR, When, fits, months_of
+from kit.analysis.memos.context.topics import Topic, Topics, concept_words
+from kit.analysis.memos.context.wording import Governed
+from kit.analysis.memos.support import CitedPlace, described
+from kit.documents.dates import day_of
+
+LONGEST_SENTENCE = 3000
+PASSAGE_ABOVE = 1500
+_SIGNED_CONCEPT = re.compile(
+    r"IncomeLoss|ProfitLoss|Gains?Loss|GrossProfit|Earnings(?:Loss)?PerShare|UsedIn|AccumulatedDeficit"
+    r"|NonoperatingIncomeExpense|ComprehensiveIncomeNet"
+)
+_CHANGE_HEADING = re.compile(r"(?i)change|increase|decrease|growth|variance|\by/y|\byoy|\bq/q|\bvs\b")
+_REVERSED = re.compile(
+    r"(?i)\((?:net )?(?:increase|income|gains?|profit|earnings)\)|favou?rable|better|worse"
+)
+
+
+class Origin:
+    """The tag is read first, since the row and the sentence cost more and are seldom needed."""
+
+    def __init__(self, place: CitedPlace, topics: Topics, read: Callable[..., Outline]) -> None:
+        assert place.figure
+        self.place, self._topics, self._read = place, topics, read
+        self.figure: SourceFigure = place.figure
+        self.document = place.document
+        self.tags = (
+            [self.figure, *getattr(self.figure, "other_tags", ())] if isinstance(self.figure, Fact) else []
+        )
+        self.start, self.end = day_of(self.figure.period_start), day_of(self.figure.period_end)
+
+    @cached_property
+    def cell(self) -> CellFigure | None:
+        if isinstance(self.figure, PlacedFact):
+            return self.figure.cell if self._is_in_row else None
+        return self.figure if isinstance(self.figure, CellFigure) else None
+
+    @cached_property
+    def _is_in_row(self) -> bool:
+        text, start = self.document.text, self.place.start
+        end = text.find("\n", start)
+        return text.find("\t", text.rfind("\n", 0, start) + 1, len(text) if end < 0 else end) >= 0
+
+    @cached_property
+    def sentence(self) -> Governed | None:
+        """The source's own words, unless it stands in a table's row."""
+        place = self.place
+        if isinstance(self.figure, CellFigure) or place.start == place.end:
+            return None
+        if self._is_in_row and not re.search(
+            r"[a-z]\s+\S{0,4}$",
+            self.document.text[max(0, place.start - 12) : place.start].rpartition("\t")[2],
+        ):
+            return None
+        first, last = place.statement_span
+        if last - first > LONGEST_SENTENCE:
+            return None
+        span = place.start - first, place.end - first
+        outline = self._read(place.statement)
+        if (at := outline.number_in(*span)) is None:
+            outline = self._read(place.statement, (span,))
+            at = outline.number_in(*span)
+        return None if at is None else Governed(outline, at)
+
+    @cached_property
+    def calendar(self) -> FiscalCalendar:
+        return FiscalCalendar([self.document.file])
+
+    @property
+    def months(self) -> int | None:
+        return months_of(self.start, self.end) if self.end else None
+
+    def may_be_of(self, when: When) -> bool:
+        """Whether nothing in the source rules out this period."""
+        dates = {(day_of(tag.period_start), day_of(tag.period_end)) for tag in self.tags} | {
+            (self.start, self.end)
+        }
+        if self.tags and any(end and fits(when, start, end, self.calendar) for start, end in dates):
+            return True
+        named = self._named_periods
+        is_dated = self.end and (self.tags or self.cell)
+        if self.end and is_dated:
+            if not self.tags and fits(when, self.start, self.end, self.calendar):
+                return True
+            # Where the words and the tag agree, the tag says which of several periods is meant.
+            if any(any(other) and fits(other, self.start, self.end, self.calendar) for other in named):
+                return False
+            return any(other.year and self._agree(when, other) for other in named or self._mentioned_periods)
+        if named:
+            return any(self._agree(when, other) for other in named)
+        return not self._is_of_the_report(when)
+
+    @cached_property
+    def _named_periods(self) -> list[When]:
+        if self.sentence:
+            return self.sentence.periods
+        labels = (self.figure.heading, self.figure.row_label)
+        return next(
+            (
+                whens
+                for label in labels[:: -1 if self.tags else 1]
+                if (whens := self._read(label).values(PERIOD))
+            ),
+            [],
+        )
+
+    @property
+    def _mentioned_periods(self) -> list[When]:
+        return self.sentence.outline.values(PERIOD) if self.sentence else []
+
+    def _agree(self, when: When, other: When) -> bool:
+        if when.months and other.months and when.months != other.months:
+            return False
+        if when.day and other.day:
+            return (
+                abs(when.day - other.day) <= NEAR
+                or ((when.is_whole_month or other.is_whole_month)
+                and when.day.replace(day=1) == other.day.replace(day=1))
+            )
+        if day := when.day or other.day:
+            return fits((other if when.day else when)._replace(months=None), None, day, self.calendar)
+        if (
+            when.quarter
+            and other.quarter
+            and when.quarter != other.quarter
+            and when.is_fiscal == other.is_fiscal
+        ):
+            return False
+        if not (when.year and other.year) or when.year == other.year:
+            return True
+        # One may be the fiscal year, and the other the calendar year in which it mostly lies.
+        bounds = self.calendar.bounds(other.year, other.quarter)
+        return bool(bounds and fits(when._replace(months=None), None, bounds[1], self.calendar))
+
+    def _is_of_the_report(self, when: When) -> bool:
+        """An undated result is of the report's own time, so not of a year that nothing near it names."""
+        year, sentence = self.document.file.fiscal_year, self.sentence
+        if not (when.year and year and sentence and sentence.metrics) or self._mentioned_periods:
+            return False
+        end = day_of(self.document.file.period_end)
+        if when.year == year or (end and fits(When(when.year, when.is_fiscal), None, end, self.calendar)):
+            return False
+        above = self.document.text[max(0, self.place.start - PASSAGE_ABOVE) : self.place.start]
+        is_base = governing.is_base(sentence.outline, sentence.at)
+        return not (
+            is_base or str(when.year) in above or re.search(r"(?i)outlook|guidance|expect|ago|prior", above)
+        )
+
+    @cached_property
+    def topics(self) -> set[Topic]:
+        """What it is for certain: by a standard tag, a whole row label, or the subject of its sentence."""
+        return {topic for topic in self._standard_topics if "broad" not in topic.traits}
+
+    @cached_property
+    def _standard_topics(self) -> set[Topic]:
+        if self.tags:
+            return {topic for tag in self.tags for topic in self._topics.of_concept(tag.concept)}
+        if self.cell:
+            statement, label = self.cell._table.statement, self.cell.row_label
+            return self._topics.of_label(label) or self._topics.of_statement_row(statement or "", label)
+        return set(self.sentence.metrics) if self.sentence else set()
+
+    def may_be(self, topic: Topic) -> bool:
+        """Whether nothing in the source rules out this metric."""
+        if any(is_kind_of(known, topic, self.figure) for known in self._standard_topics):
+            return True
+        if self.sentence and any(
+            own.name in (topic.name, *topic.stands_for) for own in self.sentence.metrics
+        ):
+            return True
+        figure, shown_in = self.figure, self._topics.shown_in
+        members = [concept_words(member) for tag in self.tags for member in tag.dimensions.values()]
+        if self.topics and "unlisted" not in topic.traits:
+            own_label = self._topics.of_label(figure.row_label)
+            is_part = members or not self.tags
+            return topic in own_label or bool(is_part and topic in self._topics.of_label(figure.heading))
+        if "broad" in topic.traits and not ("unlisted" in topic.traits and self._standard_topics):
+            return True
+        labels = [*(concept_words(tag.concept) for tag in self.tags), *members]
+        if self.sentence:
+            if not (self.tags or self.sentence.metrics):
+                return True
+            return any(shown_in(topic, text) for text in (*labels, self.sentence.outline.text))
+        labels += [figure.row_label, figure.section, figure.heading]
+        return any(shown_in(topic, text) for text in labels) or (
+            not self.tags and self._table_may_give(topic)
+        )
+
+    def _table_may_give(self, topic: Topic) -> bool:
+        """A row such as "Europe" takes its metric from the table's title, or from nowhere that can be read."""
+        if not self.cell:
+            return True
+        table, label = self.cell._table, self.cell.row_label
+        if not label or (label.lower().startswith("total") and len(label) < len("total assets")):
+            return True
+        if table.statement in ("balance", "cash_flow") or any(self._topics.find(label.lower())):
+            return False
+        above = self.document.text[max(0, table.tidy.start - PASSAGE_ABOVE // 3) : self.place.start]
+        return self._topics.shown_in(topic, above) or not (table.statement or self.figure.section)
+
+    @cached_property
+    def polarity(self) -> int:
+        """1 for a profit or an inflow, -1 for a loss or an outflow, and 0 for what is neither."""
+        value = self.figure.value or Decimal(0)
+        sign = (value > 0) - (value < 0)
+        if self.sentence and len(said := directions.polarities(self.sentence.sign_words)) == 1:
+            if (self.figure.printed or 0) > 0 and (
+                self._is_signed or not self.tags or "gain" in self.sentence.sign_words
+            ):
+                return said.pop()
+        if self.tags:
+            return sign if self._is_signed else 0
+        label = self.figure.row_label.lower()
+        if not self._is_signed or (_REVERSED.search(label) and sign > 0 and "(loss" not in label):
+            return 0
+        return -abs(sign) if directions.polarities(label) == {-1} and sign > 0 else sign
+
+    @cached_property
+    def _is_signed(self) -> bool:
+        is_signed_tag = any(_SIGNED_CONCEPT.search(tag.concept) for tag in self.tags)
+        return is_signed_tag or any("signed" in topic.traits for topic in self.topics)
+
+    @cached_property
+    def change(self) -> int:
+        """Its direction, if the figure is itself a change."""
+        printed = self.figure.printed or 0
+        if self.sentence:
+            return self.sentence.change if printed > 0 else 0
+        if self.tags:
+            value = self.figure.value or 0
+            is_plain = all("PeriodIncreaseDecrease" in tag.concept for tag in self.tags)
+            return (value > 0) - (value < 0) if is_plain else 0
+        labels = f"{self.figure.heading} {self.figure.row_label}"
+        if not _CHANGE_HEADING.search(labels) or _REVERSED.search(labels) or "changes in" in labels.lower():
+            return 0
+        if re.search("(?i)decrease", labels) and not re.search("(?i)increase", labels):
+            return -1
+        return (printed > 0) - (printed < 0)
+
+    def year_before(self) -> Decimal | None:
+        """The same line's figure a year earlier, if its row has one."""
+        if self.sentence or not self.end or self.place.start == self.place.end:
+            return None
+        for other in self.place.file.within(*self.place.statement_span):
+            start, end = day_of(other.period_start), day_of(other.period_end)
+            is_alike = other.label == self.figure.label and other.unit == self.figure.unit
+            if end and is_alike and months_of(end, self.end) == 12 and months_of(start, end) == self.months:
+                return other.value
+        return None
+
+    def __str__(self) -> str:
+        return described(self.figure)
+
+    def period_name(self) -> str:
+        """Such as "FY2025" or "Q2 FY2025"."""
+        if not (self.end and self.calendar.known and self.months in (3, 12)):
+            return ""
+        year, quarter = self.calendar.place(self.end)
+        return f"Q{quarter} FY{year}" if self.months == 3 else f"FY{year}" if quarter == 4 else ""
+
+
+def is_kind_of(known: Topic, named: Topic, figure: SourceFigure) -> bool:
+    """Whether a figure that is `known` may be called `named`. An amount of profit is no margin."""
+    if known.name == named.name:
+        return True
+    if "derived" in named.traits and figure.unit not in ("pure", ""):
+        # Some companies call their gross profit gross margin.
+        return (named.name, known.name) == ("gross_margin", "gross_profit")
+    return known.name in named.stands_for
+
+
+def last_day(origins: list[Origin]) -> date | None:
+    return max((origin.end for origin in origins if origin.end), default=None)

@@ -1,0 +1,138 @@
+"""Whether the words give a figure to the wrong period, company or metric."""
+
+import re
+
+from kit.analysis.memos.context import directions, governing
+from kit.analysis.memos.context.companies import Companies
+from kit.analysis.memos.context.origin import Origin, is_kind_of, last_day
+from kit.analysis.memos.context.outline import PERIOD
+from kit.analysis.memos.context.strangers import stranger_named
+from kit.analysis.memos.context.times import When
+from kit.analysis.memos.context.topics import Topic
+from kit.analysis.memos.context.wording import Wording
+
+
+def wrong_period(words: Wording, origins: list[Origin]) -> str | None:
+    if not words.periods:
+        return None
+    if len(origins) == 1:
+        is_right = any(origins[0].may_be_of(_as_meant(when, words, origins[0])) for when in words.periods)
+    else:
+        is_right = any(_result_may_be_of(when, words, origins) for when in words.periods)
+    return None if is_right else f"The words date it {_spelled(words.periods)}"
+
+
+def wrong_base_period(words: Wording, origins: list[Origin]) -> str | None:
+    """As in "up 5% from 2022", where the calculation starts from 2023."""
+    bases = governing.base_periods(words.outline, words.at) if words.change else []
+    if len({origin.end for origin in origins}) < 2 or not any(when.year for when in bases):
+        return None
+    earlier = [origin for origin in origins if origin.end != last_day(origins)]
+    if any(origin.may_be_of(when._replace(months=None)) for origin in earlier for when in bases):
+        return None
+    return f"The words measure it from {_spelled(bases)}"
+
+
+def _as_meant(when: When, words: Wording, origin: Origin) -> When:
+    """ "FY2025 revenue" is the whole year's, while a charge "in 2025" may fall in one quarter of it."""
+    if not when.year or when.months or when.quarter or when.day or origin.months not in (3, 6, 9):
+        return when._replace(months=None) if when.months == 0 else when
+    around = [words.outline, *words.labels, *words.captions]
+    parts = (re.search(r"quarter|month|half|so far|to date|\b[qh]\d|\d[qh]", text.lowered) for text in around)
+    is_whole = words.metrics and origin.topics and not origin.sentence and not any(parts)
+    return when._replace(months=12) if is_whole else when
+
+
+def _result_may_be_of(when: When, words: Wording, origins: list[Origin]) -> bool:
+    """A change is of its last period. A quarter may be a year less nine months, so lengths may differ."""
+    if (
+        len({origin.months for origin in origins} - {None}) > 1
+        or (not directions.is_change(words.outline, words.at)
+        and len({origin.end for origin in origins}) > 1)
+    ):
+        when = when._replace(months=None)
+    latest = [origin for origin in origins if origin.end in (None, last_day(origins))]
+    is_span = len(words.outline.places(PERIOD)) > 1 and not words.change
+    return any(origin.may_be_of(when) for origin in (origins if is_span else latest))
+
+
+def _spelled(periods: list[When]) -> str:
+    def one(when: When) -> str:
+        length = f"{when.months} months to " if when.months and not when.quarter else ""
+        if when.day:
+            return length + (f"{when.day:%Y-%m}" if when.is_whole_month else when.day.isoformat())
+        part = (
+            f"H{when.quarter // 2}"
+            if when.quarter and when.months == 6
+            else f"Q{when.quarter}"
+            if when.quarter
+            else length
+        )
+        return f"{part.strip()} {'FY' if when.is_fiscal else ''}{when.year or ''}".strip().removesuffix(" to")
+
+    return " or ".join(dict.fromkeys(map(one, periods)))
+
+
+def wrong_company(words: Wording, origins: list[Origin], companies: Companies) -> str | None:
+    named = {ticker for tickers in words.companies or () for ticker in tickers}
+    own = {origin.document.ticker for origin in origins}
+    if any(companies.are_one(ticker, other) for ticker in own for other in named):
+        return None
+    if not named:
+        stranger = stranger_named(words, origins, companies)
+        return stranger and f"The words give it to {stranger}"
+    # A filing also has figures of its customers, its holdings and the companies that it buys.
+    for origin in origins:
+        texts = (
+            [origin.sentence.outline.text]
+            if origin.sentence
+            else [origin.figure.row_label, origin.figure.heading, origin.figure.section]
+        )
+        texts += [
+            re.sub("(?<=[a-z])(?=[A-Z])", " ", m) for tag in origin.tags for m in tag.dimensions.values()
+        ]
+        if any(tickers & named for text in texts for _, _, tickers in companies.find(text)):
+            return None
+    # Evidence may be filed under one ticker and be another company's report.
+    if any(
+        tickers & named
+        for origin in origins
+        for _, _, tickers in companies.find(origin.document.content.company or "")
+    ):
+        return None
+    return f"The words give it to {' or '.join(sorted(named))}"
+
+
+def wrong_metric(words: Wording, origins: list[Origin]) -> str | None:
+    named = words.metrics
+    if not named or any(_may_be(topic, words, origins) for topic in named):
+        return None
+    return f"The words call it {' or '.join(topic.name.replace('_', ' ') for topic in named)}"
+
+
+def _may_be(topic: Topic, words: Wording, origins: list[Origin]) -> bool:
+    written = words.outline.written(words.at)
+    is_rate = bool(written and written.measure in ("percent", "times"))
+    is_change = bool(words.change) or directions.is_change(words.outline, words.at)
+    if len(origins) == 1:
+        # In "net income was $9, or 20%", the rate is of something unnamed.
+        is_aside = is_rate and not is_change and "ratio" not in topic.traits and not words.cell
+        return is_aside or origins[0].may_be(topic)
+    known = [origin.topics for origin in origins]
+    if all(known) and set.intersection(*known):
+        return any(origin.may_be(topic) for origin in origins)
+    if not all(known):
+        return (
+            "derived" in topic.traits
+            or len({o.figure.label for o in origins}) > 1
+            or any(o.may_be(topic) for o in origins)
+        )
+    inputs = {each.name for topics in known for each in topics}
+    if "derived" in topic.traits:
+        # A margin may also be built up from the lines above it.
+        return not inputs.isdisjoint({topic.name, *topic.stands_for}) or (len(known) > 2 and len(inputs) > 2)
+    is_input = any(is_kind_of(each, topic, origin.figure) for origin in origins for each in origin.topics)
+    # A sum or a difference of other lines may be anything, but a share of revenue is its numerator's.
+    return is_input or not (
+        is_rate and len(inputs) == 2 and "revenue" in inputs and "cost_of_revenue" not in inputs
+    )

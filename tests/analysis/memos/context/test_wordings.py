@@ -1,0 +1,62 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.analysis.memos.context.filers import add_filers, written_out
+
+pytestmark = pytest.mark.anyio
+CHOICE = re.compile(r"<([^<>]*)>")
+
+
+@pytest.fixture
+async def figures(client, tmp_path):
+    return await add_filers(client, tmp_path)
+
+
+def variants(line):
+    """The true wording, and then each with one wrong choice."""
+
+    def right(text):
+        return CHOICE.sub(lambda found: found[1].split("¦")[0], text)
+
+    yield right(line), True
+    for found in CHOICE.finditer(line):
+        for wrong in found[1].split("¦")[1:]:
+            yield right(line[: found.start()] + wrong + line[found.end() :]), False
+
+
+async def test_true_wordings_pass_and_wrong_ones_fail(client, figures):
+    lines = Path(__file__).with_name("wordings.txt").read_text("utf-8").splitlines()
+    cases = [case for line in lines if not line.startswith("# ") for case in variants(line)]
+    checks = iter(
+        await client.verify("".join(f"# Case\n\n{written_out(text, figures)}\n\n" for text, _ in cases))
+    )
+    misjudged = []
+    for text, is_true in cases:
+        reasons = [
+            check.reason
+            for check in [next(checks) for _ in range(text.count("{"))]
+            if check.status != "verified"
+        ]
+        if bool(reasons) == is_true:
+            misjudged.append(f"{text} {reasons}")
+    assert len(cases) > 300
+    assert not misjudged, "\n".join(misjudged)
+
+
+async def test_a_reason_says_what_the_figure_is(client, figures):
+    [check] = await client.verify(written_out("Revenue was {revp} in FY2025.", figures))
+    assert check.status == "contradicted"
+    assert check.reason == (
+        "The words date it FY2025. The figure is ZTX, Revenue, 2023-01-30 to 2024-01-28: $60,922 million (FY2024)."
+    )
+
+
+@pytest.mark.parametrize(
+    ("opening", "ok"),
+    [("In Q2 2025, Quillon said that", True), ("In Q2 2022,", False), ("At Borvald,", False)],
+)
+async def test_a_number_within_a_quote_is_judged_too(client, figures, opening, ok):
+    quote = await (await client.evidence.snapshot("QLN")).cite("net income fell 12% to $88 million")
+    assert (await client.verify(f"{opening} {quote.markdown}.")).ok is ok
