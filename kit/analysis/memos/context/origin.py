@@ -264,7 +264,7 @@ class Origin:
         return None
 
     def __str__(self) -> str:
-        return described(self.figure)
+        return described(self.place)
 
     def period_name(self) -> str:
         """Such as "FY2025" or "Q2 FY2025"."""

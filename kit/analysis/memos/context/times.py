@@ -91,7 +91,7 @@ def periods_in(lowered: str) -> Iterator[tuple[int, int, list[When], bool]]:
 def _length(found: re.Match[str]) -> _Piece:
     months = _MONTHS.get(found["months"]) or (12 if found["year"] else 3 if found["quarter"] else None)
     return _Piece(
-        *found.span(), When(months=0 if found["unclear"] else months, quarter=found["closing"] and 4)
+        *found.span(), When(months=0 if found["unclear"] else months, quarter=4 if found["closing"] else None)
     )
 
 
