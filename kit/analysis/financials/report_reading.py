@@ -12,7 +12,6 @@ from kit.analysis.financials import vocabulary
 from kit.analysis.financials.dating import ColumnDates
 from kit.analysis.financials.instances import WITHOUT_LINKBASES, statements_from_instance
 from kit.analysis.financials.metrics import metrics_of
-from kit.analysis.financials.naming import name_rows
 from kit.analysis.financials.printed import KINDS, TITLES, PrintedReport, PrintedStatement
 from kit.analysis.financials.reading import statement_from_tables
 from kit.documents.encoding import decode_source
@@ -50,8 +49,6 @@ class ReportReader:
             facts = self._facts
         except UnreadableError as error:
             return PrintedReport({}, {}, dict.fromkeys(KINDS, f"The file cannot be read. {error}"))
-        for statement in statements.values():
-            name_rows(statement, self._vocabulary)
         in_notes = set(filter(self._vocabulary.is_in_notes, {fact.concept for fact in facts}))
         metrics, gaps = metrics_of(statements, [f for f in facts if f.concept in in_notes], self._vocabulary)
         if "balance" in statements and WITHOUT_LINKBASES in statements["balance"].notes:
