@@ -83,6 +83,12 @@ def _outside_owners(outline: Outline, fitting: RowsByName) -> None:
 
 
 def _net_income(outline: Outline, fitting: RowsByName) -> None:
+    if not (fitting["consolidated_net_income"] or fitting["net_income"]):
+        # With nothing but profit and tax in it, comprehensive income is net income.
+        both = fitting["pretax_income"] + fitting["income_tax"]
+        fitting["consolidated_net_income"] = [
+            n for n in fitting["comprehensive_income"] if both and outline.parts[n] == both
+        ]
     whole, common = fitting["consolidated_net_income"], fitting["net_income_to_common"]
     others = ("consolidated_net_income", "net_income", "net_income_to_common", "pretax_income")
     subtotals = {number for name in others for number in fitting[name]}
