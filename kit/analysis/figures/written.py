@@ -114,7 +114,8 @@ class Written:
     def respelled(self, value: Decimal) -> str:
         """`value` in this number's style: its currency, scale, measure and decimal places."""
         digits = value.scaleb(-self.power, EXACT).quantize(self.digits, context=EXACT)
-        if value and not 1 <= digits.copy_abs() < 1000 and self.scale in _SCALE_NAMES:
+        is_like = digits and digits.adjusted() == self.digits.adjusted()
+        if value and not (is_like or 1 <= digits.copy_abs() < 1000) and self.scale in _SCALE_NAMES:
             return replace(self, scale=0, digits=digits)._in_nearest_scale(value)
         parts = _NUMBER.fullmatch(self.text)
         after = self.text[parts.end("digits") :].replace(")", "").rstrip() if parts else ""

@@ -84,7 +84,9 @@ class Judge:
             for citing in own:
                 self._judge_link(mentions, citing)
             supports = [citing.check.support for citing in own if citing.check.support]
-            unlinked += account_for(mentions, supports, vouched=bool(own) and len(supports) == len(own))
+            unlinked += account_for(
+                mentions, supports, self._context, vouched=bool(own) and len(supports) == len(own)
+            )
             for link in claim.links:
                 declared += mentions.within(link) if link.kind == "estimate" else []
             declared += [

@@ -1,11 +1,15 @@
 """Accounting for the numbers of a claim that have no link of their own."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 
+from kit.analysis.figures.cells import CellFigure
 from kit.analysis.figures.written import Written, numbers_in, quantities_in
 from kit.analysis.memos import rounding
+from kit.analysis.memos.claims import Claim, MemoLink
+from kit.analysis.memos.context import ContextCheck
 from kit.analysis.memos.mentions import Mentions
 from kit.analysis.memos.rounding import Amount
 from kit.analysis.memos.support import CitedPlace, Support, described
@@ -18,18 +22,37 @@ NOT_IN_SOURCE = (
 )
 
 
-def account_for(mentions: Mentions, supports: Sequence[Support], *, vouched: bool) -> Iterator[Uncited]:
+def account_for(
+    mentions: Mentions, supports: Sequence[Support], context: ContextCheck, *, vouched: bool
+) -> Iterator[Uncited]:
     """`vouched` says that the claim has citations and that all passed, so a stray number fails the memo."""
-    cited = _CitedStatements(supports)
+    cited, claim = _CitedStatements(supports), mentions.claim
     for number in mentions.unlinked():
-        if origin := cited.origin_of(
-            mentions.spellings(number), rounding.words_before(mentions.claim.text, number)
-        ):
-            yield Uncited(mentions.claim, number, "sourced", origin)
+        spellings, before = mentions.spellings(number), rounding.words_before(claim.text, number)
+        # A row has several periods' figures, so the words must fit the one that the number is.
+        in_rows = cited.figures_for(spellings, before, only_rows=True)
+        reasons = [_contradiction(context, claim, number, support) for support in in_rows]
+        if reasons and all(reasons):
+            yield Uncited(claim, number, "unsupported", reasons[0])
+        elif reasons:
+            yield Uncited(claim, number, "sourced", described(in_rows[reasons.index(None)].places[0]))
+        elif origin := cited.origin_of(spellings, before):
+            yield Uncited(claim, number, "sourced", origin)
         elif vouched:
-            yield Uncited(mentions.claim, number, "unsupported", NOT_IN_SOURCE)
+            yield Uncited(claim, number, "unsupported", NOT_IN_SOURCE)
         else:
-            yield Uncited(mentions.claim, number)
+            yield Uncited(claim, number)
+
+
+def _contradiction(context: ContextCheck, claim: Claim, number: Written, support: Support) -> str | None:
+    """As if the number had a link of its own."""
+    if any(link.start < number.end and number.start < link.end for link in claim.links):
+        return None
+    link = MemoLink(
+        number.text, support.places[0].document.locator, claim.where, start=number.start, end=number.end
+    )
+    links = sorted([*claim.links, link], key=lambda link: link.start)
+    return context.contradiction(replace(claim, links=links), link, support)
 
 
 class _CitedStatements:
@@ -38,18 +61,22 @@ class _CitedStatements:
     def __init__(self, supports: Sequence[Support]) -> None:
         self._supports = supports
 
+    def figures_for(self, spellings: Sequence[Written], before: str, *, only_rows: bool) -> list[Support]:
+        """Those of their figures that a number is a right rounding of."""
+        return [
+            Support("number", (place,), place.figure, *match)
+            for place in self._figures
+            if not only_rows or "\t" in place.statement or isinstance(place.figure, CellFigure)
+            if (match := rounding.rounded(spellings, rounding.amounts_of(place, before)))
+            and not rounding.place_unit_fault(spellings[0], place)
+        ]
+
     def origin_of(self, spellings: Sequence[Written], before: str) -> str | None:
         number = spellings[0]
         if any(_repeats(spelling, shown) for shown in self._shown for spelling in spellings):
             return "It is in the cited sentence or row of the source."
-        for place in self._figures:
-            amounts = rounding.amounts_of(place, before)
-            if (
-                place.figure
-                and rounding.rounded(spellings, amounts)
-                and not rounding.place_unit_fault(number, place)
-            ):
-                return described(place)
+        if figures := self.figures_for(spellings, before, only_rows=False):
+            return described(figures[0].places[0])
         linked = [
             Amount(support.value)
             for support in self._supports
@@ -67,7 +94,7 @@ class _CitedStatements:
     @cached_property
     def _shown(self) -> list[Written]:
         texts = [text for place in self._statements for text in {place.statement, one_line(place.statement)}]
-        return [number for text in texts for number in (*quantities_in(text), *_marked_or_signed(text))]
+        return [number for text in texts for number in (*quantities_in(text), *_unshared(text))]
 
     @cached_property
     def _figures(self) -> list[CitedPlace]:
@@ -79,7 +106,7 @@ class _CitedStatements:
         ]
 
 
-def _marked_or_signed(text: str) -> list[Written]:
+def _unshared(text: str) -> list[Written]:
     """The numbers of a range as they are printed, before they share a scale."""
     ends = {number.end for number in quantities_in(text)}
     return [number for number in numbers_in(text) if number.end in ends]

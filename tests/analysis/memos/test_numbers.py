@@ -40,7 +40,7 @@ WRONG = {
     "$[130,497]({130,497}) billion": "Write $130,497 million",
     "[$130.4 billion]({130,497})": "Write $130.5 billion",
     "[$130.5 million]({130,497})": "Write $130,497 million",
-    "[$130,500 million]({130,497})": "Write $130.5 billion",
+    "[$130,500 million]({130,497})": "Write $130,497 million",
     "[130.5]({130,497})": "Write $130,497 million",
     "1,[130,497]({130,497})": "Write 130,497",
     "€[130.5]({130,497}) billion": "in USD",
@@ -118,6 +118,9 @@ async def test_other_numbers_must_be_in_the_cited_sentence_or_row(outcomes):
     revenue = "Revenue was [$130.5 billion]({130,497})"
     expected = {
         f"{revenue}, against $60.9 billion.": "verified",
+        f"{revenue}, against $60.9 billion in 2024.": "verified",
+        "Revenue was [$60.9 billion]({60,922}), against $130.5 billion in 2023.": "unsupported",
+        "| | 2024 | 2023 |\n|-|-|-|\n| Revenue | [60,922]({60,922}) | 130,497 |": "unsupported",
         f"{revenue}, against 60,922.": "verified",
         f"{revenue}, and may be [$200 billion](estimate:) next year.": "verified",
         "[Orders rose]({Orders rose}) 12%, from $3,800 million, through 310 dealers.": "verified",

@@ -50,8 +50,7 @@ def _keeps_words(source: Outline, outline: Outline, edits: list[tuple[int, int, 
     """Nothing was moved: each edit puts a period for a period, or a name for "we"."""
     return all(
         source.words[first:last] == outline.words[start:end]
-        or (COMPANY in outline.words[start:end]
-        and first < last)
+        or (COMPANY in outline.words[start:end] and first < last)
         for first, last, start, end in edits
     )
 

@@ -127,10 +127,9 @@ class Origin:
         if when.months and other.months and when.months != other.months:
             return False
         if when.day and other.day:
-            return (
-                abs(when.day - other.day) <= NEAR
-                or ((when.is_whole_month or other.is_whole_month)
-                and when.day.replace(day=1) == other.day.replace(day=1))
+            return abs(when.day - other.day) <= NEAR or (
+                (when.is_whole_month or other.is_whole_month)
+                and when.day.replace(day=1) == other.day.replace(day=1)
             )
         if day := when.day or other.day:
             return fits((other if when.day else when)._replace(months=None), None, day, self.calendar)

@@ -70,10 +70,8 @@ def _stands_for_minus(words: Wording, origins: list[Origin], support: Support, t
     elif truth < 0 and said:
         return False
     elif not truth and (
-        (origin.tags
-        and (origin.figure.value or 0) > 0)
-        or (not origin.tags
-        and _DEDUCTION.search(f"{origin.figure.row_label} {origin.figure.section}"))
+        (origin.tags and (origin.figure.value or 0) > 0)
+        or (not origin.tags and _DEDUCTION.search(f"{origin.figure.row_label} {origin.figure.section}"))
     ):
         return True
     around = [words.outline, *words.labels]

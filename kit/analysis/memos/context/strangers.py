@@ -69,8 +69,7 @@ def _owners(outline: Outline, at: int) -> Iterator[str]:
         if (
             after.startswith("'s ")
             or _REPORTS.match(after)
-            or (after.startswith("M ")
-            and outline.source_of(place + 1) == "earned")
+            or (after.startswith("M ") and outline.source_of(place + 1) == "earned")
             or has_metric
         ) and governing.is_owner(outline, first, place):
             if NUMBER not in outline.words[place:at] or not re.search(

@@ -45,10 +45,8 @@ def _as_meant(when: When, words: Wording, origin: Origin) -> When:
 
 def _result_may_be_of(when: When, words: Wording, origins: list[Origin]) -> bool:
     """A change is of its last period. A quarter may be a year less nine months, so lengths may differ."""
-    if (
-        len({origin.months for origin in origins} - {None}) > 1
-        or (not directions.is_change(words.outline, words.at)
-        and len({origin.end for origin in origins}) > 1)
+    if len({origin.months for origin in origins} - {None}) > 1 or (
+        not directions.is_change(words.outline, words.at) and len({origin.end for origin in origins}) > 1
     ):
         when = when._replace(months=None)
     latest = [origin for origin in origins if origin.end in (None, last_day(origins))]
