@@ -24,20 +24,23 @@ class Page(NamedTuple):
 
 
 @contextmanager
-def read_page(document: pdfium.PdfDocument, number: int) -> Iterator[Page | None]:
-    """The page of that number, from 1, or None if it is damaged."""
+def read_page(document: pdfium.PdfDocument, number: int, known: str = "") -> Iterator[Page | None]:
+    """The page of that number, from 1, or None if it is damaged. `known` is its text, if read before."""
     try:
         page = document[number - 1]
     except pdfium.PdfiumError:
         yield None
         return
     with closing(page):
-        yield _read(page)
+        yield _read(page, known)
 
 
-def _read(page: pdfium.PdfPage) -> Page:
+def _read(page: pdfium.PdfPage, known: str) -> Page:
     shown = Frame._make((*page.get_bbox(), page.get_rotation() // 90))
     characters = drawn = Characters.read(page.get_textpage(), shown)
+    if known and drawn.text == known and not _turns(drawn):
+        # The first reading found nothing to drop or move.
+        return Page(drawn, shown, None, False, False)
     garbled = fonts.undecodable(drawn)
     hidden = unseen(page, drawn) & ~garbled if (drawn.solid & ~garbled).any() else garbled & False
     dropped = hidden | garbled

@@ -69,7 +69,8 @@ def page_layouts(
     with _opened(data) as document:
         for number in range(1, len(text.page_starts) + 1) if pages is None else pages:
             words, rules, offset = [], [], text.page_starts[number - 1]
-            with _PDFIUM, read_page(document, number) as page:
+            end = text.page_starts[number] - 1 if number < len(text.page_starts) else None
+            with _PDFIUM, read_page(document, number, text.text[offset:end]) as page:
                 if page:
                     starts, ends, boxes, _ = page.characters.words
                     columns = (starts + offset).tolist(), (ends + offset).tolist(), *boxes.T.tolist()

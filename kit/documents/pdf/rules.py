@@ -1,4 +1,4 @@
-"""The level lines that a page draws, such as those under a table's headings."""
+"""The level lines that a page draws, such as those under a table's headings, and the edges of its shading."""
 
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ class Rule(NamedTuple):
     depth: float
     left: float
     right: float
+    is_edge: bool = False
+    """It is the top or bottom of a box, such as a shaded row."""
 
 
 def rules_on(page: pdfium.PdfPage, frame: Frame) -> list[Rule]:
@@ -29,4 +31,13 @@ def rules_on(page: pdfium.PdfPage, frame: Frame) -> list[Rule]:
     boxes = frame.place(bulk.outputs("FPDFPageObj_GetBounds", len(paths), 4, np.float32, paths))
     left, top, right, bottom = boxes.T
     level = (bottom - top <= THICKEST) & (right - left >= SHORTEST)
-    return list(map(Rule, ((top + bottom) / 2)[level].tolist(), left[level].tolist(), right[level].tolist()))
+    box = (bottom - top > THICKEST) & (right - left > THICKEST)
+    return [
+        Rule(*place, is_edge)
+        for depth, kept, is_edge in (
+            ((top + bottom) / 2, level, False),
+            (top, box, True),
+            (bottom, box, True),
+        )
+        for place in np.column_stack([depth, left, right])[kept].tolist()
+    ]

@@ -14,6 +14,8 @@ WIDEST_SPACE = 1.5
 SHORT_HEADING = 25
 LONGEST_BULLET = 5
 
+MAX_HEADING_LINES = 12
+
 SENTENCE = re.compile(r"[a-z\d)]{2} ?\.(?:$| [A-Z])|(?:follows|following\b.*|below):$")
 
 

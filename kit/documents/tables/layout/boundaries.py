@@ -29,6 +29,7 @@ POSTAL_CODE = 5
 
 _NOTE = re.compile(r"\(\w\)|\(\d\d\)|[*†‡]|See .*[Nn]otes|The accompanying")
 _ITEM = re.compile(r"(?i)\b(?:item|note) \d")
+_STATEMENT = re.compile(r"^[A-Z].*(?: [a-z]{3,}){3}\.$")
 _MARK = re.compile(r"[*†‡§]+")
 
 
@@ -138,7 +139,7 @@ def _is_row(line: PrintedLine, block: LineBlock, waiting: list[PrintedLine]) -> 
     if all(any(overlap(run, above) for above in block.words) for run in values) and not all(
         run.bold for run in values
     ):
-        return not waiting or len(values) < len(line.runs)
+        return len(values) < len(line.runs) or (not waiting and line.top - block.bottom < line.height / 2)
     if not waiting and all(CLOSER.fullmatch(run.text) and run.text.isalpha() for run in line.runs):
         return line.top - block.bottom < line.height / 3
     # Words or years in place of figures, unless they are the next table's headings.
@@ -160,6 +161,8 @@ def _is_label_line(line: PrintedLine, block: LineBlock, waiting: list[PrintedLin
     """A heading over some rows, or part of a label."""
     if len(waiting) >= MAX_LABEL_LINES or block.values(line):
         return False
+    if _STATEMENT.search(line.text) and line.top - block.bottom > 0.8 * line.height and not waiting:
+        return False
     if not crosses(line, block):
         return True
     crossing = sum(crosses(each, block) for each in waiting)
@@ -176,7 +179,8 @@ def _is_table(block: LineBlock) -> bool:
     aligned = sum(
         any(other is not run and overlap(run, other) for other in block.figures) for run in block.figures[:20]
     )
-    return 2 * aligned > len(block.figures[:20]) and not _is_contents(block)
+    is_headed = any(len(line.runs) > 2 for line in block.header)
+    return (2 * aligned > len(block.figures[:20]) or (is_headed and aligned > 0)) and not _is_contents(block)
 
 
 def _is_contents(block: LineBlock) -> bool:

@@ -9,10 +9,12 @@ from kit.documents.pdf.rules import Rule
 from kit.documents.tables import captions
 from kit.documents.tables.grid import Grid, Row, check_size
 from kit.documents.tables.layout.boundaries import find_blocks
-from kit.documents.tables.layout.heading_cells import heading_rows, underline
+from kit.documents.tables.layout.heading_cells import heading_rows
 from kit.documents.tables.layout.lines import PrintedLine
 from kit.documents.tables.layout.regions import Region, regions
 from kit.documents.tables.layout.rows import Band, body_rows, find_bands
+from kit.documents.tables.layout.strokes import Strokes
+from kit.documents.tables.layout.wrapping import with_whole_cells
 from kit.documents.tables.values import CURRENCY
 
 # A footer, or a pointer to the notes, may stand under a table that goes on overleaf.
@@ -56,16 +58,17 @@ class _PageReader:
         if page != self.page + 1:
             self.last, self.at_foot = None, []
         self.page, self.passed = page, []
-        parts = regions(words, self.text)
+        strokes = Strokes(rules)
+        parts = [with_whole_cells(region, strokes) for region in regions(words, self.text)]
         head = [line.text for region in parts[:1] for line in region[:LINES_AT_HEAD]]
         page_notes = [line for line in head if line.startswith("(") and captions.is_scale_note(line)]
         for region in parts:
             done = 0
             for block in find_blocks(region, self.furniture):
                 self.passed += region[done : block.first]
-                underline(block, rules)
+                strokes.underline([*block.header, block.body[0]])
                 bands = find_bands(block)
-                rows = [*heading_rows(block, bands, self.text), *body_rows(block, bands)]
+                rows = [*heading_rows(block, bands, self.text), *body_rows(block, bands, strokes)]
                 self.cells += sum(map(len, rows))
                 check_size(self.cells)
                 above = self._introduction(self.at_foot + self.passed)

@@ -4,32 +4,19 @@ import re
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from kit.documents.pdf.rules import Rule
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Row
 from kit.documents.tables.layout.block import LineBlock
 from kit.documents.tables.layout.lines import WIDE_SPACE, PrintedLine, WordRun, run_of
-from kit.documents.tables.layout.rows import Band, band_of, cell_of
+from kit.documents.tables.layout.rows import Band, band_of, cell_of, runs_into
 from kit.documents.tables.layout.spans import DATE, OF_PERIODS, ColumnsBelow, spans_of
 
 # In heights of a line.
 EXACTLY = 0.2
-# In points or characters.
-TOUCHING = 0.5
 
 _NUMBERED_MARKS = re.compile(r"(?:\(\d\),? ?)+")
+_AFTER_DATE = re.compile(rf"{DATE.pattern}|(?i:%|change|total|increase)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-
-
-def underline(block: LineBlock, rules: list[Rule]) -> None:
-    """Give each line of headings the strokes that are drawn under it, joined where they touch."""
-    for line, below in pairwise([*block.header, block.body[0]]):
-        top = line.bottom - line.height / 4
-        bottom = min(max(below.top, line.bottom) + below.height / 4, line.bottom + line.height)
-        for left, right in sorted((rule.left, rule.right) for rule in rules if top < rule.depth < bottom):
-            if line.rules and left < line.rules[-1][1] + TOUCHING:
-                left, right = line.rules[-1][0], max(right, line.rules.pop()[1])
-            line.rules.append((left, right))
 
 
 def heading_rows(block: LineBlock, bands: list[Band], text: str) -> list[Row]:
@@ -64,7 +51,7 @@ def _with_whole_notes(rows: list[Row]) -> list[Row]:
     for row in rows:
         if row[0].first:
             continue
-        if note and (note.text.count("(") > note.text.count(")") or row[0].text[0].islower()):
+        if note and runs_into(note.text, row[0].text):
             rest = row.pop(0)
             note.text, note.end = f"{note.text} {rest.text}", max(note.end, rest.end)
         else:
@@ -105,7 +92,7 @@ def _one_for_each(run: WordRun, below: ColumnsBelow, line: PrintedLine, text: st
 def _parted(run: WordRun, below: ColumnsBelow, line: PrintedLine, text: str) -> list[WordRun]:
     """Crowded headings run together, but each ends where its column does."""
     bands = below.bands
-    if sum(band.shared(run.left, run.right) > 0 for band in bands) < 2:
+    if run.wraps or sum(band.shared(run.left, run.right) > 0 for band in bands) < 2:
         return [run]
     if not OF_PERIODS.search(run.text) and (parts := _one_for_each(run, below, line, text)):
         return parts
@@ -120,10 +107,7 @@ def _parted(run: WordRun, below: ColumnsBelow, line: PrintedLine, text: str) -> 
         )
         wide = gap > WIDE_SPACE * line.height and (len(gaps) == 1 or gap > 1.3 * min(gaps)) and gap != 1
         repeats = written[index] == written[0] or (
-            DATE.fullmatch(parts[-1].text)
-            and written[index][0].isalnum()
-            and not written[index].islower()
-            and parts[-1].text[-1].isdigit()
+            DATE.fullmatch(parts[-1].text) and _AFTER_DATE.match(" ".join(written[index:]))
         )
         if between and (wide or repeats):
             parts.append(run_of(word, written[index]))

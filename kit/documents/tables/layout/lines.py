@@ -36,6 +36,8 @@ class WordRun:
     """Where it starts, but for a currency sign that stands apart."""
     footnote: str = ""
     is_figure: bool = False
+    wraps: bool = False
+    """It is a whole cell of several lines."""
 
     @property
     def middle(self) -> float:
@@ -53,6 +55,8 @@ class PrintedLine:
     runs: list[WordRun]
     top: float
     bottom: float
+    height: float
+    """Of its type. A line of cells that wrap is taller."""
     has_columns: bool
     """A gap or a leader in it is too wide for prose."""
     rules: list[tuple[float, float]] = field(default_factory=list)
@@ -65,10 +69,6 @@ class PrintedLine:
     @property
     def right(self) -> float:
         return self.runs[-1].right
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
 
     @property
     def start(self) -> int:
@@ -89,6 +89,13 @@ def reads_as_figure(text: str) -> bool:
 
 def run_of(word: Word, text: str) -> WordRun:
     return WordRun(text, word.start, word.end, word.left, word.right, word.bold, [word], word.left)
+
+
+def joined_text(runs: list[WordRun]) -> str:
+    text = runs[0].text
+    for run in runs[1:]:
+        text += run.text if text.endswith("-") and text[-2:-1].isalnum() else f" {run.text}"
+    return text
 
 
 def printed_lines(words: Iterable[Word], text: str) -> list[PrintedLine]:
@@ -167,6 +174,8 @@ def _line(level: list[Word], text: str) -> PrintedLine | None:
         last = runs[-1]
         gap = (word.left - last.right) / (height or 1)
         has_columns |= led or (gap > COLUMN_GAP and not _is_raised(word, usual))
+        # In a crowded row, only the order of drawing may show where the next cell starts.
+        led |= gap > 0 and not 0 <= word.start - last.end < 3 and _is_drawn_apart(last, word, text)
         if gap < CELL_GAP and not led and written[0].isalpha() and word.bottom >= usual.bottom:
             last.add(word, written)
         elif _is_raised(word, usual) and is_footnote_mark(written):
@@ -187,11 +196,16 @@ def _line(level: list[Word], text: str) -> PrintedLine | None:
             last.add(word, written)
     for run in runs:
         run.is_figure = len(run.text) < 40 and reads_as_figure(run.text)
-    return PrintedLine(runs, usual.top, usual.bottom, has_columns) if runs else None
+    return PrintedLine(runs, usual.top, usual.bottom, height, has_columns) if runs else None
 
 
 def _follows(run: WordRun, word: Word, text: str) -> bool:
     return run.end <= word.start < run.end + LONGEST_BLANK and not text[run.end : word.start].strip()
+
+
+def _is_drawn_apart(run: WordRun, word: Word, text: str) -> bool:
+    between = text[run.end : word.start]
+    return "\n" in between and not between.isspace()
 
 
 def _is_raised(word: Word, usual: Word) -> bool:

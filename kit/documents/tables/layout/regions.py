@@ -25,7 +25,9 @@ def regions(words: list[Word], text: str, splits: int = MAX_COLUMNS - 1) -> list
             first, last = _without_wide_rows(lines, *stretch, gutter)
             left, right = _sides(lines[first:last], gutter)
             if _are_columns(left, right) or (
-                stretch == (first, last) and _are_two_tables(left, right, gutter)
+                stretch == (first, last)
+                and not _amid_rows(lines, first, last)
+                and _are_two_tables(left, right, gutter)
             ):
                 top = lines[first - 1].bottom if first else float("-inf")
                 bottom = lines[last].top if last < len(lines) else float("inf")
@@ -87,6 +89,15 @@ def _without_wide_rows(lines: list[PrintedLine], first: int, last: int, gutter: 
     return first, last
 
 
+def _amid_rows(lines: list[PrintedLine], first: int, last: int) -> bool:
+    """Whether rows that cross the gutter go on right above or below, and so show one wide table."""
+    return any(
+        line.has_columns and line.runs[-1].is_figure and lines[at].top - lines[at - 1].bottom < line.height
+        for at, outer in ((first, first - 1), (last, last))
+        if 0 < at < len(lines) and (line := lines[outer])
+    )
+
+
 def _sides(lines: list[PrintedLine], gutter: float) -> tuple[Side, Side]:
     left = [runs for line in lines if (runs := [run for run in line.runs if run.left <= gutter])]
     right = [runs for line in lines if (runs := [run for run in line.runs if run.left > gutter])]
@@ -99,9 +110,11 @@ def _are_columns(left: Side, right: Side) -> bool:
         return False
     order = sorted((runs[0].start, side) for side, each in enumerate((left, right)) for runs in each)
     turns = len(list(groupby(side for _, side in order)))
-    prose = max(sum(len(runs[0].words) >= PROSE_WORDS for runs in side) for side in (left, right))
+    prose = [sum(len(runs[0].words) >= PROSE_WORDS for runs in side) for side in (left, right)]
+    labels = [len(_labels(side)) for side in (left, right)]
     in_order = turns <= 2 + min(len(left), len(right)) // 4 + 2 * (len(order) > 12)
-    return in_order and (prose >= MIN_LINES or min(len(_labels(left)), len(_labels(right))) >= MIN_LINES)
+    # The wrapped headings of a table are also written one after another.
+    return in_order and bool(prose[1] or labels[1]) and max(*prose, min(labels)) >= MIN_LINES
 
 
 def _are_two_tables(left: Side, right: Side, gutter: float) -> bool:

@@ -7,11 +7,12 @@ from statistics import median
 
 from kit.documents.tables.grid import Cell, Row
 from kit.documents.tables.layout.block import LineBlock
-from kit.documents.tables.layout.lines import PrintedLine, WordRun
+from kit.documents.tables.layout.lines import PrintedLine, WordRun, joined_text
+from kit.documents.tables.layout.strokes import Strokes
 from kit.documents.tables.values import MARKS, interpret, is_symbol
 
 DANGLING = re.compile(
-    r"(?:[,;&/–—-]|\b(?:and|or|of|for|to|in|on|at|by|from|with|the|an|net of|before|after|under|per|than"
+    r"(?:[,;&/]|(?:\S|\d )[–—-]|\b(?:and|or|of|for|to|in|on|at|by|from|with|the|an|net of|before|after|under|per|than"
     r"|including|excluding|less|into|upon|used|provided|attributable|related|due|vs\.?))$"
 )
 _TRAILING_MARKS = re.compile(rf"(?:(?<=[\w)%:.]){MARKS}+,?|(?<=[a-z]{{2}}[a-z)])\d(?:,\d)*)(?=:?$)")
@@ -19,6 +20,7 @@ _INNER_MARK = re.compile(r"(?<=[A-Za-z]{3})\(\d\)")
 _PLURAL = re.compile(r"\w\(s\)$")
 # Lines of one label are closer than rows are, by at least this share.
 TIGHTER = 0.92
+MOST_ROWS = 0.75
 
 
 @dataclass(slots=True)
@@ -70,7 +72,19 @@ def find_bands(block: LineBlock) -> list[Band]:
                 met[0].left, met[0].right = min(met[0].left, run.digits_left), max(met[0].right, run.right)
                 met[0].worded &= not run.is_figure
     bands.sort(key=lambda band: band.left)
-    return _joined(bands, block)
+    return _with_empty_columns(_joined(bands, block), block)
+
+
+def _with_empty_columns(bands: list[Band], block: LineBlock) -> list[Band]:
+    """A heading with no values under it, between neighbours that have their own, keeps its place."""
+    runs = block.values(block.header[-1]) if block.header else []
+    headed = [any(band.shared(run.left, run.right) > 0 for run in runs) for band in bands]
+    empty = []
+    for run in runs:
+        at = sum(band.right <= run.left for band in bands)
+        if (at == len(bands) or run.right <= bands[at].left) and at and all(headed[at - 1 : at + 1]):
+            empty.append(Band(run.left, run.right, worded=True))
+    return sorted([*bands, *empty], key=lambda band: band.left)
 
 
 def _joined(bands: list[Band], block: LineBlock) -> list[Band]:
@@ -97,22 +111,45 @@ def band_of(run: WordRun, bands: list[Band]) -> int:
     return max(range(len(bands)), key=lambda index: bands[index].shared(run.digits_left, run.right))
 
 
-def body_rows(block: LineBlock, bands: list[Band]) -> list[Row]:
+def body_rows(block: LineBlock, bands: list[Band], strokes: Strokes) -> list[Row]:
     drafts = [_draft(line, block, bands) for line in block.body]
     pitches = [
-        below.lines[0].bottom - above.lines[0].bottom
+        below.lines[0].top - above.lines[0].bottom + below.lines[0].height
         for above, below in pairwise(drafts)
         if above.has_figures and below.has_figures
     ]
     pitch = median(pitches) if pitches else 0.0
+    is_striped = _is_striped(drafts, strokes)
     rows = drafts[:1]
     for draft, following in zip_longest(drafts[1:], drafts[2:]):
         opens_next = rows[-1].has_figures and following and _opens(rows[-1], draft, following)
-        if not opens_next and _runs_on(rows[-1], draft, block, pitch):
+        drawn = _share_stripe(rows[-1], draft, strokes) if is_striped else None
+        if drawn or (drawn is None and not opens_next and _runs_on(rows[-1], draft, block, pitch)):
             rows[-1].absorb(draft)
         else:
             rows.append(draft)
     return [row for draft in rows if (row := _row(draft, block))]
+
+
+def _is_striped(drafts: list[_Draft], strokes: Strokes) -> bool:
+    """Whether shading or a stroke parts nearly every row of figures from the next label."""
+    parted = [
+        strokes.part(above.label[-1], below.label[0])
+        for above, below in pairwise(drafts)
+        if above.has_figures and above.label and below.label
+    ]
+    return sum(parted) >= max(1, MOST_ROWS * len(parted))
+
+
+def _share_stripe(above: _Draft, below: _Draft, strokes: Strokes) -> bool | None:
+    """None if the words and the stripes do not agree."""
+    if not (above.label and below.label) or (above.has_figures and below.has_figures):
+        return None
+    last, following = above.label[-1], below.label[0]
+    if strokes.part(last, following):
+        return None if following.text.lstrip("(")[:1].islower() or DANGLING.search(last.text) else False
+    close = following.words[0].top - last.words[-1].bottom < below.lines[0].height / 3
+    return (close and last.bold == following.bold and not last.text.endswith(":")) or None
 
 
 def _draft(line: PrintedLine, block: LineBlock, bands: list[Band]) -> _Draft:
@@ -157,7 +194,7 @@ def _runs_on(above: _Draft, below: _Draft, block: LineBlock, pitch: float) -> bo
         )
     if not above.label or (above.has_figures and below.has_figures):
         return False
-    tighter = lower.bottom - upper.bottom < TIGHTER * pitch
+    tighter = lower.top - upper.bottom + lower.height < TIGHTER * pitch
     return _label_wraps(above, below, block, tighter)
 
 
@@ -170,8 +207,11 @@ def _label_wraps(above: _Draft, below: _Draft, block: LineBlock, tighter: bool) 
     unfinished = bool(DANGLING.search(ending.lower())) or whole.count("(") > whole.count(")")
     room = block.edge - last.right
     first_word = following.words[0].right - following.words[0].left
-    is_full = -below.lines[0].height < room < first_word + 2.5 * below.lines[0].height
-    is_long = -below.lines[0].height < room < 0.4 * (block.edge - block.left)
+    height = below.lines[0].height
+    # A line wraps only if the next word would have made it the longest.
+    would_fit = last.right + first_word + height / 2 < min(block.longest, block.edge)
+    is_full = -height < room < first_word + 2.5 * height and not would_fit
+    is_long = -height < room < 0.4 * (block.edge - block.left)
     if above.has_figures:
         # What follows a row's figures is more often the next heading.
         return (
@@ -184,7 +224,17 @@ def _label_wraps(above: _Draft, below: _Draft, block: LineBlock, tighter: bool) 
     if unfinished or (opening[0].islower() and not re.match(r"\w[A-Z.)]", opening)):
         return True
     same_style = last.bold == following.bold and ending.isupper() == opening.isupper()
-    return same_style and (is_full or (is_long and (tighter or opening[0] in "($" or opening[0].isdigit())))
+    return same_style and (
+        is_full
+        or (tighter and opening[0] == "(")
+        or (is_long and (tighter or opening[0] in "($" or opening[0].isdigit()))
+    )
+
+
+def runs_into(upper: str, lower: str) -> bool:
+    """Whether the words over the labels go on in the next line."""
+    unfinished = upper.count("(") > upper.count(")") or upper.lower().endswith(("ended", "ending"))
+    return unfinished or lower[0].islower()
 
 
 def _row(draft: _Draft, block: LineBlock) -> Row:
@@ -196,9 +246,7 @@ def _row(draft: _Draft, block: LineBlock) -> Row:
 
 
 def cell_of(runs: list[WordRun], first: int, last: int) -> Cell:
-    text = runs[0].text
-    for run in runs[1:]:
-        text += run.text if text.endswith("-") and text[-2:-1].isalpha() else f" {run.text}"
+    text = joined_text(runs)
     cell = Cell(text, first, last, min(run.start for run in runs), max(run.end for run in runs))
     cell.bold, cell.footnote = all(run.bold for run in runs), "".join(run.footnote for run in runs)
     if not runs[0].is_figure and (marks := _TRAILING_MARKS.search(text)) and not _PLURAL.search(text):

@@ -5,6 +5,7 @@ import re
 from kit.documents.tables import captions
 from kit.documents.tables.headers import PERIOD
 from kit.documents.tables.layout.block import (
+    MAX_HEADING_LINES,
     MAX_ROW_GAP,
     SENTENCE,
     SHORT_HEADING,
@@ -14,14 +15,16 @@ from kit.documents.tables.layout.block import (
 )
 from kit.documents.tables.layout.lines import PrintedLine
 from kit.documents.tables.layout.regions import Region
+from kit.documents.tables.layout.rows import runs_into
 
 # In heights of a line.
 MAX_HEADING_GAP = 1.6
 MAX_LEADING_LINES = 8
-MAX_HEADING_LINES = 12
 # How far from the middle of the page a centred title may be, as a share of its width.
 OFF_CENTRE = 0.025
 
+_INTRODUCES = re.compile(r"\b(?:follows|following|below)\b.*:$")
+_REMARK = re.compile(r"(?i)\W*(?:unaudited|continued)\W*")
 _PERIOD = re.compile(rf"{PERIOD.pattern}|(?i:months|weeks|year)")
 
 
@@ -38,19 +41,23 @@ def add_header(block: LineBlock, region: Region, floor: int) -> None:
         line = region[index]
         gap = (region[index + 1].top - line.bottom) / line.height
         values = block.values(line)
+        if len(line.runs) == 1 and gap > 0.5 and _INTRODUCES.search(line.text):
+            break
         is_plain = values and (
             line.has_columns or (_PERIOD.search(line.text) and len(line.text) < SHORT_HEADING)
         )
         if gap > (MAX_ROW_GAP if top == body or is_plain else MAX_HEADING_GAP):
             break
         is_caption = len(line.runs) == 1 and values and captions.is_scale_note(line.text)
+        if top < body and _REMARK.fullmatch(line.text) and _is_centred(line, region):
+            break
         if top < body and is_caption and (_is_centred(line, region) or gap > 1):
             break
         if _is_heading_line(line, block, region) or (
             top == index + 1 < body and _tops(line, region[top], block)
         ):
             top = index
-        elif crosses(line, block) or top - index > 1 or gap > 0.5 or captions.is_title(line.text):
+        elif crosses(line, block) or top - index > 2 or gap > 0.5 or captions.is_title(line.text):
             break
     for index in range(body, block.first):
         line = region[index]
@@ -95,6 +102,8 @@ def _start_without_headings(block: LineBlock, region: Region, highest: int) -> i
 def _tops(line: PrintedLine, below: PrintedLine, block: LineBlock) -> bool:
     """Whether it is the first line of one column's long heading."""
     close = below.top - line.bottom < line.height / 4 and abs(line.height - below.height) < line.height / 10
+    if not block.values(line) and len(block.values(below)) < len(below.runs):
+        return close and runs_into(line.text, below.text)
     beneath = [run for run in block.values(below) if overlap(run, line.runs[0])]
     return close and len(beneath) == 1 < len(below.runs) and line.left > block.reach
 
@@ -105,7 +114,7 @@ def _is_heading_line(line: PrintedLine, block: LineBlock, region: Region) -> boo
         return False
     if len(line.runs) > 1 and line.has_columns:
         return True
-    if captions.is_title(line.text):
+    if captions.is_title(line.text) or (SENTENCE.search(line.text) and line.left < block.left + line.height):
         return False
     if not _is_centred(line, region):
         return True
