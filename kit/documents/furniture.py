@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from string import digits
 
 from kit.documents.text import Text
@@ -28,19 +28,30 @@ def page_furniture(document: Text) -> dict[int, int]:
     text, edges = document.text, []
     for start, end in pairwise([0, *breaks, len(text)]):
         if top := list(islice(LINE.finditer(text, start, end), EDGE_LINES + 2)):
-            tail = max(start, text.rfind("\n", start, max(start, end - EDGE_CHARACTERS)))
-            edges += [top, list(LINE.finditer(text, tail, end))[: -EDGE_LINES - 1 : -1]]
-    repeats = Counter(shape for edge in edges for shape in {_shape(line[0]) for line in edge})
+            edges += [top, _last_lines(text, start, end)]
+    shapes = {line: _shape(line) for line in {line[0] for edge in edges for line in edge}}
+    repeats = Counter(chain.from_iterable({shapes[line[0]] for line in edge} for edge in edges))
     pages = len(edges) // 2
     enough = min(max(MIN_REPEATS, pages // 20), max(2, pages))
     furniture = {}
     for edge in edges:
         for line in edge:
-            recurs = repeats[_shape(line[0])] >= enough and _may_be_header(line[0])
+            recurs = repeats[shapes[line[0]]] >= enough and _may_be_header(line[0])
             if not (recurs or (_PAGE_LABEL.fullmatch(line[0]) and not _is_negative(line[0]))):
                 break
             furniture[line.start()] = line.end()
     return furniture
+
+
+def _last_lines(text: str, start: int, end: int) -> list[re.Match[str]]:
+    """From the last one up."""
+    tail = max(start, text.rfind("\n", start, max(start, end - EDGE_CHARACTERS)))
+    lines: list[re.Match[str]] = []
+    while end > tail and len(lines) < EDGE_LINES:
+        opening = max(tail, text.rfind("\n", tail, end))
+        lines += reversed(list(LINE.finditer(text, opening, end)))
+        end = opening
+    return lines[:EDGE_LINES]
 
 
 def _shape(line: str) -> str:

@@ -71,7 +71,8 @@ def typed(table, rng):
         cells = []
         tops = [(c.header[: len(c.header) - depth + 1], c.header[-depth:]) for c in table.columns]
         names = [top if len(rest) == depth else () for top, rest in tops]
-        for (name, _), group in groupby(range(len(names)), lambda at: (names[at], depth == 1 and at)):
+        keys = [(name, depth == 1 and at) for at, name in enumerate(names)]
+        for (name, _), group in groupby(range(len(keys)), keys.__getitem__):
             width = sum(widths[at] + 3 for at in group) - 3
             parts = textwrap.wrap(name[-1], width) if name else []
             rule = "-" * width if name and is_ruled else ""

@@ -16,7 +16,7 @@ def typeset(*pages):
     """Figures are flush right and other runs centred where they were typed, but for a line's label.
 
     A line of dashes becomes rules, and "^" raises the rest of its word.
-    A form feed starts the page again, for a column.
+    A form feed starts the page again, for a column. A "#" that ends a line shades it and the next.
     """
     document = pdfium.PdfDocument.new()
     for typed in pages:
@@ -27,7 +27,9 @@ def typeset(*pages):
                 if re.fullmatch(r"[ -]*---[ -]*", line):
                     _rules(page, line, y + PITCH - 3)
                 else:
-                    for run in _RUN.finditer(line):
+                    if line.endswith("#"):
+                        _box(page, 20, y - PITCH - 3, 500, 2 * PITCH, grey=230)
+                    for run in _RUN.finditer(line.rstrip("#")):
                         _run(document, page, run, y)
                     y -= PITCH
         page.gen_content()
@@ -37,11 +39,14 @@ def typeset(*pages):
 
 def _rules(page, line, y):
     for dashes in _RUN.finditer(line):
-        rule = raw.FPDFPageObj_CreateNewRect(
-            20 + dashes.start() * CHARACTER, y, len(dashes[0]) * CHARACTER, 0.5
-        )
-        raw.FPDFPath_SetDrawMode(rule, raw.FPDF_FILLMODE_WINDING, False)
-        raw.FPDFPage_InsertObject(page, rule)
+        _box(page, 20 + dashes.start() * CHARACTER, y, len(dashes[0]) * CHARACTER, 0.5, grey=0)
+
+
+def _box(page, *place, grey):
+    box = raw.FPDFPageObj_CreateNewRect(*place)
+    raw.FPDFPageObj_SetFillColor(box, grey, grey, grey, 255)
+    raw.FPDFPath_SetDrawMode(box, raw.FPDF_FILLMODE_WINDING, False)
+    raw.FPDFPage_InsertObject(page, box)
 
 
 def _run(document, page, run, y):

@@ -9,6 +9,8 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from kit.documents.pdf import fonts
+from kit.documents.pdf.bulk import Array
+from kit.documents.pdf.characters import Characters
 from kit.documents.pdf.page import Page, read_page
 from kit.documents.pdf.rules import Rule, rules_on
 from kit.documents.places import STEPS_PER_POINT, WordBoxes
@@ -18,6 +20,8 @@ from kit.errors import UnreadableError
 # PDFium is not thread-safe, even for separate documents.
 _PDFIUM = threading.RLock()
 _LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
+# A word may lie on two lines if it is this many times as high as most.
+_TWO_LINES, _MOST_PARTED = 1.8, 50
 
 
 class Word(NamedTuple):
@@ -72,11 +76,27 @@ def page_layouts(
             end = text.page_starts[number] - 1 if number < len(text.page_starts) else None
             with _PDFIUM, read_page(document, number, text.text[offset:end]) as page:
                 if page:
-                    starts, ends, boxes, _ = page.characters.words
+                    starts, ends, boxes = _one_line_each(page.characters)
                     columns = (starts + offset).tolist(), (ends + offset).tolist(), *boxes.T.tolist()
                     words = list(map(Word, *columns, fonts.bold(page.characters, starts)))
                     rules = rules_on(page.characters.page.page, page.characters.frame)
             yield number, words, rules
+
+
+def _one_line_each(characters: Characters) -> tuple[Array, Array, Array]:
+    """The words' starts, ends and boxes. PDFium may put no blank between a line's end and the next line."""
+    starts, ends, boxes, _ = characters.words
+    heights = boxes[:, 3] - boxes[:, 1]
+    tall = np.flatnonzero(heights > _TWO_LINES * np.median(heights)).tolist() if len(starts) else []
+    for at in reversed(tall[:_MOST_PARTED]):
+        each = characters.boxes(np.arange(starts[at], ends[at]))
+        (cuts,) = np.nonzero(each[1:, 1] >= each[:-1, 3])
+        if len(cuts) == 1:
+            cut = cuts[0] + 1
+            both = [[*part[:, :2].min(0), *part[:, 2:].max(0)] for part in (each[:cut], each[cut:])]
+            boxes = np.vstack([boxes[:at], both, boxes[at + 1 :]])
+            starts, ends = np.insert(starts, at + 1, starts[at] + cut), np.insert(ends, at, starts[at] + cut)
+    return starts, ends, boxes
 
 
 def _add_words(words: WordBoxes, page: Page, offset: int) -> None:

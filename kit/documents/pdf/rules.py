@@ -6,15 +6,17 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from kit.documents.pdf import bulk
+from kit.documents.pdf.bulk import Array
 from kit.documents.pdf.characters import Frame
 
 # In points.
 THICKEST = 3
 SHORTEST = 1
+TOUCHING = 0.5
 
 
 class Rule(NamedTuple):
-    """In points from the top left corner of the upright page. A line is often drawn in many pieces."""
+    """In points from the top left corner of the upright page."""
 
     depth: float
     left: float
@@ -32,12 +34,17 @@ def rules_on(page: pdfium.PdfPage, frame: Frame) -> list[Rule]:
     left, top, right, bottom = boxes.T
     level = (bottom - top <= THICKEST) & (right - left >= SHORTEST)
     box = (bottom - top > THICKEST) & (right - left > THICKEST)
-    return [
-        Rule(*place, is_edge)
-        for depth, kept, is_edge in (
-            ((top + bottom) / 2, level, False),
-            (top, box, True),
-            (bottom, box, True),
-        )
-        for place in np.column_stack([depth, left, right])[kept].tolist()
-    ]
+    edges = np.vstack([np.column_stack([depth, left, right])[box] for depth in (top, bottom)])
+    strokes = np.column_stack([(top + bottom) / 2, left, right])[level]
+    return [*_joined(strokes, is_edge=False), *_joined(edges, is_edge=True)]
+
+
+def _joined(pieces: Array, *, is_edge: bool) -> list[Rule]:
+    """A line is often drawn in many pieces, one for each cell."""
+    if not len(pieces):
+        return []
+    depth, left, right = pieces[np.lexsort((pieces[:, 1], pieces[:, 0]))].T
+    apart = (depth[1:] != depth[:-1]) | (left[1:] > right[:-1] + TOUCHING)
+    first = np.flatnonzero(np.append(True, apart))
+    sides = depth[first].tolist(), left[first].tolist(), np.maximum.reduceat(right, first).tolist()
+    return [Rule(depth, left, right, is_edge) for depth, left, right in zip(*sides, strict=True)]

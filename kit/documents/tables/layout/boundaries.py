@@ -20,6 +20,7 @@ from kit.documents.tables.layout.block import (
 from kit.documents.tables.layout.lines import PrintedLine
 from kit.documents.tables.layout.regions import Region
 from kit.documents.tables.layout.tops import add_header
+from kit.documents.tables.layout.worded import worded_blocks
 from kit.documents.tables.values import CLOSER
 
 # In heights of a line.
@@ -40,11 +41,13 @@ def find_blocks(region: Region, furniture: Container[int]) -> Iterator[LineBlock
             block = _body(region, index, furniture)
             add_header(block, region, floor)
             if _is_table(block):
+                yield from worded_blocks(region, floor, block.first, furniture)
                 yield block
                 floor = block.last
             index = block.last
         else:
             index += 1
+    yield from worded_blocks(region, floor, len(region), furniture)
 
 
 def _has_figures(line: PrintedLine) -> bool:

@@ -12,7 +12,7 @@ TAB_STOP = 8
 _TOKEN = re.compile(
     r"(?P<tag></?(?i:table|caption|s|c|fn|f\d+|page|text|document)>)|(?:[^\s<]|<(?![/A-Z]))+|<|[\t\n\f]"
 )
-_HAS_COLUMNS = re.compile(r"(?:  |\t|\.\.)[ $(]*\d")
+_HAS_COLUMNS = re.compile(r"(?:  |\t|\.\.)[ $(]*\d|--  +--")
 
 
 def fixed_width_words(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, list[Word]]]:

@@ -8,11 +8,12 @@ from kit.documents.pdf import Word
 from kit.documents.pdf.rules import Rule
 from kit.documents.tables import captions
 from kit.documents.tables.grid import Grid, Row, check_size
+from kit.documents.tables.layout.bands import Band, find_bands
 from kit.documents.tables.layout.boundaries import find_blocks
 from kit.documents.tables.layout.heading_cells import heading_rows
 from kit.documents.tables.layout.lines import PrintedLine
 from kit.documents.tables.layout.regions import Region, regions
-from kit.documents.tables.layout.rows import Band, body_rows, find_bands
+from kit.documents.tables.layout.rows import body_rows
 from kit.documents.tables.layout.strokes import Strokes
 from kit.documents.tables.layout.wrapping import with_whole_cells
 from kit.documents.tables.values import CURRENCY

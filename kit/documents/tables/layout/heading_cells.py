@@ -6,9 +6,10 @@ from itertools import groupby, pairwise
 
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Row
+from kit.documents.tables.layout.bands import Band, band_of
 from kit.documents.tables.layout.block import LineBlock
 from kit.documents.tables.layout.lines import WIDE_SPACE, PrintedLine, WordRun, run_of
-from kit.documents.tables.layout.rows import Band, band_of, cell_of, runs_into
+from kit.documents.tables.layout.rows import cell_of, runs_into
 from kit.documents.tables.layout.spans import DATE, OF_PERIODS, ColumnsBelow, spans_of
 
 # In heights of a line.

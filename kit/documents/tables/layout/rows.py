@@ -1,18 +1,21 @@
-"""The columns of a table's body, and its rows, each with the whole of a label that wraps."""
+"""The rows of a table's body, each with the whole of a label that wraps."""
 
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 from statistics import median
+from typing import NamedTuple
 
 from kit.documents.tables.grid import Cell, Row
+from kit.documents.tables.layout.bands import Band, band_of
 from kit.documents.tables.layout.block import LineBlock
 from kit.documents.tables.layout.lines import PrintedLine, WordRun, joined_text
 from kit.documents.tables.layout.strokes import Strokes
 from kit.documents.tables.values import MARKS, interpret, is_symbol
 
 DANGLING = re.compile(
-    r"(?:[,;&/]|(?:\S|\d )[–—-]|\b(?:and|or|of|for|to|in|on|at|by|from|with|the|an|net of|before|after|under|per|than"
+    r"(?:[,;&/]|(?:\S|\d )[–—-]"
+    r"|\b(?:and|or|of|for|to|in|on|at|by|from|with|the|an|net of|before|after|under|per|than"
     r"|including|excluding|less|into|upon|used|provided|attributable|related|due|vs\.?))$"
 )
 _TRAILING_MARKS = re.compile(rf"(?:(?<=[\w)%:.]){MARKS}+,?|(?<=[a-z]{{2}}[a-z)])\d(?:,\d)*)(?=:?$)")
@@ -21,22 +24,6 @@ _PLURAL = re.compile(r"\w\(s\)$")
 # Lines of one label are closer than rows are, by at least this share.
 TIGHTER = 0.92
 MOST_ROWS = 0.75
-
-
-@dataclass(slots=True)
-class Band:
-    """The stretch of the page's width that a column's values take."""
-
-    left: float
-    right: float
-    worded: bool = False
-
-    @property
-    def middle(self) -> float:
-        return (self.left + self.right) / 2
-
-    def shared(self, left: float, right: float) -> float:
-        return min(self.right, right) - max(self.left, left)
 
 
 @dataclass(slots=True)
@@ -58,57 +45,13 @@ class _Draft:
         return any(run.is_figure for runs in self.values.values() for run in runs)
 
 
-def find_bands(block: LineBlock) -> list[Band]:
-    """Full rows go first, so that a cell which spans two columns cannot join them."""
-    bands: list[Band] = []
-    for runs in sorted(map(block.values, block.body), key=len, reverse=True):
-        for run in runs:
-            if is_symbol(run.text):
-                continue
-            met = [band for band in bands if band.shared(run.digits_left, run.right) > 0]
-            if not met:
-                bands.append(Band(run.digits_left, run.right, not run.is_figure))
-            elif len(met) == 1:
-                met[0].left, met[0].right = min(met[0].left, run.digits_left), max(met[0].right, run.right)
-                met[0].worded &= not run.is_figure
-    bands.sort(key=lambda band: band.left)
-    return _with_empty_columns(_joined(bands, block), block)
+class _Habits(NamedTuple):
+    """How one table is set."""
 
-
-def _with_empty_columns(bands: list[Band], block: LineBlock) -> list[Band]:
-    """A heading with no values under it, between neighbours that have their own, keeps its place."""
-    runs = block.values(block.header[-1]) if block.header else []
-    headed = [any(band.shared(run.left, run.right) > 0 for run in runs) for band in bands]
-    empty = []
-    for run in runs:
-        at = sum(band.right <= run.left for band in bands)
-        if (at == len(bands) or run.right <= bands[at].left) and at and all(headed[at - 1 : at + 1]):
-            empty.append(Band(run.left, run.right, worded=True))
-    return sorted([*bands, *empty], key=lambda band: band.left)
-
-
-def _joined(bands: list[Band], block: LineBlock) -> list[Band]:
-    """Dashes may be centred where figures are flush right, and a total may be set off a little."""
-    used = [{band_of(run, bands) for run in block.values(line)} for line in block.body] if bands else []
-    headings = [run for line in block.header for run in line.runs]
-    joined = bands[:1]
-    for index, band in enumerate(bands[1:], 1):
-        last = joined[-1]
-        headed = all(
-            any(one.shared(run.left, run.right) > 0 >= other.shared(run.left, run.right) for run in headings)
-            for one, other in ((last, band), (band, last))
-        )
-        near = band.left - last.right < 2 * block.body[0].height
-        if near and not headed and not any({index - 1, index} <= row for row in used):
-            last.right = band.right
-            used = [row | {index} if index - 1 in row else row for row in used]
-        else:
-            joined.append(band)
-    return joined
-
-
-def band_of(run: WordRun, bands: list[Band]) -> int:
-    return max(range(len(bands)), key=lambda index: bands[index].shared(run.digits_left, run.right))
+    pitch: float
+    """From one row of figures to the next."""
+    hangs: list[float]
+    """How far the second line is set in, for the labels that plainly wrap."""
 
 
 def body_rows(block: LineBlock, bands: list[Band], strokes: Strokes) -> list[Row]:
@@ -118,13 +61,21 @@ def body_rows(block: LineBlock, bands: list[Band], strokes: Strokes) -> list[Row
         for above, below in pairwise(drafts)
         if above.has_figures and below.has_figures
     ]
-    pitch = median(pitches) if pitches else 0.0
+    hangs = [
+        below.label[0].left - above.label[0].left
+        for above, below in pairwise(drafts)
+        if above.label
+        and below.label
+        and not above.label[0].text[0].islower()
+        and below.label[0].text[0].islower()
+    ]
+    habits = _Habits(median(pitches) if pitches else 0.0, hangs)
     is_striped = _is_striped(drafts, strokes)
     rows = drafts[:1]
     for draft, following in zip_longest(drafts[1:], drafts[2:]):
         opens_next = rows[-1].has_figures and following and _opens(rows[-1], draft, following)
         drawn = _share_stripe(rows[-1], draft, strokes) if is_striped else None
-        if drawn or (drawn is None and not opens_next and _runs_on(rows[-1], draft, block, pitch)):
+        if drawn or (drawn is None and not opens_next and _runs_on(rows[-1], draft, block, habits)):
             rows[-1].absorb(draft)
         else:
             rows.append(draft)
@@ -170,7 +121,7 @@ def _opens(above: _Draft, draft: _Draft, following: _Draft) -> bool:
     return nearer or bool(draft.label and following.label and following.label[0].text[0].islower())
 
 
-def _runs_on(above: _Draft, below: _Draft, block: LineBlock, pitch: float) -> bool:
+def _runs_on(above: _Draft, below: _Draft, block: LineBlock, habits: _Habits) -> bool:
     upper, lower = above.lines[-1], below.lines[0]
     gap = (lower.top - upper.bottom) / lower.height
     figures = [
@@ -184,27 +135,32 @@ def _runs_on(above: _Draft, below: _Draft, block: LineBlock, pitch: float) -> bo
         return True
     if not below.label:
         return not below.has_figures or (not above.has_figures and not upper.text.endswith(":"))
-    if not above.has_figures and above.values and (not above.label or gap < 0.25):
+    if not above.has_figures and above.values and (not above.label or gap < 0.25 or not block.figures):
         # Only a wrapped cell of words fills some columns and none with figures.
-        return not above.label or all(
-            below.values.get(column, [])[:1]
-            and not below.values[column][0].is_figure
-            and below.values[column][0].text[0].islower()
-            for column in above.values
+        goes_on = not below.values and below.label[0].text[0].islower()
+        return (
+            not above.label
+            or goes_on
+            or all(
+                below.values.get(column, [])[:1]
+                and not below.values[column][0].is_figure
+                and below.values[column][0].text[0].islower()
+                for column in above.values
+            )
         )
     if not above.label or (above.has_figures and below.has_figures):
         return False
-    tighter = lower.top - upper.bottom + lower.height < TIGHTER * pitch
-    return _label_wraps(above, below, block, tighter)
+    tighter = lower.top - upper.bottom + lower.height < TIGHTER * habits.pitch
+    return _label_wraps(above, below, block, tighter, habits.hangs)
 
 
-def _label_wraps(above: _Draft, below: _Draft, block: LineBlock, tighter: bool) -> bool:
+def _label_wraps(above: _Draft, below: _Draft, block: LineBlock, tighter: bool, hangs: list[float]) -> bool:
     last, following = above.label[-1], below.label[0]
     ending, opening = last.text, following.text
-    if ending.endswith(":"):
-        return False
     whole = " ".join(run.text for run in above.label)
     unfinished = bool(DANGLING.search(ending.lower())) or whole.count("(") > whole.count(")")
+    if ending.endswith(":") and not unfinished:
+        return False
     room = block.edge - last.right
     first_word = following.words[0].right - following.words[0].left
     height = below.lines[0].height
@@ -223,7 +179,9 @@ def _label_wraps(above: _Draft, below: _Draft, block: LineBlock, tighter: bool) 
         return False
     if unfinished or (opening[0].islower() and not re.match(r"\w[A-Z.)]", opening)):
         return True
-    same_style = last.bold == following.bold and ending.isupper() == opening.isupper()
+    hang = following.left - above.label[0].left
+    hangs_alike = not hangs or any(abs(hang - each) < height / 4 for each in hangs)
+    same_style = hangs_alike and last.bold == following.bold and ending.isupper() == opening.isupper()
     return same_style and (
         is_full
         or (tighter and opening[0] == "(")

@@ -12,9 +12,10 @@ from math import inf
 
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.headers import PERIOD
+from kit.documents.tables.layout.bands import Band
 from kit.documents.tables.layout.block import LineBlock, overlap
 from kit.documents.tables.layout.lines import PrintedLine, WordRun
-from kit.documents.tables.layout.rows import DANGLING, Band
+from kit.documents.tables.layout.rows import DANGLING
 
 # Costs, in heights of a line.
 AGAINST_STROKE = 30
@@ -24,7 +25,7 @@ WORST_PLACE = 5
 TWINS_TOGETHER = 3
 LEFT_OUT = 3
 NOT_WRAPPED = 2.5
-UNEVEN = 2
+UNEVEN = 3
 TWIN_LEFT_OUT = 1.5
 FLUSH = 1.2
 ONE_MEMBER = 0.8
@@ -107,16 +108,23 @@ class _Costs:
         self.wrapped = {run: self._wrapped(run) for run in runs}
         self.groups = [run for run in runs if not self.wrapped[run]]
         self.tells_apart = len({run.text for run in self.groups}) > 1
-        self.even = self._even_share()
+        self.repeating = self._repeating()
 
-    def _even_share(self) -> int:
-        """Each year may stand over an amount and a percentage that have no headings of their own."""
-        share, rest = divmod(len(self.bands), len(self.runs) or 1)
-        in_step = all(
-            PERIOD.search(run.text) and share * index <= at < share * (index + 1)
-            for index, (run, at) in enumerate(self.beneath.items())
-        )
-        return share if in_step and not rest and not any(self.names) else 0
+    def _repeating(self) -> dict[WordRun, Span]:
+        """Under "Quarter" and "Year" the same headings come twice, and show where each group starts."""
+        names, runs = self.names, self.runs
+        if len({run.text for run in runs}) < max(2, len(runs)):
+            return {}
+        if not any(names) and len(names) % len(runs) == 0 and all(PERIOD.search(run.text) for run in runs):
+            # Each year may stand over an amount and a percentage that have no headings of their own.
+            names = [str(at % (len(names) // len(runs))) for at in range(len(names))]
+        for first in filter(None, names):
+            starts = [at for at, name in enumerate(names) if name == first]
+            if len(starts) == len(runs):
+                edges = pairwise([*starts, min(len(names), 2 * starts[-1] - starts[-2])])
+                groups = dict(zip(runs, edges, strict=True))
+                return groups if all(self.beneath[run] in range(*groups[run]) for run in runs) else {}
+        return {}
 
     def _nearest(self, run: WordRun) -> int:
         return max(range(len(self.bands)), key=lambda at: self.bands[at].shared(run.left, run.right))
@@ -137,6 +145,7 @@ class _Costs:
         options: list[list[tuple[int, float]]] = [[] for _ in range(len(bands) + 1)]
         for low in range(max(0, nearest - WIDEST_GROUP), min(nearest + 2, len(bands))):
             for high in range(max(low + 1, nearest), min(nearest + WIDEST_GROUP, len(bands)) + 1):
+                cost: float
                 if ruled:
                     cost = AGAINST_STROKE * ((low, high) != ruled)
                 elif wrapped == (low, high):
@@ -171,7 +180,7 @@ class _Costs:
         """A group has each of its headings once, and takes in all the dates of a series."""
         own = [name for name in self.names[low:high] if name]
         cost = TWINS_TOGETHER * (len(set(own)) < len(own) and len(self.groups) > 1)
-        cost += UNEVEN * bool(self.even and high - low != self.even)
+        cost += UNEVEN * (self.repeating.get(run, (low, high)) != (low, high))
         taken = {at for other, at in self.beneath.items() if other is not run}
         for edge, outside in ((low, low - 1), (high, high)):
             cost += LEFT_OUT * (edge in self.in_series and outside not in taken)
@@ -180,7 +189,7 @@ class _Costs:
         return cost
 
     def _ruled(self, run: WordRun) -> Span | None:
-        """The columns under a stroke that `run` has to itself. One as long as its words only stresses them."""
+        """The columns under a stroke that `run` has to itself and that is longer than its words."""
         line = self.line
         strokes = [
             (left, right) for left, right in line.rules if left < run.right - 1 and run.left + 1 < right

@@ -3,12 +3,9 @@
 from bisect import bisect
 from math import inf
 
-from kit.documents.pdf.rules import Rule
+from kit.documents.pdf.rules import TOUCHING, Rule
 from kit.documents.tables.layout.block import overlap
 from kit.documents.tables.layout.lines import PrintedLine, WordRun
-
-# In points or characters.
-TOUCHING = 0.5
 
 
 class Strokes:

@@ -1,0 +1,135 @@
+"""Headings in tiers, cells that wrap and tables of words, read from their layout."""
+
+import re
+
+import pytest
+
+from kit.documents import extract
+from kit.documents.table_reading import read_tables
+from tests.analysis.figures.test_layout_tables import names, rows, tables_in
+
+each_format = pytest.mark.parametrize("suffix", ["pdf", "txt"])
+
+
+def cell_by_cell(typed):
+    """A page that draws one whole cell after another. A blank line ends a row, and "|" a cell."""
+    layers, depth = [], 0
+    for row in typed.strip("\n").split("\n\n"):
+        lines = row.splitlines()
+        for part in re.finditer(r"[^|]+", lines[0]):
+            cell = (" " * part.start() + line[part.start() : part.end()] for line in lines)
+            layers.append("\n" * depth + "\n".join(cell))
+        depth += len(lines)
+    return "\f".join(layers)
+
+
+@each_format
+def test_a_heading_centred_on_its_middle_column_heads_the_whole_group(suffix):
+    (table,) = tables_in(
+        suffix,
+        """
+                          QUARTER                                       YEAR
+                               Percent Change Over                     Percent Change Over
+           2025     2024     Total   Price   Volume     2025     2024  Total   Price  Volume
+Wool      1,200      900      33.3    20.1     13.2    4,200    3,900    7.7     5.1     2.6
+Silk        450      400      12.5    10.0      2.5    1,450    1,400    3.6     1.0     2.6
+""",
+    )
+    group = ["2025", "2024", *(f"Percent Change Over {part}" for part in ("Total", "Price", "Volume"))]
+    assert names(table) == [f"{period} {name}" for period in ("QUARTER", "YEAR") for name in group]
+
+
+@each_format
+def test_the_first_line_of_one_heading_is_not_spread_over_its_neighbours(suffix):
+    (table,) = tables_in(
+        suffix,
+        """
+                           Fiscal 2025 vs.
+            Fiscal 2025      2024 Change      Fiscal 2024
+Wool              1,200              33%              900
+Silk                450              13%              400
+""",
+    )
+    assert names(table) == ["Fiscal 2025", "Fiscal 2025 vs. 2024 Change", "Fiscal 2024"]
+
+
+def test_cells_that_wrap_are_read_in_the_order_that_the_page_draws_them():
+    (table,) = tables_in(
+        "pdf",
+        cell_by_cell(
+            """
+            | Owed at June |  Terms of the Loan   |   Rate
+            |      30      |                      |
+
+Mill Loan   |       $1,200 | Paid Back Over       |   4.5%
+Series A    |              | 12 Years From Sales  |
+
+Loom Loan   |          450 | Due When Asked For   |   6.0%
+Series B    |              | By Either Bank       |
+"""
+        ),
+    )
+    assert names(table) == ["Owed at June 30", "Terms of the Loan", "Rate"]
+    assert [row[:3] for row in rows(table)] == [
+        ["Mill Loan Series A", 1200, "Paid Back Over 12 Years From Sales"],
+        ["Loom Loan Series B", 450, "Due When Asked For By Either Bank"],
+    ]
+
+
+def test_shading_shows_which_lines_are_one_row():
+    (table,) = tables_in(
+        "pdf",
+        """
+                                          2025      2024
+Notes Due#
+March 2030                               1,200       900
+Bonds                                      450       400
+Loans From#
+Banks                                      130       110
+""",
+    )
+    assert [row[0] for row in rows(table)] == ["Notes Due March 2030", "Bonds", "Loans From Banks"]
+
+
+@each_format
+def test_a_remark_under_the_title_heads_no_column(suffix):
+    (table,) = tables_in(
+        suffix,
+        """
+                       Statement of Stock
+                         (Unaudited)
+               Wool         Silk        Linen        Cotton
+Opening       1,200          900          130         2,100
+Closing         450          400          110         1,700
+""",
+    )
+    assert names(table) == ["Wool", "Silk", "Linen", "Cotton"]
+
+
+def test_a_table_of_words_is_found_by_its_underlined_headings():
+    typed = """
+Our mills are these:
+
+Location          Use                  Tenure
+---------------   ------------------   --------
+North Bridge      Spinning and         Owned
+                  weaving
+Old Ford          Dyeing               Leased
+
+We think that they are enough.
+"""
+    (table,) = tables_in("txt", typed)
+    assert (table.title, names(table)) == ("Our mills are these", ["Use", "Tenure"])
+    assert rows(table) == [
+        ["North Bridge", "Spinning and weaving", "Owned"],
+        ["Old Ford", "Dyeing", "Leased"],
+    ]
+    assert not tables_in("txt", re.sub(r"-{3,}", "", typed))
+
+
+def test_a_word_is_not_joined_to_the_end_of_the_line_above(shared):
+    data = (shared / "financebench/pdfs/BESTBUY_2017_10K.pdf").read_bytes()
+    text = extract(data, "a.pdf")
+    start = text.page_starts[37]
+    table = read_tables(data, text, within=[(start, start + 1)])[0][0]
+    assert names(table)[0] == "Revenue Mix Summary Year Ended January 28, 2017"
