@@ -13,6 +13,9 @@ from kit.documents.pdf.characters import Frame
 THICKEST = 3
 SHORTEST = 1
 TOUCHING = 0.5
+# In segments of a path. One with very many is a drawing, and so is a page with many such paths.
+RECTANGLE, MOST_SEGMENTS = 5, 5000
+MOST_COMPOUND = 40
 
 
 class Rule(NamedTuple):
@@ -34,9 +37,29 @@ def rules_on(page: pdfium.PdfPage, frame: Frame) -> list[Rule]:
     left, top, right, bottom = boxes.T
     level = (bottom - top <= THICKEST) & (right - left >= SHORTEST)
     box = (bottom - top > THICKEST) & (right - left > THICKEST)
+    segments = np.array(bulk.results("FPDFPath_CountSegments", paths), np.intp)
+    compound = np.flatnonzero(box & (segments > RECTANGLE) & (segments < MOST_SEGMENTS))
+    box[compound] = False
     edges = np.vstack([np.column_stack([depth, left, right])[box] for depth in (top, bottom)])
-    strokes = np.column_stack([(top + bottom) / 2, left, right])[level]
+    strokes = np.vstack(
+        [
+            np.column_stack([(top + bottom) / 2, left, right])[level],
+            *(_level_parts(paths[at], int(segments[at]), frame) for at in compound[:MOST_COMPOUND]),
+        ]
+    )
     return [*_joined(strokes, is_edge=False), *_joined(edges, is_edge=True)]
+
+
+def _level_parts(path: int, count: int, frame: Frame) -> Array:
+    """Spreadsheets draw all of a table's rules as one path."""
+    segments = bulk.results("FPDFPath_GetPathSegment", path, range(count))
+    is_line = np.array(bulk.results("FPDFPathSegment_GetType", segments)) == pdfium.raw.FPDF_SEGMENT_LINETO
+    matrix = bulk.structures("FPDFPageObj_GetMatrix", 1, 6, [path]).reshape(3, 2)
+    points = bulk.outputs("FPDFPathSegment_GetPoint", count, 2, np.float32, segments) @ matrix[:2] + matrix[2]
+    ends = np.stack([points[:-1], points[1:]])[:, is_line[1:]]
+    left, top, right, bottom = frame.place(np.hstack([ends.min(0), ends.max(0)])).T
+    parts: Array = np.column_stack([top, left, right])[(bottom - top < TOUCHING) & (right - left > THICKEST)]
+    return parts
 
 
 def _joined(pieces: Array, *, is_edge: bool) -> list[Rule]:

@@ -175,7 +175,7 @@ def _line(level: list[Word], text: str) -> PrintedLine | None:
         gap = (word.left - last.right) / (height or 1)
         has_columns |= led or (gap > COLUMN_GAP and not _is_raised(word, usual))
         # In a crowded row, only the order of drawing may show where the next cell starts.
-        led |= gap > 0 and not 0 <= word.start - last.end < 3 and _is_drawn_apart(last, word, text)
+        led |= word.start > last.end + 2 and gap > 0 and _is_drawn_apart(last, word, text)
         if gap < CELL_GAP and not led and written[0].isalpha() and word.bottom >= usual.bottom:
             last.add(word, written)
         elif _is_raised(word, usual) and is_footnote_mark(written):
@@ -205,7 +205,7 @@ def _follows(run: WordRun, word: Word, text: str) -> bool:
 
 def _is_drawn_apart(run: WordRun, word: Word, text: str) -> bool:
     between = text[run.end : word.start]
-    return "\n" in between and not between.isspace()
+    return "\n" in between and not between.isspace() and text[word.start] != "("
 
 
 def _is_raised(word: Word, usual: Word) -> bool:

@@ -31,6 +31,8 @@ FLUSH = 1.2
 ONE_MEMBER = 0.8
 BARE_COLUMN = 0.6
 EACH_MEMBER = 0.05
+# The middle of some columns is known to within this share of their width.
+PLAY = 0.02
 # The lines of one heading are no further apart, or out of line, than this.
 SET_ALIKE = 0.35
 # In points or characters.
@@ -123,7 +125,9 @@ class _Costs:
             if len(starts) == len(runs):
                 edges = pairwise([*starts, min(len(names), 2 * starts[-1] - starts[-2])])
                 groups = dict(zip(runs, edges, strict=True))
-                return groups if all(self.beneath[run] in range(*groups[run]) for run in runs) else {}
+                is_even = len({high - low for low, high in groups.values()}) == 1
+                fit = all(self.beneath[run] in range(*groups[run]) for run in runs)
+                return groups if fit and (is_even or all(PERIOD.search(run.text) for run in runs)) else {}
         return {}
 
     def _nearest(self, run: WordRun) -> int:
@@ -169,12 +173,15 @@ class _Costs:
         right = max([last.right, *(each.right for each in lower)])
         middle = (left + right) / 2
         off_centre = max(run.middle - middle, (middle - run.middle) / 2, (start + right) / 2 - run.middle)
+        is_alone = len(self.runs) == 1
+        off_centre = max(0, off_centre - is_alone * PLAY * (right - left))
         off_side = min(abs(run.right - right), abs(run.left - left))
         error = min(off_centre / height, off_side / height + FLUSH * (high - low > 1), WORST_PLACE)
         # Its words reach over the figures of a column that it would not head.
         beyond = sum(run.left < band.middle < run.right for band in (*bands[:low], *bands[high:]))
-        # A group has several members, and as many as its place allows.
-        return error + LEFT_OUT * beyond + ONE_MEMBER * (len(lower) == 1) - EACH_MEMBER * len(lower)
+        # A group has several members. If it is the only one, it has as many as its place allows.
+        members = ONE_MEMBER * (len(lower) == 1) + EACH_MEMBER * len(lower) * (-1 if is_alone else 1)
+        return error + LEFT_OUT * beyond + members
 
     def _against_words(self, run: WordRun, low: int, high: int) -> float:
         """A group has each of its headings once, and takes in all the dates of a series."""
@@ -215,7 +222,10 @@ class _Costs:
         (span, lower), height = under[0], self.line.height
         if DANGLING.search(run.text.rstrip(",")) or lower.text[0].islower():
             return span
-        close = lower.words[0].top - self.line.bottom < SET_ALIKE * height
+        header = self.block.header
+        lower_lines = pairwise(header[header.index(self.line) + 1 :])
+        leading = next((below.top - above.bottom for above, below in lower_lines), 0)
+        close = lower.words[0].top - self.line.bottom < max(SET_ALIKE * height, leading + height / 10)
         alike = _misalignment(run, lower.left, lower.right) < 2 * SET_ALIKE * height
         # "Year ended" over the middle one of three years is over them all, and so is a year over others.
         in_series = len(self.runs) == 1 and not self.in_series.isdisjoint(span)

@@ -4,8 +4,16 @@ from dataclasses import replace
 from itertools import pairwise
 
 from kit.documents.tables.layout.block import MAX_HEADING_LINES, overlap
-from kit.documents.tables.layout.lines import COLUMN_GAP, PrintedLine, WordRun, joined_text, reads_as_figure
+from kit.documents.tables.layout.lines import (
+    COLUMN_GAP,
+    SMALL_TYPE,
+    PrintedLine,
+    WordRun,
+    joined_text,
+    reads_as_figure,
+)
 from kit.documents.tables.layout.strokes import Strokes
+from kit.documents.tables.values import is_footnote_mark
 
 # In heights of a line.
 MAX_LEADING = 0.8
@@ -29,6 +37,9 @@ def with_whole_cells(lines: list[PrintedLine], strokes: Strokes) -> list[Printed
 
 def _as_row(lines: list[PrintedLine], strokes: Strokes) -> list[PrintedLine]:
     """One line, if their cells follow one another from left to right."""
+    height = max(lines, key=lambda line: len(line.text)).height
+    if any(line.height < SMALL_TYPE * height and is_footnote_mark(line.text) for line in lines):
+        return lines
     cells: list[list[WordRun]] = []
     for run in sorted((run for line in lines for run in line.runs), key=lambda run: run.start):
         cell = [run]
@@ -41,7 +52,6 @@ def _as_row(lines: list[PrintedLine], strokes: Strokes) -> list[PrintedLine]:
         return lines
     if len(sound) < len(cells) or any(before.right > run.left for before, run in pairwise(runs)):
         return _on_last_lines(lines, sound)
-    height = max(lines, key=lambda line: len(line.text)).height
     return [PrintedLine(runs, lines[0].top, lines[-1].bottom, height, has_columns=True)]
 
 
