@@ -182,7 +182,8 @@ class Statement(ShownAsFigures, PinnedRows[StatementRow]):
         indents = sorted({row.indent for row in self if not row.is_total})
         lines = [
             FigureLine(
-                row.label + (" (does not add up)" if row.foots is False else ""),
+                (row.label or ("Total" if row.is_total else ""))
+                + (" (does not add up)" if row.foots is False else ""),
                 row.figures,
                 "total" if row.is_total else "line",
                 0 if row.is_total or not row.figures else max(indents.index(row.indent), bool(row.section)),
