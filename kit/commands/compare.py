@@ -1,5 +1,9 @@
+import re
+
 from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
+
+_PERIOD = re.compile(r"(?:ttm|ltm)\b.*|(?:fy|[qh]\d|\d).*\d\d", re.I)
 
 
 async def compare(
@@ -11,7 +15,9 @@ async def compare(
 
     Args:
         tickers: The companies, with commas between them.
-        metrics: Standard names, or XBRL concepts.
+        metrics: Standard names, or XBRL concepts. A period may come last, as for `kit figure`.
         period: FY2025, "Q2 FY2025", TTM or a date. By default each company's latest year.
     """
+    if period is None and metrics and _PERIOD.fullmatch(metrics[-1]):
+        metrics, period = metrics[:-1], metrics[-1]
     return await (await session.client()).evidence.compare(tickers, metrics, period)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
@@ -69,31 +70,31 @@ def best_cut(facts: Sequence[PlacedFact], by: str, total: Amounts, span: Span) -
     cuts = []
     for group, is_plain, is_crossed in _groups(facts, by):
         for scope in _scopes(group, span):
-            members = _members(scope, facts, span)
-            near = [fact for fact in reconciling if _table_of(fact) in {_table_of(f) for f in scope}]
-            extras = _members([*near, *reconciling], facts, span)
-            extras = [extra for extra in extras if extra.amounts[span]]
+            members, tables = _members(scope, facts, span), set(map(_table_of, scope))
+            near = [fact for fact in reconciling if _table_of(fact) in tables]
+            extras = [one for one in _members([*near, *reconciling], facts, span) if one.amounts[span]]
             # If all of them make up the total, one that equals two others does so by chance.
             found = partition(members, extras, total, span, may_drop=False)
             top = members if found else nested(members, span)
             if found := found or partition(top, extras, total, span):
                 kept, left_out = regrouped(found[0], [m for m in top if m not in found[0]], span)
                 cuts.append(Cut(kept, found[1], True, is_crossed, left_out))
-            elif is_plain and (len({_table_of(fact) for fact in scope}) == 1 or by == "segment"):
+            # No total vouches for these, so each member must come once, and with no other qualifier.
+            elif is_plain and len({member_of(m.facts[span], by) for m in members}) == len(members):
                 kept = [member for member in top if not _says_it_is_a_part(member.facts[span])]
-                cuts.append(Cut(kept, [], False, False, [m for m in top if m not in kept]))
+                if kept and (len(tables) == 1 or by == "segment"):
+                    cuts.append(Cut(kept, [], False, False, [m for m in top if m not in kept]))
+    return max(cuts, key=lambda cut: _merit(cut, by, total[span], span), default=None)
 
-    def merit(cut: Cut) -> tuple[object, ...]:
-        leaves = cut.leaves()
-        if not cut.adds_up:
-            gap = abs(total[span] - sum(leaf.amounts[span] for leaf in leaves))
-            return len(leaves) > 1, False, -gap, len(leaves)
-        tables = {_table_of(leaf.facts[span]) for leaf in leaves}
-        finest = len({member_of(leaf.facts[span], by) for leaf in leaves})
-        simplest = -len(leaves) - len(cut.reconciling)
-        return finest > 1, True, not cut.is_crossed, not cut.left_out, finest, -len(tables), simplest
 
-    return max((cut for cut in cuts if cut.members), key=merit, default=None)
+def _merit(cut: Cut, by: str, total: Decimal, span: Span) -> tuple[object, ...]:
+    facts = [leaf.facts[span] for leaf in cut.leaves()]
+    members, tables = len({member_of(fact, by) for fact in facts}), len(set(map(_table_of, facts)))
+    if not cut.adds_up:
+        gap = abs(total - sum(leaf.amounts[span] for leaf in cut.leaves()))
+        return members > 1, False, tables == 1, -gap, members
+    numbers = len(facts) + len(cut.reconciling)
+    return members > 1, True, not cut.is_crossed, not cut.left_out, members, -tables, -numbers
 
 
 def _others(fact: Fact, by: str) -> Dimensions:

@@ -41,12 +41,15 @@ async def compare(
 ) -> Comparison:
     metrics, asked = metrics_named(typed, vocabulary.load(mirror.store.home)), asked_for(period)
     failures: list[KitError] = []
+    # Fetching overlaps. Arithmetic in several threads would only contend for the interpreter.
+    working = asyncio.Lock()
 
     async def row(ticker: str) -> ComparedCompany:
         try:
             inventory = (await mirror.choose(clean_ticker(ticker), None)).inventory
             history = await history_for(mirror, inventory, [metric.name for metric in metrics], asked)
-            return await asyncio.to_thread(compared, history, metrics, period)
+            async with working:
+                return await asyncio.to_thread(compared, history, metrics, period)
         except KitError as error:
             failures.append(error)
             return not_compared(ticker, metrics, error)

@@ -112,6 +112,17 @@ async def test_a_difference_is_shown_and_members_may_be_sections(pinned):
     assert "(120)" in str(found)
 
 
+async def test_a_segment_that_is_tagged_in_two_ways_counts_once(pinned):
+    filing = Tagged((1000, 900))
+    rows = [
+        filing.row(name, amounts, segment=name, **more)
+        for more in ({}, {"item": "OperatingSegments"})
+        for name, amounts in (("Air", (310, 280)), ("Sea", (170, 150)))
+    ]
+    found = await (await pinned(filing.table(*rows))).breakdown("revenue")
+    assert (len(found), found.difference.value) == (2, 520_000_000)
+
+
 async def test_products_within_segments(pinned):
     filing = Tagged((1000, 900)).parts("segment", Apps=(930, 850), Labs=(70, 50))
     filing.table(

@@ -56,7 +56,7 @@ async def test_currencies_and_periods_are_never_mixed_silently(client, tmp_path)
 
 def test_the_verb(command):
     ran = command(
-        "compare", "ACME,BRVK", "revenue", "--period", "FY2024", "--server", "demo", "--json"
+        "compare", "ACME,BRVK", "revenue", "FY2024", "--server", "demo", "--json"
     )
     assert ran.status == 0
     values = [company["figures"]["revenue"]["value"] for company in json.loads(ran.out)["companies"]]
