@@ -18,11 +18,11 @@ from kit.commands import application, verb_names
 
 EXPORTED = """
     Added Board BoardReport Breakdown CellFigure ChangedPassage Changes Check Citation Cited Client
-    ComparedCompany Comparison Coverage
-    Diff Document DownloadReport Evaluation Excerpt Fact Facts Figure File Files GatherRun Graph
-    Installed Item KitError Match Matches Neighbors PageHits PaidCalls Passage Passages Pinned
-    Records Sections Series SkillFile Skills Snapshot Statement StatementRow Table TableRow Tables Task Tasks Verdict
-    WikiPage __version__ connect current load_ipython_extension unload_ipython_extension
+    ComparedCompany Comparison Coverage Diff Document DownloadReport Evaluation Excerpt Fact Facts
+    Figure File Files GatherRun Graph Installed Item KitError Match Matches Neighbors PageHits PaidCalls
+    Passage Passages Pinned Records Sections Series SkillFile Skills Snapshot Statement StatementRow
+    Table TableRow Tables Task Tasks Verdict WikiPage __version__ connect current load_ipython_extension
+    unload_ipython_extension
 """
 HELPERS = [kit.Client, kit.Snapshot, EvidenceClient, SkillsClient, TaskClient, WikiClient]
 CLASSES = [*HELPERS, *filter(inspect.isclass, (getattr(kit, name) for name in kit.__all__))]

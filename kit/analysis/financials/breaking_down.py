@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import copy
+from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
@@ -216,7 +217,7 @@ def _was_recast(tagged: Sequence[_TaggedParts], by: str, after: int, until: int)
         for key in latest.keys() & known.keys() if order > after else ():
             old, new = known[key], latest[key]
             slack = slack_of(old.decimals) + slack_of(new.decimals)
-            if abs((old.value or 0) - (new.value or 0)) > slack:
+            if abs(Decimal(old.value or 0) - Decimal(new.value or 0)) > slack:
                 return True
         known |= latest
     return False

@@ -55,9 +55,7 @@ async def test_currencies_and_periods_are_never_mixed_silently(client, tmp_path)
 
 
 def test_the_verb(command):
-    ran = command(
-        "compare", "ACME,BRVK", "revenue", "FY2024", "--server", "demo", "--json"
-    )
+    ran = command("compare", "ACME,BRVK", "revenue", "FY2024", "--server", "demo", "--json")
     assert ran.status == 0
     values = [company["figures"]["revenue"]["value"] for company in json.loads(ran.out)["companies"]]
     assert values == [2_886_000_000, 5_230_000_000]
