@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -22,6 +22,7 @@ from kit.store.texts import text_key
 # Raise this whenever the same bytes would give other facts.
 READER_VERSION = 4
 FILES_IN_MEMORY = 400
+FILES_UNPACKED = 24
 
 
 class Packed(NamedTuple):
@@ -34,10 +35,22 @@ class Packed(NamedTuple):
     """The source bytes of each number that the page does not show."""
     needs_definitions: bool
 
+    def by_place(self) -> list[TaggedNumber]:
+        """All of them, in the order of the text. The list is shared, so leave it as it is."""
+        return _by_place(tuple(self.by_concept.values()))
+
     def numbers(self, concepts: Container[str]) -> list[TaggedNumber]:
         """In source order."""
-        packs = (pack for name, pack in self.by_concept.items() if name in concepts)
-        return [TaggedNumber._make(fields) for _, fields in sorted(json.loads(f"[{','.join(packs)}]"))]
+        return _unpacked(pack for name, pack in self.by_concept.items() if name in concepts)
+
+
+def _unpacked(packs: Iterable[str]) -> list[TaggedNumber]:
+    return [TaggedNumber._make(fields) for _, fields in sorted(json.loads(f"[{','.join(packs)}]"))]
+
+
+@lru_cache(FILES_UNPACKED)
+def _by_place(packs: tuple[str, ...]) -> list[TaggedNumber]:
+    return sorted(_unpacked(packs), key=lambda number: number.start)
 
 
 def tagged_in(store: Store, inventory: Inventory, file: File) -> tuple[Packed, File | None]:

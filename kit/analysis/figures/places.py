@@ -80,13 +80,13 @@ class FileFigures:
         packed, main = tagged_in(self._store, self._inventory, self.document.file)
         source = TaggedFile(self._store, self._inventory, self.document.file, main)
         source.document = self.document
-        return source, packed.contexts, packed.numbers(packed.by_concept)
+        return source, packed.contexts, packed.by_place()
 
     @cached_property
     def _numbers(self) -> list[TaggedNumber]:
         if self.document.content.kind not in ("html", "xml") or not may_have_facts([self.document.file]):
             return []
-        return sorted(self._tagged[2], key=lambda number: number.start)
+        return self._tagged[2]
 
     def _facts_within(self, start: int, end: int) -> Iterator["PlacedFact"]:
         numbers = self._numbers

@@ -164,7 +164,10 @@ class Calculation:
             return _on_figures(self.arithmetic, figures)
         except InputError as error:
             currencies = {units.currency_of(figure.unit) for figure in figures.values()} - {None}
-            if self._all_tagged or len(currencies) > 1:
+            # A table may name its dollars over one column only.
+            files = {place.document.locator for place in self.inputs.values()}
+            may_be_one = len(files) == 1 and all(units.sign_fits("$", code or "") for code in currencies)
+            if self._all_tagged or (len(currencies) > 1 and not may_be_one):
                 raise Miscalculated(str(error)) from None
         return Figure(self.value, About(), Formula(tuple(figures.values())))
 

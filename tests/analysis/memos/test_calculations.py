@@ -99,6 +99,7 @@ async def test_a_wrong_result_or_formula_fails_with_its_reason(verify, status, c
 
 async def test_a_negative_result_needs_its_sign_or_words_that_say_so(verify):
     assert not await verify(memo("53%", "old/new-1"))
+    assert not await verify(memo("$5.9 billion", "loss/2"))
     assert await verify(memo("53%", "old/new-1", " lower"))
 
 

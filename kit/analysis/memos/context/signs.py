@@ -62,7 +62,8 @@ def _stands_for_minus(words: Wording, origins: list[Origin], support: Support, t
         return True
     origin = origins[0]
     if support.kind == "calculation":
-        if words.change or all((each.figure.printed or 0) < 0 and not each.polarity for each in origins):
+        are_deductions = all((each.figure.printed or 0) < 0 and not each.polarity for each in origins)
+        if words.change or (words.metrics and are_deductions):
             return True
     elif origin.sentence and (origin.figure.printed or 0) > 0:
         # The source also leaves the sign to its words.
