@@ -44,7 +44,7 @@ class Verdict(Rows[Check]):
         self.uncited = [number for number in unlinked if number.standing == "uncited"]
         """The numbers in sentences that have no citation. They count against `ok` if `strict`."""
         self.unsupported = [number for number in unlinked if number.standing == "unsupported"]
-        """The numbers that stand beside a citation, but that its source does not bear out. They count against `ok`."""
+        """The numbers beside a citation that its source does not bear out. They count against `ok`."""
         self.remarks = list(remarks)
 
     @property
