@@ -53,8 +53,8 @@ OPPOSITES = {
 }
 OPPOSITES |= {b: a for a, b in OPPOSITES.items()}
 NAMED_METRIC = re.compile(
-    r"(?i)\b(?:(?:net |total )?(?:revenues?|sales)|(?:depreciation|amortization|interest|compensation|advertising"
-    r"|income tax|lease) (?:expenses?|costs?)|goodwill|inventor(?:y|ies)|dividends|unrecognized tax benefits"
+    r"(?i)\b(?:(?:net |total )?(?:revenues?|sales)|(?:depreciation|amortization|interest|compensation"
+    r"|advertising|income tax|lease) (?:expenses?|costs?)|goodwill|inventor(?:y|ies)|dividends|unrecognized tax benefits"
     r"|(?:net|operating|interest) income)\b(?= (?:was|were|of|totaled|for|in) )"
 )
 LINK = re.compile(r"(\[[^\]]*\]\([^)]*\))")
@@ -191,9 +191,7 @@ async def measure(client, filings, filers, *, show=False, sample=1.0):
                 totals[kind] += 1
                 failed[kind] += bool(result)
                 if show and bool(result) == ("true" in kind):
-                    print(
-                        f"{kind} | {re.sub(r'[(]<?(evidence|calc):[^)]*[)]', '', case)[:400]!r} | {result and result[1][:230]}"
-                    )
+                    print(kind, repr(re.sub(r"\(<?(evidence|calc):[^)]*\)", "", case)), result, sep=" | ")
     return totals, failed
 
 

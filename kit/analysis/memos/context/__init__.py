@@ -8,7 +8,7 @@ from typing import Self
 from kit.analysis.figures.written import numbers_in
 from kit.analysis.financials.vocabulary import Vocabulary, load
 from kit.analysis.memos.claims import Claim, MemoLink
-from kit.analysis.memos.context import amounts, copies, signs, subjects
+from kit.analysis.memos.context import amounts, changes, copies, signs, subjects
 from kit.analysis.memos.context.companies import Companies
 from kit.analysis.memos.context.known import known_companies
 from kit.analysis.memos.context.origin import LONGEST_SENTENCE, Origin
@@ -81,7 +81,7 @@ class ContextCheck:
             return None
         fault = (
             signs.wrong_sign(words, origins, support)
-            or signs.wrong_direction(words, origins, support)
+            or changes.wrong_direction(words, origins, support)
             or (support.figure and amounts.wrong_currency(words, support.figure))
             or amounts.wrong_scale(words, origins, support)
             or subjects.wrong_company(words, origins, self._companies)

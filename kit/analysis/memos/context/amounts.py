@@ -16,20 +16,21 @@ _SCALES = "|".join(SCALES)
 _LABEL_SIGN = re.compile(rf"(?<![A-Za-z])({_SIGNS})(?:(?i:{_SCALES})\b|(?![A-Za-z]))(?! ?\(?-?[\d.]*[1-9])")
 _LABEL_SCALE = re.compile(rf"(?i)(?:[(,]|(?-i:{_SIGNS})) ?(?:in )?({_SCALES})s?(?:[),]|\s*$)")
 _CURRENCY_WORDS = {
-    "dollars": "$", "euro": "EUR", "euros": "EUR", "pounds sterling": "GBP", "sterling": "GBP", "pounds": "GBP",
+    "dollars": "$", "euro": "EUR", "euros": "EUR", "pounds sterling": "GBP", "sterling": "GBP",
     "yen": "JPY", "yuan": "CNY", "renminbi": "CNY", "rupees": "INR", "francs": "CHF", "swiss francs": "CHF",
     "canadian dollars": "CAD", "australian dollars": "AUD", "hong kong dollars": "HKD", "us dollars": "USD",
-    "u.s. dollars": "USD",
+    "u.s. dollars": "USD", "pounds": "GBP",
 }  # fmt: skip
 _CURRENCY_AFTER = re.compile(
-    rf" \(?(?:in |of )?({'|'.join(map(re.escape, _CURRENCY_WORDS))}|{'|'.join(units.CODES).lower()})\b(?![ -](?:notes|bonds|denom))"
+    rf" \(?(?:in |of )?({'|'.join(map(re.escape, _CURRENCY_WORDS))}|{'|'.join(units.CODES).lower()})\b"
+    r"(?![ -](?:notes|bonds|denom))"
 )
 
 
 def _labels(words: Wording) -> list[str]:
     """The nearest first. Only a short caption speaks for a table's every number."""
     own = words.outline.text[: words.outline.tokens[words.at].start]
-    notes = [note for note in re.findall(r"\([^()\d]*\)|, in [^,\d]*,", own)][-1:]
+    notes = list(re.findall(r"\([^()\d]*\)|, in [^,\d]*,", own))[-1:]
     labels = [label.text for label in reversed(words.labels)]
     return [*notes, *labels, *(c.text for c in words.captions if not c.places("N"))]
 

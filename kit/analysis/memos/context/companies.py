@@ -7,89 +7,19 @@ from collections.abc import Iterator
 LONGEST_NAME = 6
 _WORD = re.compile(r"[^\W_]+(?:&[^\W_]+)?|&")
 _LEGAL_FORMS = frozenset(
-    [
-        "the",
-        "inc",
-        "incorporated",
-        "corp",
-        "corporation",
-        "co",
-        "company",
-        "companies",
-        "ltd",
-        "limited",
-        "plc",
-        "llc",
-        "lp",
-        "com",
-        "sa",
-        "nv",
-        "ag",
-        "se",
-        "holdings",
-        "holding",
-        "group",
-        "de",
-        "new",
-        "&",
-        "and",
-    ]
+    _WORD.findall(
+        "the inc incorporated corp corporation co company companies ltd limited plc llc lp com sa nv ag se "
+        "holdings holding group de new & and "
+    )
 )
 # Too many names, and too many sentences, begin with these.
 _COMMON = frozenset(
-    [
-        "general",
-        "american",
-        "united",
-        "international",
-        "first",
-        "national",
-        "bank",
-        "global",
-        "advanced",
-        "applied",
-        "new",
-        "north",
-        "south",
-        "western",
-        "eastern",
-        "southern",
-        "northern",
-        "capital",
-        "digital",
-        "energy",
-        "financial",
-        "best",
-        "home",
-        "public",
-        "royal",
-        "standard",
-        "texas",
-        "china",
-        "japan",
-        "taiwan",
-        "canadian",
-        "british",
-        "old",
-        "state",
-        "union",
-        "data",
-        "services",
-        "consumer",
-        "total",
-        "net",
-        "free",
-        "core",
-        "real",
-        "one",
-        "dollar",
-        "marathon",
-        "universal",
-        "digital",
-        "analog",
-        "automatic",
-        "air",
-    ]
+    _WORD.findall(
+        "general american united international first national bank global advanced applied new north south "
+        "western eastern southern northern capital digital energy financial best home public royal standard "
+        "texas china japan taiwan canadian british old state union data services consumer total net free core "
+        "real one dollar marathon universal analog automatic air "
+    )
 )
 
 

@@ -16,21 +16,28 @@ _DOWN = (
     "|eroded|slowed|decelerated|↓|▼"
 )
 MOVES = f"{_UP}|{_DOWN}"
-_MOVE = rf"(?<!\S)(?:(?P<up>{_UP}|widened|widens)|(?P<down>{_DOWN}|narrowed|narrows))"
+_MOVE = (
+    rf"(?<!\S)(?:(?P<up>{_UP}|widened|widens|above|more(?= than))"
+    rf"|(?P<down>{_DOWN}|narrowed|narrows|cuts?|reduced|trimmed|off|deteriorated|below|less(?= than)))"
+)
 _HEDGE = (
-    r"(?:(?:about|approximately|roughly|nearly|almost|around|some|just|only|over|more than|an?|another|further|by"
-    r"|\w+ly|y/y|yoy|q/q|qoq|year-o(?:ver|n)-year|modest|strong|[(:]) )*"
+    r"(?:(?:about|approximately|roughly|nearly|almost|around|some|just|only|over|more than|an?|another"
+    r"|further|by"
+    r"|\w+ly|y/y|yoy|q/q|qoq|year over year|year-o(?:ver|n)-year|modest|strong|[(:]) )*"
 )
 _WHEN = r"(?:(?:in|for|during) (?:the )?P )?"
 _MOVES_BY = re.compile(
-    rf"{_MOVE} (?:(?:in )?(?:its |C 's |P )*M )?{_WHEN}(?:rate )?(?:of |was |at |is )?{_HEDGE}(?:N (?:, )?(?:or|and|\(|/) {_HEDGE})?$"
+    rf"{_MOVE} (?:(?:in )?(?:its |C 's |P )*M )?{_WHEN}(?:rate )?(?:of |was |at |is )?{_HEDGE}(?:N (?:, )?"
+    rf"(?:or|and|\(|/) {_HEDGE})?$"
 )
 _MOVE_AFTER = re.compile(
     rf"(?:(?:y/y|yoy|year-o(?:ver|n)-year|annual|sequential|M|P) )*{_MOVE} (?!N|to |from N|by )"
 )
-_NOT_A_CHANGE_AFTER = re.compile(r"up|down|rose|fell|grew|\w+ed|\w+ing")
+_BOUNDS = ("above", "below", "more", "less")
+_NOT_A_CHANGE_AFTER = re.compile(r"up|down|off|rose|fell|grew|\w+ed|\w+ing")
 _MOVES_TO = re.compile(
-    rf"{_MOVE} (?:(?:\w+ly|again|back|further|by|about|y/y|yoy|q/q|year-o(?:ver|n)-year|or|N|P|in|M|from|[(),]) )*"
+    rf"{_MOVE} (?:(?:\w+ly|again|back|further|by|about|y/y|yoy|q/q|year-o(?:ver|n)-year|or|N|P|in|M|from"
+    r"|[(),]) )*"
     rf"to {_HEDGE}(?:record )?$"
 )
 _MOVES_FROM = re.compile(
@@ -42,7 +49,8 @@ _POSITIVE = re.compile(
     r"\b(?:profits?|income|earnings|earned|gains?|gained|inflows?|provided|generated|positive|made|eps)\b"
 )
 _NEGATIVE = re.compile(
-    r"\b(?:loss(?:es)?|lost|loses?|losing|deficit|outflows?|used|burn(?:ed|t|s)?|consumed|negative|minus|red)\b"
+    r"\b(?:loss(?:es)?|lost|loses?|losing|deficit|outflows?|used|burn(?:ed|t|s)?|consumed|negative|minus"
+    r"|red)\b"
 )
 _WORD_UP, _WORD_DOWN = re.compile(rf"(?:{_UP})"), re.compile(rf"(?:{_DOWN})")
 
@@ -55,8 +63,10 @@ def _sign(found: re.Match[str] | None) -> int:
 
 def change_direction(outline: Outline, at: int) -> int:
     """For a number that is the size of a change: "up 5%", "a $2 million decline"."""
-    if sign := _sign(_MOVES_BY.search(outline.before(at))):
-        return sign
+    before = _MOVES_BY.search(outline.before(at))
+    # "Above $5" and "more than $5" are bounds, and no change.
+    if before and (before["up"] or before["down"]) not in _BOUNDS:
+        return _sign(before)
     after = _MOVE_AFTER.match(outline.after(at))
     return 0 if not after or _NOT_A_CHANGE_AFTER.fullmatch(after["up"] or after["down"]) else _sign(after)
 

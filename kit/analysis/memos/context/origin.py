@@ -201,7 +201,7 @@ class Origin:
         )
 
     def _table_may_give(self, topic: Topic) -> bool:
-        """A row such as "Europe" takes its metric from the table's title, or from nowhere that can be read."""
+        """A row such as "Europe" takes its metric from the table's title, which may not be readable."""
         if not self.cell:
             return True
         table, label = self.cell._table, self.cell.row_label

@@ -1,31 +1,30 @@
-"""Whether the words give a figure the wrong sign, or a change the wrong direction."""
+"""Whether the words give a figure the wrong sign."""
 
 import re
 from decimal import Decimal
 
-from kit.analysis.memos.context import directions, governing
+from kit.analysis.memos.context import directions
 from kit.analysis.memos.context.origin import Origin
-from kit.analysis.memos.context.outline import NUMBER
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.support import Support
 
 _SAYS_NEGATIVE = re.compile(
-    r"(?i)\b(?:loss|lost|los[ei]|deficit|negative|outflow|used|burn|consum|spen[td]|pa(?:id|y)|expense|cost|charge"
-    r"|benefit|refund|down|f[ae]ll|drop|declin|decreas|reduc|shr[aiu]nk|lower|less|below|contract|narrow|short|drag"
-    r"|headwind|cut|behind|smaller|red\b|gap|differ|offset|unfavo|hit\b|return|repurchas|bought|repa[iy]|invest)"
+    r"""(?ix)\b(?:los[seti]|deficit|negative|outflow|used|burn|consum|spen[td]|pa(?:id|y)|expense|cost|charge
+    |benefit|refund|reduc|less|below|narrow|short|drag|headwind|cut|behind|smaller|red\b|gap|differ|offset
+    |unfavo|hit\b|return|repurchas|bought|repa[iy]|invest|unprofit)"""
 )
 _DEDUCTION = re.compile(
-    r"(?i)purchas|payment|paid|cost|expen|tax|depreciation|amorti|repay|dividend|treasury|allowance|less\b|provision"
-    r"|addition|acquisition|capital|research|selling|administrative|interest|impairment|charge|distribution"
+    r"""(?ix)purchas|payment|paid|cost|expen|tax|depreciation|amorti|repay|dividend|treasury|allowance|less\b
+    |provision|addition|acquisition|capital|research|selling|administrative|interest|impairment|charge"""
 )
 # "Net income was -$5" is usual, but nobody calls a loss a profit or a gain.
 _CALLS_IT_PROFIT = re.compile(
-    r"\ban? (?:\w+ ){0,2}(?:profit|gain|inflow)\b|(?<!operating )(?<!gross )(?<!net )\bprofits? of|positive|\bearned|\bgain of"
+    r"\ban? (?:\w+ ){0,2}(?:profit|gain|inflow)\b|(?<!operating )(?<!gross )(?<!net )\bprofits? of"
+    r"|positive|\bearned|\bgain of"
 )
-_WAYS = {1: "a rise", -1: "a fall"}
 
 
-def _sign_of(value: Decimal) -> int:
+def sign_of(value: Decimal) -> int:
     return (value > 0) - (value < 0)
 
 
@@ -35,7 +34,7 @@ def wrong_sign(words: Wording, origins: list[Origin], support: Support) -> str |
     if support.kind == "calculation":
         is_plain = all(origin.polarity >= 0 and (origin.figure.printed or 0) >= 0 for origin in origins)
         is_one_period = len({origin.end for origin in origins}) == 1
-        truth = _sign_of(support.value or Decimal(0)) if is_plain and is_one_period else 0
+        truth = sign_of(support.value or Decimal(0)) if is_plain and is_one_period else 0
         truth = truth if words.metrics and all("signed" in topic.traits for topic in words.metrics) else 0
     else:
         truth = origins[0].polarity if said or (number and number.digits > 0 > (support.value or 0)) else 0
@@ -48,9 +47,9 @@ def wrong_sign(words: Wording, origins: list[Origin], support: Support) -> str |
             _CALLS_IT_PROFIT.search(words.sign_words) and "(loss" not in words.outline.lowered
         ):
             return "The words call it a profit or an inflow, and it is negative"
-    if number and support.value is not None and support.value < 0 < number.digits:
-        if not _stands_for_minus(words, origins, support, truth):
-            return f"The figure is negative, and the words do not say so. Write {number.respelled(support.value)}"
+    value = support.value or Decimal(0)
+    if number and value < 0 < number.digits and not _stands_for_minus(words, origins, support, truth):
+        return f"The figure is negative, and the words do not say so. Write {number.respelled(value)}"
     return None
 
 
@@ -80,120 +79,3 @@ def _stands_for_minus(words: Wording, origins: list[Origin], support: Support, t
         _SAYS_NEGATIVE.search(text.text) or any(directions.direction_of_word(w) < 0 for w in text.words)
         for text in around
     )
-
-
-def wrong_direction(words: Wording, origins: list[Origin], support: Support) -> str | None:
-    said, truth = words.change, 0
-    if said:
-        truth = _calculated(words, origins, support) if support.kind == "calculation" else origins[0].change
-    elif said := directions.level_direction(words.outline, words.at):
-        truth = _reached(words, origins[0]) if len(origins) == 1 else 0
-    elif said := directions.base_direction(words.outline, words.at):
-        truth = _left(words)
-        source = origins[0].sentence if len(origins) == 1 else None
-        if source and directions.base_direction(source.outline, source.at) == said:
-            return None
-    return f"The words tell of {_WAYS[said]}, and it was {_WAYS[truth]}" if truth and truth != said else None
-
-
-def _moved(words: Wording, old: Decimal, new: Decimal, *, is_profit: bool) -> int:
-    """A loss or a cost that is printed negative rises as its size does."""
-    if old >= 0 and new >= 0:
-        return _sign_of(new - old)
-    said = directions.polarities(words.sign_words)
-    if old <= 0 and new <= 0 and (said == {-1} or not is_profit):
-        return _sign_of(abs(new) - abs(old)) if said == {-1} or words.metrics else 0
-    return _sign_of(new - old) if is_profit and said == {1} else 0
-
-
-def _calculated(words: Wording, origins: list[Origin], support: Support) -> int:
-    periods = [origin.end for origin in origins]
-    written, value = support.number, support.value or Decimal(0)
-    if (
-        written
-        and written.digits < 0
-        and words.change > 0
-        and not words.cell
-        and "growth" not in words.outline.words
-    ):
-        return -1
-    if None in periods or len(set(periods)) == 1:
-        # Without dates, only a negative result is sure, and only where no input is negative.
-        is_sure = value < 0 and words.change > 0 and all((o.figure.value or 0) > 0 for o in origins)
-        return -1 if is_sure and written and written.digits > 0 else 0
-    if written and written.digits < 0:
-        return 0
-    old, *_, new = sorted(origins, key=lambda origin: str(origin.end))
-    if (
-        len(origins) == 2
-        and old.months == new.months
-        and (old.topics & new.topics or old.figure.label == new.figure.label)
-    ):
-        values = [
-            (each.polarity or 1) * abs(v) if each.polarity else v
-            for each in (old, new)
-            for v in [each.figure.value or Decimal(0)]
-        ]
-        return _moved(words, *values, is_profit=bool(new.polarity))
-    # The later period less the earlier, or divided by it, has the sign of the change.
-    steps = support.arithmetic.steps if support.arithmetic else []
-    if (
-        not steps
-        or any(kind == "sign" for kind, _ in steps)
-        or steps[0][0] != "label"
-        or any((o.figure.value or 0) < 0 for o in origins)
-    ):
-        return 0
-    first = next((origin for origin in origins if origin.place.label == steps[0][1]), None)
-    is_difference = ("operator", "-") in steps and len({origin.months for origin in origins}) == 1
-    return _sign_of(value) if first and first.end == new.end and is_difference else 0
-
-
-def _reached(words: Wording, origin: Origin) -> int:
-    """ "Fell to $5" is judged by the source's own verb, the number that it fell from, or the year before."""
-    source = origin.sentence
-    if source and (own := directions.level_direction(source.outline, source.at)):
-        return (
-            own if directions.polarities(source.sign_words) == directions.polarities(words.sign_words) else 0
-        )
-    outline, at = words.outline, words.at
-    numbers = outline.places(NUMBER)
-    for other in numbers[max(0, numbers.index(at) - 1) : numbers.index(at) + 2]:
-        between = outline.between(min(at, other), max(at, other))
-        if (
-            other != at
-            and re.search(r"\bfrom (?:\w+ )?$", outline.before(other))
-            and not re.search(r"[M;]|and|but|up|down", between)
-        ):
-            return _compared(words, other, at)
-    is_yearly = origin.months == 12 or re.search(r"y/y|yoy|year.o(?:ver|n).year", outline.lowered)
-    is_year_end = origin.months is None and origin.end and origin.calendar.place(origin.end)[1] == 4
-    has_other_base = re.search(
-        r"\b(?:from|since|over|versus|vs|compared|than|peak|sequential\w*|q/q|quarter|q\d)\b", outline.lowered
-    )
-    if has_other_base or not (is_yearly or is_year_end) or (old := origin.year_before()) is None:
-        return 0
-    return _moved(words, old, origin.figure.value or Decimal(0), is_profit=bool(origin.polarity))
-
-
-def _left(words: Wording) -> int:
-    """In "$5, up from $4", the level is the last number that is not itself a change."""
-    outline, at = words.outline, words.at
-    if re.match(r"(?:(?:in|at|for|as of) P )?to ", outline.after(at)):
-        return 0
-    levels = [p for p in outline.places(NUMBER) if p < at and not directions.is_change(outline, p)]
-    if (
-        not levels
-        or governing.is_base(outline, levels[-1])
-        or re.search(r"[M;]|and|but|while", outline.between(levels[-1], at))
-    ):
-        return 0
-    is_listed = re.search(r"N (?:, )?(?:and|or) $", outline.before(levels[-1]))
-    return 0 if is_listed else _compared(words, at, levels[-1])
-
-
-def _compared(words: Wording, old_at: int, new_at: int) -> int:
-    old, new = words.outline.written(old_at), words.outline.written(new_at)
-    if not (old and new) or (old.measure, bool(old.scale)) != (new.measure, bool(new.scale)):
-        return 0
-    return _sign_of(new.value - old.value) if old.digits >= 0 and new.digits >= 0 else 0

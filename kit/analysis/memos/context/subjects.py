@@ -77,7 +77,7 @@ def wrong_company(words: Wording, origins: list[Origin], companies: Companies) -
     if any(companies.are_one(ticker, other) for ticker in own for other in named):
         return None
     if not named:
-        stranger = stranger_named(words, origins, companies)
+        stranger = stranger_named(words, origins)
         return stranger and f"The words give it to {stranger}"
     # A filing also has figures of its customers, its holdings and the companies that it buys.
     for origin in origins:

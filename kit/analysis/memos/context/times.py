@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kit.analysis.filings.calendar import FiscalCalendar
 from kit.analysis.filings.periods import Mention, mentions
-from kit.documents.dates import MONTH
+from kit.documents.dates import MONTH, day_of
 
 # A company that counts in weeks ends its period within this many days of the month's end.
 NEAR = timedelta(7)
@@ -29,18 +29,20 @@ _LENGTHS = re.compile(
 _RELATIVE = re.compile(
     r"""\b(?: (?P<year_before>(?:a|one|the)\ year[ -](?:earlier|ago|before)|year[ -](?:ago|earlier)
                 |(?:prior|previous|preceding)[ -](?:fiscal\ )?year)
-      | (?:last|this|next|prior|previous|preceding|following|same|latest|current|that)[ -](?:fiscal\ )?
+      | (?:last|this|next|prior|previous|preceding|following|same|latest|current|that)[ -](?:fiscal\ |full\ )?
         (?:year|quarter|period|month|half)s?
       | (?:years?|quarters?|months?|decades?)\ (?:earlier|ago|before|later)
-      | now|today|currently|previously|since\ then|to\ date|ly|py )\b""",
+      | now|today|ha(?:s|ve)\ since|currently|previously|since\ then|to\ date|ly|py )\b""",
     re.VERBOSE,
 )
 _HINT = re.compile(r"month|year|week|quarter|annual|ytd|tm\b|trailing|\dm")
 _GLUE = re.compile(
-    r"(?:[ ,/&'’]|\b(?:of|and|or|the|ended|ending|fiscal|years?|calendar|vs|versus|s)\b\.?|(?<=[a-z])-)*"
+    r"(?:[ ,/&'’]|\b(?:of|and|or|the|ended|ending|fiscal|years?|calendar|vs|versus|s)\b\.?|(?<=[a-z])-|"
+    r"(?<=[rs] )to\b)*"
 )
 _DAY_NUMBER = re.compile(rf"-\d\d-|\b\d\d?(?:st|nd|rd|th)?,? (?:of )?(?:{MONTH}|\d{{4}})")
 _ESTIMATE_SUFFIX = re.compile(r"(?<=\d\d)a\b")
+_SHORT_DATE = re.compile(r"(?<=\b(?:in|or|of|vs) )['’](?P<year>[0-3]\d)\b|\b\d\d?/\d\d?/20\d\d\b")
 _FISCAL = re.compile(r"fy|fiscal")
 
 
@@ -76,6 +78,10 @@ def periods_in(lowered: str) -> Iterator[tuple[int, int, list[When], bool]]:
         for mention in mentions(lowered)
         if not any(piece.start <= mention.start < piece.end for piece in lengths)
     ]
+    relative = list(_RELATIVE.finditer(lowered))
+    lengths = [piece for piece in lengths if not any(f.start() <= piece.start < f.end() for f in relative)]
+    if short := list(_short_dates(lowered)):
+        named = short + [p for p in named if not any(s.start <= p.start < s.end for s in short)]
     phrase: list[_Piece] = []
     for piece in sorted([*named, *lengths], key=lambda piece: piece.start):
         if phrase and not _GLUE.fullmatch(lowered, min(phrase[-1].end, piece.start), piece.start):
@@ -84,8 +90,17 @@ def periods_in(lowered: str) -> Iterator[tuple[int, int, list[When], bool]]:
         phrase.append(piece)
     if phrase:
         yield _joined(lowered, phrase)
-    for found in _RELATIVE.finditer(lowered):
+    for found in relative:
         yield *found.span(), [When(is_year_before=bool(found["year_before"]))], True
+
+
+def _short_dates(lowered: str) -> Iterator[_Piece]:
+    """As "'24" and "12/31/2024" are. With a day of 12 or less, the month could be either number."""
+    for found in _SHORT_DATE.finditer(lowered):
+        if found["year"]:
+            yield _Piece(*found.span(), When(2000 + int(found["year"])))
+        elif (day := day_of(found[0])) and day.day > 12:
+            yield _Piece(*found.span(), When(day.year, day=day))
 
 
 def _length(found: re.Match[str]) -> _Piece:

@@ -45,7 +45,7 @@ class Topics:
                 )
                 self._phrases.update({_phrase(phrase): topic for phrase in phrases.split(",")})
         for metric in vocabulary.metrics.values():
-            # A metric that topics.txt lacks is the topic that its label names, or else a vague one of its own.
+            # A metric that topics.txt lacks is what its label names, or else a vague topic of its own.
             words = tuple(word for word in _phrase(metric.label) if word not in _VAGUE_WORDS)
             own = Topic(metric.name, frozenset({"broad", "unlisted"}), cues=words)
             topic = self.by_name.setdefault(metric.name, self._phrases.get(_phrase(metric.label), own))

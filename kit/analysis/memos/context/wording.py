@@ -15,6 +15,8 @@ _ENDS_CLAUSE = (NUMBER, ",", ";", "and", "but", "while", "despite", "after", "fr
 _COMPARISON = re.compile(
     r"\b(?:vs|versus|peers?|rivals?|competit\w+|customers?|suppliers?|compar\w+|against)\b"
 )
+_OPENS_SUBJECT = re.compile(r"(?:\^|[NP:—–(|-]|\b(?:for|at|of|notes? on|memo on|update on)) (?:the )?$")
+_NAMES_ROW = re.compile(r"(?i)period|(?:fiscal )?year|fy|quarter|as of|company|ticker|metric")
 _OUTLOOK = re.compile(r"\b(?:outlook|guidance|forecasts?|preview|estimates?|targets?|ahead|into|since)\b")
 
 
@@ -93,7 +95,11 @@ class Wording(Governed):
         first_link = min(link.start for link in claim.links)
         texts = [
             cell.heading,
-            *(claim.text[other.start : other.end] for other in claim.cells if other.end <= first_link),
+            *(
+                claim.text[other.start : other.end]
+                for other in claim.cells
+                if other.end <= first_link or _NAMES_ROW.fullmatch(other.heading)
+            ),
         ]
         return [self._read(text) for text in texts if text.strip()]
 
@@ -118,7 +124,11 @@ class Wording(Governed):
             return []
         for label in self.labels if not self.outline.places(PERIOD) else ():
             if named := label.values(PERIOD):
-                is_split = all(bool(when.year) != bool(named[0].year) for when in own)
+                is_split = all(
+                    bool(a.year) != bool(b.year) and _is_stated(a) and _is_stated(b)
+                    for a in own
+                    for b in named
+                )
                 own = [a.filled_from(b) for a in own for b in named] if own and is_split else own + named
         if own and all(when.year or not (when.quarter or when.months) for when in own):
             return own
@@ -173,7 +183,9 @@ class Wording(Governed):
         own = governing.companies_of(self.outline, self.at)
         if own is not None or not self._is_on_its_own:
             return own
-        if named := [tickers for label in self.labels for tickers in _companies_named(label)]:
+        if self._is_bare and (
+            named := [tickers for label in self.labels for tickers in _companies_named(label)]
+        ):
             return named
         if any(COMPANY in label.words for label in self.labels):
             return []
@@ -184,7 +196,8 @@ class Wording(Governed):
             if _COMPARISON.search(caption.lowered):
                 return []
             if COMPANY in caption.words:
-                return caption.values(COMPANY)
+                opening = caption.before(caption.words.index(COMPANY))
+                return caption.values(COMPANY) if _OPENS_SUBJECT.search(opening) else []
         return None
 
     def _follows_on(self, lead: Outline) -> bool:
@@ -198,6 +211,8 @@ class Wording(Governed):
         if own := directions.change_direction(self.outline, self.at):
             return own
         written = self.outline.written(self.at)
+        if written and written.text.startswith("+"):
+            return 1
         named = {directions.direction_of_word(word) for label in self.labels for word in label.words} - {0}
         return named.pop() if len(named) == 1 and self._is_bare and written and written.digits > 0 else 0
 
@@ -209,6 +224,10 @@ class Wording(Governed):
         )
 
 
+def _is_stated(when: When) -> bool:
+    return bool(when.year or when.quarter or when.months)
+
+
 def _subject(label: Outline) -> list[Topic]:
     """The metric that a label is, which "% of revenue" and "Inventory turns" only mention."""
     places = label.places(METRIC)
@@ -216,7 +235,8 @@ def _subject(label: Outline) -> list[Topic]:
         r"\b(?:of|on|to|per|before|after|ex\w*|less) (?:\S+ )?$|/ $", label.before(places[0])
     ):
         return []
-    ends = r"\s*$|[(,:—–NPC-]|(?:growth|change|y/y|yoy|cagr|in|for|by|was|attributable|net|usd|vs|trend|history) "
+    ends = r"\s*$|[(,:—–NPC-]|(?:growth|change|y/y|yoy|cagr|in|for|by|was|attributable|net|usd"
+    ends += r"|vs|trend|history) "
     return list(label.tokens[places[0]].values) if re.match(ends, label.after(places[0])) else []
 
 

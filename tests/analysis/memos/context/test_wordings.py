@@ -49,7 +49,8 @@ async def test_a_reason_says_what_the_figure_is(client, figures):
     [check] = await client.verify(written_out("Revenue was {revp} in FY2025.", figures))
     assert check.status == "contradicted"
     assert check.reason == (
-        "The words date it FY2025. The figure is ZTX, Revenue, 2023-01-30 to 2024-01-28: $60,922 million (FY2024)."
+        "The words date it FY2025. "
+        "The figure is ZTX, Revenue, 2023-01-30 to 2024-01-28: $60,922 million (FY2024)."
     )
 
 

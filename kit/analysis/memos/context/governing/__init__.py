@@ -1,0 +1,22 @@
+"""Which of a sentence's periods, companies and metrics govern one of its numbers.
+
+Each pattern reads an outline's tokens: N is a number, P a period, M a metric, C a company and ^ the start.
+Words that fit no pattern govern nothing, so they cannot contradict.
+"""
+
+from kit.analysis.memos.context.governing.grammar import HEDGES, REPORTS, is_base
+from kit.analysis.memos.context.governing.metrics import metric_place, metrics_of
+from kit.analysis.memos.context.governing.owners import companies_of, is_owner
+from kit.analysis.memos.context.governing.periods import base_periods, periods_of
+
+__all__ = [
+    "HEDGES",
+    "REPORTS",
+    "base_periods",
+    "companies_of",
+    "is_base",
+    "is_owner",
+    "metric_place",
+    "metrics_of",
+    "periods_of",
+]
