@@ -54,8 +54,8 @@ OPPOSITES = {
 OPPOSITES |= {b: a for a, b in OPPOSITES.items()}
 NAMED_METRIC = re.compile(
     r"(?i)\b(?:(?:net |total )?(?:revenues?|sales)|(?:depreciation|amortization|interest|compensation"
-    r"|advertising|income tax|lease) (?:expenses?|costs?)|goodwill|inventor(?:y|ies)|dividends|unrecognized tax benefits"
-    r"|(?:net|operating|interest) income)\b(?= (?:was|were|of|totaled|for|in) )"
+    r"|advertising|income tax|lease) (?:expenses?|costs?)|goodwill|inventor(?:y|ies)|dividends"
+    r"|unrecognized tax benefits|(?:net|operating|interest) income)\b(?= (?:was|were|of|totaled|for|in) )"
 )
 LINK = re.compile(r"(\[[^\]]*\]\([^)]*\))")
 
@@ -155,6 +155,24 @@ async def statement_cases(snapshot, name, other, pick):
                     yield kind, f"{name}'s {right['metric']} {verb} {moved} in FY{year}."
 
 
+def row_cases(document, pick, count=60):
+    """Any line of a statement, under its own label and under another line's."""
+    figures, by_table = FileFigures(document._store, document._inventory, document), defaultdict(list)
+    for fact in figures._facts_within(0, len(document.text)):
+        if fact.cell and fact.cell._table.statement in ("income", "balance", "cash_flow") and fact.row_label:
+            by_table[fact.cell._table.statement] += [fact] if fact.unit == "USD" and fact.value else []
+    for facts in by_table.values():
+        for fact in pick.sample(facts, min(len(facts), count // 3)):
+            other = pick.choice(
+                [f for f in facts if f.concept != fact.concept and f.row_label != fact.row_label]
+            )
+            template = pick.choice(["{} was {}.", "| Line | Amount |\n|---|---|\n| {} | {} |"])
+            number = f"[{fact.printed:,}]({fact.locator})"
+            if not re.search(r"\d", fact.row_label + other.row_label):
+                yield "true", template.format(escaped(fact.row_label), number)
+                yield "metric", template.format(escaped(other.row_label), number)
+
+
 async def fails(client, cases):
     """For each case, the reason of a failed link or None. A heading parts the cases."""
     verdict = await client.verify("".join(f"# Case\n\n{case}\n\n" for case in cases))
@@ -173,7 +191,10 @@ async def measure(client, filings, filers, *, show=False, sample=1.0):
         snapshot, cases = await client.evidence.snapshot(ticker), defaultdict(list)
         others = [each for pair in filers.items() if pair[0] != ticker for each in pair]
         for file in snapshot.files:
-            for markdown, facts in sentences_of(await snapshot.document(file.path)):
+            document = await snapshot.document(file.path)
+            for kind, case in row_cases(document, random.Random(file.path)):
+                cases[f"any row: {kind}"].append(case)
+            for markdown, facts in sentences_of(document):
                 if pick.random() < sample:
                     cases["prose: true"].append(markdown)
                     for kind, wrong in planted(markdown, facts, name, pick.choice(others), pick):

@@ -8,7 +8,7 @@ from typing import Self
 from kit.analysis.figures.written import numbers_in
 from kit.analysis.financials.vocabulary import Vocabulary, load
 from kit.analysis.memos.claims import Claim, MemoLink
-from kit.analysis.memos.context import amounts, changes, copies, signs, subjects
+from kit.analysis.memos.context import amounts, changes, copies, rows, signs, subjects
 from kit.analysis.memos.context.companies import Companies
 from kit.analysis.memos.context.known import known_companies
 from kit.analysis.memos.context.origin import LONGEST_SENTENCE, Origin
@@ -85,7 +85,7 @@ class ContextCheck:
             or (support.figure and amounts.wrong_currency(words, support.figure))
             or amounts.wrong_scale(words, origins, support)
             or subjects.wrong_company(words, origins, self._companies)
-            or subjects.wrong_metric(words, origins)
+            or self._wrong_subject(words, origins)
             or subjects.wrong_period(words, origins)
             or subjects.wrong_base_period(words, origins)
         )
@@ -99,6 +99,13 @@ class ContextCheck:
             if min(links, key=lambda other: max(other.start - place, place - other.end)) is link
             else None
         )
+
+    def _wrong_subject(self, words: Wording, origins: list[Origin]) -> str | None:
+        if len(origins) > 1:
+            return subjects.wrong_metric(words, origins)
+        if rows.names_own_row(words, origins[0]):
+            return None
+        return subjects.wrong_metric(words, origins) or rows.wrong_row(words, origins[0])
 
 
 def _quoted_figures(claim: Claim, link: MemoLink, support: Support) -> Iterator[Support]:

@@ -17,8 +17,8 @@ _COMMON = frozenset(
     _WORD.findall(
         "general american united international first national bank global advanced applied new north south "
         "western eastern southern northern capital digital energy financial best home public royal standard "
-        "texas china japan taiwan canadian british old state union data services consumer total net free core "
-        "real one dollar marathon universal analog automatic air "
+        "texas china japan taiwan canadian british old state union data services consumer total net free "
+        "core real one dollar marathon universal analog automatic air "
     )
 )
 
@@ -62,10 +62,11 @@ class Companies:
             tickers = {word} & self._tickers if len(word) > 1 else set()
             tickers |= self._by_initials.get(word, set())
             spelled: tuple[str, ...] = ()
-            end = first.end()
+            end = seen = first.end()
             for following in words[at : at + LONGEST_NAME]:
-                if following.start() > end + len(" & ") or text[end : following.start()].strip(" .,-‑"):
+                if text[seen : following.start()].strip(" .,-‑"):
                     break
+                seen = following.end()
                 if (lowered := following[0].lower()) in _LEGAL_FORMS:
                     if not spelled:
                         break

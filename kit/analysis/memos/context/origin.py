@@ -174,9 +174,13 @@ class Origin:
             return self._topics.of_label(label) or self._topics.of_statement_row(statement or "", label)
         return set(self.sentence.metrics) if self.sentence else set()
 
+    def is_surely(self, topic: Topic) -> bool:
+        """By its standard name, or as a part of that metric, as a segment's revenue is."""
+        return any(is_kind_of(known, topic, self.figure) for known in self._standard_topics)
+
     def may_be(self, topic: Topic) -> bool:
         """Whether nothing in the source rules out this metric."""
-        if any(is_kind_of(known, topic, self.figure) for known in self._standard_topics):
+        if self.is_surely(topic):
             return True
         if self.sentence and any(
             own.name in (topic.name, *topic.stands_for) for own in self.sentence.metrics
@@ -217,11 +221,11 @@ class Origin:
         """1 for a profit or an inflow, -1 for a loss or an outflow, and 0 for what is neither."""
         value = self.figure.value or Decimal(0)
         sign = (value > 0) - (value < 0)
-        if self.sentence and len(said := directions.polarities(self.sentence.sign_words)) == 1:
-            if (self.figure.printed or 0) > 0 and (
-                self._is_signed or not self.tags or "gain" in self.sentence.sign_words
-            ):
-                return said.pop()
+        words = self.sentence.sign_words if self.sentence and (self.figure.printed or 0) > 0 else ""
+        if len(said := directions.polarities(words)) == 1 and (
+            self._is_signed or not self.tags or "gain" in words
+        ):
+            return said.pop()
         if self.tags:
             return sign if self._is_signed else 0
         label = self.figure.row_label.lower()

@@ -112,11 +112,10 @@ def _words(lowered: str) -> list[tuple[str, int, int]]:
     words: list[tuple[str, int, int]] = []
     for found in _WORD.finditer(lowered):
         word = _spelled(found["word"]) if found["word"] else None
-        if words and (word is None or word == words[-1][0] == "income"):
-            if _adjoin(lowered, words[-1][2], found.start()):
-                words[-1] = (*words[-1][:2], found.end())
-                continue
-        if word:
+        repeats = words and (word is None or word == words[-1][0] == "income")
+        if repeats and _adjoin(lowered, words[-1][2], found.start()):
+            words[-1] = (*words[-1][:2], found.end())
+        elif word:
             words.append((word, *found.span()))
     return words
 

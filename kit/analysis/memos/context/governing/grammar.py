@@ -20,7 +20,10 @@ REPORTS = (
 COMPARES = "compared|comparing|versus|vs|v|against|than|unlike|relative|above|below|exceeding|topping|beating"
 CLAUSE = r"(?:\^|[,;:(—–|-]|and|but|while|whereas|although|though|as|when|that|with|meanwhile|yet|so)"
 UNITS = r"(?:(?:shares|units|dollars|euros|each|(?:per|a) (?:\w+ )?share) )?"
-INTRO = r"(?:in|for|during|at|as of|as at|on|by the end of) (?:(?:the|its|all|end|close|of|fiscal|calendar|year) )*"
+INTRO = (
+    r"(?:in|for|during|at|as of|as at|on|by the end of) "
+    r"(?:(?:the|its|all|end|close|of|fiscal|calendar|year) )*"
+)
 LINKS = (
     rf"(?:{HEDGES}|{MOVES}|{COMPARES}|[NPC,:()=—–/+→↑↓▲▼-]|'s|was|were|is|are|of|at|to|by|from|in|for"
     r"|during|as|on|and|or"

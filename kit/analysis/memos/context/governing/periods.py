@@ -60,6 +60,9 @@ def periods_of(outline: Outline, at: int) -> list[When]:
     whens = [when for place in own for when in outline.tokens[place].values]
     if whens and "respectively" in outline.words and any(len(outline.tokens[p].values) > 1 for p in places):
         return outline.values(PERIOD) if last > first or len(whens) > 1 else whens
+    if len(places) == 1 and re.search(r"\bto N from $", outline.before(at)):
+        # In "rose to $5 from $4 in 2024", the year may be either number's.
+        whens += [When(when.year - 1, when.is_fiscal) for when in whens if when.year]
     return _completed(outline, whens, places)
 
 

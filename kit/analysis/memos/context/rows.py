@@ -1,0 +1,70 @@
+"""Words that repeat a row's label: the cited row's own, or that of another row of its table."""
+
+import re
+
+from kit.analysis.financials.wording import wordings
+from kit.analysis.memos.context.origin import Origin
+from kit.analysis.memos.context.outline import NUMBER
+from kit.analysis.memos.context.wording import Wording
+
+ROWS_REACH = 3000
+SUBJECT_REACH = 250
+_ROW_LABEL = re.compile(r"(?m)^([^\t\n]{5,200})\t")
+_VERB = re.compile(
+    r"(?: (?:in|for|at|as of) [^,]{4,30})?(?: (?:was|were|of|totall?ed|came to|stood at)|:) \W{0,3}$"
+)
+_OPENING = re.compile(
+    r"(?i)^(?:(?:in|for|at|as of) .{4,30}?\d\d, )?(?:(?:\S+ ){0,3}?\S+(?:['’]s| reported| had) )?"
+)
+
+
+def _subjects(words: Wording) -> set[str]:
+    """What the number is said to be, in the spelling that labels are compared in."""
+    if words.cell:
+        return {wordings(label.text)[0] for label in words.labels}
+    outline = words.outline
+    if NUMBER in outline.before(words.at, 3) or outline.tokens[words.at].start > SUBJECT_REACH:
+        return set()
+    before = outline.text[: outline.tokens[words.at].start].lstrip()
+    if not (verb := _VERB.search(before)):
+        return set()
+    subject = before[: verb.start()]
+    whole = re.sub(r" (?:was|were|of)\W*$", "", before)
+    return {wordings(text)[0] for each in (subject, whole) for text in (each, _OPENING.sub("", each))}
+
+
+def _own_label(origin: Origin) -> str:
+    text, start = origin.document.text, origin.place.start
+    label, is_row, _ = text[text.rfind("\n", 0, start) + 1 : start].partition("\t")
+    return label if origin.tags and is_row else "" if origin.tags else origin.figure.row_label
+
+
+def names_own_row(words: Wording, origin: Origin) -> bool:
+    label = wordings(_own_label(origin))[0]
+    return bool(label) and label in _subjects(words)
+
+
+def wrong_row(words: Wording, origin: Origin) -> str | None:
+    """It catches the lines that no vocabulary lists."""
+    own, subjects = wordings(_own_label(origin))[0], _subjects(words) - {""}
+    if not (own and subjects) or any(subject in own or own in subject for subject in subjects):
+        return None
+    if any(not topic.traits & {"broad"} and origin.is_surely(topic) for topic in words.metrics):
+        return None
+    if origin.tags:
+        start = origin.place.start
+        labels = _ROW_LABEL.findall(origin.document.text, max(0, start - ROWS_REACH), start + ROWS_REACH)
+    else:
+        lines = origin.cell._table.tidy.lines if origin.cell else []
+        labels = [line.cells[0].text for line in lines[:ROWS_REACH] if line.cells[0]]
+    other = next(
+        (label for label in labels if wordings(label)[0] in subjects and not re.search(r"\d{4}", label)), None
+    )
+    if other is None:
+        return None
+    # A row may be a part of what its column, its section or the memo's own heading names.
+    claim, figure = words.claim, origin.figure
+    around = wordings(" ".join([claim.text, claim.lead, *claim.headings][::-1]))[0]
+    if own in around or wordings(other)[0] in wordings(f"{figure.heading} {figure.section}")[0]:
+        return None
+    return f"“{other}” is another row of the source"
