@@ -93,7 +93,7 @@ class ContextCheck:
             return fault or None
         place, fault = copies.altered(words.outline, origin, self._topics, self._companies) or (0, None)
         # The fault is the sentence's, so only the link nearest to it fails.
-        links = [other for other in words.claim.links if other.kind == "source"]
+        links = [other for other in words.claim.links if other.kind == "source"] or [link]
         return (
             fault
             if min(links, key=lambda other: max(other.start - place, place - other.end)) is link

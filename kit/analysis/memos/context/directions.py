@@ -93,5 +93,7 @@ def direction_of_word(word: str) -> int:
 
 
 def polarities(lowered: str) -> set[int]:
-    """Both, for a label such as "net income (loss)"."""
+    """Both, for a label such as "net income (loss)" or "other (income) expense"."""
+    if re.search(r"\((?:income|gains?|profit|earnings)\)", lowered):
+        return {1, -1}
     return {sign for sign, words in ((1, _POSITIVE), (-1, _NEGATIVE)) if words.search(lowered)}
