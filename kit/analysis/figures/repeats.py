@@ -36,6 +36,11 @@ class Reported(NamedTuple):
     def standing(self) -> int:
         return standing_of(self.file)
 
+    @property
+    def weakness(self) -> tuple[Decimal, bool]:
+        """Of files that agree, the more exact is cited, and then the audited one."""
+        return self.slack, kind_of_file(self.file) != "annual"
+
     def differs(self, other: "Reported") -> bool:
         """By more than rounding explains."""
         return abs(self.value - other.value) > max(self.slack, other.slack)
@@ -82,7 +87,7 @@ def settle(repeats: Sequence[Reported], when: str) -> Settled:
     for one in reversed(earlier):
         if one.differs(chosen):
             break
-        if one.slack < chosen.slack:
+        if one.weakness < chosen.weakness:
             chosen = one
     notes = []
     if before := next((one for one in earlier if one.differs(chosen)), None):

@@ -206,3 +206,10 @@ async def test_financebench_answers_come_from_the_pdf_alone(client, shared):
             missed[question["document"], wanted] = answer
     assert len(questions) == 25
     assert list(missed.values()) in ([], [None]), missed
+
+
+@pytest.mark.anyio
+async def test_a_balance_that_a_quarterly_report_repeats_is_cited_from_the_audited_report(client, shared):
+    await client.evidence.add("KO", shared / "filings" / "KO")
+    cash = await (await client.evidence.snapshot("KO")).figure("cash", "FY2024")
+    assert [source.path for source in cash.sources] == ["10-K/2025-02-20.htm"]
