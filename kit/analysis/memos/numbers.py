@@ -100,8 +100,11 @@ def check_number(
 def _printing(file: FileFigures, anchor: Anchor, number: Written) -> list[CitedPlace]:
     """The figures in the cited range that have this number's own digits."""
     start, stop = file.document.content.span(anchor)
-    digits = re.escape(next(rounding.DIGITS.finditer(number.text))[0])
-    found = re.compile(rf"(?<![\d.]){digits}(?!\.?\d)").finditer(file.document.text, start, stop)
+    if not (digits := rounding.DIGITS.search(number.text)):
+        return []
+    found = re.compile(rf"(?<![\d.]){re.escape(digits[0])}(?!\.?\d)").finditer(
+        file.document.text, start, stop
+    )
     figures = [f for at in islice(found, MOST_OCCURRENCES) for f in file.within(*at.span())]
     return _places(
         file, [f for f in figures if f.printed is not None and abs(f.printed) == abs(number.digits)]
