@@ -92,8 +92,10 @@ def amounts_of(place: CitedPlace, before: str = "") -> list[Amount]:
         # The 5 of "$5 billion" is not the number as printed.
         if is_tagged:
             return [*scaled, Amount(shown.value.copy_sign(printed))]
-        is_aside = shown.bracketed and printed > 0 and repeated
-        return [Amount(shown.value), *(scaled if has_scale and (is_aside or not shown.bracketed) else ())]
+        if shown.bracketed and printed > 0:
+            # The brackets may be an aside or a minus sign, so the memo must keep them.
+            return [Amount(shown.value), *scaled] if repeated else []
+        return [Amount(shown.value), *(scaled if has_scale else ())]
     return [*scaled, Amount(printed, True), Amount(printed.copy_sign(value), True)]
 
 
