@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from kit.analysis.memos import checking
 from kit.analysis.memos.memo import MAX_MEMO, Memo
 from kit.analysis.memos.sources import Sources
 from kit.analysis.quoting import citing
@@ -46,6 +45,8 @@ async def kit_verify(
     `[$1.2 billion](locator)`. Write a result as `[14%](<calc:a/b-1;a=LOCATOR;b=LOCATOR>)`, and a number of
     your own as `[$2 billion](estimate:)`. If `ok` is false, mend each citation that has a `reason`, and each
     number under `unsupported` and `uncited`."""
+    from kit.analysis.memos import checking
+
     parsed = await asyncio.to_thread(Memo, memo)
     verdict = await checking.verify(parsed, Sources(call.store, call.catalog), strict=strict)
     return {"available": True, **verdict.to_json()}

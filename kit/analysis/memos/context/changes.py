@@ -38,6 +38,9 @@ def _moved(words: Wording, old: Decimal, new: Decimal, *, is_profit: bool) -> in
 
 
 def _calculated(words: Wording, origins: list[Origin], support: Support) -> int:
+    if len({origin.document.ticker for origin in origins}) > 1:
+        # Which company is higher depends on which one the sentence is about.
+        return 0
     periods = [origin.end for origin in origins]
     written, value = support.number, support.value or Decimal(0)
     if (

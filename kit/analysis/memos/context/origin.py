@@ -36,7 +36,7 @@ class Origin:
 
     def __init__(self, place: CitedPlace, topics: Topics, read: Callable[..., Outline]) -> None:
         assert place.figure
-        self.place, self._topics, self._read = place, topics, read
+        self.place, self.lexicon, self._read = place, topics, read
         self.figure: SourceFigure = place.figure
         self.document = place.document
         self.tags = (
@@ -168,10 +168,10 @@ class Origin:
     @cached_property
     def _standard_topics(self) -> set[Topic]:
         if self.tags:
-            return {topic for tag in self.tags for topic in self._topics.of_concept(tag.concept)}
+            return {topic for tag in self.tags for topic in self.lexicon.of_concept(tag.concept)}
         if self.cell:
             statement, label = self.cell._table.statement, self.cell.row_label
-            return self._topics.of_label(label) or self._topics.of_statement_row(statement or "", label)
+            return self.lexicon.of_label(label) or self.lexicon.of_statement_row(statement or "", label)
         return set(self.sentence.metrics) if self.sentence else set()
 
     def is_surely(self, topic: Topic) -> bool:
@@ -186,12 +186,12 @@ class Origin:
             own.name in (topic.name, *topic.stands_for) for own in self.sentence.metrics
         ):
             return True
-        figure, shown_in = self.figure, self._topics.shown_in
+        figure, shown_in = self.figure, self.lexicon.shown_in
         members = [concept_words(member) for tag in self.tags for member in tag.dimensions.values()]
         if self.topics and "unlisted" not in topic.traits:
-            own_label = self._topics.of_label(figure.row_label)
+            own_label = self.lexicon.of_label(figure.row_label)
             is_part = members or not self.tags
-            return topic in own_label or bool(is_part and topic in self._topics.of_label(figure.heading))
+            return topic in own_label or bool(is_part and topic in self.lexicon.of_label(figure.heading))
         if "broad" in topic.traits and not ("unlisted" in topic.traits and self._standard_topics):
             return True
         labels = [*(concept_words(tag.concept) for tag in self.tags), *members]
@@ -211,10 +211,10 @@ class Origin:
         table, label = self.cell._table, self.cell.row_label
         if not label or (label.lower().startswith("total") and len(label) < len("total assets")):
             return True
-        if table.statement in ("balance", "cash_flow") or any(self._topics.find(label.lower())):
+        if table.statement in ("balance", "cash_flow") or any(self.lexicon.find(label.lower())):
             return False
         above = self.document.text[max(0, table.tidy.start - PASSAGE_ABOVE // 3) : self.place.start]
-        return self._topics.shown_in(topic, above) or not (table.statement or self.figure.section)
+        return self.lexicon.shown_in(topic, above) or not (table.statement or self.figure.section)
 
     @cached_property
     def polarity(self) -> int:

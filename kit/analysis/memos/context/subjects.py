@@ -1,15 +1,18 @@
 """Whether the words give a figure to the wrong period, company or metric."""
 
 import re
+from datetime import date, timedelta
 
 from kit.analysis.memos.context import directions, governing
 from kit.analysis.memos.context.companies import Companies
 from kit.analysis.memos.context.origin import Origin, is_kind_of, last_day
 from kit.analysis.memos.context.outline import PERIOD
 from kit.analysis.memos.context.strangers import stranger_named
-from kit.analysis.memos.context.times import When
+from kit.analysis.memos.context.times import When, fits
 from kit.analysis.memos.context.topics import Topic
 from kit.analysis.memos.context.wording import Wording
+
+_PER_SHARE = re.compile(r"(?:per|a|/) (?:\w+ ){0,2}share ")
 
 
 def wrong_period(words: Wording, origins: list[Origin]) -> str | None:
@@ -17,6 +20,14 @@ def wrong_period(words: Wording, origins: list[Origin]) -> str | None:
         return None
     if len(origins) == 1:
         is_right = any(origins[0].may_be_of(_as_meant(when, words, origins[0])) for when in words.periods)
+    elif rest := _rest_of_period(words, origins):
+        whens = [
+            w._replace(months=12)
+            if w.is_fiscal and not (w.quarter or w.months is not None) and words.metrics
+            else w
+            for w in words.periods
+        ]
+        is_right = any(fits(when, *rest, origins[0].calendar) for when in whens)
     else:
         is_right = any(_result_may_be_of(when, words, origins) for when in words.periods)
     return None if is_right else f"The words date it {_spelled(words.periods)}"
@@ -43,6 +54,24 @@ def _as_meant(when: When, words: Wording, origin: Origin) -> When:
     return when._replace(months=12) if is_whole else when
 
 
+def _rest_of_period(words: Wording, origins: list[Origin]) -> tuple[date, date] | None:
+    """The last quarter, where the inputs are a period and all of it but that quarter."""
+    if len(origins) != 2 or words.change or len(words.outline.places(PERIOD)) != 1:
+        return None
+    part, whole = sorted(origins, key=lambda origin: origin.months or 0)
+    written = words.outline.written(words.at)
+    is_amount = written and not written.measure and part.topics & whole.topics
+    if (
+        is_amount
+        and part.end
+        and whole.end
+        and part.start == whole.start
+        and (whole.months or 0) - (part.months or 0) == 3
+    ):
+        return part.end + timedelta(1), whole.end
+    return None
+
+
 def _result_may_be_of(when: When, words: Wording, origins: list[Origin]) -> bool:
     """A change is of its last period. A quarter may be a year less nine months, so lengths may differ."""
     if len({origin.months for origin in origins} - {None}) > 1 or (
@@ -50,7 +79,8 @@ def _result_may_be_of(when: When, words: Wording, origins: list[Origin]) -> bool
     ):
         when = when._replace(months=None)
     latest = [origin for origin in origins if origin.end in (None, last_day(origins))]
-    is_span = len(words.outline.places(PERIOD)) > 1 and not words.change
+    is_across = len({origin.document.ticker for origin in origins}) > 1
+    is_span = is_across or (len(words.outline.places(PERIOD)) > 1 and not words.change)
     return any(origin.may_be_of(when) for origin in (origins if is_span else latest))
 
 
@@ -115,7 +145,8 @@ def _may_be(topic: Topic, words: Wording, origins: list[Origin]) -> bool:
     if len(origins) == 1:
         # In "net income was $9, or 20%", the rate is of something unnamed.
         is_aside = is_rate and not is_change and "ratio" not in topic.traits and not words.cell
-        return is_aside or origins[0].may_be(topic)
+        is_per_share = topic.name == "net_income" and _PER_SHARE.match(words.outline.after(words.at))
+        return is_aside or origins[0].may_be(origins[0].lexicon.by_name["eps"] if is_per_share else topic)
     known = [origin.topics for origin in origins]
     if all(known) and set.intersection(*known):
         return any(origin.may_be(topic) for origin in origins)
@@ -129,6 +160,12 @@ def _may_be(topic: Topic, words: Wording, origins: list[Origin]) -> bool:
     if "derived" in topic.traits:
         # A margin may also be built up from the lines above it.
         return not inputs.isdisjoint({topic.name, *topic.stands_for}) or (len(known) > 2 and len(inputs) > 2)
+    if not is_rate and (results := origins[0].lexicon.worked_out_from(inputs)):
+        return (
+            any(result.name in topic.stands_for for result in results)
+            or "unlisted" in topic.traits
+            or topic.name in inputs
+        )
     is_input = any(is_kind_of(each, topic, origin.figure) for origin in origins for each in origin.topics)
     # A sum or a difference of other lines may be anything, but a share of revenue is its numerator's.
     return is_input or not (

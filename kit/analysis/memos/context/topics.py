@@ -71,6 +71,11 @@ class Topics:
         found = (metric for kind in KINDS for metric in self._vocabulary.of_concept(kind, concept))
         return {self.by_name[metric.name] for metric in found} or self.of_label(concept_words(concept))
 
+    def worked_out_from(self, inputs: set[str]) -> list[Topic]:
+        """The amounts whose formula has just these inputs, as free cash flow has."""
+        formulas = (m for m in self._vocabulary.metrics.values() if m.arithmetic and m.kind != "ratio")
+        return [self.by_name[m.name] for m in formulas if m.arithmetic and set(m.arithmetic.labels) == inputs]
+
     def of_label(self, label: str) -> set[Topic]:
         """The topic that a whole label is."""
         label = re.sub(
