@@ -150,6 +150,10 @@ def _may_be(topic: Topic, words: Wording, origins: list[Origin]) -> bool:
     known = [origin.topics for origin in origins]
     if all(known) and set.intersection(*known):
         return any(origin.may_be(topic) for origin in origins)
+    # No statement prints total debt, so it is known by its parts.
+    debt = origins[0].lexicon.by_name["total_debt"]
+    if not is_rate and not topic.traits and all(origin.tags and origin.may_be(debt) for origin in origins):
+        return any(origin.may_be(topic) for origin in origins)
     if not all(known):
         return (
             "derived" in topic.traits
