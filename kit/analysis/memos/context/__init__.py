@@ -54,8 +54,14 @@ class ContextCheck:
 
         The number's digits, and any sign, currency and scale that touch it, have been checked already.
         """
-        for each in _quoted_figures(claim, link, support) if support.kind == "quote" else [support]:
+        figures = list(_quoted_figures(claim, link, support)) if support.kind == "quote" else [support]
+        for each in figures:
             origins = [Origin(place, self._topics, self._read) for place in each.places if place.figure]
+            if each is not support and not origins[0].sentence:
+                # A quoted row has the source's own labels, and with several figures it has several periods.
+                if len(figures) > 1:
+                    continue
+                claim = _without_quoted_words(claim, link, each)
             words = self._wording(claim, each)
             if words and origins and (fault := self._fault(words, origins, each, link)):
                 return f"{fault}. {_what_it_is(origins)}"
@@ -110,6 +116,9 @@ class ContextCheck:
 
 def _quoted_figures(claim: Claim, link: MemoLink, support: Support) -> Iterator[Support]:
     """Each figure within a quote, with the number that the link's text has for it."""
+    has_own_words = any(map(str.isalnum, claim.prose[: link.start] + claim.prose[link.end :]))
+    if not (has_own_words or claim.headings):
+        return
     numbers = list(numbers_in(claim.prose, link.start, link.end))
     [place] = support.places
     for figure in place.file.within(place.start, place.end) if numbers and place.start < place.end else ():
@@ -118,6 +127,13 @@ def _quoted_figures(claim: Claim, link: MemoLink, support: Support) -> Iterator[
             numbers = numbers[numbers.index(number) + 1 :]
             start, end = figure.span
             yield Support("number", (replace(place, start=start, end=end, figure=figure),), figure, number)
+
+
+def _without_quoted_words(claim: Claim, link: MemoLink, support: Support) -> Claim:
+    assert support.number
+    number, prose = support.number, claim.prose
+    kept = number.text.rjust(number.end - link.start).ljust(link.end - link.start)
+    return replace(claim, prose=prose[: link.start] + kept + prose[link.end :])
 
 
 def _what_it_is(origins: list[Origin]) -> str:

@@ -64,7 +64,7 @@ def _stands_for_minus(words: Wording, origins: list[Origin], support: Support, t
         are_deductions = all((each.figure.printed or 0) < 0 and not each.polarity for each in origins)
         if words.change or (words.metrics and are_deductions):
             return True
-    elif origin.sentence and (origin.figure.printed or 0) > 0:
+    elif origin.tags and origin.sentence and (origin.figure.printed or 0) > 0:
         # The source also leaves the sign to its words.
         return truth >= 0 or not said or said == directions.polarities(origin.sentence.sign_words)
     elif truth < 0 and said:
