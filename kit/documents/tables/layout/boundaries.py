@@ -37,7 +37,7 @@ _MARK = re.compile(r"[*†‡§]+")
 def find_blocks(region: Region, furniture: Container[int]) -> Iterator[LineBlock]:
     floor = index = 0
     while index < len(region):
-        if _opens_body(region, index) and region[index].start not in furniture:
+        if _opens_body(region, index) and not _is_furniture(region[index], furniture):
             block = _body(region, index, furniture)
             add_header(block, region, floor)
             if _is_table(block):
@@ -48,6 +48,11 @@ def find_blocks(region: Region, furniture: Container[int]) -> Iterator[LineBlock
         else:
             index += 1
     yield from worded_blocks(region, floor, len(region), furniture)
+
+
+def _is_furniture(line: PrintedLine, furniture: Container[int]) -> bool:
+    """A year that labels a page's first row looks like a page number, but has an amount beside it."""
+    return line.start in furniture and not any(run.is_figure and "," in run.text for run in line.runs)
 
 
 def _has_figures(line: PrintedLine) -> bool:
@@ -85,7 +90,7 @@ def _body(region: Region, first: int, furniture: Container[int]) -> LineBlock:
     for index in range(first + 1, len(region)):
         line, waiting = region[index], region[block.last : index]
         gap = max(below.top - above.bottom for above, below in pairwise(region[block.last - 1 : index + 1]))
-        if gap > MAX_SECTION_GAP * line.height or line.start in furniture:
+        if gap > MAX_SECTION_GAP * line.height or _is_furniture(line, furniture):
             break
         if _is_row(line, block, waiting):
             if gap > MAX_ROW_GAP * line.height and not _fills_columns(line, block):
@@ -131,7 +136,8 @@ def _part_descriptions(block: LineBlock) -> None:
 
 def _is_row(line: PrintedLine, block: LineBlock, waiting: list[PrintedLine]) -> bool:
     values = block.values(line)
-    if not values:
+    # A note such as "*  Not meaningful" reads as figures, but stands where the labels do.
+    if not values or (line.runs[0].is_figure and line.right < block.longest):
         return False
     if figures := [run for run in values if run.is_figure]:
         in_line = any(overlap(run, above) for run in figures for above in reversed(block.figures))

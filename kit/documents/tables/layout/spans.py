@@ -109,7 +109,8 @@ class _Costs:
         self.times = Counter(self.names)
         self.wrapped = {run: self._wrapped(run) for run in runs}
         self.groups = [run for run in runs if not self.wrapped[run]]
-        self.tells_apart = len({run.text for run in self.groups}) > 1
+        # Headings that come twice in their line cannot tell the columns below them apart.
+        self.tells_apart = len({run.text for run in self.groups}) == len(self.groups) > 1
         self.repeating = self._repeating()
 
     def _repeating(self) -> dict[WordRun, Span]:
