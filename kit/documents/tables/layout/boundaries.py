@@ -183,7 +183,7 @@ def _is_table(block: LineBlock) -> bool:
     if len(rows) == 1:
         # A cover page sets a postal code beside an address.
         is_amount = any(not run.text.isdecimal() or len(run.text) < POSTAL_CODE for run in block.figures)
-        return is_amount and sum(len(line.runs) for line in block.header) > 1
+        return is_amount and sum(len(line.runs) for line in block.header) > (len(block.body) == 1)
     # In justified prose, figures also stand between wide gaps, but not under one another.
     aligned = sum(
         any(other is not run and overlap(run, other) for other in block.figures) for run in block.figures[:20]

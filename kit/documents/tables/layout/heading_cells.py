@@ -8,9 +8,10 @@ from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Row
 from kit.documents.tables.layout.bands import Band, band_of
 from kit.documents.tables.layout.block import LineBlock
-from kit.documents.tables.layout.lines import WIDE_SPACE, PrintedLine, WordRun, run_of
-from kit.documents.tables.layout.rows import cell_of, runs_into
+from kit.documents.tables.layout.lines import SMALL_TYPE, WIDE_SPACE, PrintedLine, WordRun, run_of
+from kit.documents.tables.layout.rows import DANGLING, cell_of, runs_into
 from kit.documents.tables.layout.spans import DATE, OF_PERIODS, ColumnsBelow, spans_of
+from kit.documents.tables.values import is_footnote_mark
 
 # In heights of a line.
 EXACTLY = 0.2
@@ -24,7 +25,10 @@ def heading_rows(block: LineBlock, bands: list[Band], text: str) -> list[Row]:
     """From the bottom up, since a heading groups those below it."""
     rows: list[Row] = []
     below = ColumnsBelow(bands, [""] * len(bands))
+    tallest = max((line.height for line in block.header), default=0)
     for line in reversed(block.header):
+        if line.height < SMALL_TYPE * tallest and is_footnote_mark(line.text):
+            continue
         values = block.values(line)
         label = line.runs[: len(line.runs) - len(values)]
         worded = [run for run in values if not _NUMBERED_MARKS.fullmatch(run.text)]
@@ -110,7 +114,7 @@ def _parted(run: WordRun, below: ColumnsBelow, line: PrintedLine, text: str) -> 
         repeats = written[index] == written[0] or (
             DATE.fullmatch(parts[-1].text) and _AFTER_DATE.match(" ".join(written[index:]))
         )
-        if between and (wide or repeats):
+        if between and (wide or (repeats and not DANGLING.fullmatch(written[index - 1]))):
             parts.append(run_of(word, written[index]))
         else:
             parts[-1].add(word, written[index])

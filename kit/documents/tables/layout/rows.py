@@ -106,9 +106,11 @@ def _share_stripe(above: _Draft, below: _Draft, strokes: Strokes) -> bool | None
 def _draft(line: PrintedLine, block: LineBlock, bands: list[Band]) -> _Draft:
     values = block.values(line)
     draft = _Draft([line], line.runs[: len(line.runs) - len(values)])
-    for run in values:
-        if not is_symbol(run.text):
-            draft.values.setdefault(band_of(run, bands), []).append(run)
+    values = [run for run in values if not is_symbol(run.text)]
+    # A full row of figures needs no lining up, and may be set a little off the rest.
+    is_full = len(values) == len(bands) and all(run.is_figure for run in values)
+    for at, run in enumerate(values):
+        draft.values.setdefault(at if is_full else band_of(run, bands), []).append(run)
     return draft
 
 

@@ -107,6 +107,14 @@ class _Costs:
         self.inner_edges = {edge for low, high in self.tops for edge in range(low + 1, high)}
         self.in_series = _edges_in_series(self.names)
         self.times = Counter(self.names)
+        higher = (
+            run
+            for above in block.header[: block.header.index(line)]
+            for run in above.runs
+            if not DATE.fullmatch(run.text)
+        )
+        met = ([band for band in self.bands if band.shared(run.left, run.right) > 0] for run in higher)
+        self.headed_above = [bands[0] for bands in met if len(bands) == 1]
         self.wrapped = {run: self._wrapped(run) for run in runs}
         self.groups = [run for run in runs if not self.wrapped[run]]
         # Headings that come twice in their line cannot tell the columns below them apart.
@@ -139,7 +147,7 @@ class _Costs:
         return sum(
             TWIN_LEFT_OUT * (self.times[name] > 1 and self.tells_apart)
             if name
-            else BARE_COLUMN * (not band.worded)
+            else BARE_COLUMN * (not band.worded and band not in self.headed_above)
             for name, band in zip(self.names[low:high], self.bands[low:high], strict=True)
         )
 

@@ -24,6 +24,7 @@ MAX_LEADING_LINES = 8
 OFF_CENTRE = 0.025
 
 _INTRODUCES = re.compile(r"\b(?:follows|following|below)\b.*:$")
+_DURATION = re.compile(r"[\d.]+ (?:years?|months?)")
 _REMARK = re.compile(r"(?i)\W*(?:unaudited|continued)\W*")
 _PERIOD = re.compile(rf"{PERIOD.pattern}|(?i:months|weeks|year)")
 
@@ -41,7 +42,7 @@ def add_header(block: LineBlock, region: Region, floor: int) -> None:
         line = region[index]
         gap = (region[index + 1].top - line.bottom) / line.height
         values = block.values(line)
-        if len(line.runs) == 1 and gap > 0.5 and _INTRODUCES.search(line.text):
+        if len(line.runs) == 1 and (gap > 0.5 or top < body) and _INTRODUCES.search(line.text):
             break
         is_plain = values and (
             line.has_columns or (_PERIOD.search(line.text) and len(line.text) < SHORT_HEADING)
@@ -84,7 +85,10 @@ def _leads_body(region: Region, index: int, block: LineBlock) -> bool:
         run.bold or any(overlap(run, figure) for figure in block.figures) for run in values
     )
     in_words = wraps and all(any(overlap(run, words) for words in block.words) for run in values)
-    return near and (in_words or not values) and not prose
+    durations = len(values) < len(line.runs) and all(
+        _DURATION.fullmatch(run.text) and not run.bold for run in values
+    )
+    return near and (in_words or durations or not values) and not prose
 
 
 def _start_without_headings(block: LineBlock, region: Region, highest: int) -> int:
@@ -114,8 +118,11 @@ def _is_heading_line(line: PrintedLine, block: LineBlock, region: Region) -> boo
         return False
     if len(line.runs) > 1 and line.has_columns:
         return True
-    if captions.is_title(line.text) or (SENTENCE.search(line.text) and line.left < block.left + line.height):
+    if SENTENCE.search(line.text) and line.left < block.left + line.height:
         return False
+    if captions.is_title(line.text):
+        # Such as "Shareowners of Tolvane Mills Company", over some of the columns.
+        return " of " in line.text and line.left > block.edge and not _is_centred(line, region)
     if not _is_centred(line, region):
         return True
     well_right = line.left > block.edge + (max(each.right for each in block.body) - block.edge) / 8

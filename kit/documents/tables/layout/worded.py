@@ -49,6 +49,8 @@ def _is_whole(line: PrintedLine) -> bool:
 
 
 def _is_headings(line: PrintedLine) -> bool:
+    if len(line.runs) < 2:
+        return False
     marked = all(run.bold for run in line.runs) or len(line.rules) == len(line.runs)
     is_contents = line.runs[-1].text.lower().startswith("page")
     worded = not is_contents and all(
