@@ -65,10 +65,14 @@ class OffsetMap:
         opens_run = np.ones(len(origins), bool)
         opens_run[1:] = (origins[1:] != origins[:-1] + widths[:-1]) | (widths[1:] != widths[:-1])
         at = np.flatnonzero(opens_run)
-        self.firsts.frombytes((at + self.length).astype(np.uint32).tobytes())
-        self.origins.frombytes(origins[at].astype(np.uint32).tobytes())
-        self.widths.frombytes(widths[at].astype(np.uint32).tobytes())
-        self.length += len(origins)
+        self.add_runs(at, origins[at], widths[at], len(origins))
+
+    def add_runs(self, firsts: NDArray[Any], origins: NDArray[Any], widths: NDArray[Any], count: int) -> None:
+        """Append `count` positions, in runs that open at `firsts` among them."""
+        self.firsts.frombytes((firsts + self.length).astype("I").tobytes())
+        self.origins.frombytes(origins.astype("I").tobytes())
+        self.widths.frombytes(widths.astype("I").tobytes())
+        self.length += count
 
 
 def code_points(text: str) -> NDArray[Any]:

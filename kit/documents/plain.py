@@ -1,26 +1,14 @@
-"""The text of the formats that are read nearly as written: plain text, JSON and XML."""
+"""The text of the formats that are read nearly as written: plain text and JSON."""
 
 import json
 import re
 from collections.abc import Sequence
 
-from turbohtml import unescape
-
 from kit.documents.text import Text
-from kit.documents.writer import BLOCK, SPACE, Writer, flatten_blanks
+from kit.documents.writer import Writer
 
 _JSON_ESCAPE = re.compile(
     r'\\(?:u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|["\\/bfnrt])'
-)
-_XML_PIECE = re.compile(
-    r"""
-      (?P<comment> <!--.*?(?:-->|\Z) | <\?.*?(?:\?>|\Z) )
-    | <!\[CDATA\[ (?P<literal>.*?) (?:\]\]>|\Z)
-    | (?P<tag> <[!/]?[^\W\d] (?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+ (?:>|(?<=\[)|(?=<)) | \]>(?=\ *<) )
-    | (?P<entity> &\#?\w{1,32}; )
-    | (?P<words> .[^<&]*+ )
-    """,
-    re.VERBOSE | re.DOTALL,
 )
 _MARKDOWN_SYNTAX = re.compile(
     r"""
@@ -65,27 +53,3 @@ def read_json(source: str) -> Text:
     if at < len(source):
         out.copy(source[at:], at)
     return out.finish("json")
-
-
-def read_xml(source: str) -> Text:
-    """The character data, a line for each element. A lone tag amid text is taken as inline."""
-    out = Writer()
-    tags_in_a_row = 0
-    for piece in _XML_PIECE.finditer(flatten_blanks(source)):
-        kind = piece.lastgroup or ""
-        content = piece[kind]
-        if kind == "tag":
-            tags_in_a_row += 2 if content.endswith("/>") else 1
-            if tags_in_a_row > 1:
-                out.separate(BLOCK)
-        elif kind != "comment" and content:
-            meaning = unescape(content) if kind == "entity" else content
-            if meaning.isspace() or not meaning:
-                out.separate(SPACE)
-                continue
-            tags_in_a_row = 0
-            if meaning == content:
-                out.flow(content, piece.start(kind))
-            else:
-                out.replace(meaning, *piece.span())
-    return out.finish("xml")
