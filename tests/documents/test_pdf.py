@@ -4,7 +4,7 @@ import pytest
 
 from kit.analysis.quoting.locator import Locator, fragment
 from kit.documents import Text, extract
-from kit.documents.pdf import page_words
+from kit.documents.pdf import page_layouts
 
 PICTURE = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q "
 
@@ -93,7 +93,7 @@ def test_columns_are_read_upright_and_every_span_has_its_own_place(angle):
     data = pdf(grid(PROSE, (50, 330)), f"/Rotate {angle}")
     text, rng = extract(data, "a.pdf"), random.Random(angle)
     assert text.text.splitlines() == [row[side] for side in (0, 1) for row in PROSE]
-    [(_, words)] = page_words(data, text)
+    [(_, words, _)] = page_layouts(data, text)
     assert (text.text[words[1].start : words[1].end], round(words[0].left)) == ("mill", 50)
     solid = [at for at, char in enumerate(text.text) if not char.isspace()]
     for _ in range(100):

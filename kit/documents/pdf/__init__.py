@@ -1,5 +1,5 @@
 """PDFs: their text as a reader sees it, and where each word stands."""
 
-from kit.documents.pdf.reader import Word, page_layouts, page_words, read_pdf
+from kit.documents.pdf.reader import Word, page_layouts, read_pdf
 
-__all__ = ["Word", "page_layouts", "page_words", "read_pdf"]
+__all__ = ["Word", "page_layouts", "read_pdf"]

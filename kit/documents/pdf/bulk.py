@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Callable, Iterable
 from functools import cache
-from itertools import repeat
+from itertools import islice, repeat
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Argument = int | Iterable[int]
 """A number or an address: one for all the calls, or one for each."""
+
+_CALLS_AT_ONCE = 1024
+_pointer = ctypes.c_void_p.from_param
 
 
 def address(handle: Any) -> int:
@@ -36,20 +39,54 @@ def results(name: str, *arguments: Argument) -> list[Any]:
     return list(map(function(name), *(repeat(each) if isinstance(each, int) else each for each in arguments)))
 
 
+def numbers(name: str, handles: list[int]) -> Array:
+    """The whole number that a function gives for each of some objects."""
+    return np.fromiter(map(function(name), handles), np.intp, len(handles))
+
+
 def structures(name: str, count: int, fields: int, *arguments: Argument) -> Array:
     """A row for each call of a function that fills in one structure of floats."""
-    rows = np.zeros((count, fields), np.float32)
-    results(name, *arguments, _addresses(rows, 0))
-    return rows
+    return _filled(name, count, arguments, np.dtype((np.float32, fields)), 1)[:, 0]
 
 
 def outputs(name: str, count: int, fields: int, dtype: type, *arguments: Argument) -> Array:
     """A row for each call of a function that fills in several numbers."""
-    rows: Array = np.zeros((count, fields), dtype)
-    results(name, *arguments, *(_addresses(rows, field) for field in range(fields)))
+    return _filled(name, count, arguments, np.dtype(dtype), fields)
+
+
+def _filled(name: str, count: int, arguments: Iterable[Argument], dtype: np.dtype[Any], fields: int) -> Array:
+    """Converting arguments is most of a call's cost, so the answers go to addresses converted only once."""
+    call, pointers = _unchecked(name)
+    given: list[Iterable[Any]] = []
+    for each, is_pointer in zip(arguments, pointers, strict=False):
+        if isinstance(each, int):
+            given.append(repeat(_pointer(each) if is_pointer else each))
+        else:
+            given.append(map(_pointer, each) if is_pointer else iter(each))
+    scratch, targets = _scratch(dtype, fields)
+    rows = np.empty((count, fields), dtype)
+    for first in range(0, count, _CALLS_AT_ONCE):
+        answers = scratch[: count - first]
+        # A call that fails writes nothing.
+        answers.fill(0)
+        list(map(call, islice(given[0], len(answers)), *given[1:], *targets))
+        rows[first : first + len(answers)] = answers
     return rows
 
 
-def _addresses(rows: Array, field: int) -> range:
-    first, step = rows.ctypes.data + field * rows.itemsize, rows.itemsize * rows.shape[1]
-    return range(first, first + step * len(rows), step)
+@cache
+def _unchecked(name: str) -> tuple[Callable[..., Any], list[bool]]:
+    """PDFium's function, which converts no argument, and which of its arguments are pointers."""
+    declared = getattr(pdfium.raw, name)
+    call = ctypes.PYFUNCTYPE(None)(address(declared))
+    call.argtypes = None  # type: ignore[assignment]
+    return call, [hasattr(kind, "contents") for kind in declared.argtypes]
+
+
+@cache
+def _scratch(dtype: np.dtype[Any], fields: int) -> tuple[Array, list[list[Any]]]:
+    """Room for answers, and each field's addresses. PDFium's lock keeps it to one caller."""
+    rows = np.zeros((_CALLS_AT_ONCE, fields), dtype)
+    first, step = rows.ctypes.data, rows.strides[0]
+    fields_at = range(first, first + step, dtype.itemsize)
+    return rows, [list(map(_pointer, range(at, at + rows.nbytes, step))) for at in fields_at]

@@ -26,6 +26,7 @@ class Drawn(NamedTuple):
 
     handles: Array
     kinds: Array
+    modes: Array  # How text is painted.
     boxes: Array
     masked: Array
 
@@ -34,7 +35,7 @@ class Drawn(NamedTuple):
 
     def ask(self, name: str) -> Array:
         """What PDFium's function `name` says of each."""
-        return np.array(bulk.results(name, self.handles.tolist()), np.intp)
+        return bulk.numbers(name, self.handles.tolist())
 
     def colours(self) -> Array:
         """Red, green, blue and opacity of each one's fill."""
@@ -59,8 +60,9 @@ def annotation_boxes(page: pdfium.PdfPage) -> Array:
 
 
 def inside(boxes: Array, outer: Array) -> Array:
-    fits: Array = (boxes[..., :2] >= outer[..., :2] - SLACK) & (boxes[..., 2:] <= outer[..., 2:] + SLACK)
-    return fits[..., 0] & fits[..., 1]
+    left, bottom, right, top = (boxes - outer).T
+    fits: Array = (np.minimum(left, bottom) >= -SLACK) & (np.maximum(right, top) <= SLACK)
+    return fits
 
 
 def _colours(handles: list[int]) -> Array:
@@ -68,12 +70,16 @@ def _colours(handles: list[int]) -> Array:
 
 
 def _flattened(handles: list[int]) -> Drawn:
-    kinds = np.array(bulk.results("FPDFPageObj_GetType", handles), np.intp)
+    modes, kinds = bulk.numbers("FPDFTextObj_GetTextRenderMode", handles), np.full(len(handles), TEXT)
+    # Only text has a mode, and most objects are text, so few are asked for their kind.
+    others = np.flatnonzero(modes < 0).tolist()
+    kinds[others] = bulk.numbers("FPDFPageObj_GetType", [handles[at] for at in others])
     boxes = bulk.outputs("FPDFPageObj_GetBounds", len(handles), 4, np.float32, handles)
-    drawn = Drawn(np.array(handles, np.uintp), kinds, boxes, np.zeros(len(handles), bool))
+    drawn = Drawn(np.array(handles, np.uintp), kinds, modes, boxes, np.zeros(len(handles), bool))
     matters = np.flatnonzero((kinds == TEXT) | (kinds == FORM))
     chosen = drawn.handles[matters].tolist()
-    clips = np.tile(np.array([-np.inf, -np.inf, np.inf, np.inf]), (len(handles), 1))
+    clips = np.empty((len(handles), 4))
+    clips[:] = -np.inf, -np.inf, np.inf, np.inf
     for rows, box in _clip_boxes(chosen):
         its = matters[rows]
         clips[its, :2] = np.maximum(clips[its, :2], box[:, :2])
@@ -101,13 +107,14 @@ def _members(form: int) -> Drawn:
 
 def _clip_boxes(handles: list[int]) -> Iterator[tuple[Array, Array]]:
     """For the first, second and further paths that clip objects: which objects, and the paths' boxes."""
-    clips = np.array(bulk.results("FPDFPageObj_GetClipPath", handles), np.uintp)
-    counts = np.array(bulk.results("FPDFClipPath_CountPaths", clips.tolist()), np.intp)
+    clips = bulk.results("FPDFPageObj_GetClipPath", handles)
+    counts = bulk.numbers("FPDFClipPath_CountPaths", clips)
     for path in range(counts.max(initial=0)):
         rows = np.flatnonzero(counts > path)
+        clipped = [clips[row] for row in rows.tolist()]
         # Objects that share a path share its first point, so each path is measured once.
-        points = bulk.results("FPDFClipPath_GetPathSegment", clips[rows].tolist(), path, 0)
-        clip_of = dict(zip(points, clips[rows].tolist(), strict=True))
+        points = bulk.results("FPDFClipPath_GetPathSegment", clipped, path, 0)
+        clip_of = dict(zip(points, clipped, strict=True))
         box_of = {point: _clip_box(clip, path) for point, clip in clip_of.items()}
         yield rows, np.array([box_of[point] for point in points])
 
@@ -122,7 +129,7 @@ def _clip_box(clip: int, path: int) -> list[float]:
 
 def _optional(handles: list[int]) -> Array:
     """Which objects are on a layer."""
-    counts = np.array(bulk.results("FPDFPageObj_CountMarks", handles), np.intp)
+    counts = bulk.numbers("FPDFPageObj_CountMarks", handles)
     optional = np.zeros(len(handles), bool)
     name, size = create_string_buffer(len(_OPTIONAL_CONTENT)), c_ulong()
     get_name = bulk.function("FPDFPageObjMark_GetName")

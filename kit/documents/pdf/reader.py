@@ -59,17 +59,10 @@ def read_pdf(data: bytes) -> Text:
     return text
 
 
-def page_words(
-    data: bytes, text: Text, pages: Iterable[int] | None = None
-) -> Iterator[tuple[int, list[Word]]]:
-    """Each page's number, from 1, and its visible words in the order of `text`, which is `data`'s."""
-    return ((number, words) for number, words, _ in page_layouts(data, text, pages))
-
-
 def page_layouts(
     data: bytes, text: Text, pages: Iterable[int] | None = None
 ) -> Iterator[tuple[int, list[Word], list[Rule]]]:
-    """As `page_words`, with the level lines that each page draws."""
+    """Each page's number, from 1, its visible words in the order of `text`, and its level lines."""
     with _opened(data) as document:
         for number in range(1, len(text.page_starts) + 1) if pages is None else pages:
             words, rules, offset = [], [], text.page_starts[number - 1]

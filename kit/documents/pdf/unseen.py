@@ -65,9 +65,9 @@ def _suspects(page: pdfium.PdfPage, drawn: Drawn, characters: Characters) -> tup
     """The runs of text that may not show, and those that may stand for words in a picture."""
     is_text = drawn.kinds == TEXT
     texts, order = drawn.where(is_text), np.flatnonzero(is_text)
-    colours, modes = texts.colours(), texts.ask("FPDFTextObj_GetTextRenderMode")
+    colours, modes = texts.colours(), texts.modes
     unpainted = (modes == _NO_PAINT[0]) | (modes == _NO_PAINT[1]) | (colours[:, 3] == 0)
-    pale = colours[:, :3].min(1) > OPAQUE - _CLOSE_COLOURS
+    pale = np.minimum.reduce(colours.T[:3].copy()) > OPAQUE - _CLOSE_COLOURS
     doubted = texts.masked | (modes == _OUTLINE[0]) | (modes == _OUTLINE[1])
     doubted |= ~unpainted & (texts.ask("FPDFPageObj_HasTransparency") > 0)
     on_picture, on_scan = np.zeros((2, len(order)), bool)
@@ -77,7 +77,7 @@ def _suspects(page: pdfium.PdfPage, drawn: Drawn, characters: Characters) -> tup
     fills, is_path = shapes.colours(), shapes.kinds == PATH
     is_band = is_path & (shapes.ask("FPDFPath_CountSegments") <= _RECTANGLE_POINTS) & (fills[:, 3] == OPAQUE)
     is_band &= _is_filled(shapes)
-    is_scan = np.prod(shapes.boxes[:, 2:] - shapes.boxes[:, :2], 1) > np.prod(characters.frame.size) / 2
+    is_scan = np.multiply(*_sizes(shapes.boxes)) > np.prod(characters.frame.size) / 2
     run, shape = _overlapping(texts.boxes, shapes.boxes)
     beneath, picture = shape_order[shape] < order[run], shapes.kinds[shape] == IMAGE
     alike = ~is_path[shape] | (abs(colours[run, :3] - fills[shape, :3]).max(1, initial=0) < _CLOSE_COLOURS)
@@ -88,15 +88,18 @@ def _suspects(page: pdfium.PdfPage, drawn: Drawn, characters: Characters) -> tup
     on_scan[run[picture & is_scan[shape]]] = True
 
     # A page whose text is mostly unpainted, over a picture, is a scan. Drawing each would be slow.
-    sizes = (texts.boxes[:, 2:] - texts.boxes[:, :2]).max(1)
+    sizes = np.maximum(*_sizes(texts.boxes))
     scanned = unpainted & on_picture & (sizes[unpainted & on_picture].sum() > sizes.sum() / 2)
     return texts.handles[doubted | ((pale | unpainted) & ~scanned)], texts.handles[unpainted | on_scan]
 
 
+def _sizes(boxes: Array) -> tuple[Array, Array]:
+    return boxes[:, 2] - boxes[:, 0], boxes[:, 3] - boxes[:, 1]
+
+
 def _shapes(drawn: Drawn) -> Array:
     """The positions of the objects that are large and solid enough to cover text, or to lie behind it."""
-    sizes = drawn.boxes[:, 2:] - drawn.boxes[:, :2]
-    large = np.flatnonzero((drawn.kinds != TEXT) & (sizes > _THICKEST_RULE).all(1))
+    large = np.flatnonzero((drawn.kinds != TEXT) & (np.minimum(*_sizes(drawn.boxes)) > _THICKEST_RULE))
     shapes = drawn.where(large)
     strokes = bulk.outputs("FPDFPageObj_GetStrokeWidth", len(large), 1, np.float32, shapes.handles.tolist())
     solid: Array = large[(shapes.kinds != PATH) | _is_filled(shapes) | (strokes[:, 0] > _THICKEST_RULE)]
@@ -112,8 +115,10 @@ def _overlapping(texts: Array, shapes: Array) -> tuple[Array, Array]:
     """The pairs of a run of text and a shape that lies across the middle of its line, upright or sideways."""
     pairs = [np.zeros((2, 0), np.intp)]
     if len(shapes) and len(texts):
-        margin = (texts[:, 2:] - texts[:, :2]).min(1, keepdims=True) * _EDGE
-        left, bottom, right, top = np.hstack([texts[:, :2] + margin, texts[:, 2:] - margin]).T.copy()
+        margin = np.minimum(*_sizes(texts)) * _EDGE
+        left, bottom, right, top = (
+            side + sign * margin for side, sign in zip(texts.T, (1, 1, -1, -1), strict=True)
+        )
         step = max(1, _PAIRS_AT_ONCE // len(texts))
         for first in range(0, len(shapes), step):
             some = shapes[first : first + step].T[:, :, None]
