@@ -1,6 +1,7 @@
 """What a document with no SEC cover says that it is: an earnings release, a transcript, an annual report."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import islice
@@ -15,6 +16,8 @@ BODY_CHARACTERS = 150_000
 TITLE_LINES, TITLE_CHARACTERS, SUBJECT_CHARACTERS = 25, 110, 80
 # Results come out about a month after the period ends, and hardly ever after five.
 USUAL_DELAY, LONGEST_DELAY = timedelta(30), timedelta(150)
+# In days: 52 weeks, the calendar's years, and 53 weeks.
+YEAR_LENGTHS = (364, 365, 366, 371)
 
 _RESULTS = r"\b(?:results?|earnings|(?:net )?(?:income|loss)|profits?|revenues?|sales|eps)\b"
 _ANNOUNCING = r"(?:reports|announces|posts|delivers|releases|publishes|presents)"
@@ -232,4 +235,14 @@ def _period_end(body: str, period: str | None, published: date | None) -> date |
     if not published:
         return ends[0] if ends else None
     # A day that is a whole quarter back is more likely the end of the period before.
-    return max((day for day in ends if 0 < (published - day).days < QUARTER_DAYS), default=None)
+    for days in (ends, _compared_days(body)):
+        if recent := [day for day in days if 0 < (published - day).days < QUARTER_DAYS]:
+            return max(recent)
+    return None
+
+
+def _compared_days(body: str) -> Iterator[date]:
+    """Those that stand with the same day of the year before, as the headings of tables do."""
+    written = Counter(filter(None, map(date_at, re.findall(DATE, body))))
+    days = {day for day, times in written.items() if times > 1}
+    yield from (day for day in days if any((day - other).days in YEAR_LENGTHS for other in days))

@@ -13,8 +13,11 @@ _SCRIPT = re.compile(r"<FILENAME>(.*\.(?:js|css))\n(?:<DESCRIPTION>.*\n)?<TEXT>(
 _OPENING = re.compile(r"<DOCUMENT>\n(?:<(?:TYPE|SEQUENCE|FILENAME|DESCRIPTION|TEXT|PDF)>.*\n|\n)*+\Z")
 _CLOSING = re.compile(r"(?:\s*+</(?:PDF|TEXT|DOCUMENT)>)*+")
 _LONGEST_OPENING = 600
-# A page's pictures and scripts, and the copies that EDGAR makes of the filing's own facts.
-_NO_LOSS = re.compile(r".*(?:\.(?:jpe?g|gif|png|js|css)|-xbrl\.zip)|Financial_Report\.xlsx?", re.I)
+# A page's scripts, and the copies that EDGAR makes of the filing's own facts.
+_NO_LOSS = re.compile(r".*(?:\.(?:js|css)|-xbrl\.zip)|Financial_Report\.xlsx?", re.I)
+_PICTURE = re.compile(r".*\.(?:jpe?g|gif|png)", re.I)
+# In encoded characters. A smaller picture is a logo or a signature, and a larger one may be a slide.
+_LARGEST_LOGO = 20_000
 
 
 class Enclosures(NamedTuple):
@@ -36,7 +39,9 @@ def find_enclosures(source: str) -> Enclosures:
         closing = _CLOSING.match(source, file.end()) if opening else None
         end = (closing or file).end()
         enclosures.spans.append(((opening or file).start(), end))
-        if not _NO_LOSS.fullmatch(name := file[1].strip()):
+        name = file[1].strip()
+        is_logo = _PICTURE.fullmatch(name) and file.end() - file.start() <= _LARGEST_LOGO
+        if not (is_logo or _NO_LOSS.fullmatch(name)):
             enclosures.unread.append(name)
     return enclosures
 

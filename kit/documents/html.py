@@ -11,6 +11,7 @@ from kit.documents.css import DEFAULT_SIZE, SPACE_IN_EMS, look_of, points
 from kit.documents.elements import ENDED_BY, ENDED_BY_NEXT_CELL, GAPS, UNSEEN, VOID
 from kit.documents.markup import mentions
 from kit.documents.offsets import offsets
+from kit.documents.placed_letters import with_letters_joined
 from kit.documents.style_sheets import StyleSheets
 from kit.documents.text import Text
 from kit.documents.visibility import Change, Visibility, may_hide
@@ -47,7 +48,7 @@ class _HtmlReader:
         self.source = source
         # With no line ends left, a token's column is its offset.
         flat = _EMPTY_RAW_ELEMENT.sub(lambda tag: "<wbr".ljust(len(tag[0]) - 1) + ">", flatten_blanks(source))
-        self.flat = _without_xbrl_header(flat)
+        self.flat = with_letters_joined(_without_xbrl_header(flat))
         self.sheets = StyleSheets(self.flat)
         self.out = Writer()
         self.breaks: list[int] = []

@@ -133,7 +133,10 @@ class Text:
     def unread_reason(self) -> str:
         """What a search cannot see, and why. It is empty if all was read."""
         if self.unread_parts:
-            return f"These enclosed files are not read: {self.unread_parts}. Add them as files of their own."
+            return (
+                f"These enclosed files are not read: {self.unread_parts}. Add them as files of their own, "
+                "and a picture as a PDF made with OCR."
+            )
         pages: dict[str, list[str]] = {}
         for page, cause in zip(self.unread_pages, self.unread_causes, strict=True):
             pages.setdefault(cause, []).append(str(page))

@@ -131,7 +131,7 @@ def test_any_words_can_be_read():
     ("name", "expected"),
     [
         ("BESTBUY_2023Q4", (2023, "Q4", "2023-01-28", "2023-03-02")),
-        ("JOHNSON_JOHNSON_2022Q4", (2022, "Q4", None, "2023-01-24")),
+        ("JOHNSON_JOHNSON_2022Q4", (2022, "Q4", "2023-01-01", "2023-01-24")),
         ("SALESFORCE_2024Q1", (2024, "Q1", "2023-04-30", "2023-05-31")),
         (None, (2024, "Q3", "2024-11-02", "2024-11-22")),
     ],
@@ -143,3 +143,9 @@ def test_real_releases(shared, name, expected):
         "release",
         *expected,
     )
+
+
+def test_a_period_end_may_stand_only_in_the_headings_of_tables():
+    opening = "Tolvane Reports Q2 2023 Results\nLEEDS (July 20, 2023) - A deal closed on July 11, 2023.\n"
+    tables = "Second Quarter\nJuly 2, 2023 July 3, 2022\nSales 812 700\n" * 2
+    assert read(opening + tables) == "release 2023 Q2 2023-07-02 2023-07-20"

@@ -151,3 +151,9 @@ def test_numbers_in_a_sheets_text_cells(cells, values, noted):
     (grid,) = read_office(saved.getvalue())[1]
     assert [row[1].value for row in grid.rows] == [value and Decimal(value) for value in values]
     assert bool(grid.notes) == noted
+
+
+def test_a_submissions_large_picture_is_listed():
+    encoded = binascii.b2a_uu(bytes(range(45))).decode() * 1000
+    data = f"We weave.\nbegin 644 slide1.jpg\n{encoded}`\nend\n".encode()
+    assert extract(data, "a.txt").unread_parts == "slide1.jpg"

@@ -18,11 +18,13 @@ def pdf(stream, page="", names=None):
     pairs = "".join(f"1 beginbfchar <{ord(a):02X}> <{b:04X}> endbfchar " for a, b in (names or {}).items())
     font = "/Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding"
     objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Catalog/Pages 2 0 R/OCProperties<</OCGs[6 0 R 7 0 R]/D<</OFF[6 0 R]>>>>>>",
         "<</Type/Pages/Kids[3 0 R]/Count 1>>",
         f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]{page}/Contents 4 0 R"
-        f"/Resources<</Font<</F<<{font}>>/G<<{font}/ToUnicode 5 0 R>>>>>>>>",
+        "/Resources<</Properties<</Off 6 0 R/On 7 0 R>>"
+        f"/Font<</F<<{font}>>/G<<{font}/ToUnicode 5 0 R>>>>>>>>",
         *(f"<</Length {len(part)}>>\nstream\n{part}\nendstream" for part in (stream, pairs)),
+        *(f"<</Type/OCG/Name({layer})>>" for layer in ("Draft", "Final")),
     ]
     body = "".join(f"{n} 0 obj\n{content}\nendobj\n" for n, content in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode()
@@ -58,6 +60,7 @@ BAND = "q 0 g 50 590 200 30 re f Q "
         say("Worth $9.", y=600, how="0 0 9 9 re W n"),
         say("Worth $9.", y=600, size=0.5),
         say("Worth $9.", y=600, how="3 Tr"),
+        f"/OC /Off BDC {say('Worth $9.', y=600)} EMC",
     ],
 )
 def test_unseen_text_is_left_out(hidden):
@@ -70,6 +73,7 @@ def test_unseen_text_is_left_out(hidden):
         BAND + say("Worth $9.", y=600, how="1 g"),
         PICTURE + say("Worth $9.", how="3 Tr"),
         PICTURE + say("Worth $9.", how="1 g"),
+        f"/OC /On BDC {say('Worth $9.')} EMC",
     ],
 )
 def test_white_on_dark_and_a_scans_text_layer_are_read(shown):
@@ -84,8 +88,14 @@ def test_an_undecodable_font_makes_its_page_unread(shift):
     assert "font" in text.unread_reason
 
 
-def test_a_minus_named_as_a_soft_hyphen_is_a_minus():
-    assert read(say("Net -5.15", font="G"), names={"-": 0xAD}).text == "Net -5.15"
+@pytest.mark.parametrize("name", [0xAD, 0xF02D, 0xFFFD, 0x200B, 0])
+def test_a_misnamed_minus_is_a_minus(name):
+    assert read(say("Net -5.15", font="G"), names={"-": name}).text == "Net -5.15"
+
+
+@pytest.mark.parametrize("name", [0xF024, 0])
+def test_another_misnamed_sign_is_no_minus(name):
+    assert "-" not in read(say("Net $5.15", font="G"), names={"$": name}).text
 
 
 @pytest.mark.parametrize("angle", [0, 90, 180, 270])

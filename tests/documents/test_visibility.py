@@ -90,3 +90,28 @@ def test_hidden_text_is_found_anywhere_in_a_long_page():
             expected.append(f"w{n}")
         dark = f'<div style="background:#000;color:#ccc">{markup}<b style="color:#000">no</b></div>'
         assert words(markup) == expected == words(dark.replace("#FEFEFE", "#000"))
+
+
+def placed(letters, tag="span"):
+    style = "position:absolute;top:9pt;font-size:10pt"
+    page = "".join(f'<{tag} style="{style};left:{left:.1f}pt">{char}</{tag}>' for char, left in letters)
+    return extract(f"<html><body>{page}".encode(), "a.htm").text
+
+
+@pytest.mark.parametrize("tag", ["span", "div"])
+@pytest.mark.parametrize(
+    "widths",
+    [
+        (7.2, 5.6, 2.8, 2.8, 5, 5.6, 2.2, 5.6, 5, 2.8, 5.6, 2.8, 5.6, 5.6, 5.6),
+        (7.2, 4.4, 2.8, 2.5, 3.9, 4.4, 2.8, 4.4, 3.9, 2.5, 5, 2.5, 5, 5, 5),
+        (6,) * 15,
+    ],
+)
+def test_letters_that_are_each_positioned_make_words(widths, tag):
+    words = "Net sales 8,120"
+    letters = [(char, sum(widths[:at])) for at, char in enumerate(words) if char != " "]
+    assert placed(letters, tag) == words
+
+
+def test_positioned_cells_of_one_digit_stay_apart():
+    assert placed([("8", 100), ("1", 120), ("2", 140)]) == "8 1 2"

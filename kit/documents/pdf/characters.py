@@ -11,11 +11,11 @@ import pypdfium2 as pdfium
 from kit.documents.pdf import bulk
 from kit.documents.pdf.bulk import Array
 
-NEWLINE, SPACE = ord("\n"), ord(" ")
+NEWLINE, SPACE, REPLACEMENT = ord("\n"), ord(" "), 0xFFFD
 # The index of a blank that PDFium does not have.
 ADDED = -1
 # PDFium joins a word that is hyphenated at a line end, and leaves one of these for the hyphen.
-_LINE_END_HYPHEN = re.compile("[\x02\ufffe]")
+_HYPHEN_MARKS = (0x02, 0xFFFE)
 _DIGITS = re.compile(r"\d[\d.,]*\d")
 # A footnote's number stands off the line by at least this share of its own size.
 _RAISED_BY = 0.2
@@ -80,7 +80,12 @@ class Characters:
         codes = np.frombuffer(bytearray(text.encode("utf-32-le", "surrogatepass")), "<u4")
         indexes = _indexes(page, codes)
         marks = _footnote_marks(page, text, indexes)
-        hyphens = [found.start() for found in _LINE_END_HYPHEN.finditer(text)]
+        marked = np.flatnonzero((codes == _HYPHEN_MARKS[0]) | (codes == _HYPHEN_MARKS[1])).tolist()
+        # One that opens a number is a character which its font does not name.
+        codes[marked] = REPLACEMENT
+        hyphens = [
+            at for at in marked if at and not (text[at - 1].isspace() and text[at + 1 : at + 2].isdigit())
+        ]
         keep = np.ones(len(codes), bool)
         keep[:-1] = (codes[:-1] != ord("\r")) | (codes[1:] != NEWLINE)
         codes[(codes == ord("\r")) | (codes == ord("\f"))] = NEWLINE

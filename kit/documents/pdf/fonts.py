@@ -8,13 +8,16 @@ import numpy as np
 
 from kit.documents.pdf import bulk
 from kit.documents.pdf.bulk import Array
-from kit.documents.pdf.characters import Characters
+from kit.documents.pdf.characters import REPLACEMENT, Characters
 
-SOFT_HYPHEN = "\xad"
+_SOFT_HYPHEN, _ZERO_WIDTH_SPACE = 0xAD, 0x200B
+_AMOUNT = re.compile(r"[$€£]?\.?\d")
+# A dash's ink is at least this many times as wide as it is high.
+_DASH_SHAPE = 2.5
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|[-,]bd")
 _LONGEST_NAME = 256
 _COMMON_WORD = re.compile(r"(?i)\b(?:the|and|of|to|in|for|total|net)\b")
-_PRIVATE_USE, _REPLACEMENT = (0xE000, 0xF8FF, 0xF0000), 0xFFFD
+_PRIVATE_USE = (0xE000, 0xF8FF, 0xF0000)
 _IS_CONTROL = np.array([not chr(code).isprintable() and code != 0xAD for code in range(256)] + [False])
 _IS_RARE = np.array([chr(code) in '!"#&*+;<=>?@[\\]^`{|}~' or code > 0xA0 for code in range(256)] + [False])
 # A font is undecodable if this share of its text, in this many different characters, is no text at all,
@@ -35,8 +38,7 @@ def undecodable(characters: Characters) -> Array:
     """Which characters are in a font that does not say what its letters are."""
     garbled, places = np.zeros(len(characters.codes), bool), np.flatnonzero(characters.solid)
     codes = characters.codes[places]
-    no_text = _IS_CONTROL.take(codes, mode="clip") | (codes == _REPLACEMENT) | (codes >= _PRIVATE_USE[2])
-    no_text |= (codes >= _PRIVATE_USE[0]) & (codes <= _PRIVATE_USE[1])
+    no_text = _IS_CONTROL.take(codes, mode="clip") | _is_unnamed(codes)
     rare = _IS_RARE.take(codes, mode="clip")
     if not (
         _varied(codes[no_text], _NO_TEXT)
@@ -65,13 +67,25 @@ def undecodable(characters: Characters) -> Array:
 
 
 def with_dashes(characters: Characters) -> Characters:
-    """Some fonts name their hyphen, which is also their minus, as the soft hyphen that is never shown."""
-    if SOFT_HYPHEN not in characters.text:
+    """Some fonts name their minus as the soft hyphen that is never shown, or as no letter at all."""
+    text, codes = characters.text, characters.codes
+    if text.isascii():
         return characters
-    places = np.flatnonzero(characters.codes == ord(SOFT_HYPHEN))
-    boxes, codes = characters.outlines(places), characters.codes.copy()
-    codes[places[(boxes[:, 2:] > boxes[:, :2]).all(1)]] = ord("-")
+    soft = np.flatnonzero(codes == _SOFT_HYPHEN)
+    odd = np.flatnonzero(_is_unnamed(codes) | (codes == _ZERO_WIDTH_SPACE)).tolist()
+    places = np.array([*soft, *(at for at in odd if _AMOUNT.match(text, at + 1))], np.intp)
+    if not len(places):
+        return characters
+    left, top, right, bottom = characters.outlines(places).T
+    is_dash = (codes[places] == _SOFT_HYPHEN) | (right - left > _DASH_SHAPE * (bottom - top))
+    codes = codes.copy()
+    codes[places[is_dash & (right > left) & (bottom > top)]] = ord("-")
     return replace(characters, codes=codes)
+
+
+def _is_unnamed(codes: Array) -> Array:
+    private: Array = ((codes >= _PRIVATE_USE[0]) & (codes <= _PRIVATE_USE[1])) | (codes >= _PRIVATE_USE[2])
+    return private | (codes == REPLACEMENT)
 
 
 def bold(characters: Characters, places: Array) -> list[bool]:
