@@ -15,10 +15,11 @@ Write a short Markdown memo, with the answer first.
 Back every claim and figure with a citation: a link [exact quote](evidence://...). Copy links from tool \
 results unchanged. You may shorten a passage's quote to any exact run of its words, but keep each figure's \
 sign and scale and any "not". Never make up or edit a locator.
-Every number is checked. Take a reported one from get_figure, get_facts or cite. You may round it in its \
-link: [$1.2 billion](LOCATOR). Write a result as [14%](<calc:a/b-1;a=LOCATOR;b=LOCATOR>), where each locator \
-is one number's, and a number of your own as [$2 billion](estimate:). Any other number must be in the \
-source's sentence or row that the same sentence cites.
+Every number is checked, so give each its own link. Take figures and their growth from get_figures, other \
+results from calculate, and other reported numbers from get_facts or cite. You may round the text of any \
+such link. In a formula of your own, each label is one number's locator. Mark a forecast or an assumption \
+as an estimate, but never a reported number. With two years' locators in place of NEW and OLD:
+Revenue was [$1.3 billion](NEW), up [14%](<calc:a/b-1;a=NEW;b=OLD>), and we assume [5%](estimate:) from here.
 Give the period and unit of each figure, and prefer the newest filing.
 If the evidence does not answer the question, or a note says that files were not read, say so.
 

@@ -3,6 +3,7 @@
 Each keeps its own reply short, and is never compacted, so that a quote or a link arrives as it was made.
 """
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
@@ -18,6 +19,7 @@ from kit.analysis.quoting.locator import one_line
 from kit.display import count
 from kit.errors import InputError, NotFoundError
 from kit.wire.evidence import Skipped
+from kit.wire.figures import Metrics, PeriodNames, Tickers, WithChange
 
 FILES_SHOWN = 60
 MATCHES_SHOWN = 10
@@ -119,17 +121,66 @@ async def read_file(
 
 
 @reading
-async def get_figure(
+async def get_figures(
     context: ToolContext,
-    ticker: str,
-    metric: Annotated[str, Field(description="Such as revenue or free_cash_flow. A miss names the nearest.")],
-    period: Annotated[
-        str | None, Field(description="FY2025, Q2 FY2025 or TTM. Else the latest year.")
-    ] = None,
+    tickers: Tickers,
+    metrics: Metrics,
+    periods: PeriodNames = None,
+    change: WithChange = False,
 ) -> str:
-    """Get a standard figure from the financial statements, with a link."""
-    figure = await (await context.snapshot(ticker)).figure(metric, period)
-    return _reply(figure._title(), [figure.markdown], *figure.notes)
+    """Get standard figures from the financial statements, each with a link."""
+    from kit.analysis.financials import vocabulary
+    from kit.analysis.financials.comparison import metrics_named
+    from kit.analysis.financials.for_agents import figure_records, periods_asked
+    from kit.analysis.financials.periods import asked_for
+    from kit.client.evidence.financials import history_for
+
+    lines: list[str] = []
+    notes: list[str] = []
+    for ticker in tickers:
+        snapshot = await context.snapshot(ticker)
+        names = [metric.name for metric in metrics_named(metrics, vocabulary.load(snapshot._store.home))]
+        named = periods_asked(tickers, names, periods)
+        for period in named:
+            history = await history_for(snapshot._mirror, snapshot._inventory, names, asked_for(period))
+            records = await asyncio.to_thread(figure_records, history, names, [period], change=change)
+            lines += map(_figure_line, records)
+            notes += _unread(history.filed.skipped)
+    return _reply(count(len(lines), "figure"), ["\n".join(lines)], *dict.fromkeys(notes))
+
+
+def _figure_line(record: dict[str, Any]) -> str:
+    change = record.get("change") and f"Change on a year earlier: {record['change']}"
+    parts = [record.get("markdown") or f"missing. {record['reason']}", change, *record.get("notes", ())]
+    return f"{record['ticker']} {record['metric']}, {record['period']}: {' '.join(filter(None, parts))}"
+
+
+@reading
+async def calculate(
+    context: ToolContext,
+    formula: Annotated[str, Field(description="Arithmetic over labels, such as a/b-1.")],
+    inputs: Annotated[
+        list[str], Field(description="Each is LABEL=TICKER METRIC PERIOD, such as a=ACME revenue FY2025.")
+    ],
+    percent: Annotated[bool, Field(description="Write the result as a percentage.")] = False,
+) -> str:
+    """Work out a result from standard figures, and get its link. Never do arithmetic yourself."""
+    from kit.analysis.figures.formula import Arithmetic
+    from kit.analysis.memos.calculations import on_figures
+
+    arithmetic = Arithmetic(formula)
+    given = {
+        label.strip().lower(): rest.split(None, 2) for label, _, rest in (i.partition("=") for i in inputs)
+    }
+    if not arithmetic.labels or any(len(given.get(label, ())) < 2 for label in arithmetic.labels):
+        raise InputError("Give the formula labels, and each label an input such as a=ACME revenue FY2025.")
+    figures = {}
+    for name in arithmetic.labels:
+        ticker, metric, *period = given[name]
+        figures[name] = await (await context.snapshot(ticker)).figure(metric, *period)
+    result = on_figures(arithmetic, figures)
+    link = await asyncio.to_thread(result.cite, ".1%" if percent else None)
+    return _reply(link, [f"{label} = {figure._title()}" for label, figure in figures.items()], *result.notes)
 
 
 @reading
@@ -194,4 +245,16 @@ def ask_user(question: str) -> Question:
     return Question(question)
 
 
-TOOLS = (retrieve, search, get_figure, get_facts, cite, read_file, list_files, read_wiki, search_wiki, gather)
+TOOLS = (
+    retrieve,
+    search,
+    get_figures,
+    calculate,
+    get_facts,
+    cite,
+    read_file,
+    list_files,
+    read_wiki,
+    search_wiki,
+    gather,
+)

@@ -1,7 +1,7 @@
 """Checking an agent's memo: repair what is certain, send back the rest, and mark what stays unverified."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 
 from kit.analysis.memos.check import Check
@@ -58,10 +58,11 @@ def chances(verdict: Verdict) -> int:
 
 def feedback(verdict: Verdict) -> str:
     if not len(verdict):
-        return (
+        opening = (
             "Sent back: the memo has no citations. Support each claim with a link from a tool. "
             "If the evidence does not answer the question, say so again."
         )
+        return "\n".join([opening, *_unsourced(verdict)])
     faults = _faults(verdict)
     unsourced = len(verdict.unsupported) + len(verdict.uncited)
     problems = [f"{len(faults)} of {len(verdict)} citations failed"] if faults else []
@@ -70,11 +71,17 @@ def feedback(verdict: Verdict) -> str:
     for check in faults[:FAULTS_LISTED]:
         source = f" The source has: “{check.passage.text[:400]}”" if check.passage else ""
         lines.append(f"- {check.where}, “{check.quote[:200]}”: {check.status}. {check.reason}{source}")
-    for number in [*verdict.unsupported, *verdict.uncited][:FAULTS_LISTED]:
-        reason = number.reason or "It has no citation."
-        lines.append(f"- {number.where}, {number.figure} in “{number.sentence[:200]}”: {reason}")
+    lines += _unsourced(verdict)
     lines.append("Get a correct link for each, or drop the claim. Then give the whole memo again.")
     return "\n".join(lines)
+
+
+def _unsourced(verdict: Verdict) -> Iterator[str]:
+    for number in [*verdict.unsupported, *verdict.uncited][:FAULTS_LISTED]:
+        reason = number.reason or "It has no citation."
+        if number.suggestion:
+            reason += f" It matches {number.description}. If you mean that, write {number.suggestion}"
+        yield f"- {number.where}, {number.figure} in “{number.sentence[:200]}”: {reason}"
 
 
 def marked(memo: str, verdict: Verdict) -> str:

@@ -13,6 +13,7 @@ async def verify(
     text: FreeText | None = None,
     strict: bool = False,
     html: Path | None = None,
+    fill: Path | None = None,
     session: VerbSession = DEFAULTS,
 ) -> Result:
     """Check every quote and number in a memo or a notebook. Fails unless all are borne out.
@@ -24,6 +25,7 @@ async def verify(
         text: The memo's Markdown, in place of a file.
         strict: Also fail if a number has no citation.
         html: Also write the marked-up memo to this self-contained page.
+        fill: Also write the memo to this new file, with each suggested link in place of its number.
     """
     source = text if memo is None else memo
     if source is None or (memo is not None and text is not None):
@@ -31,4 +33,17 @@ async def verify(
     verdict = await (await session.client()).verify(source, strict=strict)
     if html:
         await asyncio.to_thread(verdict.export, html)
+    if fill:
+        await asyncio.to_thread(_write_new, fill.expanduser(), verdict.with_suggestions())
+        verdict.remarks.append(f"Wrote {fill} with the suggested links. Read them, and verify that file.")
     return verdict
+
+
+def _write_new(path: Path, text: str) -> None:
+    try:
+        with path.open("xb") as file:
+            file.write(text.encode(errors="replace"))
+    except OSError as error:
+        raise InputError(
+            f"Could not write {path}: {error.strerror}. Give --fill a new file's name."
+        ) from None

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from kit.analysis.figures import units
 from kit.analysis.figures.fact import Fact
-from kit.analysis.figures.figure import About, Figure, SourceFigure
+from kit.analysis.figures.figure import About, Figure
 from kit.analysis.figures.formula import OPERATORS, Arithmetic, Formula, split_target
 from kit.analysis.figures.written import EXACT, Written
 from kit.analysis.memos import rounding
@@ -161,7 +161,7 @@ class Calculation:
         """The result with its unit and period, as the same arithmetic on figures gives them."""
         figures = {label: place.figure for label, place in self.inputs.items() if place.figure}
         try:
-            return _on_figures(self.arithmetic, figures)
+            return on_figures(self.arithmetic, figures)
         except InputError as error:
             currencies = {units.currency_of(figure.unit) for figure in figures.values()} - {None}
             # A table may name its dollars over one column only.
@@ -183,7 +183,7 @@ def _unmarked_rates(inputs: Mapping[str, CitedPlace]) -> dict[str, Decimal]:
     }
 
 
-def _on_figures(arithmetic: Arithmetic, figures: Mapping[str, SourceFigure]) -> Figure:
+def on_figures(arithmetic: Arithmetic, figures: Mapping[str, Figure]) -> Figure:
     stack: list[Any] = []
     for kind, text in arithmetic.steps:
         if kind == "operator":

@@ -35,6 +35,10 @@ async def verify(memo: Memo, sources: Sources, *, strict: bool = False) -> Verdi
     async with asyncio.TaskGroup() as group:
         for file, pinned in run.pinned.items():
             group.create_task(run.compare_with_newest(pinned, uses[file]))
+    if unsourced := [n for n in unlinked if n.standing != "sourced" and not n.in_formula]:
+        from kit.analysis.memos.suggestions import suggest
+
+        run.remarks.update(await suggest(memo.claims, unsourced, sources, list(run.pinned.values())))
     return Verdict(memo, [citing.check for citing in citings], unlinked, sorted(run.remarks), strict=strict)
 
 

@@ -95,12 +95,15 @@ def _of_number(unlinked: Uncited) -> Mark:
     at = unlinked.claim.position
     mark = Mark((at + unlinked.number.start, at + unlinked.number.end), outcome, unlinked.reason or outcome)
     if outcome != "verified" and (unlinked.reason or unlinked.suggestion):
-        paste = Markup('<pre style="user-select:all">{}</pre>').format(unlinked.suggestion)
+        paste = Markup(
+            "<details><summary>Suggested link: {}</summary>"
+            '<pre style="user-select:all;white-space:pre-wrap">{}</pre></details>'
+        ).format(unlinked.description, unlinked.suggestion)
         mark.note = Markup('<div class="source {}"><span class="sign">{} {}</span> · {}{}</div>').format(
             outcome,
             _OUTCOMES[outcome][0],
             unlinked.figure,
-            unlinked.reason or "It has no citation. This link matches it:",
+            unlinked.reason or "It has no citation.",
             paste if unlinked.suggestion else "",
         )
     return mark

@@ -39,6 +39,7 @@ class Memo:
     """`tokens` is the parsed memo, `claims` its sentences and rows, and `links` its citations."""
 
     def __init__(self, markdown: str = "") -> None:
+        self.source, self.is_notebook = markdown, False
         self.tokens: list[Token] = []
         self.claims: list[Claim] = []
         self.links: list[MemoLink] = []
@@ -57,7 +58,12 @@ class Memo:
             raise InputError(f"{path} is not a text file. Save the memo as Markdown.")
         if path.suffix.lower() != ".ipynb":
             return cls(text)
+        return cls.of_notebook(text, path)
+
+    @classmethod
+    def of_notebook(cls, text: str, path: Path | str = "The memo") -> Self:
         memo = cls()
+        memo.source, memo.is_notebook = text, True
         try:
             parts = list(_notebook_parts(json.loads(text)))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

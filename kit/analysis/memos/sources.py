@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from kit.analysis.figures.fact import hidden_fact_at
+from kit.analysis.filings.listing import EVERYTHING, choose_in_store
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import Locator
 from kit.analysis.quoting.pinned import PinnedText
@@ -36,6 +37,8 @@ class CitedFile(NamedTuple):
 class Sources:
     """One origin's snapshots, for one job. The client's subclass asks its server for what the store lacks."""
 
+    is_remote = False
+
     def __init__(self, store: Store, catalog: Catalog) -> None:
         self.store = store
         self._catalog = catalog
@@ -50,6 +53,14 @@ class Sources:
 
     async def _list(self, ticker: str, version: str | None) -> Inventory:
         return await asyncio.to_thread(self._catalog.inventory, ticker, version)
+
+    async def in_use(self, ticker: str) -> Inventory:
+        """The version that a new citation would name."""
+        return await self.inventory(ticker, None)
+
+    async def described(self, inventory: Inventory) -> list[File]:
+        """Its files with their kinds and periods. None is downloaded for this."""
+        return (await asyncio.to_thread(choose_in_store, self.store, inventory, None, EVERYTHING)).files
 
     async def fetch(self, inventory: Inventory, file: File) -> None:
         """Bring the file's bytes into the store, where that can be done."""

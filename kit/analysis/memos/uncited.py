@@ -25,6 +25,8 @@ class Uncited:
     suggestion: str | None = None
     """A link that would source it, ready to paste."""
     in_formula: bool = False
+    description: str | None = None
+    """The figure or the calculation that `suggestion` cites."""
 
     @property
     def figure(self) -> str:
@@ -43,4 +45,5 @@ class Uncited:
         return self.claim.where
 
     def to_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("figure", "sentence", "where", "reason", "suggestion")}
+        names = ("figure", "sentence", "where", "reason", "suggestion", "description")
+        return {name: getattr(self, name) for name in names}

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from kit.analysis.memos import rendering
 from kit.analysis.memos.check import Check, CheckedInput
+from kit.analysis.memos.filling import filled
 from kit.analysis.memos.memo import Memo
 from kit.analysis.memos.uncited import Uncited
 from kit.analysis.quoting.locator import one_line
@@ -76,6 +77,10 @@ class Verdict(Rows[Check]):
             "unsupported": [number.to_json() for number in self.unsupported],
             "notes": self.remarks,
         }
+
+    def with_suggestions(self) -> str:
+        """The memo's text, or a notebook's JSON, with each suggested link in place of its number."""
+        return filled(self._memo, self._unlinked)
 
     def to_html(self) -> str:
         """The marked-up memo as one page that needs no other file and loads nothing."""
@@ -152,5 +157,7 @@ def _by_sentence(numbers: Sequence[Uncited]) -> Iterator[str]:
     for _, group in groupby(numbers, lambda number: number.claim.position):
         same = list(group)
         yield f"    {same[0].where}: {', '.join(number.figure for number in same)} in “{same[0].sentence}”"
-        details = (detail for number in same for detail in (number.reason, number.suggestion) if detail)
+        details = [number.reason for number in same if number.reason]
+        for number in (number for number in same if number.suggestion):
+            details += [f"{number.figure} matches {number.description}", f"  {number.suggestion}"]
         yield from (f"{'':8}{detail}" for detail in dict.fromkeys(details))

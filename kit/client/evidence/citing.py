@@ -7,8 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from kit import analysis, wire
+from kit.analysis.filings.listing import EVERYTHING
 from kit.analysis.memos.sources import CitedFile, Sources
 from kit.analysis.quoting.locator import Locator
+from kit.client.evidence import describing
 from kit.client.evidence.mirror import Mirror
 from kit.documents import Anchor
 from kit.errors import InputError, KitError
@@ -28,11 +30,19 @@ class _Places(wire.Reply):
 class ServerSources(Sources):
     def __init__(self, mirror: Mirror) -> None:
         super().__init__(mirror.store, mirror.catalog)
-        self._mirror = mirror
+        self._mirror, self.is_remote = mirror, not mirror.caller.in_process
         self._own_sources: asyncio.Task[list[Sources]] | None = None
 
     async def _list(self, ticker: str, version: str | None) -> Inventory:
         return (await self._mirror.resolve(ticker, version)).inventory
+
+    async def in_use(self, ticker: str) -> Inventory:
+        return await self.inventory(
+            ticker, self._mirror.lock.version(ticker) if self._mirror.lock.path else None
+        )
+
+    async def described(self, inventory: Inventory) -> list[File]:
+        return (await describing.choose(self._mirror, inventory, None, EVERYTHING)).files
 
     async def fetch(self, inventory: Inventory, file: File) -> None:
         await self._mirror.fetch(inventory, [file])

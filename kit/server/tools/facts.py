@@ -1,4 +1,4 @@
-"""Cited figures from inline XBRL."""
+"""Cited figures: the standard ones, and all that inline XBRL tags."""
 
 from typing import Annotated, Any
 
@@ -6,13 +6,56 @@ from pydantic import Field
 
 from kit.analysis.filings.choosing import FileFilter
 from kit.analysis.filings.listing import choose_in_store
-from kit.errors import InputError
+from kit.errors import InputError, NotFoundError
 from kit.server.tool import Form, Quarter, Ticker, Year, tool
 from kit.server.tools.evidence import Prefix, Version
 from kit.server.workspace import Call
+from kit.store.names import clean_ticker
+from kit.wire.figures import Metrics, PeriodNames, Tickers, WithChange
 
 MAX_FACTS = 200
 MAX_SKIPPED = 20
+
+
+@tool(read_only=True)
+def kit_figures(
+    call: Call,
+    tickers: Tickers,
+    metrics: Metrics,
+    periods: PeriodNames = None,
+    change: WithChange = False,
+    versions: Annotated[
+        dict[str, str] | None, Field(description="A version for each ticker. By default the current one.")
+    ] = None,
+) -> dict[str, Any]:
+    """Standard figures from companies' statements, tagged or not, with quarters, TTM and margins worked out.
+    Paste a figure's `markdown` into a memo, and round its text if you like. One with no `value` has a
+    `reason`."""
+    from kit.analysis.financials import vocabulary
+    from kit.analysis.financials.comparison import metrics_named
+    from kit.analysis.financials.filed import needed_files
+    from kit.analysis.financials.for_agents import figure_records, periods_asked
+    from kit.analysis.financials.history import History
+
+    names = [metric.name for metric in metrics_named(metrics, vocabulary.load(call.store.home))]
+    named = periods_asked(tickers, names, periods)
+    pins = {clean_ticker(ticker): version for ticker, version in (versions or {}).items()}
+    reply: dict[str, Any] = {"available": True, "versions": {}, "figures": [], "skipped": []}
+    for ticker in dict.fromkeys(map(clean_ticker, tickers)):
+        try:
+            inventory = call.catalog.inventory(ticker, pins.get(ticker))
+            files = choose_in_store(call.store, inventory, None, FileFilter()).files
+            history = History(call.store, inventory, needed_files(files))
+            reply["figures"] += figure_records(history, names, named, change=change)
+        except NotFoundError as error:
+            if len(tickers) == 1:
+                raise
+            reply["skipped"].append({"path": ticker, "reason": str(error)})
+            continue
+        reply["versions"][ticker] = inventory.version
+        unread = history.filed.skipped[:MAX_SKIPPED]
+        reply["skipped"] += [{"path": f"{ticker}/{entry.path}", "reason": entry.reason} for entry in unread]
+    return reply
 
 
 @tool(read_only=True)

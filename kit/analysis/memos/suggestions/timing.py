@@ -1,0 +1,129 @@
+"""The periods that a memo's number may be of. If its words name none, the last that the memo named."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from kit.analysis.filings.calendar import FiscalCalendar
+from kit.analysis.financials.periods import is_same_day, shifted
+from kit.analysis.financials.printed import Span
+from kit.analysis.memos.context import directions, governing
+from kit.analysis.memos.context.outline import NUMBER, PERIOD
+from kit.analysis.memos.context.times import NEAR, When, fits, months_of
+from kit.analysis.memos.context.wording import Wording
+from kit.documents.dates import day_of
+
+YEAR, QUARTER = 365, 91
+_TRAILING = re.compile(r"\b(?:ttm|ltm|trailing|(?:last|past) (?:twelve|12|four))\b")
+_SEQUENTIAL = re.compile(r"sequential|\bq/q|\bqoq|quarter[- ]o\w+[- ]quarter|(?:prior|previous|last) quarter")
+_YEARLY = re.compile(r"\by/y|\byoy|\byear\b")
+
+
+@dataclass(frozen=True)
+class Times:
+    """One company's calendar, and the last days of its latest year and its latest period."""
+
+    calendar: FiscalCalendar
+    latest: Sequence[str]
+
+    def is_named(self, when: When, span: Span, *, trailing: bool = False) -> bool:
+        """Stricter than a check: a year is the whole year, and a day is the period's last."""
+        start, end = day_of(span.start), date.fromisoformat(span.end)
+        if when.day:
+            return fits(when, None, end, self.calendar) and fits(when, start, end, self.calendar)
+        if trailing:
+            return fits(when._replace(months=12), start, end, self.calendar)
+        is_whole = when.year and not (when.quarter or when.months is not None)
+        return fits(when, start, end, self.calendar) and not (is_whole and not self.is_year(span))
+
+    def is_year(self, span: Span) -> bool:
+        end = date.fromisoformat(span.end)
+        closes_year = not self.calendar.known or self.calendar.place(end - NEAR)[1] == 4
+        return closes_year and months_of(day_of(span.start), end) in (None, 12)
+
+    def is_latest(self, span: Span) -> bool:
+        return any(is_same_day(span.end, end) for end in self.latest)
+
+
+class Timing:
+    """`carried` are the periods that the memo last named."""
+
+    def __init__(self, wording: Wording, carried: Sequence[When]) -> None:
+        outline, at = wording.outline, wording.at
+        labels = " ".join(label.lowered for label in wording.labels)
+        self._is_trailing = bool(_TRAILING.search(f"{outline.lowered} {labels}"))
+        self._dated = [when for when in wording.periods if when.year]
+        self._parts = [when for when in wording.periods if when.quarter or when.months]
+        self._carried = carried
+        self._follows_row = bool(wording.cell) and not any(
+            PERIOD in o.words for o in (outline, *wording.labels)
+        )
+        is_year_before = any(when.is_year_before for when in wording.periods) and not wording.change
+        # In "a loss on revenue of $5", nothing is compared.
+        self.is_base = is_year_before or (
+            not outline.before(at).endswith("on M of ")
+            and governing.is_base(outline, at)
+            and not directions.is_change(outline, at)
+        )
+        self._bases = [when for when in governing.base_periods(outline, at) if when.year]
+        following = next((t for t in outline.tokens[at + 1 :] if t.word == NUMBER), None)
+        after = outline.lowered[outline.tokens[at].end : following.start if following else None]
+        near = after if _SEQUENTIAL.search(after) or _YEARLY.search(after) else f"{outline.lowered} {labels}"
+        self._step = QUARTER if _SEQUENTIAL.search(near) else YEAR
+        if self._bases and wording.change:
+            self._dated = [when for when in self._dated if when not in self._bases]
+        self.years = {when.year for when in (*self._dated, *self._bases, *carried) if when.year}
+
+    def admits(self, span: Span, times: Times, anchor: Span | None) -> bool:
+        """`anchor` is the period of the number that was matched before it in the sentence."""
+        if self._follows_row and anchor:
+            return is_same_span(span, anchor)
+        if self._dated:
+            return any(times.is_named(when, span, trailing=self._is_trailing) for when in self._dated)
+        if self.is_base:
+            # A balance is also compared with the last year's end.
+            steps = (
+                [self._step] if span.start or not times.is_year(span) else range(QUARTER, YEAR + 1, QUARTER)
+            )
+            return any(self._is_current(moved(span, step), times, anchor) for step in steps)
+        return self._is_current(span, times, anchor)
+
+    def _is_current(self, span: Span, times: Times, anchor: Span | None) -> bool:
+        if self._parts and not any(times.is_named(when, span) for when in self._parts):
+            return False
+        if anchor and not self._parts:
+            return is_same_span(span, anchor)
+        months = months_of(day_of(span.start), date.fromisoformat(span.end))
+        if self._is_trailing:
+            return months in (None, 12) and times.is_latest(span)
+        if self._parts:
+            years = [When(when.year, when.is_fiscal, months=0) for when in self._carried]
+            return times.is_latest(span) or any(times.is_named(when, span) for when in years)
+        if any(times.is_named(when, span) for when in self._carried):
+            return True
+        is_usual = months in (None, 3) or times.is_year(span)
+        return is_usual and times.is_latest(span) and (months is None or not self._carried)
+
+    def is_measured_from(self, base: Span, span: Span, times: Times) -> bool:
+        """Whether a change up to `span` starts from `base`."""
+        if base.end >= span.end or bool(base.start) != bool(span.start):
+            return False
+        if self._bases:
+            lengths = {months_of(day_of(each.start), date.fromisoformat(each.end)) for each in (base, span)}
+            whens = (when._replace(months=when.months or 0) for when in self._bases)
+            return len(lengths) == 1 and any(times.is_named(when, base) for when in whens)
+        is_step = is_same_span(moved(base, self._step), span)
+        since_year_end = date.fromisoformat(span.end) - date.fromisoformat(base.end) < timedelta(YEAR)
+        return is_step or (not span.start and since_year_end and times.is_year(base))
+
+
+def is_same_span(one: Span, other: Span) -> bool:
+    """A balance goes with any period that ends on its day."""
+    return is_same_day(one.end, other.end) and (
+        not (one.start and other.start) or is_same_day(one.start, other.start)
+    )
+
+
+def moved(span: Span, days: int) -> Span:
+    return Span(span.start and shifted(span.start, days), shifted(span.end, days))

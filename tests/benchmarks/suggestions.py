@@ -1,0 +1,45 @@
+"""How many numbers of an uncited memo get a link, and how many wrong numbers do.
+
+Run `python -m tests.benchmarks.suggestions FOLDER...`, with KIT_HOME at a store that has the companies.
+The memos are in uncited_memos. In each, the numbers under "## Errors" are wrong or are in no filing.
+"""
+
+import asyncio
+import sys
+import time
+from pathlib import Path
+
+import kit
+
+
+async def measure(client, path):
+    true, _, wrong = path.read_text().partition("## Errors")
+    began = time.process_time()
+    verdict = await client.verify(f"{true}## Errors{wrong}")
+    seconds, first_wrong = time.process_time() - began, true.count("\n") + 1
+    tally = {False: [0, 0], True: [0, 0]}
+    for number in verdict.uncited:
+        is_wrong = int(number.where.split()[-1]) > first_wrong
+        tally[is_wrong][0] += bool(number.suggestion)
+        tally[is_wrong][1] += 1
+        if "-v" in sys.argv or is_wrong == bool(number.suggestion):
+            print(
+                "  WRONG" if is_wrong else "  true", number.figure, repr(number.sentence), number.description
+            )
+    again = await client.verify(verdict.with_suggestions())
+    verified = sum(check.status == "verified" for check in again)
+    print(
+        f"{path.name}: true {tally[False]}, wrong {tally[True]}, "
+        f"filled in {verified} of {len(again)} verify, {seconds:.1f} s"
+    )
+
+
+async def main():
+    async with kit.connect() as client:
+        for folder in (word for word in sys.argv[1:] if word != "-v"):
+            for path in sorted(Path(folder).glob("*.md")):
+                await measure(client, path)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
