@@ -44,7 +44,7 @@ async def kit_verify(
     """Check every quote and number in a memo against the pinned sources. A link's text may round its figure:
     `[$1.2 billion](locator)`. Write a result as `[14%](<calc:a/b-1;a=LOCATOR;b=LOCATOR>)`, and a number of
     your own as `[$2 billion](estimate:)`. If `ok` is false, mend each citation that has a `reason`, and each
-    number under `unsupported` and `uncited`."""
+    number under `unsupported` and `uncited`, whose `suggestion` may be the link that it needs."""
     from kit.analysis.memos import checking
 
     parsed = await asyncio.to_thread(Memo, memo)
