@@ -84,7 +84,9 @@ def check_number(
     # A sheet or a paragraph has no finer locator, so any of its figures may be meant.
     places = held if printing or len(held) == 1 or anchor.unit in ("sheet", "paragraph") else []
     supports = [found for place in places if (found := _support(place, link, spellings, before))]
-    if not supports and not places:
+    # A page's only figure may be its own number, and the link a year that the page has too.
+    is_elsewhere = anchor.unit == "page" and names_parts(anchor) and not printing
+    if not supports and (is_elsewhere or not places):
         return _as_quote(file, anchor, link, number, check, held)
     place = supports[0].places[0] if supports else places[0]
     assert place.figure

@@ -48,8 +48,10 @@ _OPENS_AMOUNT = (
 
 _RANGE_JOINT = rf"(?:-?{_GAP}(?:to|through|and|or){_GAP}|[ \xa0]?{DASH}[^\S\t]*|-to-)"
 _IN_A_LIST = rf"(?:,{_GAP}{CURRENCY}{_DIGITS})*,?"
+# In a table's row, "515 -4.3%" is an amount and its fall.
+_NEXT_CELL = rf"[ \xa0]{DASH}{_DIGITS} ?%"
 _FAR_END = (
-    rf"{_IN_A_LIST}{_RANGE_JOINT}(?:(?:approximately|about|negative){_GAP})?{_SIGNS}"
+    rf"(?!{_NEXT_CELL}){_IN_A_LIST}{_RANGE_JOINT}(?:(?:approximately|about|negative){_GAP})?{_SIGNS}"
     rf"(?:{_DIGITS}\)?(?:{UNIT}|(?i:[kmbx]|[mb]ln|tn)\b)|(?i:{_SMALL}){_LINK}{SCALE}\b)"
 )
 # A year, a day or a numbered item does not share the unit of the figure after it.

@@ -69,8 +69,8 @@ def test_nearly_all_statements_are_found_and_nearly_all_totals_foot(store, share
     pages = [*shared.glob("filings/*/*/*.htm"), *shared.glob("xbrl/*/*.htm")]
     found, foots = {}, []
     for path in [*pages, *shared.glob("financebench/pdfs/*.pdf")]:
-        # A release that dates no column needs one of the company's reports beside it.
-        beside = shared.glob("filings/JNJ/*/*") if "JOHNSON" in path.name else ()
+        # An 8-K that dates no column needs one of the company's reports beside it.
+        beside = shared.glob("filings/JNJ/*/*") if "JOHNSON_2023_8K" in path.name else ()
         inventory = listed(store, {file.name: file.read_bytes() for file in (path, *beside)})
         statements = report_of(store, inventory, inventory.file(path.name)).printed.statements
         expected = next((kinds for part, kinds in PRINTS.items() if part in path.as_posix()), KINDS)

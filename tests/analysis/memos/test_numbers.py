@@ -194,3 +194,10 @@ def test_names_and_dates_are_not_figures(text):
 def test_quantities_are_figures(text):
     marked = [part.partition("»")[0] for part in text.split("«")[1:]]
     assert figures_in(text.replace("«", "").replace("»", "")) == marked
+
+
+async def test_a_page_citation_of_a_printed_number_verifies(publish, client):
+    page = "Sales\nOncology 493 515 -4.3%\n\fOur report for 2022 says more.\n21\n"
+    document = await (await publish(page, "report.txt")).document("report.txt")
+    for link, number in (("515", 1), ("2022", 2)):
+        assert (await client.verify(f"[{link}]({document.locator}#page={number})")).ok
