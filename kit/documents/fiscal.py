@@ -136,7 +136,7 @@ def _years_beside(quarter: int, text: str) -> Iterator[int]:
 def _year_tied_to(end: date, text: str) -> int | None:
     """As in "fiscal 2021 was the 52 weeks ended January 29, 2022", or that date and then "(fiscal 2021)"."""
     name = rf"(?P<year>{_FISCAL} ?\d{{2,4}})"
-    gap = r"(?:(?! and | compared | versus | than )[^.;\d]|\b\d\d\b){0,45}?"
+    gap = r"(?:(?! and (?!ended)| compared | versus | than )[^.;\d]|\b\d\d\b){0,45}?"
     ties = (rf"{name}{gap}ended(?: on)? (?P<date>{DATE})", rf"(?P<date>{DATE}),? \(\W?{name}")
     years = Counter(
         _year_of(match["year"])

@@ -108,6 +108,7 @@ def test_a_current_report_has_its_own_date_and_not_one_from_its_body(dated):
     [
         ("10-K", "January 29, 2022", "Fiscal 2021 was the 52 weeks ended January 29, 2022.", (2021, "FY")),
         ("10-K", "January 29, 2022", "Sales rose in 2021. During 2021 we opened stores.", (2021, "FY")),
+        ("10-K", "February 3, 2024", "Fiscal 2023 had 53 weeks and ended February 3, 2024.", (2023, "FY")),
         ("10-K", "March 31, 2024", "The year ended March 31, 2024 (“FY2023”) was good.", (2023, "FY")),
         ("10-Q", "July 29, 2023", "The second quarter of fiscal 2024 ended on July 29, 2023.", (2024, "Q2")),
         ("10-Q", "July 29, 2023", "The 26 weeks ended July 29, 2023. Second quarter 2023.", (2023, "Q2")),
