@@ -1,11 +1,15 @@
 """Headings in tiers, cells that wrap and tables of words, read from their layout."""
 
+import random
 import re
 
 import pytest
 
 from kit.documents import extract
+from kit.documents.pdf import Word
+from kit.documents.pdf.rules import Rule
 from kit.documents.table_reading import read_tables
+from kit.documents.tables.layout.grids import layout_grids
 from tests.analysis.figures.test_layout_tables import names, rows, tables_in
 
 each_format = pytest.mark.parametrize("suffix", ["pdf", "txt"])
@@ -133,3 +137,68 @@ def test_a_word_is_not_joined_to_the_end_of_the_line_above(shared):
     start = text.page_starts[37]
     table = read_tables(data, text, within=[(start, start + 1)])[0][0]
     assert names(table)[0] == "Revenue Mix Summary Year Ended January 28, 2017"
+
+
+@each_format
+def test_durations_are_rows_and_a_note_below_is_not(suffix):
+    (table,) = tables_in(
+        suffix,
+        """
+                                       2025          2024
+Remaining term of leases         11.3 years    10.6 years
+Discount rate for leases               3.3%          3.5%
+Change in the discount rate               *          1.5%
+*   Not meaningful
+
+No lease ended in the year.
+None was renewed.
+""",
+    )
+    assert names(table) == ["2025", "2024"]
+    assert [row[0].split()[0] for row in rows(table)] == ["Remaining", "Discount", "Change"]
+
+
+def test_scattered_words_and_rules_give_cells_that_lie_in_the_text():
+    rng, found = random.Random(15), 0
+    cells = [
+        "2025",
+        "1,200",
+        "(30)",
+        "Total",
+        "Year Ended",
+        "June 30,",
+        "and",
+        "$",
+        "*",
+        "(a)",
+        "(In millions)",
+    ]
+    for _ in range(400):
+        text, words, rules = "", [], []
+        places = [(row, column) for row in range(rng.randint(2, 9)) for column in range(rng.randint(1, 5))]
+        places.sort(key=lambda place: (place[0] // rng.choice([2, 2, 2, 3]), place[1]))
+        for row, column in places:
+            left, top, bold = 70 * column + rng.choice([0, 0, 20]), 11 * row, rng.random() < 0.5
+            rules += [Rule(top + 10, left, left + rng.choice([40, 140]), bold)] * (rng.random() < 0.2)
+            for word in rng.choice(cells).split():
+                right = left + 4 * len(word)
+                words.append(Word(len(text), len(text) + len(word), left, top, right, top + 10, bold))
+                text, left = text + word + rng.choice(" \n"), right + 2
+        for grid in layout_grids([(1, words, rules)], text, {}):
+            found += 1
+            assert all(text[cell.start : cell.end].strip() for row in grid.rows for cell in row)
+    assert found > 50
+
+
+@each_format
+def test_a_scale_set_on_a_count_of_shares_does_not_scale_their_price(suffix):
+    (table,) = tables_in(
+        suffix,
+        """
+                         Shares         Price
+                  (In millions)
+Granted                      83        $41.51
+Vested                      (85)       $30.98
+""",
+    )
+    assert (names(table), table.scale) == (["Shares (In millions)", "Price"], None)

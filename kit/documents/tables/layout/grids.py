@@ -74,7 +74,8 @@ class _PageReader:
                 check_size(self.cells)
                 above = self._introduction(self.at_foot + self.passed)
                 # A scale at the head of a page holds for all its amounts.
-                above += page_notes if _has_money(rows) else []
+                own = {line.text for line in block.header}
+                above += [note for note in page_notes if note not in own] if _has_money(rows) else []
                 self._add(_Placed(Grid(rows, above=above), page, bands))
                 done, self.at_foot, self.passed = block.last, [], []
             self.passed += region[done:]

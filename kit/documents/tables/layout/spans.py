@@ -16,6 +16,7 @@ from kit.documents.tables.layout.bands import Band
 from kit.documents.tables.layout.block import LineBlock, overlap
 from kit.documents.tables.layout.lines import PrintedLine, WordRun
 from kit.documents.tables.layout.rows import DANGLING
+from kit.documents.tables.values import CURRENCY
 
 # Costs, in heights of a line.
 AGAINST_STROKE = 30
@@ -72,7 +73,7 @@ def spans_of(
 ) -> list[Span | None]:
     """None is for a heading over a column with nothing in it."""
     if len(runs) == 1 and is_scale_note(runs[0].text):
-        return [_scaled(runs[0], below.bands)]
+        return [_scaled(runs[0], below.bands, block)]
     costs = _Costs(runs, line, block, below)
     count = len(below.bands)
     # The cheapest spans for the headings so far, by how many columns they have passed.
@@ -87,8 +88,12 @@ def spans_of(
     return best[-1][1]
 
 
-def _scaled(run: WordRun, bands: list[Band]) -> Span:
-    """A scale holds for every column of figures."""
+def _scaled(run: WordRun, bands: list[Band], block: LineBlock) -> Span:
+    """A scale holds for every column of figures, unless it is set on a count that has prices beside it."""
+    under = [at for at, band in enumerate(bands) if band.shared(run.left, run.right) > 0]
+    money = [figure for figure in block.figures if re.match(CURRENCY, figure.text)]
+    if len(under) == 1 and money and all("." in each.text and not overlap(each, run) for each in money):
+        return under[0], under[0] + 1
     figures = [at for at, band in enumerate(bands) if not band.worded] or [0, len(bands) - 1]
     return figures[0], figures[-1] + 1
 
