@@ -80,6 +80,7 @@ _LAST_ROWS = {
     ],
 }
 _TWO_FIGURES = re.compile(r"\d ?\)?\s[\s$€£(—\u200b]*\d")
+_ONE_AMOUNT = re.compile(r"[a-z)][\s$€£(]+(?:\d{1,3}(?:,\d{3})+(?![\d,]| [a-z])|\d[\d.]*[\s)]*\n)")
 _NOTES_FOOTER = re.compile(r"accompanying|integral part|(?:see|refer to) (?:the )?notes")
 _SECONDARY = re.compile(
     r"parent company|parent only|guarantor|consolidating|selected|summar|pro forma"
@@ -117,6 +118,9 @@ def find_statements(content: Text) -> list[StatementPart]:
             pages = (start for start, end in pairwise([*breaks, len(text)]) if end - start > MIN_CHARACTERS)
             untitled = [part_from(start) for start in pages if start not in titles]
             merits |= {part: _merit(text, kind, *part, needed=4) for part in untitled}
+        if not any(merits.values()):
+            # A company's first report has one column.
+            merits = {part: _merit(text, kind, *part, needed=3, figures=_ONE_AMOUNT) for part in titled}
         best = max(merits, key=merits.__getitem__, default=None)
         if best is None or not merits[best] or best[0] in found:
             continue
@@ -193,8 +197,8 @@ def _plain(text: str) -> str:
     return " ".join(text.lower().split())
 
 
-def _is_table(text: str, least_rows: int = MIN_ROWS) -> bool:
-    pairs = len(_TWO_FIGURES.findall(text))
+def _is_table(text: str, least_rows: int = MIN_ROWS, figures: re.Pattern[str] = _TWO_FIGURES) -> bool:
+    pairs = len(figures.findall(text))
     return pairs >= least_rows and pairs * 200 > len(text)
 
 
@@ -218,11 +222,13 @@ def _titles(text: str) -> dict[int, str]:
     return titles
 
 
-def _merit(text: str, kind: str, start: int, end: int, needed: int) -> float:
+def _merit(
+    text: str, kind: str, start: int, end: int, needed: int, figures: re.Pattern[str] = _TWO_FIGURES
+) -> float:
     """How much a part looks like the statement itself rather than a digest of it; 0 if not at all."""
     lowered = text[start:end].lower().replace("\xa0", " ")
     rows = sum(bool(row.search(lowered)) for row in _ROWS[kind])
-    if rows < needed or not _is_table(lowered):
+    if rows < needed or not _is_table(lowered, figures=figures):
         return 0
     title = lowered[:120].partition("\n")[0]
     merit = (

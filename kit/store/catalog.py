@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from kit.errors import DamagedCatalogError, InputError, NotFoundError, nearest
 from kit.store.file import File
 from kit.store.format import Format
-from kit.store.history import History
+from kit.store.history import VersionHistory
 from kit.store.inventory import Inventory
 from kit.store.lists import LOCAL as LOCAL
 from kit.store.lists import Lists, safe_name
@@ -72,8 +72,8 @@ class Catalog:
     def lists(self, ticker: str) -> Lists:
         return Lists(self._storage, self._format, self.origin, clean_ticker(ticker), self.folder(ticker))
 
-    def log(self, ticker: str) -> History:
-        return History(self._storage, self._format, self.folder(ticker), local=self.origin == LOCAL)
+    def log(self, ticker: str) -> VersionHistory:
+        return VersionHistory(self._storage, self._format, self.folder(ticker), local=self.origin == LOCAL)
 
     def ticker_folders(self) -> list[str]:
         """The tickers that have a folder, with or without a list in it."""

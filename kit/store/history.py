@@ -21,7 +21,7 @@ _ENTRY = re.compile("[0-9]{8}")
 _BEGUN = "begun"
 
 
-class History:
+class VersionHistory:
     def __init__(self, storage: Storage, store_format: Format, folder: str, *, local: bool) -> None:
         self._storage, self._format, self._folder, self._local = storage, store_format, folder, local
 

@@ -6,9 +6,9 @@ from copy import copy
 from datetime import date, timedelta
 from functools import cached_property
 
-from kit.analysis.figures.headings import CellPeriod, Part, Stated, only, period_of, stated_in
+from kit.analysis.figures.headings import CellPeriod, Part, Stated, from_to, only, period_of, stated_in
 from kit.analysis.figures.period_ends import DAYS_IN_MONTH, DRIFT_DAYS, PeriodEnds
-from kit.documents.dates import MONTH
+from kit.documents.dates import MONTH, date_at
 from kit.documents.tables.grid import Kind
 from kit.documents.tables.tidy import Column, Line, Tidy
 
@@ -16,6 +16,7 @@ from kit.documents.tables.tidy import Column, Line, Tidy
 ROWS_IN_REACH = 60
 LONGEST_BALANCE_LABEL = 140
 LONGEST_LABEL = 200
+_OF_FLOWS = ("income", "cash", "comprehensive")
 _YEAR = (12, "month")
 _EDGE = r"(?:the )?(?:fiscal )?(?:year|period|quarter)"
 _OPENING = re.compile(
@@ -64,6 +65,9 @@ class TablePeriods:
         self._ends, self._tidy, self._statement = ends, tidy, statement
         # A sentence above a statement belongs to what came before it.
         captions = [line for line in captions if not (statement and _SENTENCE_END.search(line))]
+        if statement:
+            # So does a later date, such as that of the auditor's signature.
+            captions = [line for line in captions if not _is_later(date_at(line), ends)]
         self._may_forecast = bool(_FORECAST.search(" ".join(captions)))
         self._captions = [
             stated_in(line)
@@ -94,9 +98,8 @@ class TablePeriods:
         elif not (period := self._between_balances(line)).end:
             period = self._from([own, *self._above(line)], subject, heading)
             period = self._in_row(self._in_row(period, label, line), heading, line)
-        own_end = self._ends.own_end
         # A later year in a report is a date of maturity or of payment.
-        is_later = period.end and own_end and (period.end - own_end).days > DRIFT_DAYS and period.year
+        is_later = period.year and _is_later(period.end, self._ends)
         return CellPeriod() if is_later and not (self._may_forecast or _FORECAST.search(heading)) else period
 
     @cached_property
@@ -118,6 +121,8 @@ class TablePeriods:
 
     def _from(self, nearest: list[Stated], subject: str, heading: str) -> CellPeriod:
         """Each part of the period comes from the nearest words that state it."""
+        if self._statement in _OF_FLOWS and (stated := from_to(heading)):
+            return stated
         own, every = nearest[0], [*nearest, *self._captions]
         year = _nearest(stated.years for stated in ([own] if self._years_in_columns else every))
         if year is None or len(own.days) > 1 or len(own.lengths) > 1:
@@ -142,7 +147,7 @@ class TablePeriods:
 
     def _is_flow(self, timed: Stated | None, own: Stated, subject: str) -> bool | None:
         """Whether it is an amount for a period, rather than at its end. None if nothing says."""
-        if self._statement in ("balance", "income", "cash", "comprehensive"):
+        if self._statement in ("balance", *_OF_FLOWS):
             return self._statement != "balance"
         if own.lengths or own.is_instant:
             return bool(own.lengths)
@@ -213,6 +218,10 @@ class TablePeriods:
 def _nearest(sets: Iterable[frozenset[Part]]) -> Part | None:
     """What the first set with anything holds, if that is one thing."""
     return only(next(filter(None, sets), frozenset()))
+
+
+def _is_later(day: date | None, ends: PeriodEnds) -> bool:
+    return bool(day and ends.own_end and (day - ends.own_end).days > DRIFT_DAYS)
 
 
 def _label(line: Line) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kit.analysis.figures import units
 from kit.analysis.figures.quantities import Quantity, quantity_named, quantity_under
-from kit.analysis.figures.scales import Scales, scales_in, standing_note
+from kit.analysis.figures.scales import Scales, note_on_page, scales_in, standing_note
 from kit.analysis.figures.written import read_number
 from kit.documents import Text
 from kit.documents.tables.captions import is_scale_note
@@ -40,14 +40,15 @@ _MONEY_ROW = re.compile(
     r"\b(?:income|earnings|loss|profit|expenses?|costs?|sales|revenues?|value|dividends?)\b", re.I
 )
 _RATE_ROW = re.compile(r"\b(?:rates?|yield|margin|growth|volatility|return on [\w ]+)\W*(?:\(.*\))?$", re.I)
+_TOTAL_ROW = re.compile(r"^total\b(?!.*\bshares\b)|^(?:net )?cash\b.*\bfinancing activities\W*$", re.I)
 _SUBUNITS = re.compile(r"\b(?:cents|pence)\b|\(p\)", re.I)
 
 
 class TableUnits:
     """`captions` are the lines over the whole table."""
 
-    def __init__(self, tidy: Tidy, captions: Sequence[str], content: Text) -> None:
-        self._tidy, self._captions, self._content = tidy, captions, content
+    def __init__(self, tidy: Tidy, statement: str | None, captions: Sequence[str], content: Text) -> None:
+        self._tidy, self._statement, self._captions, self._content = tidy, statement, captions, content
         self._dollar = units.dollar_of(content)
 
     def of(self, line: Line, column: Column, cell: Cell) -> Measure:
@@ -81,6 +82,9 @@ class TableUnits:
         if cell.unit and not has_sign and not read_number(cell.text):
             return Quantity.OTHER
         by_column, by_row = self._of_columns[column.name], quantity_named(label)
+        if by_column is None and by_row is Quantity.SHARES and self._places[id(line)] < self._last_total:
+            # A line for stock may count the shares in its label, but adds into the statement's totals.
+            return Quantity.MONEY
         if by_column is None and by_row is Quantity.SHARES and Quantity.SHARES in self._of_columns.values():
             by_row = Quantity.MONEY
         if by_column is Quantity.SHARES and by_row is Quantity.PER_SHARE and _decimals(cell) >= 2:
@@ -158,6 +162,12 @@ class TableUnits:
         return not section[0].section and section[0] is not self._first_with_numbers
 
     @cached_property
+    def _last_total(self) -> int:
+        """Its place in a balance sheet or a cash flow statement. 0 in any other table."""
+        lines = self._tidy.lines if self._statement in ("balance", "cash") else []
+        return max((number for number, line in enumerate(lines) if _TOTAL_ROW.search(line.label)), default=0)
+
+    @cached_property
     def _speaks_of_shares(self) -> bool:
         labels = (line.cells[0] for line in self._tidy.lines[:ROWS_IN_REACH])
         return any(label and "share" in label.text.lower() for label in labels)
@@ -202,6 +212,12 @@ class TableUnits:
     def _scales(self) -> Scales:
         tidy = self._tidy
         power = len(str(tidy.scale)) - 1 if tidy.scale else None
+        if (
+            power is None
+            and self._statement
+            and (note := note_on_page(self._content.text, tidy.start, tidy.end))
+        ):
+            return scales_in(note)
         if power is None and self._printed_currency and (note := standing_note(self._content, tidy.start)):
             general = scales_in(note)
             return general if general.shares != general.money else general._replace(names_money=True)

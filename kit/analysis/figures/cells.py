@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import islice, takewhile
 from typing import Any
 
+from kit.analysis.figures.about import About
 from kit.analysis.figures.cell_periods import TablePeriods
 from kit.analysis.figures.cell_units import Measure, TableUnits
 from kit.analysis.figures.fact import Fact
-from kit.analysis.figures.figure import About, Figure, SourceFigure
+from kit.analysis.figures.figure import Figure, SourceFigure
 from kit.analysis.figures.headings import CellPeriod, stated_in
 from kit.analysis.figures.period_ends import period_ends
 from kit.analysis.figures.written import EXACT
@@ -23,6 +24,7 @@ from kit.documents.tables.tidy import Column, Line, Tidy
 CAPTION_CHARACTERS = 300
 CAPTION_LINES = 4
 LONGEST_CAPTION = 120
+ESTIMATED_END = "The file does not say on which day this period ends, so its dates may be a week out."
 
 
 class TableContext:
@@ -39,14 +41,16 @@ class TableContext:
 
     @cached_property
     def units(self) -> TableUnits:
-        return TableUnits(self.tidy, self._captions, self.document.content)
+        return TableUnits(self.tidy, self.statement, self._captions, self.document.content)
 
     @cached_property
     def _captions(self) -> list[str]:
         """Nearest first. What stands above an earlier table is that table's."""
         tidy, text = self.tidy, self.document.text
         header = text[tidy.start : tidy.lines[0].start].splitlines()[:1] if tidy.lines else []
-        above = text[max(0, tidy.start - CAPTION_CHARACTERS) : tidy.start].splitlines()
+        before = text[max(0, tidy.start - CAPTION_CHARACTERS) : tidy.start]
+        on_page = before.rpartition("\f")[2]
+        above = (on_page if self.statement and on_page.strip() else before).splitlines()
         lines = takewhile(_is_caption, filter(None, map(str.strip, reversed(above))))
         shared = [line for line in header if "\t" not in line and len(line) < LONGEST_CAPTION]
         return [" ".join(tidy.columns[0].header), *shared, *islice(lines, CAPTION_LINES), tidy.title]
@@ -146,7 +150,14 @@ class CellFigure(SourceFigure):
             label,
             period_name=name,
             is_percentage=self._measure.is_percentage,
+            notes=(ESTIMATED_END,) if self._has_estimated_end else (),
         )
+
+    @property
+    def _has_estimated_end(self) -> bool:
+        if self.fact or not (self._period.year and self._period.end):
+            return False
+        return period_ends(self._table.document.content).is_estimate(self._period.end)
 
     @property
     def row_label(self) -> str:

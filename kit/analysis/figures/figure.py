@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
-from datetime import date, timedelta
+from collections.abc import Callable
 from decimal import Decimal, DecimalException, localcontext
 from numbers import Rational, Real
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from markupsafe import Markup
 
 from kit.analysis.figures import units
+from kit.analysis.figures.about import About, combined_period
 from kit.analysis.figures.formula import OPERATORS, Formula, calc_target
 from kit.analysis.figures.written import EXACT, read_number, spelled
 from kit.analysis.quoting.citation import Citable
@@ -29,20 +29,6 @@ def json_number(value: Decimal | None) -> int | float | None:
     if value is None:
         return None
     return int(value) if value == value.to_integral_value() else float(value)
-
-
-class About(NamedTuple):
-    """What a figure measures."""
-
-    unit: str = ""
-    period_start: str | None = None
-    period_end: str | None = None
-    ticker: str | None = None
-    label: str = ""
-    metric: str | None = None
-    period_name: str | None = None
-    is_percentage: bool = False
-    notes: tuple[str, ...] = ()
 
 
 class Figure(Result):
@@ -360,7 +346,7 @@ def _combined(first: Operand, operator: str, second: Operand) -> Figure:
     unit = _unit(left, operator, right, both=len(figures) == 2)
     about = About(
         unit,
-        *_period(figures, operator),
+        *combined_period((figure._about for figure in figures), operator),
         ticker=tickers.pop() if len(tickers) == 1 else None,
         is_percentage=unit == units.PURE and _is_percentage(left, operator, right),
         notes=tuple(dict.fromkeys(note for figure in figures for note in figure.notes)),
@@ -400,18 +386,3 @@ def _is_percentage(left: Figure, operator: str, right: Figure) -> bool:
     if operator == "/" and left._formula and right.sources:
         return left._formula.is_difference and set(right.sources) < set(left.sources)
     return operator == "/" and left._about.is_percentage
-
-
-def _period(figures: Iterable[Figure], operator: str) -> tuple[str | None, str | None]:
-    """Adjoining periods add up, and a year less its first part is the rest. Otherwise, the later one."""
-    periods = sorted(
-        ((f.period_start, f.period_end) for f in figures), key=lambda p: (p[1] or "", bool(p[0]))
-    )
-    (early_start, early_end), (start, end) = periods[0], periods[-1]
-    if early_start and early_end and start and early_end != end:
-        day_after = (date.fromisoformat(early_end) + timedelta(1)).isoformat()
-        if operator == "+" and day_after == start:
-            return early_start, end
-        if operator == "-" and early_start == start:
-            return day_after, end
-    return start, end

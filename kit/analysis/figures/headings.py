@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from kit.analysis.figures.period_ends import PeriodEnds
+from kit.analysis.figures.period_ends import DAYS_IN_MONTH, PeriodEnds
 from kit.analysis.filings.periods import mentions, paired
 from kit.documents.dates import MONTH, date_at, month_number
 
@@ -57,6 +57,9 @@ _DAY = re.compile(
 _NUMERIC_DATE = re.compile(
     r"\b(?P<first>\d\d?)(?P<mark>[/.])(?P<second>\d\d?)(?P=mark)(?P<year>(?:20)?\d\d)\b"
 )
+_DAY_AND_YEAR = rf"({MONTH} \d\d?|\d\d? {MONTH})\b,? ?(\d{{4}})?"
+_FROM_TO = re.compile(rf"{_DAY_AND_YEAR} ?(?:\([^()]*\) ?)?(?:to|through|[-–—]) ?{_DAY_AND_YEAR}", re.I)
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _OTHER_PERIOD = re.compile(
     r"\b(?:ago|prior|previous|preceding|last|earlier|next|compared?|versus|vs|since|through|from|until|by"
     r"|due|matur\w+|expir\w+)\b"
@@ -109,6 +112,20 @@ def stated_in(text: str) -> Stated:
         frozenset(lengths),
         bool(_INSTANT.search(text)),
     )
+
+
+def from_to(heading: str) -> CellPeriod | None:
+    """A predecessor's or a successor's part of a year, as in "July 22 to September 30"."""
+    found, years = _FROM_TO.search(heading), _YEAR.findall(heading)
+    if not (found and years):
+        return None
+    first_day, first_year, last_day, last_year = found.groups()
+    year = int(last_year or years[-1])
+    end = date_at(f"{last_day} {year}")
+    for earlier in (year, year - 1):
+        if (start := date_at(f"{first_day} {first_year or earlier}")) and end and start <= end:
+            return CellPeriod(start, end, round((end - start).days / DAYS_IN_MONTH) or None)
+    return None
 
 
 def only(named: frozenset[Part]) -> Part | None:

@@ -47,6 +47,10 @@ class PeriodEnds:
             return month_end
         return max((day for day in near if day.weekday() == end.weekday()), key=lambda day: self._dates[day])
 
+    def is_estimate(self, end: date) -> bool:
+        """It was counted in weeks, and the document never names it."""
+        return not is_month_end(end) and end != self.own_end and not self._dates[end]
+
     def as_closing(self, day: date) -> date:
         """A balance at the first day of a period is that at the end of the day before."""
         before = day - timedelta(1)

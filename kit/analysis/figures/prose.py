@@ -5,7 +5,8 @@ from decimal import Decimal
 from functools import cached_property
 
 from kit.analysis.figures import units
-from kit.analysis.figures.figure import About, SourceFigure
+from kit.analysis.figures.about import About
+from kit.analysis.figures.figure import SourceFigure
 from kit.analysis.figures.headings import sentence_period
 from kit.analysis.figures.period_ends import period_ends
 from kit.analysis.figures.written import EXACT, Written, quantities_in

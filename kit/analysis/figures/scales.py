@@ -6,8 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kit.documents import Text
-from kit.documents.tables.captions import stated_scale
+from kit.documents.tables.captions import is_scale_note, stated_scale
 
+# A statement's title and scale stand within so many characters of its rows.
+NOTE_REACH = 600
 _SCALE_WORD = re.compile(r"\b(thousand|million|billion)s?\b|(000)['’]?s?\b", re.I)
 _OF_WHAT = re.compile(r" of (?:[\w.]+ ){0,2}?(?:shares|dollars|euros|units)")
 _POWERS = {"thousand": 3, "million": 6, "billion": 9, "000": 3}
@@ -58,6 +60,15 @@ def scales_in(note: str) -> Scales:
     money = money if words else first
     names_money = shares is None and bool(_CURRENCY_WORD.search(general))
     return Scales(money, money if shares is None else shares, names_money)
+
+
+def note_on_page(text: str, start: int, end: int) -> str:
+    """A statement's scale, where a footer parts it from the rows or it is printed under them."""
+    above = text[max(0, start - NOTE_REACH) : start].rpartition("\f")[2].splitlines()
+    below = text[end : end + NOTE_REACH].partition("\f")[0].splitlines()
+    # Where no page ends below it, a note there is the next table's.
+    lines = [*reversed(above), *(below if "\f" in text[end : end + NOTE_REACH] else ())]
+    return next(filter(is_scale_note, map(str.strip, lines)), "")
 
 
 def standing_note(content: Text, place: int) -> str:

@@ -13,7 +13,7 @@ from kit.analysis.figures.repeats import Reported, grouped, slack_of
 from kit.analysis.financials.breakdown import Breakdown, BreakdownPart
 from kit.analysis.financials.cuts import BY, Cut, best_cut, family_of, member_of
 from kit.analysis.financials.formulas import printed_parts
-from kit.analysis.financials.history import History
+from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.member_labels import labels_of
 from kit.analysis.financials.partition import Member
 from kit.analysis.financials.periods import PeriodName, is_same_day
@@ -48,7 +48,7 @@ class _FileCut(NamedTuple):
     notes: list[str]
 
 
-def breakdown_of(history: History, typed: str, by: str, period: PeriodName | None) -> Breakdown:
+def breakdown_of(history: FinancialHistory, typed: str, by: str, period: PeriodName | None) -> Breakdown:
     """Raises NotFoundError, with the reason, where the filings tag no such parts."""
     metric, ticker = history.metric(typed), history.filed.inventory.ticker
     if metric.arithmetic:
@@ -82,7 +82,7 @@ def breakdown_of(history: History, typed: str, by: str, period: PeriodName | Non
 class _TaggedParts:
     """One file's facts of a metric that have dimensions."""
 
-    def __init__(self, history: History, metric: Metric, file: File) -> None:
+    def __init__(self, history: FinancialHistory, metric: Metric, file: File) -> None:
         self._history, self._metric, self.file = history, metric, file
 
     @cached_property
@@ -159,7 +159,7 @@ class _TaggedParts:
 
 
 def _latest_cut(
-    history: History, metric: Metric, tagged: Sequence[_TaggedParts], by: str, span: Span, when: str
+    history: FinancialHistory, metric: Metric, tagged: Sequence[_TaggedParts], by: str, span: Span, when: str
 ) -> _FileCut:
     """From the latest file that has one, since segments are recast."""
     totals = sorted(history.timeline(metric).reports_of(span), key=lambda one: (one.standing, one.order))

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from kit.analysis.figures import units
+from kit.analysis.figures.about import About
 from kit.analysis.figures.display import FigureColumn, FigureLine, FigureTable, ShownAsFigures
-from kit.analysis.figures.figure import About, Figure, missing
+from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.plots import plot_side_by_side
 from kit.analysis.filings.durations import days_between
-from kit.analysis.financials.history import History
+from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.periods import SAME_DAY, PeriodName
 from kit.analysis.financials.vocabulary import Metric, Vocabulary
 from kit.analysis.partial import PartialRows
@@ -80,7 +81,9 @@ class ComparedCompany(Result):
         return list(dict.fromkeys(remarks))
 
 
-def compared(history: History, metrics: Sequence[Metric], period: PeriodName | None) -> ComparedCompany:
+def compared(
+    history: FinancialHistory, metrics: Sequence[Metric], period: PeriodName | None
+) -> ComparedCompany:
     inventory = history.filed.inventory
 
     def cell(metric: Metric) -> Figure:

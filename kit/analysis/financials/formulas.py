@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
 
-from kit.analysis.figures.figure import About, Figure, missing
+from kit.analysis.figures.about import About
+from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.financials.vocabulary import Metric, Vocabulary
 from kit.errors import InputError
 

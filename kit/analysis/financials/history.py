@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from kit.analysis.figures.figure import About, Figure, missing
+from kit.analysis.figures.about import About
+from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.repeats import Reported
 from kit.analysis.figures.series import Series
 from kit.analysis.financials import vocabulary
@@ -37,7 +38,7 @@ from kit.store.store import Store
 IN_SHARES = ("per_share", "share_count")
 
 
-class History:
+class FinancialHistory:
     """`files` must be in the store. Each method takes a standard name, or a name spelled as a concept."""
 
     def __init__(self, store: Store, inventory: Inventory, files: Iterable[File]) -> None:

@@ -7,6 +7,11 @@ from kit.analysis.financials.outline import Outline, RowsByName, named_rows
 from kit.analysis.financials.wording import MINORITY, wordings
 
 _REVENUES = ("revenue", "product_revenue", "service_revenue", "other_revenue")
+_PARTS_OF_NET_INCOME = (
+    *("pretax_income", "income_tax", "equity_method_income"),
+    *("continuing_income", "discontinued_income"),
+)
+_ALL_EXPENSES = ("noninterest_expense", "operating_expenses", "costs_and_expenses")
 
 
 def correct(outline: Outline, fitting: RowsByName) -> None:
@@ -14,6 +19,11 @@ def correct(outline: Outline, fitting: RowsByName) -> None:
     has_interest = any(outline.parts[number] for number in fitting["net_interest_income"])
     is_bank = fitting["noninterest_income"] or (has_interest and not fitting["cost_of_revenue"])
     (_revenue_of_bank if is_bank else _revenue)(outline, fitting)
+    for premiums in fitting["premiums_earned"][:1]:
+        # An insurer's fees are revenue too, but only a total that takes in its premiums is all of it.
+        if len(fitting["revenue"]) == 1 and not _says_total(outline, only := fitting["revenue"][0]):
+            fitting["revenue"] = [only] if only in outline.totals[premiums] else []
+    _gross_profit(outline, fitting)
     _outside_owners(outline, fitting)
     _net_income(outline, fitting)
     _interest(outline, fitting)
@@ -44,10 +54,10 @@ def _revenue(outline: Outline, fitting: RowsByName) -> None:
 def _revenue_of_bank(outline: Outline, fitting: RowsByName) -> None:
     """Its fees are revenue too, but only a total that takes in its interest is all of it."""
     last = max(fitting["net_interest_income"] + fitting["noninterest_income"])
-    expenses = ("noninterest_expense", "operating_expenses", "costs_and_expenses")
-    end = min((n for name in expenses for n in fitting[name] if n > last), default=last)
+    end = min((n for name in _ALL_EXPENSES for n in fitting[name] if n > last), default=last)
     # Under IFRS, a bank's "operating income" comes before its expenses.
     before_expenses = [number for number in fitting["operating_income"] if last < number < end]
+    before_expenses[:0] = [n for n in range(last, end) if outline.words[n] == "income" and outline.parts[n]]
     fitting["operating_income"] = [n for n in fitting["operating_income"] if n not in before_expenses]
     fitting["revenue"] = [number for number in fitting["revenue"] if number > last] or [
         number
@@ -68,6 +78,21 @@ def _end_of_revenue(outline: Outline, fitting: RowsByName, first: int) -> int:
     costs += [n for n, words in enumerate(outline.words) if re.search(r"\b(cost|expense)\b", words)]
     last = max((n for n in fitting["revenue"] if n in outline.totals[first]), default=first)
     return min((n for n in costs if n > last and n not in fitting["revenue"]), default=len(outline.rows))
+
+
+def _gross_profit(outline: Outline, fitting: RowsByName) -> None:
+    """Whatever the one total that is taken from revenue to give it is called, that is the cost of revenue."""
+    for cost in fitting["cost_of_revenue"][:1]:
+        totals = outline.totals[cost][:2]
+        if len(totals) < 2 or outline.parts[totals[1]] != [*fitting["revenue"], totals[0]]:
+            continue
+        is_unlabelled = not outline.words[totals[1]] and any(
+            n > totals[1] for n in fitting["operating_income"]
+        )
+        if is_unlabelled or totals[1] in fitting["gross_profit"]:
+            fitting["cost_of_revenue"], fitting["gross_profit"] = totals[:1], totals[1:]
+            for name in _ALL_EXPENSES:
+                fitting[name] = [number for number in fitting[name] if number != totals[0]]
 
 
 def _outside_owners(outline: Outline, fitting: RowsByName) -> None:
@@ -106,7 +131,7 @@ def _net_income(outline: Outline, fitting: RowsByName) -> None:
         if after:
             fitting["net_income"] = after[:1]
         elif common and not fitting["preferred_dividends"]:
-            known = {*whole, *shares, *fitting["continuing_income"], *fitting["discontinued_income"]}
+            known = {*whole, *shares, *(number for name in _PARTS_OF_NET_INCOME for number in fitting[name])}
             is_plain = known.issuperset(outline.parts[common[0]])
             fitting["net_income"] = common[:1] if is_plain else []
     fitting["net_income"] = fitting["net_income"][:1]
@@ -129,6 +154,13 @@ def _interest(outline: Outline, fitting: RowsByName) -> None:
         if not outline.rows[number].concept and "income" in outline.rows[number].label.lower():
             fitting["interest_expense"].remove(number)
             fitting["net_interest_expense"].append(number)
+    expenses = {number for name in _ALL_EXPENSES for number in fitting[name]}
+    fitting["interest_expense"] += [
+        number
+        for number in outline.entries
+        if outline.words[number] == "interest"
+        and (outline.rows[number].parent in expenses or outline.rows[number].weight < 0)
+    ]
     net = fitting["net_interest_expense"]
     is_plain = all(outline.words[n] == "interest expense net" and not outline.parts[n] for n in net)
     if is_plain and fitting["interest_income"] and not fitting["interest_expense"]:

@@ -1,17 +1,16 @@
 """Each standard metric of one file, as the printed numbers that add up to it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from kit.analysis.figures.fact import Fact
+from kit.analysis.financials.doubts import ALL_COSTS_OF_REVENUE, Sums, amount_of, out_of_scale, partial_sums
 from kit.analysis.financials.naming import name_rows
 from kit.analysis.financials.outline import Outline
 from kit.analysis.financials.printed import TITLES, Entry, PrintedStatement, Span, Term
 from kit.analysis.financials.signs import Signs
 from kit.analysis.financials.vocabulary import Metric, Vocabulary
 
-Sums = dict[Span, list[Term]]
 _NEVER_NEGATIVE = ("capex", "dividends_paid", "buybacks", "cost_of_revenue", "total_debt")
 _OF_BANKS_AND_INSURERS = ("noninterest_income", "premiums_earned", "policy_benefits")
 _NEAREST = {
@@ -32,6 +31,7 @@ def metrics_of(
     reading = _Reading(vocabulary)
     for statement in statements.values():
         reading.add_rows(statement)
+    reading.withhold(list(out_of_scale(statements, reading.sums)))
     reading.add_notes(statements, facts)
     reading.add_worked_out()
     metrics = {name: list(sums.values()) for name, sums in reading.sums.items() if sums}
@@ -55,6 +55,7 @@ class _Reading:
         for name, numbers in found.items():
             self.sums[name] = self._summed(self.vocabulary[name], numbers, outline, signs)
             self.totals_of[name] = {names[total] for total in outline.totals[numbers[0]] if total in names}
+        self.withhold(partial_sums(outline, found))
         if statement.kind == "balance":
             totals = [
                 number
@@ -63,6 +64,10 @@ class _Reading:
             ]
             is_footed = all(outline.rows[number].foots for number in totals)
             self.is_balanced = is_footed and len(set(map(outline.values, totals))) == 1
+
+    def withhold(self, doubts: Iterable[tuple[str, str]]) -> None:
+        for name, reason in doubts:
+            self.sums[name], self.reasons[name] = {}, reason
 
     def _summed(self, metric: Metric, numbers: list[int], outline: Outline, signs: Signs) -> Sums:
         sums: Sums = defaultdict(list)
@@ -150,7 +155,7 @@ class _Reading:
         ]
         if len(labels) != 1:
             return bool(labels)
-        is_general = re.search(r"costs? of (net )?(revenue|sales)", labels[0])
+        is_general = ALL_COSTS_OF_REVENUE.search(labels[0])
         return bool(is_general or ("cost" in labels[0] and not self.sums["service_revenue"]))
 
     def gap(self, metric: Metric) -> str:
@@ -164,4 +169,4 @@ class _Reading:
 def _is_sound(metric: Metric, terms: list[Term]) -> bool:
     if len({term.entry.unit for term in terms}) > 1:
         return False
-    return metric.name not in _NEVER_NEGATIVE or sum(t.sign * float(t.entry.value) for t in terms) >= 0
+    return metric.name not in _NEVER_NEGATIVE or amount_of(terms) >= 0

@@ -59,6 +59,10 @@ def _rows_by_name(outline: Outline, vocabulary: Vocabulary) -> RowsByName:
     found: RowsByName = {}
     for name, numbers in fitting.items():
         numbers = outline.outermost(numbers)
+        if vocabulary[name].adds and outline.is_sum_of_rows_above(
+            numbers[-1] if numbers else 0, numbers[:-1]
+        ):
+            numbers = numbers[-1:]
         if len(numbers) > 1 and not (vocabulary[name].adds or name in _SUMMED_BY_RULES):
             best = min(ranks.get(number, _BY_LABEL) for number in numbers)
             numbers = [number for number in numbers if ranks.get(number, _BY_LABEL) == best]
@@ -151,11 +155,19 @@ class _Matcher:
             both = fitting(f"{heading} {outline.words[number]}")
             yield from (metric for metric in both if metric.name not in _PLACE_OF_TOTAL)
 
+    def _is_above_equity(self, number: int) -> bool:
+        """Where no total takes in the liabilities, equity's own rows show where they end."""
+        total = next(total for total in self.places if total > number)
+        return bool(self.outline.rows[total].foots)
+
     def _places(self, number: int) -> list[str]:
         """Where it adds in or, failing that, the next total down. The likelier comes first."""
         outline = self.outline
         totals = [number, *outline.totals[number], *(n for n in self.places if n > number)]
         place = next((self.places[total] for total in totals if total in self.places), "outside")
+        is_outside = number not in self.places and self.places.keys().isdisjoint(outline.totals[number])
+        if place == "equity" and is_outside and self._is_above_equity(number):
+            place = "liabilities"
         if place not in _CURRENT:
             return [place]
         if not self.is_classified:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from decimal import Decimal
 
 from kit.analysis.financials.printed import Entry, PrintedStatement
 from kit.analysis.financials.wording import wordings
@@ -48,6 +49,12 @@ class Outline:
 
     def size(self, number: int) -> float:
         return sum(abs(float(value)) for value in self.values(number))
+
+    def is_sum_of_rows_above(self, number: int, parts: list[int]) -> bool:
+        """It is the sum of the rows from the first of `parts` on. With one column, footing doubts that."""
+        rows = [n for n in range(min(parts, default=number), number) if n in self.entries]
+        first = [Decimal(self.entries[n][0].value) for n in (*rows, number) if len(rows) > 1]
+        return any(first[:-1]) and sum(first[:-1]) == first[-1] != 0
 
     def weight(self, number: int, among: Collection[int]) -> tuple[int, int] | None:
         """The nearest of these totals, and the sign that the row has in it. None unless the sums hold."""

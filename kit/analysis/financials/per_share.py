@@ -46,7 +46,8 @@ def _label_and_headings(outline: Outline, number: int) -> tuple[str, str]:
     while first - 1 in outline.entries:
         first -= 1
     kinds = [kind_of(outline.entries[n][0].unit) for n in range(first, number + 1)]
-    if kinds[0] != kinds[-1]:
+    # "Diluted earnings per share" may head both the amount and the count of shares.
+    if kinds[0] != kinds[-1] and kinds[0] != "per_share":
         first = number
     headings = [wordings(outline.rows[heading].label)[-1] for heading in outline.headings_above(first)]
     return wordings(outline.rows[number].label)[-1], " ".join(reversed(headings))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 KINDS = ("income", "balance", "cash_flow")
 TITLES = {"income": "income statement", "balance": "balance sheet", "cash_flow": "cash flow statement"}
+NO_SCALE = "Its statement gives no scale, such as thousands or millions, so the amount is as printed."
 
 
 class Span(NamedTuple):
@@ -28,6 +29,8 @@ class Entry(NamedTuple):
     """Its place in the file's text."""
     negated: bool = False
     """Its XBRL tag has the opposite sign, as a payment printed in brackets does."""
+    doubt: str = ""
+    """What the file leaves open about it, as a note for its figure."""
 
 
 @dataclass

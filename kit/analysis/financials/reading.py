@@ -1,21 +1,19 @@
 """A statement from the tables that print it, whether or not their numbers are tagged."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from decimal import Decimal
 from difflib import SequenceMatcher
 from functools import reduce
 from itertools import zip_longest
 
 from kit.analysis.figures import units
-from kit.analysis.figures.cells import CellFigure
+from kit.analysis.figures.cells import ESTIMATED_END, CellFigure
 from kit.analysis.figures.table import Table, TableRow
 from kit.analysis.financials.columns import StatementBlock, blocks_of
 from kit.analysis.financials.dating import BY_CALENDAR, ColumnDates
 from kit.analysis.financials.footing import foot
-from kit.analysis.financials.printed import Entry, PrintedRow, PrintedStatement, Span
+from kit.analysis.financials.printed import NO_SCALE, Entry, PrintedRow, PrintedStatement, Span
 from kit.analysis.statements import MIN_ROWS
 
 _OPENING = re.compile(r"\bbeginning\b|\bstart of\b|\bopening\b|\b(?:january 1|1 january)\b", re.I)
@@ -38,12 +36,10 @@ def statement_from_tables(kind: str, tables: Sequence[Table], dates: ColumnDates
         periods = next(
             (known for known in by_periods if known & set(block.periods)), frozenset(block.periods)
         )
-        by_periods.setdefault(periods, []).extend(_rows(kind, block, columns))
+        by_periods.setdefault(periods, []).extend(_rows(kind, block, columns, dates))
     rows = reduce(_side_by_side, map(_in_sections, by_periods.values()))
     rows = _before_adjustments(rows) if kind == "income" else rows
     _share_currency(rows)
-    if kind == "balance":
-        _stock_as_amounts(rows)
     statement = PrintedStatement(kind, tables[0].title, columns, rows)
     if _TWO_BASES.search(" ".join(column.name for column in tables[0]._tidy.columns)):
         statement.notes.append("The predecessor's and the successor's columns are on different bases.")
@@ -53,13 +49,13 @@ def statement_from_tables(kind: str, tables: Sequence[Table], dates: ColumnDates
     return statement
 
 
-def _rows(kind: str, block: StatementBlock, columns: list[Span]) -> Iterator[PrintedRow]:
+def _rows(kind: str, block: StatementBlock, columns: list[Span], dates: ColumnDates) -> Iterator[PrintedRow]:
     for row in block.table:
         texts = [row.cells[number] for number in block.labels]
         label = " ".join(cell.text for cell in texts if cell)
         figures = [_figure_in(row, block.periods.get(span, [])) for span in columns]
         entries = [
-            _entry(figure, _own_span(label, span) if kind == "cash_flow" else span) if figure else None
+            _entry(figure, _own_span(label, span) if kind == "cash_flow" else span, dates) if figure else None
             for figure, span in zip(figures, columns, strict=True)
         ]
         fact = next((figure.fact for figure in figures if figure and figure.fact), None)
@@ -121,18 +117,6 @@ def _share_currency(rows: list[PrintedRow]) -> None:
             row.entries = [e._replace(unit=currency) if e and not e.unit else e for e in row.entries]
 
 
-def _stock_as_amounts(rows: list[PrintedRow]) -> None:
-    """A line for stock may count shares in its label. Among a balance sheet's amounts, it is one too."""
-    entries = [entry for row in rows for entry in row.entries if entry]
-    [((unit, decimals), _)] = Counter((entry.unit, entry.decimals) for entry in entries).most_common(1)
-    last_total = max((n for n, row in enumerate(rows) if row.label.lower().startswith("total")), default=0)
-    for row in rows[:last_total]:
-        for column, entry in enumerate(row.entries if row.concept is None else ()):
-            if entry and entry.unit == units.SHARES and entry.decimals is not None and decimals is not None:
-                value = Decimal(entry.value).scaleb(entry.decimals - decimals)
-                row.entries[column] = entry._replace(value=f"{value:f}", unit=unit, decimals=decimals)
-
-
 def _own_span(label: str, column: Span) -> Span:
     """A cash flow statement also prints the balances at both ends of its period."""
     if column.start and _CASH.search(label):
@@ -147,11 +131,14 @@ def day_before(day: str) -> str:
     return (date.fromisoformat(day) - timedelta(1)).isoformat()
 
 
-def _entry(cell: CellFigure, span: Span) -> Entry:
+def _entry(cell: CellFigure, span: Span, dates: ColumnDates) -> Entry:
     value, place = cell.value, (cell._cell.start, cell._cell.end)
     if (fact := cell.fact) and fact._context.period_end:
         span = Span(fact._context.period_start, fact._context.period_end)
         return Entry(
             f"{value:f}", fact._number.unit, span, fact.decimals, *place, negated=fact.value == -value != 0
         )
-    return Entry(f"{value:f}", cell.unit, span, -int(value.as_tuple().exponent), *place)
+    # A count of shares is checked against earnings per share instead.
+    lacks_scale = value and not cell.scale_known and cell.unit != units.SHARES
+    doubt = NO_SCALE if lacks_scale else ESTIMATED_END if span.end in dates.estimated else ""
+    return Entry(f"{value:f}", cell.unit, span, -int(value.as_tuple().exponent), *place, doubt=doubt)

@@ -4,14 +4,16 @@ from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
+from kit.analysis.figures.about import About
 from kit.analysis.figures.cache import READER_VERSION
 from kit.analysis.figures.facts import facts_in
-from kit.analysis.figures.figure import About, Figure, SourceFigure
+from kit.analysis.figures.figure import Figure, SourceFigure
 from kit.analysis.figures.table_cache import TABLES_VERSION
 from kit.analysis.figures.written import as_printed
 from kit.analysis.financials import report_cache, vocabulary
 from kit.analysis.financials.printed import (
     KINDS,
+    NO_SCALE,
     Entry,
     PrintedReport,
     PrintedRow,
@@ -32,7 +34,7 @@ from kit.store.store import Store
 from kit.store.texts import text_key
 
 # Raise this whenever the same tables and facts would give other statements or metrics.
-REPORTS_VERSION = 8
+REPORTS_VERSION = 9
 SUMMARIES_IN_MEMORY = 20_000
 STATEMENTS_IN_MEMORY = 128
 _FOLDER = f"reports-{EXTRACTOR_VERSION}.{READER_VERSION}.{TABLES_VERSION}.{REPORTS_VERSION}"
@@ -49,7 +51,8 @@ class ReportedNumber(SourceFigure):
 
     def __init__(self, report: "Report", label: str, entry: Entry) -> None:
         self._report, self._entry = report, entry
-        self._about = About(entry.unit, *entry.span, report.inventory.ticker, label)
+        notes = (entry.doubt,) if entry.doubt else ()
+        self._about = About(entry.unit, *entry.span, report.inventory.ticker, label, notes=notes)
         self.decimals = entry.decimals
 
     @property
@@ -57,6 +60,11 @@ class ReportedNumber(SourceFigure):
         """Exact and fully scaled."""
         printed = Decimal(self._entry.value)
         return printed.copy_negate() if self._entry.negated else printed
+
+    @property
+    def scale_known(self) -> bool:
+        """False where the source does not say whether it is in units, thousands or millions."""
+        return self._entry.doubt != NO_SCALE
 
     @property
     def path(self) -> str:

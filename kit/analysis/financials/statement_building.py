@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kit.analysis.figures.figure import About, Figure, missing
+from kit.analysis.figures.about import About
+from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.repeats import Reported, standing_of
 from kit.analysis.figures.series import predating
 from kit.analysis.filings.calendar import kind_of_file
-from kit.analysis.financials.history import History
+from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.joining import JoinedRow, joined
 from kit.analysis.financials.metric_series import gaps_in, in_one_currency
 from kit.analysis.financials.periods import PeriodName, asked_for, series_kind
@@ -51,7 +52,7 @@ def statement_choice(
     )
 
 
-def statement_of(history: History, choice: StatementChoice) -> Statement:
+def statement_of(history: FinancialHistory, choice: StatementChoice) -> Statement:
     """Raises NotFoundError, with the reason, if it would have no column."""
     statements = _printed(history, choice.kind)
     rows = joined(statements)
@@ -84,7 +85,7 @@ def statement_of(history: History, choice: StatementChoice) -> Statement:
     return statement
 
 
-def _printed(history: History, kind: str) -> dict[int, PrintedStatement]:
+def _printed(history: FinancialHistory, kind: str) -> dict[int, PrintedStatement]:
     """By each file's order. The latest annual report comes first, since the others condense it."""
     files, reports = history.filed.files, history.filed.reports
     orders = [order for order, report in enumerate(reports) if kind in report.columns]
@@ -97,7 +98,7 @@ def _printed(history: History, kind: str) -> dict[int, PrintedStatement]:
     return {order: reports[order].printed.statements[kind] for order in orders}
 
 
-def _leading_timeline(history: History, rows: list[JoinedRow], cells: StatementCells) -> Timeline:
+def _leading_timeline(history: FinancialHistory, rows: list[JoinedRow], cells: StatementCells) -> Timeline:
     def coverage(row: JoinedRow) -> tuple[bool, int, bool]:
         entries = sum(bool(entry) for own in row.rows.values() for entry in own.entries)
         return cells.kind(row) == "flow", entries, row.first.name in _LEADING
@@ -114,7 +115,10 @@ def _leading_timeline(history: History, rows: list[JoinedRow], cells: StatementC
 
 
 def _columns(
-    history: History, choice: StatementChoice, leading: Timeline, statements: dict[int, PrintedStatement]
+    history: FinancialHistory,
+    choice: StatementChoice,
+    leading: Timeline,
+    statements: dict[int, PrintedStatement],
 ) -> list[Established]:
     """One for each period, with a missing figure where there can be no column."""
     periods = history.filed.periods(span for statement in statements.values() for span in statement.columns)

@@ -6,9 +6,10 @@ from decimal import Decimal
 from functools import cache
 
 from kit.analysis.figures import units
-from kit.analysis.figures.figure import About, Figure, missing
+from kit.analysis.figures.about import About
+from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.repeats import Reported, settle, slack_of
-from kit.analysis.financials.history import History
+from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.joining import JoinedRow
 from kit.analysis.financials.periods import is_same_day, shifted
 from kit.analysis.financials.printed import Entry, PrintedStatement, Span
@@ -29,7 +30,7 @@ def _not_printed(source: Reported) -> Figure:
 
 class StatementCells:
     def __init__(
-        self, history: History, statements: Mapping[int, PrintedStatement], rows: list[JoinedRow]
+        self, history: FinancialHistory, statements: Mapping[int, PrintedStatement], rows: list[JoinedRow]
     ) -> None:
         self._history, self._statements, self._rows = history, statements, rows
         self.timeline = cache(self._timeline)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from kit.analysis.figures.figure import About, Figure, missing
+from kit.analysis.figures.about import About
+from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.repeats import FILED, IN_PASSING, UNAUDITED, Reported, grouped, settle
 from kit.analysis.financials.bases import Bases, Stretch
 from kit.analysis.financials.periods import is_same_day, shifted

@@ -28,7 +28,9 @@ _POSSIBLE_TOTAL = {
     "balance": re.compile(r"total|\bnet\b| less\b|equity|funds|current (?:assets|liabilities)$"),
     "cash_flow": re.compile(r"total|\bcash\b|continuing|^net (?:\w+ )?\(?(?:income|earnings|loss)|before"),
 }
-_DEDUCTION = re.compile(r"(?:less|deduct|add)\b(?!.*\btotal\b)")
+_DEDUCTION = re.compile(
+    r"(?:less|deduct|add)\b(?!.*\btotal\b)|.*attributable to (?:the )?(?:preferred|participating)"
+)
 _MINORITY = re.compile(r"non-? ?controlling|minority")
 _WITH_MINORITY = re.compile(r"total|before|including|excluding|after")
 _GRAND_TOTAL = re.compile(r"total assets$|total (?:liabilities\b.*(?:equity|deficit)|equity and liabilities)")

@@ -7,8 +7,9 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from kit.analysis.figures import units
+from kit.analysis.figures.about import About
 from kit.analysis.figures.fact import Fact
-from kit.analysis.figures.figure import About, Figure
+from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.formula import OPERATORS, Arithmetic, Formula, split_target
 from kit.analysis.figures.written import EXACT, Written
 from kit.analysis.memos import rounding

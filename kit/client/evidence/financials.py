@@ -10,7 +10,7 @@ from kit.analysis.filings.listing import EVERYTHING
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.filed import linkbases_for, needed_files
 from kit.analysis.financials.formulas import printed_parts
-from kit.analysis.financials.history import IN_SHARES, History
+from kit.analysis.financials.history import IN_SHARES, FinancialHistory
 from kit.analysis.financials.periods import Asked, PeriodName, asked_for, series_kind
 from kit.analysis.financials.reported import instead_of_concept
 from kit.analysis.financials.statement import Statement
@@ -34,7 +34,7 @@ async def history_for(
     *,
     years_only: bool = False,
     files: Sequence[File] | None = None,
-) -> History:
+) -> FinancialHistory:
     """Enough for these metrics in the `asked` period, or with None in all. `files` narrows the sources."""
     names = vocabulary.load(mirror.store.home)
     kinds = set()
@@ -47,7 +47,7 @@ async def history_for(
         files = (await describing.choose(mirror, inventory, None, EVERYTHING)).files
     needed = needed_files(files, asked, interim=interim, all_later=not kinds.isdisjoint(IN_SHARES))
     await mirror.fetch(inventory, [*needed, *linkbases_for(inventory, needed)])
-    return await asyncio.to_thread(History, mirror.store, inventory, needed)
+    return await asyncio.to_thread(FinancialHistory, mirror.store, inventory, needed)
 
 
 async def figure(

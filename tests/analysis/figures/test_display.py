@@ -8,9 +8,10 @@ from decimal import Decimal
 import pytest
 from matplotlib import pyplot
 
+from kit.analysis.figures.about import About
 from kit.analysis.figures.amounts import Scale
 from kit.analysis.figures.display import FigureColumn, FigureLine, FigureTable
-from kit.analysis.figures.figure import About, Figure, missing
+from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.series import Series
 
 pytestmark = pytest.mark.anyio

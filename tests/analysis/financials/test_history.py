@@ -6,7 +6,7 @@ import pytest
 
 import kit
 from kit.analysis.financials.filed import needed_files
-from kit.analysis.financials.history import History
+from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.periods import asked_for
 from kit.analysis.financials.printed import Span
 from kit.errors import InputError, NotFoundError
@@ -26,7 +26,7 @@ BOOKS, RECAST = Books(), Books(sold=90)
 def history_of(client):
     def make(*groups):
         inventory = listed(client.store, {path: text for group in groups for path, text in group.items()})
-        return History(client.store, inventory, inventory.files)
+        return FinancialHistory(client.store, inventory, inventory.files)
 
     return make
 
@@ -341,7 +341,7 @@ def test_the_command_gives_a_figure_and_a_series(command):
 async def test_worked_out_periods_agree_with_companyfacts(shared, client, ticker, cik):
     await client.evidence.add(ticker, shared / "filings" / ticker)
     snapshot = await client.evidence.snapshot(ticker)
-    history = History(client.store, snapshot._inventory, snapshot.files)
+    history = FinancialHistory(client.store, snapshot._inventory, snapshot.files)
     listing = json.loads((shared / f"edgar/data.sec.gov/api/xbrl/companyfacts/CIK{cik}.json").read_bytes())
     checked = 0
     for metric, concept in {

@@ -299,7 +299,7 @@ BALANCE = {
         Total current liabilities | 215
         Total capitalization and liabilities | 726
         """,
-        "ppe=596 cash=None payables=None inventory=None total_debt=352 equity=225 total_liabilities=501",
+        "ppe=596 cash=None payables=None inventory=29 total_debt=352 equity=225 total_liabilities=501",
     ),
     "a bank, which lends and holds shares": (
         """

@@ -205,7 +205,7 @@ async def test_financebench_answers_come_from_the_pdf_alone(client, shared):
         if answer != wanted:
             missed[question["document"], wanted] = answer
     assert len(questions) == 25
-    assert list(missed.values()) in ([], [None]), missed
+    assert not missed
 
 
 @pytest.mark.anyio

@@ -19,7 +19,9 @@ def typed(kind, text):
         label, amount, tag = (part.strip() for part in f"{line}||".split("|")[:3])
         unit = "shares" if amount.endswith("sh") else "USD/shares" if "." in amount else "USD"
         entries = [
-            Entry(f"{Decimal(amount.removesuffix('sh')) * scale:f}", unit, span, 0, 0, 1)
+            Entry(
+                f"{Decimal(amount.removesuffix('sh')) * (1 if '/' in unit else scale):f}", unit, span, 0, 0, 1
+            )
             for span, scale in zip(columns, SCALES.values(), strict=True)
             if amount
         ]
@@ -36,7 +38,10 @@ def read(kind, text, home=None):
     names, statement = vocabulary.load(home), typed(kind, text)
     metrics, gaps = metrics_of({kind: statement}, [], names)
     amounts = {
-        name: float(sum(term.sign * Decimal(term.entry.value) for term in sums[0]) / SCALES["2024"])
+        name: float(
+            sum(term.sign * Decimal(term.entry.value) for term in sums[0])
+            / (1 if "/" in sums[0][0].entry.unit else SCALES["2024"])
+        )
         for name, sums in metrics.items()
     }
     return statement, amounts, gaps

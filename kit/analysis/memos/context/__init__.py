@@ -111,7 +111,8 @@ class ContextCheck:
             return subjects.wrong_metric(words, origins)
         if rows.names_own_row(words, origins[0]):
             return None
-        return subjects.wrong_metric(words, origins) or rows.wrong_row(words, origins[0])
+        fault = subjects.wrong_metric(words, origins) or rows.wrong_row(words, origins[0])
+        return None if fault and any(map(origins[0].is_reported_as, words.metrics)) else fault
 
 
 def _quoted_figures(claim: Claim, link: MemoLink, support: Support) -> Iterator[Support]:

@@ -11,6 +11,7 @@ from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import SourceFigure
 from kit.analysis.figures.places import PlacedFact
 from kit.analysis.filings.calendar import FiscalCalendar
+from kit.analysis.financials.reports import report_of
 from kit.analysis.memos.context import directions, governing
 from kit.analysis.memos.context.outline import PERIOD, Outline
 from kit.analysis.memos.context.times import NEAR, When, fits, months_of
@@ -177,6 +178,17 @@ class Origin:
     def is_surely(self, topic: Topic) -> bool:
         """By its standard name, or as a part of that metric, as a segment's revenue is."""
         return any(is_kind_of(known, topic, self.figure) for known in self._standard_topics)
+
+    def is_reported_as(self, topic: Topic) -> bool:
+        """Whether `figure` takes this very number for the metric. It reads the statements, so ask it last."""
+        figures = self.place.file
+        if not (self.cell and self.cell._table.statement):
+            return False
+        sums = report_of(figures._store, figures._inventory, self.document.file).sums(topic.name)
+        start, end = self.figure.span
+        return any(
+            len(terms) == 1 and start < terms[0].entry.end and terms[0].entry.start < end for terms in sums
+        )
 
     def may_be(self, topic: Topic) -> bool:
         """Whether nothing in the source rules out this metric."""

@@ -74,6 +74,11 @@ def _rest_of_period(words: Wording, origins: list[Origin]) -> tuple[date, date] 
 
 def _result_may_be_of(when: When, words: Wording, origins: list[Origin]) -> bool:
     """A change is of its last period. A quarter may be a year less nine months, so lengths may differ."""
+    starts = sorted({origin.start for origin in origins if origin.start})
+    # Six months less their second quarter end before any of the inputs does.
+    is_remainder = len(starts) == 2 and len({origin.end for origin in origins}) == 1
+    if is_remainder and fits(when, starts[0], starts[1] - timedelta(1), origins[0].calendar):
+        return True
     if len({origin.months for origin in origins} - {None}) > 1 or (
         not directions.is_change(words.outline, words.at) and len({origin.end for origin in origins}) > 1
     ):

@@ -181,6 +181,8 @@ def _label_wraps(above: _Draft, below: _Draft, block: LineBlock, tighter: bool, 
         return False
     if unfinished or (opening[0].islower() and not re.match(r"\w[A-Z.)]", opening)):
         return True
+    if opening in ("Basic", "Diluted") and len(below.label) == 1 and ending[-1] not in "-–—":
+        return False
     hang = following.left - above.label[0].left
     hangs_alike = not hangs or any(abs(hang - each) < height / 4 for each in hangs)
     same_style = hangs_alike and last.bold == following.bold and ending.isupper() == opening.isupper()

@@ -1,0 +1,108 @@
+"""Metrics that fit their rows and would still be wrong: out of scale, or only a part of the whole."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from kit.analysis.financials.outline import Outline, RowsByName, named_rows
+from kit.analysis.financials.printed import NO_SCALE, PrintedStatement, Span, Term
+
+Sums = dict[Span, list[Term]]
+# Classes of shares and depositary ratios explain less than this, and a wrong scale is a thousandfold.
+MOST_SHARES_APART = 200
+ALL_COSTS_OF_REVENUE = re.compile(r"costs? of (net )?(revenue|sales?)\b")
+_BORROWING = re.compile(
+    r"(?!.*\b(interest (payable|on)|accrued interest|debt security|issuance)).*\b(debt|borrowing)\b"
+)
+_FINANCIAL = re.compile(r"(\w+term |current |noncurrent )?financial liability")
+_ALL_INVENTORY = re.compile("(merchandise |net )?inventory")
+_STOCK = re.compile(
+    r"\b(inventory|lifo|supply|material|fuel|gas|oil|coal|part|good|product|progress|process)\b"
+)
+_ENERGY = re.compile(r"\bfuel\b|purchased (power|electricity|energy)")
+
+
+def amount_of(terms: Iterable[Term]) -> float:
+    return sum(term.sign * float(term.entry.value) for term in terms)
+
+
+def partial_sums(outline: Outline, found: RowsByName) -> Iterator[tuple[str, str]]:
+    """Each metric that a row with no name may be a part of, and the reason to give for it."""
+    named = named_rows(found)
+    finders = {"total_debt": _other_debts, "cost_of_revenue": _other_costs, "inventory": _other_stocks}
+    for name, rivals in finders.items():
+        if not (own := found.get(name)):
+            continue
+        apart = [
+            number
+            for number in outline.entries
+            if number not in named
+            and not outline.parts[number]
+            and set(own).isdisjoint(outline.totals[number])
+        ]
+        for number in rivals(outline, found, apart)[:1]:
+            yield name, f"Nothing shows whether “{outline.rows[number].label}” is a part of {name}."
+
+
+def _other_debts(outline: Outline, found: RowsByName, apart: list[int]) -> list[int]:
+    own, assets = found["total_debt"], set(found.get("total_assets", []))
+    # Beside borrowings, "financial liabilities" may be more of them, or derivatives.
+    vague = [number for number in own if _FINANCIAL.fullmatch(outline.words[number])]
+    is_mixed = any(
+        outline.rows[n].parent == outline.rows[other].parent for n in vague for other in {*own} - {*vague}
+    )
+    return (vague if is_mixed else []) + [
+        number
+        for number in apart
+        if min(assets, default=0) < number < max(found.get("total_equity") or found.get("equity") or [0])
+        and _BORROWING.match(outline.words[number])
+    ]
+
+
+def _other_stocks(outline: Outline, found: RowsByName, apart: list[int]) -> list[int]:
+    own = found["inventory"]
+    if any(_ALL_INVENTORY.match(outline.words[number]) for number in own):
+        return []
+    beside = range(min(own) - 1, max(own) + 2)
+    return [number for number in apart if number in beside and _STOCK.search(outline.words[number])]
+
+
+def _other_costs(outline: Outline, found: RowsByName, apart: list[int]) -> list[int]:
+    """The "cost of natural gas" is not all of a utility's, nor "food and paper" all of a restaurant's."""
+    own = found["cost_of_revenue"]
+    if "gross_profit" in found or any(ALL_COSTS_OF_REVENUE.search(outline.words[n]) for n in own):
+        return []
+    size, total = sum(map(outline.size, own)), outline.rows[own[0]].parent
+    says_cost = any("cost" in outline.words[number] for number in own)
+    is_of_goods = any(re.search("sold|merchandise|product|service", outline.words[n]) for n in own)
+    return [
+        number
+        for number in apart
+        if outline.rows[number].parent == total
+        and number > max(found.get("revenue", [0]))
+        and not is_of_goods
+        and (not says_cost or outline.size(number) > size or _ENERGY.search(outline.words[number]))
+    ]
+
+
+def out_of_scale(
+    statements: Mapping[str, PrintedStatement], sums: Mapping[str, Sums]
+) -> Iterator[tuple[str, str]]:
+    """Each metric whose scale the rest of the file contradicts, and the reason to give for it."""
+    entries = (entry for one in statements.values() for row in one.rows for entry in row.entries if entry)
+    if any(entry.decimals is not None and entry.decimals < 0 and entry.unit != "shares" for entry in entries):
+        for name, periods in sums.items():
+            if any(term.entry.doubt == NO_SCALE for terms in periods.values() for term in terms):
+                yield name, f"No scale is stated for {name}, though the file's other amounts have one."
+    for basis in ("basic", "diluted"):
+        income, eps = sums.get("net_income", {}), sums.get(f"eps_{basis}", {})
+        shares = sums.get(f"shares_{basis}", {})
+        ratios = [
+            abs(amount_of(shares[span]) * amount_of(eps[span]) / amount_of(income[span]))
+            for span in shares.keys() & eps.keys() & income.keys()
+            if amount_of(income[span]) and amount_of(eps[span])
+        ]
+        if ratios and not any(1 / MOST_SHARES_APART < ratio < MOST_SHARES_APART for ratio in ratios):
+            yield (
+                f"shares_{basis}",
+                "The count of shares, in its stated scale, does not fit earnings per share.",
+            )
