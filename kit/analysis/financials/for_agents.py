@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from kit.analysis.figures.figure import Figure, json_number
-from kit.analysis.financials.history import History
+from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.periods import asked_for, is_same_day, quarters_in, shifted
 from kit.analysis.financials.printed import Span
 from kit.errors import InputError, NotFoundError
@@ -27,7 +27,7 @@ def periods_asked(
 
 
 def figure_records(
-    history: History, metrics: Sequence[str], periods: Sequence[str | None], *, change: bool
+    history: FinancialHistory, metrics: Sequence[str], periods: Sequence[str | None], *, change: bool
 ) -> list[dict[str, Any]]:
     """One for each metric and period. A figure that cannot be established has a `reason` and no value."""
     records: list[dict[str, Any]] = []
@@ -53,7 +53,7 @@ def figure_records(
     return records
 
 
-def _change(history: History, typed: str, figure: Figure) -> str | None:
+def _change(history: FinancialHistory, typed: str, figure: Figure) -> str | None:
     """A rate of growth, or a margin's change in points. A loss has no rate of growth."""
     metric = history.metric(typed)
     start, end = (day and shifted(day, -YEAR_DAYS) for day in (figure.period_start, figure.period_end))

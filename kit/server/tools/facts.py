@@ -35,7 +35,7 @@ def kit_figures(
     from kit.analysis.financials.comparison import metrics_named
     from kit.analysis.financials.filed import needed_files
     from kit.analysis.financials.for_agents import figure_records, periods_asked
-    from kit.analysis.financials.history import History
+    from kit.analysis.financials.history import FinancialHistory
 
     names = [metric.name for metric in metrics_named(metrics, vocabulary.load(call.store.home))]
     named = periods_asked(tickers, names, periods)
@@ -45,7 +45,7 @@ def kit_figures(
         try:
             inventory = call.catalog.inventory(ticker, pins.get(ticker))
             files = choose_in_store(call.store, inventory, None, FileFilter()).files
-            history = History(call.store, inventory, needed_files(files))
+            history = FinancialHistory(call.store, inventory, needed_files(files))
             reply["figures"] += figure_records(history, names, named, change=change)
         except NotFoundError as error:
             if len(tickers) == 1:

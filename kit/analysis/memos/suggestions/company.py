@@ -12,7 +12,7 @@ from kit.analysis.figures.facts import facts_in
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.filings.calendar import FiscalCalendar, kind_of_file
 from kit.analysis.financials.filed import needed_files
-from kit.analysis.financials.history import History
+from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.memos.context.topics import Topic, Topics
 from kit.analysis.memos.suggestions.lines import FigureLine, names, row_line, standard_line, tagged_lines
 from kit.analysis.memos.suggestions.subject import Subject
@@ -47,8 +47,8 @@ class CompanyFigures:
         return self._opened[path]
 
     @cached_property
-    def _history(self) -> History:
-        return History(self._store, self._inventory, needed_files(self._files))
+    def _history(self) -> FinancialHistory:
+        return FinancialHistory(self._store, self._inventory, needed_files(self._files))
 
     @cached_property
     def times(self) -> Times:

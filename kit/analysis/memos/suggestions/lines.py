@@ -9,7 +9,7 @@ from functools import cached_property
 from kit.analysis.figures.cells import CellFigure
 from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import Figure, SourceFigure
-from kit.analysis.financials.history import History
+from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.printed import Span
 from kit.analysis.financials.vocabulary import Metric
 from kit.analysis.memos.context.topics import Topic, Topics, concept_words
@@ -79,7 +79,7 @@ def names(said: Topic, own: Topic) -> bool:
     return said.name == own.name or (is_general and own.name in said.stands_for)
 
 
-def standard_line(history: History, metric: Metric, topic: Topic) -> FigureLine:
+def standard_line(history: FinancialHistory, metric: Metric, topic: Topic) -> FigureLine:
     periods = history.periods(metric)
     ends = periods.ends[::-1]
     if history._is_balance(metric):
