@@ -41,9 +41,9 @@ def needed_files(
     year = asked.year or (asked.day and asked.day.year)
     first = (year or max(annual, default=0)) - YEARS_BEFORE
     last = year + YEARS_REPEATED if year and not all_later else None
-    return [
-        file for file in files if not _year(file) or first <= _year(file) <= (last or _year(file))
-    ] or files
+    near = [file for file in files if not _year(file) or first <= _year(file) <= (last or _year(file))]
+    # With no report near that year, the others are read so that the reason can say which years there are.
+    return near if any(map(_year, near)) else files
 
 
 def linkbases_for(inventory: Inventory, files: Sequence[File]) -> list[File]:

@@ -1,6 +1,5 @@
 """`kit serve`, `kit doctor` and servers that the client starts."""
 
-import asyncio
 import json
 import os
 import re
@@ -15,6 +14,7 @@ import pytest
 import kit
 from kit import errors
 from kit.client.transport.connection import READS
+from kit.client.transport.loop import on_loop
 from kit.store.store import Store
 from tests.plain_server import Response
 
@@ -54,7 +54,7 @@ async def test_a_command_gets_only_its_own_token_and_is_restarted_after_it_dies(
             await client.call("crash")
         second = await client.call("who")
         os.kill(second["pid"], signal.SIGTERM)
-        await asyncio.sleep(0.3)
+        await on_loop(client._caller.connection._session.ended.wait)()
         assert len({first["pid"], second["pid"], (await client.call("who"))["pid"]}) == 3
 
 

@@ -201,10 +201,10 @@ class Wording(Governed):
         return None
 
     def _follows_on(self, lead: Outline) -> bool:
-        """ "Its revenue was…", after a sentence about one company."""
-        return self.outline.words[0] in ("it", "its", METRIC) and all(
-            governing.is_owner(lead, place) for place in lead.places(COMPANY)
-        )
+        """ "Its revenue was…" after a sentence on one company, or "Revenue was…" after its figures."""
+        opening = self.outline.words[0]
+        follows = opening in ("it", "its") or (opening == METRIC and METRIC in lead.words)
+        return follows and all(governing.is_owner(lead, place) for place in lead.places(COMPANY))
 
     @cached_property
     def change(self) -> int:
