@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import json
-import struct
 import sys
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
-
-import stringzilla
 
 from kit.documents.offsets import OffsetMap, offsets
 from kit.documents.places import Box, WordBoxes
@@ -21,7 +18,6 @@ from kit.errors import InputError
 # Raise this whenever the same bytes would give another Text, so that cached ones are made again.
 EXTRACTOR_VERSION = 7
 
-_CHECKSUM = struct.Struct("<Q")
 _STAMP = f"kit-text {EXTRACTOR_VERSION} {sys.byteorder}"
 _UNITS = {"pdf": "page", "xlsx": "sheet", "docx": "paragraph"}
 _UNREAD = {
@@ -219,7 +215,7 @@ class Text:
         return sum(map(sys.getsizeof, (self.text, *drawn, *self._folds(), *self._arrays())))
 
     def to_bytes(self) -> bytes:
-        """This text and its index, for a cache: a checksum, a line of JSON, then the raw parts."""
+        """This text and its index, for a cache: a line of JSON, then the raw parts."""
         parts = [self.text.encode(), *self._folds(), *(numbers.tobytes() for numbers in self._arrays())]
         header = {
             "stamp": _STAMP,
@@ -230,18 +226,14 @@ class Text:
             "lengths": [mapping.length for mapping in self._maps()],
             "sizes": [len(part) for part in parts],
         }
-        body = b"".join([json.dumps(header).encode(), b"\n", *parts])
-        return _CHECKSUM.pack(stringzilla.hash(body)) + body
+        return b"".join([json.dumps(header).encode(), b"\n", *parts])
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Text:
-        """Undo `to_bytes`. Raises ValueError if `data` is damaged or another extractor wrote it."""
+        """Undo `to_bytes`. Raises ValueError if `data` is from another extractor."""
         view = memoryview(data)
-        body = view[_CHECKSUM.size :]
-        if not body or view[: _CHECKSUM.size] != _CHECKSUM.pack(stringzilla.hash(body)):
-            raise ValueError("The cached text is damaged.")
-        at = data.index(b"\n", _CHECKSUM.size) + 1
-        header = json.loads(data[_CHECKSUM.size : at])
+        at = data.index(b"\n") + 1
+        header = json.loads(data[:at])
         if header["stamp"] != _STAMP:
             raise ValueError("The cached text is from another version of the extractor.")
         parts = []

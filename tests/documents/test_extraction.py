@@ -143,14 +143,6 @@ def test_anchors_outside_the_document_are_refused(anchor):
         extract(b"abc", "a.txt").span(Anchor(*anchor))
 
 
-def test_a_damaged_cache_is_noticed():
-    data = extract("<p>Société &amp; fils".encode(), "a.htm").to_bytes()
-    for at in range(len(data)):
-        for damaged in (data[:at], data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]):
-            with pytest.raises(ValueError, match="damaged"):
-                Text.from_bytes(damaged)
-
-
 def test_searching_cached_text_loads_no_heavy_library(tmp_path):
     (tmp_path / "cached").write_bytes(extract(b"<p>one two", "a.htm").to_bytes())
     script = (
