@@ -34,7 +34,8 @@ class SharedClients(Pool["Client"]):
     async def make_default(self, options: Options) -> Client:
         """Connect afresh, so that running a notebook again from the top starts from the same state."""
         # Each connection to a command is a process, so those are not piled up.
-        client = await (self.get if isinstance(options.target, tuple) else self.afresh)(options)
+        starts_process = isinstance(options.target, tuple) or isinstance(options.tasks, tuple)
+        client = await (self.get if starts_process else self.afresh)(options)
         self.default = options
         return client
 

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 
@@ -18,3 +19,11 @@ def test_connecting_again_leaves_earlier_clients_and_snapshots_working(kernel):
         assert kernel.run("len(await snapshot.search('Sales', server_side=True))").text == "1"
         assert kernel.run("len(await client.evidence.snapshot('NEW'))").text == "1"
         assert kernel.run("'NEW' in kit.current().store.catalog().tickers()").text == str(server == "local")
+
+
+def test_connecting_again_starts_no_second_server(kernel):
+    server = f'"{sys.executable} -m kit serve"'
+    for servers, words in enumerate((server, f"local --tasks {server}"), 1):
+        for _ in range(2):
+            kernel.run(f"%kit connect {words}\nawait kit.current().tasks.list()")
+        assert kernel.run("import psutil\nlen(psutil.Process().children())").text == str(servers)
