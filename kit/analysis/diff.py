@@ -13,6 +13,7 @@ from kit.analysis.sections import Item, Sections
 from kit.display import RichCell, dtypes
 from kit.documents.differences import Difference, find_differences, word_edits
 from kit.documents.sentences import Sentence, find_sentences
+from kit.wire.evidence import Skipped
 
 
 class ChangedPassage:
@@ -64,7 +65,7 @@ def _cite(document: PinnedText, sentences: Sequence[Sentence]) -> Citation | Non
 class Diff(PartialRows[ChangedPassage]):
     """The passages that differ between the documents `old` and `new`."""
 
-    _skipped_as = "Not considered"
+    _skipped_as = "Not compared"
     columns = dtypes("change old_text new_text old_locator new_locator")
 
     def __init__(
@@ -75,7 +76,12 @@ class Diff(PartialRows[ChangedPassage]):
         section: str | None,
         pointers: Sequence[tuple[PinnedText, Item]] = (),
     ) -> None:
-        super().__init__(passages, remarks=dict.fromkeys(_pointer_note(*pointer) for pointer in pointers))
+        unread = {(side.path, side.content.unread_reason): None for side in (old, new)}
+        super().__init__(
+            passages,
+            skipped=[Skipped(path=path, reason=reason) for path, reason in unread if reason],
+            remarks=dict.fromkeys(_pointer_note(*pointer) for pointer in pointers),
+        )
         self.old, self.new, self.section = old, new, section
         self._followed = all(item.target for _, item in pointers)
 
@@ -124,14 +130,6 @@ class Diff(PartialRows[ChangedPassage]):
 
     def _cells(self, rows: Sequence[ChangedPassage]) -> list[dict[str, object]]:
         return [{"change": row.change, "passage": row.marked()} for row in rows]
-
-    def _notes(self, limit: int | None) -> list[str]:
-        unread = [
-            f"Not compared in {document.path}: {document.content.unread_reason}"
-            for document in (self.old, self.new)
-            if document.content.unread_pages
-        ]
-        return unread + super()._notes(limit)
 
 
 def compare(old: PinnedText, new: PinnedText, section: str | None = None) -> Diff:

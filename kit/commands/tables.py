@@ -1,6 +1,9 @@
+import sys
+
 from kit.commands._session import ALL_FILES, DEFAULTS, FileChoice, FreeText, VerbSession
 from kit.display import Result
 from kit.errors import InputError
+from kit.terminal import printable
 
 
 async def tables(
@@ -32,5 +35,9 @@ async def tables(
         raise InputError(f"{len(found)} tables fit. Choose one with --number.")
     if not 0 <= (number or 0) < len(found):
         raise InputError(f"There is no table {number or 0} among the {len(found)} found. The first is 0.")
-    table = found[number or 0]
-    return table.to_csv().encode() if csv else table
+    table = found[number or 0]._chosen_without(found.skipped)
+    if not csv:
+        return table
+    for entry in found.skipped:
+        print(printable(f"Not read: {entry.path}. {entry.reason}"), file=sys.stderr)
+    return table.to_csv().encode()

@@ -6,6 +6,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Sequence
+from copy import copy
 from datetime import datetime
 from decimal import Decimal
 from functools import cache, cached_property
@@ -23,6 +24,7 @@ from kit.documents import fold
 from kit.documents.tables.grid import Cell, Kind
 from kit.documents.tables.tidy import Column, Line, Tidy
 from kit.errors import NotFoundError, nearest
+from kit.wire.evidence import Skipped
 
 _DTYPES = {"number": "float64", "date": "datetime64[s]", "text": "str"}
 _BESIDE = {" (low)": "float64", " (high)": "float64", " (unit)": "str", " (text)": "str"}
@@ -137,8 +139,15 @@ class Table(Rows[TableRow]):
         self.statement = statement
         """income, balance, cash, comprehensive or equity, if it is that primary statement or a part of it."""
         self.scale, self.scale_note = tidy.scale, tidy.scale_note
+        self._unread: list[Skipped] = []
         self.columns = _dtypes(tidy.columns)  # type: ignore[misc]
         super().__init__(TableRow(self, line) for line in tidy.lines)
+
+    def _chosen_without(self, unread: Sequence[Skipped]) -> Table:
+        """This table, saying that the list that it came from left out some files."""
+        chosen = copy(self)
+        chosen._unread = list(unread)
+        return chosen
 
     @cached_property
     def _context(self) -> TableContext:
@@ -208,7 +217,7 @@ class Table(Rows[TableRow]):
 
     def to_json(self) -> Any:
         rows = [row.to_json() for row in self]
-        return {**self._summary(), "columns": list(self.columns), "rows": rows, "notes": self._tidy.notes}
+        return {**self._summary(), "columns": list(self.columns), "rows": rows, "notes": self._own_notes()}
 
     def _title(self) -> str:
         scale = self.scale_note or (f"× {self.scale:,} by its XBRL tags" if (self.scale or 1) > 1 else "")
@@ -226,7 +235,10 @@ class Table(Rows[TableRow]):
         ]
 
     def _notes(self, limit: int | None) -> list[str]:
-        return [*self._tidy.notes, *super()._notes(limit)]
+        return [*self._own_notes(), *super()._notes(limit)]
+
+    def _own_notes(self) -> list[str]:
+        return [*self._tidy.notes, *(f"Not read: {entry.path}. {entry.reason}" for entry in self._unread)]
 
 
 def _one_of(typed: str, names: list[str], what: str) -> str:

@@ -11,6 +11,8 @@ from kit.documents.forms import kind_of as kind_of
 from kit.errors import InputError
 from kit.store.file import File
 
+_EXHIBIT_OR_INSTANCE = re.compile(r"\d-ex\d[^/]*$|\.xml$", re.IGNORECASE)
+
 
 def path_or_prefix(path: str | None, prefix: str | None) -> str | None:
     """The command's `--path` and the tools' `prefix` are one choice."""
@@ -34,7 +36,7 @@ def oldest_first(files: Iterable[File], *, reverse: bool = False) -> list[File]:
 
 
 def whole_reports(files: Sequence[File], kind: str | None = None) -> list[File]:
-    """Oldest first. An amendment or a gathered exhibit is only a part, so it counts only where all are.
+    """Oldest first. An amendment, exhibit or XBRL instance is only a part, so it counts only where all are.
 
     Where `kind` asks for releases or transcripts, exhibits count, and each period has one: the last to come.
     """
@@ -44,7 +46,7 @@ def whole_reports(files: Sequence[File], kind: str | None = None) -> list[File]:
             period = (file.fiscal_year, quarter_of(file))
             by_period.setdefault(period if all(period) else file.path, file)
         return oldest_first(by_period.values())
-    files = [file for file in files if not re.search(r"\d-ex\d[^/]*$", file.path)] or files
+    files = [file for file in files if not _EXHIBIT_OR_INSTANCE.search(file.path)] or files
     return oldest_first([file for file in files if not _is_amendment(file)] or files)
 
 

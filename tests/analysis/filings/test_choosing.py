@@ -1,8 +1,11 @@
 import sys
+from email.message import EmailMessage
+from pathlib import Path
 
 import pytest
 
 import kit
+from kit.analysis.filings import whole_reports
 from kit.errors import InputError, NotFoundError
 from kit.store.file import File
 from kit.store.intake import store_file
@@ -183,3 +186,35 @@ async def test_a_notebook_shows_an_older_list_with_its_periods(kernel, first_rel
     kernel.run("%kit connect local")
     shown = kernel.run("await kit.current().evidence.snapshot('HKET')").text
     assert "transcript 2024 Q1" in " ".join(shown.split())
+
+
+def test_one_table_still_names_the_files_that_were_left_out(command):
+    Path("k.txt").write_text(
+        annual(2023) + "\n\n          2023    2022\nSales     910     800\nCosts     500     400\n"
+    )
+    Path("model.csv").write_text("Item,Amount\nSales,5\n")
+    command("add", "X", "k.txt", "model.csv")
+    words = ("tables", "X", "Sales", "--year", "2023", "--number", "0")
+    assert "Not read: model.csv" in command(*words).out
+    assert "Not read: model.csv" in command(*words, "--json").out
+    as_csv = command(*words, "--csv")
+    assert "model.csv" in as_csv.err and "model.csv" not in as_csv.out
+
+
+def test_an_instance_file_is_no_second_report():
+    paths = ["10-K/2023-02-01.htm", "10-K/2024-02-01.htm", "10-K/2024-02-01.xml"]
+    files = [File(path=path, size=1, sha256="0" * 64, form="10-K", filed=path[5:15]) for path in paths]
+    assert [file.path for file in whole_reports(files)] == paths[:2]
+
+
+async def test_a_diff_of_files_that_are_read_in_part_is_incomplete(client):
+    for name, words in {"a.eml": "Sales rose.", "b.eml": "Sales fell."}.items():
+        mail = EmailMessage()
+        mail["From"], mail["Subject"] = "a@example.com", "Sales"
+        mail.set_content(words)
+        mail.add_attachment(b"%PDF-1.4", maintype="application", subtype="pdf", filename="deck.pdf")
+        Path(name).write_bytes(bytes(mail))
+    await client.evidence.add("X", "a.eml", "b.eml")
+    diff = await (await client.evidence.snapshot("X")).diff("a.eml", "b.eml")
+    assert not diff.complete and [entry.path for entry in diff.skipped] == ["a.eml", "b.eml"]
+    assert "deck.pdf" in str(diff)
