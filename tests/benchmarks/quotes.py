@@ -134,7 +134,8 @@ async def measure(client, documents, quotes_of, right, title):
                 total[kind] += 1
                 missed[kind] += check.status != right
                 if check.status != right and "--show" in sys.argv:
-                    print(f"    {kind}: {check.passage.before[-90:]!r} «{check.quote[:160]}»")
+                    before = check.passage.before[-90:]
+                    print(f"    {kind}: {before!r} «{check.quote[:160]}» {check.reason or ''}")
     print(f"{title}: {missed.total()} of {total.total()} ({missed.total() / total.total():.2%})")
     print("  " + "; ".join(f"{kind} {missed[kind]}/{total[kind]}" for kind in sorted(total)))
 

@@ -5,34 +5,13 @@ from collections import Counter
 from functools import lru_cache
 
 from kit.documents import Text
+from kit.documents.numerals import CODES as CODES
+from kit.documents.numerals import CURRENCIES as CURRENCIES
 
 PURE = "pure"
 SHARES = "shares"
-CURRENCIES = {
-    "$": "USD",
-    "US$": "USD",
-    "U.S.$": "USD",
-    "€": "EUR",
-    "£": "GBP",
-    "¥": "JPY",
-    "₹": "INR",
-    "₩": "KRW",
-    "C$": "CAD",
-    "CA$": "CAD",
-    "Cdn$": "CAD",
-    "A$": "AUD",
-    "AU$": "AUD",
-    "HK$": "HKD",
-    "NT$": "TWD",
-    "S$": "SGD",
-    "NZ$": "NZD",
-    "R$": "BRL",
-    "MX$": "MXN",
-    "RMB": "CNY",
-}
 SPELLED = {"dollars": "$", "euros": "€", "yen": "¥"}
 """After a number. Pounds may as well be a weight."""
-CODES = (*dict.fromkeys(CURRENCIES.values()), "CHF", "DKK", "NOK", "SEK", "ZAR", "ILS")
 _SIGNS = {code: sign for sign, code in reversed(CURRENCIES.items())}
 # Several currencies use these signs, and their own filings write them bare.
 _SHARED_SIGNS = {"$": ("USD", "CAD", "AUD", "HKD", "TWD", "SGD", "NZD", "MXN"), "¥": ("JPY", "CNY")}

@@ -7,17 +7,10 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 
 from kit.analysis.figures import units
 from kit.documents.dates import MONTH
+from kit.documents.numerals import NUMBER_WORDS, ONES, SCALES, TEENS, TENS, any_of
 
 EXACT = Context(prec=60, rounding=ROUND_HALF_UP)
 """The caller's own decimal context must not change an answer."""
-SCALES = {
-    **dict.fromkeys(("thousand", "k"), 3),
-    **dict.fromkeys(("million", "mln", "mil", "mn", "mm", "m"), 6),
-    **dict.fromkeys(("billion", "bln", "bil", "bn", "b"), 9),
-    **dict.fromkeys(("trillion", "trln", "trn", "tn", "t"), 12),
-    "lakh": 5,
-    "crore": 7,
-}
 _SCALE_NAMES = {12: "trillion", 9: "billion", 6: "million", 3: "thousand"}
 _MEASURES = {
     "points": (-2, r"(?:percentage|%)[ -]points?\b|p?pts?\b|pp\b|points?\b"),
@@ -27,18 +20,11 @@ _MEASURES = {
     "times": (0, r"[x×](?![\w×])|times\b"),
 }
 _SPACE = r"[ \t\xa0\u2009\u202f]"
-_SIGN = "|".join(map(re.escape, sorted((*units.CURRENCIES, *units.CODES), key=len, reverse=True)))
+_SIGN = any_of((*units.CURRENCIES, *units.CODES))
 _MINUS = r"(?:(?<![\w%)])[-‐‑–−]|\b(?i:minus|negative)\ )"
 _LONG_SCALES = "|".join(name for name in SCALES if len(name) > 1)
-_ONES = "one|two|three|four|five|six|seven|eight|nine"
-_TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
-_TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
-_WORD_VALUES = {
-    **{word: Decimal(value) for value, word in enumerate(f"{_ONES}|{_TEENS}".split("|"), 1)},
-    **{word: Decimal(10 * value) for value, word in enumerate(_TENS.split("|"), 2)},
-    "half": Decimal("0.5"),
-}
-_BELOW_100 = rf"(?:(?:{_TENS})(?:[ -](?:{_ONES}))?|{_ONES}|{_TEENS})"
+_WORD_VALUES = {**{word: Decimal(value) for word, value in NUMBER_WORDS.items()}, "half": Decimal("0.5")}
+_BELOW_100 = rf"(?:(?:{TENS})(?:[ -](?:{ONES}))?|{ONES}|{TEENS})"
 _WORDS = rf"(?:half\ a|{_BELOW_100}(?:\ hundred(?:(?:\ and)?\ {_BELOW_100})?)?(?:[ -]and[ -]a[ -]half)?)"
 # Words are a number only before a scale or a rate: "one of three segments" has none.
 _IN_WORDS = rf"""(?i:(?<!half\ of\ )(?<!point\ )(?<!-) {_WORDS} (?=(?:\ (?:to|and|or)\ {_BELOW_100})?

@@ -5,9 +5,10 @@ from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from functools import cached_property
 
-from kit.analysis.figures.written import SCALES, Written, numbers_in, quantities_in
+from kit.analysis.figures.written import Written, numbers_in, quantities_in
 from kit.analysis.memos.claims import Claim, MemoLink
 from kit.analysis.memos.names import COMPACT_NAME, follows_name, is_name
+from kit.documents.numerals import SCALES
 from kit.documents.tables.captions import stated_scale
 
 # These may stand in a link beside its number, and leave it a number and no quote.

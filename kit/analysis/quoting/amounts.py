@@ -3,19 +3,17 @@
 import re
 
 from kit.analysis.quoting.tokens import CURRENCY, DASH, REACH, SCALE, UNIT, YEAR, compiled
+from kit.documents.numerals import ONES, SCALE_WORDS, SCALES, TEENS, TENS, any_of
 
 _GAP = r"[^\S\t]+"
 _LINK = rf"(?:{DASH}\s*|{_GAP})"
-_ONES = "one|two|three|four|five|six|seven|eight|nine"
-_TEENS = "ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
-_TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
-_POWER = "hundred|thousand|[mb]illion|trillion|dozen"
+_POWER = f"hundred|dozen|{any_of(SCALE_WORDS)}"
 _ORDINAL = "third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
 _PART = rf"half|(?:quarter|hundredth|thousandth|{_ORDINAL})s?"
-_NUMBER_WORD = rf"(?i:{_ONES}|{_TEENS}|{_TENS}|zero|(?:{_POWER})s?|tens|{_PART}|first|second)\b"
+_NUMBER_WORD = rf"(?i:{ONES}|{TEENS}|{TENS}|zero|(?:{_POWER})s?|tens|{_PART}|first|second)\b"
 
-_SMALL = rf"(?:{_TENS}(?:{_LINK}(?:{_ONES}|first|second|{_ORDINAL})\b)?|{_TEENS}|{_ONES}|zero)\b"
-_FRACTION = rf"(?:{_ONES}){_LINK}(?:{_PART})\b(?!-party)"
+_SMALL = rf"(?:(?:{TENS})(?:{_LINK}(?:{ONES}|first|second|{_ORDINAL})\b)?|{TEENS}|{ONES}|zero)\b"
+_FRACTION = rf"(?:{ONES}){_LINK}(?:{_PART})\b(?!-party)"
 _AND_A_PART = rf"{_LINK}and{_LINK}(?:a{_LINK}(?:half|quarter|third)\b|{_FRACTION})"
 _POWERS = rf"(?:{_LINK}(?:{_POWER})s?\b)+"
 _IN_WORDS = (
@@ -46,13 +44,13 @@ _OPENS_AMOUNT = (
     rf"(?={_SIGNS}(?:\.?\d|{_NUMBER_WORD}))"
 )
 
-_RANGE_JOINT = rf"(?:-?{_GAP}(?:to|through|and|or){_GAP}|[ \xa0]?{DASH}[^\S\t]*|-to-)"
+_RANGE_JOINT = rf"(?:-?{_GAP}(?:to|through|and|or){_GAP}|[ \xa0]?{DASH}[^\S\t]*|-to-|/(?={CURRENCY}))"
 _IN_A_LIST = rf"(?:,{_GAP}{CURRENCY}{_DIGITS})*,?"
 # In a table's row, "515 -4.3%" is an amount and its fall.
 _NEXT_CELL = rf"[ \xa0]{DASH}{_DIGITS} ?%"
 _FAR_END = (
     rf"(?!{_NEXT_CELL}){_IN_A_LIST}{_RANGE_JOINT}(?:(?:approximately|about|negative){_GAP})?{_SIGNS}"
-    rf"(?:{_DIGITS}\)?(?:{UNIT}|(?i:[kmbx]|[mb]ln|tn)\b)|(?i:{_SMALL}){_LINK}{SCALE}\b)"
+    rf"(?:{_DIGITS}\)?(?:{UNIT}|(?i:x|{any_of(SCALES)})\b)|(?i:{_SMALL}){_LINK}{SCALE}\b)"
 )
 # A year, a day or a numbered item does not share the unit of the figure after it.
 _NEAR_END = rf"(?:(?<![\w.,]){_DIGITS}\)?|\b(?i:{_SMALL}))"
@@ -72,10 +70,16 @@ _AMOUNT_STEM = (
     r"|quarter|s(?:ix|even|econd)|t(?:[ow]|en|h(?:an|ir|ous|ree)|rill|hrough)|or\s|zero)"
 )
 _PLAIN_START = re.compile(rf"(?!(?i:{_AMOUNT_STEM}))[A-Za-z][a-z]")
-_PLAIN_END = re.compile(
-    rf"(?<=[a-z]{{3}})(?<!and)(?<!through)(?:[.;:\t]|,?\s(?!(?i:{_AMOUNT_STEM}))[A-Za-z])"
+_AMOUNT_WORDS = frozenset(
+    word + plural
+    for word in (
+        f"{ONES}|{TEENS}|{TENS}|{_POWER}|{_ORDINAL}|zero|first|second|half|quarter|hundredth|thousandth"
+        "|a|and|or|of|to|through|several|point|per|cent|percent|percentage|basis|bps|pts|bn|mn|mm"
+    ).split("|")
+    for plural in ("", "s")
 )
-_MAY_GO_ON = re.compile(r"\s?[-–—‐‑−+]|,?\s+(?:to|through|and|or)\s|,\s[$€£]")
+_LONGEST_WORD = max(map(len, _AMOUNT_WORDS)) + len(" ,")
+_MAY_GO_ON = re.compile(r"\s?[-–—‐‑−+]|,?\s+(?:to|through|and|or)\s|(?:,\s|/)[$€£]")
 
 
 def amount_start(text: str, start: int, end: int) -> int:
@@ -95,7 +99,8 @@ def amount_start(text: str, start: int, end: int) -> int:
 
 def amount_end(text: str, start: int, end: int) -> int:
     """Where the amount that the quote closes with ends, with the unit that a range states only once."""
-    if _PLAIN_END.match(text, end):
+    word = text[max(0, end - _LONGEST_WORD) : end].rpartition(" ")[2].rstrip(".,;:").lower()
+    if word.isalpha() and word not in _AMOUNT_WORDS:
         return end
     if (last := _words_around(text, end)[1]) > end:
         return last

@@ -139,9 +139,7 @@ class _Corpus:
             except (UnreadableError, NotFoundError, IntegrityError) as error:
                 self.unread[file.path] = str(error)
                 continue
-            if document.content.unread_parts:
-                self.unread[file.path] = f"{file.path}: {document.content.unread_reason}"
-            if document.content.unread_pages:
+            if document.content.unread_reason:
                 self.unread[file.path] = f"{file.path}: {document.content.unread_reason}"
             yield document
 

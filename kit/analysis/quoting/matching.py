@@ -29,9 +29,8 @@ _RECASED = re.compile(r"\[([^\W\d_])\](?=\w)")
 _WRAP_HYPHEN = re.compile(r"(?<=[^\W\d_])([-\xad\u2010] )(?=[^\W\d_])")
 _UNSEEN = re.compile(f"[{UNSEEN}]")
 # Folding forgets which dash is a minus, where one cell ends, and that mW is not MW.
-# A right-to-left override would show "21" as "12".
 _CASED_UNIT = r"(?i:m|[mp](?:w|wh|hz|g|t|l|v|j|a)|[kmgtp]b(?:ps)?)\b"
-_FIGURE = re.compile(rf"({MINUS})?(\.?\d+(?:[.,]\d+)*)(?:\s*({_CASED_UNIT}))?|[\u202d\u202e]")
+_FIGURE = re.compile(rf"({MINUS})?(\.?\d+(?:[.,]\d+)*)(?:\s*({_CASED_UNIT}))?")
 
 
 class Occurrence(NamedTuple):

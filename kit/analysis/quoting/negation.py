@@ -15,7 +15,8 @@ _NEGATOR = (
     r"(?i:\b(?:(?<!or\s)(?<!than\s)not|or\snot(?<!whether\sor\snot)(?=\s+[a-z])|no(?!\.|\s+matter)|never|neither"
     r"|nor|none|nothing|nobody|cannot|[a-z]+n['’]t|without|un(?:able|willing|likely)|inability|impossible"
     r"|incapable|hardly|scarcely|rarely|seldom|den(?:y|ies|ied)|lack(?:s|ed|ing)?"
-    r"|(?:fail|refus|ceas|declin|yet)[a-z]*(?=\s+to\s+(?!an?\b|the\b|about|zero|less|\w+ely\b)[a-z])"
+    r"|(?:fail|refus|ceas|yet)[a-z]*(?=,?\s+to\s+(?!an?\b|the\b)[a-z])"
+    r"|declin[a-z]*(?=\s+to\s+(?!an?\b|the\b|about|zero|less|nearly|roughly|\w+ely\b)[a-z])"
     r"|(?:prohibit|prevent|preclud|barr)[a-z]*(?=(?:\s+[a-z]+)?\s+from\b))\b(?!-))"
 )
 # Every negator has a word that opens with one of these ("t" of "n't"), and they are quick to find.

@@ -11,6 +11,8 @@ HIDES_FIGURE = "The ellipsis skips one figure to reach another. Quote the two pa
 JOINS_STATEMENTS = "The ellipsis joins parts of two statements. Quote the two parts separately."
 
 _OPENS_WITH_FIGURE = rf"\W*\d|{UNIT}"
+# The quote would go on with what the source sets aside, or drop the exception from its subject.
+_SETS_ASIDE = r"\b(?:(?:rather|other)\s+than|instead\s+of|except|excluding)\b[^,;.()]*\Z"
 _DIGIT = re.compile(r"\d")
 _FULL_STOP = re.compile(r"[.!?。][\"'”’)]*\Z")
 # "But not limited to" goes on with the same statement, and so does any joint inside an aside.
@@ -19,7 +21,7 @@ _JOINT_OR_ASIDE = rf"\([^()]*\)|,\s+(?:(?:al)?though|while)\b[^,;]*,|but\s+not\s
 
 def omission_fault(text: str, start: int, end: int, stop: int, path: str) -> str | None:
     """Why a quote that goes on to `stop` may not leave out `text[start:end]`, if it may not."""
-    if has_negation(text, start, end):
+    if has_negation(text, start, end) or compiled(_SETS_ASIDE).search(text, start, end):
         return HIDES_NEGATION
     if _DIGIT.search(text, start, end) and compiled(_OPENS_WITH_FIGURE).match(text[end:stop]):
         return HIDES_FIGURE

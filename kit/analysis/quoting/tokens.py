@@ -4,9 +4,10 @@ import re
 from functools import cache
 
 from kit.analysis.quoting.breaks import HAS_BLOCKS
+from kit.documents.numerals import CURRENCIES, SCALE_WORDS, SHORT_SCALES, SYMBOL, any_of
 
 DASH = r"[-\u2010-\u2015\u2212\ufe58\ufe63\uff0d]"
-CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹₩])"
+CURRENCY = rf"(?:[A-Z]{{0,3}}{SYMBOL})"
 # A dash is a minus sign where it touches a figure and does not join it to what comes before.
 MINUS = rf"(?<![\w%)])(?<!{DASH}){DASH}(?:{CURRENCY}\s*)?(?=\.?\d)"
 UNSEEN = r"\xad\u200b-\u200f\u2060\ufeff"
@@ -28,18 +29,17 @@ _JOINT = "|".join(
 )
 _WORD = rf"(?:(?i:non|un|anti){DASH}|(?<![\w.])\.(?=\d))?{_LETTERS}(?:(?:{_JOINT}){_LETTERS})*"
 
-SCALE = (
-    r"(?i:thousand|[mb]illion|trillion|lakh|crore|bn|mn|mm|per\s?cent|bps|pts|(?:basis|percentage)\s+points?)"
-)
+SCALE = rf"(?i:{any_of(SCALE_WORDS)}|bn|mn|mm|per\s?cent|bps|pts|(?:basis|percentage)\s+points?)"
 # These also head columns and open sentences, so they count only in a figure's cell, and not after a year.
+_PLURAL_SCALE = rf"(?:hundred|cent|{any_of(SCALE_WORDS)})s?"
 _LOOSE_SCALE = (
-    r"(?:(?:hundred|thousand|[mb]illion|trillion|lakh|crore|cent)s?|dozen|pct|pp|bp|ppts?|per-cent"
-    r"|(?i:[mb]ln|[mb]il|mill|mio|tr?n))"
+    rf"(?:{_PLURAL_SCALE}|(?<= )(?i:{_PLURAL_SCALE})(?! [Oo]f\b)|dozen|pct|pp|bp|ppts?|per-cent"
+    rf"|(?i:mill|{any_of(SHORT_SCALES)}))"
 )
 _FOOTNOTE_MARK = rf"(?:⁽?[{_RAISED}]+⁾?|[*†‡]+| ?[(\[][\da-z][)\]])"
 # After a year, a percent sign opens the next column's heading.
 UNIT = (
-    rf"(?:(?:(?<!{YEAR}){_PAD})?[%‰¢]|{_FOOTNOTE_MARK}?(?:\s*|-){SCALE}\b| [KMB](?![\w&-])"
+    rf"(?:(?:(?<!{YEAR}){_PAD})?[%‰¢]|{_FOOTNOTE_MARK}?(?:\s*|-){SCALE}\b| [KMBT](?![\w&-])"
     rf"|(?<!{YEAR}){_FOOTNOTE_MARK}?(?:[^\S\t]+{_LOOSE_SCALE}\b|[ \xa0][kmb](?![\w&)-]|\.\w))"
     rf"|(?<=\b10)⁻?[{_RAISED}]+|[{_RAISED}]+%)"
 )
@@ -49,12 +49,13 @@ _NUMBER = rf"(?=\.?\d){_WORD}"
 _SIGN = rf"(?:{MINUS}|(?:[<>≤≥±]|− |\b(?i:negative|minus)\s+){CURRENCY}?)"
 # Ledgers put the minus last. In "5- to 7-year" and "2023-" the dash is no sign.
 _LAST_MINUS = rf"(?<=\d)(?<!{YEAR})[-−](?=[\s.,;)]|\Z)(?!,?\s+(?:to|and|or)\b|\n[a-z]|,? \d+-)"
-_DOLLAR_PREFIX = r"(?:(?!US)[A-Z]{1,3}|Cdn|Can|Mex)\$|(?:HK|NT|NZ|AU|CA|SG|MX|CAD|AUD|Cdn)\.? \$"
+_PREFIXED = any_of(sign for sign in CURRENCIES if sign[-1] in "$¥" and sign[0] not in "$¥U")
+_CURRENCY_PREFIX = rf"(?!US)[A-Z]{{1,3}}\$|{_PREFIXED}|(?:HK|NT|NZ|AU|CA|SG|MX|CAD|AUD|Cdn)\.? \$"
 _INDIVISIBLE = (
     rf"{_AT_FOOTNOTE}"
     rf"|\({_PAD}(?:{CURRENCY}{_PAD})?{_NUMBER}{UNIT}?{_PAD}\){UNIT}?"
     rf"|{_SIGN}?{_NUMBER}(?:(?<=\d[eE])[-+]\d+|[ -]\d/\d\d?\b(?!/))?(?:{UNIT}{{1,2}}|{_LAST_MINUS})?"
-    rf"|(?:{_DOLLAR_PREFIX})(?: ?(?=\d))?|{_WORD}"
+    rf"|(?:{_CURRENCY_PREFIX})(?: ?(?=\d))?|{_WORD}"
 )
 # A currency's code is no part of the number that it touches.
 _WORDS = rf"{_AT_FOOTNOTE}|[A-Z]{{3}}(?=\d)|\d[\d.,]*(?<=\d)(?=(?:{SCALE}|[kmbKMB])\b)|{_WORD}"
@@ -65,11 +66,12 @@ _PLAIN_CUT = re.compile(
     r"(?<=[a-z.,;:]\s)(?=[A-Za-z])|(?<=[a-z]{2})(?=[.,;:]?\s[A-Za-z]|[.,;:\t]\s?[$\d]|[.,;:]\s)"
     r"|(?<=[a-z,] )(?<!tive )(?<!inus )(?<!Cdn )(?=[$\d])|(?<=[a-z\d%)]\t)(?=[$\d])"
     r"|(?<=[a-z\d%)]\t\$\t)(?=\d)|(?<=[\d%])(?=[.,;]\s|\t[$\d(]|\n[A-Z][a-z]+\t)|(?<=%)(?= [a-z]|\n)"
-    r"|(?<=[A-Za-z]{2}[.,;:])(?=\s)|(?<=[A-Z]{2}\s)(?=[A-Z]{2})|(?<=[A-Z]{2})(?=\s[A-Z]{2})"
+    r"|(?<=[,;:])(?=\s)|(?<=[a-z]{2})(?<!tive)(?<!inus)(?= \d)"
+    r"|(?<=[A-Za-z]{2}\.)(?=\s)|(?<=[A-Z]{2}\s)(?=[A-Z]{2})|(?<=[A-Z]{2})(?=\s[A-Z]{2})"
 )
 _PLAIN_WORD = re.compile(r"(?<=[a-z.,;:] )[A-Za-z]+(?=[.,;:]? [A-Za-z])")
-# A quote that opens with a unit claims nothing about the figure before it.
-_UNIT_ALONE = re.compile(rf"(?<=\d\s)(?:%|(?:{SCALE}|{_LOOSE_SCALE})\b)")
+# A quote that opens with a word, even with a unit, claims nothing about the figure before it.
+_OPENS_WITH_WORD = re.compile(r"(?<=[\w.,;:)%]\s)[A-Za-z]|(?<=\d\s)%")
 _JOINING_DASH = re.compile(rf"(?:(?<=[\w%)])|(?<={DASH})){DASH}+(?:{CURRENCY}\s*)?\.?\d")
 _QUOTED_OR_COMMA = re.compile(r'("[^"\n]*"?)|,')
 _SPACED_THOUSANDS = re.compile(r"(?<![\w.,])\d{1,3}(?: \d{3})+\b")
@@ -86,7 +88,7 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 def token_start(text: str, start: int, path: str) -> int:
     """Where the word or figure that `start` falls inside begins."""
-    if _PLAIN_CUT.match(text, start) or _UNIT_ALONE.match(text, start):
+    if _OPENS_WITH_WORD.match(text, start) or _PLAIN_CUT.match(text, start):
         return start
     first = _token_around(text, start, path, _INDIVISIBLE)[0]
     # Cut loose, the dash of "2023-2024" would read as a minus sign.

@@ -4,10 +4,11 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
+from kit.documents.numerals import CODES, SYMBOL, any_of
 from kit.documents.tables.grid import Cell, Kind, Row
 
 DASH = "[-‐-―−]"
-CURRENCY = r"(?:(?:[A-Z]{1,3}|Cdn)?[$€£¥₹₩]|USD|EUR|GBP|JPY|CHF|CAD|RMB|CNY)"
+CURRENCY = rf"(?:(?:[A-Z]{{1,3}}|Cdn)?{SYMBOL}|RMB|{any_of(CODES)})"
 _SUFFIX = r"(?:%|¢|[xX×]|(?i:bps?|pts?\.?|pp|ppts?|points?|[mb]illion|thousand|years?|yrs?\.?|months?|days?))"
 MARKS = r"(?:[ ,]*+(?:\((?:\d\d?|[a-zA-Z]|[ivx]{2,4})(?:, ?\w\w?)*\)|\[\w\w?\]|[*†‡§]++|[⁽⁰¹²³⁴-⁹⁾]++))"
 _NUMBER = re.compile(

@@ -4,18 +4,13 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 
+from kit.documents.numerals import NUMBER_WORDS
+
 _BLANKS = re.compile(r"[\s\u200b]+")
 _PLAIN = re.compile(r"[0-9]+\.?[0-9]*|\.[0-9]+")
 _UNITS_AND_CENTS = re.compile(r"(\d[\d.,，．'’ ]*+)[^\d]++(?:(\d\d?)[^\d]*)?")
 _DASHES = re.compile("[-\u058a\u05be‐-―−\ufe58\ufe63\uff0d]+")
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _POWERS = "thousand million billion trillion quadrillion quintillion"
-_WORDS = {word: n for n, word in enumerate(_SMALL.split())}
-_WORDS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
 _MULTIPLES = {word: 1000**n for n, word in enumerate(_POWERS.split(), 1)}
 
 
@@ -56,8 +51,10 @@ def _english(shown: str) -> Decimal:
         return Decimal(0)
     total = group = 0
     for word in words:
-        if word in _WORDS and (group % 100 == 0 or (group % 10 == 0 and _WORDS[word] < 10 < group % 100)):
-            group += _WORDS[word]
+        if word in NUMBER_WORDS and (
+            group % 100 == 0 or (group % 10 == 0 and NUMBER_WORDS[word] < 10 < group % 100)
+        ):
+            group += NUMBER_WORDS[word]
         elif word == "hundred" and 0 < group < 100:
             group *= 100
         elif word in _MULTIPLES and group:

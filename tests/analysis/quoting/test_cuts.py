@@ -44,6 +44,14 @@ AMOUNTS = [
     ("It paid HK«$19 billion» then", "HK$19 billion"),
     ("It paid NT «$21 billion» then", "NT $21 billion"),
     ("It paid Cdn«$22 billion» then", "Cdn$22 billion"),
+    ("It paid Mex«$23 million» then", "Mex$23 million"),
+    ("It paid CN«¥24 billion» then", "CN¥24 billion"),
+    ("It holds «$25» trln now", "$25 trln"),
+    ("It holds «$26» T now", "$26 T"),
+    ("It holds «€27» mio now", "€27 mio"),
+    ("It holds «$28» Millions now", "$28 Millions"),
+    ("It paid «29» Cents then", "29 Cents"),
+    ("It guides to «$8.2»/$8.3 billion now", "$8.2/$8.3 billion"),
 ]
 NEGATIONS = [
     "We do not, however, «expect to pay dividends».",
@@ -67,12 +75,15 @@ NEGATIONS = [
     "It is unlikely that «the loan will be repaid».",
     "The loss is not expected to be «material to our results».",
     "We are prohibited from «selling to China».",
+    "We may fail to «accurately forecast the demand».",
     "We do not believe that\n«the outcome will harm us».",
     "«The effect is» not material.",
     "«The fine was», however, not paid.",
     "«The bank is currently» unable to lend.",
 ]
 ELLIPSES = [
+    ("«We expect a loss rather than a profit»", "We expect … a profit"),
+    ("«Takings excluding the closed shops doubled»", "Takings … doubled"),
     ("«we are unable to comply with these»", "we are … comply with these"),
     ("«the plant failed to meet its target»", "the plant … meet its target"),
     ("«Revenue rose in Europe. Costs were high. Profit in Asia fell sharply».", "Revenue … fell sharply"),

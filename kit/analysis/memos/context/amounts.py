@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from kit.analysis.figures import units
 from kit.analysis.figures.figure import Figure
-from kit.analysis.figures.written import SCALES
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.support import Support
+from kit.documents.numerals import SCALES
 from kit.documents.tables.captions import stated_scale
 
 _SIGNS = "|".join(map(re.escape, sorted((*units.CURRENCIES, *units.CODES), key=len, reverse=True)))
