@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kit.analysis.figures import units
+from kit.analysis.figures.cell_currencies import ROWS_IN_REACH, TableCurrencies, is_currency
 from kit.analysis.figures.quantities import Quantity, quantity_named, quantity_under
 from kit.analysis.figures.scales import Scales, note_on_page, scales_in, standing_note
 from kit.analysis.figures.written import read_number
@@ -19,7 +20,6 @@ from kit.documents.tables.tidy import Column, Line, Tidy
 MOST_SHARES = 2 * 10**11
 FEWEST_SHARES = 10**6
 MOST_PERCENT = 1000
-ROWS_IN_REACH = 60
 NEIGHBOURS = 3
 LONGEST_LABEL = 300
 
@@ -48,14 +48,14 @@ class TableUnits:
     """`captions` are the lines over the whole table."""
 
     def __init__(self, tidy: Tidy, statement: str | None, captions: Sequence[str], content: Text) -> None:
-        self._tidy, self._statement, self._captions, self._content = tidy, statement, captions, content
-        self._dollar = units.dollar_of(content)
+        self._tidy, self._statement, self._content = tidy, statement, content
+        self._currencies = TableCurrencies(tidy, captions, content)
 
     def of(self, line: Line, column: Column, cell: Cell) -> Measure:
         heading, label = " ".join(column.header), _label(line, cell)
         if cell.unit == "%":
             return Measure(units.PURE, -2, is_percentage=True)
-        currency = self._currency_of(cell, column, heading)
+        currency = self._currencies.of(cell, column)
         if (own := read_number(cell.text)) and own.measure == "cents":
             return Measure(f"{currency}/shares" if currency else "", own.power)
         if own and own.measure:
@@ -78,7 +78,7 @@ class TableUnits:
         return Measure(currency, next((n.money for n in (*notes, self._scales) if n.money is not None), None))
 
     def _quantity(self, line: Line, column: Column, cell: Cell, heading: str, label: str) -> Quantity:
-        has_sign = _is_currency(cell.unit)
+        has_sign = is_currency(cell.unit)
         if cell.unit and not has_sign and not read_number(cell.text):
             return Quantity.OTHER
         by_column, by_row = self._of_columns[column.name], quantity_named(label)
@@ -114,7 +114,7 @@ class TableUnits:
         ):
             return by_section
         # A symbol on a section's first row holds until there is another.
-        if symbols[0] == "%" and not any(map(_is_currency, symbols)) and _may_be_percent(cell):
+        if symbols[0] == "%" and not any(map(is_currency, symbols)) and _may_be_percent(cell):
             first = section[0].cells[place]
             if (
                 first
@@ -122,12 +122,12 @@ class TableUnits:
                 and not self._is_mixed(section)
             ):
                 return Quantity.PERCENT
-        if Quantity.SHARES not in self._of_columns.values() and not _is_currency(cell.unit):
+        if Quantity.SHARES not in self._of_columns.values() and not is_currency(cell.unit):
             if by_section is Quantity.SHARES and not _MONEY_ROW.search(label):
                 return by_section
             if not self._stands_out(cell) and self._counts_shares(number, cell, by_section):
                 return Quantity.SHARES
-        if by_section is Quantity.PERCENT and not any(map(_is_currency, symbols)):
+        if by_section is Quantity.PERCENT and not any(map(is_currency, symbols)):
             return by_section
         if self._stands_out(cell):
             above = next(
@@ -138,7 +138,7 @@ class TableUnits:
             _RATE_ROW.search(label) and _decimals(cell) > self._usual_decimals
         ):
             return (
-                Quantity.MONEY if any(map(_is_currency, symbols)) and not _decimals(cell) else Quantity.OTHER
+                Quantity.MONEY if any(map(is_currency, symbols)) and not _decimals(cell) else Quantity.OTHER
             )
         return Quantity.MONEY
 
@@ -218,39 +218,11 @@ class TableUnits:
             and (note := note_on_page(self._content.text, tidy.start, tidy.end))
         ):
             return scales_in(note)
-        if power is None and self._printed_currency and (note := standing_note(self._content, tidy.start)):
+        if power is None and self._currencies.printed and (note := standing_note(self._content, tidy.start)):
             general = scales_in(note)
             return general if general.shares != general.money else general._replace(names_money=True)
         stated = scales_in(f"({tidy.scale_note})") if tidy.scale_note and power else Scales()
         return stated if any(stated) else Scales(power, power)
-
-    def _currency_of(self, cell: Cell, column: Column, heading: str) -> str:
-        sign = cell.unit or column.unit or ""
-        if _is_currency(sign) and sign not in ("$", "¥"):
-            return units.CURRENCIES.get(sign, sign)
-        if (
-            column.header
-            and len(column.header[-1]) < 20
-            and (named := units.currency_named(column.header[-1]))
-        ):
-            return named
-        named = self._named_currency
-        if _is_currency(sign):
-            bare = self._dollar if sign == "$" else units.CURRENCIES[sign]
-            return named if named and units.sign_fits(sign, named) else bare
-        return named or self._printed_currency
-
-    @cached_property
-    def _named_currency(self) -> str | None:
-        notes = [line for line in self._captions if is_scale_note(line) or line.startswith("(")]
-        return units.currency_named(" ".join([self._tidy.scale_note or "", *notes]), self._dollar)
-
-    @cached_property
-    def _printed_currency(self) -> str:
-        signs = {cell.unit for line in self._tidy.lines[:ROWS_IN_REACH] for cell in line.cells if cell}
-        printed = {self._dollar if sign == "$" else units.CURRENCIES.get(sign, sign) for sign in signs}
-        printed &= set(units.CODES)
-        return printed.pop() if len(printed) == 1 else ""
 
 
 def _share_power(notes: list[Scales], cell: Cell, subject: str) -> int | None:
@@ -264,7 +236,7 @@ def _share_power(notes: list[Scales], cell: Cell, subject: str) -> int | None:
 
 
 def _of_column(column: Column, cells: list[Cell]) -> Quantity | None:
-    signed = [cell for cell in cells if _is_currency(cell.unit)]
+    signed = [cell for cell in cells if is_currency(cell.unit)]
     if cells and cells[0].unit == "%" and all(_is_like(cell, cells[0]) for cell in cells):
         return Quantity.PERCENT
     quantity = quantity_under([heading for heading in column.header if not is_scale_note(heading)])
@@ -283,7 +255,7 @@ def _label(line: Line, cell: Cell) -> str:
 
 
 def _named_in_row(line: Line, cell: Cell) -> Quantity | None:
-    has_sign = any(other and _is_currency(other.unit) for other in line.cells)
+    has_sign = any(other and is_currency(other.unit) for other in line.cells)
     return Quantity.MONEY if has_sign else quantity_named(_label(line, cell))
 
 
@@ -294,10 +266,6 @@ def _symbol(line: Line, place: int) -> str:
     if own and numbers and numbers[0].unit == "%" and _decimals(numbers[0]) == _decimals(own) > 0:
         return own.unit or "%"
     return own.unit if own else ""
-
-
-def _is_currency(symbol: str) -> bool:
-    return symbol in units.CURRENCIES or symbol in units.CODES
 
 
 def _decimals(cell: Cell) -> int:

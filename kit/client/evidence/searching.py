@@ -16,6 +16,7 @@ from kit.errors import InputError, UnreadableError
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
+from kit.wire.evidence import Skipped
 
 
 async def on_server(
@@ -37,6 +38,22 @@ async def on_server(
             if not caller.is_kit:
                 page.matches[:] = [_with_our_locator(inventory, match, phrase) for match in page.matches]
             yield page
+
+
+async def collected(
+    pages: AsyncIterator[MatchPage], limit: int | None
+) -> tuple[list[Match], list[Skipped], bool]:
+    """The matches, the files not searched, and whether there are more. It stops once past `limit`."""
+    matches: list[Match] = []
+    skipped: list[Skipped] = []
+    truncated = False
+    async for page in pages:
+        matches += page.matches
+        skipped += page.skipped
+        truncated |= page.truncated and not page.next_cursor
+        if limit is not None and len(matches) > limit:
+            return matches, skipped, True
+    return matches, skipped, truncated
 
 
 def _with_our_locator(inventory: Inventory, match: Match, phrase: str) -> Match:

@@ -20,8 +20,8 @@ from kit.analysis.retrieval import DEFAULT_LIMIT
 from kit.analysis.search import DEFAULT_CONTEXT
 from kit.client.download.fetch import Resolved
 from kit.client.download.report import DownloadReport
-from kit.client.evidence import describing, searching
-from kit.client.evidence.matches import Match, Matches
+from kit.client.evidence import describing, diffing, searching
+from kit.client.evidence.matches import Matches
 from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.results import Files
 from kit.client.transport.loop import on_background_loop, on_loop, run_sync
@@ -143,22 +143,14 @@ class Snapshot(Files):
         else:
             files, skipped = await self._stored(prefix, wanted)
             pages = searching.in_store(self._store, inventory, phrase, files, context_chars)
-        matches: list[Match] = []
-        truncated = False
-        async for page in pages:
-            matches += page.matches
-            skipped += page.skipped
-            truncated |= page.truncated and not page.next_cursor
-            if limit is not None and len(matches) > limit:
-                truncated = True
-                break
+        matches, unread, truncated = await searching.collected(pages, limit)
         if server_side and not caller.is_kit:
             matches = await searching.with_citations(self._mirror, inventory, matches[:limit])
         return Matches(
             matches[:limit],
             phrase,
             {self.ticker: self.version},
-            skipped=skipped,
+            skipped=[*skipped, *unread],
             truncated=truncated,
             server_side=server_side and not caller.is_kit,
             remarks=self.remarks,
@@ -393,33 +385,18 @@ class Snapshot(Files):
         earlier = self
         if from_version:
             earlier = Snapshot(self._mirror, await self._mirror.choose(self.ticker, from_version))
-        unjudged: dict[str, Skipped] = {}
+        unjudged: list[Skipped] = []
         if old is None:
-            new = new or (await self._reports(form, unjudged))[-1]
-            paths = await earlier._reports(form, unjudged)
-            if not from_version and new in paths:
-                paths = paths[: paths.index(new)]
-            if not paths:
-                raise InputError(f"{self.ticker} has no {form} before {new}. Name the two files to compare.")
-            old = paths[-1]
+            other = earlier._inventory if from_version else None
+            old, new, unjudged = await diffing.latest_pair(self._mirror, self._inventory, other, form, new)
         elif new is None and not from_version:
             raise InputError(
                 f"Name a second file to compare with {old}, or an earlier version (from_version)."
             )
         documents = await earlier.document(old), await self.document(new or old)
         diff = await asyncio.to_thread(compare, *documents, section)
-        diff.skipped += unjudged.values()
+        diff.skipped += unjudged
         return diff
-
-    async def _reports(self, form: str, unjudged: dict[str, Skipped]) -> list[str]:
-        """Their paths, oldest first. Files that may belong among them are added to `unjudged`."""
-        wanted = FileFilter(form)
-        files, skipped = await self._chosen(None, wanted)
-        reports = filings.whole_reports(files, wanted.kind)
-        reason = "Its date is not known, so it may be the latest. Name the two files to compare."
-        skipped += [Skipped(path=file.path, reason=reason) for file in reports if not filings.is_dated(file)]
-        unjudged.update((entry.path, entry) for entry in skipped)
-        return [file.path for file in reports]
 
     async def _named(self, path: str | File) -> File:
         """The file, fetched into the store if it was not there."""
