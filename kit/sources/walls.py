@@ -44,6 +44,12 @@ _DEMAND = re.compile(
     r"|(?:i )?(?:accept|agree|allow|reject)(?: all)?(?: cookies| (?:and|&) continue)?\W*$",
     re.IGNORECASE,
 )
+# A title that only names the obstacle, after the site's own name or none.
+_OBSTACLE = re.compile(
+    rf"(?:\A(?:\S+ ){{0,2}}{_SIGN_IN}|\bsession time-?out|\bnot a (?:ro)?bot|\baccess\b.{{0,30}} denied"
+    r"|\b(?:security|human|browser|bot) (?:check|verification)|\b(?:web)?site maintenance)\W*$",
+    re.IGNORECASE,
+)
 _REST_IS_WITHHELD = re.compile(
     rf"\b(?:subscribe|register|upgrade|account|trial|{_SIGN_IN})[^.]{{0,40}} to "
     r"(?:(?:continue|keep) reading|(?:read|unlock) (?:the (?:full|rest)|this))"
@@ -83,7 +89,9 @@ class WebPage:
 
     def wall(self, *, is_filing: bool) -> str | None:
         """What kind of wall it is, if it is one."""
-        announced = any(map(_DEMAND.match, self.headings))
+        announced = any(map(_DEMAND.match, self.headings)) or (
+            self.length < LITTLE_TEXT and any(map(_OBSTACLE.search, self.headings))
+        )
         if self._asks_password and (announced or self.length < TEASER_TEXT):
             return "a sign-in page"
         if self.length >= TEASER_TEXT:

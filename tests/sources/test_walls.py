@@ -20,6 +20,11 @@ WALLS = [
     "<title>Acme</title><div id=root></div><script src=app.js></script>",
     "<meta http-equiv=Refresh content='0; URL=/x'><p>One moment",
     "<title>Inline XBRL Viewer</title><p>Menu",
+    "<title>Session Timeout</title><p>You were idle for too long.",
+    "<title>Access to this page has been denied</title><p>Reference 1234.",
+    "<title>Security check</title><p>Solve the puzzle.<button>Verify</button>",
+    "<title>Investor Portal: Log in</title><p>Use your firm's account.",
+    "<title>Making sure you're not a bot!</title><p>Calculating",
     "Your session has expired. Please log in again.",
 ]
 DOCUMENTS = [
@@ -30,6 +35,8 @@ DOCUMENTS = [
     f"{CALL}<div>We use cookies. <button>Accept all</button></div>",
     "<title>Subscriber growth</title><p>The new plan is available to subscribers. <a href=/>Home</a>",
     "<p>Sales of cookies rose. Our robot packs the cookies. <a href=/>Home</a><script>a</script>",
+    "<title>Acme launches a faster login</title><p>It ships in May. <a href=/>Home</a>",
+    "<title>Appeal denied</title><p>The court ruled on Monday.",
     "<title>Slides</title><img src=1.jpg><script>a</script>",
 ]
 
