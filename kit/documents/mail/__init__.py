@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from kit.documents.mail.parts import Part
-from kit.documents.mail.transfer import Piece, added, escaped
+from kit.documents.mail.parts import MailPart
+from kit.documents.mail.transfer import DecodedPiece, added, escaped
 from kit.documents.markup import Tags, attributes
 from kit.documents.offsets import OffsetMap
 from kit.documents.style_sheets import is_for_paper
@@ -26,7 +26,7 @@ class Unpacked(NamedTuple):
 def unpack_mail(data: bytes, start: int, *, saved_page: bool) -> Unpacked:
     """The message whose headers begin at `start`. A saved page's headers are not shown."""
     message = _Message()
-    root = Part(data, start, len(data))
+    root = MailPart(data, start, len(data))
     if not (saved_page or "Snapshot-Content-Location" in root.headers):
         message.add_headers(root)
     message.add(root, 0)
@@ -39,7 +39,7 @@ def unpack_mail(data: bytes, start: int, *, saved_page: bool) -> Unpacked:
     return Unpacked("".join(characters), "html" if is_html else "text", to_bytes, message.unread)
 
 
-def _as_html(kind: str, piece: Piece) -> list[Piece]:
+def _as_html(kind: str, piece: DecodedPiece) -> list[DecodedPiece]:
     tag = {"html": "div", "css": "style"}.get(kind, "pre")
     inside = escaped(piece) if kind == "plain" else piece
     return [added(f"<{tag}>", piece.starts[0]), inside, added(f"</{tag}>", piece.starts[-1])]
@@ -47,25 +47,27 @@ def _as_html(kind: str, piece: Piece) -> list[Piece]:
 
 class _Message:
     def __init__(self) -> None:
-        self.pieces: list[tuple[str, Piece]] = []
+        self.pieces: list[tuple[str, DecodedPiece]] = []
         self.unread: list[str] = []
         self.parts = self.size = 0
 
-    def add_headers(self, part: Part) -> None:
+    def add_headers(self, part: MailPart) -> None:
         import numpy as np
 
         if pieces := list(part.shown_headers()):
             pieces.append(added("\n", part.body - 1))
             characters, starts, ends = zip(*pieces, strict=True)
-            self.pieces.append(("plain", Piece("".join(characters), np.hstack(starts), np.hstack(ends))))
+            self.pieces.append(
+                ("plain", DecodedPiece("".join(characters), np.hstack(starts), np.hstack(ends)))
+            )
 
-    def add(self, part: Part, depth: int) -> None:
+    def add(self, part: MailPart, depth: int) -> None:
         if depth > MAX_DEPTH:
             raise UnreadableError(f"The message nests over {MAX_DEPTH} parts deep. Save it as a PDF.")
         if part.type.startswith("multipart/"):
             self._add_children(part, depth + 1)
         elif part.type == "message/rfc822" and part.transfer not in ("base64", "quoted-printable"):
-            forwarded = Part(part.data, part.body, part.end)
+            forwarded = MailPart(part.data, part.body, part.end)
             self.add_headers(forwarded)
             self.add(forwarded, depth + 1)
         elif (
@@ -76,7 +78,7 @@ class _Message:
         elif not part.type.endswith("-signature"):
             self.unread.append(part.name)
 
-    def _children(self, part: Part) -> list[Part]:
+    def _children(self, part: MailPart) -> list[MailPart]:
         children = []
         for child in part.children():
             self.parts += 1
@@ -85,7 +87,7 @@ class _Message:
             children.append(child)
         return children
 
-    def _add_children(self, part: Part, depth: int) -> None:
+    def _add_children(self, part: MailPart, depth: int) -> None:
         if not (children := self._children(part)):
             self.unread.append("a damaged part")
         elif part.type == "multipart/alternative":
@@ -103,7 +105,7 @@ class _Message:
             for child in children:
                 self.add(child, depth)
 
-    def _add_page(self, page: Part, resources: list[Part], depth: int) -> None:
+    def _add_page(self, page: MailPart, resources: list[MailPart], depth: int) -> None:
         """A page's pictures, fonts and scripts are no part of its text. Its style sheets may hide some."""
         before = len(self.pieces)
         self.add(page, depth)
@@ -120,7 +122,7 @@ class _Message:
             ):
                 self.unread.append(part.name)
 
-    def _add_text(self, part: Part) -> None:
+    def _add_text(self, part: MailPart) -> None:
         self.size += part.end - part.body
         if self.size > MAX_TEXT_BYTES:
             raise UnreadableError(f"It has over {MAX_TEXT_BYTES >> 20} MiB of text. Save it as HTML instead.")

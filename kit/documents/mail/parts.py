@@ -7,7 +7,7 @@ from email.message import Message
 from email.parser import BytesHeaderParser
 from itertools import groupby
 
-from kit.documents.mail.transfer import Piece, Placed, decode, unpack
+from kit.documents.mail.transfer import DecodedPiece, PlacedBytes, decode, unpack
 
 _HEADERS = re.compile(rb"(?:[!-9;-~]++:.*+(?:\n[ \t].*+)*+(?:\n|\Z))*+")
 _BLANK_LINE = re.compile(rb"(?:\r?\n)?")
@@ -17,7 +17,7 @@ _WORD = rb"=\?([\w.:-]++)(?:\*[\w-]*+)?\?([bqBQ])\?([^?\r\n]*+)\?="
 _IN_HEADER = re.compile(_WORD + rb"(?:\s++(?==\?))?|\r?\n(?=[ \t])")
 
 
-class Part:
+class MailPart:
     def __init__(self, data: bytes, start: int, end: int) -> None:
         self.data, self.start, self.end = data, start, end
         self.headers_end = _end_of(_HEADERS, data, start, end)
@@ -33,7 +33,7 @@ class Part:
         ).encode(errors="replace")
         return " ".join("".join(piece.characters for piece in _header(written, 0)).split())
 
-    def children(self) -> Iterator["Part"]:
+    def children(self) -> Iterator["MailPart"]:
         """A file that was cut short keeps what it has of its last part."""
         if not (boundary := self.headers.get_boundary("").encode(errors="replace")):
             return
@@ -41,19 +41,21 @@ class Part:
         start = None
         for mark in line.finditer(self.data, self.body - 1, self.end):
             if start is not None:
-                yield Part(self.data, start, max(start, mark.start() - (self.data[mark.start() - 1] == 13)))
+                yield MailPart(
+                    self.data, start, max(start, mark.start() - (self.data[mark.start() - 1] == 13))
+                )
             if mark[1]:
                 return
             start = min(mark.end() + 1, self.end)
         if start is not None:
-            yield Part(self.data, start, self.end)
+            yield MailPart(self.data, start, self.end)
 
-    def content(self) -> Piece:
+    def content(self) -> DecodedPiece:
         """Raises ValueError if its encoding cannot be read."""
         placed = unpack(self.data[self.body : self.end], self.body, self.transfer)
         return decode([placed], self.headers.get_content_charset())
 
-    def shown_headers(self) -> Iterator[Piece]:
+    def shown_headers(self) -> Iterator[DecodedPiece]:
         """The sender, recipients, date and subject."""
         for line in _SHOWN.finditer(self.data[self.start : self.headers_end]):
             yield from _header(line[0], self.start + line.start())
@@ -63,17 +65,17 @@ def _end_of(pattern: re.Pattern[bytes], data: bytes, start: int, end: int) -> in
     return found.end() if (found := pattern.match(data, start, end)) else start
 
 
-def _header(line: bytes, start: int) -> Iterator[Piece]:
+def _header(line: bytes, start: int) -> Iterator[DecodedPiece]:
     # A character may be split between two words.
     for charset, group in groupby(_words(line, start), key=lambda word: word[0]):
         words = [placed for _, placed in group]
         try:
             yield decode(words, charset)
         except ValueError:
-            yield Piece("\ufffd", words[0].starts[:1], words[-1].ends[-1:])
+            yield DecodedPiece("\ufffd", words[0].starts[:1], words[-1].ends[-1:])
 
 
-def _words(line: bytes, start: int) -> Iterator[tuple[str | None, Placed]]:
+def _words(line: bytes, start: int) -> Iterator[tuple[str | None, PlacedBytes]]:
     at = 0
     for word in _IN_HEADER.finditer(line):
         if at < word.start():

@@ -21,7 +21,7 @@ _READ_AS |= {"euc_kr": "cp949", "shift_jis": "cp932"}
 _STATELESS = re.compile(r"utf-8|utf-16-.e|iso8859-\d+|cp\d+|koi8-.|mac-\w+|euc_jp|gb18030|big5\w*|tis-620")
 
 
-class Placed(NamedTuple):
+class PlacedBytes(NamedTuple):
     """Decoded bytes, and where each starts and ends in the file."""
 
     content: bytes
@@ -29,7 +29,7 @@ class Placed(NamedTuple):
     ends: NDArray[Any]
 
 
-class Piece(NamedTuple):
+class DecodedPiece(NamedTuple):
     """Characters, and where each starts and ends in the file."""
 
     characters: str
@@ -37,7 +37,7 @@ class Piece(NamedTuple):
     ends: NDArray[Any]
 
 
-def unpack(written: bytes, start: int, transfer: str) -> Placed:
+def unpack(written: bytes, start: int, transfer: str) -> PlacedBytes:
     """Raises ValueError for an encoding that is unknown or damaged."""
     places = np.arange(start, start + len(written), dtype=np.uint32)
     if transfer == "base64":
@@ -46,10 +46,10 @@ def unpack(written: bytes, start: int, transfer: str) -> Placed:
         return _from_quoted_printable(written, places)
     if transfer not in ("", "7bit", "8bit", "binary"):
         raise ValueError(transfer)
-    return Placed(written, places, places + 1)
+    return PlacedBytes(written, places, places + 1)
 
 
-def _from_base64(written: bytes, places: NDArray[Any]) -> Placed:
+def _from_base64(written: bytes, places: NDArray[Any]) -> PlacedBytes:
     codes = np.frombuffer(written.partition(b"=")[0], np.uint8)
     digits = np.flatnonzero(np.isin(codes, _BASE64))
     digits = digits[: len(digits) - (len(digits) % 4 == 1)]
@@ -58,20 +58,20 @@ def _from_base64(written: bytes, places: NDArray[Any]) -> Placed:
     content = binascii.a2b_base64(codes[digits].tobytes() + b"==")
     # Each byte's bits lie in two digits, and it may share one with each neighbour.
     first = np.arange(len(content)) * 4 // 3
-    return Placed(content, places[digits[first]], places[digits[first + 1]] + 1)
+    return PlacedBytes(content, places[digits[first]], places[digits[first + 1]] + 1)
 
 
-def _from_quoted_printable(written: bytes, places: NDArray[Any]) -> Placed:
+def _from_quoted_printable(written: bytes, places: NDArray[Any]) -> PlacedBytes:
     codes, ends, kept = np.frombuffer(written, np.uint8).copy(), places + 1, np.ones(len(written), bool)
     for escape in _ESCAPE.finditer(written):
         at, end = escape.span()
         kept[at:end] = False
         if escape[1]:
             codes[at], ends[at], kept[at] = int(escape[1], 16), ends[end - 1], True
-    return Placed(codes[kept].tobytes(), places[kept], ends[kept])
+    return PlacedBytes(codes[kept].tobytes(), places[kept], ends[kept])
 
 
-def decode(parts: Sequence[Placed], charset: str | None) -> Piece:
+def decode(parts: Sequence[PlacedBytes], charset: str | None) -> DecodedPiece:
     """The characters of `parts` taken together. Raises ValueError for a charset that cannot be mapped."""
     try:
         name = codecs.lookup(charset or "ascii").name
@@ -83,7 +83,7 @@ def decode(parts: Sequence[Placed], charset: str | None) -> Piece:
     characters, _, to_bytes = decode_source(b"".join(part.content for part in parts), encoding)
     first, after = _ranges(to_bytes)
     starts, ends = (np.concatenate([part[side] for part in parts]) for side in (1, 2))
-    return Piece(characters, starts[first], ends[np.minimum(after, len(ends)) - 1])
+    return DecodedPiece(characters, starts[first], ends[np.minimum(after, len(ends)) - 1])
 
 
 def _ranges(mapping: OffsetMap) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -94,15 +94,15 @@ def _ranges(mapping: OffsetMap) -> tuple[NDArray[Any], NDArray[Any]]:
     return starts, starts + widths
 
 
-def added(characters: str, place: int) -> Piece:
+def added(characters: str, place: int) -> DecodedPiece:
     """Characters that the file does not have, such as a tag around a part, all at one byte."""
     starts = np.full(len(characters), place, np.uint32)
-    return Piece(characters, starts, starts + 1)
+    return DecodedPiece(characters, starts, starts + 1)
 
 
-def escaped(piece: Piece) -> Piece:
+def escaped(piece: DecodedPiece) -> DecodedPiece:
     """Plain text as HTML."""
     counts = np.ones(len(piece.characters), np.intp)
     counts[[sign.start() for sign in re.finditer("[<&]", piece.characters)]] = len("&#38;")
     characters = piece.characters.replace("&", "&#38;").replace("<", "&#60;")
-    return Piece(characters, np.repeat(piece.starts, counts), np.repeat(piece.ends, counts))
+    return DecodedPiece(characters, np.repeat(piece.starts, counts), np.repeat(piece.ends, counts))
