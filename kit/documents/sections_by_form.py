@@ -14,7 +14,7 @@ _ANNUAL = {
     "4A": "officers",
     "5": "market",
     "6": "selected|reserved",
-    "7": "management",
+    "7": "management|md&a",
     "7A": "qua[ln]",
     "8": "financial",
     "9": "changes|disagreements",
@@ -30,7 +30,7 @@ _ANNUAL = {
     "16": "summary",
 }
 _QUARTERLY = {
-    "I": {"1": "financial|statements", "2": "management", "3": "qua[ln]", "4": "controls"},
+    "I": {"1": "financial|statements", "2": "management|md&a", "3": "qua[ln]", "4": "controls"},
     "II": {
         "1": "legal",
         "1A": "risk factors",

@@ -69,7 +69,7 @@ _AMOUNT_STEM = (
     r"|f(?:i[frv]|our|orty)|half|hund|l(?:akh|east)|m(?:ill|ost|[mn])|nin|o(?:ne|f)|p(?:er ?cent|oint|ts)"
     r"|quarter|s(?:ix|even|econd)|t(?:[ow]|en|h(?:an|ir|ous|ree)|rill|hrough)|or\s|zero)"
 )
-_PLAIN_START = re.compile(rf"(?!(?i:{_AMOUNT_STEM}))[A-Za-z][a-z]")
+_PLAIN_START = re.compile(rf"(?!(?i:{_AMOUNT_STEM}))[A-Za-z][a-z]|(?<=\d\s)[mb]illion")
 _AMOUNT_WORDS = frozenset(
     word + plural
     for word in (

@@ -68,6 +68,7 @@ _PLAIN_CUT = re.compile(
     r"|(?<=[a-z\d%)]\t\$\t)(?=\d)|(?<=[\d%])(?=[.,;]\s|\t[$\d(]|\n[A-Z][a-z]+\t)|(?<=%)(?= [a-z]|\n)"
     r"|(?<=[,;:])(?=\s)|(?<=[a-z]{2})(?<!tive)(?<!inus)(?= \d)"
     r"|(?<=[A-Za-z]{2}\.)(?=\s)|(?<=[A-Z]{2}\s)(?=[A-Z]{2})|(?<=[A-Z]{2})(?=\s[A-Z]{2})"
+    r"|(?<=[a-z]{3})(?<!tive)(?<!inus)(?= \(?\$? ?\d| \([a-z]{2})|(?<=[a-z\d)%]\n)(?=[A-Z][a-z]+ [a-z])"
 )
 _PLAIN_WORD = re.compile(r"(?<=[a-z.,;:] )[A-Za-z]+(?=[.,;:]? [A-Za-z])")
 # A quote that opens with a word, even with a unit, claims nothing about the figure before it.
