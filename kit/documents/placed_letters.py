@@ -57,7 +57,7 @@ def with_letters_joined(flat: str) -> str:
     """At the same length, with a comment for the tags between two letters of a line, and its blank if any."""
     if not contains(flat, "absolute"):
         return flat
-    parts, at = [], 0
+    parts, at = list[str](), 0
     for line in _lines(flat):
         for (one, other), apart in zip(pairwise(line), _spaces(line), strict=True):
             parts += (

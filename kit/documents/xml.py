@@ -39,8 +39,8 @@ def read_xml(source: str) -> Text:
     source = flatten_blanks(source)
     codes = code_points(source)
     markup, literals = _markup(source)
-    in_markup = _mask(*markup.T[:2], len(codes))
-    entities = _entities(source, codes, in_markup | _mask(*literals.T, len(codes)))
+    in_markup = _mask(markup[:, 0], markup[:, 1], len(codes))
+    entities = _entities(source, codes, in_markup | _mask(literals[:, 0], literals[:, 1], len(codes)))
     blank = entities.codes == _SPACE
     unseen = in_markup | _mask(entities.starts[blank], entities.ends[blank], len(codes))
     gaps = _gaps(unseen, codes == _SPACE, markup)

@@ -84,8 +84,9 @@ def with_dashes(characters: Characters) -> Characters:
 
 
 def _is_unnamed(codes: Array) -> Array:
-    private: Array = ((codes >= _PRIVATE_USE[0]) & (codes <= _PRIVATE_USE[1])) | (codes >= _PRIVATE_USE[2])
-    return private | (codes == REPLACEMENT)
+    private = ((codes >= _PRIVATE_USE[0]) & (codes <= _PRIVATE_USE[1])) | (codes >= _PRIVATE_USE[2])
+    unnamed: Array = private | (codes == REPLACEMENT)
+    return unnamed
 
 
 def bold(characters: Characters, places: Array) -> list[bool]:
