@@ -1,6 +1,7 @@
 """Finding a few kinds of tag in HTML without tokenizing all of it. The markup need not be well-formed."""
 
 import re
+import sys
 from collections.abc import Iterator
 
 import stringzilla
@@ -20,9 +21,9 @@ class Tags:
     def __init__(self, names: str) -> None:
         self._pattern = re.compile(rf"<(?:(/?+)({names})(?![\w:.-])([^<>]*+)>|{_INERT})", re.I | re.S)
 
-    def scan(self, source: str, start: int = 0) -> Iterator[re.Match[str]]:
+    def scan(self, source: str, start: int = 0, stop: int = sys.maxsize) -> Iterator[re.Match[str]]:
         """Each match's groups are the slash of an end tag, the name, and what follows the name."""
-        return (tag for tag in self._pattern.finditer(source, start) if tag.lastindex)
+        return (tag for tag in self._pattern.finditer(source, start, stop) if tag.lastindex)
 
 
 def mentions(source: str, word: str) -> bool:

@@ -64,9 +64,20 @@ def tagged_in(store: Store, inventory: Inventory, file: File) -> tuple[Packed, F
     return alone, None
 
 
-def _tagged(store: Store, file: File, main: File | None) -> Packed:
+def is_cached(store: Store, file: File) -> bool:
+    try:
+        return bool(_load(store.disposable, _path(store, file, None)))
+    except (ValueError, TypeError):
+        return False
+
+
+def _path(store: Store, file: File, main: File | None) -> Path:
     key = text_key(file) + (f".{main.sha256}" if main else "")
-    path = store.cache.joinpath(f"facts-{EXTRACTOR_VERSION}.{READER_VERSION}", key[:2], key)
+    return store.cache.joinpath(f"facts-{EXTRACTOR_VERSION}.{READER_VERSION}", key[:2], key)
+
+
+def _tagged(store: Store, file: File, main: File | None) -> Packed:
+    path = _path(store, file, main)
     with suppress(ValueError, TypeError):
         return _load(store.disposable, path)
     text = store.texts.get(file)

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from kit.analysis.figures.cache import tagged_in
+from kit.analysis.figures.cache import is_cached, tagged_in
 from kit.analysis.figures.cells import CellFigure, TableContext
 from kit.analysis.figures.fact import Fact, TaggedFile
 from kit.analysis.figures.facts import may_have_facts
@@ -14,13 +14,18 @@ from kit.analysis.figures.prose import SentenceFigure, sentence_figures
 from kit.analysis.figures.table_cache import TablesByPlace
 from kit.analysis.quoting.pinned import PinnedText
 from kit.documents import Anchor
+from kit.documents.extraction import markup_of
 from kit.documents.sentences import sentences_at
 from kit.documents.tables.tidy import Line, Tidy
-from kit.documents.xbrl import Context, TaggedNumber
+from kit.documents.xbrl import Context, Tagged, TaggedNumber
+from kit.documents.xbrl.passages import PassageFacts
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 
 LONGEST_CELL = 100
+READ_BY_PASSAGE = 40_000
+"""After so many characters, reading and caching all the facts is cheaper."""
+SHORT_PASSAGE = 200
 # One that ends otherwise may have a footnote mark.
 _ROW_LABEL = re.compile(r"([A-Z][^\t]*[A-Za-z]{2}\)?)\t")
 _DIGIT = re.compile(r"\d")
@@ -33,6 +38,7 @@ class FileFigures:
         self._store, self._inventory, self.document = store, inventory, document
         self._tables = TablesByPlace(store, document.file, document.content)
         self._contexts: dict[int, TableContext] = {}
+        self._characters_left = READ_BY_PASSAGE
 
     def within(self, start: int, end: int) -> list[SourceFigure]:
         """Each figure that this span of the text meets, whole and in order. Dates and years are none.
@@ -89,7 +95,8 @@ class FileFigures:
         return self._tagged[2]
 
     def _facts_within(self, start: int, end: int) -> Iterator["PlacedFact"]:
-        numbers = self._numbers
+        passage = self._passage(start, end)
+        numbers = sorted(passage.numbers, key=lambda number: number.start) if passage else self._numbers
         first = bisect_left(numbers, start, key=lambda number: number.start)
         while first and numbers[first - 1].end > start:
             first -= 1
@@ -97,7 +104,25 @@ class FileFigures:
         for number in numbers[first : bisect_left(numbers, end, key=lambda number: number.start)]:
             if number.start < number.end and number.value is not None:
                 by_place.setdefault(number.start, []).append(number)
-        return (PlacedFact(self, number, others) for number, *others in by_place.values())
+        return (PlacedFact(self, number, others, passage) for number, *others in by_place.values())
+
+    def _passage(self, start: int, end: int) -> Tagged | None:
+        """A memo cites a few places of a filing, and reading all its facts costs more than its text did."""
+        self._characters_left -= max(end - start, SHORT_PASSAGE)
+        return self._passages.within(start, end) if self._characters_left > 0 and self._passages else None
+
+    @cached_property
+    def _passages(self) -> PassageFacts | None:
+        content, file = self.document.content, self.document.file
+        if content.kind != "html" or not may_have_facts([file]) or is_cached(self._store, file):
+            return None
+        return PassageFacts(markup_of(self._store.blobs.read(file), content), content)
+
+    @cached_property
+    def _own_file(self) -> TaggedFile:
+        source = TaggedFile(self._store, self._inventory, self.document.file)
+        source.document = self.document
+        return source
 
     def _is_in_paragraph(self, start: int, end: int) -> bool:
         """HTML's text has a tab between cells, so a long line with none needs no table read."""
@@ -164,8 +189,14 @@ def _apart_from(known: list[SourceFigure], others: Iterable[SourceFigure]) -> li
 class PlacedFact(Fact):
     """A fact that knows the row and the column in which it is printed."""
 
-    def __init__(self, figures: FileFigures, number: TaggedNumber, others: list[TaggedNumber]) -> None:
-        source, contexts, _ = figures._tagged
+    def __init__(
+        self,
+        figures: FileFigures,
+        number: TaggedNumber,
+        others: list[TaggedNumber],
+        passage: Tagged | None = None,
+    ) -> None:
+        source, contexts = (figures._own_file, passage.contexts) if passage else figures._tagged[:2]
         super().__init__(source, number, contexts[number.context])
         self._figures = figures
         self.other_tags = [Fact(source, other, contexts[other.context]) for other in others]

@@ -10,7 +10,9 @@ from kit.documents.tables.captions import is_scale_note, stated_scale
 
 # A statement's title and scale stand within so many characters of its rows.
 NOTE_REACH = 600
+FURTHEST_NOTE = 3000
 _SCALE_WORD = re.compile(r"\b(thousand|million|billion)s?\b|(000)['’]?s?\b", re.I)
+_IN_SCALE = re.compile(r"\bin (thousand|million|billion)s\b", re.I)
 _OF_WHAT = re.compile(r" of (?:[\w.]+ ){0,2}?(?:shares|dollars|euros|units)")
 _POWERS = {"thousand": 3, "million": 6, "billion": 9, "000": 3}
 _OF_SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )(?<!per ordinary )\b(?:shares?|units)\b", re.I)
@@ -69,6 +71,12 @@ def note_on_page(text: str, start: int, end: int) -> str:
     # Where no page ends below it, a note there is the next table's.
     lines = [*reversed(above), *(below if "\f" in text[end : end + NOTE_REACH] else ())]
     return next(filter(is_scale_note, map(str.strip, lines)), "")
+
+
+def scale_above(text: str, place: int) -> int:
+    """That of the nearest words such as "in millions". They may be another table's, so it is not certain."""
+    notes = _IN_SCALE.findall(text, max(0, place - FURTHEST_NOTE), place)
+    return _POWERS[notes[-1].lower()] if notes else 0
 
 
 def standing_note(content: Text, place: int) -> str:

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 from kit.analysis.figures import units
 from kit.analysis.figures.about import About
@@ -14,6 +14,7 @@ from kit.analysis.figures.formula import OPERATORS, Arithmetic, Formula, split_t
 from kit.analysis.figures.written import EXACT, Written
 from kit.analysis.memos import rounding
 from kit.analysis.memos.claims import MemoLink
+from kit.analysis.memos.constants import constants_of, significant_digits
 from kit.analysis.memos.rounding import Amount
 from kit.analysis.memos.support import CitedPlace, Support
 from kit.errors import InputError
@@ -22,19 +23,11 @@ MAX_TARGET = 100_000
 LEAST_EFFECT = Decimal("0.01")
 """Doubling some input must move the result by this share of it, or else change its rounding."""
 DISTINCTIVE_DIGITS = 3
-# These count periods, as in an average or a number of days. Any other constant is the author's own number.
-_COUNTS = frozenset(map(Decimal, (*range(1, 13), 52, 53, 90, 91, 92, 360, 365, "365.25", 366, "0.5", "0.25")))
 _ON_FIGURES = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "**": pow}
 
 
 class Miscalculated(Exception):
     """The formula can be worked out, and does not bear out the number."""
-
-
-class Constant(NamedTuple):
-    value: Decimal
-    operator: str
-    """What joins it to the inputs. It is empty for an exponent."""
 
 
 def parse(link: MemoLink) -> tuple[Arithmetic, dict[str, str]]:
@@ -65,7 +58,7 @@ class Calculation:
         self._values, self._signed, self._printed = (dict(zip(inputs, c, strict=True)) for c in columns)
         self._signed |= _unmarked_rates(inputs)
         self.value = arithmetic.value(self._values)
-        self._constants = _constants(arithmetic)
+        self._constants = constants_of(arithmetic)
         self.figure = self._as_figure()
 
     def support(self, spellings: Sequence[Written]) -> Support:
@@ -74,7 +67,7 @@ class Calculation:
         match = rounding.rounded(spellings, self._amounts())
         rescaled = None if match else rounding.rounded(spellings[:1], self._rescaled(number))
         changes_scale = bool(rescaled) or not (number.scale or number.measure)
-        own = [c.value for c in self._constants if not _is_usual(c, changes_scale=changes_scale)]
+        own = [c.value for c in self._constants if not c.is_usual(changes_scale=changes_scale)]
         match = match or rescaled
         places = self._that_matter(match.number if match else number, has_own=bool(own))
         if (fault := self._unit_fault(number)) or match is None:
@@ -89,13 +82,8 @@ class Calculation:
         amounts = [Amount(self.value)]
         with suppress(InputError):
             amounts.append(Amount(self.arithmetic.value(self._signed)))
-        powers = {
-            self._values[label].adjusted() - printed.adjusted()
-            for label, printed in self._printed.items()
-            if printed
-        }
         # Printed thousands and printed millions give no result together.
-        if len({power for power in powers if power > 0}) <= 1:
+        if len(self._printed_powers) <= 1:
             unscaled = {label: self._printed[label].copy_sign(value) for label, value in self._values.items()}
             for inputs in (unscaled, self._printed):
                 with suppress(InputError):
@@ -104,14 +92,25 @@ class Calculation:
 
     def _rescaled(self, number: Written) -> list[Amount]:
         """In `a / b * 100` and `a / 1e9`, the formula itself gives the percentage or the billions."""
-        factor = Constant(Decimal(10) ** abs(number.power), "*" if number.power < 0 else "/")
-        if not number.power or factor not in self._constants:
-            return []
-        return [Amount(a.value.scaleb(number.power, EXACT)) for a in self._amounts() if not a.unscaled]
+        powers = [constant.power for constant in self._constants if constant.power]
+        powers.append(sum(powers))
+        # Printed millions over 1,000 are billions.
+        printed_powers = self._printed_powers & {number.scale + power for power in powers if power % 3 == 0}
+        return [
+            Amount(amount.value.scaleb(number.power, EXACT))
+            for amount in (self._amounts() if number.power else ())
+            if (printed_powers if amount.unscaled else -number.power in powers)
+        ]
+
+    @property
+    def _printed_powers(self) -> set[int]:
+        """The scales in which the inputs are printed."""
+        powers = (self._values[name].adjusted() - p.adjusted() for name, p in self._printed.items() if p)
+        return {power for power in powers if power > 0}
 
     def _unit_fault(self, number: Written) -> str | None:
         # Only tags tell a count from an amount for certain, and a constant may be a price.
-        is_certain = self._all_tagged and all(_is_usual(c, changes_scale=True) for c in self._constants)
+        is_certain = self._all_tagged and all(c.is_usual(changes_scale=True) for c in self._constants)
         is_money = self.figure.unit == units.currency_of(self.figure.unit)
         return rounding.unit_fault(number, self.figure.unit) if is_certain or is_money else None
 
@@ -145,13 +144,13 @@ class Calculation:
         return effect if effect > abs(self.value).scaleb(-20) else Decimal(0)
 
     def _refuse_typed_figures(self, number: Written, own: Sequence[Decimal]) -> None:
-        inputs = {_digits(value) for value in self._values.values()}
+        inputs = {significant_digits(value) for value in self._values.values()}
         for constant in own:
-            digits = _digits(constant)
+            digits = significant_digits(constant)
             if len(digits) >= DISTINCTIVE_DIGITS and digits in inputs:
                 raise Miscalculated(f"The formula's {constant:f} cancels one of its inputs. Use the label.")
             if any(number.rounds(value) for value in (constant, -constant)) or (
-                len(digits) >= DISTINCTIVE_DIGITS and digits == _digits(number.digits)
+                len(digits) >= DISTINCTIVE_DIGITS and digits == significant_digits(number.digits)
             ):
                 raise Miscalculated(
                     f"The formula's {constant:f} is the answer itself. Work it out from the sources' "
@@ -196,37 +195,3 @@ def on_figures(arithmetic: Arithmetic, figures: Mapping[str, Figure]) -> Figure:
             stack.append(figures[text] if kind == "label" else Decimal(text))
     result: Figure = stack[0]
     return result
-
-
-def _constants(arithmetic: Arithmetic) -> list[Constant]:
-    """Each part of the formula that has no label, worked out, where it meets a part that has one."""
-    stack: list[Decimal | None] = []
-    found = []
-    for kind, text in arithmetic.steps:
-        if kind == "operator":
-            right, left = stack.pop(), stack.pop()
-            stack.append(None if left is None or right is None else OPERATORS[text](left, right))
-            if (left is None) != (right is None):
-                value = (left or right or Decimal(0)).copy_abs()
-                found.append(Constant(value, "" if text == "**" and left is None else text))
-        elif kind == "sign" and (top := stack[-1]) is not None:
-            stack[-1] = top.copy_abs() if text == "abs" else top.copy_negate()
-        elif kind != "sign":
-            stack.append(None if kind == "label" else Decimal(text))
-    return found
-
-
-def _is_usual(constant: Constant, *, changes_scale: bool) -> bool:
-    value, joined_by = constant
-    if joined_by in ("+", "-"):
-        return value in (0, 1)
-    if joined_by in ("*", "/"):
-        fraction = any(
-            (value * parts).quantize(Decimal("1e-9"), context=EXACT) in _COUNTS for parts in (1, 3)
-        )
-        return fraction or (changes_scale and _digits(value) == (1,))
-    return not joined_by
-
-
-def _digits(value: Decimal) -> tuple[int, ...]:
-    return value.normalize(EXACT).as_tuple().digits

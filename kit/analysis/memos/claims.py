@@ -66,7 +66,9 @@ class Claim:
     headings: tuple[str, ...] = ()
     """The memo's headings above it, the outermost first."""
     lead: str = ""
-    """What comes just before: the previous sentence, or for a row the one above its table."""
+    """What comes just before: the previous sentence, or the one that introduces its table or list."""
+    footer: str = ""
+    """For a row: a note of the scale just under its table."""
 
     def cell_at(self, offset: int) -> ClaimCell | None:
         return next((cell for cell in self.cells if cell.start <= offset <= cell.end), None)

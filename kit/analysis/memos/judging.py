@@ -6,11 +6,12 @@ from decimal import Decimal
 
 from kit.analysis.figures.formula import Arithmetic, split_target
 from kit.analysis.figures.places import FileFigures
-from kit.analysis.figures.written import Written
+from kit.analysis.figures.written import Written, read_number
 from kit.analysis.memos import calculations
 from kit.analysis.memos.calculations import Calculation, Miscalculated
 from kit.analysis.memos.check import Check, CheckedInput
 from kit.analysis.memos.claims import Claim, MemoLink
+from kit.analysis.memos.constants import needing_a_source
 from kit.analysis.memos.context import ContextCheck
 from kit.analysis.memos.mentions import Mentions
 from kit.analysis.memos.numbers import check_number, one_figure_at, passage_of
@@ -18,12 +19,13 @@ from kit.analysis.memos.quotes import check_quote
 from kit.analysis.memos.support import Support, described
 from kit.analysis.memos.uncited import Uncited
 from kit.analysis.memos.unlinked import account_for, is_declared
-from kit.analysis.quoting.locator import Locator
+from kit.analysis.quoting.locator import Locator, one_line
 from kit.documents import Anchor, fold
 from kit.errors import InputError, KitError, NotFoundError
 from kit.store.names import clean_ticker
 
 NEARBY = 300
+NUMBER_ALONE = "To cite the figure, put only its number in the link, and your own words outside."
 OWN_CONSTANT = (
     "This constant of a formula is from no source. State it in the memo as an estimate, such as "
     "[{}](estimate:), or cite it and use its label."
@@ -152,7 +154,8 @@ class Judge:
         )
         check.description = f"{formula} = {figure._with(is_percentage=is_percentage)._spelled()}"
         support = calculation.support(mentions.spellings(numbers[0]))
-        self._constants += [(mentions.claim, link, constant) for constant in support.assumptions]
+        unsourced = needing_a_source(arithmetic, support.assumptions)
+        self._constants += [(mentions.claim, link, constant) for constant in unsourced]
         check.status = "verified"
         return [support]
 
@@ -164,7 +167,13 @@ def _cited(mentions: Mentions, citing: Citing, file: FileFigures, anchor: Anchor
             file, anchor, mentions.claim, citing.link, mentions.spellings(number), citing.check
         )
     place = check_quote(file, citing.check, anchor, _around(mentions.claim, citing.link))
+    if not place and _is_a_figure(citing.check) and mentions.figures_within(citing.link):
+        citing.check.reason = f"{citing.check.reason} {NUMBER_ALONE}"
     return [Support("quote", (place,))] if place else []
+
+
+def _is_a_figure(check: Check) -> bool:
+    return bool(check.passage and read_number(one_line(check.passage.text)))
 
 
 def _around(claim: Claim, link: MemoLink) -> tuple[str, str]:

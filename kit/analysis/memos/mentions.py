@@ -7,9 +7,8 @@ from functools import cached_property
 
 from kit.analysis.figures.written import Written, numbers_in, quantities_in
 from kit.analysis.memos.claims import Claim, MemoLink
+from kit.analysis.memos.labels import scale_at
 from kit.analysis.memos.names import COMPACT_NAME, follows_name, is_name
-from kit.documents.numerals import SCALES
-from kit.documents.tables.captions import stated_scale
 
 # These may stand in a link beside its number, and leave it a number and no quote.
 _QUALIFIERS = re.compile(
@@ -19,7 +18,6 @@ _QUALIFIERS = re.compile(
 _LIST_NUMBER = re.compile(r"\s*\(?\d\d?(?:\.\d\d?)*[.)]\s|\s*\d\d?\.\s*$")
 _OUTLINE_NUMBER = re.compile(r"\d\d?(?:\.\d\d?)+\s+[A-Z][a-z]")
 _ENUMERATOR = re.compile(r"\(\d\d?\)")
-_HEADING_SCALE = re.compile(rf"(?i)[(,] ?(?:in )?({'|'.join(SCALES)})s?(?:\)|$)|\b([mb]illion|thousand)s\b")
 _HEADING_MEASURES = {
     "basis_points": re.compile(r"(?i)\bbps\b|basis points"),
     "percent": re.compile(r"(?i)%|\bper ?cent|\bp?pts\b|\bpp\b"),
@@ -79,12 +77,10 @@ class Mentions:
             return found
         if (shared := self._quantities.get(number.end)) and shared.power:
             found.append(replace(number, scale=shared.scale, measure=shared.measure))
-        if cell := self.claim.cell_at(number.start):
-            claim = self.claim
-            for words in (claim.row_label, cell.heading, claim.cells[0].heading, claim.lead):
-                if scale := _scale_in(words):
-                    found.append(replace(number, scale=scale))
-                    break
+        claim = self.claim
+        if scale := scale_at(claim, number.start):
+            found.append(replace(number, scale=scale))
+        if cell := claim.cell_at(number.start):
             headings = f"{claim.row_label} {cell.heading} {claim.cells[0].heading}"
             found += [
                 replace(number, measure=m) for m, sign in _HEADING_MEASURES.items() if sign.search(headings)
@@ -138,8 +134,3 @@ def runs_past(number: Written, link: MemoLink) -> bool:
     """Whether the memo adds a sign, a digit or a scale outside the link."""
     before = number.text[: max(0, link.start - number.start)]
     return bool(before or number.end > link.end)
-
-
-def _scale_in(heading: str) -> int | None:
-    found = _HEADING_SCALE.search(heading)
-    return stated_scale(heading) or (SCALES[(found[1] or found[2]).lower()] if found else None)

@@ -7,7 +7,7 @@ from kit.analysis.figures.written import Written
 _REACH = 40
 _MODEL_DIGITS = 3
 _JOINED_AHEAD = re.compile(r"(?:[GXDs]|nm|[A-Za-z]\d+)\b|\([a-z]\)|[-‑](?!fold)[^\W\d]|/7\b")
-_JOINED_BEHIND = re.compile(r"(?:#|§ ?|[^\W\d][-‑]|\b24/|[\w\s]['’])\Z")
+_JOINED_BEHIND = re.compile(r"(?:#|§ ?|<sup>|[^\W\d][-‑]|\b24/|[\w\s]['’])\Z")
 _OF_A_MODEL = re.compile(r"programs?|programmes?|production|fleet|family|models?|series|platform|backlog")
 _SPAN_OF_TIME = re.compile(r"(?i)[ -](?:fiscal |calendar )?(?:day|week|month|quarter|year)s?\b")
 _OPENS_PERIOD = re.compile(
@@ -25,7 +25,7 @@ _PLAIN_WORDS = re.compile(
 )
 _UNITS = re.compile(r"[KMGT](?:W|Wh|B)|[A-Z]{2,}s|M?M?BOE|FTE|US|U")
 _IN_A_LIST = re.compile(r",? (?:and|or|through|to) |, |[/–-]")
-COMPACT_NAME = re.compile(r"(?:3M|10[Kk]|8K|4K|401[Kk]|\d{3}X)\Z")
+COMPACT_NAME = re.compile(r"(?:3M|10[Kk]|8K|4K|401[Kk]|\d{3}X|\D{0,4}000)\Z")
 
 
 def is_name(prose: str, number: Written) -> bool:

@@ -6,11 +6,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
 from kit.analysis.figures.written import read_number
 from kit.analysis.memos.claims import BETWEEN_CELLS, Claim, ClaimCell, MemoLink, sentence_spans
+from kit.analysis.memos.labels import scale_in
 from kit.analysis.quoting.locator import one_line
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ _BROKEN_QUOTE = re.compile(r"\[([^\[\]]*)\]?\s*\(?\s*<?\S*\Z")
 _LABEL = re.compile(r"[^\W\d]\w*")
 _FRONT_MATTER = re.compile(r"(?s)---[ \t]*\n(?=[\w-]+:|#).*?\n---[ \t]*(?:\n|\Z)")
 _SETTING = re.compile(r"(?<=\w:) +[\"']?[\d.]+[\"']?(?=\s*(?:[}#]|,\s|$))")
+# With a colon, it introduces the next table.
+_FOOTER = re.compile(r"(?i)\W*(?:all|amounts|figures|in|note|source|usd?|[$€£¥])(?![a-z]).{0,150}(?<!:)")
 _BREAKS = ("softbreak", "hardbreak")
 
 
@@ -74,9 +77,16 @@ class ClaimReader:
         row: _Block | None = None
         columns: list[str] = []
         line = 1
+        introductions: list[str] = []
         for index, token in enumerate(tokens):
             line = token.map[0] + 1 if token.map else line
-            if token.type == "table_open":
+            if token.type.endswith("_list_open"):
+                introductions.append(self._lead if self._lead.rstrip().endswith(":") else "")
+            elif token.type.endswith("_list_close"):
+                introductions.pop()
+            elif token.type == "list_item_open":
+                self._lead = introductions[-1] or self._lead
+            elif token.type == "table_open":
                 columns = []
             elif token.type == "tr_open":
                 row = _Block(line)
@@ -101,6 +111,9 @@ class ClaimReader:
         if is_heading:
             self._headings = {tag: text for tag, text in self._headings.items() if tag < opening.tag}
             self._lead = ""
+        elif not block.links and _FOOTER.fullmatch(block.text) and scale_in(block.text):
+            for row in takewhile(lambda claim: claim.cells, reversed(self.claims)):
+                row.footer = block.text
         self._close(block, sentence_spans(block.prose, block.links))
         if is_heading:
             self._headings[opening.tag] = block.text

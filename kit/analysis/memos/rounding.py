@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from kit.analysis.figures import units
 from kit.analysis.figures.fact import Fact
-from kit.analysis.figures.figure import Figure, SourceFigure
+from kit.analysis.figures.figure import Figure
+from kit.analysis.figures.scales import scale_above
 from kit.analysis.figures.written import EXACT, Written, numbers_in
 from kit.analysis.memos.support import CitedPlace
 from kit.analysis.quoting.locator import one_line
-from kit.documents.tables.captions import stated_scale
 
-CAPTION_REACH = 3000
 FAR_OFF = 50
 _LONGEST_SIGN = 6
 _LONGEST_OPENING = 60
@@ -22,7 +21,6 @@ DIGITS = re.compile(r"\.?\d(?:[\d,.]*\d)?")
 _PLAIN_OPENING = re.compile(
     rf"(?i)(?:[-+‐‑–−\xad($€£¥₹₩]|minus|negative|u\.?s\.?|rmb|{'|'.join(units.CODES)})*"
 )
-_SCALE_WORD = re.compile(r"(?i)\b(?:in|of) (?:thousands|millions|billions)\b")
 
 
 class Amount(NamedTuple):
@@ -64,14 +62,8 @@ def values_of(place: CitedPlace) -> tuple[Decimal, Decimal, Decimal]:
     figure = place.figure
     assert figure and figure.value is not None and figure.printed is not None
     signed = figure.value.copy_sign(figure.printed)
-    return figure.value, signed.scaleb(_nearest_scale(place, figure), EXACT), figure.printed
-
-
-def _nearest_scale(place: CitedPlace, figure: SourceFigure) -> int:
-    if figure.scale_known:
-        return 0
-    notes = _SCALE_WORD.findall(place.document.text, max(0, place.start - CAPTION_REACH), place.start)
-    return (stated_scale(notes[-1]) or 0) if notes else 0
+    power = 0 if figure.scale_known else scale_above(place.document.text, place.start)
+    return figure.value, signed.scaleb(power, EXACT), figure.printed
 
 
 def amounts_of(place: CitedPlace, before: str = "") -> list[Amount]:

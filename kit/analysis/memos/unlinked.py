@@ -5,10 +5,10 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 
-from kit.analysis.figures.cells import CellFigure
 from kit.analysis.figures.written import Written, numbers_in, quantities_in
 from kit.analysis.memos import rounding
 from kit.analysis.memos.claims import Claim, MemoLink
+from kit.analysis.memos.constants import constants_of
 from kit.analysis.memos.context import ContextCheck
 from kit.analysis.memos.mentions import Mentions
 from kit.analysis.memos.rounding import Amount
@@ -29,14 +29,14 @@ def account_for(
     cited, claim = _CitedStatements(supports), mentions.claim
     for number in mentions.unlinked():
         spellings, before = mentions.spellings(number), rounding.words_before(claim.text, number)
-        # A row has several periods' figures, so the words must fit the one that the number is.
-        in_rows = cited.figures_for(spellings, before, only_rows=True)
-        reasons = [_contradiction(context, claim, number, support) for support in in_rows]
+        # The source has several figures there, so the words must fit the one that the number is.
+        figures = cited.figures_for(spellings, before)
+        reasons = [_contradiction(context, claim, number, support) for support in figures]
         if reasons and all(reasons):
             yield Uncited(claim, number, "unsupported", reasons[0])
         elif reasons:
-            yield Uncited(claim, number, "sourced", described(in_rows[reasons.index(None)].places[0]))
-        elif origin := cited.origin_of(spellings, before):
+            yield Uncited(claim, number, "sourced", described(figures[reasons.index(None)].places[0]))
+        elif origin := cited.origin_of(spellings):
             yield Uncited(claim, number, "sourced", origin)
         elif vouched:
             yield Uncited(claim, number, "unsupported", NOT_IN_SOURCE)
@@ -61,22 +61,21 @@ class _CitedStatements:
     def __init__(self, supports: Sequence[Support]) -> None:
         self._supports = supports
 
-    def figures_for(self, spellings: Sequence[Written], before: str, *, only_rows: bool) -> list[Support]:
+    def figures_for(self, spellings: Sequence[Written], before: str) -> list[Support]:
         """Those of their figures that a number is a right rounding of."""
         return [
             Support("number", (place,), place.figure, *match)
             for place in self._figures
-            if not only_rows or "\t" in place.statement or isinstance(place.figure, CellFigure)
             if (match := rounding.rounded(spellings, rounding.amounts_of(place, before)))
             and not rounding.place_unit_fault(spellings[0], place)
         ]
 
-    def origin_of(self, spellings: Sequence[Written], before: str) -> str | None:
+    def origin_of(self, spellings: Sequence[Written]) -> str | None:
         number = spellings[0]
         if any(_repeats(spelling, shown) for shown in self._shown for spelling in spellings):
             return "It is in the cited sentence or row of the source."
-        if figures := self.figures_for(spellings, before, only_rows=False):
-            return described(figures[0].places[0])
+        if not (number.power or number.currency) and number.digits in self._counts:
+            return "It is a constant of the formula."
         linked = [
             Amount(support.value)
             for support in self._supports
@@ -85,6 +84,16 @@ class _CitedStatements:
             and not rounding.unit_fault(number, support.figure.unit)
         ]
         return "It repeats a number that has a link." if rounding.rounded(spellings, linked) else None
+
+    @cached_property
+    def _counts(self) -> set[Decimal]:
+        """As the 3 years of an average, or of a rate that is compounded by `** (1 / 3)`."""
+        counts = set()
+        for support in self._supports:
+            for value, operator in constants_of(support.arithmetic) if support.arithmetic else ():
+                if value and operator not in ("+", "-") and value not in support.assumptions:
+                    counts.add(value if operator else round(1 / value, 6))
+        return counts
 
     @cached_property
     def _statements(self) -> list[CitedPlace]:

@@ -39,10 +39,12 @@ class Element(NamedTuple):
     """None if it is never closed."""
 
 
-def find_elements(source: str, wanted: Callable[[str, int], bool] | None = None) -> Iterator[Element]:
+def find_elements(
+    source: str, wanted: Callable[[str, int], bool] | None = None, within: tuple[int, int] | None = None
+) -> Iterator[Element]:
     """`wanted` picks among the facts, by their concept and their place."""
     opened: dict[str, list[re.Match[str]]] = {}
-    for tag in _PARTS.scan(source):
+    for tag in _PARTS.scan(source, *(within or (0, len(source)))):
         name = tag[2].rpartition(":")[2].lower()
         if tag[1]:
             if opened.get(name):

@@ -1,7 +1,7 @@
 """Reads each numeric fact, inline or in an instance file. What cannot be read for certain is listed."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from kit.documents.xbrl import formats
 from kit.documents.xbrl.definitions import (
     MAX_MARKUP,
     Context,
+    Definitions,
     Element,
     find_elements,
     namespaces_in,
@@ -82,13 +83,23 @@ def read_tagged(
     used = {element.attributes.get("contextref") for element in facts}
     contexts, units = read_definitions(main_document, find_elements(main_document), used)
     own = read_definitions(source, elements, used)
-    contexts, units = contexts | own.contexts, units | own.units
+    defined = Definitions(contexts | own.contexts, units | own.units)
+    shown_elsewhere = {found[1]: found.span(2) for found in _SHOWN_ELSEWHERE.finditer(source)}
+    return read_facts(source, text, facts, defined, format_readers(source), shown_elsewhere)
 
+
+def read_facts(
+    source: str,
+    text: Text,
+    facts: list[Element],
+    defined: Definitions,
+    reader_for: Callable[[str], Callable[[str], Decimal] | None],
+    shown_elsewhere: Mapping[str, tuple[int, int]],
+) -> Tagged:
+    contexts, units = defined
     needs_definitions = False
     tagged = Tagged(list(contexts.values()), [], [])
     numbered = {name: number for number, name in enumerate(contexts)}
-    shown_elsewhere = {found[1]: found.span(2) for found in _SHOWN_ELSEWHERE.finditer(source)}
-    reader_for = _format_readers(source)
     for element in sorted(facts, key=lambda element: element.start):
         given = element.attributes
         concept = given.get("name", "")
@@ -132,7 +143,7 @@ def _instance_facts(source: str) -> Iterator[Element]:
             yield Element(*found.span(), "item", {**attributes(found[2]), "name": found[1]}, *content_span)
 
 
-def _format_readers(source: str) -> Callable[[str], Callable[[str], Decimal] | None]:
+def format_readers(source: str) -> Callable[[str], Callable[[str], Decimal] | None]:
     namespaces = namespaces_in(source)
 
     @cache

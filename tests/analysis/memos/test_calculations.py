@@ -110,6 +110,28 @@ async def test_a_constant_of_the_authors_own_earns_no_check_mark_and_must_be_dec
     assert declared and "†1" in declared._repr_html_() and "✓" not in declared._repr_html_()
 
 
+async def test_ordinary_constants_need_no_source(verify):
+    ordinary = [
+        ("114%", "new/old*100-100"),
+        ("227 bps", "(gross/new-gross0/old)*100*100"),
+        ("$130.5 billion", "new/1000"),
+        ("$358.5 million", "new/364"),
+        ("$10.0 billion", "new/13"),
+        ("$103.1 billion", "new*(1-0.21)"),
+        ("$135.1 billion", "new*1.035"),
+        ("$73.50", "eps*25"),
+        ("46%", "(new/old)**(1/2)-1", " a year over 2 years"),
+    ]
+    assert [case for case in ordinary if not await verify(memo(*case), strict=True)] == []
+    chosen = [("$200 billion", "new*1.5326"), ("$130.5 trillion", "new*1000"), ("904%", "new/old-1+7.9")]
+    assert [case for case in chosen if await verify(memo(*case), strict=True)] == []
+
+
+async def test_a_link_with_words_around_a_figure_says_what_to_do(verify):
+    [check] = await verify("It had [revenue of $130.5 billion]({130,497}).")
+    assert check.status == "misquoted" and "only its number" in check.reason
+
+
 async def test_a_formula_with_spaces_and_no_angle_brackets_is_not_passed_over(verify):
     verdict = await verify("[$130.5 billion]({130,497})\n\nUp [114%](calc:new / old - 1).")
     assert [check.status for check in verdict] == ["verified", "malformed"]

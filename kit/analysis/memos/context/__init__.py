@@ -1,14 +1,22 @@
 """Whether the words around a verified link contradict what it rests on."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Self
 
-from kit.analysis.figures.written import numbers_in
 from kit.analysis.financials.vocabulary import Vocabulary, load
 from kit.analysis.memos.claims import Claim, MemoLink
-from kit.analysis.memos.context import amounts, changes, copies, rows, signs, subjects
+from kit.analysis.memos.context import (
+    amounts,
+    changes,
+    copies,
+    formulas,
+    periods,
+    quoted,
+    rows,
+    signs,
+    subjects,
+)
 from kit.analysis.memos.context.companies import Companies
 from kit.analysis.memos.context.known import known_companies
 from kit.analysis.memos.context.origin import LONGEST_SENTENCE, Origin
@@ -54,18 +62,27 @@ class ContextCheck:
 
         The number's digits, and any sign, currency and scale that touch it, have been checked already.
         """
-        figures = list(_quoted_figures(claim, link, support)) if support.kind == "quote" else [support]
+        if support.kind != "quote":
+            return self._reason(claim, link, support)
+        figures = list(quoted.figures_in(claim, link, support))
         for each in figures:
-            origins = [Origin(place, self._topics, self._read) for place in each.places if place.figure]
-            if each is not support and not origins[0].sentence:
+            around = claim
+            if not Origin(each.places[0], self._topics, self._read).sentence:
                 # A quoted row has the source's own labels, and with several figures it has several periods.
                 if len(figures) > 1:
                     continue
-                claim = _without_quoted_words(claim, link, each)
-            words = self._wording(claim, each)
-            if words and origins and (fault := self._fault(words, origins, each, link)):
-                return f"{fault}. {_what_it_is(origins)}"
+                around = quoted.without_its_words(claim, link, each)
+            reason = self._reason(around, link, each)
+            # What the quote would be faulted for alone is a misreading of the source's own words.
+            if reason and reason != self._reason(quoted.alone(around, link), link, each):
+                return reason
         return None
+
+    def _reason(self, claim: Claim, link: MemoLink, support: Support) -> str | None:
+        origins = [Origin(place, self._topics, self._read) for place in support.places if place.figure]
+        words = self._wording(claim, support)
+        fault = words and origins and self._fault(words, origins, support, link)
+        return f"{fault}. {_what_it_is(origins)}" if fault else None
 
     def _wording(self, claim: Claim, support: Support) -> Wording | None:
         if (number := support.number) is None:
@@ -92,8 +109,8 @@ class ContextCheck:
             or amounts.wrong_scale(words, origins, support)
             or subjects.wrong_company(words, origins, self._companies)
             or self._wrong_subject(words, origins)
-            or subjects.wrong_period(words, origins)
-            or subjects.wrong_base_period(words, origins)
+            or periods.wrong_period(words, origins, support)
+            or (not is_cited and formulas.wrong_formula(words, origins, support))
         )
         if fault or words.cell or not is_cited:
             return fault or None
@@ -112,29 +129,9 @@ class ContextCheck:
         if rows.names_own_row(words, origins[0]):
             return None
         fault = subjects.wrong_metric(words, origins) or rows.wrong_row(words, origins[0])
-        return None if fault and any(map(origins[0].is_reported_as, words.metrics)) else fault
-
-
-def _quoted_figures(claim: Claim, link: MemoLink, support: Support) -> Iterator[Support]:
-    """Each figure within a quote, with the number that the link's text has for it."""
-    has_own_words = any(map(str.isalnum, claim.prose[: link.start] + claim.prose[link.end :]))
-    if not (has_own_words or claim.headings):
-        return
-    numbers = list(numbers_in(claim.prose, link.start, link.end))
-    [place] = support.places
-    for figure in place.file.within(place.start, place.end) if numbers and place.start < place.end else ():
-        size = abs(figure.printed or 0)
-        if number := next((number for number in numbers if abs(number.digits) == size), None):
-            numbers = numbers[numbers.index(number) + 1 :]
-            start, end = figure.span
-            yield Support("number", (replace(place, start=start, end=end, figure=figure),), figure, number)
-
-
-def _without_quoted_words(claim: Claim, link: MemoLink, support: Support) -> Claim:
-    assert support.number
-    number, prose = support.number, claim.prose
-    kept = number.text.rjust(number.end - link.start).ljust(link.end - link.start)
-    return replace(claim, prose=prose[: link.start] + kept + prose[link.end :])
+        if fault and not any(map(origins[0].is_reported_as, words.metrics)):
+            return fault
+        return rows.wrong_part(words, origins[0])
 
 
 def _what_it_is(origins: list[Origin]) -> str:

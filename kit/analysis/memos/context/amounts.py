@@ -6,15 +6,14 @@ from dataclasses import replace
 from kit.analysis.figures import units
 from kit.analysis.figures.figure import Figure
 from kit.analysis.memos.context.origin import Origin
+from kit.analysis.memos.context.outline import NUMBER
 from kit.analysis.memos.context.wording import Wording
+from kit.analysis.memos.labels import SIGNS, last_note, scale_in
 from kit.analysis.memos.support import Support
 from kit.documents.numerals import SCALES
-from kit.documents.tables.captions import stated_scale
 
-_SIGNS = "|".join(map(re.escape, sorted((*units.CURRENCIES, *units.CODES), key=len, reverse=True)))
 _SCALES = "|".join(SCALES)
-_LABEL_SIGN = re.compile(rf"(?<![A-Za-z])({_SIGNS})(?:(?i:{_SCALES})\b|(?![A-Za-z]))(?! ?\(?-?[\d.]*[1-9])")
-_LABEL_SCALE = re.compile(rf"(?i)(?:[(,]|(?-i:{_SIGNS})) ?(?:in )?({_SCALES})s?(?:[),]|\s*$)")
+_LABEL_SIGN = re.compile(rf"(?<![A-Za-z])({SIGNS})(?:(?i:{_SCALES})\b|(?![A-Za-z]))(?! ?\(?-?[\d.]*[1-9])")
 _CURRENCY_WORDS = {
     "dollars": "$", "euro": "EUR", "euros": "EUR", "pounds sterling": "GBP", "sterling": "GBP",
     "yen": "JPY", "yuan": "CNY", "renminbi": "CNY", "rupees": "INR", "francs": "CHF", "swiss francs": "CHF",
@@ -30,9 +29,9 @@ _CURRENCY_AFTER = re.compile(
 def _labels(words: Wording) -> list[str]:
     """The nearest first. Only a short caption speaks for a table's every number."""
     own = words.outline.text[: words.outline.tokens[words.at].start]
-    notes = list(re.findall(r"\([^()\d]*\)|, in [^,\d]*,", own))[-1:]
     labels = [label.text for label in reversed(words.labels)]
-    return [*notes, *labels, *(c.text for c in words.captions if not c.places("N"))]
+    captions = [caption.text for caption in words.captions if not caption.places(NUMBER)]
+    return [*last_note(own), *labels, *captions, words.claim.footer]
 
 
 def wrong_currency(words: Wording, figure: Figure) -> str | None:
@@ -65,8 +64,7 @@ def wrong_scale(words: Wording, origins: list[Origin], support: Support) -> str 
         return None
     # A caption's scale is that of the amounts, and a count of shares may have its own.
     for label in _labels(words) if is_money else [label.text for label in words.labels]:
-        found = _LABEL_SCALE.search(label)
-        if power := stated_scale(label) or (SCALES[found[1].lower()] if found else None):
+        if power := scale_in(label):
             scaled = replace(number, scale=power, digits=abs(number.digits))
             is_small = abs(figure.value) < 1000 and "except" in label.lower()
             return (

@@ -10,6 +10,7 @@ from kit.analysis.memos.context.signs import sign_of
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.support import Support
 
+_COMPARATIVE = re.compile("(?:lower|higher|below|above|less|more) ")
 _WAYS = {1: "a rise", -1: "a fall"}
 
 
@@ -41,7 +42,7 @@ def _calculated(words: Wording, origins: list[Origin], support: Support) -> int:
     if len({origin.document.ticker for origin in origins}) > 1:
         # Which company is higher depends on which one the sentence is about.
         return 0
-    periods = [origin.end for origin in origins]
+    periods = [origin.closes for origin in origins]
     written, value = support.number, support.value or Decimal(0)
     if (
         written
@@ -57,14 +58,9 @@ def _calculated(words: Wording, origins: list[Origin], support: Support) -> int:
         return -1 if is_sure and written and written.digits > 0 else 0
     if written and written.digits < 0:
         return 0
-    old, *_, new = sorted(origins, key=lambda origin: str(origin.end))
-    if (
-        len(origins) == 2
-        and old.months == new.months
-        and (old.topics & new.topics or old.figure.label == new.figure.label)
-    ):
-        values = map(_signed, (old, new))
-        return _moved(words, *values, is_profit=bool(new.polarity))
+    if pair := old_and_new(origins):
+        moved = _moved(words, *map(_signed, pair), is_profit=bool(pair[1].polarity))
+        return -moved if looks_back(words, origins) else moved
     # The later period less the earlier, or divided by it, has the sign of the change.
     steps = support.arithmetic.steps if support.arithmetic else []
     if (
@@ -76,7 +72,27 @@ def _calculated(words: Wording, origins: list[Origin], support: Support) -> int:
         return 0
     first = next((origin for origin in origins if origin.place.label == steps[0][1]), None)
     is_difference = ("operator", "-") in steps and len({origin.months for origin in origins}) == 1
-    return sign_of(value) if first and first.end == new.end and is_difference else 0
+    return sign_of(value) if first and first.closes == max(filter(None, periods)) and is_difference else 0
+
+
+def old_and_new(origins: list[Origin]) -> tuple[Origin, Origin] | None:
+    """Where the inputs are one line at two times."""
+    if len(origins) != 2 or len({origin.closes for origin in origins} - {None}) != 2:
+        return None
+    old, new = sorted(origins, key=lambda origin: str(origin.closes))
+    is_one_line = old.topics & new.topics or old.figure.label == new.figure.label
+    return (old, new) if is_one_line and old.months == new.months else None
+
+
+def looks_back(words: Wording, origins: list[Origin]) -> bool:
+    """ "2023's was 5% lower" is said of the earlier figure."""
+    pair = old_and_new(origins)
+    if not (pair and _COMPARATIVE.match(words.outline.after(words.at))):
+        return False
+    old, new = pair
+    if not words.periods:
+        return old.end is None and origins[0] is old
+    return any(old.may_be_of(when) and not new.may_be_of(when) for when in words.periods)
 
 
 def _reached(words: Wording, origin: Origin) -> int:

@@ -8,12 +8,13 @@ _UP = (
     "up|rose|rises?|risen|rising|grew|grows?|grown|growing|growth|increas(?:e[ds]?|ing)|climb(?:ed|s|ing)?"
     "|jump(?:ed|s|ing)?|surg(?:e[ds]?|ing)|soar(?:ed|s|ing)?|gained|expand(?:ed|s|ing)|expansion|higher|advanced"
     "|leap[st]?|leaped|rebounded|spiked|swelled|ballooned|accelerated|raised|lifted|boosted|uptick|↑|▲"
+    "|doubled|tripled|quadrupled"
 )
 _DOWN = (
     "down|fell|falls?|fallen|falling|declin(?:e[ds]?|ing)|decreas(?:e[ds]?|ing)|drop(?:ped|s|ping)?|shr[aiu]nks?"
     "|shrinking|slid|slides?|slip(?:ped|s)|dip(?:ped|s)?|plung(?:e[ds]?|ing)|tumbl(?:e[ds]?|ing)|sank|sinks?|lower"
     "|contracted|contraction|compressed|compression|slump(?:ed|s)?|eased|plummeted|collapsed|reduction|retreated"
-    "|eroded|slowed|decelerated|↓|▼"
+    "|halved|eroded|slowed|decelerated|↓|▼"
 )
 MOVES = f"{_UP}|{_DOWN}"
 _MOVE = (

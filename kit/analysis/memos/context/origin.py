@@ -86,6 +86,14 @@ class Origin:
     def months(self) -> int | None:
         return months_of(self.start, self.end) if self.end else None
 
+    @property
+    def closes(self) -> date | None:
+        """For putting figures in order. A column that names only a year has no dates, but has a place."""
+        if self.end or self.sentence or len(self._named_periods) != 1:
+            return self.end
+        [when] = self._named_periods
+        return when.day or (date(when.year, 3 * (when.quarter or 4), 28) if when.year else None)
+
     def may_be_of(self, when: When) -> bool:
         """Whether nothing in the source rules out this period."""
         dates = {(day_of(tag.period_start), day_of(tag.period_end)) for tag in self.tags} | {

@@ -1,18 +1,24 @@
 """Words that repeat a row's label: the cited row's own, or that of another row of its table."""
 
 import re
+from itertools import islice
 
+from kit.analysis.figures.fact import Fact
 from kit.analysis.financials.wording import wordings
+from kit.analysis.memos.context import governing
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.context.outline import NUMBER
 from kit.analysis.memos.context.wording import Wording
 
 ROWS_REACH = 3000
 SUBJECT_REACH = 250
+ROWS_TRIED = 4
+_NAMED_PART = re.compile(r"(?:\^|'s|its|P|[,;]) (?!total |net |consolidated )((?:[a-z][\w-]* ){1,3})$")
 _ROW_LABEL = re.compile(r"(?m)^([^\t\n]{5,200})\t")
 _VERB = re.compile(
     r"(?: (?:in|for|at|as of) [^,]{4,30})?(?: (?:was|were|of|totall?ed|came to|stood at)|:) \W{0,3}$"
 )
+_SALES = re.compile(r" (?:segment )?(?:net )?(?:sale|revenue)$")
 _OPENING = re.compile(
     r"(?i)^(?:(?:in|for|at|as of) .{4,30}?\d\d, )?(?:(?:\S+ ){0,3}?\S+(?:['’]s| reported| had) )?"
 )
@@ -44,9 +50,32 @@ def names_own_row(words: Wording, origin: Origin) -> bool:
     return bool(label) and label in _subjects(words)
 
 
+def wrong_part(words: Wording, origin: Origin) -> str | None:
+    """The total is not "Gaming revenue", where the source's row "Gaming" is tagged as a part of it."""
+    outline, place = words.outline, governing.metric_place(words.outline, words.at)
+    if place is None or not origin.tags or origin.sentence or any(tag.dimensions for tag in origin.tags):
+        return None
+    if not (part := _NAMED_PART.search(outline.before(place))):
+        return None
+    text, total = origin.document.text, origin.tags[0]
+    name = outline.text[outline.tokens[place - part[1].count(" ")].start : outline.tokens[place - 1].end]
+    row = re.compile(rf"\n(?i:{re.escape(name)})(?: \(\d\))?\t.*")
+    parts = [
+        figure
+        for found in islice(row.finditer(text), ROWS_TRIED)
+        for figure in origin.place.file.within(found.start() + 1, found.end())
+        if isinstance(figure, Fact) and figure.concept == total.concept
+    ]
+    is_part = parts and all(figure.dimensions and figure.value != total.value for figure in parts)
+    return f"The words give it to “{name}”, which is a part of that total" if is_part else None
+
+
 def wrong_row(words: Wording, origin: Origin) -> str | None:
     """It catches the lines that no vocabulary lists."""
     own, subjects = wordings(_own_label(origin))[0], _subjects(words) - {""}
+    if not origin.tags and not origin.topics:
+        # In a table of segments, "Valves sales" is the row "Valves".
+        subjects = {_SALES.sub("", subject) for subject in subjects}
     if not (own and subjects) or any(subject in own or own in subject for subject in subjects):
         return None
     if any(not topic.traits & {"broad"} and origin.is_surely(topic) for topic in words.metrics):

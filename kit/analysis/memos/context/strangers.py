@@ -20,7 +20,7 @@ _NO_NAME = re.compile(
     |insurer|segment|division|unit|team|street|wall|consensus|market|today|yesterday|year|quarter|period
     |filing|report|release|source|note|notes|result|summary|headline|actual|fact|takeaway|highlight|update|key
     |bottom|top|net|gross|core|cash|item|metric|value|amount|figure|ceo|cfo|sec|gaap|non-gaap|ifrs|us|usd|eur
-    |ttm|ltm|ytd|fy|cy|yoy|qoq|adj|nb|ai|ir|let|\w+(?:ly|ed|ers|ors|sts|ions|ts)""",
+    |\w*\d\d[aef]?|ttm|ltm|ytd|fy|cy|yoy|qoq|adj|nb|ai|ir|let|\w+(?:ly|ed|ers|ors|sts|ions|ts)""",
     re.VERBOSE,
 )
 _LISTS_COMPANIES = re.compile(r"(?i)company|ticker|issuer|peer|stock")

@@ -17,6 +17,7 @@ _COMPARISON = re.compile(
 )
 _OPENS_SUBJECT = re.compile(r"(?:\^|[NP:—–(|-]|\b(?:for|at|of|notes? on|memo on|update on)) (?:the )?$")
 _NAMES_ROW = re.compile(r"(?i)period|(?:fiscal )?year|fy|quarter|as of|company|ticker|metric")
+_FISCAL_COLUMN = re.compile("(?i)fy|fiscal(?: year)?")
 _OUTLOOK = re.compile(r"\b(?:outlook|guidance|forecasts?|preview|estimates?|targets?|ahead|into|since)\b")
 
 
@@ -96,7 +97,7 @@ class Wording(Governed):
         texts = [
             cell.heading,
             *(
-                claim.text[other.start : other.end]
+                "FY " * bool(_FISCAL_COLUMN.fullmatch(other.heading)) + claim.text[other.start : other.end]
                 for other in claim.cells
                 if other.end <= first_link or _NAMES_ROW.fullmatch(other.heading)
             ),

@@ -61,3 +61,31 @@ async def test_a_reason_says_what_the_figure_is(client, figures):
 async def test_a_number_within_a_quote_is_judged_too(client, figures, opening, ok):
     quote = await (await client.evidence.snapshot("QLN")).cite("net income fell 12% to $88 million")
     assert (await client.verify(f"{opening} {quote.markdown}.")).ok is ok
+
+
+async def test_a_quote_alone_verifies_under_any_heading(client, figures):
+    quote = await (await client.evidence.snapshot("QLN")).cite("net income fell 12% to $88 million")
+    assert (await client.verify(f"## Borvald\n\n### FY2019\n\n> {quote.markdown}")).ok
+
+
+async def test_an_unlinked_number_of_the_cited_sentence_must_fit_its_words(client, figures):
+    for way, ok in (("down", True), ("up", False)):
+        assert (await client.verify(written_out(f"Net income was {{qni}}, {way} 12%.", figures))).ok is ok
+
+
+async def test_a_spreadsheets_rows_and_years_are_judged(client, publish):
+    snapshot = await publish("Segment,FY2023,FY2024\nPumps,1200,1410\nValves,2300,2100\n", "segments.csv")
+    new, old = [(await snapshot.cite(number)).locator for number in ("1410", "1200")]
+    lines = [
+        f"Pumps <rose¦fell> [17.5%](calc:a/b-1;a={new};b={old}).",
+        f"<Pumps¦Valves> sales were [1,410]({new}).",
+    ]
+    cases = [case for line in lines for case in variants(line)]
+    assert [text for text, is_true in cases if (await client.verify(text)).ok != is_true] == []
+
+
+async def test_a_total_is_not_one_of_its_parts(client, shared):
+    await client.evidence.add("NVDA", shared / "filings/NVDA/10-K/2025-02-26.htm")
+    revenue = await (await client.evidence.snapshot("NVDA")).figure("revenue")
+    for name, ok in (("Data Center", False), ("Gaming", False), ("Total", True), ("Record", True)):
+        assert (await client.verify(f"{name} revenue was {revenue.markdown}.")).ok is ok

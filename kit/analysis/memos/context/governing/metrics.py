@@ -19,8 +19,8 @@ _LINKED = re.compile(
 _NOT_SUBJECT = re.compile(
     r"(?<!\^ )\b(?:associated with|conjunction with|of|on|in|to|for|from|by|within|into|before|after"
     r"|excluding|less|per|against|over)"
-    rf" (?:(?!(?:{REPORTS}|{MOVES}|and|while|but) )[a-z][\w-]* |C |'s ){{0,4}}$|/ $|\b(?:before|after"
-    r"|excluding) \w+ and $"
+    rf" (?:(?!(?:{REPORTS}|{MOVES}|and|while|but) )[a-z][\w-]* |C |'s ){{0,4}}$|(?:/|at an? N) $"
+    r"|\b(?:before|after|excluding) \w+ and $"
 )
 _MOVE_IN = re.compile(
     rf"\b(?:{MOVES}|change) (?:in|of) (?:\S+ )?$|\b(?:{MOVES}|swung|swings|turned|went) (?:to|from) "

@@ -1,0 +1,123 @@
+"""Whether the words give a figure to the wrong period."""
+
+import re
+from datetime import date, timedelta
+
+from kit.analysis.memos.constants import constants_of
+from kit.analysis.memos.context import changes, directions, governing
+from kit.analysis.memos.context.origin import Origin, last_day
+from kit.analysis.memos.context.outline import PERIOD
+from kit.analysis.memos.context.times import When, fits
+from kit.analysis.memos.context.wording import Wording
+from kit.analysis.memos.support import Support
+
+
+def wrong_period(words: Wording, origins: list[Origin], support: Support) -> str | None:
+    if changes.looks_back(words, origins) or _is_projected(words, origins, support):
+        return None
+    return _wrong_own_period(words, origins) or _wrong_base_period(words, origins)
+
+
+def _is_projected(words: Wording, origins: list[Origin], support: Support) -> bool:
+    """A quarter times four is a year, and a year times 1.1 may be the next."""
+    constants = constants_of(support.arithmetic) if support.arithmetic else []
+    is_scaled = len(origins) == 1 and any(constant.power is None for constant in constants)
+    if not (is_scaled or support.assumptions):
+        return False
+    latest = max(origins, key=lambda origin: str(origin.closes))
+    return any(
+        latest.may_be_of(when._replace(months=None, quarter=None))
+        or (when.year or 0) > (latest.closes or date.max).year
+        for when in words.periods
+    )
+
+
+def _wrong_own_period(words: Wording, origins: list[Origin]) -> str | None:
+    if not words.periods:
+        return None
+    if len(origins) == 1:
+        is_right = any(origins[0].may_be_of(_as_meant(when, words, origins[0])) for when in words.periods)
+    elif rest := _rest_of_period(words, origins):
+        whens = [
+            w._replace(months=12)
+            if w.is_fiscal and not (w.quarter or w.months is not None) and words.metrics
+            else w
+            for w in words.periods
+        ]
+        is_right = any(fits(when, *rest, origins[0].calendar) for when in whens)
+    else:
+        is_right = any(_result_may_be_of(when, words, origins) for when in words.periods)
+    return None if is_right else f"The words date it {_spelled(words.periods)}"
+
+
+def _wrong_base_period(words: Wording, origins: list[Origin]) -> str | None:
+    """As in "up 5% from 2022", where the calculation starts from 2023."""
+    bases = governing.base_periods(words.outline, words.at) if words.change else []
+    if len({origin.end for origin in origins}) < 2 or not any(when.year for when in bases):
+        return None
+    earlier = [origin for origin in origins if origin.end != last_day(origins)]
+    if any(origin.may_be_of(when._replace(months=None)) for origin in earlier for when in bases):
+        return None
+    return f"The words measure it from {_spelled(bases)}"
+
+
+def _as_meant(when: When, words: Wording, origin: Origin) -> When:
+    """ "FY2025 revenue" is the whole year's, while a charge "in 2025" may fall in one quarter of it."""
+    if not when.year or when.months or when.quarter or when.day or origin.months not in (3, 6, 9):
+        return when._replace(months=None) if when.months == 0 else when
+    around = [words.outline, *words.labels, *words.captions]
+    parts = (re.search(r"quarter|month|half|so far|to date|\b[qh]\d|\d[qh]", text.lowered) for text in around)
+    is_whole = words.metrics and origin.topics and not origin.sentence and not any(parts)
+    return when._replace(months=12) if is_whole else when
+
+
+def _rest_of_period(words: Wording, origins: list[Origin]) -> tuple[date, date] | None:
+    """The last quarter, where the inputs are a period and all of it but that quarter."""
+    if len(origins) != 2 or words.change or len(words.outline.places(PERIOD)) != 1:
+        return None
+    part, whole = sorted(origins, key=lambda origin: origin.months or 0)
+    written = words.outline.written(words.at)
+    is_amount = written and not written.measure and part.topics & whole.topics
+    if (
+        is_amount
+        and part.end
+        and whole.end
+        and part.start == whole.start
+        and (whole.months or 0) - (part.months or 0) == 3
+    ):
+        return part.end + timedelta(1), whole.end
+    return None
+
+
+def _result_may_be_of(when: When, words: Wording, origins: list[Origin]) -> bool:
+    """A change is of its last period. A quarter may be a year less nine months, so lengths may differ."""
+    starts = sorted({origin.start for origin in origins if origin.start})
+    # Six months less their second quarter end before any of the inputs does.
+    is_remainder = len(starts) == 2 and len({origin.end for origin in origins}) == 1
+    if is_remainder and fits(when, starts[0], starts[1] - timedelta(1), origins[0].calendar):
+        return True
+    if len({origin.months for origin in origins} - {None}) > 1 or (
+        not directions.is_change(words.outline, words.at) and len({origin.end for origin in origins}) > 1
+    ):
+        when = when._replace(months=None)
+    latest = [origin for origin in origins if origin.end in (None, last_day(origins))]
+    is_across = len({origin.document.ticker for origin in origins}) > 1
+    is_span = is_across or (len(words.outline.places(PERIOD)) > 1 and not words.change)
+    return any(origin.may_be_of(when) for origin in (origins if is_span else latest))
+
+
+def _spelled(periods: list[When]) -> str:
+    def one(when: When) -> str:
+        length = f"{when.months} months to " if when.months and not when.quarter else ""
+        if when.day:
+            return length + (f"{when.day:%Y-%m}" if when.is_whole_month else when.day.isoformat())
+        part = (
+            f"H{when.quarter // 2}"
+            if when.quarter and when.months == 6
+            else f"Q{when.quarter}"
+            if when.quarter
+            else length
+        )
+        return f"{part.strip()} {'FY' if when.is_fiscal else ''}{when.year or ''}".strip().removesuffix(" to")
+
+    return " or ".join(dict.fromkeys(map(one, periods)))
