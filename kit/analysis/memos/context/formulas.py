@@ -30,7 +30,7 @@ def wrong_formula(words: Wording, origins: list[Origin], support: Support) -> st
 
 def _rescaled_result(words: Wording, origin: Origin, support: Support) -> str | None:
     """ "Revenue was" cannot be followed by revenue times 1.5."""
-    value = abs(origin.figure.value or 0)
+    value = origin.figure.value
     is_plain = _STATES_A_RESULT.fullmatch(" ".join(words.outline.words)) and not words.cell
     if not (is_plain and support.number and words.metrics and all(map(origin.is_surely, words.metrics))):
         return None
