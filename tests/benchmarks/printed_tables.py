@@ -33,6 +33,7 @@ OFFLINE = (
     "--disable-component-update --disable-sync --no-pdf-header-footer"
 )
 FAULTS = ("figures", "label", "columns", "scale")
+LISTED = re.compile(r"(?i)^item \d+[a-c]?\.|\bexhibit \d|\bXBRL\b|^certification (?:by|of)|\(zip code\)")
 WIDEST_LABEL, WIDEST_WORDS = 44, 24
 
 
@@ -133,15 +134,20 @@ def tables_of(data, name):
     return text, read_tables(data, text)[0]
 
 
-def is_contents(table):
-    """Or a list of exhibits, or a cover's address. Their numbers are not figures."""
-    names = (column.name for column in table.columns)
-    return any(re.search(r"(?i)^pages?\b|exhibit|zip code", name) for name in names) or (
-        not any(column.header for column in table.columns)
-        and all(
-            re.fullmatch(r"\d{1,3}|\d{5}|\(Zip.*", line.cells[-1].text)
-            for line in table.lines
-            if line.cells[-1]
+def is_list(table):
+    """Contents, exhibits or a cover's address, whose numbers are not figures.
+
+    It names a page, an exhibit or a zip code in a heading, or has a row for an Item or an exhibit that every
+    report has, or has no headings and only page numbers or zip codes in its last column.
+    """
+    cells = [cell.text for line in table.lines for cell in line.cells if cell]
+    last = [line.cells[-1].text for line in table.lines if line.cells[-1]]
+    return (
+        any(re.search(r"(?i)^pages?\b|exhibit|zip code", column.name) for column in table.columns)
+        or any(LISTED.search(text) for text in cells)
+        or (
+            not any(column.header for column in table.columns)
+            and all(re.fullmatch(r"\d{1,3}|\d{5}|\(Zip.*", text) for text in last)
         )
     )
 
@@ -150,7 +156,7 @@ def references(path):
     """The filing's tables of figures, and the `id` of each that is a primary statement."""
     text, tables = tables_of(path.read_bytes(), path.name)
     statements = {id(tables[number]) for number in statement_tables(text, tables)}
-    return [table for table in tables if any(readings([table])) and not is_contents(table)], statements
+    return [table for table in tables if any(readings([table]))], statements
 
 
 def typed_filing(tables):
@@ -165,9 +171,11 @@ def main():
     for half, patterns in (("studied", STUDIED), ("held out", HELD_OUT)):
         for path in (path for pattern in patterns for path in sorted(require_filings().glob(pattern))):
             tables, statements = references(path)
+            sorts = {id(table): "lists" if is_list(table) else "others" for table in tables}
+            sorts |= dict.fromkeys(statements, "statements")
             for kind, data in (("pdf", printed(path)), ("txt", typed_filing(tables))):
                 for row, _, fault in compared(tables, tables_of(data, f"report.{kind}")[1]):
-                    counts[kind, half, "statements" if id(row.table) in statements else "others"][fault] += 1
+                    counts[kind, half, sorts[id(row.table)]][fault] += 1
     for key, count in sorted(counts.items()):
         faults = ", ".join(f"{name} {count[name]}" for name in FAULTS)
         print(*key, f"{count['right'] / count.total():.1%} of {count.total()} rows. Wrong: {faults}")

@@ -13,10 +13,11 @@ WIDEST_SPACE = 1.5
 # In characters.
 SHORT_HEADING = 25
 LONGEST_BULLET = 5
+LONGEST_NUMBERING = 3
 
-MAX_HEADING_LINES = 12
+MAX_HEADING_LINES = 18
 
-SENTENCE = re.compile(r"[a-z\d)]{2} ?\.(?:$| [A-Z])|(?:follows|following\b.*|below):$")
+SENTENCE = re.compile(r"[a-z\d)]{2} ?\.(?:$| [A-Z])|(?:follows|following\b.*|below)(?: \(.*\))?:$")
 
 
 @dataclass(eq=False)
@@ -71,8 +72,15 @@ def overlap(one: WordRun, other: WordRun) -> bool:
     return one.left < other.right and other.left < one.right
 
 
+def is_bullet(run: WordRun) -> bool:
+    """A year or a serial number is as short as one, but is a label."""
+    return len(run.text) <= LONGEST_BULLET and not (
+        run.text.isdecimal() and len(run.text) > LONGEST_NUMBERING
+    )
+
+
 def stand_apart(before: WordRun, run: WordRun, line: PrintedLine) -> bool:
-    return len(before.text) > LONGEST_BULLET and run.left - before.right > WIDEST_SPACE * line.height
+    return not is_bullet(before) and run.left - before.right > WIDEST_SPACE * line.height
 
 
 def crosses(line: PrintedLine, block: LineBlock) -> bool:

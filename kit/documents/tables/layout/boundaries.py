@@ -8,12 +8,12 @@ from itertools import pairwise
 from kit.documents.tables import captions
 from kit.documents.tables.headers import PERIOD
 from kit.documents.tables.layout.block import (
-    LONGEST_BULLET,
     MAX_ROW_GAP,
     SENTENCE,
     SHORT_HEADING,
     LineBlock,
     crosses,
+    is_bullet,
     overlap,
     stand_apart,
 )
@@ -80,7 +80,7 @@ def _body(region: Region, first: int, furniture: Container[int]) -> LineBlock:
         run
         for before, run in pairwise(line.runs)
         if run.is_figure
-        or (run.left - before.right > line.height and len(before.text) > LONGEST_BULLET)
+        or (run.left - before.right > line.height and not is_bullet(before))
         or run is line.runs[-1]
     )
     if line.runs[0].is_figure and "$" in line.runs[0].text and not line.runs[0].text.count("-"):

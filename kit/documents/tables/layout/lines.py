@@ -94,7 +94,8 @@ def run_of(word: Word, text: str) -> WordRun:
 def joined_text(runs: list[WordRun]) -> str:
     text = runs[0].text
     for run in runs[1:]:
-        text += run.text if text.endswith("-") and text[-2:-1].isalnum() else f" {run.text}"
+        is_broken = text.endswith("-") and text[-2:-1].isalnum() and not run.text.startswith(("and ", "or "))
+        text += run.text if is_broken else f" {run.text}"
     return text
 
 

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from kit.documents.pdf import Word
 from kit.documents.tables.layout.lines import PrintedLine, WordRun, printed_lines
+from kit.documents.tables.layout.row_groups import with_spanning_cells
 
 MIN_LINES = 3
 MAX_COLUMNS = 4
@@ -19,7 +20,7 @@ Side = list[list[WordRun]]
 
 
 def regions(words: list[Word], text: str, splits: int = MAX_COLUMNS - 1) -> list[Region]:
-    lines = printed_lines(words, text)
+    lines = with_spanning_cells(printed_lines(words, text))
     for gutter in _gutters(lines) if splits else ():
         for stretch in _clear_stretches(lines, gutter):
             first, last = _without_wide_rows(lines, *stretch, gutter)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
+from math import inf
 from statistics import median
 from typing import NamedTuple
 
@@ -52,6 +53,8 @@ class _Habits(NamedTuple):
     """From one row of figures to the next."""
     hangs: list[float]
     """How far the second line is set in, for the labels that plainly wrap."""
+    leading: float
+    """The widest gap between two lines of a cell that is drawn whole."""
 
 
 def body_rows(block: LineBlock, bands: list[Band], strokes: Strokes) -> list[Row]:
@@ -69,7 +72,7 @@ def body_rows(block: LineBlock, bands: list[Band], strokes: Strokes) -> list[Row
         and not above.label[0].text[0].islower()
         and below.label[0].text[0].islower()
     ]
-    habits = _Habits(median(pitches) if pitches else 0.0, hangs)
+    habits = _Habits(median(pitches) if pitches else 0.0, hangs, _leading(block))
     is_striped = _is_striped(drafts, strokes)
     rows = drafts[:1]
     for draft, following in zip_longest(drafts[1:], drafts[2:]):
@@ -80,6 +83,11 @@ def body_rows(block: LineBlock, bands: list[Band], strokes: Strokes) -> list[Row
         else:
             rows.append(draft)
     return [row for draft in rows if (row := _row(draft, block))]
+
+
+def _leading(block: LineBlock) -> float:
+    words = (pair for line in block.body for run in line.runs if run.wraps for pair in pairwise(run.words))
+    return max((after.top - word.bottom for word, after in words if after.left < word.left), default=inf)
 
 
 def _is_striped(drafts: list[_Draft], strokes: Strokes) -> bool:
@@ -153,10 +161,10 @@ def _runs_on(above: _Draft, below: _Draft, block: LineBlock, habits: _Habits) ->
     if not above.label or (above.has_figures and below.has_figures):
         return False
     tighter = lower.top - upper.bottom + lower.height < TIGHTER * habits.pitch
-    return _label_wraps(above, below, block, tighter, habits.hangs)
+    return _label_wraps(above, below, block, tighter, habits)
 
 
-def _label_wraps(above: _Draft, below: _Draft, block: LineBlock, tighter: bool, hangs: list[float]) -> bool:
+def _label_wraps(above: _Draft, below: _Draft, block: LineBlock, tighter: bool, habits: _Habits) -> bool:
     last, following = above.label[-1], below.label[0]
     ending, opening = last.text, following.text
     whole = " ".join(run.text for run in above.label)
@@ -184,7 +192,9 @@ def _label_wraps(above: _Draft, below: _Draft, block: LineBlock, tighter: bool, 
     if opening in ("Basic", "Diluted") and len(below.label) == 1 and ending[-1] not in "-–—":
         return False
     hang = following.left - above.label[0].left
-    hangs_alike = not hangs or any(abs(hang - each) < height / 4 for each in hangs)
+    if following.words[0].top - last.words[-1].bottom > habits.leading + height / 4:
+        return False
+    hangs_alike = not habits.hangs or any(abs(hang - each) < height / 4 for each in habits.hangs)
     same_style = hangs_alike and last.bold == following.bold and ending.isupper() == opening.isupper()
     return same_style and (
         is_full

@@ -7,7 +7,7 @@ outweighs that, and the headings already read say which columns belong together.
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, permutations
 from math import inf
 
 from kit.documents.tables.captions import is_scale_note
@@ -29,6 +29,7 @@ NOT_WRAPPED = 2.5
 UNEVEN = 3
 TWIN_LEFT_OUT = 1.5
 FLUSH = 1.2
+WORDS_AMONG_FIGURES = 1
 ONE_MEMBER = 0.8
 BARE_COLUMN = 0.6
 EACH_MEMBER = 0.05
@@ -85,7 +86,26 @@ def spans_of(
             ways = [best[high], (best[high - 1][0] + costs.left_out(high - 1, high), best[high - 1][1])]
             ways += [(before[low][0] + cost, [*before[low][1], (low, high)]) for low, cost in options[high]]
             best[high] = min(ways, key=lambda way: way[0])
-    return best[-1][1]
+    return _with_twins_alike(runs, best[-1][1], costs)
+
+
+def _with_twins_alike(runs: list[WordRun], spans: list[Span | None], costs: "_Costs") -> list[Span | None]:
+    """A heading that comes twice in its line heads the same names both times, if that costs little more."""
+    changes = []
+    for (at, run), (other, twin) in permutations(enumerate(runs), 2):
+        own, model = spans[at], spans[other]
+        if run.text != twin.text or not (own and model) or own[1] - own[0] == model[1] - model[0]:
+            continue
+        if not all(names := costs.names[slice(*model)]):
+            continue
+        prices = {(low, high): cost for high, lows in enumerate(costs.options(run)) for low, cost in lows}
+        taken = {column for span in spans if span and span != own for column in range(*span)}
+        for span, price in prices.items():
+            if costs.names[slice(*span)] == names and taken.isdisjoint(range(*span)):
+                changes.append((price - prices[own], at, span))
+    if changes and min(changes)[0] < UNEVEN:
+        _, at, spans[at] = min(changes)
+    return spans
 
 
 def _scaled(run: WordRun, bands: list[Band], block: LineBlock) -> Span:
@@ -195,7 +215,8 @@ class _Costs:
         beyond = sum(run.left < band.middle < run.right for band in (*bands[:low], *bands[high:]))
         # A group has several members. If it is the only one, it has as many as its place allows.
         members = ONE_MEMBER * (len(lower) == 1) + EACH_MEMBER * len(lower) * (-1 if is_alone else 1)
-        return error + LEFT_OUT * beyond + members
+        opens_with_words = is_alone and first.worded and not all(band.worded for band in bands[low:high])
+        return error + LEFT_OUT * beyond + members + WORDS_AMONG_FIGURES * opens_with_words
 
     def _against_words(self, run: WordRun, low: int, high: int) -> float:
         """A group has each of its headings once, and takes in all the dates of a series."""

@@ -40,14 +40,9 @@ def _as_row(lines: list[PrintedLine], strokes: Strokes) -> list[PrintedLine]:
     height = max(lines, key=lambda line: len(line.text)).height
     if any(line.height < SMALL_TYPE * height and is_footnote_mark(line.text) for line in lines):
         return lines
-    cells: list[list[WordRun]] = []
-    for run in sorted((run for line in lines for run in line.runs), key=lambda run: run.start):
-        cell = [run]
-        while cells and any(overlap(one, other) for one in cells[-1] for other in cell):
-            cell = cells.pop() + cell
-        cells.append(cell)
+    cells = stacked(sorted((run for line in lines for run in line.runs), key=lambda run: run.start))
     sound = [cell for cell in cells if _is_one_cell(cell, strokes)]
-    runs = [_whole(cell) for cell in sound]
+    runs = [whole_cell(cell) for cell in sound]
     if len(cells) < 2:
         return lines
     if len(sound) < len(cells) or any(before.right > run.left for before, run in pairwise(runs)):
@@ -55,11 +50,22 @@ def _as_row(lines: list[PrintedLine], strokes: Strokes) -> list[PrintedLine]:
     return [PrintedLine(runs, lines[0].top, lines[-1].bottom, height, has_columns=True)]
 
 
+def stacked(runs: list[WordRun]) -> list[list[WordRun]]:
+    """Runs that are drawn in turn, and stand over one another, may be one cell."""
+    cells: list[list[WordRun]] = []
+    for run in runs:
+        cell = [run]
+        while cells and any(overlap(one, other) for one in cells[-1] for other in cell):
+            cell = cells.pop() + cell
+        cells.append(cell)
+    return cells
+
+
 def _on_last_lines(lines: list[PrintedLine], cells: list[list[WordRun]]) -> list[PrintedLine]:
     """Among headings in tiers, some cells span two. Each cell then stands whole on its last line."""
     if len(lines) > MAX_HEADING_LINES or any(run.is_figure for line in lines for run in line.runs):
         return lines
-    whole = {cell[-1]: _whole(cell) for cell in cells}
+    whole = {cell[-1]: whole_cell(cell) for cell in cells}
     moved = {run for cell in cells for run in cell[:-1]}
     kept = ([whole.get(run, run) for run in line.runs if run not in moved] for line in lines)
     joined = [replace(line, runs=runs) for line, runs in zip(lines, kept, strict=True) if runs]
@@ -84,7 +90,7 @@ def _is_one_cell(runs: list[WordRun], strokes: Strokes) -> bool:
     return True
 
 
-def _whole(runs: list[WordRun]) -> WordRun:
+def whole_cell(runs: list[WordRun]) -> WordRun:
     if len(runs) == 1:
         return runs[0]
     text, left = joined_text(runs), min(run.left for run in runs)
