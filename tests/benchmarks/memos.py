@@ -4,6 +4,7 @@ import asyncio
 import json
 import random
 import re
+import shutil
 import sys
 import time
 from collections import Counter
@@ -13,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import kit
+from kit.analysis.figures import cache
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.formula import Arithmetic
 from kit.analysis.figures.places import FileFigures
@@ -194,6 +196,10 @@ async def speed(client, documents):
             assert (await other.verify(memo)).ok
 
     parse = min([await cpu_ms(asyncio.to_thread(lambda: [extract(*s) for s in sources])) for _ in range(3)])
+    # Writing the memo read every fact, and `kit add` leaves only the texts.
+    for folder in documents[0]._store.cache.glob("facts-*"):
+        shutil.rmtree(folder)
+    cache._load.cache_clear()
     first = await cpu_ms(client.verify(memo))
     warm, fresh = [
         min([await cpu_ms(job()) for _ in range(3)]) for job in (lambda: client.verify(memo), afresh)

@@ -46,6 +46,7 @@ _MONTH = rf"\b(?=[A-Z]){MONTH}"
 _NO_QUANTITY = re.compile(
     rf"""https?://\S+ | \d{{4}}-\d\d-\d\d | \d\d?/\d\d?/\d{{2,4}} | \d\d?:\d\d
     | {_MONTH}\s+\d\d?\b(?![.,]\d) | (?<![\d.,])\d\d?\s{_MONTH}
+    | \b[FC]Y\s?['’]?(?:\d\d){{1,2}}[-–/](?:\d\d){{1,2}}\b(?![.,]\d) | \b(?:pp?\.|pages)\s?\d+(?:[-–]\d+)?
     | \b(?i:item|note|part|page|section|table|figure|exhibit|form|rule|step|fy|tier|level|phase|topic|no\.
         |asc|asu|ifrs|ias)s?\s\d[\w.-]*
     | \b\d\d?-[A-Z]{{1,2}}\b | \b\d[QH]\d*\b | \b\d+(?:st|nd|rd|th)\b | \[\^?\d+\] | (?<=[a-z])\(\d\)

@@ -51,6 +51,10 @@ def is_name(prose: str, number: Written) -> bool:
     return bool(_OF_A_MODEL.fullmatch(after)) or (before.lower() == "the" and not is_plural)
 
 
+def counts_periods(prose: str, number: Written) -> bool:
+    return number.text.isdigit() and bool(_SPAN_OF_TIME.match(prose, number.end))
+
+
 def follows_name(prose: str, name: Written, number: Written) -> bool:
     """As the later numbers of "the 737, 767 and 777" and "the 737-8" do."""
     if not (name.text.isdigit() and number.text.isdigit() and len(name.text) <= _MODEL_DIGITS):

@@ -121,7 +121,11 @@ def place_unit_fault(number: Written, place: CitedPlace) -> str | None:
     assert place.figure
     fault = unit_fault(number, place.figure.unit)
     shown = as_shown(place) if fault else None
-    return None if shown and (shown.currency, shown.measure) == (number.currency, number.measure) else fault
+    is_bare_measure = number.measure and not number.currency
+    is_shown = (
+        shown and shown.measure == number.measure and (is_bare_measure or shown.currency == number.currency)
+    )
+    return None if is_shown else fault
 
 
 def correction(spellings: Sequence[Written], figure: Figure, printed: Decimal | None = None) -> str:

@@ -11,11 +11,14 @@ from kit.analysis.memos.claims import Claim, MemoLink
 from kit.analysis.memos.constants import constants_of
 from kit.analysis.memos.context import ContextCheck
 from kit.analysis.memos.mentions import Mentions
+from kit.analysis.memos.names import counts_periods
 from kit.analysis.memos.rounding import Amount
 from kit.analysis.memos.support import CitedPlace, Support, described
 from kit.analysis.memos.uncited import Uncited
 from kit.analysis.quoting.locator import one_line
+from kit.documents.dates import day_of
 
+DAYS_IN_YEAR = 365
 NOT_IN_SOURCE = (
     "It is not in the cited sentence or row of the source. Give it a link of its own: a citation, "
     "`calc:` or `estimate:`."
@@ -36,7 +39,7 @@ def account_for(
             yield Uncited(claim, number, "unsupported", reasons[0])
         elif reasons:
             yield Uncited(claim, number, "sourced", described(figures[reasons.index(None)].places[0]))
-        elif origin := cited.origin_of(spellings):
+        elif origin := cited.origin_of(spellings, is_count=counts_periods(claim.prose, number)):
             yield Uncited(claim, number, "sourced", origin)
         elif vouched:
             yield Uncited(claim, number, "unsupported", NOT_IN_SOURCE)
@@ -70,12 +73,12 @@ class _CitedStatements:
             and not rounding.place_unit_fault(spellings[0], place)
         ]
 
-    def origin_of(self, spellings: Sequence[Written]) -> str | None:
+    def origin_of(self, spellings: Sequence[Written], *, is_count: bool) -> str | None:
         number = spellings[0]
         if any(_repeats(spelling, shown) for shown in self._shown for spelling in spellings):
             return "It is in the cited sentence or row of the source."
-        if not (number.power or number.currency) and number.digits in self._counts:
-            return "It is a constant of the formula."
+        if is_count and number.digits in self._counts:
+            return "It counts the periods of the calculation."
         linked = [
             Amount(support.value)
             for support in self._supports
@@ -87,9 +90,12 @@ class _CitedStatements:
 
     @cached_property
     def _counts(self) -> set[Decimal]:
-        """As the 3 years of an average, or of a rate that is compounded by `** (1 / 3)`."""
+        """As the 3 years of an average, of `** (1 / 3)`, or between two inputs."""
         counts = set()
         for support in self._supports:
+            ends = [end for p in support.places if p.figure and (end := day_of(p.figure.period_end))]
+            if ends and (years := round((max(ends) - min(ends)).days / DAYS_IN_YEAR)) > 1:
+                counts.add(Decimal(years))
             for value, operator in constants_of(support.arithmetic) if support.arithmetic else ():
                 if value and operator not in ("+", "-") and value not in support.assumptions:
                     counts.add(value if operator else round(1 / value, 6))

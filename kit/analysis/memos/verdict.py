@@ -54,6 +54,11 @@ class Verdict(Rows[Check]):
         return list(self)
 
     @property
+    def stale(self) -> list[Check]:
+        """The checks whose `stale` is set. They do not count against `ok`."""
+        return [check for check in self if check.stale]
+
+    @property
     def ok(self) -> bool:
         """Whether the memo has citations, every one is verified, and its other numbers are accounted for."""
         if self.unsupported or (self.strict and self.uncited):

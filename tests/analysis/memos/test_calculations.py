@@ -121,6 +121,7 @@ async def test_ordinary_constants_need_no_source(verify):
         ("$135.1 billion", "new*1.035"),
         ("$73.50", "eps*25"),
         ("46%", "(new/old)**(1/2)-1", " a year over 2 years"),
+        ("114%", "new/old-1", " for FY24–25 (pp. 38–41)"),
     ]
     assert [case for case in ordinary if not await verify(memo(*case), strict=True)] == []
     chosen = [("$200 billion", "new*1.5326"), ("$130.5 trillion", "new*1000"), ("904%", "new/old-1+7.9")]

@@ -19,8 +19,9 @@ from kit.analysis.memos.context import (
 )
 from kit.analysis.memos.context.companies import Companies
 from kit.analysis.memos.context.known import known_companies
-from kit.analysis.memos.context.origin import LONGEST_SENTENCE, Origin
+from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.context.outline import Outline
+from kit.analysis.memos.context.surroundings import LONGEST_SENTENCE
 from kit.analysis.memos.context.topics import Topics, topics_of
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.sources import Sources

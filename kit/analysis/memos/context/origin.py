@@ -1,27 +1,19 @@
 """What a source says of a cited figure: by its tag, its row and column, or its own sentence."""
 
 import re
-from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
-from kit.analysis.figures.cells import CellFigure
-from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import SourceFigure
-from kit.analysis.figures.places import PlacedFact
-from kit.analysis.filings.calendar import FiscalCalendar
 from kit.analysis.financials.reports import report_of
-from kit.analysis.memos.context import directions, governing
-from kit.analysis.memos.context.outline import PERIOD, Outline
-from kit.analysis.memos.context.times import NEAR, When, fits, months_of
-from kit.analysis.memos.context.topics import Topic, Topics, concept_words
-from kit.analysis.memos.context.wording import Governed
-from kit.analysis.memos.support import CitedPlace, described
+from kit.analysis.memos.context import directions
+from kit.analysis.memos.context.dating import PASSAGE_ABOVE, Dating
+from kit.analysis.memos.context.times import months_of
+from kit.analysis.memos.context.topics import Topic, concept_words
+from kit.analysis.memos.support import described
 from kit.documents.dates import day_of
 
-LONGEST_SENTENCE = 3000
-PASSAGE_ABOVE = 1500
 _SIGNED_CONCEPT = re.compile(
     r"IncomeLoss|ProfitLoss|Gains?Loss|GrossProfit|Earnings(?:Loss)?PerShare|UsedIn|AccumulatedDeficit"
     r"|NonoperatingIncomeExpense|ComprehensiveIncomeNet"
@@ -32,142 +24,8 @@ _REVERSED = re.compile(
 )
 
 
-class Origin:
-    """The tag is read first, since the row and the sentence cost more and are seldom needed."""
-
-    def __init__(self, place: CitedPlace, topics: Topics, read: Callable[..., Outline]) -> None:
-        assert place.figure
-        self.place, self.lexicon, self._read = place, topics, read
-        self.figure: SourceFigure = place.figure
-        self.document = place.document
-        self.tags = (
-            [self.figure, *getattr(self.figure, "other_tags", ())] if isinstance(self.figure, Fact) else []
-        )
-        self.start, self.end = day_of(self.figure.period_start), day_of(self.figure.period_end)
-
-    @cached_property
-    def cell(self) -> CellFigure | None:
-        if isinstance(self.figure, PlacedFact):
-            return self.figure.cell if self._is_in_row else None
-        return self.figure if isinstance(self.figure, CellFigure) else None
-
-    @cached_property
-    def _is_in_row(self) -> bool:
-        text, start = self.document.text, self.place.start
-        end = text.find("\n", start)
-        return text.find("\t", text.rfind("\n", 0, start) + 1, len(text) if end < 0 else end) >= 0
-
-    @cached_property
-    def sentence(self) -> Governed | None:
-        """The source's own words, unless it stands in a table's row."""
-        place = self.place
-        if isinstance(self.figure, CellFigure) or place.start == place.end:
-            return None
-        if self._is_in_row and not re.search(
-            r"[a-z]\s+\S{0,4}$",
-            self.document.text[max(0, place.start - 12) : place.start].rpartition("\t")[2],
-        ):
-            return None
-        first, last = place.statement_span
-        if last - first > LONGEST_SENTENCE:
-            return None
-        span = place.start - first, place.end - first
-        outline = self._read(place.statement)
-        if (at := outline.number_in(*span)) is None:
-            outline = self._read(place.statement, (span,))
-            at = outline.number_in(*span)
-        return None if at is None else Governed(outline, at)
-
-    @cached_property
-    def calendar(self) -> FiscalCalendar:
-        return FiscalCalendar([self.document.file])
-
-    @property
-    def months(self) -> int | None:
-        return months_of(self.start, self.end) if self.end else None
-
-    @property
-    def closes(self) -> date | None:
-        """For putting figures in order. A column that names only a year has no dates, but has a place."""
-        if self.end or self.sentence or len(self._named_periods) != 1:
-            return self.end
-        [when] = self._named_periods
-        return when.day or (date(when.year, 3 * (when.quarter or 4), 28) if when.year else None)
-
-    def may_be_of(self, when: When) -> bool:
-        """Whether nothing in the source rules out this period."""
-        dates = {(day_of(tag.period_start), day_of(tag.period_end)) for tag in self.tags} | {
-            (self.start, self.end)
-        }
-        if self.tags and any(end and fits(when, start, end, self.calendar) for start, end in dates):
-            return True
-        named = self._named_periods
-        is_dated = self.end and (self.tags or self.cell)
-        if self.end and is_dated:
-            if not self.tags and fits(when, self.start, self.end, self.calendar):
-                return True
-            # Where the words and the tag agree, the tag says which of several periods is meant.
-            if any(any(other) and fits(other, self.start, self.end, self.calendar) for other in named):
-                return False
-            return any(other.year and self._agree(when, other) for other in named or self._mentioned_periods)
-        if named:
-            return any(self._agree(when, other) for other in named)
-        return not self._is_of_the_report(when)
-
-    @cached_property
-    def _named_periods(self) -> list[When]:
-        if self.sentence:
-            return self.sentence.periods
-        labels = (self.figure.heading, self.figure.row_label)
-        return next(
-            (
-                whens
-                for label in labels[:: -1 if self.tags else 1]
-                if (whens := self._read(label).values(PERIOD))
-            ),
-            [],
-        )
-
-    @property
-    def _mentioned_periods(self) -> list[When]:
-        return self.sentence.outline.values(PERIOD) if self.sentence else []
-
-    def _agree(self, when: When, other: When) -> bool:
-        if when.months and other.months and when.months != other.months:
-            return False
-        if when.day and other.day:
-            return abs(when.day - other.day) <= NEAR or (
-                (when.is_whole_month or other.is_whole_month)
-                and when.day.replace(day=1) == other.day.replace(day=1)
-            )
-        if day := when.day or other.day:
-            return fits((other if when.day else when)._replace(months=None), None, day, self.calendar)
-        if (
-            when.quarter
-            and other.quarter
-            and when.quarter != other.quarter
-            and when.is_fiscal == other.is_fiscal
-        ):
-            return False
-        if not (when.year and other.year) or when.year == other.year:
-            return True
-        # One may be the fiscal year, and the other the calendar year in which it mostly lies.
-        bounds = self.calendar.bounds(other.year, other.quarter)
-        return bool(bounds and fits(when._replace(months=None), None, bounds[1], self.calendar))
-
-    def _is_of_the_report(self, when: When) -> bool:
-        """An undated result is of the report's own time, so not of a year that nothing near it names."""
-        year, sentence = self.document.file.fiscal_year, self.sentence
-        if not (when.year and year and sentence and sentence.metrics) or self._mentioned_periods:
-            return False
-        end = day_of(self.document.file.period_end)
-        if when.year == year or (end and fits(When(when.year, when.is_fiscal), None, end, self.calendar)):
-            return False
-        above = self.document.text[max(0, self.place.start - PASSAGE_ABOVE) : self.place.start]
-        is_base = governing.is_base(sentence.outline, sentence.at)
-        return not (
-            is_base or str(when.year) in above or re.search(r"(?i)outlook|guidance|expect|ago|prior", above)
-        )
+class Origin(Dating):
+    """Its metric, sign and direction, beside its period."""
 
     @cached_property
     def topics(self) -> set[Topic]:
@@ -288,13 +146,6 @@ class Origin:
 
     def __str__(self) -> str:
         return described(self.place)
-
-    def period_name(self) -> str:
-        """Such as "FY2025" or "Q2 FY2025"."""
-        if not (self.end and self.calendar.known and self.months in (3, 12)):
-            return ""
-        year, quarter = self.calendar.place(self.end)
-        return f"Q{quarter} FY{year}" if self.months == 3 else f"FY{year}" if quarter == 4 else ""
 
 
 def is_kind_of(known: Topic, named: Topic, figure: SourceFigure) -> bool:

@@ -13,6 +13,7 @@ from kit.analysis.memos.context.wording import Wording
 ROWS_REACH = 3000
 SUBJECT_REACH = 250
 ROWS_TRIED = 4
+_NO_SUBJECT = {"", "it", "this", "that", "they"}
 _NAMED_PART = re.compile(r"(?:\^|'s|its|P|[,;]) (?!total |net |consolidated )((?:[a-z][\w-]* ){1,3})$")
 _ROW_LABEL = re.compile(r"(?m)^([^\t\n]{5,200})\t")
 _VERB = re.compile(
@@ -72,7 +73,7 @@ def wrong_part(words: Wording, origin: Origin) -> str | None:
 
 def wrong_row(words: Wording, origin: Origin) -> str | None:
     """It catches the lines that no vocabulary lists."""
-    own, subjects = wordings(_own_label(origin))[0], _subjects(words) - {""}
+    own, subjects = wordings(_own_label(origin))[0], _subjects(words) - _NO_SUBJECT
     if not origin.tags and not origin.topics:
         # In a table of segments, "Valves sales" is the row "Valves".
         subjects = {_SALES.sub("", subject) for subject in subjects}

@@ -10,8 +10,8 @@ from kit.analysis.filings.calendar import kind_of_file
 from kit.analysis.financials.periods import shifted
 from kit.analysis.financials.printed import Span
 from kit.analysis.memos.context import ContextCheck, directions, governing
+from kit.analysis.memos.context.governed import Governed
 from kit.analysis.memos.context.origin import Origin
-from kit.analysis.memos.context.wording import Governed
 from kit.analysis.memos.suggestions.company import CompanyFigures
 from kit.analysis.memos.suggestions.lines import names
 from kit.analysis.memos.suggestions.matching import Candidate
