@@ -22,7 +22,7 @@ _NO_ABBREVIATION = "".join(
 )
 # Citations that stand alone after a full stop belong to the sentence before them.
 _SENTENCE_END = re.compile(
-    rf"(?=[.!?]){_NO_ABBREVIATION}[.!?][\"”’)]*"
+    rf"(?=[.!?])(?!(?:(?<=\bp)|(?<=\bpp))\. \d){_NO_ABBREVIATION}[.!?][\"”’)]*"
     rf"(?:\s*\(?{LINKED}++[.)]*(?=\s*$|\s+[A-Z]))*(?:\s+(?![a-z])|$)"
 )
 
