@@ -113,12 +113,18 @@ class TablesByPlace:
         end = self._starts[number + 1] if number + 1 < len(self._starts) else len(self._content.text)
         tables, _ = read_tables(self._data, self._content, None, [(start, end)], self._furniture)
         # A table with no headings or title may take those of the one before.
-        if tables and not (tables[0].title and any(column.header for column in tables[0].columns)):
+        is_headed = tables and tables[0].title and any(column.header for column in tables[0].columns)
+        if tables and (not is_headed or (not tables[0].scale and self._continues_statement(start))):
             earlier = max(0, min(start, tables[0].start) - CARRY_OVER_CHARACTERS)
             tables, _ = read_tables(self._data, self._content, None, [(earlier, end)], self._furniture)
         tables = [table for table in tables if table.start < end and start < table.end]
         kinds = statement_tables(self._content, tables, self._statements) if self._statements else {}
         return FileTables(tables, [], [kinds.get(number) for number in range(len(tables))])
+
+    def _continues_statement(self, start: int) -> bool:
+        """A statement's further page may repeat its headings, and not its scale."""
+        is_paged = self._content.kind == "pdf"
+        return is_paged and any(part.start < start <= part.end + OVERLEAF for part in self._statements)
 
     @cached_property
     def _furniture(self) -> dict[int, int]:

@@ -38,7 +38,11 @@ class StatementPeriod(NamedTuple):
     end: str
 
 
-def _place(periods: Sequence[StatementPeriod], period: PeriodName) -> int:
+def _place(periods: Sequence[StatementPeriod], period: PeriodName | StatementPeriod) -> int:
+    if isinstance(period, StatementPeriod):
+        if period in periods:
+            return periods.index(period)
+        period = period.name
     asked = asked_for(period)
     for place, column in reversed(list(enumerate(periods))):
         own = asked_for(column.name) if "FY" in column.name else None
@@ -85,10 +89,10 @@ class StatementRow(Rows[Figure]):
         return self.foots is not None
 
     @overload
-    def __getitem__(self, index: PeriodName) -> Figure: ...
+    def __getitem__(self, index: PeriodName | StatementPeriod) -> Figure: ...
     @overload
     def __getitem__(self, index: slice) -> list[Figure]: ...
-    def __getitem__(self, index: PeriodName | slice) -> Figure | list[Figure]:
+    def __getitem__(self, index: PeriodName | StatementPeriod | slice) -> Figure | list[Figure]:
         if isinstance(index, slice) or (isinstance(index, int) and index not in YEARS):
             return self._rows[index]
         if not self._rows:

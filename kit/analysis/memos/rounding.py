@@ -75,7 +75,9 @@ def amounts_of(place: CitedPlace, before: str = "") -> list[Amount]:
         return scaled
     opening = _opening(place)
     repeated = "".join(before.lower().split()).removesuffix("$").endswith(opening)
-    if not (is_tagged or repeated or _PLAIN_OPENING.fullmatch(opening)):
+    # A label may end in "none" just before its row's dash.
+    is_nil_cell = not value and place.figure and place.figure.row_label
+    if not (is_tagged or repeated or is_nil_cell or _PLAIN_OPENING.fullmatch(opening)):
         return []
     if shown is None:
         # A tag, or the scale of a range such as "$5-7 billion", says what the number is. A dash is zero.

@@ -46,6 +46,11 @@ CASES = {
     ),
     "inventory by its kinds": ("balance", STOCKS.format(other="Raw materials"), {"inventory": 94}),
     "a kind that has no name": ("balance", STOCKS.format(other="Spare parts"), {"inventory": None}),
+    "receivables in two lines": (
+        "balance",
+        "Cash | 310\nReceivables | 71\nReceivables of VIEs | 23\nTotal current assets | 404",
+        {"receivables": None},
+    ),
     "one of a utility's costs": (
         "income",
         """

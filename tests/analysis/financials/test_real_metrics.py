@@ -213,3 +213,12 @@ async def test_a_balance_that_a_quarterly_report_repeats_is_cited_from_the_audit
     await client.evidence.add("KO", shared / "filings" / "KO")
     cash = await (await client.evidence.snapshot("KO")).figure("cash", "FY2024")
     assert [source.path for source in cash.sources] == ["10-K/2025-02-20.htm"]
+
+
+@pytest.mark.anyio
+async def test_cells_verify_on_a_statements_second_page(client, shared):
+    await client.evidence.add("PFE", shared / "financebench/pdfs/PFIZER_2021_10K.pdf")
+    cash_flow = await (await client.evidence.snapshot("PFE")).statement("cash_flow", periods=1)
+    paid = cash_flow.row("Interest paid")["FY2021"]
+    assert paid.value == 1_467_000_000
+    assert (await client.verify(f"Interest paid was {paid.markdown} in FY2021.")).ok

@@ -62,6 +62,7 @@ async def test_quarters_are_worked_out_for_each_row_that_adds(snapshot_of):
     one_year = await snapshot.statement("income", period="FY2023")
     assert millions(one_year[0]) == {"FY2023": BOOKS.revenue(2023)}
     balance = await snapshot.statement("balance sheet", period="quarterly")
+    assert balance.row("cash")[balance.periods[-1]] is balance.row("cash")["FY2024"]
     assert balance.row("cash")["FY2024"].value / MILLION == BOOKS.cash(2024, 4) and len(balance.periods) == 5
 
 
