@@ -3,7 +3,7 @@
 import re
 
 from kit.documents.text import Text
-from kit.documents.xbrl.definitions import Element, find_elements, read_definitions
+from kit.documents.xbrl.definitions import MAX_MARKUP, Element, find_elements, read_definitions
 from kit.documents.xbrl.reader import Tagged, format_readers, read_facts
 
 _SHOWS_HIDDEN = re.compile(r"-sec-ix-hidden\s*:\s*([\w.-]+)")
@@ -16,9 +16,15 @@ class PassageFacts:
         self._source, self._text = source, text
         self._reader_for = format_readers(source)
         # The header has the definitions and the hidden facts. Whatever it lacks, `within` gives up on.
-        header = max(0, source.find("<ix:header")), max(0, source.find("</ix:header"))
-        elements = find_elements(source, within=header)
-        self._defining = {(e.name, e.attributes.get("id")): e for e in elements}
+        first, last = max(0, source.find("<ix:header")), max(0, source.find("</ix:header"))
+        self._header = "" if source.find("<!--", first, last) >= 0 else source[first:last]
+
+    def _named(self, name: str) -> Element | None:
+        if (at := self._header.find(f' id="{name}"')) < 0:
+            return None
+        start = self._header.rfind("<", 0, at)
+        first = next(find_elements(self._header, within=(start, start + MAX_MARKUP)), None)
+        return first if first and first.start == start else None
 
     def within(self, start: int, end: int) -> Tagged | None:
         """Those of the lines that this span of the text meets. None if the whole file must be read."""
@@ -32,18 +38,18 @@ class PassageFacts:
             end += 1
         first = to_source.end(start) if start >= 0 else 0
         last = to_source.start(end) if 0 <= end < len(text) else len(self._source)
-        if any(
-            ("nonfraction", name) in self._defining
-            for name in _SHOWS_HIDDEN.findall(self._source, first, last)
-        ):
+        hidden = _SHOWS_HIDDEN.findall(self._source, first, last)
+        if any(self._named(name) or f' id="{name}"' not in self._header for name in hidden):
             return None
         elements = find_elements(self._source, within=(first, last))
         facts = [e for e in elements if e.name.endswith("fraction") and e.start < closing]
         used = {fact.attributes.get("contextref") for fact in facts}
-        defined = read_definitions(self._source, self._needed_by(facts), used)
+        defined = read_definitions(self._header, self._needed_by(facts), used)
         tagged = read_facts(self._source, self._text, facts, defined, self._reader_for, {})
         return None if tagged.unread else tagged
 
     def _needed_by(self, facts: list[Element]) -> list[Element]:
-        names = {(kind, fact.attributes.get(f"{kind}ref")) for fact in facts for kind in ("context", "unit")}
-        return [self._defining[name] for name in names if name in self._defining]
+        names = {
+            fact.attributes.get(reference, "") for fact in facts for reference in ("contextref", "unitref")
+        }
+        return [element for name in names if (element := self._named(name))]
