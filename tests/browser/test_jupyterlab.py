@@ -46,7 +46,10 @@ def test_text_stays_text(lab):
     page.wait_for_selector("mjx-container")
     shown = page.locator(".jp-OutputArea-output > .kit").all_inner_texts()
     assert len(shown) == len(shows)
-    assert all("$5 and $6" in text and "<script>" in text for text in shown)
+    # A memo marks each uncited number with a ring.
+    assert [
+        text for text in shown if "$5 and $6" not in text.replace("○", "") or "<script>" not in text
+    ] == []
     assert page.locator(".kit :is(mjx-container, script, img, a[href^='javascript'])").count() == 0
     assert page.evaluate("window.hacked") is None
     assert lab.outside_requests == []
