@@ -96,3 +96,10 @@ def kernel(_running_kernel, home, tmp_path):
     _running_kernel.run(f"import os; os.environ['KIT_HOME'] = {str(home)!r}; os.chdir({str(tmp_path)!r})")
     _running_kernel.run("%reload_ext kit\nimport kit")
     return _running_kernel
+
+
+def pytest_collection_modifyitems(items):
+    """A sweep over all the real filings takes minutes on a busy machine."""
+    for item in items:
+        if item.get_closest_marker("slow") and not item.get_closest_marker("timeout"):
+            item.add_marker(pytest.mark.timeout(900))

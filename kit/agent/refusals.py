@@ -16,14 +16,14 @@ _MODERATION_WORDS = re.compile("(?i)moderation|flagged|guardrail")
 _MODERATION_FIELDS = ("reasons", "flagged_input", "patterns")
 
 
-class Reported(NamedTuple):
+class ProviderReport(NamedTuple):
     said: str
     status: int | None
     """The HTTP status that the error gives as its code."""
     is_moderation: bool
 
 
-def reported(body: Any) -> Reported:
+def reported(body: Any) -> ProviderReport:
     error = _error_object(body)
     said, code, metadata = _message(error), str(error.get("code")), error.get("metadata")
     metadata = metadata if isinstance(metadata, dict) else {}
@@ -32,7 +32,7 @@ def reported(body: Any) -> Reported:
     if cause := metadata.get("raw") or metadata.get("reasons") or metadata.get("patterns"):
         said += f" ({metadata.get('provider_name') or 'cause'}: {_cause(cause)})"
     said = " ".join(scrubbed(said).split())[:LONGEST_REASON].rstrip(".")
-    return Reported(said, int(code) if re.fullmatch("[45][0-9][0-9]", code) else None, is_moderation)
+    return ProviderReport(said, int(code) if re.fullmatch("[45][0-9][0-9]", code) else None, is_moderation)
 
 
 def _error_object(body: Any) -> dict[str, Any]:

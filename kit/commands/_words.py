@@ -18,12 +18,12 @@ _BARE = re.compile(r"\S+")
 _COMMENT = re.compile(r"#(?!\d)")
 
 
-class Word(NamedTuple):
+class TypedWord(NamedTuple):
     text: str
     quoted: bool
 
 
-def split_words(line: str) -> list[Word]:
+def split_words(line: str) -> list[TypedWord]:
     words = []
     position = 0
     while (bare := _BARE.search(line, position)) and not _COMMENT.match(bare[0]):
@@ -32,14 +32,14 @@ def split_words(line: str) -> list[Word]:
     return words
 
 
-def _word_at(line: str, bare: re.Match[str]) -> tuple[Word, int]:
+def _word_at(line: str, bare: re.Match[str]) -> tuple[TypedWord, int]:
     start = bare.start()
     if quoted := _QUOTED.match(line, start):
-        return Word("".join(filter(None, quoted.groups())), True), quoted.end()
+        return TypedWord("".join(filter(None, quoted.groups())), True), quoted.end()
     if line[start] == "{":
         with suppress(ValueError, RecursionError):
             end = json.JSONDecoder().raw_decode(line, start)[1]
-            return Word(line[start:end], True), end
+            return TypedWord(line[start:end], True), end
     if line[start] == '"' and '"' not in line[start + 1 :]:
         raise InputError(f"The quotation that starts at {bare[0]} is not closed. Add the closing mark.")
-    return Word(bare[0], False), bare.end()
+    return TypedWord(bare[0], False), bare.end()

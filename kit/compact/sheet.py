@@ -16,7 +16,7 @@ _SHORT_GAP = 12
 _GAP_COST = 8
 
 
-class Piece(NamedTuple):
+class SheetPiece(NamedTuple):
     line: int
     text: str
     rank: int
@@ -37,7 +37,7 @@ class Sheet:
         self.text = text
         self.lines = text.removesuffix("\n").split("\n")
         self.open = [bool(line) and not line.isspace() for line in self.lines]
-        self.pieces: list[Piece] = []
+        self.pieces: list[SheetPiece] = []
         self.last = text.rstrip().count("\n")
         self.nearby = {self.last}
 
@@ -65,14 +65,16 @@ class Sheet:
         if span:
             self.open[line] = False
         text = self.lines[line] if text is None else text
-        self.pieces.append(Piece(line, text, min(rank, DETAIL) if LOCATOR in text else rank, span, failures))
+        self.pieces.append(
+            SheetPiece(line, text, min(rank, DETAIL) if LOCATOR in text else rank, span, failures)
+        )
 
     def drop(self, start: int, stop: int) -> None:
         stop = min(stop, len(self.open))
         self.open[start:stop] = [False] * (stop - start)
 
     def note(self, text: str, rank: int = KEY) -> None:
-        self.pieces.append(Piece(0, f"[{text}]", rank, span=0))
+        self.pieces.append(SheetPiece(0, f"[{text}]", rank, span=0))
 
     def excerpt(self, room: int, *, strict: bool) -> Shortened:
         """The best `room` characters. Unless `strict`, failures and their details come on top of that."""
@@ -98,11 +100,11 @@ class Sheet:
         lost = sum(piece.failures for piece in self.pieces) - sum(piece.failures for piece in chosen)
         return Shortened("\n".join(self._with_gaps(chosen)), lost)
 
-    def _by_importance(self) -> Iterator[Piece]:
+    def _by_importance(self) -> Iterator[SheetPiece]:
         """The closing summary, then failures in their order, then each other rank from both ends inwards."""
         last = self.last
 
-        def order(piece: Piece) -> tuple[int, int]:
+        def order(piece: SheetPiece) -> tuple[int, int]:
             line = piece.line
             if line == last and len(piece.text) < 100 and piece.text[:1] not in "+- ":
                 return FAILURE, -1
@@ -114,10 +116,10 @@ class Sheet:
         split = bisect_left(ranked, (ORDINARY, 0), key=order)
         yield from ranked[:split]
         for line in sorted(self.remaining(), key=lambda line: min(line, last - line)):
-            yield Piece(line, self.lines[line], ORDINARY)
+            yield SheetPiece(line, self.lines[line], ORDINARY)
         yield from ranked[split:]
 
-    def _with_gaps(self, pieces: list[Piece]) -> Iterator[str]:
+    def _with_gaps(self, pieces: list[SheetPiece]) -> Iterator[str]:
         position = 0
         for piece in sorted(pieces, key=lambda piece: (piece.line, piece.span)):
             if piece.line > position:

@@ -32,7 +32,7 @@ class Section(NamedTuple):
     """What a release's section is about. Such a section has an empty `item`."""
 
 
-class Outline(NamedTuple):
+class ItemOutline(NamedTuple):
     """`unfound` has the Items that a table of contents lists, but that have no heading."""
 
     sections: list[Section]
@@ -43,7 +43,7 @@ def find_sections(document: Text) -> list[Section]:
     return find_outline(document).sections
 
 
-def find_outline(document: Text) -> Outline:
+def find_outline(document: Text) -> ItemOutline:
     """Each Item runs to the next Item or Part, and the last one to the signatures or the end."""
     text = as_lines(document)
     parts = [(found.start(1), found.end(), found[2].upper()) for found in _PART.finditer(text)]
@@ -62,7 +62,7 @@ def find_outline(document: Text) -> Outline:
     doubt_lookalikes(headings, text, document.page_starts or document.page_breaks)
     chosen = _choose(headings, in_order=form != "8-K")
     if not chosen or (document.form is None and not any(candidate.usual_title for candidate in chosen)):
-        return Outline([], _unfound(candidates, headings, []))
+        return ItemOutline([], _unfound(candidates, headings, []))
     signatures = _SIGNATURES.search(text, chosen[-1].start)
     if form != "8-K":
         body = [heading for heading in headings if not signatures or heading.start < signatures.start()]
@@ -74,7 +74,7 @@ def find_outline(document: Text) -> Outline:
         Section(c.part, c.item, c.title, c.start - 1, c.start - 1 + len(text[c.start : end].rstrip()), c.also)
         for c, end in zip(chosen, ends, strict=True)
     ]
-    return Outline(sections, _unfound(candidates, headings, chosen))
+    return ItemOutline(sections, _unfound(candidates, headings, chosen))
 
 
 def _settle(candidate: Candidate, form: str, stated_part: str | None) -> None:

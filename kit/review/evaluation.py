@@ -33,7 +33,7 @@ MAX_RECORDS = 200
 PROBLEMS_SHOWN = 8
 
 
-class Asked(NamedTuple):
+class AskedQuestion(NamedTuple):
     name: str
     question: RubricQuestion
     record: int | None = None
@@ -53,10 +53,10 @@ class Review:
         self._check_contents()
         text = artifact if isinstance(artifact, str) else json.dumps(artifact, sort_keys=True)
         self._artifact_sha256 = hashlib.sha256(text.encode()).hexdigest()
-        self._asked: dict[str, Asked] = {}
+        self._asked: dict[str, AskedQuestion] = {}
         for name, question in rubric.questions.items():
             for record in range(1, len(evidence) + 1) if question.per_record else [None]:
-                self._asked[f"{name}-{record}" if record else name] = Asked(name, question, record)
+                self._asked[f"{name}-{record}" if record else name] = AskedQuestion(name, question, record)
         self._check_tokens([_tokens(question) for _, question in self._questions()])
 
     def _check_size(self) -> None:

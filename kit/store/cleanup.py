@@ -12,7 +12,7 @@ from kit.documents import EXTRACTOR_VERSION
 from kit.errors import ConflictError
 from kit.store import scratch
 from kit.store.catalog import Catalog, origins, unlisted
-from kit.store.storage import Entry, Folder, overlapped
+from kit.store.storage import Folder, StoredObject, overlapped
 from kit.store.store import Store
 
 # A writer on another machine holds no lock here, so a blob that no snapshot lists yet gets this long.
@@ -34,11 +34,11 @@ class Held:
 
 
 class Waste(NamedTuple):
-    blobs: list[Entry]
+    blobs: list[StoredObject]
     """In the store's storage."""
-    leftovers: list[Entry]
+    leftovers: list[StoredObject]
     """Caches and scratch files, in the store's home."""
-    lists: list[Entry]
+    lists: list[StoredObject]
     """Lists and their parts, and the history of a ticker that goes altogether."""
     lost: set[tuple[str, str]]
     """The ticker and hash of each stored file that the ticker will have in no version."""
@@ -48,11 +48,11 @@ class Waste(NamedTuple):
         return size_of(self.blobs + self.leftovers + self.lists)
 
 
-def size_of(entries: Iterable[Entry]) -> int:
+def size_of(entries: Iterable[StoredObject]) -> int:
     return sum(entry.size for entry in entries)
 
 
-def _name(entry: Entry) -> str:
+def _name(entry: StoredObject) -> str:
     return entry.key.rpartition("/")[2]
 
 
@@ -95,19 +95,19 @@ class Survey:
         }
         now = time.time()
 
-        def is_waste(blob: Entry) -> bool:
+        def is_waste(blob: StoredObject) -> bool:
             return _name(blob) not in needed and (
                 _name(blob) in released or blob.modified < now - ORPHAN_SECONDS
             )
 
-        def is_stale(cached: Entry) -> bool:
+        def is_stale(cached: StoredObject) -> bool:
             kind = cached.key.split("/")[1]
             if kind.startswith("text-"):
                 return kind != f"text-{EXTRACTOR_VERSION}" or _name(cached)[:64] not in needed
             # An index does not say which files it holds, and it may hold the text of removed ones.
             return bool(released - needed) or cached.modified < now - CACHE_SECONDS
 
-        def is_idle(scratch: Entry) -> bool:
+        def is_idle(scratch: StoredObject) -> bool:
             # Small writes, such as those of caches, hold no lock, and are over in a moment.
             return not scratch.key.endswith(".tmp") or scratch.modified < now - ORPHAN_SECONDS
 
@@ -122,13 +122,13 @@ class Survey:
             hashes[held.ticker].update(self._needs[held].hashes)
         return hashes
 
-    def _spare_lists(self, staying: set[Held]) -> list[Entry]:
+    def _spare_lists(self, staying: set[Held]) -> list[StoredObject]:
         needed = {key for held in staying for key in self._needs[held].keys}
         going = [needs for held, needs in self._needs.items() if held not in staying]
         released = {needs.keys[0] for needs in going}
         emptied = {needs.folder for needs in going} - {self._needs[held].folder for held in staying}
 
-        def is_spare(entry: Entry) -> bool:
+        def is_spare(entry: StoredObject) -> bool:
             parent = entry.key.rpartition("/")[0]
             folder, _, kind = parent.rpartition("/")
             return folder in emptied or entry.key in released or (kind == "parts" and entry.key not in needed)

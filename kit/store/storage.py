@@ -17,7 +17,7 @@ R = TypeVar("R")
 REQUESTS_AT_ONCE = 16
 
 
-class Entry(NamedTuple):
+class StoredObject(NamedTuple):
     key: str
     size: int
     modified: float
@@ -57,7 +57,7 @@ class Storage(Protocol):
     def names(self, folder: str) -> list[str]:
         """The sorted names directly under `folder`."""
 
-    def entries(self, folder: str) -> list[Entry]:
+    def entries(self, folder: str) -> list[StoredObject]:
         """Every object under `folder`, at any depth."""
 
     def delete(self, key: str) -> None: ...
@@ -176,7 +176,7 @@ class Folder:
             return sorted(name for name in os.listdir(self.root / folder) if name[0] != ".")  # noqa: PTH208
         return []
 
-    def entries(self, folder: str) -> list[Entry]:
+    def entries(self, folder: str) -> list[StoredObject]:
         found = []
         with disk_errors(f"list {folder} in {self}"):
             for parent, _, names in os.walk(self.root / folder):
@@ -185,7 +185,7 @@ class Folder:
                 for name in names:
                     with suppress(FileNotFoundError):
                         if stat.S_ISREG((status := os.stat(f"{parent}/{name}")).st_mode):  # noqa: PTH116
-                            found.append(Entry(prefix + name, status.st_size, status.st_mtime))
+                            found.append(StoredObject(prefix + name, status.st_size, status.st_mtime))
         return found
 
     def delete_folder(self, folder: str) -> None:

@@ -22,7 +22,7 @@ from kit.errors import ConflictError, InputError, NotFoundError
 from kit.tasks import presence, rules, tables
 from kit.tasks.agents import Actor, addressee, clean_name, key
 from kit.tasks.listing import TaskPage, paged
-from kit.tasks.record import TASK_ID, Part, Record, check_text
+from kit.tasks.record import TASK_ID, Record, TaskPart, check_text
 from kit.tasks.tables import OFFERS, ROWS, tasks
 from kit.tasks.wakeups import Wakeups
 from kit.wire.tasks import FINISHED, MIN_LEASE_SECONDS, STATUSES, Status, TaskType
@@ -82,7 +82,9 @@ class TaskBoard:
             open_roster=task_type == "parallel" and not agents,
         )
         named = {key(name): name for name in map(clean_name, agents)}
-        task.parts = [Part(agent=name, chosen=True) for name in named.values()] if task.parallel else [Part()]
+        task.parts = (
+            [TaskPart(agent=name, chosen=True) for name in named.values()] if task.parallel else [TaskPart()]
+        )
         if request_id is None:
             task.fingerprint = _digest(key(caller.name), _request(task), sorted(named))
         task.log(now, "created", caller.name)

@@ -7,7 +7,7 @@ import sqlalchemy as sql
 
 from kit.database import Database
 from kit.tasks.agents import AWAY_SECONDS, Actor, key
-from kit.tasks.record import Part, Record, timestamp
+from kit.tasks.record import Record, TaskPart, timestamp
 from kit.tasks.tables import agents
 
 # Each note is a write, which wakes every waiter.
@@ -40,11 +40,11 @@ def last_seen(connection: sql.Connection) -> dict[str, float]:
     return {row.key: row.last_seen for row in connection.execute(sql.select(agents))}
 
 
-def listeners(connection: sql.Connection, now: float) -> list[Part]:
+def listeners(connection: sql.Connection, now: float) -> list[TaskPart]:
     """An invitation for each agent that has lately pinged or asked for work."""
     recent = sql.select(agents).where(agents.c.last_listened > now - AWAY_SECONDS).order_by(agents.c.key)
     return [
-        Part(agent=row.name, session=row.session, chosen=row.session is None, status="invited")
+        TaskPart(agent=row.name, session=row.session, chosen=row.session is None, status="invited")
         for row in connection.execute(recent)
     ]
 

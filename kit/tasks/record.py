@@ -27,7 +27,7 @@ class Event(BaseModel):
     note: str | None = None
 
 
-class Part(BaseModel):
+class TaskPart(BaseModel):
     """One agent's share. A parallel task has one for each agent, and any other task has exactly one."""
 
     agent: str | None = None
@@ -66,7 +66,7 @@ class Record(BaseModel):
     evidence: dict[str, str] = Field(default_factory=dict)
     attempt: int = 0
     """The number of the latest claim."""
-    parts: list[Part] = Field(default_factory=list)
+    parts: list[TaskPart] = Field(default_factory=list)
     open_roster: bool = False
     """Any agent may join this parallel task."""
     include_sender: bool = True
@@ -89,7 +89,7 @@ class Record(BaseModel):
         return self.status in FINISHED
 
     @property
-    def held(self) -> list[Part]:
+    def held(self) -> list[TaskPart]:
         return [part for part in self.parts if part.status == "in_progress"]
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from kit.errors import ConflictError
 from kit.tasks.agents import AWAY_SECONDS, Actor, key
-from kit.tasks.record import Part, Record
+from kit.tasks.record import Record, TaskPart
 from kit.wire.tasks import FINISHED, LEASE_SECONDS, Status
 
 MAX_ATTEMPTS = 3
@@ -39,10 +39,10 @@ def on_offer(task: Record, caller: Actor) -> bool:
     return obstacle(task, caller) is None and (part is None or part.status != "in_progress")
 
 
-def join(task: Record, caller: Actor) -> Part:
+def join(task: Record, caller: Actor) -> TaskPart:
     """The caller's part, which a parallel task waits for from now on."""
     if (part := _own_part(task, caller)) is None:
-        task.parts.append(part := Part())
+        task.parts.append(part := TaskPart())
     part.give_to(caller)
     part.status = "pending"
     return part
@@ -153,14 +153,14 @@ def catch_up(task: Record, now: float, last_seen: Callable[[], Mapping[str, floa
     _settle(task, now, roll_called=roll_called)
 
 
-def _lease(task: Record, part: Part, seconds: float, now: float) -> None:
+def _lease(task: Record, part: TaskPart, seconds: float, now: float) -> None:
     task.attempt += 1
     part.status, part.attempt = "in_progress", task.attempt
     part.claimed_at, part.lease_seconds, part.lease_expires = now, seconds, now + seconds
     task.log(now, "claimed", part.agent)
 
 
-def _holds(part: Part, caller: Actor, attempt: int | None) -> bool:
+def _holds(part: TaskPart, caller: Actor, attempt: int | None) -> bool:
     if attempt is not None:
         return attempt == part.attempt
     if part.session == caller.session:
@@ -168,7 +168,7 @@ def _holds(part: Part, caller: Actor, attempt: int | None) -> bool:
     return caller.is_called(part.agent) and caller.session not in part.lost_by
 
 
-def _own_part(task: Record, caller: Actor) -> Part | None:
+def _own_part(task: Record, caller: Actor) -> TaskPart | None:
     if not task.parallel:
         return task.parts[0]
     named = [
@@ -188,11 +188,11 @@ def _own_part(task: Record, caller: Actor) -> Part | None:
     return min(likeliest, key=lambda part: part.answered, default=None)
 
 
-def _unanswered(task: Record, session: str | None) -> list[Part]:
+def _unanswered(task: Record, session: str | None) -> list[TaskPart]:
     return [part for part in task.parts if part.session == session and part.chosen and not part.answered]
 
 
-def _unsigned_part(task: Record, caller: Actor, result: str) -> Part | None:
+def _unsigned_part(task: Record, caller: Actor, result: str) -> TaskPart | None:
     """Where several agents look alike to the transport, an unnamed answer is credited to none of them."""
     if caller.chosen:
         return None
@@ -200,11 +200,11 @@ def _unsigned_part(task: Record, caller: Actor, result: str) -> Part | None:
         (p for p in task.parts if p.unsigned and (p.session, p.result) == (caller.session, result)), None
     )
     if part is None and len(_unanswered(task, caller.session)) > 1:
-        task.parts.append(part := Part(unsigned=True))
+        task.parts.append(part := TaskPart(unsigned=True))
     return part
 
 
-def _answering_part(task: Record, caller: Actor, result: str, attempt: int | None) -> Part:
+def _answering_part(task: Record, caller: Actor, result: str, attempt: int | None) -> TaskPart:
     part = next((p for p in task.parts if p.attempt == attempt), None) or _own_part(task, caller)
     # An agent that has reconnected comes with a new session.
     namesakes = (
@@ -217,7 +217,7 @@ def _answering_part(task: Record, caller: Actor, result: str, attempt: int | Non
             f"{task.id} is for {', '.join(str(p.agent) for p in task.parts)}, so the answer from "
             f"{caller.name} was not recorded. If you are one of them, pass that name as agent."
         )
-    task.parts.append(part := Part())
+    task.parts.append(part := TaskPart())
     return part
 
 

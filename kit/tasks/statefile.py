@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from kit.errors import InputError, NotFoundError
 from kit.tasks.agents import addressee, clean_name
-from kit.tasks.record import MAX_EVENTS, TASK_ID, Part, Record, check_text
+from kit.tasks.record import MAX_EVENTS, TASK_ID, Record, TaskPart, check_text
 from kit.wire.tasks import FINISHED, LEASE_SECONDS, STATUSES, TASK_TYPES, Agent, State, TaskFields
 
 MAX_FILE_BYTES = 500_000_000
@@ -120,7 +120,7 @@ def _record(task: TaskFields, now: float) -> Record:
         # A state file may hold a parallel task as one copy for each agent.
         answers = answers or ([(record.to_agent, "invited", None)] if record.to_agent else [])
         record.parts = [
-            Part.model_validate(
+            TaskPart.model_validate(
                 {"agent": clean_name(name), "chosen": True, "status": status, "result": result}
             )
             for name, status, result in answers
@@ -133,7 +133,7 @@ def _record(task: TaskFields, now: float) -> Record:
             record.status = "pending"
         # Whoever was at work gets one lease in which to answer or to ping.
         lease = {"claimed_at": now, "lease_seconds": LEASE_SECONDS, "lease_expires": now + LEASE_SECONDS}
-        part = Part(agent=agent, status=record.status, result=record.result, attempt=record.attempt)
+        part = TaskPart(agent=agent, status=record.status, result=record.result, attempt=record.attempt)
         record.parts = [part.model_copy(update=lease) if record.status == "in_progress" else part]
     record.log(now, "imported")
     record.updated_at = task.updated_at or record.updated_at

@@ -74,11 +74,11 @@ class SearchPage(PagedReply):
     )
 
 
-class Change(Model):
+class FileChange(Model):
     path: str
     change: str = spelled("change", "status")
 
 
 class ChangesPage(PagedReply):
     to_version: str = spelled("to_version", "version")
-    changes: list[Change]
+    changes: list[FileChange]

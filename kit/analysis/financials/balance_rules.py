@@ -2,13 +2,13 @@
 
 import re
 
-from kit.analysis.financials.outline import Outline, RowsByName
+from kit.analysis.financials.outline import RowsByName, StatementOutline
 from kit.analysis.financials.wording import MINORITY
 
 _SECTION_TOTALS = ("current_assets", "noncurrent_assets", "total_assets")
 
 
-def correct(outline: Outline, fitting: RowsByName) -> None:
+def correct(outline: StatementOutline, fitting: RowsByName) -> None:
     """Several rows are left under ppe or receivables only where they add up to it."""
     _without_memoranda(outline, fitting)
     _cash(outline, fitting)
@@ -17,7 +17,7 @@ def correct(outline: Outline, fitting: RowsByName) -> None:
     _net_of(outline, fitting, "receivables", "receivables_allowance", "gross_receivables")
 
 
-def _without_memoranda(outline: Outline, fitting: RowsByName) -> None:
+def _without_memoranda(outline: StatementOutline, fitting: RowsByName) -> None:
     """Rows under the last total, or that a sum passes over, repeat parts of other rows."""
     sides = [
         min(fitting[name], default=len(outline.rows)) for name in ("total_assets", "liabilities_and_equity")
@@ -35,7 +35,7 @@ def _without_memoranda(outline: Outline, fitting: RowsByName) -> None:
         fitting[name] = [number for number in fitting[name] if number not in memoranda]
 
 
-def _cash(outline: Outline, fitting: RowsByName) -> None:
+def _cash(outline: StatementOutline, fitting: RowsByName) -> None:
     for number in outline.outermost(fitting["cash"]):
         row = outline.rows[number]
         if not row.concept and re.search(r"(?i)\binclud.*(?<!un)restricted", row.label):
@@ -43,7 +43,7 @@ def _cash(outline: Outline, fitting: RowsByName) -> None:
             fitting["cash"] = []
 
 
-def _equity(outline: Outline, fitting: RowsByName) -> None:
+def _equity(outline: StatementOutline, fitting: RowsByName) -> None:
     debts = set(fitting["long_term_debt"])
     fitting["temporary_equity"] = [
         n for n in fitting["temporary_equity"] if debts.isdisjoint(outline.totals[n])
@@ -63,7 +63,7 @@ def _equity(outline: Outline, fitting: RowsByName) -> None:
     fitting["total_equity"] = with_minority
 
 
-def _net_of(outline: Outline, fitting: RowsByName, net: str, deduction: str, gross: str) -> None:
+def _net_of(outline: StatementOutline, fitting: RowsByName, net: str, deduction: str, gross: str) -> None:
     """A row that stands beside its own depreciation or allowance is the gross amount."""
     sections = {number for name in _SECTION_TOTALS for number in fitting[name]}
     tops = outline.outermost(fitting[net])

@@ -1,9 +1,9 @@
 """Rows of a cash flow statement whose meaning depends on which others it prints."""
 
-from kit.analysis.financials.outline import Outline, RowsByName, named_rows
+from kit.analysis.financials.outline import RowsByName, StatementOutline, named_rows
 
 
-def correct(outline: Outline, fitting: RowsByName) -> None:
+def correct(outline: StatementOutline, fitting: RowsByName) -> None:
     totals = [outline.totals[n] for name in ("investing", "financing") for n in fitting[f"{name}_cash_flow"]]
     if len(totals) == 2:
         known = named_rows(fitting)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from kit.analysis.financials.outline import Outline, RowsByName, named_rows
+from kit.analysis.financials.outline import RowsByName, StatementOutline, named_rows
 from kit.analysis.financials.printed import NO_SCALE, PrintedStatement, Span, Term
 
 Sums = dict[Span, list[Term]]
@@ -25,7 +25,7 @@ def amount_of(terms: Iterable[Term]) -> float:
     return sum(term.sign * float(term.entry.value) for term in terms)
 
 
-def partial_sums(outline: Outline, found: RowsByName) -> Iterator[tuple[str, str]]:
+def partial_sums(outline: StatementOutline, found: RowsByName) -> Iterator[tuple[str, str]]:
     """Each metric that a row with no name may be a part of, and the reason to give for it."""
     named = named_rows(found)
     finders = {"total_debt": _other_debts, "cost_of_revenue": _other_costs, "inventory": _other_stocks}
@@ -43,7 +43,7 @@ def partial_sums(outline: Outline, found: RowsByName) -> Iterator[tuple[str, str
             yield name, f"Nothing shows whether “{outline.rows[number].label}” is a part of {name}."
 
 
-def _other_debts(outline: Outline, found: RowsByName, apart: list[int]) -> list[int]:
+def _other_debts(outline: StatementOutline, found: RowsByName, apart: list[int]) -> list[int]:
     own, assets = found["total_debt"], set(found.get("total_assets", []))
     # Beside borrowings, "financial liabilities" may be more of them, or derivatives.
     vague = [number for number in own if _FINANCIAL.fullmatch(outline.words[number])]
@@ -58,7 +58,7 @@ def _other_debts(outline: Outline, found: RowsByName, apart: list[int]) -> list[
     ]
 
 
-def _other_stocks(outline: Outline, found: RowsByName, apart: list[int]) -> list[int]:
+def _other_stocks(outline: StatementOutline, found: RowsByName, apart: list[int]) -> list[int]:
     own = found["inventory"]
     if any(_ALL_INVENTORY.match(outline.words[number]) for number in own):
         return []
@@ -66,7 +66,7 @@ def _other_stocks(outline: Outline, found: RowsByName, apart: list[int]) -> list
     return [number for number in apart if number in beside and _STOCK.search(outline.words[number])]
 
 
-def _other_costs(outline: Outline, found: RowsByName, apart: list[int]) -> list[int]:
+def _other_costs(outline: StatementOutline, found: RowsByName, apart: list[int]) -> list[int]:
     """The "cost of natural gas" is not all of a utility's, nor "food and paper" all of a restaurant's."""
     own = found["cost_of_revenue"]
     if "gross_profit" in found or any(ALL_COSTS_OF_REVENUE.search(outline.words[n]) for n in own):

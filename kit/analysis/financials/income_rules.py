@@ -3,7 +3,7 @@
 import re
 
 from kit.analysis.financials import per_share
-from kit.analysis.financials.outline import Outline, RowsByName, named_rows
+from kit.analysis.financials.outline import RowsByName, StatementOutline, named_rows
 from kit.analysis.financials.wording import MINORITY, wordings
 
 _REVENUES = ("revenue", "product_revenue", "service_revenue", "other_revenue")
@@ -14,7 +14,7 @@ _PARTS_OF_NET_INCOME = (
 _ALL_EXPENSES = ("noninterest_expense", "operating_expenses", "costs_and_expenses")
 
 
-def correct(outline: Outline, fitting: RowsByName) -> None:
+def correct(outline: StatementOutline, fitting: RowsByName) -> None:
     """Several rows are left under revenue only where they add up to it."""
     has_interest = any(outline.parts[number] for number in fitting["net_interest_income"])
     is_bank = fitting["noninterest_income"] or (has_interest and not fitting["cost_of_revenue"])
@@ -31,7 +31,7 @@ def correct(outline: Outline, fitting: RowsByName) -> None:
     per_share.add_names(outline, fitting)
 
 
-def _revenue(outline: Outline, fitting: RowsByName) -> None:
+def _revenue(outline: StatementOutline, fitting: RowsByName) -> None:
     costs = set(fitting["cost_of_revenue"])
     lines = [n for name in _REVENUES for n in fitting[name] if costs.isdisjoint(outline.totals[n])]
     end = _end_of_revenue(outline, fitting, min(fitting["revenue"] or lines, default=0))
@@ -51,7 +51,7 @@ def _revenue(outline: Outline, fitting: RowsByName) -> None:
         fitting["revenue"] = tops if beside == set(tops) or (stated and beside > set(tops)) else []
 
 
-def _revenue_of_bank(outline: Outline, fitting: RowsByName) -> None:
+def _revenue_of_bank(outline: StatementOutline, fitting: RowsByName) -> None:
     """Its fees are revenue too, but only a total that takes in its interest is all of it."""
     last = max(fitting["net_interest_income"] + fitting["noninterest_income"])
     end = min((n for name in _ALL_EXPENSES for n in fitting[name] if n > last), default=last)
@@ -66,12 +66,12 @@ def _revenue_of_bank(outline: Outline, fitting: RowsByName) -> None:
     ]
 
 
-def _says_total(outline: Outline, number: int) -> bool:
+def _says_total(outline: StatementOutline, number: int) -> bool:
     row = outline.rows[number]
     return row.label.lower().startswith("total") or (row.concept or "").endswith((":Revenues", ":Revenue"))
 
 
-def _end_of_revenue(outline: Outline, fitting: RowsByName, first: int) -> int:
+def _end_of_revenue(outline: StatementOutline, fitting: RowsByName, first: int) -> int:
     """The first cost or profit below the revenues, unless a total of revenue takes it in."""
     ends = ("cost_of_revenue", "gross_profit", "operating_expenses", "operating_income", "pretax_income")
     costs = [number for name in ends for number in fitting[name]]
@@ -80,7 +80,7 @@ def _end_of_revenue(outline: Outline, fitting: RowsByName, first: int) -> int:
     return min((n for n in costs if n > last and n not in fitting["revenue"]), default=len(outline.rows))
 
 
-def _gross_profit(outline: Outline, fitting: RowsByName) -> None:
+def _gross_profit(outline: StatementOutline, fitting: RowsByName) -> None:
     """Whatever the one total that is taken from revenue to give it is called, that is the cost of revenue."""
     for cost in fitting["cost_of_revenue"][:1]:
         totals = outline.totals[cost][:2]
@@ -95,7 +95,7 @@ def _gross_profit(outline: Outline, fitting: RowsByName) -> None:
                 fitting[name] = [number for number in fitting[name] if number != totals[0]]
 
 
-def _outside_owners(outline: Outline, fitting: RowsByName) -> None:
+def _outside_owners(outline: StatementOutline, fitting: RowsByName) -> None:
     """Income "attributable to" partners or unitholders, which is taken from the whole and leaves most."""
     for number in list(fitting["net_income"]):
         total = outline.rows[number].parent
@@ -107,7 +107,7 @@ def _outside_owners(outline: Outline, fitting: RowsByName) -> None:
             fitting["noncontrolling_income"].append(number)
 
 
-def _net_income(outline: Outline, fitting: RowsByName) -> None:
+def _net_income(outline: StatementOutline, fitting: RowsByName) -> None:
     if not (fitting["consolidated_net_income"] or fitting["net_income"]):
         # With nothing but profit and tax in it, comprehensive income is net income.
         both = fitting["pretax_income"] + fitting["income_tax"]
@@ -138,7 +138,7 @@ def _net_income(outline: Outline, fitting: RowsByName) -> None:
     fitting["consolidated_net_income"] = [n for n in whole if n not in fitting["net_income"]][:1]
 
 
-def _says_profit(outline: Outline, number: int) -> bool:
+def _says_profit(outline: StatementOutline, number: int) -> bool:
     """A bare "Attributable to:" shares out whichever total it follows."""
     row = outline.rows[number]
     is_bare = (
@@ -148,7 +148,7 @@ def _says_profit(outline: Outline, number: int) -> bool:
     return bool(row.concept) or not is_bare
 
 
-def _interest(outline: Outline, fitting: RowsByName) -> None:
+def _interest(outline: StatementOutline, fitting: RowsByName) -> None:
     """Beside a line of interest income, "interest expense, net" is net only of what was capitalized."""
     for number in list(fitting["interest_expense"]):
         if not outline.rows[number].concept and "income" in outline.rows[number].label.lower():

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from kit.analysis.figures.fact import Fact
 from kit.analysis.financials.doubts import ALL_COSTS_OF_REVENUE, Sums, amount_of, out_of_scale, partial_sums
 from kit.analysis.financials.naming import name_rows
-from kit.analysis.financials.outline import Outline
+from kit.analysis.financials.outline import StatementOutline
 from kit.analysis.financials.printed import TITLES, Entry, PrintedStatement, Span, Term
 from kit.analysis.financials.signs import Signs
 from kit.analysis.financials.vocabulary import Metric, Vocabulary
@@ -69,7 +69,7 @@ class _Reading:
         for name, reason in doubts:
             self.sums[name], self.reasons[name] = {}, reason
 
-    def _summed(self, metric: Metric, numbers: list[int], outline: Outline, signs: Signs) -> Sums:
+    def _summed(self, metric: Metric, numbers: list[int], outline: StatementOutline, signs: Signs) -> Sums:
         sums: Sums = defaultdict(list)
         for number in numbers:
             row = outline.rows[number]

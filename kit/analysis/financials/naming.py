@@ -6,7 +6,7 @@ from functools import partial
 
 from kit.analysis.figures.units import PURE
 from kit.analysis.financials import balance_rules, cash_flow_rules, income_rules, per_share
-from kit.analysis.financials.outline import Outline, RowsByName, named_rows
+from kit.analysis.financials.outline import RowsByName, StatementOutline, named_rows
 from kit.analysis.financials.printed import PrintedStatement
 from kit.analysis.financials.vocabulary import Metric, Vocabulary
 from kit.analysis.financials.wording import wordings
@@ -40,9 +40,9 @@ _BY_LABEL = 1000
 """Ranks: a label that a user lists comes before every concept, and one that fits a pattern after."""
 
 
-def name_rows(statement: PrintedStatement, vocabulary: Vocabulary) -> tuple[Outline, RowsByName]:
+def name_rows(statement: PrintedStatement, vocabulary: Vocabulary) -> tuple[StatementOutline, RowsByName]:
     """Set `name` on each row that is the whole of a metric, so that no two share one. Gives sums too."""
-    outline = Outline(statement)
+    outline = StatementOutline(statement)
     found = _rows_by_name(outline, vocabulary)
     for row in statement.rows:
         row.name = None
@@ -53,7 +53,7 @@ def name_rows(statement: PrintedStatement, vocabulary: Vocabulary) -> tuple[Outl
     return outline, found
 
 
-def _rows_by_name(outline: Outline, vocabulary: Vocabulary) -> RowsByName:
+def _rows_by_name(outline: StatementOutline, vocabulary: Vocabulary) -> RowsByName:
     fitting, ranks = _Matcher(outline, vocabulary).fitting()
     _RULES[outline.kind](outline, fitting)
     found: RowsByName = {}
@@ -83,7 +83,7 @@ def _rows_by_name(outline: Outline, vocabulary: Vocabulary) -> RowsByName:
 class _Matcher:
     """The totals are named first, since the other rows' names depend on which they add into."""
 
-    def __init__(self, outline: Outline, vocabulary: Vocabulary) -> None:
+    def __init__(self, outline: StatementOutline, vocabulary: Vocabulary) -> None:
         self.outline, self.vocabulary = outline, vocabulary
         tagged = [set(row.members) for row in outline.rows if row.concept]
         self.common_members = set.intersection(*tagged) if tagged else set()

@@ -15,7 +15,7 @@ def named_rows(fitting: RowsByName) -> set[int]:
     return {number for numbers in fitting.values() for number in numbers}
 
 
-class Outline:
+class StatementOutline:
     def __init__(self, statement: PrintedStatement) -> None:
         self.kind, self.rows = statement.kind, statement.rows
         self.entries: dict[int, list[Entry]] = {

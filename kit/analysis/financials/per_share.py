@@ -3,7 +3,7 @@
 import re
 
 from kit.analysis.figures.units import SHARES
-from kit.analysis.financials.outline import Outline, RowsByName, named_rows
+from kit.analysis.financials.outline import RowsByName, StatementOutline, named_rows
 from kit.analysis.financials.wording import wordings
 
 # Beyond this, classes are different securities, and the ticker alone would say which is meant.
@@ -23,7 +23,7 @@ def kind_of(unit: str) -> str | None:
     return "share_count" if unit == SHARES else "per_share" if "/" in unit else None
 
 
-def add_names(outline: Outline, fitting: RowsByName) -> None:
+def add_names(outline: StatementOutline, fitting: RowsByName) -> None:
     """Name the rows that no tag names, then keep only the listed class's."""
     named = named_rows(fitting)
     rows = {number: kind_of(entries[0].unit) for number, entries in outline.entries.items()}
@@ -41,7 +41,7 @@ def add_names(outline: Outline, fitting: RowsByName) -> None:
             fitting[name] = _of_listed_class(outline, sorted(set(numbers)))
 
 
-def _label_and_headings(outline: Outline, number: int) -> tuple[str, str]:
+def _label_and_headings(outline: StatementOutline, number: int) -> tuple[str, str]:
     first = number
     while first - 1 in outline.entries:
         first -= 1
@@ -73,7 +73,7 @@ def _names(kind: str, label: str, headings: str) -> list[str]:
     return [f"eps_{basis}{suffix}" for basis in bases or ["basic"]]
 
 
-def _of_listed_class(outline: Outline, numbers: list[int]) -> list[int]:
+def _of_listed_class(outline: StatementOutline, numbers: list[int]) -> list[int]:
     """Depositary shares, else the plain common stock, else class A."""
     about = {
         number: " ".join([*_label_and_headings(outline, number), *outline.rows[number].members]).lower()

@@ -2,7 +2,7 @@
 
 import re
 
-from kit.analysis.financials.outline import Outline, RowsByName
+from kit.analysis.financials.outline import RowsByName, StatementOutline
 from kit.analysis.financials.printed import Entry
 from kit.analysis.financials.vocabulary import Metric
 
@@ -23,7 +23,7 @@ _EITHER_WAY = re.compile(r"benefit|credit|recovery|\bgain|\(income|income\)|inco
 
 
 class Signs:
-    def __init__(self, outline: Outline, found: RowsByName) -> None:
+    def __init__(self, outline: StatementOutline, found: RowsByName) -> None:
         self.outline = outline
         names = [name for name in _RESULTS[outline.kind] if len(found.get(name, [])) == 1]
         self.results = {found[name][0]: name for name in names}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kit.analysis.retrieval.words import terms
 
 
-class Term(NamedTuple):
+class GlossaryTerm(NamedTuple):
     statements: tuple[str, ...]
     needed: tuple[str, ...]
     """Those of `statements` without which the question cannot be answered."""
@@ -19,13 +19,13 @@ def _phrases(column: str) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(terms(phrase)) for phrase in column.split(",") if phrase.strip())
 
 
-def _load() -> dict[tuple[str, ...], Term]:
+def _load() -> dict[tuple[str, ...], GlossaryTerm]:
     entries = {}
     for line in (files(__package__) / "glossary.txt").read_text("utf-8").splitlines():
         if line and not line.startswith("#"):
             asked, places, wordings = line.split("|")
             kinds = [place for place in places.split() if not place.startswith("@")]
-            entry = Term(
+            entry = GlossaryTerm(
                 statements=tuple(kind.rstrip("!") for kind in kinds),
                 needed=tuple(kind[:-1] for kind in kinds if kind.endswith("!")),
                 topics=tuple(place[1:] for place in places.split() if place.startswith("@")),
@@ -39,7 +39,7 @@ _ENTRIES = _load()
 _LONGEST = {phrase[0]: len(phrase) for phrase in sorted(_ENTRIES, key=len)}
 
 
-def look_up(words: Sequence[str]) -> Iterator[tuple[int, int, Term]]:
+def look_up(words: Sequence[str]) -> Iterator[tuple[int, int, GlossaryTerm]]:
     """Each known phrase in `words`, the longest where several start together, with its start and end."""
     end = 0
     for start, word in enumerate(words):

@@ -16,7 +16,7 @@ import tantivy
 
 from kit.analysis.retrieval.filing import filings_of
 from kit.analysis.retrieval.names import Name, names_in
-from kit.analysis.retrieval.passages import Span, cut
+from kit.analysis.retrieval.passages import PassageSpan, cut
 from kit.analysis.retrieval.weights import weights
 from kit.analysis.retrieval.words import ANALYZER, prepared
 from kit.errors import IntegrityError, NotFoundError, UnreadableError
@@ -51,7 +51,7 @@ class Index:
         """False if a file failed in a way that can be repaired, so that this index must not be reused."""
         self.filings = filings_of([File(**entry) for entry in contents["filings"]])
         self.file_of: list[int] = contents["file_of"]
-        self.spans = [Span(*row) for row in contents["spans"]]
+        self.spans = [PassageSpan(*row) for row in contents["spans"]]
         self.statements: dict[str, dict[int, list[int]]] = {}
         for number, span in enumerate(self.spans):
             if span.statement:

@@ -33,7 +33,7 @@ _TOPICS = {
 _AMOUNT = re.compile(r"[$%€£¥]|,\d\d\d")
 
 
-class Span(NamedTuple):
+class PassageSpan(NamedTuple):
     start: int
     end: int
     page: int | None
@@ -46,7 +46,7 @@ class Span(NamedTuple):
     """The same for passages that repeat each other."""
 
 
-def cut(content: Text) -> Iterator[Span]:
+def cut(content: Text) -> Iterator[PassageSpan]:
     """In reading order. A primary financial statement is one passage, however long."""
     text = content.text
     statements = {part.start: part for part in find_statements(content)}
@@ -74,7 +74,7 @@ def cut(content: Text) -> Iterator[Span]:
                 passage = text[start:end]
                 digest = zlib.crc32(passage.encode(errors="replace")) << 16 | len(passage)
                 topic = topics[topic_starts[bisect_right(topic_starts, start) - 1]]
-                yield Span(start, end, content.page_at(start), kind, _genre(passage), topic, digest)
+                yield PassageSpan(start, end, content.page_at(start), kind, _genre(passage), topic, digest)
 
 
 def _topics(content: Text) -> dict[int, str]:

@@ -130,7 +130,7 @@ def matched_words(question: ParsedQuestion, text: str) -> list[tuple[int, int]]:
 class _QuestionReader:
     def __init__(self) -> None:
         self.plain: dict[Phrase, float] = {}
-        self.known: dict[glossary.Term, dict[Phrase, float]] = {}
+        self.known: dict[glossary.GlossaryTerm, dict[Phrase, float]] = {}
         self.statements: dict[str, bool] = {}
         self.topics: set[str] = set()
         self.seen: set[str] = set()
@@ -148,7 +148,7 @@ class _QuestionReader:
             self.plain[phrase] = weight
 
     def take(self, words: Sequence[str], weight: float) -> None:
-        entries: dict[int, tuple[glossary.Term, int]] = {}
+        entries: dict[int, tuple[glossary.GlossaryTerm, int]] = {}
         for start, end, entry in glossary.look_up(words):
             self._take_entry(tuple(words[start:end]), entry, weight)
             entries.update(dict.fromkeys(range(start, end), (entry, end - start)))
@@ -173,7 +173,7 @@ class _QuestionReader:
         if weight == 1:
             self.seen.update(words)
 
-    def _take_entry(self, said: Phrase, entry: glossary.Term, weight: float) -> None:
+    def _take_entry(self, said: Phrase, entry: glossary.GlossaryTerm, weight: float) -> None:
         for kind in entry.statements:
             self.statements[kind] = self.statements.get(kind, False) or kind in entry.needed
         if weight == 1:

@@ -9,7 +9,7 @@ from kit.display import byte_size, count, dtypes
 from kit.store import intake
 from kit.store.file import File
 from kit.store.inventory import Inventory
-from kit.wire.evidence import Change, ChangesPage
+from kit.wire.evidence import ChangesPage, FileChange
 
 
 class Files(PartialRows[File]):
@@ -51,7 +51,7 @@ class Files(PartialRows[File]):
         ]
 
 
-class Changes(PartialRows[Change]):
+class Changes(PartialRows[FileChange]):
     """The files that differ between two versions."""
 
     _cut_short = "Incomplete: the server cut this list short."

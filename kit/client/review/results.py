@@ -87,16 +87,16 @@ class SkillFile(Result):
         return ["The server cut this file short."] if self.truncated else []
 
 
-class Placed(NamedTuple):
+class PlacedFile(NamedTuple):
     path: str
     outcome: str
 
 
-class Installed(Rows[Placed]):
+class Installed(Rows[PlacedFile]):
     _json_keys = ("skill", "files")
     columns = dtypes("outcome path")
 
-    def __init__(self, skill: str, files: Iterable[Placed]) -> None:
+    def __init__(self, skill: str, files: Iterable[PlacedFile]) -> None:
         super().__init__(files)
         self.skill = skill
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from kit.client.review.results import Installed, Placed, SkillFile, Skills
+from kit.client.review.results import Installed, PlacedFile, SkillFile, Skills
 from kit.client.transport.caller import Caller
 from kit.client.transport.loop import gather, on_loop
 from kit.errors import ConflictError, InputError, NotAllowedError, NotFoundError, ServerError, nearest
@@ -93,7 +93,7 @@ def _check_names(skill: str, paths: Sequence[str]) -> None:
             )
 
 
-def _place(project: Path, wanted: Mapping[str, bytes]) -> Iterable[Placed]:
+def _place(project: Path, wanted: Mapping[str, bytes]) -> Iterable[PlacedFile]:
     if not project.is_dir():
         raise InputError(f"{project} is not a folder. Name the project in which the agent works.")
     with disk_errors(f"install into {project}"):
@@ -113,7 +113,7 @@ def _place(project: Path, wanted: Mapping[str, bytes]) -> Iterable[Placed]:
             # One agent's folder is often a link to the other's, so this very file may have just been written.
             if not _same(project / name, data):
                 _create(project / name, data)
-    return [Placed(str(project / name), "unchanged" if name in present else "written") for name in wanted]
+    return [PlacedFile(str(project / name), "unchanged" if name in present else "written") for name in wanted]
 
 
 def _same(path: Path, data: bytes) -> bool:

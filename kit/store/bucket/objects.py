@@ -18,7 +18,7 @@ from kit.net import retry
 from kit.net.secrets import redact
 from kit.net.transport import bucket_options
 from kit.store.bucket.address import Address
-from kit.store.storage import Entry
+from kit.store.storage import StoredObject
 
 if TYPE_CHECKING:
     from obstore import PutMode
@@ -137,10 +137,10 @@ class Objects:
         # A web console marks a folder with an empty object of the folder's own name.
         return {key.rpartition("/")[2]: tag for key, tag in found.items() if key != folder}
 
-    def entries(self, folder: str) -> list[Entry]:
+    def entries(self, folder: str) -> list[StoredObject]:
         with self._request():
             return [
-                Entry(meta["path"], meta["size"], meta["last_modified"].timestamp())
+                StoredObject(meta["path"], meta["size"], meta["last_modified"].timestamp())
                 for page in self._reader.list(folder or None, chunk_size=1000)
                 for meta in page
             ]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 from kit.errors import InputError, NotAllowedError
 from kit.store.bucket.address import Address
 from kit.store.cache import Cache
-from kit.store.storage import Entry, disk_errors, move, scratch_file
+from kit.store.storage import StoredObject, disk_errors, move, scratch_file
 
 if TYPE_CHECKING:
     from kit.store.bucket.objects import Objects
@@ -105,7 +105,7 @@ class Bucket:
     def names(self, folder: str) -> list[str]:
         return sorted(name for name in self.objects.children(folder) if not name.startswith("."))
 
-    def entries(self, folder: str) -> list[Entry]:
+    def entries(self, folder: str) -> list[StoredObject]:
         return self.objects.entries(folder)
 
     def delete(self, key: str) -> None:

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from kit.analysis.memos.context import directions
 from kit.analysis.memos.context.companies import Companies
 from kit.analysis.memos.context.origin import Origin
-from kit.analysis.memos.context.outline import COMPANY, METRIC, NUMBER, PERIOD, Outline, Token
+from kit.analysis.memos.context.outline import COMPANY, METRIC, NUMBER, PERIOD, Outline, OutlineToken
 from kit.analysis.memos.context.topics import Topics
 
 # Of the source's tokens, so many must be repeated in order.
@@ -69,7 +69,7 @@ def _numbers(outline: Outline) -> list[object]:
 
 
 def _changes(
-    old: list[Token], new: list[Token], was: str, now: str, origin: Origin, companies: Companies
+    old: list[OutlineToken], new: list[OutlineToken], was: str, now: str, origin: Origin, companies: Companies
 ) -> Iterator[bool]:
     if [token.word for token in old] == [token.word for token in new] and PERIOD in (
         token.word for token in old
@@ -90,7 +90,7 @@ def _changes(
     yield bool(named) and was_own and not any(companies.are_one(own, ticker) for ticker in named)
 
 
-def _other_metric(new: list[Token], source: Outline, origin: Origin, topics: Topics) -> bool:
+def _other_metric(new: list[OutlineToken], source: Outline, origin: Origin, topics: Topics) -> bool:
     named = [
         topic
         for token in new

@@ -17,7 +17,7 @@ _SPACES = re.compile(r"\s")
 _ENDS_LIST = ("and", "or", "vs", "versus", "/")
 
 
-class Token(NamedTuple):
+class OutlineToken(NamedTuple):
     word: str
     start: int
     end: int
@@ -41,27 +41,31 @@ class Outline:
                 taken[mark.start : mark.end] = b"\1" * (mark.end - mark.start)
                 marks.append(mark)
         rest = "".join(" " if is_taken else c for c, is_taken in zip(self.lowered, taken, strict=True))
-        words = [Token(found[0].replace("’", "'"), *found.span()) for found in _TOKEN.finditer(rest)]
+        words = [OutlineToken(found[0].replace("’", "'"), *found.span()) for found in _TOKEN.finditer(rest)]
         self.tokens = _with_lists(sorted([*marks, *words], key=lambda token: token.start))
         self.words = [token.word for token in self.tokens]
 
     def _marks(
         self, topics: Topics, companies: Companies, spans: Sequence[tuple[int, int]]
-    ) -> Iterator[Token]:
+    ) -> Iterator[OutlineToken]:
         periods = [
-            Token(PERIOD, start, end, tuple(whens), ordered)
+            OutlineToken(PERIOD, start, end, tuple(whens), ordered)
             for start, end, whens, ordered in periods_in(self.lowered)
         ]
-        numbers = [Token(NUMBER, n.start, n.end, (n,)) for n in quantities_in(self.text)]
+        numbers = [OutlineToken(NUMBER, n.start, n.end, (n,)) for n in quantities_in(self.text)]
         cited = [n for n in numbers if any(start < n.end and n.start < end for start, end in spans)]
         yield from cited
-        yield from (Token(NUMBER, start, end) for start, end in spans if start < end)
+        yield from (OutlineToken(NUMBER, start, end) for start, end in spans if start < end)
         yield from periods
         # In "5-year" and "10-K", the digits are part of a word.
         yield from (n for n in numbers if not re.match(r"[-‑][^\W\d]", self.text[n.end : n.end + 2]))
-        named = [Token(COMPANY, start, end, (tickers,)) for start, end, tickers in companies.find(self.text)]
+        named = [
+            OutlineToken(COMPANY, start, end, (tickers,)) for start, end, tickers in companies.find(self.text)
+        ]
         yield from named
-        yield from (Token(METRIC, start, end, (topic,)) for start, end, topic in topics.find(self.lowered))
+        yield from (
+            OutlineToken(METRIC, start, end, (topic,)) for start, end, topic in topics.find(self.lowered)
+        )
 
     def index_at(self, place: int) -> int:
         """Of the token that holds this place, or else the one before."""
@@ -96,8 +100,8 @@ class Outline:
         return self.text[self.tokens[at].start : self.tokens[at].end]
 
 
-def _with_lists(tokens: list[Token]) -> list[Token]:
-    joined: list[Token] = []
+def _with_lists(tokens: list[OutlineToken]) -> list[OutlineToken]:
+    joined: list[OutlineToken] = []
     at = 0
     while at < len(tokens):
         token, last = tokens[at], at
@@ -107,13 +111,15 @@ def _with_lists(tokens: list[Token]) -> list[Token]:
             # "R&D expenses" is R&D, while "inventory impairment" may be either.
             first = joined.pop()
             rest = tuple(topic for topic in token.values if "broad" not in topic.traits)
-            token = Token(METRIC, first.start, token.end, first.values + rest, first.is_ordered and not rest)
+            token = OutlineToken(
+                METRIC, first.start, token.end, first.values + rest, first.is_ordered and not rest
+            )
         joined.append(token)
         at = last + 1
     return joined
 
 
-def _list_at(tokens: list[Token], first: int) -> tuple[Token, int]:
+def _list_at(tokens: list[OutlineToken], first: int) -> tuple[OutlineToken, int]:
     """ "A, B and C" as one token, with the index of its end. Commas alone make no list."""
     whole, whole_end = tokens[first], first
     values, at = whole.values, first
@@ -127,4 +133,4 @@ def _list_at(tokens: list[Token], first: int) -> tuple[Token, int]:
             return whole, whole_end
         values, at = values + tokens[following].values, following
         if joints[-1] in _ENDS_LIST:
-            whole, whole_end = Token(whole.word, whole.start, tokens[at].end, values), at
+            whole, whole_end = OutlineToken(whole.word, whole.start, tokens[at].end, values), at

@@ -63,7 +63,7 @@ class When(NamedTuple):
         return dated._replace(quarter=part.quarter, months=part.months)
 
 
-class _Piece(NamedTuple):
+class _TimePiece(NamedTuple):
     start: int
     end: int
     when: When
@@ -74,7 +74,7 @@ def periods_in(lowered: str) -> Iterator[tuple[int, int, list[When], bool]]:
     lowered = _ESTIMATE_SUFFIX.sub(" ", lowered)
     lengths = [_length(found) for found in _LENGTHS.finditer(lowered)] if _HINT.search(lowered) else []
     named = [
-        _Piece(mention.start, mention.end, _when(lowered, mention))
+        _TimePiece(mention.start, mention.end, _when(lowered, mention))
         for mention in mentions(lowered)
         if not any(piece.start <= mention.start < piece.end for piece in lengths)
     ]
@@ -82,7 +82,7 @@ def periods_in(lowered: str) -> Iterator[tuple[int, int, list[When], bool]]:
     lengths = [piece for piece in lengths if not any(f.start() <= piece.start < f.end() for f in relative)]
     if short := list(_short_dates(lowered)):
         named = short + [p for p in named if not any(s.start <= p.start < s.end for s in short)]
-    phrase: list[_Piece] = []
+    phrase: list[_TimePiece] = []
     for piece in sorted([*named, *lengths], key=lambda piece: piece.start):
         if phrase and not _GLUE.fullmatch(lowered, min(phrase[-1].end, piece.start), piece.start):
             yield _joined(lowered, phrase)
@@ -94,18 +94,18 @@ def periods_in(lowered: str) -> Iterator[tuple[int, int, list[When], bool]]:
         yield *found.span(), [When(is_year_before=bool(found["year_before"]))], True
 
 
-def _short_dates(lowered: str) -> Iterator[_Piece]:
+def _short_dates(lowered: str) -> Iterator[_TimePiece]:
     """As "'24" and "12/31/2024" are. With a day of 12 or less, the month could be either number."""
     for found in _SHORT_DATE.finditer(lowered):
         if found["year"]:
-            yield _Piece(*found.span(), When(2000 + int(found["year"])))
+            yield _TimePiece(*found.span(), When(2000 + int(found["year"])))
         elif (day := day_of(found[0])) and day.day > 12:
-            yield _Piece(*found.span(), When(day.year, day=day))
+            yield _TimePiece(*found.span(), When(day.year, day=day))
 
 
-def _length(found: re.Match[str]) -> _Piece:
+def _length(found: re.Match[str]) -> _TimePiece:
     months = _MONTHS.get(found["months"]) or (12 if found["year"] else 3 if found["quarter"] else None)
-    return _Piece(
+    return _TimePiece(
         *found.span(), When(months=0 if found["unclear"] else months, quarter=4 if found["closing"] else None)
     )
 
@@ -121,7 +121,7 @@ def _when(lowered: str, mention: Mention) -> When:
     return When(mention.year, is_fiscal, quarter, months, mention.day, is_whole_month)
 
 
-def _joined(lowered: str, pieces: list[_Piece]) -> tuple[int, int, list[When], bool]:
+def _joined(lowered: str, pieces: list[_TimePiece]) -> tuple[int, int, list[When], bool]:
     """ "Q2 and H1 of 2025" shares a year, and "June 30, 2025 and 2024" shares a day."""
     years: list[When] = []
     for when in (piece.when for piece in pieces if piece.when.year):

@@ -28,7 +28,7 @@ MOST_ROWS = 0.75
 
 
 @dataclass(slots=True)
-class _Draft:
+class _DraftRow:
     """A row, while its lines are gathered."""
 
     lines: list[PrintedLine]
@@ -90,7 +90,7 @@ def _leading(block: LineBlock) -> float:
     return max((after.top - word.bottom for word, after in words if after.left < word.left), default=inf)
 
 
-def _is_striped(drafts: list[_Draft], strokes: Strokes) -> bool:
+def _is_striped(drafts: list[_DraftRow], strokes: Strokes) -> bool:
     """Whether shading or a stroke parts nearly every row of figures from the next label."""
     parted = [
         strokes.part(above.label[-1], below.label[0])
@@ -100,7 +100,7 @@ def _is_striped(drafts: list[_Draft], strokes: Strokes) -> bool:
     return sum(parted) >= max(1, MOST_ROWS * len(parted))
 
 
-def _share_stripe(above: _Draft, below: _Draft, strokes: Strokes) -> bool | None:
+def _share_stripe(above: _DraftRow, below: _DraftRow, strokes: Strokes) -> bool | None:
     """None if the words and the stripes do not agree."""
     if not (above.label and below.label) or (above.has_figures and below.has_figures):
         return None
@@ -111,9 +111,9 @@ def _share_stripe(above: _Draft, below: _Draft, strokes: Strokes) -> bool | None
     return (close and last.bold == following.bold and not last.text.endswith(":")) or None
 
 
-def _draft(line: PrintedLine, block: LineBlock, bands: list[Band]) -> _Draft:
+def _draft(line: PrintedLine, block: LineBlock, bands: list[Band]) -> _DraftRow:
     values = block.values(line)
-    draft = _Draft([line], line.runs[: len(line.runs) - len(values)])
+    draft = _DraftRow([line], line.runs[: len(line.runs) - len(values)])
     values = [run for run in values if not is_symbol(run.text)]
     # A full row of figures needs no lining up, and may be set a little off the rest.
     is_full = len(values) == len(bands) and all(run.is_figure for run in values)
@@ -122,7 +122,7 @@ def _draft(line: PrintedLine, block: LineBlock, bands: list[Band]) -> _Draft:
     return draft
 
 
-def _opens(above: _Draft, draft: _Draft, following: _Draft) -> bool:
+def _opens(above: _DraftRow, draft: _DraftRow, following: _DraftRow) -> bool:
     """Whether a line with no figures starts the next row, rather than ends the last one."""
     line, below = draft.lines[0], following.lines[0]
     if draft.has_figures or (draft.label and draft.label[0].text[0].islower()):
@@ -131,7 +131,7 @@ def _opens(above: _Draft, draft: _Draft, following: _Draft) -> bool:
     return nearer or bool(draft.label and following.label and following.label[0].text[0].islower())
 
 
-def _runs_on(above: _Draft, below: _Draft, block: LineBlock, habits: _Habits) -> bool:
+def _runs_on(above: _DraftRow, below: _DraftRow, block: LineBlock, habits: _Habits) -> bool:
     upper, lower = above.lines[-1], below.lines[0]
     gap = (lower.top - upper.bottom) / lower.height
     figures = [
@@ -164,7 +164,9 @@ def _runs_on(above: _Draft, below: _Draft, block: LineBlock, habits: _Habits) ->
     return _label_wraps(above, below, block, tighter, habits)
 
 
-def _label_wraps(above: _Draft, below: _Draft, block: LineBlock, tighter: bool, habits: _Habits) -> bool:
+def _label_wraps(
+    above: _DraftRow, below: _DraftRow, block: LineBlock, tighter: bool, habits: _Habits
+) -> bool:
     last, following = above.label[-1], below.label[0]
     ending, opening = last.text, following.text
     whole = " ".join(run.text for run in above.label)
@@ -209,7 +211,7 @@ def runs_into(upper: str, lower: str) -> bool:
     return unfinished or lower[0].islower()
 
 
-def _row(draft: _Draft, block: LineBlock) -> Row:
+def _row(draft: _DraftRow, block: LineBlock) -> Row:
     row = [cell_of(runs, column + 1, column + 2) for column, runs in sorted(draft.values.items())]
     if draft.label:
         row.insert(0, cell_of(draft.label, 0, 1))
