@@ -108,6 +108,7 @@ class ContextCheck:
             or changes.wrong_direction(words, origins, support)
             or (support.figure and amounts.wrong_currency(words, support.figure))
             or amounts.wrong_scale(words, origins, support)
+            or amounts.wrong_basis(words, origins, support)
             or subjects.wrong_company(words, origins, self._companies)
             or self._wrong_subject(words, origins)
             or periods.wrong_period(words, origins, support)

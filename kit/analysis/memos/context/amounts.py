@@ -1,4 +1,4 @@
-"""Whether words that do not touch a number give it the wrong scale or currency, as a heading may."""
+"""Whether words that do not touch a number give it the wrong scale, currency or basis."""
 
 import re
 from dataclasses import replace
@@ -24,6 +24,15 @@ _CURRENCY_AFTER = re.compile(
     rf" \(?(?:in |of )?({'|'.join(map(re.escape, _CURRENCY_WORDS))}|{'|'.join(units.CODES).lower()})\b"
     r"(?![ -](?:notes|bonds|denom))"
 )
+_PER_SHARE_AFTER = re.compile(
+    r"\)?(?: (?:per|a|for each) | ?/ ?)(?:(?:fully|diluted|basic|common|ordinary) )*share\b"
+    r"(?![ -](?:class|buy|repurchase|of (?!common|stock|its)))"
+)
+_MENTIONS_SHARES = re.compile(r"share\b|\b(?:[ed]ps|diluted|basic|ad[rs]|per|each|apiece)\b")
+_TOTAL_BEFORE = re.compile(r"\b(?:total|aggregate) (?:of |M (?:(?:was|were|of|:) )?)$")
+_TOTAL_AFTER = re.compile(r"in (?:total|(?:the )?aggregate) ")
+# No share earns or costs this much, whatever unit the source gives.
+SURELY_A_TOTAL = 1_000_000
 
 
 def _labels(words: Wording) -> list[str]:
@@ -73,3 +82,30 @@ def wrong_scale(words: Wording, origins: list[Origin], support: Support) -> str 
                 else f"“{label.strip()}” gives it another scale"
             )
     return None
+
+
+def wrong_basis(words: Wording, origins: list[Origin], support: Support) -> str | None:
+    """A total that is given per share, or the reverse."""
+    figure, outline, origin = support.figure, words.outline, origins[0]
+    written = outline.written(words.at)
+    if not (figure and figure.value and written) or written.measure:
+        return None
+    if _PER_SHARE_AFTER.match(outline.lowered, outline.tokens[words.at].end):
+        # An untagged table's scale may be taken for its rows per share too, so the memo must repeat it.
+        is_large = abs(figure.value) >= SURELY_A_TOTAL and (written.scale or origin.tags)
+        is_total = figure.unit == units.currency_of(figure.unit) and is_large
+        return "The words give it per share, and it is a total" if is_total else None
+    if len(origins) > 1 or not figure.unit.endswith(f"/{units.SHARES}"):
+        return None
+    is_called_total = _TOTAL_BEFORE.search(outline.before(words.at)) or _TOTAL_AFTER.match(
+        outline.after(words.at)
+    )
+    if not (is_called_total or any(topic.name == "net_income" for topic in words.metrics)):
+        return None
+    around = [outline.lowered, words.claim.lead.lower()]
+    around += [text.lowered for text in (*words.labels, *words.captions)]
+    # A table may put "Per share" on a row above, and a source's sentence may leave it out itself.
+    if words.cell or (origin.sentence and not _MENTIONS_SHARES.search(origin.sentence.outline.lowered)):
+        return None
+    is_said = any(map(_MENTIONS_SHARES.search, around))
+    return None if is_said else "The words give it as a total, and it is per share"

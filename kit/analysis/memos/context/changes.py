@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from kit.analysis.memos.context import directions, governing
+from kit.analysis.memos.context import directions, governing, rows
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.context.outline import NUMBER
 from kit.analysis.memos.context.signs import sign_of
@@ -16,6 +16,8 @@ _WAYS = {1: "a rise", -1: "a fall"}
 
 def wrong_direction(words: Wording, origins: list[Origin], support: Support) -> str | None:
     said, truth = words.change, 0
+    if said and _is_negative_increase(words, origins, support):
+        return None
     if said:
         truth = _calculated(words, origins, support) if support.kind == "calculation" else origins[0].change
     elif said := directions.level_direction(words.outline, words.at):
@@ -26,6 +28,17 @@ def wrong_direction(words: Wording, origins: list[Origin], support: Support) -> 
         if source and directions.base_direction(source.outline, source.at) == said:
             return None
     return f"The words tell of {_WAYS[said]}, and it was {_WAYS[truth]}" if truth and truth != said else None
+
+
+def _is_negative_increase(words: Wording, origins: list[Origin], support: Support) -> bool:
+    """ "Net increase in cash" is a row's name, and the minus sign beside it gives the direction."""
+    written = words.outline.written(words.at)
+    if support.kind == "calculation" or words.change < 0 or origins[0].change >= 0:
+        return False
+    if not (written and (written.digits < 0 or written.bracketed)):
+        return False
+    texts = (words.outline.before(words.at), *(label.lowered for label in words.labels))
+    return any("net increase" in text for text in texts) or rows.names_own_row(words, origins[0])
 
 
 def _moved(words: Wording, old: Decimal, new: Decimal, *, is_profit: bool) -> int:

@@ -99,4 +99,4 @@ def _other_metric(new: list[OutlineToken], source: Outline, origin: Origin, topi
         if "broad" not in topic.traits
     ]
     described = f"{source.text} {' '.join(topic.name for topic in origin.topics)}"
-    return bool(named) and not any(topics.shown_in(topic, described) for topic in named)
+    return not all(topics.shown_in(topic, described) for topic in named)

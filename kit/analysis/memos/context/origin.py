@@ -56,6 +56,16 @@ class Origin(Dating):
             len(terms) == 1 and start < terms[0].entry.end and terms[0].entry.start < end for terms in sums
         )
 
+    @cached_property
+    def presented_labels(self) -> list[str]:
+        """An instance file prints no labels. They are those of the statements built from its linkbases."""
+        if not self.tags or self.document.content.kind != "xml":
+            return []
+        figures, concepts = self.place.file, {tag.concept for tag in self.tags}
+        statements = report_of(figures._store, figures._inventory, self.document.file).printed.statements
+        rows = (row for statement in statements.values() for row in statement.rows)
+        return [row.label for row in rows if row.concept in concepts and not row.members]
+
     def may_be(self, topic: Topic) -> bool:
         """Whether nothing in the source rules out this metric."""
         if self.is_surely(topic):

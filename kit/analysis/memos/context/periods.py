@@ -6,10 +6,18 @@ from datetime import date, timedelta
 from kit.analysis.memos.constants import constants_of
 from kit.analysis.memos.context import changes, directions, governing
 from kit.analysis.memos.context.origin import Origin, last_day
-from kit.analysis.memos.context.outline import PERIOD
+from kit.analysis.memos.context.outline import NUMBER, PERIOD
 from kit.analysis.memos.context.times import When, fits
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.support import Support
+
+_OPENING = re.compile(
+    r"\b(?:(?:beginning|start)[ -]of\b|(?:opening|beginning) (?:cash|balance|inventor|equity)"
+    r"|(?:began|started|opened|entered) (?:the year|fy|fiscal|q\d|\d{4}))"
+)
+_LEAVES_OPENING = re.compile(r"\b(?:from|since|than|versus|vs|compared|to|end(?:ed|ing)? (?:of|with|at))\b")
+_OPENING_ROW = re.compile(r"beginning of (?:the )?(?:period|year)")
+DAYS_IN_MONTH = 30.4
 
 
 def wrong_period(words: Wording, origins: list[Origin], support: Support) -> str | None:
@@ -35,7 +43,15 @@ def _is_projected(words: Wording, origins: list[Origin], support: Support) -> bo
 def _wrong_own_period(words: Wording, origins: list[Origin]) -> str | None:
     if not words.periods:
         return None
-    if len(origins) == 1:
+    if len(origins) == 1 and origins[0].tags and not origins[0].start and (said := _opening_words(words)):
+        # An opening balance is tagged with the last day of the period before.
+        is_only_opening = _OPENING_ROW.search(said)
+        is_right = any(
+            _opens(when, origins[0])
+            or (not (is_only_opening and when.is_fiscal) and origins[0].may_be_of(when))
+            for when in words.periods
+        )
+    elif len(origins) == 1:
         is_right = any(origins[0].may_be_of(_as_meant(when, words, origins[0])) for when in words.periods)
     elif rest := _rest_of_period(words, origins):
         whens = [
@@ -48,6 +64,31 @@ def _wrong_own_period(words: Wording, origins: list[Origin]) -> str | None:
     else:
         is_right = any(_result_may_be_of(when, words, origins) for when in words.periods)
     return None if is_right else f"The words date it {_spelled(words.periods)}"
+
+
+def _opening_words(words: Wording) -> str:
+    """Those that call the number an opening balance, if any do."""
+    outline = words.outline
+    earlier = [place for place in outline.places(NUMBER) if place < words.at]
+    clause = outline.lowered[
+        outline.tokens[earlier[-1]].end if earlier else 0 : outline.tokens[words.at].start
+    ]
+    texts = (clause, *(label.lowered for label in words.labels))
+    return next((text for text in texts if _OPENING.search(text) and not _LEAVES_OPENING.search(text)), "")
+
+
+def _opens(when: When, origin: Origin) -> bool:
+    """Whether the period starts on the day after this balance."""
+    end, calendar = origin.end, origin.calendar
+    if end is None:
+        return False
+    lengths = [when.months] if when.months else [3] if when.quarter else [3, 6, 9, 12] if when.day else [12]
+    if lengths == [12] and when.is_fiscal and calendar.known and calendar.place(end)[1] != 4:
+        return False
+    start = end + timedelta(1)
+    lasts = [end + timedelta(round(months * DAYS_IN_MONTH)) for months in lengths]
+    # With no start, a day must be the period's last and not merely within it.
+    return any(fits(when, None if when.day else start, last, calendar) for last in lasts)
 
 
 def _wrong_base_period(words: Wording, origins: list[Origin]) -> str | None:

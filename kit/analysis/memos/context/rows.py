@@ -47,8 +47,10 @@ def _own_label(origin: Origin) -> str:
 
 
 def names_own_row(words: Wording, origin: Origin) -> bool:
-    label = wordings(_own_label(origin))[0]
-    return bool(label) and label in _subjects(words)
+    subjects = _subjects(words) - {""}
+    return bool(subjects) and any(
+        wordings(label)[0] in subjects for label in (_own_label(origin), *origin.presented_labels)
+    )
 
 
 def wrong_part(words: Wording, origin: Origin) -> str | None:

@@ -16,6 +16,7 @@ ZENTRIX = {
     "ni": ("Net income", "NetIncomeLoss", "72,880", "29,760"),
     "ocf": ("Net cash from operations", "NetCashProvidedByUsedInOperatingActivities", "64,089", "28,090"),
     "capex": ("Purchases of equipment", "PaymentsToAcquirePropertyPlantAndEquipment", "(3,236)", "(1,069)"),
+    "netcash": ("Net increase in cash", "CashPeriodIncreaseDecrease", "(1,309)", "3,891"),
     "lease": ("Variable rent", "VariableLeaseCost", "415", "377"),
 }
 BORVALD = {

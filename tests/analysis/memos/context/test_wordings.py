@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from kit.analysis.figures.places import FileFigures
 from tests.analysis.memos.context.filers import add_filers, written_out
 
 pytestmark = pytest.mark.anyio
@@ -89,3 +90,43 @@ async def test_a_total_is_not_one_of_its_parts(client, shared):
     revenue = await (await client.evidence.snapshot("NVDA")).figure("revenue")
     for name, ok in (("Data Center", False), ("Gaming", False), ("Total", True), ("Record", True)):
         assert (await client.verify(f"{name} revenue was {revenue.markdown}.")).ok is ok
+
+
+async def test_earnings_per_share_are_no_total(client, shared):
+    await client.evidence.add("NVDA", shared / "filings/NVDA/10-K/2025-02-26.htm")
+    eps = (await (await client.evidence.snapshot("NVDA")).figure("eps_diluted")).markdown
+    lines = [
+        f"Net income was {eps}< per share¦>.",
+        f"NVIDIA earned {eps} <a share¦in total>.",
+        f"<Diluted EPS was¦Total earnings were¦NVIDIA earned a total of> {eps}.",
+    ]
+    cases = [case for line in lines for case in variants(line.replace("(<", "(").replace(">)", ")"))]
+    assert [text for text, is_true in cases if (await client.verify(text)).ok != is_true] == []
+
+
+async def test_half_of_a_copied_metric_may_not_change(client, publish):
+    sentence = "Depreciation and {} totaled {} during the year, as the new plant came into use."
+    snapshot = await publish(sentence.format("amortization", "$903 million"), "notes.txt")
+    link = f"[$903 million]({(await snapshot.cite('$903 million')).locator})"
+    for half, ok in (("amortization", True), ("capital expenditures", False)):
+        assert (await client.verify(sentence.format(half, link))).ok is ok
+
+
+async def test_an_instance_files_rows_go_by_their_own_labels(client, shared):
+    await client.evidence.add("MSFT", shared / "xbrl/MSFT-10-K-2015")
+    document = await (await client.evidence.snapshot("MSFT")).document("msft-20150630.xml")
+    facts = list(
+        FileFigures(document._store, document._inventory, document)._facts_within(0, len(document.text))
+    )
+
+    def link(concept, millions):
+        fact = next(f for f in facts if concept in f.concept and f.value == millions * 10**6)
+        return f"[${millions:,} million]({fact.locator})"
+
+    payable, cash = link("DepositsReceived", 92), link("CashAnd", 8669)
+    lines = [
+        f"<Securities lending payable¦Accounts payable> was {payable} in <FY2015¦FY2014>.",
+        f"Cash and cash equivalents, <beginning¦end> of period was {cash} in <FY2015¦FY2014>.",
+    ]
+    cases = [case for line in lines for case in variants(line)]
+    assert [text for text, is_true in cases if (await client.verify(text)).ok != is_true] == []
