@@ -1,4 +1,4 @@
-"""Corrections to PDFium's order: text that is drawn twice, and columns that are drawn line by line."""
+"""Corrections to PDFium's text: lines broken at each letter, text drawn twice, and interleaved columns."""
 
 import re
 from collections.abc import Iterator
@@ -10,10 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from kit.documents.pdf.bulk import Array
-from kit.documents.pdf.characters import ADDED, NEWLINE, Characters
+from kit.documents.pdf.characters import ADDED, NEWLINE, SPACE, Characters
 
 # Distances are in heights of a line.
 _OVERPRINT_SHIFT, _GUTTER, _NEXT_LINE, _BLOCK_GAP = 0.15, 0.9, 1.5, 2.5
+_TOUCHING, _LEVEL = 0.1, 0.1
+# A page with more characters than this to a line was not broken at each letter.
+_BROKEN_LINE = 6
 _LEAST_LINES, _LEAST_WORDS, _MOST_COPIES = 2, 3, 12
 # Lines of prose fill this share of their column, and columns are this near in width.
 _FULL, _EVEN = 0.7, 0.45
@@ -21,6 +24,24 @@ _SMALL_WORD = 4
 _LETTER = re.compile(r"[^\W\d_]")
 _FULL_STOP = re.compile(r"\w[.!?](?!\w)")
 _SENTENCE_END = re.compile(r"[.!?:][\"”’)]?$")
+
+
+def with_whole_lines(characters: Characters) -> Characters:
+    """PDFium may take a narrow page for vertical writing, and end a line after each letter that is drawn."""
+    codes, solid = characters.codes, characters.solid
+    breaks = np.flatnonzero((codes[1:-1] == NEWLINE) & solid[:-2] & solid[2:]) + 1
+    if len(breaks) * _BROKEN_LINE <= len(codes):
+        return characters
+    before, after = characters.boxes(breaks - 1), characters.boxes(breaks + 1)
+    height, gap = before[:, 3] - before[:, 1], after[:, 0] - before[:, 2]
+    level = (abs(after[:, 3] - before[:, 3]) < _LEVEL * height) & (after[:, 0] > before[:, 0])
+    touching = level & (gap < _TOUCHING * height)
+    if not touching.any():
+        return characters
+    codes = codes.copy()
+    codes[breaks[level]] = SPACE
+    joints = breaks[touching]
+    return replace(characters, codes=np.delete(codes, joints), indexes=np.delete(characters.indexes, joints))
 
 
 def overprinted(characters: Characters) -> Array:

@@ -50,7 +50,7 @@ def _read(page: pdfium.PdfPage, known: str) -> Page:
         page.set_rotation(upright.turns * 90)
         characters = Characters.read(page.get_textpage(), upright)
         dropped = unseen(page, characters) | fonts.undecodable(characters)
-    characters = fonts.with_dashes(characters.without(dropped))
+    characters = fonts.with_dashes(layout.with_whole_lines(characters.without(dropped)))
     characters = layout.in_columns(characters.without(layout.overprinted(characters)))
     earlier = None
     if characters.text != drawn.text:

@@ -1,7 +1,9 @@
 """Which words make one cell: those that span rows, those that wrap, and those that only seem to."""
 
+from kit.documents import extract
 from tests.analysis.figures.test_layout_headings import cell_by_cell, each_format
 from tests.analysis.figures.test_layout_tables import names, rows, tables_in
+from tests.documents.test_pdf import pdf, say
 
 
 def drawn_in_turn(*pieces):
@@ -104,3 +106,19 @@ Notes       450       40      20     470     400       30      10     420
     )
     assert names(table)[:4] == ["Cost", "Unrealized Gains", "Unrealized Losses", "Value"]
     assert [name.removesuffix(" (2)") for name in names(table)[4:]] == names(table)[:4]
+
+
+def test_a_narrow_page_drawn_letter_by_letter_keeps_its_figures_whole():
+    lines = [(str(2025 + row), str(994 - 37 * row)) for row in range(8)]
+    data = pdf(
+        "".join(
+            say(digit, left + 5.56 * at, 700 - 10 * row)
+            for row, line in enumerate(lines)
+            for left, figure in zip((60, 200), line, strict=True)
+            for at, digit in enumerate(figure)
+        )
+    )
+    text = extract(data, "a.pdf")
+    assert text.text.splitlines() == [" ".join(line) for line in lines]
+    # Citations made from PDFium's own text are checked against this.
+    assert text.drawn_pages[1].text.startswith("2\n0\n2\n5")
