@@ -82,6 +82,9 @@ def introduction(paragraphs: Iterable[tuple[int, str]], furniture: Container[int
         if (start in furniture and not _is_caption(line)) or _RUNNING_HEADER.fullmatch(line):
             turned_page = True
             continue
+        if turned_page and not any(map(stated_scale, lines)) and not title_among(lines):
+            # A page may end between a table's caption and its first row.
+            turned_page = not (_BRACKETED.fullmatch(line) and is_scale_note(line))
         sentences = _SENTENCE_END.split(line)
         sentence = next(filter(_INTRODUCES.search, reversed(sentences)), sentences[-1])
         is_prose = (len(line) > 120 or line.endswith((".", ":"))) and not _COMPANY.fullmatch(line)

@@ -202,3 +202,69 @@ Vested                      (85)       $30.98
 """,
     )
     assert (names(table), table.scale) == (["Shares (In millions)", "Price"], None)
+
+
+def placed_cells(*lines):
+    """The cells of one table. Each line has its words with their left ends, in type 10 high and 4 wide."""
+    text, words = "", []
+    for row, line in enumerate(lines):
+        for word, left in line:
+            box = left, 12 * row, left + 4 * len(word), 12 * row + 10
+            words.append(Word(len(text), len(text) + len(word), *box, False))
+            text += word + " "
+        text = text[:-1] + "\n"
+    (grid,) = layout_grids([(1, words, [])], text, {})
+    return [[cell.text for cell in row] for row in grid.rows]
+
+
+def test_a_scale_at_the_foot_of_the_page_before_holds_past_a_running_line():
+    caption = "{} by mill\n(in millions)\n(Unaudited)\n"
+    body = """
+                   2025        2024
+Wool             $1,200        $900
+{}                450         400
+"""
+    pages = caption.format("Sales"), body.format("Silk") + "\n\n" + caption.format("Costs")
+    tables = tables_in("pdf", *pages, body.format("Flax") + "\n\nAll mills are leased.\n(Unaudited)")
+    assert [(table.title, table.scale) for table in tables] == [
+        ("Sales by mill", 10**6),
+        ("Costs by mill", 10**6),
+    ]
+
+
+def test_a_wide_space_does_not_part_year_from_ended():
+    cells = placed_cells(
+        [("Fiscal", 190), ("Year", 216), ("Ended", 236)],
+        [("2025", 200), ("2024", 240)],
+        [("Wool", 0), ("1,200", 196), ("1,900", 236)],
+        [("Silk", 0), ("1,450", 196), ("1,400", 236)],
+    )
+    assert cells[:2] == [["Fiscal Year Ended"], ["2025", "2024"]]
+
+
+def test_a_percent_sign_in_a_column_of_its_own_stays_with_its_figure():
+    cells = placed_cells(
+        [("2025", 200), ("2024", 300)],
+        [("Wool", 0), ("20.2", 200), ("%", 238), ("19.5", 300), ("%", 338)],
+        [("Silk", 0), ("13.4", 200), ("%", 234), ("13.3", 300), ("%", 334)],
+    )
+    assert cells[1:] == [["Wool", "20.2%", "19.5%"], ["Silk", "13.4%", "13.3%"]]
+
+
+@each_format
+def test_a_row_of_prices_by_the_unit_is_not_joined_to_the_next(suffix):
+    (table,) = tables_in(
+        suffix,
+        """
+                     Value     Input                 Low          High
+Swaps                1,200     Yield                  6%           40%
+                               Correlation           15%           90%
+                               Wool forward     $1 / ton      $7 / ton
+                               Volatility             5%           75%
+                               Recovery              10%           80%
+""",
+    )
+    assert [row[2:] for row in rows(table)[2:4]] == [
+        ["Wool forward", "$1 / ton", "$7 / ton"],
+        ["Volatility", 5, 75],
+    ]

@@ -17,7 +17,7 @@ from kit.documents.tables.layout.block import (
     overlap,
     stand_apart,
 )
-from kit.documents.tables.layout.lines import PrintedLine
+from kit.documents.tables.layout.lines import PrintedLine, is_unit_price
 from kit.documents.tables.layout.regions import Region
 from kit.documents.tables.layout.tops import add_header
 from kit.documents.tables.layout.worded import worded_blocks
@@ -139,7 +139,7 @@ def _is_row(line: PrintedLine, block: LineBlock, waiting: list[PrintedLine]) -> 
     # A note such as "*  Not meaningful" reads as figures, but stands where the labels do.
     if not values or (line.runs[0].is_figure and line.right < block.longest):
         return False
-    if figures := [run for run in values if run.is_figure]:
+    if figures := [run for run in values if run.is_figure or is_unit_price(run.text)]:
         in_line = any(overlap(run, above) for run in figures for above in reversed(block.figures))
         interrupted = any(crosses(each, block) for each in waiting)
         if len(line.runs) == 1:

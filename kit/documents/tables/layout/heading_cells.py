@@ -18,6 +18,7 @@ EXACTLY = 0.2
 
 _NUMBERED_MARKS = re.compile(r"(?:\(\d\),? ?)+")
 _AFTER_DATE = re.compile(rf"{DATE.pattern}|(?i:%|change|total|increase)")
+_PERIOD_ENDED = re.compile(r"(?i)(?:year|quarter|month|week|period)s? ended")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -114,7 +115,8 @@ def _parted(run: WordRun, below: ColumnsBelow, line: PrintedLine, text: str) -> 
         repeats = written[index] == written[0] or (
             DATE.fullmatch(parts[-1].text) and _AFTER_DATE.match(" ".join(written[index:]))
         )
-        if between and (wide or (repeats and not DANGLING.fullmatch(written[index - 1]))):
+        is_phrase = _PERIOD_ENDED.fullmatch(f"{written[index - 1]} {written[index]}")
+        if between and not is_phrase and (wide or (repeats and not DANGLING.fullmatch(written[index - 1]))):
             parts.append(run_of(word, written[index]))
         else:
             parts[-1].add(word, written[index])

@@ -8,18 +8,22 @@ from functools import lru_cache
 from kit.documents.pdf import Word
 from kit.documents.tables.grid import Cell
 from kit.documents.tables.headers import is_figure
-from kit.documents.tables.values import CLOSER, OPENER, STARTS_VALUE, interpret, is_footnote_mark
+from kit.documents.tables.values import CLOSER, CURRENCY, OPENER, STARTS_VALUE, interpret, is_footnote_mark
 
 # Distances are in heights of a word. A space is about a quarter of one.
 WIDE_SPACE = 0.33
 CELL_GAP = 0.55
 COLUMN_GAP = 1.0
+CLOSER_GAP = 2.0
+PERCENT_GAP = 3.0
 SAME_LINE = 0.4
 SMALL_TYPE = 0.85
 LONGEST_BLANK = 100
 
 _LEADER = re.compile(r"\.{2,}|…+|^[.·]$")
 _RULE = re.compile(r"[-=_]{3,}|[=_]+")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_UNIT_PRICE = re.compile(rf"(?:{CURRENCY}) ?\d[\d,.]* ?(?:/ ?|per )[A-Za-z]+")
 _GROUPED = re.compile(r"\d,\d{3}")
 
 
@@ -85,6 +89,11 @@ def reads_as_figure(text: str) -> bool:
     cell = Cell(text.lstrip("~≈<>≤≥± "), 0, 1, 0, 0)
     interpret(cell)
     return is_figure(cell)
+
+
+def is_unit_price(text: str) -> bool:
+    """Such as "$4 / ton". It stays text, but fills its cell as a figure does."""
+    return bool(_UNIT_PRICE.fullmatch(text))
 
 
 def run_of(word: Word, text: str) -> WordRun:
@@ -189,7 +198,7 @@ def _line(level: list[Word], text: str) -> PrintedLine | None:
             last.digits_left, last.bold = word.left, word.bold
             if not adjoins:
                 last.start, last.end = word.start, word.end
-        elif gap < 2 * COLUMN_GAP and _closes(last.text, written, gap):
+        elif gap < PERCENT_GAP and _closes(last.text, written, gap):
             last.add(word, written, " " if written[0].isalpha() else "")
         elif led or gap > CELL_GAP or _starts_figure(last, written, gap) or _opens(words, index, height):
             runs.append(run_of(word, written))
@@ -215,8 +224,9 @@ def _is_raised(word: Word, usual: Word) -> bool:
 
 
 def _closes(before: str, written: str, gap: float) -> bool:
-    """Further off, an "x" ticks a box."""
-    near = gap < CELL_GAP or written not in "xX"
+    """Further off, an "x" ticks a box. A "%" may stand far off, but beside a year it is a heading."""
+    is_percent = written == "%" and not _YEAR.fullmatch(before)
+    near = gap < (CELL_GAP if written in "xX" else PERCENT_GAP if is_percent else CLOSER_GAP)
     return (
         near
         and bool(CLOSER.fullmatch(written))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from kit.documents.tables.grid import Cell, Row
 from kit.documents.tables.layout.bands import Band, band_of
 from kit.documents.tables.layout.block import LineBlock
-from kit.documents.tables.layout.lines import PrintedLine, WordRun, joined_text
+from kit.documents.tables.layout.lines import PrintedLine, WordRun, is_unit_price, joined_text
 from kit.documents.tables.layout.strokes import Strokes
 from kit.documents.tables.values import MARKS, interpret, is_symbol
 
@@ -35,7 +35,7 @@ class _DraftRow:
     label: list[WordRun]
     values: dict[int, list[WordRun]] = field(default_factory=dict)
 
-    def absorb(self, below: "_Draft") -> None:
+    def absorb(self, below: "_DraftRow") -> None:
         self.lines += below.lines
         self.label += below.label
         for column, runs in below.values.items():
@@ -43,7 +43,11 @@ class _DraftRow:
 
     @property
     def has_figures(self) -> bool:
-        return any(run.is_figure for runs in self.values.values() for run in runs)
+        return any(map(_has_amount, self.values.values()))
+
+
+def _has_amount(runs: list[WordRun]) -> bool:
+    return any(run.is_figure for run in runs) or is_unit_price(joined_text(runs))
 
 
 class _Habits(NamedTuple):
@@ -135,8 +139,7 @@ def _runs_on(above: _DraftRow, below: _DraftRow, block: LineBlock, habits: _Habi
     upper, lower = above.lines[-1], below.lines[0]
     gap = (lower.top - upper.bottom) / lower.height
     figures = [
-        {column for column, runs in draft.values.items() if any(run.is_figure for run in runs)}
-        for draft in (above, below)
+        {column for column, runs in draft.values.items() if _has_amount(runs)} for draft in (above, below)
     ]
     if gap > 0.75 or figures[0] & figures[1]:
         return False
