@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from kit.documents.section_headings import MAX_TITLE, Candidate
+from kit.documents.section_headings import MAX_TITLE, HeadingCandidate
 
 _PAGE = r"(?:[A-Z]{1,2}-)?\d{1,3}(?:\s?[-–]\s?\d{1,3})?"
 _FOOTNOTE = r"(?:\([a-z]\)|\*+)"
@@ -20,9 +20,11 @@ CONTENTS_ENTRIES = 4
 MAX_ROW = 250
 
 
-def outside_contents(candidates: list[Candidate], text: str, *, has_pages: bool) -> list[Candidate]:
+def outside_contents(
+    candidates: list[HeadingCandidate], text: str, *, has_pages: bool
+) -> list[HeadingCandidate]:
     """A table of contents is a close run of rising Items that has page numbers, or that is said again."""
-    runs: list[list[Candidate]] = []
+    runs: list[list[HeadingCandidate]] = []
     for candidate in candidates:
         last = runs[-1][-1] if runs else None
         if last and candidate.order > last.order and _is_close(text, last.start, candidate.start):
@@ -30,7 +32,7 @@ def outside_contents(candidates: list[Candidate], text: str, *, has_pages: bool)
         else:
             runs.append([candidate])
     last_said = {candidate.order: candidate.start for candidate in candidates if candidate.weight}
-    kept: list[Candidate] = []
+    kept: list[HeadingCandidate] = []
     for run in runs:
         repeated = 2 * sum(last_said.get(entry.order, 0) > run[-1].start for entry in run) > len(run)
         # Short Items that say only "See page 45" look the same, but they take up where the body left off.
@@ -56,7 +58,7 @@ def _is_close(text: str, start: int, end: int) -> bool:
     return 2 * sum(bool(_CONTENTS_ROW.search(line[-20:])) for line in lines) >= len(lines)
 
 
-def _is_paged(run: list[Candidate], text: str) -> bool:
+def _is_paged(run: list[HeadingCandidate], text: str) -> bool:
     """An index gives some Items no page: only "Not applicable", or a footnote's mark."""
     paged = [_has_page_number(text[entry.start : after.start]) for entry, after in pairwise(run)]
     rows = sum(
@@ -71,5 +73,5 @@ def _has_page_number(entry: str) -> bool:
     return _PAGE_NUMBER.search(opening, len("Item 00"), MAX_TITLE) is not None
 
 
-def _ends_in_page_number(candidate: Candidate) -> bool:
+def _ends_in_page_number(candidate: HeadingCandidate) -> bool:
     return candidate.title_on_line and _PAGE_NUMBER.search(candidate.title) is not None

@@ -54,7 +54,7 @@ def _order(part: str | None, item: str) -> tuple[int, float, str]:
 
 
 @dataclass
-class Candidate:
+class HeadingCandidate:
     start: int
     item: str
     title: str
@@ -92,7 +92,7 @@ def as_lines(document: Text) -> str:
     return text if document.kind == "html" else _JOINED_HEADING.sub(".\n", text)
 
 
-def find_candidates(text: str, *, wrapped: bool) -> Iterator[Candidate]:
+def find_candidates(text: str, *, wrapped: bool) -> Iterator[HeadingCandidate]:
     for found in _HEADING.finditer(text):
         start = found.start("heading")
         on_line = _title(found["rest"].removeprefix(")"))
@@ -111,7 +111,7 @@ def find_candidates(text: str, *, wrapped: bool) -> Iterator[Candidate]:
             found["heading"][0].islower(),
             wrapped and _MID_SENTENCE.search(text, max(0, start - 60), start),
         )
-        yield Candidate(
+        yield HeadingCandidate(
             start,
             item,
             title[:MAX_TITLE].strip(_SEPARATORS),

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from kit.documents.section_headings import Candidate
+from kit.documents.section_headings import HeadingCandidate
 
 # A running header may stand below a link to the contents, a company's name and a Part.
 HEADER_LINES = 3
@@ -14,7 +14,7 @@ HEADER_REACH = 200
 _QUALIFIER = re.compile(r"(?:\(|\s[-–—]+\s|[–—])([^()–—]+)\)?$")
 
 
-def doubt_lookalikes(headings: list[Candidate], text: str, pages: Sequence[int]) -> None:
+def doubt_lookalikes(headings: list[HeadingCandidate], text: str, pages: Sequence[int]) -> None:
     """Add a doubt to each running header, and to each line that is spelt unlike most headings."""
     titled = [heading for heading in headings if heading.usual_title]
     capitals = {h.start: text[h.start : h.start + 4].isupper() for h in titled}
@@ -41,7 +41,9 @@ def _is_at_top(start: int, text: str, pages: Sequence[int]) -> bool:
     return len(above) <= HEADER_LINES and not any(line.lower().startswith("item") for line in above)
 
 
-def repeated_items(headings: list[Candidate], chosen: list[Candidate], text: str) -> list[Candidate]:
+def repeated_items(
+    headings: list[HeadingCandidate], chosen: list[HeadingCandidate], text: str
+) -> list[HeadingCandidate]:
     """The headings with which a combined filing gives an Item again, for another registrant.
 
     Either the Items start over and rise, or the titles differ in whom they name.
@@ -51,8 +53,8 @@ def repeated_items(headings: list[Candidate], chosen: list[Candidate], text: str
     if all(heading is first[heading.order] for heading in sure):
         return []
     named = {(h.order, _qualifier(h)) for h in chosen}
-    repeats: list[Candidate] = []
-    runs: list[list[Candidate]] = [[]]
+    repeats: list[HeadingCandidate] = []
+    runs: list[list[HeadingCandidate]] = [[]]
     current = None
     for heading in sure:
         original = first[heading.order]
@@ -77,12 +79,12 @@ def repeated_items(headings: list[Candidate], chosen: list[Candidate], text: str
     return repeats
 
 
-def _qualifier(heading: Candidate) -> str | None:
+def _qualifier(heading: HeadingCandidate) -> str | None:
     found = _QUALIFIER.search(heading.title)
     return found[1].strip().lower() if found else None
 
 
-def _has_body(heading: Candidate, text: str) -> bool:
+def _has_body(heading: HeadingCandidate, text: str) -> bool:
     """Whether the next line is other than a further Item, as it would be in a list of them."""
     lines = text[heading.start : heading.start + 2 * HEADER_REACH].split("\n")
     below = [line.strip() for line in lines[1:] if line.strip()][0 if heading.title_on_line else 1 :]

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from kit.documents.section_contents import CONTENTS_GAP, LEFT_OUT, outside_contents
-from kit.documents.section_headings import Candidate, as_lines, find_candidates
+from kit.documents.section_headings import HeadingCandidate, as_lines, find_candidates
 from kit.documents.section_repeats import doubt_lookalikes, repeated_items
 from kit.documents.sections_by_form import expected_part, has_usual_title, infer_form
 from kit.documents.text import Text
@@ -77,7 +77,7 @@ def find_outline(document: Text) -> ItemOutline:
     return ItemOutline(sections, _unfound(candidates, headings, chosen))
 
 
-def _settle(candidate: Candidate, form: str, stated_part: str | None) -> None:
+def _settle(candidate: HeadingCandidate, form: str, stated_part: str | None) -> None:
     """Give it the Part, and the letter, that the form and its title call for."""
     if candidate.lettered and has_usual_title(
         form, expected_part(form, *candidate.lettered, stated_part), *candidate.lettered
@@ -88,7 +88,7 @@ def _settle(candidate: Candidate, form: str, stated_part: str | None) -> None:
 
 
 def _unfound(
-    candidates: list[Candidate], headings: list[Candidate], chosen: list[Candidate]
+    candidates: list[HeadingCandidate], headings: list[HeadingCandidate], chosen: list[HeadingCandidate]
 ) -> list[Section]:
     in_body = {heading.start for heading in headings}
     found = {heading.order for heading in chosen}
@@ -101,10 +101,10 @@ def _unfound(
     ]
 
 
-def _choose(candidates: list[Candidate], *, in_order: bool) -> list[Candidate]:
+def _choose(candidates: list[HeadingCandidate], *, in_order: bool) -> list[HeadingCandidate]:
     """The heaviest rising run, with the earliest heading where several would do."""
     candidates = [candidate for candidate in candidates if candidate.weight]
-    best: dict[tuple[int, float, str], tuple[float, tuple[Candidate, ...]]] = {}
+    best: dict[tuple[int, float, str], tuple[float, tuple[HeadingCandidate, ...]]] = {}
     for candidate in candidates if in_order else ():
         order = candidate.order
         score, run = max((best[key] for key in best if key < order), key=lambda b: b[0], default=(0, ()))
@@ -118,7 +118,9 @@ def _choose(candidates: list[Candidate], *, in_order: bool) -> list[Candidate]:
     return sorted(chosen.values(), key=lambda candidate: candidate.start)
 
 
-def _part_heading_before(after: Candidate, before: Candidate, parts: list[tuple[int, int, str]]) -> int:
+def _part_heading_before(
+    after: HeadingCandidate, before: HeadingCandidate, parts: list[tuple[int, int, str]]
+) -> int:
     """Where `before` ends: at the heading of the next Part if that directly precedes `after`."""
     if after.part != before.part:
         for start, end, part in parts[bisect_right(parts, (before.start, 0, "")) :]:

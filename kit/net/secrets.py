@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from urllib.parse import quote, quote_plus, unquote, urlsplit
 
+from stringzilla import contains
+
 from kit import settings
 
 HIDDEN = "<hidden>"
@@ -131,9 +133,12 @@ def redactor() -> Callable[[str], str]:
 
 
 def _redact(spellings: list[str], text: str) -> str:
+    # Every reply passes through here, and `contains` scans many times faster than `replace` or a pattern.
+    data = text.encode(errors="surrogatepass")
     for spelling in spellings:
-        text = text.replace(spelling, HIDDEN)
-    return _URL.sub(_redact_url, text)
+        if contains(data, spelling.encode(errors="surrogatepass")):
+            text = text.replace(spelling, HIDDEN)
+    return _URL.sub(_redact_url, text) if contains(data, b"://") else text
 
 
 def _redact_url(found: re.Match[str]) -> str:

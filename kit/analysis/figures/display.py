@@ -48,7 +48,7 @@ class FigureColumn(NamedTuple):
     """One that holds for the whole column."""
 
 
-class FigureLine(NamedTuple):
+class LabelledFigures(NamedTuple):
     label: str
     figures: Sequence[Figure | None] = ()
     """One for each column. A heading has none."""
@@ -64,7 +64,7 @@ class FigureTable:
     def __init__(
         self,
         columns: Sequence[FigureColumn],
-        lines: Sequence[FigureLine],
+        lines: Sequence[LabelledFigures],
         headings: Sequence[str] = ("",),
         *,
         by_line: bool = False,
@@ -91,7 +91,7 @@ class FigureTable:
         notes = Markup().join(Markup('<div class="note">{}</div>').format(note) for note in reasons.legend())
         return Markup(table).format(_STYLE, caption, Markup().join(head), body) + notes
 
-    def _html_line(self, line: FigureLine, reasons: "_Marks") -> Markup:
+    def _html_line(self, line: LabelledFigures, reasons: "_Marks") -> Markup:
         label = Markup("{}{}").format(
             "\N{EM SPACE}" * min(line.depth, MAX_DEPTH), _stressed(line.label, line)
         )
@@ -106,7 +106,7 @@ class FigureTable:
         row = Markup('<tr class="{}"><th scope="row">{}</th>{}</tr>')
         return row.format(line.role, label, Markup().join(cells))
 
-    def _html_cell(self, figure: Figure | None, line: FigureLine, reasons: "_Marks") -> Markup:
+    def _html_cell(self, figure: Figure | None, line: LabelledFigures, reasons: "_Marks") -> Markup:
         if figure is None:
             return Markup()
         written = self.scale.written(figure)
@@ -153,7 +153,7 @@ class FigureTable:
         return origins.most_common(1)[0][0] if origins else ""
 
     def _text_cells(
-        self, line: FigureLine, usual: list[str], marks: "_Marks"
+        self, line: LabelledFigures, usual: list[str], marks: "_Marks"
     ) -> tuple[list[tuple[str, str]], str]:
         """Each number with its own mark, if it needs one, and then the marks of the whole line."""
         cells, own = [], []
@@ -226,7 +226,7 @@ def _aligned(grid: list[_TextLine]) -> Iterable[str]:
         yield "  ".join([*left, *right, last]).rstrip()
 
 
-def _stressed(text: str, line: FigureLine) -> str:
+def _stressed(text: str, line: LabelledFigures) -> str:
     return Markup("<b>{}</b>").format(text) if line.role == "total" else text
 
 

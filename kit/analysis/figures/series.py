@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, TypeVar
 
-from kit.analysis.figures.display import FigureColumn, FigureLine, FigureTable, ShownAsFigures
+from kit.analysis.figures.display import FigureColumn, FigureTable, LabelledFigures, ShownAsFigures
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.plots import plot_over_time
 from kit.analysis.figures.results import PinnedRows
@@ -60,7 +60,9 @@ class Series(ShownAsFigures, PinnedRows[Point]):
         """A notebook shows the latest periods."""
         first = self._rows[-limit].period_end or "" if limit and len(self) > limit else ""
         lines = [
-            FigureLine(figure._when(), [figure], texts=[figure.period_end or ""] if self._is_named else [])
+            LabelledFigures(
+                figure._when(), [figure], texts=[figure.period_end or ""] if self._is_named else []
+            )
             for figure in self._with_gaps()
             if (figure.period_end or "") >= first
         ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from kit.analysis.figures.display import FigureColumn, FigureLine, FigureTable, ShownAsFigures
+from kit.analysis.figures.display import FigureColumn, FigureTable, LabelledFigures, ShownAsFigures
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.plots import plot_side_by_side
 from kit.analysis.figures.results import PinnedRows
@@ -96,14 +96,14 @@ class Breakdown(ShownAsFigures, PinnedRows[Figure]):
             return [figure, self._share(figure)] if has_shares else [figure]
 
         lines = [
-            FigureLine(
+            LabelledFigures(
                 part.figure.label, cells(part.figure), "subtotal" if part.parts else "line", len(above)
             )
             for part, above in self._walked
         ]
         if self.difference.value:
-            lines.append(FigureLine("Difference from the total", cells(self.difference)))
-        lines.append(FigureLine("Total", cells(self.total), "total"))
+            lines.append(LabelledFigures("Difference from the total", cells(self.difference)))
+        lines.append(LabelledFigures("Total", cells(self.total), "total"))
         columns = [FigureColumn(self.total.period_name or "", self.total.period_end or "")]
         return FigureTable(
             [*columns, FigureColumn("Share", formula="part / total")] if has_shares else columns, lines

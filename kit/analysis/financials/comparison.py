@@ -6,7 +6,7 @@ from typing import Any
 
 from kit.analysis.figures import units
 from kit.analysis.figures.about import About
-from kit.analysis.figures.display import FigureColumn, FigureLine, FigureTable, ShownAsFigures
+from kit.analysis.figures.display import FigureColumn, FigureTable, LabelledFigures, ShownAsFigures
 from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.plots import plot_side_by_side
 from kit.analysis.filings.durations import days_between
@@ -178,7 +178,7 @@ class Comparison(ShownAsFigures, PartialRows[ComparedCompany]):
     def _table(self, limit: int | None) -> FigureTable:
         columns = [FigureColumn(metric.label, formula=metric.formula) for metric in self._metrics]
         lines = [
-            FigureLine(row.ticker, list(row), texts=(row.period_name or "", row.period_end or ""))
+            LabelledFigures(row.ticker, list(row), texts=(row.period_name or "", row.period_end or ""))
             for row in self._rows[:limit]
         ]
         return FigureTable(columns, lines, ("Company", "Period", "Period end"), by_line=True)

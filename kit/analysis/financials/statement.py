@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, overload
 
-from kit.analysis.figures.display import FigureColumn, FigureLine, FigureTable, ShownAsFigures
+from kit.analysis.figures.display import FigureColumn, FigureTable, LabelledFigures, ShownAsFigures
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.results import PinnedRows, amount
 from kit.analysis.financials.periods import PeriodName, asked_for
@@ -185,7 +185,7 @@ class Statement(ShownAsFigures, PinnedRows[StatementRow]):
         """Whole, whatever the limit."""
         indents = sorted({row.indent for row in self if not row.is_total})
         lines = [
-            FigureLine(
+            LabelledFigures(
                 (row.label or ("Total" if row.is_total else ""))
                 + (" (does not add up)" if row.foots is False else ""),
                 row.figures,

@@ -10,7 +10,7 @@ from matplotlib import pyplot
 
 from kit.analysis.figures.about import About
 from kit.analysis.figures.amounts import Scale
-from kit.analysis.figures.display import FigureColumn, FigureLine, FigureTable
+from kit.analysis.figures.display import FigureColumn, FigureTable, LabelledFigures
 from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.series import Series
 
@@ -63,7 +63,7 @@ async def test_a_statement_is_whole_and_each_number_leads_to_its_source(demo, mo
 
 
 def test_labels_and_reasons_stay_text():
-    lines = [FigureLine("<img src=x>", [missing('"><script>', About())])]
+    lines = [LabelledFigures("<img src=x>", [missing('"><script>', About())])]
     html = FigureTable([FigureColumn("<b>")], lines).html()
     assert not re.search("<img|<script|<b>", html)
 
