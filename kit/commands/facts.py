@@ -17,7 +17,7 @@ async def facts(
     files: FileChoice = ALL_FILES,
     session: VerbSession = DEFAULTS,
 ) -> Result:
-    """List the numbers that filings tag with inline XBRL, or follow one over time.
+    """List the numbers that filings tag with XBRL, or follow one over time.
 
     Example: `kit facts ACME Revenues --series --server demo`
 

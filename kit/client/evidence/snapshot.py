@@ -226,7 +226,7 @@ class Snapshot(Files):
         year: int | None = None,
         quarter: int | None = None,
     ) -> analysis.Facts:
-        """The numbers that the filings tag with inline XBRL, each with its citation.
+        """The numbers that the filings tag with XBRL, each with its citation.
 
         Args:
             concept: Only this one, such as "us-gaap:Revenues". The prefix may be left out.
@@ -421,5 +421,5 @@ class Snapshot(Files):
     @on_loop
     async def _described(self, prefix: str | None, wanted: FileFilter = EVERYTHING) -> Choice:
         """As `_chosen`, for a list that shows each file's kind and period."""
-        await describing.choose(self._mirror, self._inventory, prefix, EVERYTHING)
-        return await self._chosen(prefix, wanted)
+        everything = await describing.choose(self._mirror, self._inventory, prefix, EVERYTHING)
+        return await self._chosen(prefix, wanted) if wanted else everything
