@@ -8,6 +8,21 @@ from kit.analysis.quoting.excerpt import Excerpt
 from kit.display import RichCell
 
 Status = Literal["verified", "misquoted", "miscalculated", "contradicted", "unavailable", "malformed"]
+Staleness = Literal["restated", "superseded", "dropped"]
+
+
+class Newer(NamedTuple):
+    """What a later filing says in place of a stale citation."""
+
+    note: str
+    """One sentence for a reader."""
+    markdown: str
+    """The newer citation, or the calculation worked again. A dropped passage may have none."""
+    locator: str
+    """The newer figure, passage or file."""
+
+    def __str__(self) -> str:
+        return self.note
 
 
 class CheckedInput(NamedTuple):
@@ -39,7 +54,9 @@ class Check:
     kind: CheckKind = "quote"
     description: str | None = None
     """The cited figure's company, label, period and value, or a calculation's formula and result."""
-    stale: str | None = None
+    stale: Staleness | None = None
+    newer: Newer | None = None
+    """Set whenever `stale` is."""
     inputs: list[CheckedInput] = field(default_factory=list, repr=False)
     support: Support | None = field(default=None, repr=False)
     """The figures and places that it rests on, once its quote or number has been found right."""

@@ -27,7 +27,7 @@ class Verdict(Rows[Check]):
 
     columns = dtypes(
         "quote locator status reason gone where passage difference source_url found_at "
-        "kind description stale",
+        "kind description stale newer",
         gone="boolean",
     )
 
@@ -107,6 +107,7 @@ class Verdict(Rows[Check]):
         return {
             **super()._record(row),
             "passage": passage,
+            "newer": row.newer and row.newer._asdict(),
             "difference": row.difference and str(row.difference),
             **({"inputs": [_input_record(given) for given in row.inputs]} if row.inputs else {}),
         }
