@@ -1,0 +1,165 @@
+"""A place in a source, named as people name it: NVIDIA 10-K, fiscal 2025, Item 8, page 52."""
+
+import json
+import re
+from bisect import bisect_right
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from kit.analysis.filings.listing import EVERYTHING, listing_of
+from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.sections import Item, Sections
+from kit.display import shortened
+from kit.documents import EXTRACTOR_VERSION, Text
+from kit.documents.page_numbers import printed_pages
+from kit.store.file import File
+from kit.store.texts import text_key
+
+# Raise this whenever the same text would give other names, sections or pages.
+WHEREABOUTS_VERSION = 1
+LONGEST_HEADING = 60
+SPELLINGS_COUNTED = 30
+
+_LEGAL_FORM = re.compile(
+    r"(?i)(?:,? (?:& |and )?(?:inc|incorporated|corp|corporation|co|company|ltd|limited|plc|llc|l\.?p|n\.?v"
+    r"|s\.?a|ag|se)\.?| ?/\w+/?)+$"
+)
+_KINDS = {
+    "annual": "annual report",
+    "quarterly": "quarterly report",
+    "release": "earnings release",
+    "transcript": "call transcript",
+}
+# Financial statements that stand among the exhibits are known by the Item that points to them.
+_BACK_MATTER = ("14", "15", "16", "19")
+
+
+@dataclass(frozen=True)
+class SourceName:
+    """`str()` gives it in words. What is not known is None, and is left out."""
+
+    company: str
+    form: str | None
+    fiscal_year: int | None
+    fiscal_period: str | None
+    section: str | None
+    page: int | str | None
+    """A PDF's page, counted from 1. In other files, the page's printed number, such as 52 or "F-7"."""
+    document: str
+    """What the file is called: its form, else its kind, else its file name."""
+    dated: str | None = None
+    """The day of a current report, of which a quarter has many."""
+
+    @property
+    def filing(self) -> str:
+        """The file alone, such as "NVIDIA 10-Q, Q2 fiscal 2026"."""
+        part = "" if self.fiscal_period in (None, "FY") else f"{self.fiscal_period} "
+        period = self.dated or (self.fiscal_year and f"{part}fiscal {self.fiscal_year}")
+        return f"{self.company} {self.document}" + (f", {period}" if period else "")
+
+    @property
+    def place(self) -> str:
+        """The place in the file alone, such as "Item 8, page 52". It may be empty."""
+        return ", ".join(filter(None, [self.section, f"page {self.page}" if self.page else None]))
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, [self.filing, self.place]))
+
+
+class _Landmarks(NamedTuple):
+    """Each section and page is its start, its end and its name. The first section that fits counts."""
+
+    company: str | None
+    sections: list[tuple[int, int, str]]
+    pages: list[tuple[int, int, str]]
+
+
+class Whereabouts:
+    """Names places in one file. Nothing is read until the first is asked for."""
+
+    def __init__(self, document: PinnedText) -> None:
+        self._document = document
+
+    def at(self, offset: int | None) -> SourceName:
+        """The name of a place in the text. With None, that of the whole file."""
+        file, document = self._file, self._document
+        by_kind = _KINDS.get(file.kind or "")
+        called = by_kind if file.kind in ("release", "transcript") else file.form or by_kind
+        return SourceName(
+            self._landmarks.company or document.ticker,
+            file.form,
+            file.fiscal_year,
+            file.fiscal_period,
+            None if offset is None else self._section(offset),
+            None if offset is None else self._page(offset),
+            called or file.path.rpartition("/")[2],
+            (file.period_end or file.filed) if file.kind == "current" else None,
+        )
+
+    def _section(self, offset: int) -> str | None:
+        return next((name for start, end, name in self._landmarks.sections if start <= offset < end), None)
+
+    def _page(self, offset: int) -> int | str | None:
+        if self._document.content.kind == "pdf":
+            return self._document.content.page_at(offset)
+        pages = self._landmarks.pages
+        number = bisect_right(pages, offset, key=lambda page: page[0]) - 1
+        if number < 0 or offset >= pages[number][1]:
+            return None
+        label = pages[number][2]
+        return int(label) if label.isdigit() else label
+
+    @cached_property
+    def _file(self) -> File:
+        """With the period that the company's calendar gives it, where it states none."""
+        file = self._document.file
+        if file.fiscal_year and file.fiscal_period:
+            return file
+        listed = listing_of(self._document._inventory).choose([file], EVERYTHING).files[0]
+        return listed if listed.kind and listed.fiscal_year else file
+
+    @cached_property
+    def _landmarks(self) -> _Landmarks:
+        document, store = self._document, self._document._store
+        key = text_key(document.file)
+        path = store.cache.joinpath(f"whereabouts-{EXTRACTOR_VERSION}.{WHEREABOUTS_VERSION}", key[:2], key)
+        if cached := store.disposable.read(path):
+            return _Landmarks(*json.loads(cached))
+        content = document.content
+        pages = [] if content.kind == "pdf" else printed_pages(content)
+        found = _Landmarks(_company(content), _sections(document), list(pages))
+        store.disposable.write(path, json.dumps(found).encode())
+        return found
+
+
+def _company(content: Text) -> str | None:
+    """Without its legal form, and spelled as the prose spells it: "COCA COLA CO" is Coca-Cola."""
+    name = _LEGAL_FORM.sub("", re.sub(r"(?i)^the ", "", content.company or ""))
+    if not name.isupper() or not (words := re.findall(r"\w+", name)):
+        return name or None
+    rest = r"\W{1,3}".join([words[0][1:], *words[1:]])
+    spelling = re.compile(rf"{words[0][0]}(?i:{rest})\b")
+    used = Counter(found[0] for found in islice(spelling.finditer(content.text), SPELLINGS_COUNTED))
+    in_prose = (written for written, _ in used.most_common() if not written.isupper())
+    return " ".join(next(in_prose, name).split())
+
+
+def _sections(document: PinnedText) -> list[tuple[int, int, str]]:
+    if document.content.kind in ("csv", "json", "xlsx", "xml"):
+        return []
+    items = list(Sections(document)._items.values())
+    # A quarterly report numbers each Part's Items from 1.
+    by_part = (document.content.form or "").startswith("10-Q")
+
+    def name(item: Item) -> str:
+        if not item.item:
+            return shortened(item.title, LONGEST_HEADING)
+        return (f"Part {item.part}, " if by_part and item.part else "") + f"Item {item.item}"
+
+    body = [(item.start, item.end, name(item)) for item in items if item.item not in _BACK_MATTER]
+    pointed = [(item.target.start, item.target.end, name(item)) for item in items if item.target]
+    back = [(item.start, item.end, name(item)) for item in items if item.item in _BACK_MATTER]
+    return [*body, *pointed, *back]
