@@ -18,7 +18,7 @@ from kit.analysis.financials.member_labels import labels_of
 from kit.analysis.financials.partition import Member
 from kit.analysis.financials.periods import PeriodName, is_same_day
 from kit.analysis.financials.printed import Span
-from kit.analysis.financials.report_reading import linkbases_of
+from kit.analysis.financials.report_reading import INSTANCE_SUFFIXES, linkbases_of
 from kit.analysis.financials.timeline import span_of
 from kit.analysis.financials.vocabulary import Metric
 from kit.analysis.quoting.pinned import PinnedText
@@ -128,7 +128,13 @@ class _TaggedParts:
 
         members = list(every([*cut.members, *cut.reconciling, *cut.left_out]))
         facts = [member.facts[span] for member in members]
-        labels = dict(zip(members, labels_of(facts, by, self._linkbase_labels()), strict=True))
+        labels = dict(
+            zip(
+                members,
+                labels_of(facts, by, self._linkbase_labels({member_of(fact, by) for fact in facts})),
+                strict=True,
+            )
+        )
 
         def part(member: Member) -> BreakdownPart:
             fact = copy(member.facts[span])
@@ -145,11 +151,11 @@ class _TaggedParts:
             notes.append(f"Left out, since they overlap the others: {left_out}.")
         return _FileCut([*parts, *map(part, cut.reconciling)], total, notes)
 
-    def _linkbase_labels(self) -> dict[str, str]:
+    def _linkbase_labels(self, members: set[str]) -> dict[str, str]:
         filed = self._history.filed
-        if not self.file.path.lower().endswith((".xml", ".xbrl")):
+        if not self.file.path.lower().endswith(INSTANCE_SUFFIXES):
             return {}
-        labels = linkbases_of(filed.store, filed.inventory, self.file).labels
+        labels = linkbases_of(filed.store, filed.inventory, self.file).labels(members)
         by_role = sorted(labels.items(), key=lambda entry: entry[0][1] == "terseLabel")
         return {
             name: text.removesuffix(" [Member]")

@@ -9,7 +9,7 @@ from kit.analysis.filings import oldest_first
 from kit.analysis.filings.calendar import FiscalCalendar, kind_of_file
 from kit.analysis.financials.periods import Asked, Periods, quarters_in, shifted
 from kit.analysis.financials.printed import Span
-from kit.analysis.financials.report_reading import LINKBASE_SUFFIXES
+from kit.analysis.financials.report_reading import INSTANCE_SUFFIXES, LINKBASE_SUFFIXES
 from kit.analysis.financials.reports import Report, may_hold_statements, report_of
 from kit.documents.dates import day_of, year_ending
 from kit.errors import NotFoundError
@@ -49,7 +49,7 @@ def needed_files(
 def linkbases_for(inventory: Inventory, files: Sequence[File]) -> list[File]:
     """The labels and sums that the instance files among `files` are read with."""
     folders = {
-        file.path.rpartition("/")[0] for file in files if file.path.lower().endswith((".xml", ".xbrl"))
+        file.path.rpartition("/")[0] for file in files if file.path.lower().endswith(INSTANCE_SUFFIXES)
     }
     linkbases = (file for file in inventory.files if file.path.lower().endswith(LINKBASE_SUFFIXES))
     return [file for file in linkbases if file.path.rpartition("/")[0] in folders]

@@ -2,14 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 
-from kit.analysis.figures.fact import Fact
 from kit.analysis.filings.durations import days_between
 from kit.analysis.financials.footing import foot, record_sum
-from kit.analysis.financials.printed import KINDS, Entry, PrintedRow, PrintedStatement, Span
+from kit.analysis.financials.printed import (
+    KINDS,
+    TITLES,
+    Entry,
+    PrintedRow,
+    PrintedStatement,
+    Span,
+    TaggedEntry,
+    most_exact_first,
+)
 from kit.analysis.financials.reading import day_before
-from kit.analysis.financials.standard_lines import standard_presentation
+from kit.analysis.financials.standard_lines import standard_concepts, standard_presentation
 from kit.documents.xbrl.linkbases import Linkbases, Network, Presented
 
 # The notes tag a few of a statement's lines for other periods too, such as each quarter's revenue.
@@ -29,85 +38,89 @@ _MARKS = {
     "balance": ("^Assets$", "Liabilities", "Equity|Capital", "Cash"),
     "cash_flow": tuple(rf"Cash\w*{part}Activities" for part in ("Operating", "Investing", "Financing")),
 }
-_MARK_PATTERNS = {kind: [re.compile(mark) for mark in marks] for kind, marks in _MARKS.items()}
+_MARK_PATTERNS = {kind: [re.compile(mark, re.M) for mark in marks] for kind, marks in _MARKS.items()}
 _NOT_PRIMARY = re.compile(r"parenthetical|details?\b|disclosure|schedule|parent ?(?:company|only)", re.I)
 _BASIS = re.compile(r":(?:Predecessor|Successor)Member$")
 _BRACKETED = re.compile(r" ?\[\w+\]$")
 
 _Members = tuple[str, ...]
-_ByConcept = dict[str, dict[_Members, dict[Span, Fact]]]
+_ByConcept = dict[str, dict[_Members, dict[Span, Entry]]]
 
 
-def statements_from_instance(facts: Iterable[Fact], linkbases: Linkbases) -> dict[str, PrintedStatement]:
+def is_primary(title: str) -> bool:
+    """Whether a role of this title may be one of the three statements."""
+    return not _NOT_PRIMARY.search(title)
+
+
+class InstanceStatements:
     """With no presentation linkbase, each is built from standard concepts, and says so."""
-    by_concept = _by_concept(facts)
-    roles = {role: linkbases.presented(role) for role in _primary_roles(linkbases)}
-    statements = {}
-    for kind in KINDS:
-        role = _role_of(kind, roles)
-        lines = (
-            roles[role]
-            if role
-            else standard_presentation(kind, {c for c in by_concept if () in by_concept[c]})
-        )
-        if not (columns := _columns(kind, lines, by_concept)):
-            continue
-        title = linkbases.titles.get(role or "", "").split(" - ", 2)[-1]
-        rows = list(_rows(lines, columns, by_concept, linkbases))
-        statement = PrintedStatement(kind, title, columns, rows, [] if role else [WITHOUT_LINKBASES])
-        _record_sums(statement, linkbases.calculation.get(role or "", {}))
-        foot(statement, complete=bool(role) and role not in linkbases.calculation)
-        statements[kind] = statement
-    return statements
+
+    def __init__(self, linkbases: Linkbases) -> None:
+        self._linkbases = linkbases
+        # The SEC has filers number their roles in the order of the filing.
+        ordered = sorted(linkbases.presentation, key=lambda role: linkbases.titles.get(role, ""))
+        self._lines = {
+            role: linkbases.presented(role) for role in ordered if is_primary(linkbases.title(role))
+        }
+        self._roles = _roles_by_kind(self._lines)
+        self.concepts = {line.concept for role in self._roles.values() for line in self._lines[role]}
+        """Those that the statements may show."""
+        self.concepts.update(*(standard_concepts(kind) for kind in KINDS if kind not in self._roles))
+
+    def filled_with(self, facts: Sequence[TaggedEntry]) -> dict[str, PrintedStatement]:
+        linkbases, by_concept = self._linkbases, _by_concept(facts)
+        labels = linkbases.labels(self.concepts)
+        statements = {}
+        for kind in KINDS:
+            role = self._roles.get(kind, "")
+            whole = {concept for concept in by_concept if () in by_concept[concept]}
+            lines = self._lines[role] if role else standard_presentation(kind, whole)
+            series = _series(lines, by_concept)
+            if not (columns := _columns(kind, lines, series)):
+                continue
+            title = linkbases.titles.get(role, "").split(" - ", 2)[-1] or TITLES[kind].capitalize()
+            rows = list(_rows(lines, columns, series, labels))
+            statement = PrintedStatement(kind, title, columns, rows, [] if role else [WITHOUT_LINKBASES])
+            _record_sums(statement, linkbases.calculation.get(role, {}))
+            foot(statement, complete=bool(role) and role not in linkbases.calculation)
+            statements[kind] = statement
+        return statements
 
 
-def _by_concept(facts: Iterable[Fact]) -> _ByConcept:
+def _by_concept(facts: Sequence[TaggedEntry]) -> _ByConcept:
     """Where a number is repeated, the most exact one in the usual currency."""
-    facts = [fact for fact in facts if fact.value is not None]
-    usual = Counter(fact.unit.partition("/")[0] for fact in facts)
+    usual = Counter(fact.entry.unit.partition("/")[0] for fact in facts)
     found: _ByConcept = defaultdict(lambda: defaultdict(dict))
-    for fact in sorted(
-        facts, key=lambda f: (-usual[f.unit.partition("/")[0]], f.decimals is not None, -(f.decimals or 0))
+    for concept, members, entry in sorted(
+        facts, key=lambda fact: (-usual[fact.entry.unit.partition("/")[0]], most_exact_first(fact.entry))
     ):
-        members = tuple(member for member in fact.dimensions.values() if not _BASIS.search(member))
-        if fact.period_end:
-            found[fact.concept][members].setdefault(Span(fact.period_start, fact.period_end), fact)
+        own = tuple(member for member in members if not _BASIS.search(member))
+        found[concept][own].setdefault(entry.span, entry)
     return dict(found)
 
 
-def _primary_roles(linkbases: Linkbases) -> list[str]:
-    """The SEC has filers number their roles in the order of the filing."""
-    names = {role: linkbases.titles.get(role) or role.rpartition("/")[2] for role in linkbases.presentation}
-    primary = [role for role, name in names.items() if not _NOT_PRIMARY.search(name)]
-    return sorted(primary, key=lambda role: linkbases.titles.get(role, ""))
+def _roles_by_kind(roles: dict[str, list[Presented]]) -> dict[str, str]:
+    merits: dict[str, dict[str, int]] = {kind: {} for kind in KINDS}
+    for role, lines in roles.items():
+        names = "\n".join(line.concept.rpartition(":")[2] for line in lines)
+        marks = {kind: sum(bool(mark.search(names)) for mark in _MARK_PATTERNS[kind]) for kind in KINDS}
+        # A cash flow statement names income, taxes, assets and liabilities too.
+        for kind in ("cash_flow",) if marks["cash_flow"] > 1 else ("income", "balance"):
+            if marks[kind] >= len(_MARKS[kind]) - 1:
+                merits[kind][role] = marks[kind]
+    return {kind: max(own, key=own.__getitem__) for kind, own in merits.items() if own}
 
 
-def _role_of(kind: str, roles: dict[str, list[Presented]]) -> str | None:
-    def marks(kind: str, role: str) -> int:
-        concepts = [line.concept.rpartition(":")[2] for line in roles[role]]
-        return sum(any(map(mark.search, concepts)) for mark in _MARK_PATTERNS[kind])
-
-    # A cash flow statement names income, taxes, assets and liabilities too.
-    merits = {
-        role: marks(kind, role) for role in roles if (marks("cash_flow", role) > 1) == (kind == "cash_flow")
-    }
-    return max(
-        (role for role in merits if merits[role] >= len(_MARKS[kind]) - 1),
-        key=merits.__getitem__,
-        default=None,
-    )
-
-
-def _series(
-    line: Presented, lines: Sequence[Presented], facts: _ByConcept
-) -> Iterator[tuple[_Members, dict[Span, Fact]]]:
-    """A line's parts that the statement lists, such as products and services, and then the whole."""
-    listed = [other.concept for other in lines if other.concept.endswith("Member")]
-    own = facts.get(line.concept, {})
-    parts = [members for members in own if members and all(member in listed for member in members)]
-    for members in [*sorted(parts, key=lambda members: list(map(listed.index, members))), ()]:
-        if members in own:
-            yield members, own[members]
+def _series(lines: Sequence[Presented], facts: _ByConcept) -> _ByConcept:
+    """Each line's parts that the statement lists, such as products and services, and then the whole."""
+    listed = [line.concept for line in lines if line.concept.endswith("Member")]
+    series = {}
+    for line in lines:
+        own = facts.get(line.concept, {})
+        parts = [members for members in own if all(member in listed for member in members)]
+        parts.sort(key=lambda members: (not members, list(map(listed.index, members))))
+        series[line.concept] = {members: own[members] for members in parts}
+    return series
 
 
 def _columns(kind: str, lines: Sequence[Presented], facts: _ByConcept) -> list[Span]:
@@ -115,7 +128,7 @@ def _columns(kind: str, lines: Sequence[Presented], facts: _ByConcept) -> list[S
     counts = Counter(
         span
         for line in lines
-        for _, series in _series(line, lines, facts)
+        for series in facts[line.concept].values()
         for span in series
         if bool(span.start) == (kind != "balance")
     )
@@ -127,10 +140,10 @@ def _columns(kind: str, lines: Sequence[Presented], facts: _ByConcept) -> list[S
 
 
 def _rows(
-    lines: Sequence[Presented], columns: list[Span], facts: _ByConcept, linkbases: Linkbases
+    lines: Sequence[Presented], columns: list[Span], facts: _ByConcept, labels: Mapping[tuple[str, str], str]
 ) -> Iterator[PrintedRow]:
     def label_of(concept: str, role: str) -> str:
-        label = linkbases.labels.get((concept, role)) or linkbases.labels.get((concept, "label"))
+        label = labels.get((concept, role)) or labels.get((concept, "label"))
         return _BRACKETED.sub("", label or _in_words(concept))
 
     roles = {line.concept: line.label_role for line in lines}
@@ -140,7 +153,7 @@ def _rows(
         label = label_of(line.concept, line.label_role)
         if line.concept.endswith("Abstract") and line.ancestors:
             yield PrintedRow(label, [], label.rstrip(":"), len(headings))
-        for members, series in _series(line, lines, facts):
+        for members, series in facts[line.concept].items():
             entries = [_entry(series, column, line.label_role) for column in columns]
             own_label = ", ".join(label_of(member, roles[member]) for member in members) or label
             if any(entries):
@@ -155,15 +168,13 @@ def _in_words(concept: str) -> str:
     ).capitalize()
 
 
-def _entry(series: dict[Span, Fact], column: Span, label_role: str) -> Entry | None:
-    opens = "periodstart" in label_role.lower() and column.start
-    balance = Span(None, day_before(column.start or "") if opens else column.end)
-    span = column if column in series else balance
-    if (fact := series.get(span)) is None or fact.value is None:
-        return None
-    negated = label_role.startswith("negated") and bool(fact.value)
-    value = fact.value.copy_negate() if negated else fact.value
-    return Entry(f"{value:f}", fact.unit, span, fact.decimals, fact.start, fact._number.end, negated)
+def _entry(series: dict[Span, Entry], column: Span, label_role: str) -> Entry | None:
+    if not (entry := series.get(column)):
+        opens = "periodstart" in label_role.lower() and column.start
+        entry = series.get(Span(None, day_before(column.start or "") if opens else column.end))
+    if entry and label_role.startswith("negated") and (value := Decimal(entry.value)):
+        return entry._replace(value=f"{value.copy_negate():f}", negated=True)
+    return entry
 
 
 def _record_sums(statement: PrintedStatement, calculation: Network) -> None:

@@ -3,11 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from kit.analysis.figures.fact import Fact
 from kit.analysis.financials.doubts import ALL_COSTS_OF_REVENUE, Sums, amount_of, out_of_scale, partial_sums
 from kit.analysis.financials.naming import name_rows
 from kit.analysis.financials.outline import StatementOutline
-from kit.analysis.financials.printed import TITLES, Entry, PrintedStatement, Span, Term
+from kit.analysis.financials.printed import (
+    TITLES,
+    Entry,
+    PrintedStatement,
+    TaggedEntry,
+    Term,
+    most_exact_first,
+)
 from kit.analysis.financials.signs import Signs
 from kit.analysis.financials.vocabulary import Metric, Vocabulary
 
@@ -25,7 +31,7 @@ _NEAREST = {
 
 
 def metrics_of(
-    statements: Mapping[str, PrintedStatement], facts: Iterable[Fact], vocabulary: Vocabulary
+    statements: Mapping[str, PrintedStatement], facts: Iterable[TaggedEntry], vocabulary: Vocabulary
 ) -> tuple[dict[str, list[list[Term]]], dict[str, str]]:
     """One sum for each period of each metric, and the reason for each that has none. It names the rows."""
     reading = _Reading(vocabulary)
@@ -83,13 +89,13 @@ class _Reading:
         order = dict.fromkeys(entry.span for number in numbers for entry in outline.entries[number])
         return {span: sums[span] for span in order if _is_sound(metric, sums[span])}
 
-    def add_notes(self, statements: Mapping[str, PrintedStatement], facts: Iterable[Fact]) -> None:
+    def add_notes(self, statements: Mapping[str, PrintedStatement], facts: Iterable[TaggedEntry]) -> None:
         """What the face omits, from the most exact fact of the best concept."""
-        tagged: dict[str, list[Fact]] = defaultdict(list)
-        for fact in facts:
-            if fact.value is not None and fact.period_end and not fact.dimensions:
-                tagged[fact.concept].append(fact)
-                tagged[fact.concept.rpartition(":")[2]].append(fact)
+        tagged: dict[str, list[Entry]] = defaultdict(list)
+        for concept, members, entry in facts:
+            if not members:
+                tagged[concept].append(entry)
+                tagged[concept.rpartition(":")[2]].append(entry)
         for metric in self.vocabulary.metrics.values():
             statement = statements.get(metric.statement or "")
             if not (statement and metric.in_notes) or self.sums[metric.name]:
@@ -98,15 +104,12 @@ class _Reading:
             currency = Counter(entry.unit for entry in entries).most_common(1)[0][0]
             for concept in metric.in_notes:
                 sums: Sums = {}
-                for fact in sorted(
-                    tagged[concept], key=lambda f: (f.decimals is not None, -(f.decimals or 0))
-                ):
-                    span = Span(fact.period_start, fact.period_end or "")
-                    if span in statement.columns and fact.unit.partition("/")[0] in (currency, "shares"):
-                        entry = Entry(
-                            f"{fact.value:f}", fact.unit, span, fact.decimals, fact.start, fact._number.end
-                        )
-                        sums.setdefault(span, [Term(1, metric.label, entry)])
+                for entry in sorted(tagged[concept], key=most_exact_first):
+                    if entry.span in statement.columns and entry.unit.partition("/")[0] in (
+                        currency,
+                        "shares",
+                    ):
+                        sums.setdefault(entry.span, [Term(1, metric.label, entry)])
                 self.sums[metric.name] = self.sums[metric.name] or sums
 
     def add_worked_out(self) -> None:

@@ -31,6 +31,18 @@ class Entry(NamedTuple):
     """Its XBRL tag has the opposite sign, as a payment printed in brackets does."""
     doubt: str = ""
     """What the file leaves open about it, as a note for its figure."""
+    written: str = ""
+    """The number as an XBRL instance writes it. Its place is then in bytes, so citing it needs no text."""
+
+
+def most_exact_first(entry: Entry) -> tuple[bool, int]:
+    return entry.decimals is not None, -(entry.decimals or 0)
+
+
+class TaggedEntry(NamedTuple):
+    concept: str
+    members: tuple[str, ...]
+    entry: Entry
 
 
 @dataclass

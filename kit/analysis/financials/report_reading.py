@@ -1,5 +1,6 @@
 """Reading one file's statements, from its tables or, if it is an XBRL instance, from its facts."""
 
+from collections.abc import Iterable
 from functools import cache, cached_property
 
 from kit.analysis.figures.cache import tagged_in
@@ -10,13 +11,25 @@ from kit.analysis.figures.tables import statement_tables_of
 from kit.analysis.filings.calendar import FiscalCalendar
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.dating import ColumnDates
-from kit.analysis.financials.instances import WITHOUT_LINKBASES, statements_from_instance
+from kit.analysis.financials.instances import WITHOUT_LINKBASES, InstanceStatements, is_primary
 from kit.analysis.financials.metrics import metrics_of
-from kit.analysis.financials.printed import KINDS, TITLES, PrintedReport, PrintedStatement
+from kit.analysis.financials.printed import (
+    KINDS,
+    TITLES,
+    Entry,
+    PrintedReport,
+    PrintedStatement,
+    Span,
+    TaggedEntry,
+)
 from kit.analysis.financials.reading import statement_from_tables
+from kit.documents import MAX_DOCUMENT_BYTES, Text
+from kit.documents.cover import describe
 from kit.documents.encoding import decode_source
-from kit.documents.xbrl import Tagged, read_tagged
+from kit.documents.markup import content as characters_of
+from kit.documents.xbrl import Context, Tagged, TaggedNumber, read_tagged
 from kit.documents.xbrl.linkbases import Linkbases, read_linkbases, schema_named_in
+from kit.documents.xbrl.reader import is_instance
 from kit.errors import UnreadableError
 from kit.store.descriptions import Description
 from kit.store.file import File
@@ -26,7 +39,10 @@ from kit.store.store import Store
 LINKBASE_SUFFIXES = (".xsd", "_pre.xml", "_lab.xml", "_cal.xml")
 MAX_LINKBASE_BYTES = 50_000_000
 _PAGES = (".htm", ".html", ".xhtml")
+INSTANCE_SUFFIXES = (".xml", ".xbrl")
 _PRINTED = ("html", "pdf", "text", "docx")
+
+_StatementsAndFacts = tuple[dict[str, PrintedStatement], list[TaggedEntry]]
 
 
 class ReportReader:
@@ -36,35 +52,35 @@ class ReportReader:
         self._store, self._inventory, self._file = store, inventory, file
         self._vocabulary = vocabulary.load(store.home)
         self._tables: list[Table] = []
+        self._is_in_notes = cache(self._vocabulary.is_in_notes)
         self._gaps: dict[str, str] = {}
+        self._remedy = ""
         self.description = Description()
         self.others: list[File] | None = None
         """The snapshot's files that could change the result. None if the file stands alone."""
 
     def read(self) -> PrintedReport:
         try:
-            content = self._store.texts.get(self._file)
-            self.description = Description.of(content)
-            statements = self._from_instance() if content.kind == "xml" else self._from_tables()
-            facts = self._facts
+            statements, facts = self._from_instance() or self._from_text()
         except UnreadableError as error:
             return PrintedReport({}, {}, dict.fromkeys(KINDS, f"The file cannot be read. {error}"))
-        in_notes = set(filter(self._vocabulary.is_in_notes, {fact.concept for fact in facts}))
-        metrics, gaps = metrics_of(statements, [f for f in facts if f.concept in in_notes], self._vocabulary)
+        metrics, gaps = metrics_of(statements, facts, self._vocabulary)
         if "balance" in statements and WITHOUT_LINKBASES in statements["balance"].notes:
             # A sum of only some of the borrowings would be too low, and look right.
             metrics.pop("total_debt", None)
             gaps["total_debt"] = f"The balance sheet's own lines are not known. {WITHOUT_LINKBASES}"
-        unread = " Some of its pages are images: add a copy made with OCR." if content.unread_pages else ""
         absent = {
-            kind: f"No {TITLES[kind]} was found in the file.{unread}"
+            kind: f"No {TITLES[kind]} was found in the file.{self._remedy}"
             for kind in KINDS
             if kind not in statements
         }
         return PrintedReport(statements, metrics, absent | self._gaps | gaps)
 
-    def _from_tables(self) -> dict[str, PrintedStatement]:
+    def _from_text(self) -> _StatementsAndFacts:
         content, statements = self._store.texts.get(self._file), {}
+        self.description = Description.of(content)
+        if content.unread_pages:
+            self._remedy = " Some of its pages are images: add a copy made with OCR."
         if content.kind in _PRINTED:
             self._tables = statement_tables_of(self._store, self._inventory, self._file, lambda: self._facts)
         for kind in KINDS:
@@ -76,7 +92,8 @@ class ReportReader:
                     f"The columns of the {TITLES[kind]} give no dates. "
                     "Add an annual or quarterly report, which shows the company's fiscal calendar."
                 )
-        return statements
+        in_notes = (fact for fact in self._facts if self._is_in_notes(fact.concept))
+        return statements, _entries((fact._number, fact._context) for fact in in_notes)
 
     @cached_property
     def _calendar(self) -> FiscalCalendar:
@@ -95,7 +112,6 @@ class ReportReader:
             if main := tagged_in(store, inventory, file)[1]:
                 # An exhibit's form and dates are those of its filing.
                 self.description = Description.of(store.texts.get(main))
-        if tagged.needs_definitions or kind == "xml":
             return facts_in(store, inventory, [file])
         source = TaggedFile(store, inventory, file)
         facts = [Fact(source, number, tagged.contexts[number.context]) for number in tagged.numbers]
@@ -108,33 +124,53 @@ class ReportReader:
         places = [
             range(content.to_source.start(start), content.to_source.end(end - 1)) for start, end in spans
         ]
-        is_in_notes = cache(self._vocabulary.is_in_notes)
 
         def wanted(concept: str, place: int) -> bool:
-            return is_in_notes(concept) or any(place in table for table in places)
+            return self._is_in_notes(concept) or any(place in table for table in places)
 
         return read_tagged(
             decode_source(self._store.blobs.read(self._file)).characters, content, wanted=wanted
         )
 
-    def _from_instance(self) -> dict[str, PrintedStatement]:
-        if not self._facts:
-            return {}
+    def _from_instance(self) -> _StatementsAndFacts | None:
+        """None for any other file. An instance's text is mostly the notes' HTML, so it is not extracted."""
+        store, file = self._store, self._file
+        is_xml = file.path.lower().endswith(INSTANCE_SUFFIXES) or store.texts.get(file).kind == "xml"
+        if not is_xml or file.size > MAX_DOCUMENT_BYTES:
+            return None
+        data = store.blobs.read(file)
+        source, _, to_bytes = decode_source(data)
+        if not is_instance(source):
+            return None
+        self.description = Description.of(self._described(source))
         faults = []
         try:
-            linkbases = read_linkbases(self._linkbase_files())
+            linkbases = read_linkbases(self._linkbase_files(data), is_primary)
         except UnreadableError as error:
             linkbases, faults = Linkbases(), [str(error)]
-        statements = statements_from_instance(self._facts, linkbases)
+        outline = InstanceStatements(linkbases)
+        verbatim = Text(source, "xml", source_to_bytes=to_bytes)
+        verbatim.to_source.add_run(len(source), 0)
+        tagged = read_tagged(
+            source, verbatim, wanted=lambda c, _: c in outline.concepts or self._is_in_notes(c)
+        )
+        facts = _entries(((number, tagged.contexts[number.context]) for number in tagged.numbers), verbatim)
+        statements = outline.filled_with(facts)
         for statement in statements.values():
-            statement.title = statement.title or TITLES[statement.kind].capitalize()
             statement.notes += faults
-        return statements
+        return statements, facts
 
-    def _linkbase_files(self) -> list[bytes]:
+    def _described(self, instance: str) -> Text:
+        """Before 2010 no fact named the fiscal year, and only the text does."""
+        if "DocumentFiscalYearFocus" not in instance:
+            return self._store.texts.get(self._file)
+        describe(text := Text("", "xml"), instance)
+        return text
+
+    def _linkbase_files(self, instance: bytes) -> list[bytes]:
         """Those named after the instance's schema. If they were renamed, those that refer to it."""
         blobs = self._store.blobs
-        schema = schema_named_in(blobs.read(self._file))
+        schema = schema_named_in(instance)
         self.others = self._beside(LINKBASE_SUFFIXES)
         files = [file for file in self.others if file.size <= MAX_LINKBASE_BYTES and blobs.has(file)]
         names = {f"{schema}{suffix}" for suffix in LINKBASE_SUFFIXES}
@@ -148,9 +184,29 @@ class ReportReader:
         return [file for file in files if file.path.lower().endswith(suffixes)]
 
 
+def _entries(
+    facts: Iterable[tuple[TaggedNumber, Context]], instance: Text | None = None
+) -> list[TaggedEntry]:
+    """Those with a value and a date. `instance` is the source that they were read from, if it is one."""
+    found = []
+    for number, (first_day, last_day, dimensions) in facts:
+        if number.value is None or not last_day:
+            continue
+        start, end, written = number.start, number.end, ""
+        if instance:
+            written = characters_of(instance.text[start:end])
+            start, end = instance.source_to_bytes.start(start), instance.source_to_bytes.end(end - 1)
+        entry = Entry(
+            number.value, number.unit, Span(first_day, last_day), number.decimals, start, end, written=written
+        )
+        found.append(TaggedEntry(number.concept, tuple(member for _, member in dimensions), entry))
+    return found
+
+
 def linkbases_of(store: Store, inventory: Inventory, instance: File) -> Linkbases:
-    """Empty where there are none, or they cannot be read."""
+    """With no networks. Empty where there are none, or they cannot be read."""
     try:
-        return read_linkbases(ReportReader(store, inventory, instance)._linkbase_files())
+        files = ReportReader(store, inventory, instance)._linkbase_files(store.blobs.read(instance))
+        return read_linkbases(files, lambda title: False)
     except UnreadableError:
         return Linkbases()

@@ -24,8 +24,9 @@ from kit.analysis.financials.printed import (
 from kit.analysis.financials.report_cache import Summary
 from kit.analysis.financials.report_reading import ReportReader
 from kit.analysis.quoting.citation import Citation, citation_at
+from kit.analysis.quoting.locator import file_address, fragment
 from kit.analysis.quoting.pinned import PinnedText
-from kit.documents import EXTRACTOR_VERSION
+from kit.documents import EXTRACTOR_VERSION, Anchor
 from kit.store.cache import Cache
 from kit.store.descriptions import Description
 from kit.store.file import File
@@ -34,7 +35,7 @@ from kit.store.store import Store
 from kit.store.texts import text_key
 
 # Raise this whenever the same tables and facts would give other statements or metrics.
-REPORTS_VERSION = 9
+REPORTS_VERSION = 10
 SUMMARIES_IN_MEMORY = 20_000
 STATEMENTS_IN_MEMORY = 128
 _FOLDER = f"reports-{EXTRACTOR_VERSION}.{READER_VERSION}.{TABLES_VERSION}.{REPORTS_VERSION}"
@@ -74,12 +75,17 @@ class ReportedNumber(SourceFigure):
     @property
     def span(self) -> tuple[int, int]:
         """Its place in the document's text."""
-        return self._entry.start, self._entry.end
+        report, entry = self._report, self._entry
+        if entry.written:
+            return report.store.texts.get(report.file).span(Anchor("bytes", entry.start, entry.end))
+        return entry.start, entry.end
 
     @property
     def printed(self) -> Decimal:
         """The number as printed: unscaled, and with the printed sign."""
         report, value = self._report, Decimal(self._entry.value)
+        if self._entry.written:
+            return value
         text = report.store.texts.get(report.file).text
         return as_printed(text, *self.span, value).copy_sign(value)
 
@@ -87,12 +93,14 @@ class ReportedNumber(SourceFigure):
     def citation(self) -> Citation:
         """The number as printed, and its place."""
         report, entry = self._report, self._entry
+        inventory, file = report.inventory, report.file
+        if entry.written:
+            address = file_address(inventory.ticker, inventory.version, file.path, file.sha256)
+            return Citation(entry.written, address + fragment(Anchor("bytes", entry.start, entry.end)))
         if entry.start < entry.end:
-            return citation_at(
-                PinnedText(report.store, report.inventory, report.file), entry.start, entry.end
-            )
+            return citation_at(PinnedText(report.store, inventory, file), entry.start, entry.end)
         own = (entry.start, self.value, *entry.span)
-        hidden = (fact for fact in facts_in(report.store, report.inventory, [report.file]) if fact.hidden)
+        hidden = (fact for fact in facts_in(report.store, inventory, [file]) if fact.hidden)
         return next(f for f in hidden if (f.start, f.value, f.period_start, f.period_end) == own).citation
 
 

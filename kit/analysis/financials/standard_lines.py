@@ -103,6 +103,10 @@ _LINES = {
 }
 
 
+def standard_concepts(kind: str) -> list[str]:
+    return [f"{prefix}:{name.lstrip('-')}" for name in _LINES[kind].split() for prefix in _STANDARD_PREFIXES]
+
+
 def standard_presentation(kind: str, concepts: Collection[str]) -> list[Presented]:
     """The usual lines that the filing has one of `concepts` for."""
     lines = []

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-from kit.documents.markup import PREFIX, attributes, content, visible_span
+from kit.documents.markup import PREFIX, attributes, content, mentions, visible_span
 from kit.documents.text import Text
 from kit.documents.xbrl import formats
 from kit.documents.xbrl.definitions import (
@@ -72,19 +72,20 @@ def read_tagged(
     """The numeric facts in `source`, which is the decoded file that `text` was extracted from.
 
     `main_document` is the source of the document that defines their contexts, if another does.
-    `wanted` says which inline facts are needed, by their concept and their place in `source`.
+    `wanted` says which facts are needed, by their concept and their place in `source`.
     """
     elements = list(find_elements(source, wanted))
     facts = [element for element in elements if element.name.endswith("fraction")]
-    if text.kind == "xml" and _INSTANCE_ROOT.search(source, 0, MAX_MARKUP):
-        facts = list(_instance_facts(source))
+    if text.kind == "xml" and is_instance(source):
+        facts = list(_instance_facts(source, wanted))
     if not facts:
         return Tagged([], [], [])
     used = {element.attributes.get("contextref") for element in facts}
     contexts, units = read_definitions(main_document, find_elements(main_document), used)
     own = read_definitions(source, elements, used)
     defined = Definitions(contexts | own.contexts, units | own.units)
-    shown_elsewhere = {found[1]: found.span(2) for found in _SHOWN_ELSEWHERE.finditer(source)}
+    hints = _SHOWN_ELSEWHERE.finditer(source) if mentions(source, "-sec-ix-hidden") else ()
+    shown_elsewhere = {found[1]: found.span(2) for found in hints}
     return read_facts(source, text, facts, defined, format_readers(source), shown_elsewhere)
 
 
@@ -136,9 +137,13 @@ def agree_on_namespaces(source: str, other: str) -> bool:
     return all(theirs.get(prefix, address) == address for prefix, address in ours.items())
 
 
-def _instance_facts(source: str) -> Iterator[Element]:
+def is_instance(source: str) -> bool:
+    return bool(_INSTANCE_ROOT.search(source, 0, MAX_MARKUP))
+
+
+def _instance_facts(source: str, wanted: Callable[[str, int], bool] | None) -> Iterator[Element]:
     for found in _IN_INSTANCE.finditer(source):
-        if found[1]:
+        if found[1] and (not wanted or wanted(found[1], found.start())):
             content_span = found.span(3) if found[3] is not None else (found.end(), found.end())
             yield Element(*found.span(), "item", {**attributes(found[2]), "name": found[1]}, *content_span)
 

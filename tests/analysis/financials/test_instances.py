@@ -1,5 +1,7 @@
 import pytest
 
+from kit.analysis.figures.facts import facts_in
+from kit.documents.xbrl.linkbases import read_linkbases
 from kit.store.store import Store
 from tests.analysis.figures.samples import UNITS, context
 from tests.analysis.financials.printing import first_report, sums, values
@@ -11,6 +13,10 @@ LINES = {
     "IncomeTaxExpenseBenefit": ("Tax", 838),
     "NetIncomeLoss": ("Earnings", 3265),
 }
+FISCAL_YEAR = "".join(
+    f'<dei:Document{name} contextRef="c">{value}</dei:Document{name}>'
+    for name, value in (("Type", "10-K"), ("PeriodEndDate", "2024-12-31"), ("FiscalYearFocus", 2024))
+)
 ARCS = (
     ("GrossProfit", "Revenues", 1),
     ("GrossProfit", "CostOfRevenue", -1),
@@ -107,3 +113,31 @@ def test_a_damaged_linkbase_is_named(store):
     statement = income(store, {"t-2024.xml": instance(), "t-2024_pre.xml": "<linkbase"})
     assert values(statement, "Revenues") == ["9120"]
     assert "linkbase is damaged" in statement.notes[1]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_number_is_cited_as_its_fact_is_without_the_text(store, encoding):
+    source = instance(Revenues=" +9120.0\r\n").replace("<xbrl>", f"<xbrl><!-- é\r\n -->{FISCAL_YEAR}")
+    report = first_report(store, {"t-2024.xml": source.encode(encoding), **LINKBASES})
+    [revenue] = report.figures("revenue")[0].sources
+    citation = revenue.citation
+    assert (report.file.fiscal_year, store.texts.in_memory(report.file)) == (2024, None)
+    fact = next(f for f in facts_in(store, report.inventory, [report.file]) if f.concept.endswith("Revenues"))
+    assert (citation.markdown, revenue.span) == (fact.citation.markdown, fact.span)
+
+
+def test_only_the_wanted_networks_are_parsed():
+    roles = "".join(
+        f'<roleType roleURI="http://example.com/{role}"><definition>{title}</definition></roleType>'
+        for role, title in (("Income", "1 - Statement"), ("Leases", "2 - Details"))
+    )
+    notes = '<presentationLink xlink:role="http://example.com/Leases"><broken></presentationLink>'
+    empty = '<presentationLink xlink:role="http://example.com/Leases"/>'
+    presentation = LINKBASES["t-2024_pre.xml"].replace(
+        "<presentationLink", f"{notes}{empty}<presentationLink"
+    )
+    schema = f'<schema xmlns="http://www.xbrl.org/2003/linkbase">{roles}</schema>'
+    found = read_linkbases([presentation.encode(), schema.encode()], lambda title: "Statement" in title)
+    assert {role: len(found.presented(role)) for role in found.presentation} == {
+        "http://example.com/Income": 6
+    }
