@@ -130,10 +130,10 @@ async def get_figures(
 ) -> str:
     """Get standard figures from the financial statements, each with a link."""
     from kit.analysis.financials import vocabulary
+    from kit.analysis.financials.asking import history_for
     from kit.analysis.financials.comparison import metrics_named
     from kit.analysis.financials.for_agents import figure_records, periods_asked
     from kit.analysis.financials.periods import asked_for
-    from kit.client.evidence.financials import history_for
 
     lines: list[str] = []
     notes: list[str] = []
@@ -142,7 +142,13 @@ async def get_figures(
         names = [metric.name for metric in metrics_named(metrics, vocabulary.load(snapshot._store.home))]
         named = periods_asked(tickers, names, periods)
         for period in named:
-            history = await history_for(snapshot._mirror, snapshot._inventory, names, asked_for(period))
+            history = await history_for(
+                snapshot._mirror,
+                snapshot._inventory,
+                names,
+                asked_for(period),
+                files=(await snapshot._described(None)).files,
+            )
             records = await asyncio.to_thread(figure_records, history, names, [period], change=change)
             lines += map(_figure_line, records)
             notes += _unread(history.filed.skipped)

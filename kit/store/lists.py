@@ -234,6 +234,11 @@ class Holders:
         for digits in _LISTED_HASH.findall(data):
             self._named_in[digits].append(key)
 
+    def starting(self, digits: str) -> set[str]:
+        """The leading digits of each listed hash that starts with `digits`."""
+        wanted = digits[:HASH_DIGITS].encode()
+        return {listed.decode() for listed in self._named_in if listed.startswith(wanted)}
+
     def of(self, sha256: str) -> list[str]:
         """The keys of the lists, likeliest first."""
         sources = self._named_in.get(sha256[:HASH_DIGITS].encode(), ())

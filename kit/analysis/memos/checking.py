@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.memos.check import Check
 from kit.analysis.memos.context import ContextCheck
+from kit.analysis.memos.expanding import expand
 from kit.analysis.memos.judging import Citing, Judge
 from kit.analysis.memos.memo import Memo
 from kit.analysis.memos.quotes import has_gone
@@ -20,7 +21,10 @@ FILES_AT_ONCE = 8
 
 async def verify(memo: Memo, sources: Sources, *, strict: bool = False) -> Verdict:
     """Each file is fetched, hashed and read once, however many citations point to it."""
-    citings = await asyncio.to_thread(lambda: [Citing(link) for link in memo.links])
+    text, faults = await expand(memo.source, sources)
+    if text != memo.source:
+        memo = await asyncio.to_thread(Memo.of_notebook if memo.is_notebook else Memo, text)
+    citings = await asyncio.to_thread(lambda: [Citing(link, faults) for link in memo.links])
     uses: dict[Locator, list[tuple[Citing, str]]] = defaultdict(list)
     for citing in citings:
         for label, (file, _) in citing.targets.items():

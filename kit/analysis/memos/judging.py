@@ -20,6 +20,7 @@ from kit.analysis.memos.support import Support, described
 from kit.analysis.memos.uncited import Uncited
 from kit.analysis.memos.unlinked import account_for, is_declared
 from kit.analysis.quoting.locator import Locator, one_line
+from kit.analysis.quoting.short import SCHEME, ShortLocator
 from kit.documents import Anchor, fold
 from kit.errors import InputError, KitError, NotFoundError
 from kit.store.names import clean_ticker
@@ -35,15 +36,16 @@ OWN_CONSTANT = (
 class Citing:
     """One citation: its check, and the places that it names. A calculation has one for each label."""
 
-    def __init__(self, link: MemoLink) -> None:
-        self.link = link
+    def __init__(self, link: MemoLink, unexpanded: Mapping[tuple[str, str], KitError]) -> None:
+        self.link, self._unexpanded = link, unexpanded
         self.check = Check(link.quote, link.locator, link.where)
         self.arithmetic: Arithmetic | None = None
         self.targets: dict[str, tuple[Locator, Anchor]] = {}
         try:
             self._read(link)
-        except InputError as error:
-            self.check.status, self.check.reason = "malformed", str(error)
+        except KitError as error:
+            self.check.status = "malformed" if isinstance(error, InputError) else "unavailable"
+            self.check.reason = str(error)
 
     def _read(self, link: MemoLink) -> None:
         locators = {"": link.locator}
@@ -52,6 +54,10 @@ class Citing:
         if link.kind == "calculation":
             self.check.kind = "calculation"
             self.arithmetic, locators = calculations.parse(link)
+        for short in (locator for locator in locators.values() if locator.startswith(SCHEME)):
+            ShortLocator.parse(short)
+            if error := self._unexpanded.get((short, link.quote)) or self._unexpanded.get((short, "")):
+                raise error
         targets = {label: _target(locator) for label, locator in locators.items()}
         if not any(map(fold, link.quote)):
             raise InputError("The link has no text. Put the quote between its square brackets.")

@@ -79,13 +79,13 @@ def check_number(
     """Fill in `check`. A page may print the number several times, and each is a way for it to be right."""
     number = spellings[0]
     before = rounding.words_before(claim.text, number)
-    printing = _printing(file, anchor, number)
-    held = printing or figures_at(file, anchor)
+    printed = printing(file, *file.document.content.span(anchor), number)
+    held = printed or figures_at(file, anchor)
     # A sheet or a paragraph has no finer locator, so any of its figures may be meant.
-    places = held if printing or len(held) == 1 or anchor.unit in ("sheet", "paragraph") else []
+    places = held if printed or len(held) == 1 or anchor.unit in ("sheet", "paragraph") else []
     supports = [found for place in places if (found := _support(place, link, spellings, before))]
     # A page's only figure may be its own number, and the link a year that the page has too.
-    is_elsewhere = anchor.unit == "page" and names_parts(anchor) and not printing
+    is_elsewhere = anchor.unit == "page" and names_parts(anchor) and not printed
     if not supports and (is_elsewhere or not places):
         return _as_quote(file, anchor, link, number, check, held)
     place = supports[0].places[0] if supports else places[0]
@@ -99,9 +99,8 @@ def check_number(
     return []
 
 
-def _printing(file: FileFigures, anchor: Anchor, number: Written) -> list[CitedPlace]:
-    """The figures in the cited range that have this number's own digits."""
-    start, stop = file.document.content.span(anchor)
+def printing(file: FileFigures, start: int, stop: int, number: Written) -> list[CitedPlace]:
+    """The figures in a span of the text that have this number's own digits."""
     if not (digits := rounding.DIGITS.search(number.text)):
         return []
     found = re.compile(rf"(?<![\d.]){re.escape(digits[0])}(?!\.?\d)").finditer(

@@ -27,9 +27,10 @@ AN_IMAGE = "The ! before this citation makes it an image. Put a space after the 
 
 # A mistyped scheme still leaves the rest of a locator to know it by.
 _LOCATOR_REMNANT = (
+    r"\b(?-i:ev):[^\s/]{1,40}/[0-9a-f]{6}|"
     r"\bevidence:?[/\\]{2}\S|\bevidence:/?[^\s/]{1,40}/[^\s?]{1,1500}+\?sha256|\?sha256=\w+#(?:bytes|page)="
 )
-_MEANT_AS_LOCATOR = re.compile(rf"(?i)^\s*evidence:|{_LOCATOR_REMNANT}")
+_MEANT_AS_LOCATOR = re.compile(rf"(?i)^\s*ev(?:idence)?:|{_LOCATOR_REMNANT}")
 _SPACED = r"\bevidence://[^?)>\]\n]{1,300}\?sha256="
 LOOSE_LOCATOR = re.compile(rf"(?i)(?:{_SPACED}|{_LOCATOR_REMNANT})[^\s)>\]]*")
 _LOOSE_TARGET = re.compile(rf"{LOOSE_LOCATOR.pattern}|(?:(?<=\]\()|(?<=\] \())<?calc:[^)>]*")

@@ -8,14 +8,17 @@ from typing import NamedTuple
 from kit.analysis.figures.fact import hidden_fact_at
 from kit.analysis.filings.listing import EVERYTHING, choose_in_store
 from kit.analysis.quoting.excerpt import Excerpt
-from kit.analysis.quoting.locator import Locator
+from kit.analysis.quoting.locator import HASH_DIGITS, Locator, fragment
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.quoting.short import SHORT_LOCATOR, ShortLocator
 from kit.errors import DamagedCatalogError, InputError, KitError, NotFoundError, ServerError
 from kit.store.catalog import Catalog
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.lists import Holders
 from kit.store.store import Store
+
+HASHES_SHOWN = 5
 
 
 class CitedFile(NamedTuple):
@@ -91,14 +94,33 @@ class Sources:
             if found := await self.same_bytes(await self.inventory(locator.ticker, None), locator):
                 return found
         lists = self._catalog.lists(locator.ticker)
-        if locator.ticker not in self._holders:
-            self._holders[locator.ticker] = asyncio.create_task(asyncio.to_thread(lists.by_hash))
-        for key in (await self._holders[locator.ticker]).of(locator.sha256):
+        for key in (await self._holders_of(locator.ticker)).of(locator.sha256):
             with suppress(DamagedCatalogError, NotFoundError, ServerError):
                 inventory = await asyncio.to_thread(lists.load, key)
                 if inventory and (found := await self.same_bytes(inventory, locator)):
                     return found
         return None
+
+    async def _holders_of(self, ticker: str) -> Holders:
+        if ticker not in self._holders:
+            by_hash = self._catalog.lists(ticker).by_hash
+            self._holders[ticker] = asyncio.create_task(asyncio.to_thread(by_hash))
+        return await self._holders[ticker]
+
+    async def with_hash(self, ticker: str, digits: str, version: str | None = None) -> PinnedText:
+        """The ticker's one file, of any version, whose hash starts with `digits`."""
+        inventory = await (self.inventory(ticker, version) if version else self.in_use(ticker))
+        hashes = {file.sha256[:HASH_DIGITS] for file in inventory.files if file.sha256.startswith(digits)}
+        hashes |= (await self._holders_of(ticker)).starting(digits)
+        if len(hashes) > 1:
+            raise InputError(
+                f"{len(hashes)} files of {ticker} have a hash that starts {digits}, so it is ambiguous. "
+                f"Write one of these in its place: {', '.join(sorted(hashes)[:HASHES_SHOWN])}."
+            )
+        locator = Locator(ticker, inventory.version, "", max([digits, *hashes], key=len))
+        if found := await self.same_bytes(inventory, locator) or await self.elsewhere(locator):
+            return found.document
+        raise NotFoundError(f"No file of {ticker} has a hash that starts {digits}. Copy the locator again.")
 
     async def same_bytes(self, inventory: Inventory, locator: Locator) -> CitedFile | None:
         files = [file for file in inventory.files if file.sha256.startswith(locator.sha256)]
@@ -123,6 +145,10 @@ class Sources:
     async def open(self, address: str, context_chars: int) -> Excerpt:
         if context_chars < 0:
             raise InputError(f"The context is {context_chars} characters. Give 0 or more.")
+        if short := SHORT_LOCATOR.search(address):
+            place = ShortLocator.parse(short[0])
+            file = await self.with_hash(place.ticker, place.sha256)
+            address = file.locator + (fragment(place.anchor) if place.anchor else "")
         locator = Locator.within(address)
         cited = await self.pinned(locator)
         document = cited.document

@@ -14,11 +14,13 @@ from kit.errors import InputError
 HASH_DIGITS = 32
 _BOX = r"[0-9]{1,5}(?:,[0-9]{1,5}){3}"
 _BOXES = rf"{_BOX}(?:\+{_BOX}){{0,{MAX_BOXES - 1}}}"
-_LOCATOR = re.compile(
+PLACE = (
+    r"(?P<unit>[a-z]+)=(?P<start>[0-9]{1,15})(?:-(?P<end>[0-9]{1,15}))?"
+    rf"(?:@(?P<boxes>{_BOXES})(?:/(?P<last_boxes>{_BOXES}))?)?"
+)
+LOCATOR = re.compile(
     r"evidence://(?P<ticker>[^/?#\s]+)/(?P<version>[^/?#\s]+)/(?P<path>[^?#\s]+)"
-    rf"\?sha256=(?P<hash>[0-9a-fA-F]{{{HASH_DIGITS},64}})"
-    r"(?:#(?P<unit>[a-z]+)=(?P<start>[0-9]{1,15})(?:-(?P<end>[0-9]{1,15}))?"
-    rf"(?:@(?P<boxes>{_BOXES})(?:/(?P<last_boxes>{_BOXES}))?)?)?"
+    rf"\?sha256=(?P<hash>[0-9a-fA-F]{{{HASH_DIGITS},64}})(?:#{PLACE})?"
 )
 # Filings give a figure's "$", "%" and ")" cells of their own. After a year, "%" opens a heading.
 _CELL_OF_A_SYMBOL = re.compile(r"(?<=[$€£])\t(?=[\d(])|(?<=[\d)])(?<!\b(?:19|20)\d\d)\t(?=[%)]+(?:[\t\n]|$))")
@@ -45,6 +47,16 @@ def _boxes(written: str | None) -> list[Box]:
     return [Box(*map(int, box.split(","))) for box in written.split("+")] if written else []
 
 
+def anchor_in(parts: re.Match[str]) -> Anchor | None:
+    """The place that `PLACE` matched, if any."""
+    if not parts["unit"]:
+        return None
+    start, end = int(parts["start"]), int(parts["end"] or parts["start"])
+    if parts["boxes"]:
+        return Area(start, end, _boxes(parts["boxes"]), _boxes(parts["last_boxes"]))
+    return Anchor(parts["unit"], start, end)
+
+
 def _is_whole(parts: re.Match[str]) -> bool:
     """Bytes need an end, and boxes need a page: one list for one page, two for a range."""
     if parts["boxes"]:
@@ -68,24 +80,19 @@ class Locator:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        parts = _LOCATOR.fullmatch(text.strip())
+        parts = LOCATOR.fullmatch(text.strip())
         if parts is None or not _is_whole(parts):
             raise InputError(
                 f"{text[:200]!r} is not a locator. One looks like "
                 "evidence://TICKER/VERSION/PATH?sha256=HASH#bytes=START-END. Copy it whole from a result."
             )
-        anchor = None
-        if parts["unit"]:
-            anchor = Anchor(parts["unit"], int(parts["start"]), int(parts["end"] or parts["start"]))
-            if parts["boxes"]:
-                anchor = Area(anchor.start, anchor.end, _boxes(parts["boxes"]), _boxes(parts["last_boxes"]))
         ticker, version, path = map(unquote, parts.group("ticker", "version", "path"))
-        return cls(ticker.upper(), version, path, parts["hash"].lower(), anchor)
+        return cls(ticker.upper(), version, path, parts["hash"].lower(), anchor_in(parts))
 
     @classmethod
     def within(cls, text: str) -> Self:
         """Like `parse`, but `text` may also be a whole citation."""
-        found = _LOCATOR.search(text) if text.rstrip().endswith(")") else None
+        found = LOCATOR.search(text) if text.rstrip().endswith(")") else None
         return cls.parse(found[0] if found and text[found.end() :].strip() == ")" else text)
 
     def __str__(self) -> str:

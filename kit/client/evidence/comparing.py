@@ -3,7 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 
+from kit.analysis.filings.listing import EVERYTHING
 from kit.analysis.financials import vocabulary
+from kit.analysis.financials.asking import history_for
 from kit.analysis.financials.breakdown import Breakdown
 from kit.analysis.financials.breaking_down import breakdown_of, dimension_named
 from kit.analysis.financials.comparison import (
@@ -14,7 +16,7 @@ from kit.analysis.financials.comparison import (
     not_compared,
 )
 from kit.analysis.financials.periods import PeriodName, asked_for
-from kit.client.evidence.financials import history_for
+from kit.client.evidence import describing
 from kit.client.evidence.mirror import Mirror
 from kit.client.transport.loop import gather
 from kit.errors import KitError
@@ -47,7 +49,10 @@ async def compare(
     async def row(ticker: str) -> ComparedCompany:
         try:
             inventory = (await mirror.choose(clean_ticker(ticker), None)).inventory
-            history = await history_for(mirror, inventory, [metric.name for metric in metrics], asked)
+            files = (await describing.choose(mirror, inventory, None, EVERYTHING)).files
+            history = await history_for(
+                mirror, inventory, [metric.name for metric in metrics], asked, files=files
+            )
             async with working:
                 return await asyncio.to_thread(compared, history, metrics, period)
         except KitError as error:

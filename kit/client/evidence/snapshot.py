@@ -253,10 +253,10 @@ class Snapshot(Files):
         Args:
             period: "FY2025", "Q2 FY2025", "TTM" or a period's last day. By default the latest year.
         """
-        from kit.client.evidence import financials
+        from kit.analysis.financials import asking
 
         files = (await self._described(path)).files
-        return await financials.figure(self._mirror, self._inventory, metric, period, files)
+        return await asking.figure(self._mirror, self._inventory, metric, period, files)
 
     @on_loop
     async def series(
@@ -277,7 +277,7 @@ class Snapshot(Files):
         Args:
             period: "annual", "quarterly" or "ttm". A concept takes the options of `facts`.
         """
-        from kit.client.evidence import financials
+        from kit.analysis.financials import asking
 
         prefix, wanted = filings.path_or_prefix(path, prefix), FileFilter(form, year, quarter)
 
@@ -287,10 +287,10 @@ class Snapshot(Files):
 
         if unit or dimensions:
             return await of_concept()
-        if found := await financials.unless_standard(self._store, concept, period, of_concept):
+        if found := await asking.unless_standard(self._store, concept, period, of_concept):
             return found
         files = (await self._described(prefix, wanted)).files
-        return await financials.series(self._mirror, self._inventory, concept, period, files)
+        return await asking.series(self._mirror, self._inventory, concept, period, files)
 
     @on_loop
     async def statement(
@@ -307,10 +307,10 @@ class Snapshot(Files):
             period: "annual", "quarterly" or "ttm", or one period such as "FY2025".
             periods: How many of the latest, or their names. By default all.
         """
-        from kit.client.evidence import financials
+        from kit.analysis.financials import asking
 
         files = (await self._described(path)).files
-        return await financials.statement(self._mirror, self._inventory, files, kind, period, periods)
+        return await asking.statement(self._mirror, self._inventory, files, kind, period, periods)
 
     @on_loop
     async def breakdown(

@@ -104,7 +104,7 @@ class _Suggester:
         alone, whole = with_links(uncited.claim, [link]), sought.wording.claim
         among = replace(whole, links=[link if other.start == link.start else other for other in whole.links])
         for claim in [alone, among] if len(among.links) > len(alone.links) else [alone]:
-            citing = Citing(link)
+            citing = Citing(link, {})
             files = {file: company.open(file.path) for file, _ in citing.targets.values()}
             Judge(files, self._context)._judge_link(Mentions(claim), citing)
             if citing.check.status != "verified":

@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
+from typing import Protocol
 
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.series import Series
-from kit.analysis.filings.listing import EVERYTHING
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.filed import linkbases_for, needed_files
 from kit.analysis.financials.formulas import printed_parts
@@ -15,8 +15,6 @@ from kit.analysis.financials.periods import Asked, PeriodName, asked_for, series
 from kit.analysis.financials.reported import instead_of_concept
 from kit.analysis.financials.statement import Statement
 from kit.analysis.financials.statement_building import statement_choice, statement_of
-from kit.client.evidence import describing
-from kit.client.evidence.mirror import Mirror
 from kit.errors import NotFoundError
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -26,34 +24,44 @@ from kit.store.store import Store
 RECENT_COLUMNS = {"annual": 3, "quarterly": 8, "ttm": 4}
 
 
+class FileSupplier(Protocol):
+    """A server has its files in its store. A client brings them there."""
+
+    store: Store
+
+    async def fetch(self, inventory: Inventory, files: Sequence[File]) -> None: ...
+
+
 async def history_for(
-    mirror: Mirror,
+    supplier: FileSupplier,
     inventory: Inventory,
     metrics: Iterable[str],
     asked: Asked | None,
     *,
     years_only: bool = False,
-    files: Sequence[File] | None = None,
+    files: Sequence[File],
 ) -> FinancialHistory:
-    """Enough for these metrics in the `asked` period, or with None in all. `files` narrows the sources."""
-    names = vocabulary.load(mirror.store.home)
+    """Enough for these metrics in the `asked` period, or with None in all. `files` are described."""
+    names = vocabulary.load(supplier.store.home)
     kinds = set()
     for typed in metrics:
         metric = names.find(typed)
         kinds |= {part.kind for part in printed_parts(metric, names)} if metric else {"unknown"}
     # A quarterly report repeats the year's closing balances, and may be the first to show a split.
     interim = kinds != {"flow"} or not (years_only or (asked is not None and asked.is_fiscal_year))
-    if files is None:
-        files = (await describing.choose(mirror, inventory, None, EVERYTHING)).files
     needed = needed_files(files, asked, interim=interim, all_later=not kinds.isdisjoint(IN_SHARES))
-    await mirror.fetch(inventory, [*needed, *linkbases_for(inventory, needed)])
-    return await asyncio.to_thread(FinancialHistory, mirror.store, inventory, needed)
+    await supplier.fetch(inventory, [*needed, *linkbases_for(inventory, needed)])
+    return await asyncio.to_thread(FinancialHistory, supplier.store, inventory, needed)
 
 
 async def figure(
-    mirror: Mirror, inventory: Inventory, metric: str, period: PeriodName | None, files: Sequence[File]
+    supplier: FileSupplier,
+    inventory: Inventory,
+    metric: str,
+    period: PeriodName | None,
+    files: Sequence[File],
 ) -> Figure:
-    history = await history_for(mirror, inventory, [metric], asked_for(period), files=files)
+    history = await history_for(supplier, inventory, [metric], asked_for(period), files=files)
     found = await asyncio.to_thread(history.figure, metric, period)
     if found.value is None:
         raise NotFoundError(f"{inventory.ticker}: {found.reason}")
@@ -61,10 +69,10 @@ async def figure(
 
 
 async def series(
-    mirror: Mirror, inventory: Inventory, metric: str, period: str | None, files: Sequence[File]
+    supplier: FileSupplier, inventory: Inventory, metric: str, period: str | None, files: Sequence[File]
 ) -> Series[Figure]:
     years_only = series_kind(period) == "annual"
-    history = await history_for(mirror, inventory, [metric], None, years_only=years_only, files=files)
+    history = await history_for(supplier, inventory, [metric], None, years_only=years_only, files=files)
     found = await asyncio.to_thread(history.series, metric, period)
     if not found:
         reason = found.missing[-1].reason if found.missing else " ".join(found.remarks)
@@ -73,7 +81,7 @@ async def series(
 
 
 async def statement(
-    mirror: Mirror,
+    supplier: FileSupplier,
     inventory: Inventory,
     files: Sequence[File],
     kind: str,
@@ -86,7 +94,7 @@ async def statement(
 
     async def made(asked: Asked | None) -> Statement:
         years_only = choice.period == "annual"
-        history = await history_for(mirror, inventory, [like], asked, years_only=years_only, files=files)
+        history = await history_for(supplier, inventory, [like], asked, years_only=years_only, files=files)
         return await asyncio.to_thread(statement_of, history, choice)
 
     if len(choice.named) == 1:
