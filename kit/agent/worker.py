@@ -63,7 +63,7 @@ class Shift(Rows[Worked]):
 
     @property
     def exit_status(self) -> int:
-        return int(any(row.outcome in ("failed", "not submitted") for row in self))
+        return int(any(row.outcome in ("failed", "not submitted") for row in self._whole))
 
     def to_json(self) -> Any:
         return {"agent": self.name, "tasks": [self._record(row) for row in self]}

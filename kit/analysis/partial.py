@@ -1,10 +1,9 @@
 """The base of every result that can be incomplete. Missing is never shown as empty."""
 
 from collections.abc import Iterable
-from copy import copy
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
-from kit.display import Row, Rows, count
+from kit.display import NO_LIMIT, Row, Rows, count
 from kit.wire.evidence import Skipped
 
 SKIPPED_SHOWN = 5
@@ -36,12 +35,6 @@ class PartialRows(Rows[Row]):
         """Whether nothing that was asked for is missing."""
         return not (self.skipped or (self.truncated and self._cut_short))
 
-    def _only(self, rows: Iterable[Row]) -> Self:
-        """This result with just `rows`. It still says what is missing."""
-        fewer = copy(self)
-        fewer._rows = list(rows)
-        return fewer
-
     def _marked(self, title: str) -> str:
         return title if self.complete else f"{title} (incomplete)"
 
@@ -59,7 +52,7 @@ class PartialRows(Rows[Row]):
 
     def _notes(self, limit: int | None) -> list[str]:
         notes = [f"{self._skipped_as}: {entry.path}. {entry.reason}" for entry in self.skipped]
-        if limit is not None and len(notes) > SKIPPED_SHOWN:
+        if limit not in (None, NO_LIMIT) and len(notes) > SKIPPED_SHOWN:
             more = count(len(notes) - SKIPPED_SHOWN, f"more {self._skipped_noun}")
             notes[SKIPPED_SHOWN:] = [f"And {more}: see .skipped."]
         if self.truncated and self._cut_short:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, overload
+from typing import Any, Self, overload
 
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.release_sections import find_release_sections, topic_named
@@ -98,7 +98,7 @@ class Item(LongText):
 
     def _notes(self, limit: int | None) -> list[str]:
         if self.target:
-            return self.notes + [note.replace(".text", ".target.text") for note in self.target._notes(limit)]
+            return self.notes + [note.replace("use [", "use .target[") for note in self.target._notes(limit)]
         return self.notes + super()._notes(limit)
 
     def _title(self) -> str:
@@ -164,14 +164,14 @@ class Sections(Rows[Item]):
     @property
     def after(self) -> str:
         """What follows the last Item: the signatures, and in some filings the financial statements."""
-        return self._document.text[self._rows[-1].end :].strip() if self else ""
+        return self._document.text[self._outline[-1].end :].strip() if self._outline else ""
 
     @overload
     def __getitem__(self, index: int | str) -> Item: ...
     @overload
-    def __getitem__(self, index: slice) -> list[Item]: ...
-    def __getitem__(self, index: int | str | slice) -> Item | list[Item]:
-        return self.all_named(index)[0] if isinstance(index, str) else self._rows[index]
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | str | slice) -> Item | Self:
+        return self.all_named(index)[0] if isinstance(index, str) else super().__getitem__(index)
 
     def __contains__(self, value: object) -> bool:
         return bool(self._named(value)) if isinstance(value, str) else value in self._rows
@@ -207,7 +207,7 @@ class Sections(Rows[Item]):
             "sections": [
                 self._record(row) | {"topic": row.topic, "is_pointer": row.is_pointer} for row in self
             ],
-            "notes": self._notes(None),
+            "notes": self._whole._notes(None),
         }
 
     def _title(self) -> str:

@@ -55,7 +55,7 @@ class Checkup(Rows[Diagnosis]):
 
     @property
     def ok(self) -> bool:
-        return all(row.status != "failed" for row in self)
+        return all(row.status != "failed" for row in self._whole)
 
     @property
     def exit_status(self) -> int:

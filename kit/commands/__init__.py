@@ -18,6 +18,7 @@ from typing import Any
 from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
 from kit.client.transport.loop import run_sync
+from kit.display import Result
 from kit.errors import InputError
 from kit.version import __version__
 
@@ -65,7 +66,9 @@ class Invocation:
 
     def run(self) -> Any:
         result = self.verb(*self.arguments.args, **self.arguments.kwargs)
-        return run_sync(result) if inspect.iscoroutine(result) else result
+        result = run_sync(result) if inspect.iscoroutine(result) else result
+        wants_all = getattr(self.arguments.kwargs.get("session"), "all", False)
+        return result.all() if wants_all and isinstance(result, Result) else result
 
 
 def _application_for(words: Sequence[str]) -> App:

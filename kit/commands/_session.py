@@ -42,6 +42,8 @@ class VerbSession:
     """Allow the calls that can cost money."""
     json: bool = False
     """Print the result as JSON."""
+    all: bool = False
+    """Show a long result to its end, which a notebook otherwise cuts."""
 
     def options(self, *, inherit: bool = True) -> Options:
         """What was typed, over the notebook's connection. Naming a server inherits nothing, tokens least."""

@@ -11,7 +11,7 @@ from kit.analysis.figures.results import amount
 from kit.analysis.filings import kind_of
 from kit.analysis.filings.durations import named_kind
 from kit.analysis.quoting.locator import Locator
-from kit.display import count
+from kit.display import Rows, count
 from kit.documents import Anchor
 from kit.errors import NotFoundError, UnreadableError, nearest
 from kit.store.file import File
@@ -38,15 +38,21 @@ class Facts(FactRows):
 
     _tagged: Tagged = ()
 
-    def where(
+    def where(  # type: ignore[override]
         self,
-        concept: str | None = None,
+        concept: str | Callable[[Fact], object] | None = None,
         *,
         period: str | None = None,
         unit: str | None = None,
         dimensions: Dimensions | None = None,
+        **values: object,
     ) -> Self:
         """The facts that fit. `dimensions={}` keeps those that have none. Raises if no fact fits."""
+        if callable(concept) or values:
+            name, test = (None, concept) if callable(concept) else (concept, None)
+            return Rows.where(
+                self.where(name, period=period, unit=unit, dimensions=dimensions), test, **values
+            )
         if concept is None and period is None and unit is None and dimensions is None:
             return self
         facts = self._rows

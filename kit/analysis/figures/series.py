@@ -48,7 +48,11 @@ class Series(ShownAsFigures, PinnedRows[Point]):
         return plot_over_time(self._with_gaps(), f"{self.ticker}: {self._name()}", step, notes, options)
 
     def _with_gaps(self) -> list[Figure]:
-        return sorted([*self, *self.missing], key=lambda figure: figure.period_end or "")
+        missing = self.missing
+        if self._part_of is not None:
+            ends = sorted(figure.period_end or "" for figure in self) or [""]
+            missing = [gap for gap in missing if ends[0] < (gap.period_end or "") < ends[-1]]
+        return sorted([*self, *missing], key=lambda figure: figure.period_end or "")
 
     def _name(self) -> str:
         return f"{self.label}, {self.period}"

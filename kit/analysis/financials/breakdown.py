@@ -95,6 +95,9 @@ class Breakdown(ShownAsFigures, PinnedRows[Figure]):
         def cells(figure: Figure) -> list[Figure]:
             return [figure, self._share(figure)] if has_shares else [figure]
 
+        if self._part_of is not None:
+            lines = [LabelledFigures(figure.label, cells(figure)) for figure in self]
+            return FigureTable(self._whole._table(limit).columns, lines)
         lines = [
             LabelledFigures(
                 part.figure.label, cells(part.figure), "subtotal" if part.parts else "line", len(above)

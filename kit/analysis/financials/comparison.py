@@ -153,7 +153,9 @@ class Comparison(ShownAsFigures, PartialRows[ComparedCompany]):
             }
             for row in self
         ]
-        return pandas.DataFrame(records).astype(columns | {"notes": "str"})
+        return pandas.DataFrame(records or {name: [] for name in (*columns, "notes")}).astype(
+            columns | {"notes": "str"}
+        )
 
     def to_json(self) -> Any:
         rows = [row.to_json() for row in self]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple, Self, overload
 
 from kit.analysis.figures.display import FigureColumn, FigureTable, LabelledFigures, ShownAsFigures
 from kit.analysis.figures.figure import Figure
@@ -91,10 +91,10 @@ class StatementRow(Rows[Figure]):
     @overload
     def __getitem__(self, index: PeriodName | StatementPeriod) -> Figure: ...
     @overload
-    def __getitem__(self, index: slice) -> list[Figure]: ...
-    def __getitem__(self, index: PeriodName | StatementPeriod | slice) -> Figure | list[Figure]:
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: PeriodName | StatementPeriod | slice) -> Figure | Self:
         if isinstance(index, slice) or (isinstance(index, int) and index not in YEARS):
-            return self._rows[index]
+            return super().__getitem__(index)
         if not self._rows:
             raise NotFoundError(f"{self.label!r} is a heading, so it has no figures.")
         return self._rows[_place(self._periods, index)]
@@ -153,7 +153,7 @@ class Statement(ShownAsFigures, PinnedRows[StatementRow]):
     def __getitem__(self, index: Any) -> Any:
         """A row by its position, name or label, or a column by its period."""
         if isinstance(index, slice) or (isinstance(index, int) and index not in YEARS):
-            return self._rows[index]
+            return super().__getitem__(index)
         try:
             asked_for(index)
         except InputError:

@@ -15,7 +15,7 @@ from kit.analysis.memos.filling import filled
 from kit.analysis.memos.memo import Memo
 from kit.analysis.memos.uncited import Uncited
 from kit.analysis.quoting.locator import one_line
-from kit.display import Rows, count, dtypes, shortened
+from kit.display import Result, Rows, count, dtypes, shortened
 from kit.errors import InputError
 from kit.store.storage import write_atomically
 
@@ -63,7 +63,7 @@ class Verdict(Rows[Check]):
         """Whether the memo has citations, every one is verified, and its other numbers are accounted for."""
         if self.unsupported or (self.strict and self.uncited):
             return False
-        return len(self) > 0 and all(check.status == "verified" for check in self)
+        return len(self._whole) > 0 and all(check.status == "verified" for check in self._whole)
 
     def __bool__(self) -> bool:
         return self.ok
@@ -76,7 +76,7 @@ class Verdict(Rows[Check]):
     def to_json(self) -> Any:
         return {
             "ok": self.ok,
-            "summary": self._title(),
+            "summary": self._shown_title(),
             "citations": [self._record(check) for check in self],
             "uncited": [number.to_json() for number in self.uncited],
             "unsupported": [number.to_json() for number in self.unsupported],
@@ -89,7 +89,7 @@ class Verdict(Rows[Check]):
 
     def to_html(self) -> str:
         """The marked-up memo as one page that needs no other file and loads nothing."""
-        return rendering.page(self._memo, self._repr_html_())
+        return rendering.page(self._memo, self._whole._repr_html_())
 
     def export(self, path: str | os.PathLike[str]) -> Path:
         """Write `to_html()` to a file."""
@@ -149,6 +149,8 @@ class Verdict(Rows[Check]):
         return "\n".join(lines)
 
     def _html_body(self, limit: int) -> Markup:
+        if self._part_of is not None:
+            return Result._html_body(self, len(self))
         return rendering.marked_up(self._memo, self.citations, self._unlinked)
 
     def _notes(self, limit: int | None) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cached_property
@@ -60,6 +60,12 @@ class Snapshot(Files):
 
     def __len__(self) -> int:
         return len(self._inventory.files)
+
+    def _only(self, rows: Iterable[File]) -> Any:
+        """Plain `Files`, because a snapshot's methods would search the files that were left out."""
+        files = Files(self._inventory, list(rows), self.remarks)
+        files._uncut = self._uncut
+        return files
 
     @property
     def files(self) -> Files:
