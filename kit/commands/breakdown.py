@@ -1,3 +1,6 @@
+from pathlib import Path
+
+from kit.commands._files import exported
 from kit.commands._session import DEFAULTS, InSnapshot, VerbSession
 from kit.display import Result
 
@@ -11,6 +14,7 @@ async def breakdown(
     by: str = "segment",
     version: str | None = None,
     path: InSnapshot = None,
+    export: Path | None = None,
     session: VerbSession = DEFAULTS,
 ) -> Result:
     """Break a figure down by segment, geography or product, with nothing counted twice.
@@ -24,6 +28,7 @@ async def breakdown(
         by: segment, geography or product.
         version: An older version.
         path: Only this file or folder.
+        export: Also write it to this .xlsx file, with live formulas and sources.
     """
     snapshot = await session.snapshot(ticker, version)
-    return await snapshot.breakdown(metric, by=by, period=period, path=path)
+    return await exported(await snapshot.breakdown(metric, by=by, period=period, path=path), export)

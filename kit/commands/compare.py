@@ -1,5 +1,7 @@
 import re
+from pathlib import Path
 
+from kit.commands._files import exported
 from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 
@@ -7,7 +9,12 @@ _PERIOD = re.compile(r"(?:ttm|ltm)\b.*|(?:fy|[qh]\d|\d).*\d\d", re.I)
 
 
 async def compare(
-    tickers: str, /, *metrics: str, period: str | None = None, session: VerbSession = DEFAULTS
+    tickers: str,
+    /,
+    *metrics: str,
+    period: str | None = None,
+    export: Path | None = None,
+    session: VerbSession = DEFAULTS,
 ) -> Result:
     """Set companies' standard figures side by side.
 
@@ -17,7 +24,8 @@ async def compare(
         tickers: The companies, with commas between them.
         metrics: Standard names, or XBRL concepts. A period may come last, as for `kit figure`.
         period: FY2025, "Q2 FY2025", TTM or a date. By default each company's latest year.
+        export: Also write it to this .xlsx file, with live formulas and sources.
     """
     if period is None and metrics and _PERIOD.fullmatch(metrics[-1]):
         metrics, period = metrics[:-1], metrics[-1]
-    return await (await session.client()).evidence.compare(tickers, metrics, period)
+    return await exported(await (await session.client()).evidence.compare(tickers, metrics, period), export)

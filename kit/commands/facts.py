@@ -1,5 +1,7 @@
+from pathlib import Path
 from typing import Any
 
+from kit.commands._files import exported
 from kit.commands._session import ALL_FILES, DEFAULTS, FileChoice, VerbSession
 from kit.display import Result
 from kit.errors import InputError
@@ -15,6 +17,7 @@ async def facts(
     unit: str | None = None,
     dimension: list[str] | None = None,
     files: FileChoice = ALL_FILES,
+    export: Path | None = None,
     session: VerbSession = DEFAULTS,
 ) -> Result:
     """List the numbers that filings tag with XBRL, or follow one over time.
@@ -28,11 +31,14 @@ async def facts(
         period: annual, quarterly, instant, 6-months, 9-months or trailing-year.
         unit: Only this unit, such as USD.
         dimension: Only facts with this MEMBER or AXIS=MEMBER. May be repeated.
+        export: Also write the series to this .xlsx file, with live formulas and sources.
     """
     if series and not concept:
         raise InputError(f"A series needs a concept, as in `kit facts {ticker} Revenues --series`.")
+    if export and not series:
+        raise InputError("--export writes a series. Name a concept, and add --series.")
     snapshot = await session.snapshot(ticker, files.version)
     choices: dict[str, Any] = {"period": period, "unit": unit, "dimensions": dimension}
     if series and concept:
-        return await snapshot.series(concept, **choices, **files.filters)
+        return await exported(await snapshot.series(concept, **choices, **files.filters), export)
     return await snapshot.facts(concept, **choices, **files.filters)

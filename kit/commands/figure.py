@@ -1,5 +1,9 @@
+from pathlib import Path
+
+from kit.commands._files import exported
 from kit.commands._session import DEFAULTS, InSnapshot, VerbSession
 from kit.display import Result
+from kit.errors import InputError
 
 
 async def figure(
@@ -11,6 +15,7 @@ async def figure(
     series: bool = False,
     version: str | None = None,
     path: InSnapshot = None,
+    export: Path | None = None,
     session: VerbSession = DEFAULTS,
 ) -> Result:
     """Give a standard figure, such as revenue or free_cash_flow, with its formula and citation.
@@ -25,8 +30,12 @@ async def figure(
         series: Give every period.
         version: An older version.
         path: Only this file or folder.
+        export: Also write the series to this .xlsx file, with live formulas and sources.
     """
+    series = series or period in ("annual", "quarterly")
+    if export and not series:
+        raise InputError("--export writes a series. Add --series, or use `kit compare` for one period.")
     snapshot = await session.snapshot(ticker, version)
-    if series or period in ("annual", "quarterly"):
-        return await snapshot.series(metric, period=period, path=path)
+    if series:
+        return await exported(await snapshot.series(metric, period=period, path=path), export)
     return await snapshot.figure(metric, period, path=path)

@@ -1,3 +1,6 @@
+from pathlib import Path
+
+from kit.commands._files import exported
 from kit.commands._session import DEFAULTS, InSnapshot, VerbSession
 from kit.display import Result
 
@@ -11,6 +14,7 @@ async def statement(
     periods: int | None = None,
     version: str | None = None,
     path: InSnapshot = None,
+    export: Path | None = None,
     session: VerbSession = DEFAULTS,
 ) -> Result:
     """Show a financial statement as printed, joined across filings.
@@ -24,6 +28,7 @@ async def statement(
         periods: Only this many of the latest.
         version: An older version.
         path: Only this file or folder.
+        export: Also write it to this .xlsx file, with live formulas and sources.
     """
     snapshot = await session.snapshot(ticker, version)
-    return await snapshot.statement(kind, period=period, periods=periods, path=path)
+    return await exported(await snapshot.statement(kind, period=period, periods=periods, path=path), export)

@@ -7,7 +7,7 @@ from kit.analysis.figures import units
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.written import EXACT
 
-_SCALES = {0: "", 3: "thousands", 6: "millions", 9: "billions"}
+SCALE_NAMES = {0: "", 3: "thousands", 6: "millions", 9: "billions"}
 MAX_DIGITS = 8
 MAX_PLACES = 4
 # With no unit to go by, a number under this that has cents is taken for a per-share figure.
@@ -26,7 +26,7 @@ class Scale:
         # One decimal place is allowed, since many filings print millions that way.
         exact = [power for power in (3, 6) if sizes and all(_places(v.scaleb(-power)) <= 1 for v in sizes)]
         self.power = max((power for power in exact if max(sizes) >= 10**power), default=0)
-        while sizes and max(sizes).scaleb(-self.power) >= 10**MAX_DIGITS and self.power < max(_SCALES):
+        while sizes and max(sizes).scaleb(-self.power) >= 10**MAX_DIGITS and self.power < max(SCALE_NAMES):
             self.power += 3
         self._places = {
             kind: self._places_for([abs(f.value) for f in present if f.value and _kind(f) == kind])
@@ -48,7 +48,7 @@ class Scale:
         exempt = [kind for kind in ("per share", "percentages", "ratios") if kind in self._kinds]
         if not scaled:
             return f"{money} per share" if "per share" in exempt and self.currencies else ""
-        caption = " and ".join(scaled) + (f" in {_SCALES[self.power]}" if self.power else "")
+        caption = " and ".join(scaled) + (f" in {SCALE_NAMES[self.power]}" if self.power else "")
         if exempt and self.power:
             caption += f", except {' and '.join(exempt)}"
         if len(self.currencies) > 1:
@@ -59,21 +59,42 @@ class Scale:
         """A negative number is in brackets. Where currencies differ, each amount has its own."""
         if (value := figure.value) is None:
             return "n/a"
-        kind = _kind(figure)
+        size, places, percent = self._shown(figure)
+        text = f"{size.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP, EXACT):,f}{percent}"
+        return self._currency(figure) + (f"({text})" if value < 0 else text)
+
+    def number_format(self, figure: Figure) -> str:
+        """What makes a spreadsheet show it as `written` does."""
+        _, places, percent = self._shown(figure)
+        digits = f"#,##0.{'0' * places}".rstrip(".") + percent
+        before = f'"{currency}"' if (currency := self._currency(figure)) else ""
+        return f"{before}{digits}_);{before}({digits})"
+
+    def power_of(self, figure: Figure) -> int:
+        return self.power if _kind(figure) in self._places else 0
+
+    def unit_of(self, figure: Figure) -> str:
+        """Such as "USD millions"."""
+        unit = "ratio" if figure.unit == units.PURE else figure.unit.replace("/shares", " per share")
+        return f"{unit} {SCALE_NAMES[self.power_of(figure)]}".strip() or "units"
+
+    def _shown(self, figure: Figure) -> tuple[Decimal, int, str]:
+        """Its size, its decimal places and any percent sign."""
+        kind, size = _kind(figure), abs(figure.value or Decimal(0))
         if kind in self._places:
-            value, places = value.scaleb(-self.power), self._places[kind]
+            size, places = size.scaleb(-self.power), self._places[kind]
         elif kind == "percentages":
-            value, places = value.scaleb(2), 1
+            size, places = size.scaleb(2), 1
         else:
             places = self._printed_places
-        if value and abs(value) < Decimal(5).scaleb(-places - 1):
+        if size and size < Decimal(5).scaleb(-places - 1):
             # A small number must not pass for zero.
-            places = -value.adjusted()
-        rounded = abs(value).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP, EXACT)
-        text = f"{rounded:,f}{'%' if kind == 'percentages' else ''}"
-        text = f"({text})" if value < 0 else text
+            places = -size.adjusted()
+        return size, places, "%" if kind == "percentages" else ""
+
+    def _currency(self, figure: Figure) -> str:
         currency = units.currency_of(figure.unit) if len(self.currencies) > 1 else None
-        return f"{currency} {text}" if currency else text
+        return f"{currency} " if currency else ""
 
 
 def _places(value: Decimal) -> int:

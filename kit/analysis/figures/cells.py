@@ -116,6 +116,10 @@ class CellFigure(SourceFigure):
         return self.printed.scaleb(self._measure.power or 0, EXACT)
 
     @property
+    def _pinned(self) -> PinnedText:
+        return self._table.document
+
+    @property
     def path(self) -> str:
         """The file that has the table."""
         return self._table.document.path

@@ -3,20 +3,22 @@
 In HTML each number opens to show its formula and its citation. In text, marks lead to a list of sources.
 """
 
+import os
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from kit.analysis.figures.amounts import Scale
 from kit.analysis.figures.figure import Figure, SourceFigure
+from kit.analysis.figures.grid import MAX_DEPTH, FigureColumn, FigureGrid, LabelledFigures
 from kit.display import Result, shortened
 from kit.errors import KitError
 
 LABEL_WIDTH = 60
-MAX_DEPTH = 3
 # Front ends style every table in an output, so these rules must outrank theirs.
 _STYLE = Markup(
     "<style>"
@@ -40,26 +42,8 @@ _STYLE = Markup(
 )
 
 
-class FigureColumn(NamedTuple):
-    name: str
-    detail: str = ""
-    """A second line, such as the period's last day."""
-    formula: str | None = None
-    """One that holds for the whole column."""
-
-
-class LabelledFigures(NamedTuple):
-    label: str
-    figures: Sequence[Figure | None] = ()
-    """One for each column. A heading has none."""
-    role: Literal["line", "subtotal", "total"] = "line"
-    depth: int = 0
-    texts: Sequence[str] = ()
-    """What stands between its label and its figures."""
-
-
-class FigureTable:
-    """`headings` name the labels and then the lines' `texts`. Sources are listed by column, or `by_line`."""
+class FigureTable(FigureGrid):
+    """Sources are listed by column, or `by_line`."""
 
     def __init__(
         self,
@@ -71,9 +55,9 @@ class FigureTable:
         with_reasons: bool = True,
         scaled: bool = True,
     ) -> None:
-        self.columns, self.lines, self.headings = columns, lines, headings
+        super().__init__(columns, lines, headings)
         self._by_line, self._with_reasons = by_line, with_reasons
-        self.scale = Scale((f for line in lines for f in line.figures if f is not None), scaled=scaled)
+        self.scale = Scale(self.figures, scaled=scaled)
 
     def html(self) -> Markup:
         reasons = _Marks()
@@ -179,6 +163,17 @@ class ShownAsFigures(Result):
     @abstractmethod
     def _table(self, limit: int | None) -> FigureTable:
         """`limit` is a notebook's row limit, for a result that may be cut."""
+
+    def _sheet_name(self) -> str:
+        return type(self).__name__
+
+    def export(self, path: str | os.PathLike[str]) -> Path:
+        """Write an Excel workbook with live formulas and each input's source. `verify` checks it later."""
+        from kit.analysis.figures.workbook import writing
+
+        target = Path(path).expanduser()
+        writing.export(self._table(None), target, self._sheet_name(), self._title(), self._all_notes(None))
+        return target
 
     def _text_body(self, limit: int | None) -> str:
         return self._table(limit).text()

@@ -91,6 +91,10 @@ class Fact(SourceFigure):
         return period_kind(self.period_start, self.period_end, self._source.quarter_end)
 
     @property
+    def _pinned(self) -> PinnedText:
+        return self._source.document
+
+    @property
     def path(self) -> str:
         """The file that tags it."""
         return self._source.file.path

@@ -6,6 +6,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Callable
 from decimal import Decimal, DecimalException, localcontext
+from functools import cached_property
 from numbers import Rational, Real
 from typing import Any, TypeAlias
 
@@ -17,6 +18,8 @@ from kit.analysis.figures.formula import OPERATORS, Formula, calc_target
 from kit.analysis.figures.written import EXACT, read_number, spelled
 from kit.analysis.quoting.citation import Citable
 from kit.analysis.quoting.locator import Locator, markdown_link
+from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.whereabouts import SourceName, Whereabouts
 from kit.display import Result, html_table, text_table
 from kit.documents.text import Area
 from kit.errors import InputError, NotFoundError
@@ -280,6 +283,16 @@ class SourceFigure(Citable, Figure):
     @abstractmethod
     def printed(self) -> Decimal | None:
         """The number as printed: unscaled, and with the printed sign."""
+
+    @property
+    @abstractmethod
+    def _pinned(self) -> PinnedText:
+        """The file that has it."""
+
+    @cached_property
+    def _source_name(self) -> SourceName:
+        start, end = self.span
+        return Whereabouts(self._pinned).at(start if start < end else None)
 
     @property
     def scale_known(self) -> bool:

@@ -54,6 +54,10 @@ class SentenceFigure(SourceFigure):
         return self.written.start, self.written.end
 
     @property
+    def _pinned(self) -> PinnedText:
+        return self._document
+
+    @property
     def path(self) -> str:
         """The file that has the sentence."""
         return self._document.path

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, TypeVar
 
-from kit.analysis.figures.display import FigureColumn, FigureTable, LabelledFigures, ShownAsFigures
+from kit.analysis.figures.display import FigureTable, ShownAsFigures
 from kit.analysis.figures.figure import Figure
+from kit.analysis.figures.grid import FigureColumn, LabelledFigures
 from kit.analysis.figures.plots import plot_over_time
 from kit.analysis.figures.results import PinnedRows
 from kit.display import count, dtypes

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from kit.analysis.figures.display import FigureColumn, FigureTable, LabelledFigures, ShownAsFigures
+from kit.analysis.figures.display import FigureTable, ShownAsFigures
 from kit.analysis.figures.figure import Figure
+from kit.analysis.figures.grid import FigureColumn, LabelledFigures
 from kit.analysis.figures.plots import plot_side_by_side
 from kit.analysis.figures.results import PinnedRows
 from kit.display import dtypes
@@ -100,13 +101,18 @@ class Breakdown(ShownAsFigures, PinnedRows[Figure]):
             return FigureTable(self._whole._table(limit).columns, lines)
         lines = [
             LabelledFigures(
-                part.figure.label, cells(part.figure), "subtotal" if part.parts else "line", len(above)
+                part.figure.label,
+                cells(part.figure),
+                "subtotal" if part.parts else "line",
+                len(above),
+                sums=[[(1, [own.figure]) for own in part.parts]],
             )
             for part, above in self._walked
         ]
         if self.difference.value:
             lines.append(LabelledFigures("Difference from the total", cells(self.difference)))
-        lines.append(LabelledFigures("Total", cells(self.total), "total"))
+        parts = [(1, [part.figure]) for part, above in self._walked if not above]
+        lines.append(LabelledFigures("Total", cells(self.total), "total", sums=[parts]))
         columns = [FigureColumn(self.total.period_name or "", self.total.period_end or "")]
         return FigureTable(
             [*columns, FigureColumn("Share", formula="part / total")] if has_shares else columns, lines

@@ -6,8 +6,9 @@ from typing import Any
 
 from kit.analysis.figures import units
 from kit.analysis.figures.about import About
-from kit.analysis.figures.display import FigureColumn, FigureTable, LabelledFigures, ShownAsFigures
+from kit.analysis.figures.display import FigureTable, ShownAsFigures
 from kit.analysis.figures.figure import Figure, missing
+from kit.analysis.figures.grid import FigureColumn, LabelledFigures
 from kit.analysis.figures.plots import plot_side_by_side
 from kit.analysis.filings.durations import days_between
 from kit.analysis.financials.history import FinancialHistory

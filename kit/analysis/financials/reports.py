@@ -68,6 +68,10 @@ class ReportedNumber(SourceFigure):
         return self._entry.doubt != NO_SCALE
 
     @property
+    def _pinned(self) -> PinnedText:
+        return PinnedText(self._report.store, self._report.inventory, self._report.file)
+
+    @property
     def path(self) -> str:
         """The file that has it."""
         return self._report.file.path

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self, overload
 
-from kit.analysis.figures.display import FigureColumn, FigureTable, LabelledFigures, ShownAsFigures
+from kit.analysis.figures.display import FigureTable, ShownAsFigures
 from kit.analysis.figures.figure import Figure
+from kit.analysis.figures.grid import FigureColumn, LabelledFigures
 from kit.analysis.figures.results import PinnedRows, amount
 from kit.analysis.financials.periods import PeriodName, asked_for
 from kit.analysis.financials.printed import KINDS, TITLES
@@ -77,6 +78,8 @@ class StatementRow(Rows[Figure]):
         """For a total, whether its rows add up to it in every column. None for any other row."""
         self.other_labels: list[str] = []
         """What other filings call it."""
+        self._sums: list[list[tuple[int, list[Figure]]]] = []
+        """For a total, the figures of its rows with their signs, as each filing adds them up."""
 
     @property
     def figures(self) -> list[Figure]:
@@ -181,6 +184,9 @@ class Statement(ShownAsFigures, PinnedRows[StatementRow]):
         name = f"{TITLES[self.kind].capitalize()}, {self.period}"
         return f"{name}: {count(len(self.periods), 'period')} {self._source()}"
 
+    def _sheet_name(self) -> str:
+        return TITLES[self.kind].capitalize()
+
     def _table(self, limit: int | None) -> FigureTable:
         """Whole, whatever the limit."""
         indents = sorted({row.indent for row in self if not row.is_total})
@@ -191,6 +197,7 @@ class Statement(ShownAsFigures, PinnedRows[StatementRow]):
                 row.figures,
                 "total" if row.is_total else "line",
                 0 if row.is_total or not row.figures else max(indents.index(row.indent), bool(row.section)),
+                sums=row._sums,
             )
             for row in self
         ]

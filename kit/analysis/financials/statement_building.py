@@ -67,6 +67,7 @@ def statement_of(history: FinancialHistory, choice: StatementChoice) -> Statemen
     periods = [StatementPeriod(one.figure._when(), *span_of(one.figure)) for one in columns]
     made = [(row, _row(row, columns, periods, cells, inventory.ticker)) for row in rows]
     made = _with_figures(made)
+    _link_totals(made, statements)
     statement = Statement(
         [own for _, own in made],
         *(inventory.ticker, inventory.version, history.filed.skipped),
@@ -182,6 +183,18 @@ def _with_figures(rows: list[tuple[JoinedRow, StatementRow]]) -> list[tuple[Join
         elif made.figures and kept and not kept[-1][1].figures:
             has_rows = False
     return kept[::-1]
+
+
+def _link_totals(rows: list[tuple[JoinedRow, StatementRow]], statements: dict[int, PrintedStatement]) -> None:
+    for order, statement in statements.items():
+        parts: dict[int, list[tuple[int, list[Figure]]]] = {}
+        for row, made in rows:
+            if (own := row.rows.get(order)) and own.parent is not None:
+                total = id(statement.rows[own.parent])
+                parts.setdefault(total, []).append((own.weight * row.sign(order), made.figures))
+        for row, made in rows:
+            if terms := parts.get(id(row.rows.get(order))):
+                made._sums.append([(sign * row.sign(order), figures) for sign, figures in terms])
 
 
 def _unfooted(

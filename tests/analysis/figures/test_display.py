@@ -10,8 +10,9 @@ from matplotlib import pyplot
 
 from kit.analysis.figures.about import About
 from kit.analysis.figures.amounts import Scale
-from kit.analysis.figures.display import FigureColumn, FigureTable, LabelledFigures
+from kit.analysis.figures.display import FigureTable
 from kit.analysis.figures.figure import Figure, missing
+from kit.analysis.figures.grid import FigureColumn, LabelledFigures
 from kit.analysis.figures.series import Series
 
 pytestmark = pytest.mark.anyio

@@ -1,0 +1,1 @@
+"""Writing a table of figures as an Excel model. `analysis/export/` checks one."""
