@@ -76,6 +76,10 @@ def run_verb(words: list[str]) -> int:
             print(printable(result.decode(errors="replace")), end="")
         elif isinstance(result, bytes):
             sys.stdout.buffer.write(result)
+        elif hasattr(result, "in_pieces"):
+            # A long result comes in pieces, since all of its text might not fit in memory.
+            for piece in result.in_pieces(as_json=invocation.wants_json):
+                print(piece)
         elif isinstance(result, Result):
             print(json_text(result.to_json()) if invocation.wants_json else result)
         elif isinstance(result, str) and not invocation.wants_json:

@@ -23,6 +23,9 @@ from kit.analysis.quoting.citing import Cited as Cited
 from kit.analysis.quoting.excerpt import Excerpt as Excerpt
 from kit.analysis.retrieval.results import Passage as Passage
 from kit.analysis.retrieval.results import Passages as Passages
+from kit.analysis.screening.counts import Counts as Counts
+from kit.analysis.screening.hits import ScreenHit as ScreenHit
+from kit.analysis.screening.results import Screen as Screen
 from kit.analysis.sections import Item as Item
 from kit.analysis.sections import Sections as Sections
 from kit.client.download.report import DownloadReport as DownloadReport

@@ -22,7 +22,7 @@ EXPORTED = """
     Figure File Files GatherRun Graph Installed Item KitError Match Matches Neighbors PageHits PaidCalls
     Passage Passages Pinned Records Sections Series SkillFile Skills Snapshot Statement StatementRow
     Table TableRow Tables Task Tasks Verdict WikiPage __version__ connect current load_ipython_extension
-    unload_ipython_extension
+    Counts Screen ScreenHit unload_ipython_extension
 """
 HELPERS = [kit.Client, kit.Snapshot, EvidenceClient, SkillsClient, TaskClient, WikiClient]
 CLASSES = [*HELPERS, *filter(inspect.isclass, (getattr(kit, name) for name in kit.__all__))]

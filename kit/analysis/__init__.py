@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from kit.analysis.memos.verdict import Verdict as Verdict
     from kit.analysis.quoting.citing import Cited as Cited
     from kit.analysis.retrieval.results import Passages as Passages
+    from kit.analysis.screening.results import Screen as Screen
 
 _HOMES = {
     "Breakdown": "financials.breakdown",
@@ -29,6 +30,7 @@ _HOMES = {
     "Facts": "figures.facts",
     "Figure": "figures.figure",
     "Passages": "retrieval.results",
+    "Screen": "screening.results",
     "Series": "figures.series",
     "Statement": "financials.statement",
     "Tables": "figures.tables",

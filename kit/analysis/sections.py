@@ -128,7 +128,7 @@ def _choices(sections: Sequence[Section], outline: Sequence[Section], joiner: st
     return joiner.join(f'"{_name(s, outline)}"' + (f" ({s.title})" if s.item else "") for s in sections)
 
 
-def _matching(name: str, sections: Sequence[Section]) -> list[Section]:
+def sections_matching(name: str, sections: Sequence[Section]) -> list[Section]:
     if numbered := _ITEM_NAME.fullmatch(name.strip().lower()):
         roman, arabic, number, letter = numbered.groups()
         part = ROMAN[int(arabic)] if arabic else roman and roman.upper()
@@ -142,7 +142,7 @@ def _matching(name: str, sections: Sequence[Section]) -> list[Section]:
         return on_topic
     exact = [s for s in sections if fold(s.title) == words]
     if not exact and (repeat := _OCCURRENCE.fullmatch(name.strip())):
-        return _matching(repeat[1], sections)[int(repeat[2]) - 1 : int(repeat[2])]
+        return sections_matching(repeat[1], sections)[int(repeat[2]) - 1 : int(repeat[2])]
     return exact or [s for s in sections if words and words in fold(s.title)]
 
 
@@ -178,7 +178,7 @@ class Sections(Rows[Item]):
 
     def all_named(self, name: str) -> list[Item]:
         """The section of that name with its repeats, or a release's sections on that topic."""
-        found, listed, path = self._named(name), _matching(name, self._listed), self._document.path
+        found, listed, path = self._named(name), sections_matching(name, self._listed), self._document.path
         # In a 10-Q, "1" must not mean Part II's just because Part I's has no heading.
         if listed and (not found or _ITEM_NAME.fullmatch(name.strip().lower())):
             other = f"Ask for {_choices(found, self._outline, ' or ')}, or use" if found else "Use"
@@ -197,7 +197,7 @@ class Sections(Rows[Item]):
         return [self._items[section] for section in found]
 
     def _named(self, name: str) -> list[Section]:
-        return _matching(name, self._outline) or _matching(name, self._attached)
+        return sections_matching(name, self._outline) or sections_matching(name, self._attached)
 
     def to_json(self) -> Any:
         document = self._document

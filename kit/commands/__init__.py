@@ -24,7 +24,7 @@ from kit.version import __version__
 
 _HELP_SECTIONS = {
     "Get evidence": "demo add gather status coverage download pin",
-    "Read it": "ls search retrieve read sections tables facts diff changes",
+    "Read it": "ls search screen retrieve read sections tables facts diff changes",
     "Work with figures": "figure statement breakdown compare",
     "Cite it": "cite open verify wiki evaluate",
     "Work with agents": "tasks agent skills shell rewrite hook hypa",

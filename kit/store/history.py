@@ -4,8 +4,9 @@ Creating the next numbered entry is what publishes a version. A local entry then
 file whose name repeats it. Without receipts, a lost last entry would look like a writer that was killed.
 """
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from kit.errors import DamagedCatalogError, StoreError
@@ -30,6 +31,24 @@ class VersionHistory:
         receipts = {} if self._storage.remote else self.receipts(only_last=True)
         last = max([self.last(), *receipts])
         return (last, self._checked([last], receipts)[last]) if last else (0, None)
+
+    def watch(self) -> Callable[[], bool] | None:
+        """For a store in a folder: a test, far quicker than `head`, that the head is still what it is now."""
+        last = self.last()
+        if not (file := self._storage.local_file(self._key(last))):
+            return None
+        entry, following = str(file), str(file.with_name(f"{last + 1:08}"))
+
+        def identity() -> tuple[int, int] | None:
+            # A ticker that was removed and added again has another file under the same number.
+            try:
+                status = os.stat(entry)  # noqa: PTH116
+            except OSError:
+                return None
+            return status.st_ino, status.st_mtime_ns
+
+        seen = identity()
+        return lambda: not os.access(following, os.F_OK) and identity() == seen
 
     def head_to_build_on(self) -> tuple[int, str | None]:
         """`head`, if the rest looks sound too."""

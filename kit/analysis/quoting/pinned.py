@@ -11,14 +11,16 @@ from kit.store.store import Store
 class PinnedText:
     """`content` is the extracted text with its source map, and `file` has the hash, form and dates."""
 
-    def __init__(self, store: Store, inventory: Inventory, file: File) -> None:
+    def __init__(self, store: Store, inventory: Inventory, file: File, *, keep: bool = True) -> None:
+        """Without `keep`, the text does not stay in the store's memory."""
         self._store, self._inventory = store, inventory
         self.ticker, self.version, self.path = inventory.ticker, inventory.version, file.path
+        texts = store.texts
         try:
-            self.content: Text = store.texts.get(file)
+            self.content: Text = texts.get(file) if keep else texts.in_memory(file) or texts.from_disk(file)
         except UnreadableError as error:
             raise UnreadableError(f"{file.path} has no text to show. {error}") from None
-        self.file = store.texts.described(file)
+        self.file = texts.described(file)
         self.locator = file_address(self.ticker, self.version, file.path, file.sha256)
 
     @property

@@ -3,17 +3,20 @@
 import asyncio
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
+from typing import TypeVar
 
 from kit import analysis
 from kit.analysis.filings import path_or_prefix
+from kit.analysis.filings.choosing import FileFilter
 from kit.analysis.search import DEFAULT_CONTEXT
 from kit.client.download.links import PAGE_SIZE
 from kit.client.download.report import DownloadReport
 from kit.client.evidence.lock import Pin, Pinned
 from kit.client.evidence.matches import Matches, joined
 from kit.client.evidence.mirror import Mirror
+from kit.client.evidence.portfolio import Portfolio
 from kit.client.evidence.results import AddedUnderPin, Changes
 from kit.client.evidence.snapshot import Snapshot
 from kit.client.transport.loop import gather, on_loop
@@ -23,12 +26,15 @@ from kit.store.catalog import LOCAL
 from kit.store.names import clean_ticker
 from kit.wire.evidence import ChangesPage
 
+T = TypeVar("T")
+
 
 class EvidenceClient:
     """`client.evidence`."""
 
     def __init__(self, mirror: Mirror) -> None:
         self._mirror = mirror
+        self._portfolio = Portfolio(mirror)
 
     @on_loop
     async def snapshot(self, ticker: str, version: str | None = None) -> Snapshot:
@@ -106,6 +112,47 @@ class EvidenceClient:
         return joined(dict(zip(wanted, await gather(*map(search_one, wanted)), strict=True)))
 
     @on_loop
+    async def screen(
+        self,
+        query: str,
+        tickers: str | Sequence[str] | None = None,
+        *,
+        section: str | None = None,
+        path: str | None = None,
+        prefix: str | None = None,
+        form: str | None = None,
+        year: int | None = None,
+        quarter: int | None = None,
+        limit: int | None = None,
+    ) -> "analysis.Screen":
+        """Find whole words and phrases in every company's files. `.counts()` gives tickers by years.
+
+        A ticker that fails is named in `skipped`. If all fail, that is an error.
+
+        Args:
+            query: Words, "phrases" and starts*, joined by OR, AND, NOT or NEAR/5, with brackets.
+            tickers: A list, or "NVDA,AMD". By default all.
+            section: Only this Item, such as "1A" or "Risk Factors", or this section of a release.
+            limit: List at most this many hits. All are still counted.
+        """
+        from kit.analysis.screening.screener import checked_screen, screen_files
+
+        checked_screen(query, section, limit)
+        prefix, wanted = path_or_prefix(path, prefix), FileFilter(form, year, quarter)
+        names, remarks = await self._portfolio.every_ticker() if tickers is None else (_several(tickers), [])
+        chosen = await self._portfolio.choose(names, prefix, wanted)
+        return await _until_cancelled(
+            screen_files,
+            self._mirror.store,
+            chosen.companies,
+            query,
+            section=section,
+            limit=limit,
+            failed=chosen.failed,
+            remarks=[*remarks, *chosen.remarks],
+        )
+
+    @on_loop
     async def compare(
         self,
         tickers: str | Sequence[str],
@@ -161,15 +208,20 @@ class EvidenceClient:
                 "Use --server local, or run `kit add` on the server's machine."
             )
         pinned = mirror.lock.pins().get(clean_ticker(ticker))
-        stop = threading.Event()
-        try:
-            added = await asyncio.to_thread(
-                intake.add, mirror.store, ticker, paths, prefix=prefix, replace=replace, stop=stop
-            )
-        finally:
-            stop.set()
+        added = await _until_cancelled(
+            intake.add, mirror.store, ticker, paths, prefix=prefix, replace=replace
+        )
         shown = AddedUnderPin(added, pinned) if pinned and pinned != added.version else added
         return mirror.caller.with_caveat(shown)
+
+
+async def _until_cancelled(work: Callable[..., T], *arguments: object, **options: object) -> T:
+    """Run `work` in a thread, and set its `stop` if the caller gives up."""
+    stop = threading.Event()
+    try:
+        return await asyncio.to_thread(work, *arguments, **options, stop=stop)
+    finally:
+        stop.set()
 
 
 def _listed(tickers: str | Sequence[str]) -> list[str]:

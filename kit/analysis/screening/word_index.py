@@ -1,0 +1,136 @@
+"""One file's word index. Its vocabulary stays in memory, and the rest is read from the cache as needed."""
+
+import json
+import os
+import threading
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import suppress
+from weakref import WeakKeyDictionary, proxy
+
+import numpy as np
+from cachetools import LRUCache
+
+from kit.analysis.screening.indexing import FORMAT, REJOINED, Numbers, build
+from kit.documents import EXTRACTOR_VERSION
+from kit.store.cache import CHECKSUM_BYTES
+from kit.store.file import File
+from kit.store.store import Store
+from kit.store.texts import text_key
+
+# The vocabulary of an annual report takes about 80 kB.
+MEMORY_BYTES = 160_000_000
+ENTRY_BYTES = 2000
+_NUMBER = np.dtype("<i4")
+_READ_BINARY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+
+
+class WordIndex:
+    def __init__(self, store: Store, file: File) -> None:
+        """Raises UnreadableError, NotFoundError if the bytes are absent, or IntegrityError."""
+        key = text_key(file)
+        self._store: Store = proxy(store)
+        self._file = file
+        self._path = store.cache.joinpath(f"words-{EXTRACTOR_VERSION}.{FORMAT}", key[:2], key)
+        data = self._whole()
+        opening = data.index(b"\n") + 1
+        header = json.loads(data[:opening])
+        self.words: int = header["words"]
+        self.unread: str = header["unread"]
+        self.has_rejoined: bool = header["rejoined"]
+        self._parts = {name: (opening + at, size) for name, (at, size) in header["parts"].items()}
+        self._vocabulary, entry_bounds, place_bounds = (
+            data[at : at + size]
+            for at, size in map(self._parts.__getitem__, ("vocabulary", "entry_bounds", "place_bounds"))
+        )
+        # A view gives plain numbers, many times as fast as an array does.
+        self._entry_bounds = np.frombuffer(entry_bounds, _NUMBER).astype("=i4").data
+        self._place_bounds = np.frombuffer(place_bounds, _NUMBER).astype("=i4").data
+        self._entries = range(len(self._entry_bounds) - 1)
+        held = len(self._vocabulary) + 2 * len(entry_bounds) + len(self._unsaved or b"")
+        self.nbytes = min(ENTRY_BYTES + held, MEMORY_BYTES)
+
+    def entries(self, word: str, *, is_prefix: bool = False) -> range:
+        """The numbers of the vocabulary's entries that are `word`, or that start with it."""
+        wanted, entries = word.encode(), self._entries
+        first = bisect_left(entries, wanted, key=self._entry)
+        if first == len(entries) or not (found := self._entry(first)).startswith(wanted):
+            return range(0)
+        if is_prefix:
+            return range(first, bisect_left(entries, wanted + b"\xff", first, key=self._entry))
+        return range(first, first + (found == wanted))
+
+    def rejoined(self, entries: range) -> Iterator[range]:
+        """Those of `entries` that are words which a line end parts."""
+        mark = REJOINED.encode()
+        return (range(entry, entry + 1) for entry in entries if self._entry(entry).endswith(mark))
+
+    def frequency(self, entries: range) -> int:
+        return self._place_bounds[entries.stop] - self._place_bounds[entries.start]
+
+    def places(self, entries: range) -> Numbers:
+        """Entry by entry, each in order."""
+        first, size = self._place_bounds[entries.start], _NUMBER.itemsize
+        data = self._read(self._parts["places"][0] + first * size, self.frequency(entries) * size)
+        return np.frombuffer(data, _NUMBER)
+
+    def numbers(self, part: str) -> Numbers:
+        """Each token's "starts", "ends" or "flags", or the places at which "sentences" start and end."""
+        return np.frombuffer(self._read(*self._parts[part]), np.uint8 if part == "flags" else _NUMBER)
+
+    def _entry(self, number: int) -> bytes:
+        bounds = self._entry_bounds
+        return self._vocabulary[bounds[number] : bounds[number + 1]]
+
+    def _read(self, at: int, size: int) -> bytes:
+        """The checksum covers the whole file, so a part is believed only while the file is as it was."""
+        if self._unsaved is None:
+            with suppress(OSError):
+                descriptor = os.open(self._path, _READ_BINARY)
+                try:
+                    os.lseek(descriptor, CHECKSUM_BYTES + at, os.SEEK_SET)
+                    data = os.read(descriptor, size)
+                    if _identity(os.fstat(descriptor)) == self._checked and len(data) == size:
+                        return data
+                finally:
+                    os.close(descriptor)
+        return (self._unsaved or self._whole())[at : at + size]
+
+    def _whole(self) -> bytes:
+        cache, texts = self._store.disposable, self._store.texts
+        if (data := cache.read(self._path)) is None:
+            data = build(texts.in_memory(self._file) or texts.from_disk(self._file))
+            with suppress(OSError):
+                self._path.unlink()
+            cache.write(self._path, data)
+        try:
+            self._checked, self._unsaved = _identity(self._path.stat()), None
+        except OSError:
+            self._unsaved = data
+        return data
+
+    _unsaved: bytes | None = None
+    """All of it, where the cache could not take it."""
+
+
+def _identity(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+_open: WeakKeyDictionary[Store, LRUCache[tuple[str, str], WordIndex]] = WeakKeyDictionary()
+_lock = threading.Lock()
+
+
+def word_index(store: Store, file: File) -> WordIndex:
+    key = file.sha256, file.path
+    with _lock:
+        if (held := _open.get(store)) is None:
+            held = _open[store] = LRUCache(MEMORY_BYTES, lambda index: index.nbytes)
+        with suppress(KeyError):
+            return held[key]
+    # A hit is quoted from the file, so an index that outlived its file is of no use.
+    store.blobs.path(file)
+    index = WordIndex(store, file)
+    with _lock:
+        held[key] = index
+    return index
