@@ -29,8 +29,8 @@ def oldest_first(files: Iterable[File], *, reverse: bool = False) -> list[File]:
     calendar = FiscalCalendar(by_path)
 
     def recency(file: File) -> tuple[str, str, bool, str]:
-        end = file.period_end or _implied_end(file, calendar)
-        return (file.filed if dated else end or file.filed) or "", end, _is_amendment(file), file.filed or ""
+        end = file.period_end or implied_end(file, calendar)
+        return (file.filed if dated else end or file.filed) or "", end, is_amendment(file), file.filed or ""
 
     return sorted(by_path, key=recency, reverse=reverse)
 
@@ -47,7 +47,7 @@ def whole_reports(files: Sequence[File], kind: str | None = None) -> list[File]:
             by_period.setdefault(period if all(period) else file.path, file)
         return oldest_first(by_period.values())
     files = [file for file in files if not _EXHIBIT_OR_INSTANCE.search(file.path)] or files
-    return oldest_first([file for file in files if not _is_amendment(file)] or files)
+    return oldest_first([file for file in files if not is_amendment(file)] or files)
 
 
 def is_dated(file: File) -> bool:
@@ -55,7 +55,7 @@ def is_dated(file: File) -> bool:
     return bool(file.period_end or file.filed or file.fiscal_year)
 
 
-def _implied_end(file: File, calendar: FiscalCalendar) -> str:
+def implied_end(file: File, calendar: FiscalCalendar) -> str:
     """For a file that names its period and not its last day."""
     year, quarter = file.fiscal_year, quarter_of(file)
     if not (year and quarter and year in YEARS):
@@ -64,5 +64,5 @@ def _implied_end(file: File, calendar: FiscalCalendar) -> str:
     return str(bounds[1] if bounds else quarters_later(date(year - 1, 12, 31), quarter, by_weeks=False))
 
 
-def _is_amendment(file: File) -> bool:
+def is_amendment(file: File) -> bool:
     return (file.form or "").endswith("/A")

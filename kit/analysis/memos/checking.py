@@ -12,6 +12,7 @@ from kit.analysis.memos.judging import Citing, Judge
 from kit.analysis.memos.memo import Memo
 from kit.analysis.memos.quotes import has_gone
 from kit.analysis.memos.sources import CitedFile, Sources
+from kit.analysis.memos.staleness import flag_stale
 from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.locator import Locator, fragment, one_line
 from kit.errors import KitError
@@ -39,6 +40,7 @@ async def verify(memo: Memo, sources: Sources, *, strict: bool = False) -> Verdi
     async with asyncio.TaskGroup() as group:
         for file, pinned in run.pinned.items():
             group.create_task(run.compare_with_newest(pinned, uses[file]))
+    run.remarks |= await flag_stale(memo.claims, citings, run.pinned, context)
     if unsourced := [n for n in unlinked if n.standing != "sourced" and not n.in_formula]:
         from kit.analysis.memos.suggestions import suggest
 

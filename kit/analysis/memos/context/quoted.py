@@ -10,10 +10,17 @@ from kit.analysis.memos.support import Support
 
 def figures_in(claim: Claim, link: MemoLink, support: Support) -> Iterator[Support]:
     """Each with the number that the link's text has for it. None for quotes that stand alone."""
-    edges = [0, *(edge for other in claim.links for edge in (other.start, other.end)), len(claim.prose)]
-    own_words = "".join(claim.prose[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    if not any(map(str.isalnum, own_words)):
-        return
+    return figures_of(claim, link, support) if any(map(str.isalnum, own_words(claim))) else iter(())
+
+
+def own_words(claim: Claim) -> str:
+    """The memo's, without those of its links."""
+    edges = [0, *(edge for link in claim.links for edge in (link.start, link.end)), len(claim.prose)]
+    return " ".join(claim.prose[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
+def figures_of(claim: Claim, link: MemoLink, support: Support) -> Iterator[Support]:
+    """As `figures_in`, for any quote."""
     numbers = list(numbers_in(claim.prose, link.start, link.end))
     [place] = support.places
     for figure in place.file.within(place.start, place.end) if numbers and place.start < place.end else ():

@@ -1,0 +1,130 @@
+"""Whether the latest report of a form no longer says what a quote of an earlier one does."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from kit.analysis.figures.places import FileFigures
+from kit.analysis.figures.repeats import grouped
+from kit.analysis.filings import is_amendment, whole_reports
+from kit.analysis.filings.calendar import kind_of_file
+from kit.analysis.memos.context.outline import Outline
+from kit.analysis.memos.staleness.finding import Finding, passage_finding
+from kit.analysis.memos.staleness.later import REPORTS, LaterFiles, filing_name
+from kit.analysis.memos.staleness.passages import Resemblance, index_of, terms
+from kit.analysis.memos.staleness.tense import tells_of_the_past
+from kit.analysis.memos.support import CitedPlace
+from kit.analysis.quoting.matching import locate
+from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.whereabouts import Whereabouts
+from kit.documents.furniture import ENDS_IN_FIGURE
+from kit.documents.sentences import sentences_at
+from kit.store.file import File
+
+STILL_SAID = 0.55
+NEARLY_THE_SAME = 0.85
+WORTH_SHOWING = 0.35
+FEWEST_TERMS = 6
+# A later report with less of the cited one's text than this is only a part, or was not read whole.
+LEAST_LENGTH = 0.3
+_DENIES = re.compile(r"(?i)\b(?:not|no|never|cannot|unable|none|neither|without|fail\w*|\w+n['’]t)\b")
+_KEEPS_EARLIER_UPDATES = re.compile(r"(?i)(?:quarterly reports?|10-Q)\W+(?:on form 10-Q\W+)?(?:for|filed)\b")
+
+
+def dropped(place: CitedPlace, later: LaterFiles, read: Callable[[str], Outline]) -> Finding | None:
+    kind = kind_of_file(later.cited)
+    filings = _filings(later, kind) if kind in REPORTS else []
+    if not filings:
+        return None
+    section = Whereabouts(place.document).at(place.start).section
+    is_risk = (section or "").endswith("Item 1A")
+    said = [part for whole, part in _sentences(place) if not tells_of_the_past(read(whole), is_risk=is_risk)]
+    newest = _readable(filings[0], later, place.document, section) if said else []
+    if not newest or _still_says(newest, said):
+        return None
+    if kind == "quarterly" and _is_kept_elsewhere(said, later, filings[0][0], newest[0], is_risk=is_risk):
+        return None
+    # The first to drop it is the one to name.
+    following = _readable(filings[-1], later, place.document, section)
+    file = (following if following and not _still_says(following, said) else newest)[0]
+    nearest = index_of(file).like(max(said, key=len))[:1]
+    if nearest and nearest[0].likeness >= WORTH_SHOWING:
+        note = "{} no longer says this. Its nearest passage is cited."
+        return passage_finding("dropped", note, file, nearest[0].sentence)
+    return Finding("dropped", f"{filing_name(file.document)} no longer says this.", file.document.locator)
+
+
+def _filings(later: LaterFiles, kind: str) -> list[list[File]]:
+    """The files of each later period's report, its main document first."""
+    files = [file for file in later.of_later_periods(kind) if not is_amendment(file)]
+    periods = grouped(files, lambda file: round(later.days_on(file) / 30))
+    return [
+        sorted(periods[months], key=lambda file: (file not in whole_reports(periods[months]), not file.form))
+        for months in sorted(periods, reverse=True)
+    ]
+
+
+def _sentences(place: CitedPlace) -> list[tuple[str, str]]:
+    """Each whole sentence, with as much of it as must still be said. A table's rows are figures."""
+    text, found = place.document.text, []
+    for sentence in sentences_at(place.document.content, place.start, place.end):
+        quoted = text[max(place.start, sentence.start) : min(place.end, sentence.end)]
+        if "\t" not in sentence.text and not ENDS_IN_FIGURE.search(sentence.text):
+            found.append((sentence.text, quoted if len(terms(quoted)) >= FEWEST_TERMS else sentence.text))
+    return found
+
+
+def _readable(
+    files: Sequence[File], later: LaterFiles, cited: PinnedText, section: str | None
+) -> list[FileFigures]:
+    """All of a filing's files, or none: what cannot be read may still say it."""
+    opened = [figures for figures in map(later.open, files) if figures]
+    if len(opened) < len(files):
+        return []
+    documents = [figures.document for figures in opened]
+    reason = next(filter(None, (document.content.unread_reason for document in documents)), None)
+    if sum(len(document.text) for document in documents) < LEAST_LENGTH * len(cited.text):
+        reason = reason or "It is only a part of a report."
+    if reason:
+        later.company.not_compared(files[0], reason)
+    return [] if reason else opened
+
+
+def _still_says(files: Sequence[FileFigures], said: Sequence[str]) -> bool:
+    kept = sum(len(words) for words in said if any(_says(file, words) for file in files))
+    return 2 * kept > sum(map(len, said))
+
+
+def _says(file: FileFigures, words: str) -> bool:
+    if locate(file.document, words, 0, len(file.document.text)):
+        return True
+    alike = index_of(file).like(words)
+    return not _is_reversed(words, alike) and any(one.covered >= STILL_SAID for one in alike)
+
+
+def _is_reversed(words: str, alike: Sequence[Resemblance]) -> bool:
+    """The same sentence with a "not" put in or taken out."""
+    same = [one.sentence.text for one in alike if one.likeness >= NEARLY_THE_SAME]
+    plain = terms(_DENIES.sub("", words))
+    return bool(same) and all(
+        bool(_DENIES.search(words)) != bool(_DENIES.search(text))
+        and len(plain ^ terms(_DENIES.sub("", text)) - {"do", "doe", "longe", "any"}) <= 0
+        for text in same
+    )
+
+
+def _is_kept_elsewhere(
+    said: Sequence[str], later: LaterFiles, listed: File, newest: FileFigures, *, is_risk: bool
+) -> bool:
+    """A quarterly report adds to the last annual one, and often to the quarters since."""
+    annual = _filings(later, "annual")
+    if annual:
+        opened = list(map(later.open, annual[0]))
+        return not all(opened) or _still_says([figures for figures in opened if figures], said)
+    if not is_risk:
+        return False
+    document, places = newest.document, Whereabouts(newest.document)
+    references = (
+        places.at(found.start()).section for found in _KEEPS_EARLIER_UPDATES.finditer(document.text)
+    )
+    is_next_year = listed.fiscal_year != later.cited.fiscal_year
+    return is_next_year or any((section or "").endswith("Item 1A") for section in references)

@@ -1,0 +1,148 @@
+"""A cited figure's line, such as diluted EPS or one segment's sales, and its figures in a later file."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from decimal import Decimal
+from functools import cached_property
+
+from kit.analysis.figures.cache import tagged_in
+from kit.analysis.figures.fact import Fact, TaggedFile
+from kit.analysis.figures.facts import may_have_facts
+from kit.analysis.figures.figure import SourceFigure
+from kit.analysis.figures.places import FileFigures
+from kit.analysis.figures.repeats import slack_of
+from kit.analysis.financials.periods import is_same_day
+from kit.analysis.financials.printed import Span
+from kit.analysis.financials.reports import Report, ReportedNumber, report_of
+from kit.analysis.memos.context.origin import Origin
+from kit.analysis.memos.staleness import rows
+from kit.analysis.memos.staleness.later import LaterFiles
+from kit.analysis.memos.support import CitedPlace
+from kit.errors import KitError
+
+# A company that goes over to millions rounds some figures the wrong way, so that its totals add up.
+FORCED_ROUNDING = Decimal("1.5")
+
+
+class CitedLine:
+    """It is known by its tag, else as a standard metric, else by its row."""
+
+    def __init__(self, origin: Origin, later: LaterFiles) -> None:
+        self.origin, self.later, self.place, self.figure = origin, later, origin.place, origin.figure
+
+    @cached_property
+    def span(self) -> Span | None:
+        """Its period. A sentence's figure has that of the statement's figure which it repeats."""
+        is_dated = self.figure.period_end and (self.origin.tags or self.origin.cell)
+        figure = self.figure if is_dated else self.standard and self.standard[1]
+        return Span(figure.period_start, figure.period_end) if figure and figure.period_end else None
+
+    @cached_property
+    def standard(self) -> tuple[str, SourceFigure] | None:
+        """Its standard name, with the figure of its own file's statements."""
+        figure, origin = self.figure, self.origin
+        if any(tag.dimensions for tag in origin.tags):
+            return None
+        report, named = _report(self.place.file), {topic.name for topic in origin.topics}
+        named |= {name for topic in origin.topics for name in topic.stands_for}
+        found = [
+            (name, own)
+            for name in report.metrics
+            for own in _standard_figures(report, name)
+            if (own.span[0] < self.place.end and self.place.start < own.span[1])
+            or (name in named and figure.period_end in (None, own.period_end) and _repeats(figure, own))
+        ]
+        return found[0] if len({(own.period_start, own.period_end) for _, own in found}) == 1 else None
+
+    def is_own_period(self, other: Span) -> bool:
+        own = self.span
+        if own is None or bool(own.start) != bool(other.start):
+            return False
+        return is_same_day(own.end, other.end) and is_same_day(own.start or own.end, other.start or own.end)
+
+    def find(self, file: FileFigures, wanted: Callable[[Span], bool]) -> list[CitedPlace]:
+        """The line's figures there for the periods that are wanted, the latest and most exact first."""
+        for figures in self._ways(file):
+            found = [
+                (Span(figure.period_start, figure.period_end), figure)
+                for figure in figures
+                if figure.period_end and figure.value is not None and self._has_unit(figure)
+            ]
+            if found := [(span, figure) for span, figure in found if wanted(span)]:
+                found.sort(key=lambda one: (one[0].end, -slack(one[1]), any(one[1].span)), reverse=True)
+                return [self._placed(file, figure) for _, figure in found]
+        return []
+
+    def _ways(self, file: FileFigures) -> Iterator[list[SourceFigure]]:
+        tagged = _same_tags(self.origin.tags, file)
+        yield tagged
+        if self.standard:
+            yield _standard_figures(_report(file), self.standard[0])
+        elif self.origin.cell and not tagged:
+            yield rows.same_row(self.origin.cell, file)
+
+    def _has_unit(self, figure: SourceFigure) -> bool:
+        return not (figure.unit and self.figure.unit) or figure.unit == self.figure.unit
+
+    def _placed(self, file: FileFigures, figure: SourceFigure) -> CitedPlace:
+        """As a citation of it will be read."""
+        if isinstance(figure, ReportedNumber):
+            figure = next(iter(file.within(*figure.span)), figure)
+        return replace(self.place, file=file, start=figure.span[0], end=figure.span[1], figure=figure)
+
+
+def slack(figure: SourceFigure) -> Decimal:
+    """How far rounding may have moved it."""
+    value, printed = figure.value or Decimal(0), figure.printed or Decimal(0)
+    power = value.adjusted() - printed.adjusted() if value and printed else 0
+    return max(
+        slack_of(-int(printed.as_tuple().exponent) - power), slack_of(getattr(figure, "decimals", None))
+    )
+
+
+def differs(old: SourceFigure, new: SourceFigure, factor: Decimal = Decimal(1)) -> bool:
+    """By more than rounding, a sign convention or a misread scale explains, once `old` is multiplied."""
+    was, now = _size(old) * factor, _size(new)
+    if factor == 1 and abs(old.printed or 0) == abs(new.printed or 0):
+        return False
+    powers = (0,) if old.scale_known and new.scale_known else range(-9, 10, 3)
+    return all(
+        abs(was - now.scaleb(power)) > FORCED_ROUNDING * max(slack(old) * factor, slack(new).scaleb(power))
+        for power in powers
+    )
+
+
+def _repeats(figure: SourceFigure, own: SourceFigure) -> bool:
+    return abs(_size(figure) - _size(own)) <= slack(figure) and figure.unit == own.unit
+
+
+def _size(figure: SourceFigure) -> Decimal:
+    return abs(figure.value or Decimal(0))
+
+
+def _report(file: FileFigures) -> Report:
+    return report_of(file._store, file._inventory, file.document.file)
+
+
+def _standard_figures(report: Report, name: str) -> list[SourceFigure]:
+    """Only those that are printed as one number."""
+    return [
+        ReportedNumber(report, terms[0].label, terms[0].entry) for terms in report.sums(name) if not terms[1:]
+    ]
+
+
+def _same_tags(tags: list[Fact], file: FileFigures) -> list[SourceFigure]:
+    document = file.document
+    if not (tags and may_have_facts([document.file])):
+        return []
+    try:
+        packed, main = tagged_in(file._store, file._inventory, document.file)
+    except KitError:
+        return []
+    source = TaggedFile(file._store, file._inventory, document.file, main)
+    source.document = document
+    for tag in tags:
+        facts = (Fact(source, one, packed.contexts[one.context]) for one in packed.numbers({tag.concept}))
+        if same := [fact for fact in facts if fact.dimensions == tag.dimensions]:
+            return [*same]
+    return []

@@ -1,0 +1,94 @@
+"""Finding a table's row again in a later file, where no tag says which it is."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from kit.analysis.figures.cells import CellFigure
+from kit.analysis.figures.figure import SourceFigure
+from kit.analysis.figures.places import FileFigures
+from kit.analysis.memos.staleness.passages import terms
+from kit.documents.dates import MONTH
+
+MOST_MENTIONS = 300
+TABLES_READ = 3
+SURROUNDINGS = 600
+ALIKE = 0.5
+_FOOTNOTE = re.compile(r"\(\w\)|\((?i:notes?) [^)]*\)")
+_SAYS_WHEN = re.compile(
+    rf"(?i)\b(?:{MONTH}|three|six|nine|twelve|months?|weeks?|years?|quarters?|ended|ending|end|fiscal|fy|as"
+    r"|of|at|for|the|in|millions?|thousands?|billions?|dollars|amounts?|unaudited|full|except|per|share|data)\b"
+)
+
+
+def same_row(cell: CellFigure, file: FileFigures) -> list[SourceFigure]:
+    """The figures of that row, in the columns that differ from the cell's only by their period."""
+    own_text, text = cell._table.document.text, file.document.text
+    if not (label := _label_pattern(cell.row_label)):
+        return []
+    own_rows = {row: _around(own_text, row) for row in _rows(label, own_text)}
+    if (own := next((row for row in own_rows if row[0] <= cell.span[0] < row[1]), None)) is None:
+        return []
+    rows = {row: _around(text, row) for row in _rows(label, text)}
+    for row in sorted(rows, key=lambda row: -_overlap(rows[row], own_rows[own]))[:TABLES_READ]:
+        # Each segment may have a table with the same labels, so the likeness must hold both ways.
+        twins = [other for other in own_rows if _digits(own_text, other) == _digits(own_text, own)]
+        if max(own_rows, key=lambda other: _overlap(own_rows[other], rows[row])) not in twins:
+            continue
+        if found := [figure for figure in file.within(*row) if _is_like(cell, figure)]:
+            return found
+    return []
+
+
+def is_printed_again(cell: CellFigure, file: FileFigures) -> bool:
+    """Whether any row with its label has its digits."""
+    label, text = _label_pattern(cell.row_label), file.document.text
+    own = _digits(cell._table.document.text, cell.span)
+    return any(set(own) <= set(_digits(text, row)) for row in (_rows(label, text) if label else ()))
+
+
+def _is_like(cell: CellFigure, figure: SourceFigure) -> bool:
+    other = figure if isinstance(figure, CellFigure) else getattr(figure, "cell", None)
+    if other is None or cell._about.is_percentage != other._about.is_percentage:
+        return False
+    names = ((one.row_label, one.heading, one.section) for one in (cell, other))
+    if any(_named(ours) != _named(theirs) for ours, theirs in zip(*names, strict=True)):
+        return False
+    labels = [[_named(line.label) for line in one._table.tidy.lines] for one in (cell, other)]
+    return _overlap(*map(frozenset, labels)) >= ALIKE and _repeat(cell) == _repeat(other)
+
+
+def _repeat(cell: CellFigure) -> tuple[int, int]:
+    """Which of its table's rows with that label it is, and of how many."""
+    line = cell._line
+    same = [one for one in cell._table.tidy.lines if (one.label, one.section) == (line.label, line.section)]
+    return same.index(line), len(same)
+
+
+def _named(words: str) -> frozenset[str]:
+    return terms(_SAYS_WHEN.sub("", _FOOTNOTE.sub("", words)))
+
+
+def _label_pattern(label: str) -> re.Pattern[str] | None:
+    words = re.findall(r"[^\W_]+", _FOOTNOTE.sub("", label))
+    spelled = r"\W{1,6}".join(words)
+    figures = r"(?:[^\w\n]|\(\w\))*\n?[^\w\n]*\d.*"
+    return re.compile(rf"(?im)^[^\w\n]*{spelled}{figures}") if any(map(str.isalpha, label)) else None
+
+
+def _rows(label: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
+    return (found.span() for found in islice(label.finditer(text), MOST_MENTIONS))
+
+
+def _around(text: str, row: tuple[int, int]) -> frozenset[str]:
+    """What is above a row and what is below it count apart, so that neighbouring tables differ."""
+    above, below = text[max(0, row[0] - SURROUNDINGS) : row[0]], text[row[1] : row[1] + SURROUNDINGS // 2]
+    return terms(above) | {term.upper() for term in terms(below)}
+
+
+def _digits(text: str, span: tuple[int, int]) -> list[str]:
+    return re.findall(r"\d(?:[\d,.]*\d)?", text[slice(*span)])
+
+
+def _overlap(one: frozenset[object], other: frozenset[object]) -> float:
+    return len(one & other) / (len(one | other) or 1)

@@ -1,0 +1,72 @@
+"""The figures of a later period that take the place of cited ones."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from kit.analysis.figures.places import FileFigures
+from kit.analysis.filings.calendar import kind_of_file, quarter_of
+from kit.analysis.filings.durations import days_between
+from kit.analysis.financials.periods import quarters_in
+from kit.analysis.financials.printed import Span
+from kit.analysis.memos.staleness.later import REPORTS, SAME_PERIOD_DAYS
+from kit.analysis.memos.staleness.lines import CitedLine
+from kit.analysis.memos.support import CitedPlace
+from kit.store.file import File
+
+FILES_TRIED = 4
+# A cover counts the shares on a day some weeks after the period's end.
+COVER_DAYS = 100
+# Quarters of 12 and 16 weeks put an end this far from where an even step would.
+UNEVEN_DAYS = 30
+
+
+def is_latest(line: CitedLine) -> bool:
+    """Whether it is of its own file's period, and not one that the file gives for comparison."""
+    if not (line.span and line.later.end):
+        return False
+    days = days_between(str(line.later.end), line.span.end)
+    return abs(days) <= SAME_PERIOD_DAYS or (0 < days <= COVER_DAYS and _is_on_cover(line))
+
+
+def successors(lines: Sequence[CitedLine]) -> list[CitedPlace] | None:
+    """One for each of a company's lines, all moved on by the same time, and as far as they can be."""
+    spans = [line.span for line in lines if line.span]
+    if len(spans) < len(lines):
+        return None
+    lead = max(lines, key=lambda line: line.span.end if line.span else "")
+    files = lead.later.of_later_periods(*REPORTS, "release")
+    files.sort(
+        key=lambda file: (-round(lead.later.days_on(file) / UNEVEN_DAYS), kind_of_file(file) == "release")
+    )
+    for file in [file for file in files if all(_may_have(file, span) for span in spans)][:FILES_TRIED]:
+        if opened := lead.later.open(file):
+            days = lead.later.days_on(file)
+            found = [_moved(line, span, opened, days) for line, span in zip(lines, spans, strict=True)]
+            if all(found):
+                return [places[0] for places in found]
+    return None
+
+
+def _may_have(file: File, span: Span) -> bool:
+    """An annual report has no quarter, and a report on the second quarter has no nine months."""
+    length = quarters_in(span)
+    if length == 1:
+        return kind_of_file(file) != "annual"
+    return length is None or quarter_of(file) in (length, None)
+
+
+def _moved(line: CitedLine, span: Span, file: FileFigures, days: int) -> list[CitedPlace]:
+    end = date.fromisoformat(span.end) + timedelta(days)
+    reach = (
+        COVER_DAYS // 2 if _is_on_cover(line) else UNEVEN_DAYS if not is_latest(line) else SAME_PERIOD_DAYS
+    )
+
+    def is_wanted(other: Span) -> bool:
+        is_as_long = bool(span.start) == bool(other.start) and quarters_in(span) == quarters_in(other)
+        return is_as_long and abs(days_between(str(end), other.end)) <= reach
+
+    return line.find(file, is_wanted) if not span.start or quarters_in(span) else []
+
+
+def _is_on_cover(line: CitedLine) -> bool:
+    return any(tag.concept.startswith("dei:") for tag in line.origin.tags)

@@ -1,0 +1,115 @@
+"""Whether words tell of how things stand, which a later filing can overtake, or of a past period."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from kit.analysis.memos.claims import Claim
+from kit.analysis.memos.context import governing
+from kit.analysis.memos.context.origin import Origin
+from kit.analysis.memos.context.outline import PERIOD, Outline
+from kit.analysis.memos.context.wording import Wording
+from kit.documents.dates import MONTH
+
+_LATEST = re.compile(r"\b(?:latest|most recent(?:ly)?|last reported)\b")
+_NOW = re.compile(r"\b(?:now|currently|today|at present|ttm|ltm|trailing|current(?= *$))\b")
+_PRESENT = re.compile(
+    r"\b(?:is|are|ha(?:s|ve)(?! been| \w+ed\b)|holds?|stands?|sits?|carries|owes|employs|operates|remains?"
+    r"|earns|generates|makes|spends|runs|trades|totals)\b"
+)
+_HAD = re.compile(r"\b(?:had|held|employed|operated|owed) (?:\w+ ){0,3}$")
+_BACK_THEN = re.compile(
+    r"\b(?:at (?:the|that) (?:time|point|date)|then|that (?:year|quarter|period)|(?:ended|closed"
+    r"|began|started)"
+    r" the (?:year|quarter)|earlier|ago|previous(?:ly)?|prior|original(?:ly)?|initial(?:ly)?|pre-split"
+    r"|before the|once|used to|had (?:been|\w+ed))\b"
+)
+_A_MONTH = re.compile(rf"\b(?:[Ii]n|[Oo]n|[Oo]f|[Aa]t|[Ll]ast) (?:its |the )?(?:\d\d? )?(?=[A-Z]){MONTH}\b")
+_AS_FIRST_GIVEN = re.compile(
+    r"\b(?:as (?:originally|first|previously|then) (?:reported|filed|stated)|(?:originally"
+    r"|initially|first) reported"
+    r"|pre-split|before (?:the|its) (?:\S+ ){0,2}(?:split|restatement|recast)|(?:later"
+    r"|since) (?:been )?(?:restated|recast))"
+)
+_LOOKS_AHEAD = re.compile(
+    r"(?i)\b(?:expects?|(?:is|are) expected|expecting|anticipates?|guid(?:ance|es?|ing)|outlook|forecasts?)\b"
+)
+_PAST = re.compile(
+    r"\b(?:was|were|had|did|grew|rose|fell|paid|sold|made|took|saw|spent|began|became|led|drove|bought|won"
+    r"|(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bbeen )(?<!\bhas )(?<!\bhave )[a-z]{3,}ed(?= (?:by|to"
+    r"|from|in|an?|the|our"
+    r"|\$|\d|primarily|due|mainly|compared|approximately|its|into|that|on|as|\w+ly)))\b"
+)
+_STANDING = re.compile(
+    r"\b(?:is|are|am|may|might|could|can(?:not)?|will|would|should|must|do|does|ha(?:s|ve)(?! \w+ed\b)"
+    r"|[Ww]e (?:also |currently |generally |\w+ly )?(?!had\b|were\b|did\b|paid|sold|made|took|saw"
+    r"|spent|began)"
+    r"[a-z]+(?<!ed)(?<!ly)(?<!also))\b"
+)
+
+
+def speaks_of_now(words: Wording, origin: Origin, earlier: Sequence[Claim]) -> bool:
+    """Whether the memo gives the figure as the latest there is. `earlier` are the claims before its own."""
+    outline, claim = words.outline, words.claim
+    own = [outline, *words.labels]
+    if not words.cell and (
+        governing.is_base(outline, words.at) or outline.before(words.at).endswith("from ")
+    ):
+        return False
+    if any(_LATEST.search(part.lowered) for part in own):
+        return True
+    if _names_its_period(own, origin) or any(_is_back_then(part) for part in own):
+        return False
+    if any(_NOW.search(part.lowered) for part in own) or _PRESENT.search(outline.lowered):
+        return True
+    if any((when.year or when.quarter) and origin.may_be_of(when) for when in words.periods):
+        return False
+    # A year's results go on from the sentence before. A balance with no date is taken for today's.
+    is_flow, title = bool(origin.start or not origin.end), claim.headings[:1]
+    around = [caption for caption in words.captions if is_flow or caption.text not in title]
+    if is_flow:
+        around += [words._read(other.prose) for other in earlier if other.headings == claim.headings]
+    return not _names_its_period(around, origin)
+
+
+def says_latest(words: Wording) -> bool:
+    own = [words.outline, *words.labels]
+    return any(pattern.search(part.lowered) for pattern in (_LATEST, _NOW, _PRESENT) for part in own)
+
+
+def counts(words: Wording) -> bool:
+    """As in "it had 26,196 employees", which is a balance in all but name."""
+    return bool(_HAD.search(words.outline.before(words.at)))
+
+
+def _is_back_then(part: Outline) -> bool:
+    """In "$5 billion, up from a year earlier", the words of time belong to the comparison."""
+    main = re.split(r"\b(?:from|than|versus|vs|compared|against|over|on)\b", part.lowered)[0]
+    return bool(_BACK_THEN.search(main) or _A_MONTH.search(part.text[: len(main)]))
+
+
+def _names_its_period(parts: Iterable[Outline], origin: Origin) -> bool:
+    whens = (when for part in parts for when in part.values(PERIOD))
+    return any((when.year or when.quarter) and origin.may_be_of(when) for when in whens)
+
+
+def knows_of_restatement(claim: Claim, heading: str) -> bool:
+    """Whether the memo itself says that it gives the figure as first reported."""
+    return bool(_AS_FIRST_GIVEN.search(f"{claim.prose} {heading}".lower()))
+
+
+def dates_the_telling(own_words: str) -> bool:
+    """ "In May it guided to…" stays true, whatever the company says later."""
+    return bool(_A_MONTH.search(own_words) or _BACK_THEN.search(own_words.lower().partition(" from ")[0]))
+
+
+def looks_ahead(sentence: str) -> bool:
+    return bool(_LOOKS_AHEAD.search(sentence))
+
+
+def tells_of_the_past(sentence: Outline, *, is_risk: bool) -> bool:
+    """A source's account of a period stays true when the next report moves on to its own."""
+    text = sentence.text
+    is_standing, is_dated = _STANDING.search(text), any(w.year or w.quarter for w in sentence.values(PERIOD))
+    if is_risk:
+        return not is_standing and bool(_PAST.search(text))
+    return is_dated or not is_standing or bool(re.search(r"\b(?:was|were|(?:in|de)creased)\b", text))
