@@ -136,7 +136,7 @@ class StalenessJudge:
     def _verifies(self, markdown: str, support: Support) -> bool:
         """By the checker itself."""
         memo = Memo(markdown)
-        citings = [Citing(link) for link in memo.links]
+        citings = [Citing(link, {}) for link in memo.links]
         at_hand: list[FileFigures | None] = [place.file for place in support.places]
         at_hand += [
             file for place in support.places for file in self._later_of(place).company.opened.values()

@@ -1,5 +1,6 @@
 """Whether the figures that a link rests on were restated, or have newer ones."""
 
+import re
 from collections.abc import Mapping
 
 from kit.analysis.figures.repeats import grouped
@@ -11,6 +12,10 @@ from kit.analysis.memos.staleness.restating import Restatement, restatement_of
 from kit.analysis.memos.staleness.reworking import NewInput, Reworking
 from kit.analysis.memos.staleness.superseding import is_latest, successors
 from kit.analysis.memos.support import CitedPlace, Support
+from kit.analysis.quoting.pinned import PinnedText
+from kit.documents.sentences import sentences_at
+
+_SPLIT = re.compile(r"(?i)(?:stock|share) (?:split|dividend)")
 
 
 class CitedFigures:
@@ -41,14 +46,16 @@ class CitedFigures:
         if change.new:
             return figure_finding("restated", note, change.new, reworked)
         shown_by = line.later.company.opened[change.splits[-1].shown_by]
-        return Finding("restated", note, (shown_by or line.place).document.locator, [reworked])
+        return Finding(
+            "restated", note, _where_a_split_is_told((shown_by or line.place).document), [reworked]
+        )
 
     def _restated_note(self, line: CitedLine, change: Restatement) -> str:
         what = f"its input {amount(line.place)}" if self._is_calculated else amount(line.place)
-        splits = " and the ".join(split.name for split in change.splits)
+        splits = " and a ".join(split.name for split in change.splits)
         if change.new is None:
-            return f"The {splits} that {change.splits[-1].shown_by} shows changes {what}."
-        cause = f", after the {splits}" if splits else ""
+            return f"A later filing shows a {splits}, for which {what} is not adjusted."
+        cause = f", after a {splits}" if splits else ""
         return f"{filing_name(change.new.document)} restates {what} as {amount(change.new)}{cause}."
 
     def _mixes_bases(self, changes: Mapping[str, Restatement]) -> bool:
@@ -89,6 +96,12 @@ class CitedFigures:
         return bool(self._constants) and any(
             restatement_of(line) != restatement_of(line, self._constants) for line in lines
         )
+
+
+def _where_a_split_is_told(document: PinnedText) -> str:
+    found = _SPLIT.search(document.text)
+    told = sentences_at(document.content, *found.span()) if found else []
+    return document.locate(told[0].start, told[-1].end) if told else document.locator
 
 
 def _newer(place: CitedPlace, what: str) -> str:

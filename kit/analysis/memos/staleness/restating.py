@@ -35,7 +35,7 @@ class Restatement(NamedTuple):
 
 def restatement_of(line: CitedLine, constants: Collection[Decimal] = ()) -> Restatement | None:
     """The newest file that repeats the period decides. A formula's `constants` may allow for a split."""
-    if (span := line.span) is None:
+    if (span := line.span) is None or _is_a_schedule(line, span):
         return None
     repeats, later = [], line.later
     for file in later.files:
@@ -57,6 +57,12 @@ def restatement_of(line: CitedLine, constants: Collection[Decimal] = ()) -> Rest
         if max(done.numerator, done.denominator) in constants:
             return Restatement(None, factor / done, splits[count:]) if splits[count:] else None
     return Restatement(new, factor, splits)
+
+
+def _is_a_schedule(line: CitedLine, span: Span) -> bool:
+    """What is due in a coming year changes as time passes, and that corrects nothing."""
+    end = line.later.end
+    return bool(end and not line.origin.tags and days_between(str(end), span.end) > SAME_PERIOD_DAYS)
 
 
 def _may_repeat(line: CitedLine, span: Span, file: File) -> bool:

@@ -13,6 +13,8 @@ from kit.documents.dates import MONTH
 MOST_MENTIONS = 300
 TABLES_READ = 3
 SURROUNDINGS = 600
+# A label may start on the line above its figures.
+WRAPPED = 20
 ALIKE = 0.5
 _FOOTNOTE = re.compile(r"\(\w\)|\((?i:notes?) [^)]*\)")
 _SAYS_WHEN = re.compile(
@@ -41,10 +43,16 @@ def same_row(cell: CellFigure, file: FileFigures) -> list[SourceFigure]:
 
 
 def is_printed_again(cell: CellFigure, file: FileFigures) -> bool:
-    """Whether any row with its label has its digits."""
-    label, text = _label_pattern(cell.row_label), file.document.text
-    own = _digits(cell._table.document.text, cell.span)
-    return any(set(own) <= set(_digits(text, row)) for row in (_rows(label, text) if label else ()))
+    """Whether its digits stand anywhere just after the words of its label."""
+    text, label = file.document.text, _named(cell.row_label)
+    digits = "".join(_digits(cell._table.document.text, cell.span)[:1])
+    places = re.finditer(rf"{re.escape(digits)}(?<![\d.,]{re.escape(digits)})(?![.,]?\d)", text)
+    line_starts = (
+        (text.rfind("\n", 0, found.start()), found.start()) for found in islice(places, MOST_MENTIONS)
+    )
+    return bool(digits) and any(
+        label <= terms(text[max(0, first - WRAPPED) : last]) for first, last in line_starts
+    )
 
 
 def _is_like(cell: CellFigure, figure: SourceFigure) -> bool:
