@@ -10,11 +10,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from kit.analysis.filings.listing import EVERYTHING, listing_of
-from kit.analysis.quoting.pinned import PinnedText
-from kit.analysis.sections import Item, Sections
+from kit.analysis.release_sections import find_release_sections
+from kit.analysis.section_pointers import find_target, is_pointer
+from kit.analysis.stored_text import StoredText
 from kit.display import shortened
 from kit.documents import EXTRACTOR_VERSION, Text
 from kit.documents.page_numbers import printed_pages
+from kit.documents.sections import Section, find_sections
 from kit.store.file import File
 from kit.store.texts import text_key
 
@@ -80,7 +82,7 @@ class _Landmarks(NamedTuple):
 class Whereabouts:
     """Names places in one file. Nothing is read until the first is asked for."""
 
-    def __init__(self, document: PinnedText) -> None:
+    def __init__(self, document: StoredText) -> None:
         self._document = document
 
     def at(self, offset: int | None) -> SourceName:
@@ -130,7 +132,7 @@ class Whereabouts:
             return _Landmarks(*json.loads(cached))
         content = document.content
         pages = [] if content.kind == "pdf" else printed_pages(content)
-        found = _Landmarks(_company(content), _sections(document), list(pages))
+        found = _Landmarks(_company(content), _sections(content), list(pages))
         store.disposable.write(path, json.dumps(found).encode())
         return found
 
@@ -147,19 +149,22 @@ def _company(content: Text) -> str | None:
     return " ".join(next(in_prose, name).split())
 
 
-def _sections(document: PinnedText) -> list[tuple[int, int, str]]:
-    if document.content.kind in ("csv", "json", "xlsx", "xml"):
+def _sections(content: Text) -> list[tuple[int, int, str]]:
+    if content.kind in ("csv", "json", "xlsx", "xml"):
         return []
-    items = list(Sections(document)._items.values())
+    items = find_sections(content)
+    release = find_release_sections(content, items[-1].end if items else 0)
     # A quarterly report numbers each Part's Items from 1.
-    by_part = (document.content.form or "").startswith("10-Q")
+    by_part = (content.form or "").startswith("10-Q")
 
-    def name(item: Item) -> str:
-        if not item.item:
-            return shortened(item.title, LONGEST_HEADING)
-        return (f"Part {item.part}, " if by_part and item.part else "") + f"Item {item.item}"
+    def name(section: Section) -> str:
+        if not section.item:
+            return shortened(section.title, LONGEST_HEADING)
+        return (f"Part {section.part}, " if by_part and section.part else "") + f"Item {section.item}"
 
-    body = [(item.start, item.end, name(item)) for item in items if item.item not in _BACK_MATTER]
-    pointed = [(item.target.start, item.target.end, name(item)) for item in items if item.target]
-    back = [(item.start, item.end, name(item)) for item in items if item.item in _BACK_MATTER]
-    return [*body, *pointed, *back]
+    places = [(section, section) for section in (*items, *release) if section.item not in _BACK_MATTER]
+    for item in items:
+        if is_pointer(content, item) and (target := find_target(content, item, items)):
+            places.append((target, item))
+    places += [(item, item) for item in items if item.item in _BACK_MATTER]
+    return [(place.start, place.end, name(known_as)) for place, known_as in places]

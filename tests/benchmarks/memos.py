@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import kit
-from kit.analysis.figures import cache
+from kit.analysis import fact_cache as cache
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.formula import Arithmetic
 from kit.analysis.figures.places import FileFigures

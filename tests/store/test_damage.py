@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import kit
-from kit.analysis.figures import cache as facts_cache
+from kit.analysis import fact_cache as facts_cache
 from kit.store.storage import Folder
 from kit.store.store import Store
 from tests.team.helpers import add, contents

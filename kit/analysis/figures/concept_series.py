@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
-from kit.analysis.figures.cache import Packed
+from kit.analysis.fact_cache import Packed
 from kit.analysis.figures.fact import Fact, FactRows, TaggedFile
 from kit.analysis.figures.repeats import FILED, Reported, grouped, settle, slack_of, standing_of
 from kit.analysis.figures.series import Series, predating

@@ -5,8 +5,8 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, ClassVar
 
+from kit.analysis.fact_cache import tagged_in
 from kit.analysis.figures.about import About
-from kit.analysis.figures.cache import tagged_in
 from kit.analysis.figures.figure import SourceFigure, json_number
 from kit.analysis.figures.results import PinnedRows
 from kit.analysis.figures.written import as_printed

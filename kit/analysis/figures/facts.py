@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
-from kit.analysis.figures.cache import Packed, tagged_in
+from kit.analysis.fact_cache import Packed, tagged_in
 from kit.analysis.figures.concept_series import ConceptSeries, Tagged, series_of
 from kit.analysis.figures.fact import Fact, FactRows, TaggedFile
 from kit.analysis.figures.names import Dimensions, concepts_named, has_members, is_named, wanted_members

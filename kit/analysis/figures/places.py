@@ -5,14 +5,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from kit.analysis.figures.cache import is_cached, tagged_in
+from kit.analysis.fact_cache import is_cached, tagged_in
 from kit.analysis.figures.cells import CellFigure, TableContext
 from kit.analysis.figures.fact import Fact, TaggedFile
 from kit.analysis.figures.facts import may_have_facts
 from kit.analysis.figures.figure import SourceFigure
 from kit.analysis.figures.prose import SentenceFigure, sentence_figures
-from kit.analysis.figures.table_cache import TablesByPlace
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.table_cache import TablesByPlace
 from kit.documents import Anchor
 from kit.documents.extraction import markup_of
 from kit.documents.sentences import sentences_at

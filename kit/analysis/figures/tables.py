@@ -7,9 +7,9 @@ from typing import Self
 from kit.analysis.figures.facts import Facts, facts_in
 from kit.analysis.figures.results import PinnedRows
 from kit.analysis.figures.table import Table
-from kit.analysis.figures.table_cache import FileTables, file_tables, main_statement_tables
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.statements import statement_named
+from kit.analysis.table_cache import FileTables, file_tables, main_statement_tables
 from kit.display import count, dtypes, shortened
 from kit.documents import fold
 from kit.documents.tables.grid import Kind

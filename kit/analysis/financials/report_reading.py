@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache, cached_property
 
-from kit.analysis.figures.cache import tagged_in
+from kit.analysis.fact_cache import tagged_in
 from kit.analysis.figures.fact import Fact, TaggedFile
 from kit.analysis.figures.facts import Facts, facts_in
 from kit.analysis.figures.table import Table

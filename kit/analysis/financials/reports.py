@@ -4,11 +4,10 @@ from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
+from kit.analysis.fact_cache import READER_VERSION
 from kit.analysis.figures.about import About
-from kit.analysis.figures.cache import READER_VERSION
 from kit.analysis.figures.facts import facts_in
 from kit.analysis.figures.figure import Figure, SourceFigure
-from kit.analysis.figures.table_cache import TABLES_VERSION
 from kit.analysis.figures.written import as_printed
 from kit.analysis.financials import report_cache, vocabulary
 from kit.analysis.financials.printed import (
@@ -26,6 +25,7 @@ from kit.analysis.financials.report_reading import ReportReader
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.locator import file_address, fragment
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.table_cache import TABLES_VERSION
 from kit.documents import EXTRACTOR_VERSION, Anchor
 from kit.store.cache import Cache
 from kit.store.descriptions import Description

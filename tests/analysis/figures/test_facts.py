@@ -93,7 +93,7 @@ async def test_every_fact_has_a_citation_that_verifies(document_of, verifies):
 
 
 async def test_a_damaged_cache_is_made_again(snapshot_of, client):
-    from kit.analysis.figures import cache
+    from kit.analysis import fact_cache as cache
 
     snapshot = await snapshot_of({"a.htm": filing(number("5"))})
     await snapshot.facts()

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import pytest
 
-from kit.analysis.figures import table_cache
+from kit.analysis import table_cache
 from kit.analysis.figures.tables import statement_tables_of
 from kit.documents import extract
 from kit.documents.table_reading import read_tables

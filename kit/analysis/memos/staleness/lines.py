@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 
-from kit.analysis.figures.cache import tagged_in
+from kit.analysis.fact_cache import tagged_in
 from kit.analysis.figures.fact import Fact, TaggedFile
 from kit.analysis.figures.facts import may_have_facts
 from kit.analysis.figures.figure import SourceFigure

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kit.analysis.figures.main_documents import possible_main_documents
+from kit.analysis.main_documents import possible_main_documents
 from kit.documents import EXTRACTOR_VERSION
 from kit.documents.encoding import decode_source
 from kit.documents.extraction import markup_of
