@@ -107,6 +107,15 @@ class TablePeriods:
         return any(stated_in(" ".join(column.header)).years for column in self._tidy.columns[1:])
 
     @cached_property
+    def _years_behind(self) -> int:
+        """A statement's latest column is its report's own period, though it may give the calendar's year."""
+        years = {
+            year for column in self._tidy.columns[1:] for year in stated_in(" ".join(column.header)).years
+        }
+        behind = (self._ends.report_year or 0) - max(years, default=0)
+        return behind if len(years) > 1 and abs(behind) == 1 else 0
+
+    @cached_property
     def _places(self) -> dict[int, int]:
         return {id(line): number for number, line in enumerate(self._tidy.lines)}
 
@@ -131,6 +140,8 @@ class TablePeriods:
         # "December 31, 2024 and 2023" gives a day to both years, but "June 30, 2025" gives none to 2024.
         days = next((s.days for s in every if s.days and (not s.years or year in s.years)), frozenset())
         day = None if own.quarters and not own.days else only(days)
+        if self._statement and not day:
+            year += self._years_behind
         timed = next((stated for stated in every if stated.lengths or stated.is_instant), None)
         length = only(timed.lengths) if timed else None
         is_flow = self._is_flow(timed, own, f"{subject} {heading}")

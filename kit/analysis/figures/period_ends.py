@@ -30,6 +30,8 @@ class PeriodEnds:
         self.own_end = day_of(content.period_end)
         self.is_annual = content.fiscal_period == "FY" or kind_of(content.form) == "annual"
         self.own_quarter = 4 if self.is_annual else LAST_QUARTER.get(content.fiscal_period or "")
+        is_report = kind_of(content.form) in ("annual", "quarterly")
+        self.report_year = content.fiscal_year if is_report else None
 
     def end_of(self, year: int, quarter: int) -> date | None:
         """That of a fiscal quarter, counted from the document's own."""

@@ -13,6 +13,7 @@ def correct(outline: StatementOutline, fitting: RowsByName) -> None:
     _without_memoranda(outline, fitting)
     _cash(outline, fitting)
     _equity(outline, fitting)
+    _investment_property(outline, fitting)
     _net_of(outline, fitting, "ppe", "accumulated_depreciation", "gross_ppe")
     _net_of(outline, fitting, "receivables", "receivables_allowance", "gross_receivables")
 
@@ -61,6 +62,14 @@ def _equity(outline: StatementOutline, fitting: RowsByName) -> None:
     with_minority = [n for n in totals if has_minority(n) or re.search("including.*noncon", outline.words[n])]
     fitting["equity"] = [number for number in totals if number not in with_minority]
     fitting["total_equity"] = with_minority
+
+
+def _investment_property(outline: StatementOutline, fitting: RowsByName) -> None:
+    """A landlord's buildings are not its PP&E, nor are the furnishings that are counted with them."""
+    depreciation = fitting["accumulated_depreciation"]
+    net = [number for number in fitting["investment_property"] if number + 1 not in depreciation][:1]
+    fitting["investment_property"] = net
+    fitting["ppe"] = [number for number in fitting["ppe"] if set(net).isdisjoint(outline.totals[number])]
 
 
 def _net_of(outline: StatementOutline, fitting: RowsByName, net: str, deduction: str, gross: str) -> None:

@@ -82,7 +82,8 @@ class _Footing:
                 above = [n for n in loose[-MAX_PARTS:] if totals.may_add_into(self.labels[n], label)]
                 found = self._sum_above(number, above, columns)
                 below = self._sum_below(number, self.numbers[position + 1 :][:MAX_PARTS_BELOW], bool(found))
-                if not (found or below) and strict and self.standings[number] is Standing.TOTAL:
+                lacks_sum = not (found or below) and strict and self.standings[number] is Standing.TOTAL
+                if lacks_sum and not self._is_among_items(above, self.numbers[position:][:MAX_SIGNED_PARTS]):
                     found = self._past_a_stray_row(number, above) or self._nearest_sum(number, above)
                 for one in filter(None, (below, found)):
                     self.record(number, one)
@@ -178,6 +179,14 @@ class _Footing:
                     else None
                 )
         return None
+
+    def _is_among_items(self, above: list[int], rest: list[int]) -> bool:
+        """A bank's "Operating losses" only sounds like a total: the next one adds it to the rows above it."""
+        size = next((n for n in range(1, len(rest)) if self.standings[rest[n]] is Standing.TOTAL), 0)
+        if not size or self.labels[rest[0]].startswith("total"):
+            return False
+        found = self._sum_above(rest[size], [*above, *rest[:size]], self._columns(rest[size]))
+        return bool(found and rest[0] in found.parts[1:])
 
     def _past_a_stray_row(self, total: int, above: list[int]) -> _Sum | None:
         """A row may be printed only for information, such as "of which to related parties"."""

@@ -17,17 +17,22 @@ _ALL_EXPENSES = ("noninterest_expense", "operating_expenses", "costs_and_expense
 def correct(outline: StatementOutline, fitting: RowsByName) -> None:
     """Several rows are left under revenue only where they add up to it."""
     has_interest = any(outline.parts[number] for number in fitting["net_interest_income"])
-    is_bank = fitting["noninterest_income"] or (has_interest and not fitting["cost_of_revenue"])
+    lends = fitting["income_after_provision"] or not fitting["cost_of_revenue"]
+    is_bank = fitting["noninterest_income"] or (has_interest and lends)
     (_revenue_of_bank if is_bank else _revenue)(outline, fitting)
     for premiums in fitting["premiums_earned"][:1]:
         # An insurer's fees are revenue too, but only a total that takes in its premiums is all of it.
         if len(fitting["revenue"]) == 1 and not _says_total(outline, only := fitting["revenue"][0]):
             fitting["revenue"] = [only] if only in outline.totals[premiums] else []
+    if is_bank:
+        fitting["cost_of_revenue"] = [n for n in fitting["cost_of_revenue"] if fitting["gross_profit"]]
     _gross_profit(outline, fitting)
     _outside_owners(outline, fitting)
     _net_income(outline, fitting)
     _interest(outline, fitting)
     _in_order(fitting)
+    discontinued = set(fitting["discontinued_income"])
+    fitting["income_tax"] = [n for n in fitting["income_tax"] if discontinued.isdisjoint(outline.totals[n])]
     per_share.add_names(outline, fitting)
 
 
@@ -43,7 +48,9 @@ def _revenue(outline: StatementOutline, fitting: RowsByName) -> None:
     total = outline.rows[tops[0]].parent
     beside = {number for number in outline.parts[total] if number < end} if total is not None else set()
     stated = [number for number in tops if number in fitting["revenue"]]
-    if total is not None and total < end and total not in named_rows(fitting) and not outline.words[total]:
+    if plain := _before_other_income(outline, tops[-1]):
+        fitting["revenue"] = plain
+    elif total is not None and total < end and total not in named_rows(fitting) and not outline.words[total]:
         fitting["revenue"] = [total]
     elif whole := [number for number in stated if len(tops) == 1 or _says_total(outline, number)]:
         fitting["revenue"] = whole[-1:]
@@ -51,8 +58,22 @@ def _revenue(outline: StatementOutline, fitting: RowsByName) -> None:
         fitting["revenue"] = tops if beside == set(tops) or (stated and beside > set(tops)) else []
 
 
+def _before_other_income(outline: StatementOutline, total: int) -> list[int]:
+    """Where plain "Revenue" is a part of "Revenue and other income", unless that is tagged as revenue."""
+    is_tagged = (outline.rows[total].concept or "").endswith((":Revenues", ":Revenue"))
+    is_more = outline.words[total] == "revenue and other income" and not is_tagged
+    return [number for number in outline.parts[total] if is_more and outline.words[number] == "revenue"]
+
+
 def _revenue_of_bank(outline: StatementOutline, fitting: RowsByName) -> None:
     """Its fees are revenue too, but only a total that takes in its interest is all of it."""
+    fitting["noninterest_income"] = fitting["noninterest_income"] or [
+        number
+        for number in fitting["other_income"] + fitting["other_operating_income"]
+        if fitting["income_after_provision"]
+        and outline.parts[number]
+        and re.fullmatch("other (operating )?income", outline.words[number])
+    ]
     last = max(fitting["net_interest_income"] + fitting["noninterest_income"])
     end = min((n for name in _ALL_EXPENSES for n in fitting[name] if n > last), default=last)
     # Under IFRS, a bank's "operating income" comes before its expenses.

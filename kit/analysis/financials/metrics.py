@@ -25,8 +25,9 @@ _NEAREST = {
     "interest_expense": ("net_interest_expense",),
     "net_income": ("consolidated_net_income", "net_income_to_common"),
     "operating_income": ("pretax_income",),
-    "eps_diluted": ("eps_basic",),
+    "eps_diluted": ("eps_diluted_continuing", "eps_basic"),
     "equity": ("total_equity",),
+    "ppe": ("investment_property",),
 }
 
 
@@ -128,6 +129,10 @@ class _Reading:
             "temporary_equity", set()
         ):
             self._work_out("total_liabilities", ["total_assets"], ["total_equity"], "temporary_equity")
+        for eps in ("eps_basic", "eps_diluted"):
+            # Two rounded parts need not add up to the whole, but one part alone is the whole.
+            nil = {span for span, terms in sums[f"{eps}_discontinued"].items() if not amount_of(terms)}
+            sums[eps] = sums[eps] or {s: terms for s, terms in sums[f"{eps}_continuing"].items() if s in nil}
         if sums["cash_and_due_from_banks"] and not sums["cash"]:
             # A bank's cash flow statement says which of its deposits are cash equivalents.
             ends = sums["opening_cash"] | sums["closing_cash"]

@@ -9,7 +9,7 @@ from kit.analysis.financials import balance_rules, cash_flow_rules, income_rules
 from kit.analysis.financials.outline import RowsByName, StatementOutline, named_rows
 from kit.analysis.financials.printed import PrintedStatement
 from kit.analysis.financials.vocabulary import Metric, Vocabulary
-from kit.analysis.financials.wording import wordings
+from kit.analysis.financials.wording import MINORITY, wordings
 
 _RULES = {
     "income": income_rules.correct,
@@ -147,7 +147,7 @@ class _Matcher:
             yield from fitting(wordings(row.label)[-1] or outline.heading_of_total(number))
             return
         # "Products", under "Cost of revenue", is a cost.
-        if heading and not outline.parts[number]:
+        if heading and not (outline.parts[number] or MINORITY.search(outline.words[number])):
             yield from (metric for metric in fitting(heading)[:1] if metric.adds)
         for wording in wordings(row.label):
             yield from fitting(wording)

@@ -22,6 +22,10 @@ _CASH = re.compile(r"\bcash\b|\bbalance|^(?:at )?(?:the )?(?:beginning|end|start
 _NOT_WORDING = re.compile(r"\((?!basic|diluted)[^()]*\)|[\W\d]")
 _ADJUSTED = re.compile(r"\W*(?:(?:as )?adjusted(?! weighted)|non-? ?gaap|reconciliation of|pro forma)", re.I)
 _UNFINISHED = re.compile(r"\b(?:of|to|and|from|for|in|the|before)$", re.I)
+# Text that was copied from a PDF may run a heading into its first row.
+_RUN_IN_HEADING = re.compile(
+    r"(?i:(?!net |total ).*\bactivities):? (?=(?!Continuing|Discontinued)[A-Z][a-z])"
+)
 _TWO_BASES = re.compile("predecessor.*successor|successor.*predecessor", re.I)
 
 
@@ -60,6 +64,9 @@ def _rows(kind: str, block: StatementBlock, columns: list[Span], dates: ColumnDa
         ]
         fact = next((figure.fact for figure in figures if figure and figure.fact), None)
         concept, members = (fact.concept, tuple(fact.dimensions.values())) if fact else (None, ())
+        if kind == "cash_flow" and any(entries) and (run_in := _RUN_IN_HEADING.match(label)):
+            yield PrintedRow(run_in[0].strip(), [], None, row.indent)
+            label = label[run_in.end() :]
         if label or any(entries):
             yield PrintedRow(label, entries if any(entries) else [], None, row.indent, concept, members)
 

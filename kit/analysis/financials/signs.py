@@ -19,6 +19,7 @@ _RESULTS = {
     "cash_flow": ("operating_cash_flow", "investing_cash_flow", "financing_cash_flow"),
 }
 _LIABILITIES = ("current_liabilities", "noncurrent_liabilities", "total_liabilities")
+_TAKEN_FROM = {"income_tax": "pretax_income", "noncontrolling_income": "consolidated_net_income"}
 _EITHER_WAY = re.compile(r"benefit|credit|recovery|\bgain|\(income|income\)|income \(|\bnet\b")
 
 
@@ -43,7 +44,17 @@ class Signs:
             # The outside owners' share is either taken from the whole, or listed below as a part of it.
             is_part = total < number and metric.name == "noncontrolling_income"
             return -sign if metric.deducted and not is_part else sign
-        return self._without_sums(metric, number, entry)
+        return self._beside_profit(metric, number) or self._without_sums(metric, number, entry)
+
+    def _beside_profit(self, metric: Metric, number: int) -> int | None:
+        """The sum of a deduction and the profit before it shows its sign, whatever that sum is called."""
+        rows, total = self.outline.rows, self.outline.rows[number].parent
+        if (profit := _TAKEN_FROM.get(metric.name)) and total is not None and rows[total].foots:
+            for part in self.outline.parts[total]:
+                if self.results.get(part) == profit:
+                    sign = self._of_result(part, profit, self.outline.entries[part][0])
+                    return -sign * rows[part].weight * rows[number].weight
+        return None
 
     def _of_result(self, number: int, name: str, entry: Entry) -> int:
         row = self.outline.rows[number]

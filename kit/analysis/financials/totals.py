@@ -24,6 +24,7 @@ _TOTAL = {kind: re.compile(rf"(?:sub-?)?total\b|{labels}") for kind, labels in _
 _POSSIBLE_TOTAL = {
     "income": re.compile(
         r"total|\bnet\b|income|profit|earnings|loss|margin|result|ebit|contribution|surplus|before|after|diluted"
+        r"|^(?:revenues?|sales)$"
     ),
     "balance": re.compile(r"total|\bnet\b| less\b|equity|funds|current (?:assets|liabilities)$"),
     "cash_flow": re.compile(r"total|\bcash\b|continuing|^net (?:\w+ )?\(?(?:income|earnings|loss)|before"),

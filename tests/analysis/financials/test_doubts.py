@@ -102,6 +102,152 @@ CASES = {
         """,
         {"revenue": 398},
     ),
+    "a small bank": (
+        "income",
+        """
+        Interest income | 931
+        Interest expense | 610
+        Net interest income | 321
+        Provision for loan losses | 17
+        Net interest income after provision for loan losses | 304
+        Service charges | 61
+        Gain on sale of loans | 13
+        Total other income | 74
+        Salaries | 143
+        Operating losses | 7
+        Cost of other real estate owned | 3
+        Total other expenses | 153
+        Income before income taxes | 225
+        """,
+        {"revenue": 395, "cost_of_revenue": None},
+    ),
+    "revenue after a provision": (
+        "income",
+        "Revenues before provision for bad debts | 931\nProvision for bad debts | 77\nRevenues | 854",
+        {"revenue": 854},
+    ),
+    "revenue beside other income": (
+        "income",
+        "Revenue | 931\nShare of profit of associates | 77\nTotal revenue and other income | 1008",
+        {"revenue": 931},
+    ),
+    **{
+        f"{cost} beside {other}": (
+            "income",
+            f"""
+            Licences | 610
+            Repairs | 321
+            Total revenues | 931
+            {cost} | 143
+            {other} | 77
+            Total costs and expenses | 220
+            Operating income | 711
+            """,
+            {metric: None},
+        )
+        for cost, other, metric in (
+            ("Cost of repairs", "Licences", "cost_of_revenue"),
+            ("Cost of products sold", "Medical costs", "cost_of_revenue"),
+            ("Cost of materials", "Personnel expenses", "cost_of_revenue"),
+            ("Interest expense", "Interest expense - related party", "interest_expense"),
+            ("Research and development", "Research and development, affiliate", "research_and_development"),
+        )
+    },
+    "profits with names of their own": (
+        "income",
+        """
+        Profit before taxes | 931
+        Provision (benefit) for income taxes | 143
+        Profit of the looms | 788
+        Equity in profit of affiliates | 17
+        Profit of consolidated and affiliated companies | 805
+        Less: Profit (loss) attributable to noncontrolling interests | -3
+        Profit | 808
+        """,
+        {"income_tax": 143, "net_income": 808},
+    ),
+    "a tax on discontinued operations": (
+        "income",
+        """
+        Income before income taxes | 931
+        Provision for income taxes | 143
+        Income from continuing operations | 788
+        Gain on the mill | 61
+        Provision for income taxes | 13
+        Income from discontinued operations, net of taxes | 48
+        Net income | 836
+        """,
+        {"income_tax": 143},
+    ),
+    **{
+        f"earnings per share with {part} discontinued": (
+            "income",
+            f"""
+            Net income | 836
+            Diluted earnings per share from continuing operations | 3.70
+            Diluted earnings per share from discontinued operations | {part}
+            """,
+            {"eps_diluted": whole},
+        )
+        for part, whole in (("0.00", 3.7), ("0.02", None))
+    },
+    **{
+        other: ("balance", LIABILITIES.format(short=other, other="Other liabilities"), {"total_debt": debt})
+        for other, debt in (
+            ("Securities due within one year", 547),
+            ("Vehicle floorplan payable", 547),
+            ("Other secured financings", 547),
+            ("Convertible notes hedge liability", 506),
+            ("Long-term liabilities - current portion", None),
+        )
+    },
+    "debt that is only named in equity": (
+        "balance",
+        LIABILITIES.format(short="Loans", other="Taxes").replace(
+            "Common stock", "Reserve for debt retirement"
+        ),
+        {"total_debt": 547},
+    ),
+    "a landlord": (
+        "balance",
+        """
+        Buildings | 931
+        Furniture, fixtures and equipment | 77
+        Less accumulated depreciation | -143
+        Real estate, net | 865
+        Cash | 61
+        Total assets | 926
+        """,
+        {"ppe": None, "investment_property": 865},
+    ),
+    "a driller's other property": (
+        "balance",
+        "Oil and gas properties, net | 931\nOther property and equipment, net | 77\nTotal assets | 1008",
+        {"ppe": None},
+    ),
+    **{
+        other: (
+            "cash_flow",
+            f"Purchases of equipment | -77\n{other} | -931\nNet cash used in investing activities | -1008",
+            {"capex": capex},
+        )
+        for other, capex in (
+            ("Drilling additions to oil and natural gas properties", 1008),
+            ("Real estate development", None),
+            ("Capital expenditures of discontinued operations", 77),
+            ("Capitalized software development", 77),
+        )
+    },
+    "dividends to outside owners, under one heading": (
+        "cash_flow",
+        """
+        Cash dividends paid:
+            Common stock | -931
+            Noncontrolling interests | -77
+        Net cash used in financing activities | -1008
+        """,
+        {"dividends_paid": 931},
+    ),
 }
 
 
@@ -200,3 +346,29 @@ async def test_a_figure_verifies_under_its_standard_name_and_period(client, tmp_
         ("In Q3 FY2024, net income", first, False),
     ]:
         assert (await client.verify(f"{words} was {figure.markdown}.")).ok is holds, words
+
+
+def test_a_landlords_ppe_names_its_real_estate():
+    assert read(*CASES["a landlord"][:2])[2]["ppe"].endswith("It has investment_property.")
+
+
+@pytest.mark.parametrize("years", ["|2024|2023", "|2025|2024"])
+def test_the_latest_column_is_the_reports_own_year_whatever_its_name(store, years):
+    cover = COVER.replace("December 31, 2024", "January 31, 2025")
+    source = document(page("Consolidated Statements of Income", years, *INCOME), cover=cover)
+    revenue = first_report(store, {"a.htm": source}).figures("revenue")
+    assert [str(figure.period_end) for figure in revenue] == ["2025-01-31", "2024-01-31"]
+
+
+def test_a_heading_that_runs_into_its_first_row(store):
+    rows = (
+        "Net income|1,647|1,360",
+        "Adjustments to reconcile net income to cash from operating activities: Depreciation|311|290",
+        "Net cash provided by operating activities|1,958|1,650",
+        "Cash Flows - Investing Activities Purchases of equipment|(502)|(466)",
+        "Net cash used in investing activities|(502)|(466)",
+        "Net cash used in financing activities|(91)|(83)",
+    )
+    report = first_report(store, {"a.htm": document(page("Statements of Cash Flows", YEARS, *rows))})
+    found = [report.figures(name)[0].value for name in ("depreciation_and_amortization", "capex")]
+    assert found == [311_000_000, 502_000_000]
