@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from kit.analysis.figures.places import FileFigures
+from kit.analysis.figures.written import quantities_in
 from kit.analysis.memos.check import Newer
 from kit.analysis.memos.claims import Claim, MemoLink
 from kit.analysis.memos.context import ContextCheck, quoted
@@ -104,11 +105,11 @@ class StalenessJudge:
             return False
         # What a company once paid or charged stays true. Only a balance or a running measure has a newer one.
         is_balance = lead.span and not lead.span.start and lead.origin.sentence is None
-        is_measure = words.metrics or words.cell or lead.origin.topics or support.arithmetic
-        is_quoted = support.kind == "number" and (self._supports[id(link)] or support).kind == "quote"
-        is_running = (
-            is_balance or tense.says_latest(words) or (is_measure and not is_quoted) or tense.counts(words)
-        )
+        is_measure = is_balance or words.metrics or words.cell or lead.origin.topics or support.arithmetic
+        # A quoted row or sentence is the source's account of its own period.
+        is_quoted = (self._supports[id(link)] or support).kind == "quote"
+        is_account = is_quoted and not (is_balance and len(quantities_in(link.quote)) == 1)
+        is_running = tense.says_latest(words) or tense.counts(words) or (is_measure and not is_account)
         earlier = self._claims[max(0, at - CLAIMS_CARRIED) : at]
         return bool(is_running) and tense.speaks_of_now(words, lead.origin, earlier)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.repeats import grouped
@@ -20,14 +21,22 @@ from kit.documents.furniture import ENDS_IN_FIGURE
 from kit.documents.sentences import sentences_at
 from kit.store.file import File
 
-STILL_SAID = 0.55
+# The share of a sentence's words that must be left: more, where the report has left one of its subjects.
+SAID_OTHERWISE, STILL_SAID = 0.4, 0.55
+REWORDED = 0.5
 NEARLY_THE_SAME = 0.85
-WORTH_SHOWING = 0.35
+WORTH_SHOWING = 0.42
 FEWEST_TERMS = 6
 # A later report with less of the cited one's text than this is only a part, or was not read whole.
 LEAST_LENGTH = 0.3
 _DENIES = re.compile(r"(?i)\b(?:not|no|never|cannot|unable|none|neither|without|fail\w*|\w+n['’]t)\b")
+_GO_WITH_DENIAL = terms("do does longer any")
 _KEEPS_EARLIER_UPDATES = re.compile(r"(?i)(?:quarterly reports?|10-Q)\W+(?:on form 10-Q\W+)?(?:for|filed)\b")
+
+
+class _Said(NamedTuple):
+    words: str
+    source: FileFigures
 
 
 def dropped(place: CitedPlace, later: LaterFiles, read: Callable[[str], Outline]) -> Finding | None:
@@ -37,7 +46,11 @@ def dropped(place: CitedPlace, later: LaterFiles, read: Callable[[str], Outline]
         return None
     section = Whereabouts(place.document).at(place.start).section
     is_risk = (section or "").endswith("Item 1A")
-    said = [part for whole, part in _sentences(place) if not tells_of_the_past(read(whole), is_risk=is_risk)]
+    said = [
+        _Said(part, place.file)
+        for whole, part in _sentences(place)
+        if not tells_of_the_past(read(whole), is_risk=is_risk)
+    ]
     newest = _readable(filings[0], later, place.document, section) if said else []
     if not newest or _still_says(newest, said):
         return None
@@ -46,7 +59,7 @@ def dropped(place: CitedPlace, later: LaterFiles, read: Callable[[str], Outline]
     # The first to drop it is the one to name.
     following = _readable(filings[-1], later, place.document, section)
     file = (following if following and not _still_says(following, said) else newest)[0]
-    nearest = index_of(file).like(max(said, key=len))[:1]
+    nearest = index_of(file).like(max((one.words for one in said), key=len))[:1]
     if nearest and nearest[0].likeness >= WORTH_SHOWING:
         note = "{} no longer says this. Its nearest passage is cited."
         return passage_finding("dropped", note, file, nearest[0].sentence)
@@ -89,16 +102,19 @@ def _readable(
     return [] if reason else opened
 
 
-def _still_says(files: Sequence[FileFigures], said: Sequence[str]) -> bool:
-    kept = sum(len(words) for words in said if any(_says(file, words) for file in files))
-    return 2 * kept > sum(map(len, said))
+def _still_says(files: Sequence[FileFigures], said: Sequence[_Said]) -> bool:
+    kept = sum(len(one.words) for one in said if any(_says(file, *one) for file in files))
+    return 2 * kept > sum(len(one.words) for one in said)
 
 
-def _says(file: FileFigures, words: str) -> bool:
+def _says(file: FileFigures, words: str, source: FileFigures) -> bool:
     if locate(file.document, words, 0, len(file.document.text)):
         return True
-    alike = index_of(file).like(words)
-    return not _is_reversed(words, alike) and any(one.covered >= STILL_SAID for one in alike)
+    index, earlier = index_of(file), index_of(source)
+    alike = index.like(words, earlier)
+    needed = STILL_SAID if index.has_left(terms(words), earlier) else SAID_OTHERWISE
+    is_said = any(one.covered >= needed or one.likeness >= REWORDED for one in alike)
+    return is_said and not _is_reversed(words, alike)
 
 
 def _is_reversed(words: str, alike: Sequence[Resemblance]) -> bool:
@@ -107,13 +123,13 @@ def _is_reversed(words: str, alike: Sequence[Resemblance]) -> bool:
     plain = terms(_DENIES.sub("", words))
     return bool(same) and all(
         bool(_DENIES.search(words)) != bool(_DENIES.search(text))
-        and len(plain ^ terms(_DENIES.sub("", text)) - {"do", "doe", "longe", "any"}) <= 0
+        and plain ^ terms(_DENIES.sub("", text)) <= _GO_WITH_DENIAL
         for text in same
     )
 
 
 def _is_kept_elsewhere(
-    said: Sequence[str], later: LaterFiles, listed: File, newest: FileFigures, *, is_risk: bool
+    said: Sequence[_Said], later: LaterFiles, listed: File, newest: FileFigures, *, is_risk: bool
 ) -> bool:
     """A quarterly report adds to the last annual one, and often to the quarters since."""
     annual = _filings(later, "annual")

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -16,6 +16,10 @@ STEM = 5
 CANDIDATES = 30
 # A writer may part one sentence into so many.
 PARTS = 3
+A_PART = 0.4
+SUBJECT_USES = 3
+GONE_WEIGHT = 2
+BOILERPLATE_WEIGHT = 0.2
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _CALENDAR = re.compile(rf"(?i)\b(?:{MONTH}(?=\.? \d)|first|second|third|fourth)\b")
 
@@ -23,6 +27,14 @@ _CALENDAR = re.compile(rf"(?i)\b(?:{MONTH}(?=\.? \d)|first|second|third|fourth)\
 def terms(text: str) -> frozenset[str]:
     """The stems of its words. Figures and dates are left out, since every report changes those."""
     return frozenset(word[:STEM].removesuffix("s") for word in _WORD.findall(fold(_CALENDAR.sub("", text))))
+
+
+_BOILERPLATE = terms(
+    "a an and any are as at be been by can could for from has have if in including is it its may might of on or our "
+    "such that the their these this to us we which will with would also additionally however example further other "
+    "ability adverse affect business condition continue effect financial future harm impact material negative "
+    "operations result risk significant substantial"
+)
 
 
 class Resemblance(NamedTuple):
@@ -44,26 +56,39 @@ class SentenceIndex:
             for term in own:
                 self._holders[term].append(number)
 
-    def like(self, text: str) -> list[Resemblance]:
-        """The likest first."""
-        wanted, shared = terms(text), Counter[int]()
-        for term in sorted(wanted):
-            shared.update(dict.fromkeys(self._holders.get(term, ()), round(100 * self._weight({term}))))
-        total, found = self._weight(wanted), []
-        for number, _ in shared.most_common(CANDIDATES):
-            own = self._terms[number]
-            likeness = 2 * self._weight(wanted & own) / (total + self._weight(own))
-            covered = max(self._weight(wanted & near) for near in self._runs_with(number)) / total
-            found.append(Resemblance(self._sentences[number], likeness, covered))
+    def like(self, text: str, source: "SentenceIndex | None" = None) -> list[Resemblance]:
+        """The likest first. `source` is the file that `text` is from."""
+        weights = {term: self._weight(term, source) for term in sorted(terms(text))}
+        shared: dict[int, float] = defaultdict(float)
+        for term, weight in weights.items():
+            for number in self._holders.get(term, ()):
+                shared[number] += weight
+        total, found = sum(weights.values()), []
+        for number in sorted(shared, key=lambda number: -shared[number])[:CANDIDATES]:
+            near = (n for n in range(number - PARTS + 1, number + PARTS) if n in shared)
+            parts = [self._terms[n] for n in near if n == number or shared[n] >= A_PART * self._size(n)]
+            covered = sum(weight for term, weight in weights.items() if any(term in part for part in parts))
+            likeness = 2 * shared[number] / (total + self._size(number))
+            found.append(Resemblance(self._sentences[number], likeness, covered / total))
         return sorted(found, key=lambda one: -one.likeness)
 
-    def _runs_with(self, number: int) -> Iterator[frozenset[str]]:
-        for first in range(max(0, number - PARTS + 1), number + 1):
-            yield frozenset().union(*self._terms[first : first + PARTS])
+    def _size(self, number: int) -> float:
+        return math.fsum(map(self._weight, self._terms[number]))
 
-    def _weight(self, words: frozenset[str] | set[str]) -> float:
-        size = len(self._sentences) + 1
-        return math.fsum(math.log(1 + size / (1 + len(self._holders.get(word, ())))) for word in words)
+    def _weight(self, term: str, source: "SentenceIndex | None" = None) -> float:
+        count = len(self._holders.get(term, ()))
+        weight = math.log(1 + (len(self._sentences) + 1) / (1 + max(count, 1)))
+        if term in _BOILERPLATE:
+            return weight * BOILERPLATE_WEIGHT
+        return weight * (GONE_WEIGHT if source and self.has_left({term}, source) else 1)
+
+    def has_left(self, words: Collection[str], source: "SentenceIndex") -> bool:
+        """A word that was used once may have given way to a synonym. One that was used often was a subject."""
+        return any(
+            len(source._holders.get(term, ())) >= SUBJECT_USES * max(len(self._holders.get(term, ())), 1)
+            for term in words
+            if term not in _BOILERPLATE
+        )
 
 
 _indexes: WeakKeyDictionary[FileFigures, SentenceIndex] = WeakKeyDictionary()

@@ -7,6 +7,7 @@ from itertools import islice
 from kit.analysis.figures.cells import CellFigure
 from kit.analysis.figures.figure import SourceFigure
 from kit.analysis.figures.places import FileFigures
+from kit.analysis.memos.calculations import DISTINCTIVE_DIGITS
 from kit.analysis.memos.staleness.passages import terms
 from kit.documents.dates import MONTH
 
@@ -14,8 +15,9 @@ MOST_MENTIONS = 300
 TABLES_READ = 3
 SURROUNDINGS = 600
 # A label may start on the line above its figures.
-WRAPPED = 20
+WRAPPED = 40
 ALIKE = 0.5
+_VAGUE = terms("total other net")
 _FOOTNOTE = re.compile(r"\(\w\)|\((?i:notes?) [^)]*\)")
 _SAYS_WHEN = re.compile(
     rf"(?i)\b(?:{MONTH}|three|six|nine|twelve|months?|weeks?|years?|quarters?|ended|ending|end|fiscal|fy|as"
@@ -63,7 +65,15 @@ def _is_like(cell: CellFigure, figure: SourceFigure) -> bool:
     if any(_named(ours) != _named(theirs) for ours, theirs in zip(*names, strict=True)):
         return False
     labels = [[_named(line.label) for line in one._table.tidy.lines] for one in (cell, other)]
-    return _overlap(*map(frozenset, labels)) >= ALIKE and _repeat(cell) == _repeat(other)
+    if _overlap(*map(frozenset, labels)) < ALIKE or _repeat(cell) != _repeat(other):
+        return False
+    # "Total" means nothing apart from its table, so the later one must repeat some of that one's amounts.
+    return bool(_named(cell.row_label) - _VAGUE or _amounts(cell) & _amounts(other))
+
+
+def _amounts(cell: CellFigure) -> set[str]:
+    cells = (one for line in cell._table.tidy.lines for one in line.cells[1:] if one and one.value)
+    return {str(one.value) for one in cells if len(str(one.value).strip("-0")) >= DISTINCTIVE_DIGITS}
 
 
 def _repeat(cell: CellFigure) -> tuple[int, int]:
@@ -80,7 +90,7 @@ def _named(words: str) -> frozenset[str]:
 def _label_pattern(label: str) -> re.Pattern[str] | None:
     words = re.findall(r"[^\W_]+", _FOOTNOTE.sub("", label))
     spelled = r"\W{1,6}".join(words)
-    figures = r"(?:[^\w\n]|\(\w\))*\n?[^\w\n]*\d.*"
+    figures = r"(?:\s*\(\w\))*+[^\w\n]*\n?[^\w\n]*\d.*"
     return re.compile(rf"(?im)^[^\w\n]*{spelled}{figures}") if any(map(str.isalpha, label)) else None
 
 

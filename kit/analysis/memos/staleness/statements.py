@@ -123,10 +123,8 @@ class CitedStatement:
 
 
 def _is_guidance(document: PinnedText, start: int, sentence: str) -> bool:
-    if looks_ahead(sentence):
-        return True
-    is_announcement = kind_of_file(document.file) not in REPORTS
-    return is_announcement and topic_named(Whereabouts(document).at(start).section or "") == "guidance"
+    heading = None if kind_of_file(document.file) in REPORTS else Whereabouts(document).at(start).section
+    return looks_ahead(sentence, under_guidance=topic_named(heading or "") == "guidance")
 
 
 def _measure(number: Written) -> tuple[bool, str]:

@@ -33,6 +33,9 @@ _AS_FIRST_GIVEN = re.compile(
 _LOOKS_AHEAD = re.compile(
     r"(?i)\b(?:expects?|(?:is|are) expected|expecting|anticipates?|guid(?:ance|es?|ing)|outlook|forecasts?)\b"
 )
+_A_RESULT = re.compile(
+    r"(?i)\b(?:was|were|grew|rose|fell|exceed(?:ed|ing)|beat|as of|(?:above|below|ahead of) (?:our|its|the|guid))"
+)
 _PAST = re.compile(
     r"\b(?:was|were|had|did|grew|rose|fell|paid|sold|made|took|saw|spent|began|became|led|drove|bought|won"
     r"|(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bbeen )(?<!\bhas )(?<!\bhave )[a-z]{3,}ed(?= (?:by|to"
@@ -102,8 +105,9 @@ def dates_the_telling(own_words: str) -> bool:
     return bool(_A_MONTH.search(own_words) or _BACK_THEN.search(own_words.lower().partition(" from ")[0]))
 
 
-def looks_ahead(sentence: str) -> bool:
-    return bool(_LOOKS_AHEAD.search(sentence))
+def looks_ahead(sentence: str, *, under_guidance: bool) -> bool:
+    """A result may be set against the guidance, or stand under its heading."""
+    return (under_guidance or bool(_LOOKS_AHEAD.search(sentence))) and not _A_RESULT.search(sentence)
 
 
 def tells_of_the_past(sentence: Outline, *, is_risk: bool) -> bool:
@@ -111,5 +115,6 @@ def tells_of_the_past(sentence: Outline, *, is_risk: bool) -> bool:
     text = sentence.text
     is_standing, is_dated = _STANDING.search(text), any(w.year or w.quarter for w in sentence.values(PERIOD))
     if is_risk:
-        return not is_standing and bool(_PAST.search(text))
+        is_over = not re.search(r"\b(?:may|might|could|will|is|are)\b", text) if is_dated else not is_standing
+        return is_over and bool(_PAST.search(text))
     return is_dated or not is_standing or bool(re.search(r"\b(?:was|were|(?:in|de)creased)\b", text))
