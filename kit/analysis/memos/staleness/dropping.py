@@ -62,7 +62,7 @@ def dropped(place: CitedPlace, later: LaterFiles, read: Callable[[str], Outline]
     nearest = index_of(file).like(max((one.words for one in said), key=len))[:1]
     if nearest and nearest[0].likeness >= WORTH_SHOWING:
         note = "{} no longer says this. Its nearest passage is cited."
-        return passage_finding("dropped", note, file, nearest[0].sentence)
+        return passage_finding("dropped", note, file, *nearest[0].sentence[:2])
     return Finding("dropped", f"{filing_name(file.document)} no longer says this.", file.document.locator)
 
 

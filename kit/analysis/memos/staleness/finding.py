@@ -9,7 +9,6 @@ from kit.analysis.memos.staleness.later import filing_name
 from kit.analysis.memos.support import CitedPlace
 from kit.analysis.quoting.citation import citation_at
 from kit.analysis.quoting.locator import markdown_link
-from kit.documents.sentences import Sentence
 
 
 class Finding(NamedTuple):
@@ -20,9 +19,9 @@ class Finding(NamedTuple):
     """Newer citations, the best first. The first that verifies is given."""
 
 
-def passage_finding(stale: Staleness, note: str, file: FileFigures, sentence: Sentence) -> Finding:
+def passage_finding(stale: Staleness, note: str, file: FileFigures, start: int, end: int) -> Finding:
     """`note` has a place for the filing's name."""
-    citation = citation_at(file.document, sentence.start, sentence.end)
+    citation = citation_at(file.document, start, end)
     return Finding(stale, note.format(filing_name(file.document)), citation.locator, [citation.markdown])
 
 

@@ -2,8 +2,9 @@
 
 import math
 import re
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -29,6 +30,7 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(word[:STEM].removesuffix("s") for word in _WORD.findall(fold(_CALENDAR.sub("", text))))
 
 
+_SCALES = terms("thousand million billion to")
 _BOILERPLATE = terms(
     "a an and any are as at be been by can could for from has have if in including is it its may might of on or our "
     "such that the their these this to us we which will with would also additionally however example further other "
@@ -50,7 +52,8 @@ class SentenceIndex:
 
     def __init__(self, content: Text) -> None:
         self._sentences = find_sentences(content)
-        self._terms = [terms(sentence.text) for sentence in self._sentences]
+        self._texts = _with_labels(self._sentences)
+        self._terms = list(map(terms, self._texts))
         self._holders: dict[str, list[int]] = defaultdict(list)
         for number, own in enumerate(self._terms):
             for term in own:
@@ -70,7 +73,12 @@ class SentenceIndex:
             covered = sum(weight for term, weight in weights.items() if any(term in part for part in parts))
             likeness = 2 * shared[number] / (total + self._size(number))
             found.append(Resemblance(self._sentences[number], likeness, covered / total))
-        return sorted(found, key=lambda one: -one.likeness)
+        return sorted(found, key=lambda one: (-round(one.likeness, 6), one.sentence.start))
+
+    def wording_at(self, offset: int) -> tuple[str, int]:
+        """The words by which the sentence there is known, and how many before it have the same."""
+        number = max(0, bisect_right(self._sentences, offset, key=lambda sentence: sentence.start) - 1)
+        return self._texts[number], self._terms[:number].count(self._terms[number])
 
     def _size(self, number: int) -> float:
         return math.fsum(map(self._weight, self._terms[number]))
@@ -89,6 +97,17 @@ class SentenceIndex:
             for term in words
             if term not in _BOILERPLATE
         )
+
+
+def _with_labels(sentences: Sequence[Sentence]) -> list[str]:
+    """A PDF may put a row's figures on lines of their own, which then go by the words above them."""
+    texts, labels = [], ["", ""]
+    for sentence in sentences:
+        has_words = terms(sentence.text) - _SCALES
+        measure = "percent" if "%" in sentence.text else "amount"
+        texts.append(sentence.text if has_words else " ".join([*labels, measure]))
+        labels = [labels[-1], sentence.text] if has_words else labels
+    return texts
 
 
 _indexes: WeakKeyDictionary[FileFigures, SentenceIndex] = WeakKeyDictionary()

@@ -8,6 +8,7 @@ from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.repeats import standing_of
 from kit.analysis.figures.written import Written, quantities_in
 from kit.analysis.filings.calendar import kind_of_file
+from kit.analysis.memos.check import Staleness
 from kit.analysis.memos.context.outline import METRIC, PERIOD, Outline
 from kit.analysis.memos.context.times import When
 from kit.analysis.memos.staleness.finding import Finding, passage_finding
@@ -15,23 +16,26 @@ from kit.analysis.memos.staleness.later import REPORTS, SAME_PERIOD_DAYS, LaterF
 from kit.analysis.memos.staleness.passages import index_of
 from kit.analysis.memos.staleness.tense import looks_ahead
 from kit.analysis.memos.support import CitedPlace
+from kit.analysis.quoting.citation import citation_at
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.release_sections import topic_named
 from kit.analysis.whereabouts import Whereabouts
 from kit.documents.forms import ANNOUNCEMENTS
-from kit.documents.sentences import Sentence
 from kit.store.file import File
 
 SAME_SENTENCE = 0.7
 SAME_GUIDANCE = 0.4
 FILES_TRIED = 3
+_MOVED_FROM = re.compile(r"\b(?:rais|lower|increas|reduc|cut)\w* .{0,80}(?:guidance|outlook)[^$%]* from ")
 _BASIS = re.compile(r"non-gaap|adjusted|operational|organic|constant currency")
 
 
 class _Counterpart(NamedTuple):
     file: FileFigures
-    sentence: Sentence
-    is_changed: bool
+    span: tuple[int, int]
+    words: Outline
+    numbers: Sequence[Written]
+    likeness: float
     is_same_period: bool
 
 
@@ -51,66 +55,80 @@ class CitedStatement:
     @property
     def is_guidance(self) -> bool:
         place = self._place
-        return bool(self._cited) and _is_guidance(place.document, place.start, place.statement)
+        return bool(self._cited) and _is_guidance(place.document, *place.statement_span)
 
     def newer_guidance(self) -> Finding | None:
-        kind = kind_of_file(self.later.cited)
-        kinds = ANNOUNCEMENTS if kind in ANNOUNCEMENTS else REPORTS
-        files = self.later.of_later_periods(*kinds)
-        found = next(self._counterparts(files, is_guidance=True), None)
-        if found and found.is_changed:
-            return passage_finding("superseded", "{} gives newer guidance.", found.file, found.sentence)
+        kinds = ANNOUNCEMENTS if kind_of_file(self.later.cited) in ANNOUNCEMENTS else REPORTS
+        wording, repeat = index_of(self._place.file).wording_at(self._place.start)
+        for file in self._opened(self.later.of_later_periods(*kinds)):
+            alike = self._counterparts(file, wording, SAME_GUIDANCE)
+            if alike := _of_same_period([one for one in alike if _is_guidance(file.document, *one.span)]):
+                twins = [one for one in alike if one.likeness == alike[0].likeness]
+                new = twins[min(repeat, len(twins) - 1)]
+                if self._is_borne_out(new, in_order=True) and not _MOVED_FROM.search(new.words.lowered):
+                    return None
+                return passage_finding("superseded", "{} gives newer guidance.", file, *new.span)
         return None
 
     def restated(self) -> Finding | None:
-        """By a later file on the same period, as an amendment is, or by a sentence with the same dates."""
+        """By a later file on the same period, as an amendment is."""
         later = self.later
         files = [file for file in later.files if standing_of(file) >= standing_of(later.cited)]
-        files = [file for file in files if abs(later.days_on(file)) <= SAME_PERIOD_DAYS]
-        found = next(self._counterparts(files, is_guidance=False), None)
-        if found and found.is_changed and found.is_same_period:
-            return passage_finding("restated", "{} gives another figure.", found.file, found.sentence)
-        return None
+        new = self._changed([file for file in files if abs(later.days_on(file)) <= SAME_PERIOD_DAYS])
+        return self._finding("restated", "another", new) if new and new.is_same_period else None
 
     def superseded(self) -> Finding | None:
         """For a memo that gives the number as the latest."""
-        kind = kind_of_file(self.later.cited)
-        found = next(self._counterparts(self.later.of_later_periods(kind), is_guidance=False), None)
-        if found and found.is_changed and not (found.is_same_period and _dates(self._own)):
-            return passage_finding("superseded", "{} has a newer figure.", found.file, found.sentence)
+        new = self._changed(self.later.of_later_periods(kind_of_file(self.later.cited)))
+        is_repeat = new and new.is_same_period and _dates(self._own)
+        return self._finding("superseded", "a newer", new) if new and not is_repeat else None
+
+    def _finding(self, stale: Staleness, which: str, new: _Counterpart) -> Finding:
+        finding = passage_finding(stale, f"{{}} gives {which} figure.", new.file, *new.span)
+        if not self._is_aligned(new, self._cited[0] + 1):
+            return finding
+        number = new.numbers[self._cited[0]]
+        citation = citation_at(new.file.document, number.start, number.end)
+        return finding._replace(links=[citation.markdown, *finding.links])
+
+    def _changed(self, files: Sequence[File]) -> _Counterpart | None:
+        """A file may say much the same of several things, and any that agrees leaves the memo right."""
+        for file in self._opened(files):
+            if alike := _of_same_period(self._counterparts(file, self._place.statement, SAME_SENTENCE)):
+                return None if any(self._is_borne_out(one, in_order=False) for one in alike) else alike[0]
         return None
 
-    def _counterparts(self, files: Sequence[File], *, is_guidance: bool) -> Iterator[_Counterpart]:
-        for file in filter(None, map(self.later.open, files[:FILES_TRIED] if self._cited else ())):
-            alike = [
-                self._compared(file, sentence, numbers)
-                for sentence, likeness, _ in index_of(file).like(self._place.statement)
-                if likeness >= (SAME_GUIDANCE if is_guidance else SAME_SENTENCE)
-                and (numbers := quantities_in(file.document.text, sentence.start, sentence.end))
-                and self._has_same_subject(sentence, numbers)
-                and (not is_guidance or _is_guidance(file.document, sentence.start, sentence.text))
-            ]
-            # A file may say much the same of several things, and any that agrees leaves the memo right.
-            if alike := [one for one in alike if one.is_same_period] or alike:
-                yield min(alike, key=lambda one: one.is_changed)
+    def _opened(self, files: Sequence[File]) -> Iterator[FileFigures]:
+        return filter(None, map(self.later.open, files[:FILES_TRIED] if self._cited else ()))
 
-    def _has_same_subject(self, sentence: Sentence, numbers: Sequence[Written]) -> bool:
-        own, other = self._own, self._read(sentence.text)
-        metrics, others = ({topic.name for topic in one.values(METRIC)} for one in (own, other))
-        if (metrics and not metrics & others) or set(_BASIS.findall(own.lowered)) != set(
-            _BASIS.findall(other.lowered)
-        ):
-            return False
-        return {_measure(self._numbers[at]) for at in self._cited} <= set(map(_measure, numbers))
+    def _counterparts(self, file: FileFigures, wording: str, least: float) -> list[_Counterpart]:
+        found, text = [], file.document.text
+        for sentence, likeness, _ in index_of(file).like(wording):
+            if likeness >= least:
+                span = file.around(sentence.start, sentence.end)
+                words, numbers = self._read(text[slice(*span)]), quantities_in(text, *span)
+                is_same_period = _dates(self._own) == _dates(words)
+                found.append(_Counterpart(file, span, words, numbers, round(likeness, 6), is_same_period))
+        return list(filter(self._has_same_subject, found))
 
-    def _compared(self, file: FileFigures, sentence: Sentence, numbers: Sequence[Written]) -> _Counterpart:
-        is_aligned = list(map(_measure, numbers)) == list(map(_measure, self._numbers))
-        is_changed = not all(
-            any(self._agrees(self._numbers[at], new) for new in ([numbers[at]] if is_aligned else numbers))
+    def _has_same_subject(self, new: _Counterpart) -> bool:
+        metrics, others = ({topic.name for topic in one.values(METRIC)} for one in (self._own, new.words))
+        basis, other_basis = (set(_BASIS.findall(one.lowered)) for one in (self._own, new.words))
+        has_measures = {_measure(self._numbers[at]) for at in self._cited} <= set(map(_measure, new.numbers))
+        return bool(metrics & others or not metrics) and basis == other_basis and has_measures
+
+    def _is_aligned(self, new: _Counterpart, count: int | None = None) -> bool:
+        return list(map(_measure, new.numbers[:count])) == list(map(_measure, self._numbers[:count]))
+
+    def _is_borne_out(self, new: _Counterpart, *, in_order: bool) -> bool:
+        """With `in_order`, what follows the new figures counts for nothing: it may be the old guidance."""
+        is_aligned = self._is_aligned(new, self._cited[-1] + 1 if in_order else None)
+        return all(
+            any(
+                self._agrees(self._numbers[at], one)
+                for one in ([new.numbers[at]] if is_aligned else new.numbers)
+            )
             for at in self._cited
-        )
-        return _Counterpart(
-            file, sentence, is_changed, _dates(self._own) == _dates(self._read(sentence.text))
         )
 
     def _agrees(self, old: Written, new: Written) -> bool:
@@ -122,9 +140,13 @@ class CitedStatement:
         )
 
 
-def _is_guidance(document: PinnedText, start: int, sentence: str) -> bool:
+def _of_same_period(alike: list[_Counterpart]) -> list[_Counterpart]:
+    return [one for one in alike if one.is_same_period] or alike
+
+
+def _is_guidance(document: PinnedText, start: int, end: int) -> bool:
     heading = None if kind_of_file(document.file) in REPORTS else Whereabouts(document).at(start).section
-    return looks_ahead(sentence, under_guidance=topic_named(heading or "") == "guidance")
+    return looks_ahead(document.text[start:end], under_guidance=topic_named(heading or "") == "guidance")
 
 
 def _measure(number: Written) -> tuple[bool, str]:
