@@ -1,11 +1,13 @@
 """What was added, removed or reworded between two lists of sentences. A move is not a change."""
 
 import re
+from bisect import insort
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, LCSseq
 
 from kit.documents.folding import fold
 from kit.documents.sentences import BULLETS, Sentence
@@ -17,9 +19,16 @@ _FIGURE = re.compile(r"\d[\d.,]*")
 _TYPESETTING = re.compile(rf"(?<=[^\W\d])-(?=[^\W\d])|[{BULLETS}]")
 
 SIMILAR = 0.5
+CONTAINED = 0.75
+SHORTEST_PART = 5
 RARE_WORDS = 8
 MAX_SHARERS = 200
 CANDIDATES = 8
+
+_Words = dict[int, list[str]]
+"""The words of some sentences, by each one's index."""
+_Pair = tuple[list[int], list[int]]
+"""The indexes of neighbouring old sentences, and of the new ones that they became."""
 
 
 class Difference(NamedTuple):
@@ -29,18 +38,43 @@ class Difference(NamedTuple):
     new: tuple[Sentence, ...]
 
 
-def find_differences(old: Sequence[Sentence], new: Sequence[Sentence]) -> list[Difference]:
-    """In the new document's order, with each removal after the sentence that it used to follow."""
+def find_differences(
+    old: Sequence[Sentence], new: Sequence[Sentence], apart: tuple[Container[Sentence], ...] = ((), ())
+) -> list[Difference]:
+    """In the new document's order, with each removal after the sentence that it used to follow.
+
+    `apart` has sentences of each side that can be rewordings only of one another.
+    """
     old_keys, new_keys = ([_TYPESETTING.sub("", fold(s.text)) for s in side] for side in (old, new))
     same = _identical(old_keys, new_keys)
     taken = set(same.values())
-    reworded = _reworded(
-        {index: _WORD.findall(key) for index, key in enumerate(old_keys) if index not in taken},
-        {index: _WORD.findall(key) for index, key in enumerate(new_keys) if index not in same},
-    )
-    kept = same | reworded
-    became = {before: after for after, before in kept.items()}
-    placed = [((after, 0), Difference((old[before],), (new[after],))) for after, before in reworded.items()]
+    pairs: list[_Pair] = []
+    for is_apart in (False, True):
+        old_words, new_words = (
+            {
+                i: _WORD.findall(key)
+                for i, key in enumerate(keys)
+                if i not in kept and (side[i] in own) == is_apart
+            }
+            for side, keys, kept, own in ((old, old_keys, taken, apart[0]), (new, new_keys, same, apart[1]))
+        )
+        pairs += _reworded(old_words, new_words)
+    became = {before: after for after, before in same.items()}
+    became |= {index: after[-1] for before, after in pairs for index in before}
+    kept = {*same, *(index for _, after in pairs for index in after)}
+    # A row of bare figures has no words to go by, so it pairs with the one that follows the same line.
+    for index in range(len(old)):
+        after = became.get(index - 1, len(new)) + 1
+        if index in became or after in kept or after >= len(new):
+            continue
+        if _FIGURE.sub("0", old_keys[index]) == _FIGURE.sub("0", new_keys[after]):
+            pairs.append(([index], [after]))
+            became[index] = after
+            kept.add(after)
+    placed = [
+        ((after[0], 0), Difference(tuple(old[i] for i in before), tuple(new[i] for i in after)))
+        for before, after in pairs
+    ]
     for run in _runs(new, [index for index in range(len(new)) if index not in kept]):
         placed.append(((run[0], 0), Difference((), tuple(new[index] for index in run))))
     place = -1
@@ -68,35 +102,63 @@ def _identical(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     return pairs
 
 
-def _reworded(old: dict[int, list[str]], new: dict[int, list[str]]) -> dict[int, int]:
-    """The most similar pairs first. To stay linear, only sentences that share a rare word are compared."""
+def _reworded(old: _Words, new: _Words) -> list[_Pair]:
+    """The most similar pairs first, and then the parts of sentences that were split or joined."""
+    candidates = list(_candidates(old, new))
+    labels = [{i: list(filterfalse(_FIGURE.fullmatch, side[i])) for i in side} for side in (old, new)]
+    scored = []
+    for before, after, distance in candidates:
+        score = Indel.normalized_similarity(old[before], new[after])
+        # A table row whose every figure has changed is still the same row, if its words are the same.
+        if labels[0][before] and labels[0][before] == labels[1][after]:
+            score = (1 + score) / 2
+        if score >= SIMILAR:
+            scored.append((-score, distance, after, before))
+    pairs: list[_Pair] = []
+    paired: tuple[dict[int, _Pair], dict[int, _Pair]] = {}, {}
+    for _, _, after, before in sorted(scored):
+        if before not in paired[0] and after not in paired[1]:
+            paired[0][before] = paired[1][after] = ([before], [after])
+            pairs.append(paired[0][before])
+    parts = [(1, after, before) for before, after, _ in candidates if after not in paired[1]]
+    left = {index: words for index, words in old.items() if index not in paired[0]}
+    parts += [(0, before, after) for after, before, _ in _candidates(new, left)]
+    words = old, new
+    shares = (
+        (_share(words[side][part], words[1 - side][whole]), side, part, whole) for side, part, whole in parts
+    )
+    for _, side, part, whole in sorted((entry for entry in shares if entry[0]), reverse=True):
+        if part in paired[side]:
+            continue
+        pair = paired[1 - side].get(whole)
+        if pair and part in (pair[side][0] - 1, pair[side][-1] + 1):
+            insort(pair[side], part)
+        else:
+            pair = ([whole], [part]) if side else ([part], [whole])
+            pairs.append(pair)
+            paired[1 - side].setdefault(whole, pair)
+        paired[side][part] = pair
+    return pairs
+
+
+def _candidates(old: _Words, new: _Words) -> Iterator[tuple[int, int, float]]:
+    """An old index, a new one and how far apart they are. To stay linear, they must share a rare word."""
     holders: dict[str, list[int]] = defaultdict(list)
     for index, words in old.items():
         for word in dict.fromkeys(words):
             holders[word].append(index)
     drift = max(old, default=1) / max(1, max(new, default=1))
-    scored = []
     for index, words in new.items():
         rarest = sorted((holders[word] for word in dict.fromkeys(words) if word in holders), key=len)
         shared = Counter(other for sharers in rarest[:RARE_WORDS] for other in sharers[:MAX_SHARERS])
         likeliest = sorted(shared, key=lambda other: (-shared[other], abs(other - index * drift)))
-        for other in likeliest[:CANDIDATES]:
-            if (score := _similarity(old[other], words)) >= SIMILAR:
-                scored.append((-score, abs(other - index * drift), index, other))
-    pairs: dict[int, int] = {}
-    taken = set()
-    for _, _, index, other in sorted(scored):
-        if index not in pairs and other not in taken:
-            pairs[index] = other
-            taken.add(other)
-    return pairs
+        yield from ((other, index, abs(other - index * drift)) for other in likeliest[:CANDIDATES])
 
 
-def _similarity(old: list[str], new: list[str]) -> float:
-    """A table row whose every figure has changed is still the same row, if its words are the same."""
-    score = Indel.normalized_similarity(old, new)
-    old_words, new_words = ([word for word in side if not _FIGURE.fullmatch(word)] for side in (old, new))
-    return (1 + score) / 2 if old_words and old_words == new_words else score
+def _share(part: list[str], whole: list[str]) -> float:
+    """How much of `part` is in `whole`, in order. It is 0 below `CONTAINED`, or if a figure is new."""
+    share = LCSseq.similarity(part, whole) / len(part) if len(part) >= SHORTEST_PART else 0
+    return 0 if share < CONTAINED or any(map(_FIGURE.fullmatch, set(part) - set(whole))) else share
 
 
 def _runs(sentences: Sequence[Sentence], indexes: Sequence[int]) -> list[list[int]]:

@@ -190,7 +190,7 @@ async def test_guidance_and_outlook_find_each_other(stored, suffix, heading):
     ]
     assert sections["outlook"].text.endswith("stay as they are.")
     diff = await snapshot.diff(f"old.{suffix}", f"new.{suffix}", section="guidance")
-    assert "5%" in diff[-1].new_text
+    assert "5%" in diff.where(kind="figures")[0].new_text
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,26 @@ from kit.analysis import filings
 from kit.analysis.filings.choosing import FileFilter
 from kit.client.evidence import describing
 from kit.client.evidence.mirror import Mirror
-from kit.errors import InputError
+from kit.errors import InputError, NotFoundError
 from kit.store.inventory import Inventory
 from kit.wire.evidence import Skipped
 
 _UNDATED = "Its date is not known, so it may be the latest. Name the two files to compare."
+
+
+async def form_for(mirror: Mirror, inventory: Inventory, section: str | None, about: object) -> str:
+    """Guidance is in releases, where the ticker has them."""
+    from kit.analysis.release_sections import topic_named
+
+    subject = section or about
+    if not isinstance(subject, str) or topic_named(subject, whole=True) != "guidance":
+        return "10-K"
+    if not section:
+        try:
+            await latest_pair(mirror, inventory, None, "release", None)
+        except (InputError, NotFoundError):
+            return "10-K"
+    return "release"
 
 
 async def latest_pair(

@@ -372,7 +372,9 @@ class Snapshot(Files):
         *,
         section: str | None = None,
         from_version: str | None = None,
-        form: str = "10-K",
+        form: str | None = None,
+        kind: str | Sequence[str] | None = None,
+        about: str | Sequence[str] | None = None,
     ) -> analysis.Diff:
         """The passages added, removed or reworded between two files. Moves and page furniture do not count.
 
@@ -382,18 +384,21 @@ class Snapshot(Files):
             section: Only this Item, such as "1A" or "Risk Factors", or this section of a release. With no
                 paths, "guidance" compares the two latest releases.
             from_version: The version that holds the earlier file. By default this one.
+            form: By default 10-K, or release where guidance is asked for.
+            kind: Only changes that are "added", "removed", "figures", "wording" or "dates".
+            about: Only changes on this subject, such as "guidance" or "export controls".
         """
         from kit.analysis.diff import compare
-        from kit.analysis.release_sections import topic_named
+        from kit.analysis.diff.result import kinds_named
 
-        if form == "10-K" and section and topic_named(section, whole=True) == "guidance":
-            form = "release"
+        kinds_named(kind)
         earlier = self
         if from_version:
             earlier = Snapshot(self._mirror, await self._mirror.choose(self.ticker, from_version))
         unjudged: list[Skipped] = []
         if old is None:
             other = earlier._inventory if from_version else None
+            form = form or await diffing.form_for(self._mirror, self._inventory, section, about)
             old, new, unjudged = await diffing.latest_pair(self._mirror, self._inventory, other, form, new)
         elif new is None and not from_version:
             raise InputError(
@@ -402,7 +407,7 @@ class Snapshot(Files):
         documents = await earlier.document(old), await self.document(new or old)
         diff = await asyncio.to_thread(compare, *documents, section)
         diff.skipped += unjudged
-        return diff
+        return diff.where(kind=kind, about=about)
 
     async def _named(self, path: str | File) -> File:
         """The file, fetched into the store if it was not there."""

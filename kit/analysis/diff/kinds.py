@@ -1,0 +1,92 @@
+"""What kind of change a rewording is, and how much a change weighs."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from decimal import Decimal
+
+from kit.analysis.figures.written import quantities_in
+from kit.analysis.retrieval.words import STOP_WORDS, terms
+from kit.documents.dates import MONTH
+
+KINDS = ("added", "removed", "figures", "wording", "dates")
+SMALL_REWORDING = 4
+"""A rewording that weighs less than this is small."""
+
+_YEAR = r"(?:19|20)\d\d"
+_YEARS = re.compile(rf"(?:\b|(?<=FY)){_YEAR}\b|(?<=FY)\d\d\b")
+_DATE_PART = re.compile(
+    rf"\b(?=[A-Z]){MONTH}(?:\s+\d\d?\b(?![.,]\d))?|(?:\b|FY\s?){_YEAR}\b|\bFY\s?\d\d\b|\bQ[1-4]\b|\b[1-4]Q"
+    r"|(?i:\b(?:first|second|third|fourth)(?=[ -](?:fiscal )?(?:quarter|half))"
+    r"|\b(?:three|six|nine)(?= months))"
+)
+# One word more or less of each group can turn a sentence round, as when a risk that "may" happen now "has".
+_TURNING = [
+    re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
+    for words in (
+        r"not|no|never|cannot|unable|without|\w+n['’]t",
+        r"material(?:ly)?|substantial doubt",
+        r"ha(?:s|ve|d) (?:\w+ly |also |in the past )?(?:\w+ed|been|had)",
+        r"increased?|higher|up|rose|grew|rais(?:es|ed|ing)|gains?|favorabl[ey]",
+        r"decreased?|lower(?:s|ed)?|down|fell|declined?|loss|unfavorabl[ey]",
+        r"single|sole|only",
+    )
+]
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
+_LOOKS_AHEAD = re.compile(r"\b(?:guidance|outlook|forecast|(?<!than[- ])(?:expect|anticipat))", re.IGNORECASE)
+_FOOTNOTE_MARKS = re.compile(r"(?<=[a-z)])\d(?:,\d)+\b")
+_MAY_HAVE_NUMBER = re.compile(r"\d|illion|cent|point")
+_WORD = re.compile(r"\w+")
+
+
+def kind_of_rewording(old: str, new: str, year_steps: Collection[int]) -> str:
+    """Dates that moved by one of `year_steps` rolled over with the filing. Any others count as figures."""
+    if _values(old) != _values(new):
+        return "figures"
+    before, after = (_WORD.findall(_DATE_PART.sub("", text).lower()) for text in (old, new))
+    if before != after or _DATE_PART.findall(old) == _DATE_PART.findall(new):
+        return "wording"
+    years = ([int(year) % 100 for year in _YEARS.findall(text)] for text in (old, new))
+    steps = {(later - earlier) % 100 for earlier, later in zip(*years, strict=False)}
+    return "dates" if steps <= {0, *year_steps} else "figures"
+
+
+def _values(text: str) -> list[tuple[Decimal, bool]]:
+    text = _FOOTNOTE_MARKS.sub("", text)
+    return [(n.value, n.bracketed) for n in quantities_in(text)] if _MAY_HAVE_NUMBER.search(text) else []
+
+
+def looks_ahead(text: str) -> bool:
+    """Whether it gives a figure for what is expected."""
+    return bool(_LOOKS_AHEAD.search(text) and _values(text))
+
+
+def subject_terms(text: str) -> list[str]:
+    return [term for term in terms(text) if term.isalpha() and term not in STOP_WORDS]
+
+
+def weight_of_rewording(old: str, new: str) -> float:
+    """The number of telling words that came or went. A name, or a change of sense, counts as many."""
+    old, new = _DATE_PART.sub("", old), _DATE_PART.sub("", new)
+    changed = set(subject_terms(old)) ^ set(subject_terms(new))
+    names = changed.intersection(terms(" ".join(_NAME.findall(f"{old} . {new}"))))
+    turns = sum(len(words.findall(old)) != len(words.findall(new)) for words in _TURNING)
+    return len(changed) + (len(names) + 2 * turns) * SMALL_REWORDING
+
+
+def weights_of_news(passages: Iterable[str], other_side: str) -> list[float]:
+    """For the additions, or the removals, in the document's order.
+
+    A subject is a word that the other side lacks. The more passages use it, the more it weighs, most of all
+    in the one that brings it up.
+    """
+    known = set(terms(" ".join(set(other_side.split()))))
+    each = [subject_terms(_DATE_PART.sub("", text)) for text in passages]
+    uses = Counter(term for used in each for term in set(used) - known)
+    weights = []
+    for used in each:
+        subjects = sum(math.sqrt(uses[term]) if term in known else uses[term] for term in set(used))
+        known.update(used)
+        weights.append(subjects / math.log(len(used) + math.e) + math.log(len(used) + 1))
+    return weights

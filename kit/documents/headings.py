@@ -1,0 +1,118 @@
+"""The headings among a document's sentences: short titles, and the statement that opens a risk factor.
+
+HTML is judged by its type, if it sets any in bold or italics. Other text is judged by the shape of its lines.
+"""
+
+import re
+from collections.abc import Sequence
+
+from kit.documents.dates import MONTH
+from kit.documents.sentences import Sentence
+from kit.documents.text import Anchor, Text
+
+LONGEST_TITLE, LONGEST_STATEMENT = 110, 500
+TITLE_WORDS, PROSE_WORDS = 14, 5
+# A line that ends a paragraph stops short of this share of a full line.
+FULL_LINE = 0.93
+MARKUP_REACH = 1500
+
+_EMPHASIS = re.compile(
+    rb"<(?:b|strong|i|em|u|h[1-6])[\s>]|font(?:-weight)?\s*:\s*(?:bold|[6-9]00)|font-style\s*:\s*italic"
+    rb"|text-decoration\s*:\s*underline",
+    re.IGNORECASE,
+)
+_CAPTION = re.compile(
+    rf"(?i:\b(?:ended|ending|unaudited|in (?:thousands|millions|billions))\b|^as of\b|\(continued\))"
+    rf"|\b{MONTH} \d|[$%]|\d[,.]\d"
+)
+_CONTINUES = re.compile(
+    r"(?:In addition|Additionally|Also|Further|Moreover|However|Finally|Similarly|Accordingly|Therefore|For "
+    r"|As a result|These|This|Such|Any (?:of|such)|If any of|Each of|See |Refer )"
+)
+_ENDS_A_CLAUSE = re.compile(r"(?:[.!?:;,][\"'”’)]*|\b(?:and|or|of|the|to|in))$")
+
+
+def find_headings(
+    document: Text, source: bytes, sentences: Sequence[Sentence], *, statements: bool
+) -> dict[int, str]:
+    """Each heading by the index of its sentence. With `statements`, an unmarked sentence can be one."""
+    if document.kind in ("csv", "json", "xlsx", "xml"):
+        return {}
+    if document.kind == "html" and len(emphasized := _emphasized(document, source, sentences)) > 1:
+        return emphasized
+    opens = opens_paragraph(document, sentences)
+    alone = [first and after for first, after in zip(opens, [*opens[1:], False], strict=False)]
+    headings: dict[int, str] = {}
+    # From the end, because a heading is known by what follows it.
+    for index in reversed(range(len(sentences) - 1)):
+        text, following = sentences[index].text, sentences[index + 1]
+        if not (alone[index] and _may_head(document, sentences[index])):
+            continue
+        is_prose = len(following.text.split()) >= PROSE_WORDS and following.text.endswith((".", ":", "”"))
+        if _is_title(text):
+            if is_prose or index + 1 in headings:
+                headings[index] = text
+        elif statements and text.endswith(".") and not _CONTINUES.match(text):
+            # A statement above a title may be the last line of the text before, unless it has a title too.
+            is_titled = index > 0 and alone[index - 1] and _is_title(sentences[index - 1].text)
+            below = headings.get(index + 1)
+            if is_prose if below is None else is_titled and _is_title(below):
+                headings[index] = text
+    return headings
+
+
+def opens_paragraph(document: Text, sentences: Sequence[Sentence]) -> list[bool]:
+    """For each sentence, whether it does. Where lines are wrapped, a short line ends a paragraph."""
+    text, opens = document.text, []
+    lines = text[sentences[0].start : sentences[-1].end].split("\n") if sentences else [""]
+    full = sorted(map(len, lines))[len(lines) * 3 // 4] * FULL_LINE
+    for before, sentence in zip([None, *sentences], sentences, strict=False):
+        if before is None or before.paragraph != sentence.paragraph:
+            opens.append(True)
+        else:
+            line_length = before.end - text.rfind("\n", 0, before.end) - 1
+            opens.append("\n" in text[before.end : sentence.start] and line_length < full)
+    return opens
+
+
+def _may_head(document: Text, sentence: Sentence) -> bool:
+    """A row, a list's entry and a table's caption may not."""
+    text = sentence.text
+    ahead = document.text[document.text.rfind("\n", 0, sentence.start) + 1 : sentence.start]
+    is_plain = text[0].isupper() or text[0] in '“"#'
+    return is_plain and len(text) <= LONGEST_STATEMENT and "\t" not in text and not ahead.strip(" \f")
+
+
+def _is_title(text: str) -> bool:
+    is_short = len(text) <= LONGEST_TITLE and len(text.split()) <= TITLE_WORDS
+    return is_short and not _ENDS_A_CLAUSE.search(text) and not _CAPTION.search(text)
+
+
+def _emphasized(document: Text, source: bytes, sentences: Sequence[Sentence]) -> dict[int, str]:
+    """The paragraphs that open in emphasis, for a whole sentence or up to a colon, stop or dash."""
+    headings = {}
+    for index, sentence in enumerate(sentences):
+        if (index and sentences[index - 1].paragraph == sentence.paragraph) or not sentence.text[0].isupper():
+            continue
+        first = document.anchor(sentence.start, sentence.start + 1).start
+        if "\t" in sentence.text or not _is_emphasized(source, first):
+            continue
+        if index and all("\t" in row.text for row in sentences[index - 1 : index + 2 : 2]):
+            continue  # A label inside a table.
+        words = sentence.text
+        if not _is_emphasized(source, document.anchor(sentence.end - 2, sentence.end - 1).start):
+            closing = min(max(first, source.find(b"</", first)), document.size)
+            _, end = document.span(Anchor("bytes", first, closing))
+            if not re.search(r"[:.–—]", document.text[end - 2 : end + 2]):
+                continue
+            words = document.text[sentence.start : end].rstrip(":–— ")
+        is_statement = words.endswith(".") and len(words) <= LONGEST_STATEMENT
+        if is_statement or (len(words) <= LONGEST_STATEMENT and not _CAPTION.search(words)):
+            headings[index] = words
+    return headings
+
+
+def _is_emphasized(source: bytes, at: int) -> bool:
+    """Whether the tags that open just before this text emphasize it."""
+    before = source[max(0, at - MARKUP_REACH) : at]
+    return bool(_EMPHASIS.search(before, before.rfind(b"</") + 1))
