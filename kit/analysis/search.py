@@ -1,12 +1,13 @@
 """Phrase search over a snapshot's text, one bounded page at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from kit.analysis.quoting.clipping import whole_span
 from kit.analysis.quoting.locator import file_address, fragment, markdown_link
 from kit.documents import Phrase, Text
+from kit.documents.words import stands_whole
 from kit.errors import IntegrityError, NotFoundError, UnreadableError
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -41,6 +42,7 @@ async def search_page(
     max_results: int = MAX_RESULTS,
     budget: int = MAX_SCAN,
     context_chars: int = DEFAULT_CONTEXT,
+    whole_words: bool = False,
 ) -> Found:
     """A match belongs to the page on which it starts, so no page boundary can split or repeat one."""
     found = Found()
@@ -58,7 +60,7 @@ async def search_page(
         stop = min(offset + budget, len(text.text))
         budget -= stop - offset
         address = file_address(inventory.ticker, inventory.version, file.path, file.sha256)
-        for start, end in text.find(phrase, offset, stop):
+        for start, end in (_whole_words if whole_words else Text.find)(text, phrase, offset, stop):
             if len(found.matches) == max_results:
                 found.resume = Position(index, start)
                 return found
@@ -70,6 +72,14 @@ async def search_page(
         if text.unread_reason:
             found.skipped.append({"path": file.path, "reason": text.unread_reason})
     return found
+
+
+def _whole_words(text: Text, phrase: Phrase, start: int, stop: int) -> Iterator[tuple[int, int]]:
+    while span := next(text.find(phrase, start, stop), None):
+        if is_whole := stands_whole(text.text, *span):
+            yield span
+        # A match that is part of a word may overlap one that is not.
+        start = span[1] if is_whole else span[0] + 1
 
 
 def _match(path: str, address: str, text: Text, start: int, end: int, context_chars: int) -> dict[str, Any]:

@@ -21,6 +21,9 @@ def expand(line: str, variables: Mapping[str, Any]) -> list[str]:
             held, _ = Formatter().get_field(found[1] or found[2], (), variables)
         except (LookupError, AttributeError, TypeError):
             raise InputError(f"{found[0]} is not defined. Define it, or put it in quotes as text.") from None
+        if line.split()[0] == "open":
+            # A hit, a passage or a figure stands for its place.
+            held = getattr(held, "locator", held)
         return ",".join(map(str, held)) if isinstance(held, list | tuple) else str(held)
 
     return [word.text if word.quoted else _VARIABLE.sub(value, word.text) for word in split_words(line)]

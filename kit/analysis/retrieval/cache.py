@@ -11,17 +11,22 @@ from pathlib import Path
 
 from cachetools import LRUCache
 
-from kit.analysis.retrieval.index import FORMAT, Index
+from kit.analysis.retrieval.index import FORMAT, Index, files_in
 from kit.documents import EXTRACTOR_VERSION
 from kit.errors import StoreError
 from kit.store.file import File
 from kit.store.store import Store
 
-MAX_ON_DISK = 64
-MAX_OPEN = 16
+BYTES_ON_DISK = 2_000_000_000
+PASSAGES_OPEN = 200_000
+# An open index costs as much as this many passages, however few it has.
+LEAST_PASSAGES = 1000
+NAME_DIGITS = 12
 
 _ENGINE = version("tantivy")
-_open: LRUCache[Path, Index] = LRUCache(MAX_OPEN)
+_open: LRUCache[Path, Index] = LRUCache(
+    PASSAGES_OPEN, lambda index: min(max(len(index.spans), LEAST_PASSAGES), PASSAGES_OPEN // 2)
+)
 _lock = threading.Lock()
 _building = [threading.Lock() for _ in range(16)]
 
@@ -30,7 +35,8 @@ def index_of(store: Store, files: Sequence[File]) -> Index:
     """The index of exactly these files, so that nothing else in the store can sway its statistics."""
     listing = [FORMAT, EXTRACTOR_VERSION, _ENGINE, [(file.path, file.sha256) for file in files]]
     digest = hashlib.sha256(json.dumps(listing).encode())
-    archive = store.cache / "retrieval" / f"{digest.hexdigest()[:32]}.zip"
+    family = _family(min((file.sha256 for file in files), default=""))
+    archive = store.cache / "retrieval" / f"{family}-{digest.hexdigest()[:32]}.zip"
     with _building[digest.digest()[0] % len(_building)]:
         with _lock:
             index = _open.get(archive)
@@ -39,6 +45,21 @@ def index_of(store: Store, files: Sequence[File]) -> Index:
             with _lock:
                 _open[archive] = index
     return index
+
+
+def _family(least_hash: str) -> str:
+    """An archive's name starts with this, so that those which may hold some of given files are known."""
+    return hashlib.sha256(f"{FORMAT} {EXTRACTOR_VERSION} {_ENGINE} {least_hash}".encode()).hexdigest()[
+        :NAME_DIGITS
+    ]
+
+
+def _base(store: Store, files: Sequence[File], folder: Path) -> bytes | None:
+    """The archive that has the most of these files, and no others."""
+    families, wanted = {_family(file.sha256) for file in files}, {(f.path, f.sha256) for f in files}
+    held = {path: files_in(path) for path in folder.glob("*.zip") if path.name[:NAME_DIGITS] in families}
+    fitting = [path for path in held if held[path] and held[path] < wanted]
+    return store.disposable.read(max(fitting, key=lambda path: len(held[path]))) if fitting else None
 
 
 def _from_disk(store: Store, archive: Path) -> Index | None:
@@ -51,9 +72,8 @@ def _from_disk(store: Store, archive: Path) -> Index | None:
 
 
 def _built(store: Store, files: Sequence[File], archive: Path) -> Index:
-    store.texts.prefetch(files)
     try:
-        index, packed = Index.build(store.texts, files)
+        index, packed = Index.build(store.texts, files, _base(store, files, archive.parent))
     except (OSError, ValueError) as error:
         raise StoreError(
             f"Could not build the search index: {error}. Check the temporary folder's free space."
@@ -61,7 +81,9 @@ def _built(store: Store, files: Sequence[File], archive: Path) -> Index:
     with suppress(OSError):
         if index.lasting:
             store.disposable.write(archive, packed)
-            by_age = sorted(archive.parent.glob("*.zip"), key=lambda path: path.stat().st_mtime_ns)
-            for old in by_age[:-MAX_ON_DISK]:
-                old.unlink(missing_ok=True)
+            room = BYTES_ON_DISK
+            for other in sorted(archive.parent.glob("*.zip"), key=lambda path: -path.stat().st_mtime_ns):
+                room -= other.stat().st_size
+                if room < 0 and other != archive:
+                    other.unlink(missing_ok=True)
     return index

@@ -6,8 +6,8 @@ import shutil
 import tempfile
 import weakref
 import zipfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
@@ -26,14 +26,15 @@ from kit.store.file import File
 from kit.store.texts import Texts
 
 # Raise this whenever the same text would give other passages, terms or descriptions.
-FORMAT = 4
+FORMAT = 5
 WRITER_BYTES = 128_000_000
 _CONTENTS = "contents.json"
+_LISTING = "files.json"
 
 _builder = tantivy.SchemaBuilder()
 _builder.add_text_field("text", tokenizer_name="words")
 _builder.add_text_field("topic", tokenizer_name="raw", index_option="basic")
-_builder.add_unsigned_field("number", fast=True)
+_builder.add_unsigned_field("number", indexed=True, fast=True)
 SCHEMA = _builder.build()
 
 
@@ -45,29 +46,45 @@ class Index:
         index = tantivy.Index.open(str(folder))
         index.config_reader("manual")
         self.searcher = index.searcher()
-        self.paths: list[str] = contents["paths"]
-        self.skipped: dict[str, str] = contents["skipped"]
+        # The engine's short cuts assume one segment's average length, and a count turns them off.
+        self.must_count = self.searcher.num_segments > 1
         self.lasting: bool = contents["lasting"]
         """False if a file failed in a way that can be repaired, so that this index must not be reused."""
-        self.filings = filings_of([File(**entry) for entry in contents["filings"]])
-        self.file_of: list[int] = contents["file_of"]
-        self.spans = [PassageSpan(*row) for row in contents["spans"]]
+        entries = sorted(contents["files"], key=lambda entry: entry["path"])
+        self.skipped: dict[str, str] = {entry["path"]: entry["gap"] for entry in entries if entry["gap"]}
+        read = [entry for entry in entries if entry["filing"]]
+        self.paths: list[str] = [entry["path"] for entry in read]
+        self.filings = filings_of([File(**entry["filing"]) for entry in read])
+        self.file_of = [number for number, entry in enumerate(read) for _ in entry["spans"]]
+        self.spans = [PassageSpan(*row) for entry in read for row in entry["spans"]]
+        # The engine has the passages in the order in which their files were added.
+        self._stored_as = [entry["first"] + at for entry in read for at in range(len(entry["spans"]))]
+        self.number_of = sorted(range(len(self.spans)), key=self._stored_as.__getitem__)
         self.statements: dict[str, dict[int, list[int]]] = {}
         for number, span in enumerate(self.spans):
             if span.statement:
                 by_file = self.statements.setdefault(span.statement, {})
                 by_file.setdefault(self.file_of[number], []).append(number)
-        self.names = [tuple(name) for name in contents["names"]]
+        names = {tuple(name) for entry in read for name in entry["names"]}
+        self.names: list[Name] = sorted(names, key=lambda name: (-len(name), name))
         self.last_year = max((filing.year or 0 for filing in self.filings), default=0)
         self.weights = lru_cache(64)(partial(weights, self.filings))
         # Windows cannot remove mapped files until the index is dropped.
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
 
+    def only(self, numbers: Iterable[int]) -> tantivy.Query:
+        """A query that matches these passages, and adds nothing to a score."""
+        stored = [self._stored_as[number] for number in numbers]
+        return tantivy.Query.const_score_query(tantivy.Query.term_set_query(SCHEMA, "number", stored), 0.0)
+
     @classmethod
-    def build(cls, texts: Texts, files: Sequence[File]) -> tuple[Self, bytes]:
-        """The index, and an archive of it for `unpack`."""
+    def build(cls, texts: Texts, files: Sequence[File], base: bytes | None = None) -> tuple[Self, bytes]:
+        """The index, and an archive of it for `unpack`. Files that the archive `base` has are not read."""
         archive = io.BytesIO()
         with _private_folder() as folder:
+            if base:
+                with zipfile.ZipFile(io.BytesIO(base)) as packed:
+                    packed.extractall(folder)
             _write(texts, files, folder)
             with zipfile.ZipFile(archive, "w") as packed:
                 for part in folder.iterdir():
@@ -89,45 +106,48 @@ def _private_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
+def files_in(archive: Path) -> set[tuple[str, str]]:
+    """The path and hash of each file that an archive covers. Empty if it cannot be read."""
+    with suppress(OSError, ValueError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(archive) as packed:
+        return {(path, sha256) for path, sha256 in json.loads(packed.read(_LISTING))}
+    return set()
+
+
 def _write(texts: Texts, files: Sequence[File], folder: Path) -> None:
+    """Add the files that the index in `folder` lacks, or start one."""
+    entries = json.loads((folder / _CONTENTS).read_bytes())["files"] if (folder / _CONTENTS).exists() else []
+    held = {entry["path"] for entry in entries}
+    new = [file for file in files if file.path not in held]
+    texts.prefetch(new)
     index = tantivy.Index(SCHEMA, str(folder))
     index.register_tokenizer("words", ANALYZER)
     # One thread, so that the same files give the same index.
     writer = index.writer(WRITER_BYTES, 1)
-    contents: dict[str, Any] = {
-        "paths": [],
-        "filings": [],
-        "file_of": [],
-        "spans": [],
-        "skipped": {},
-        "lasting": True,
-    }
-    names: set[Name] = set()
-    with progress_bar("Indexing", total=len(files), unit="file") as bar:
-        for file in files:
+    lasting, stored = True, sum(len(entry["spans"]) for entry in entries)
+    with progress_bar("Indexing", total=len(new), unit="file") as bar:
+        for file in new:
             bar.update()
+            entry: dict[str, Any] = {"path": file.path, "first": stored, "spans": [], "filing": None}
+            entries.append(entry)
             try:
                 content = texts.in_memory(file) or texts.from_disk(file)
             except (UnreadableError, NotFoundError, IntegrityError) as error:
-                contents["skipped"][file.path] = str(error)
-                contents["lasting"] &= isinstance(error, UnreadableError)
+                entry["gap"] = str(error)
+                lasting &= isinstance(error, UnreadableError)
                 continue
-            if content.unread_reason:
-                contents["skipped"][file.path] = content.unread_reason
             for span in cut(content):
                 document = tantivy.Document()
                 document.add_text("text", prepared(content.text[span.start : span.end]))
                 document.add_text("topic", span.topic)
-                document.add_unsigned("number", len(contents["spans"]))
+                document.add_unsigned("number", stored)
                 writer.add_document(document)
-                contents["spans"].append(span)
-                contents["file_of"].append(len(contents["paths"]))
-            names |= names_in(content)
-            contents["paths"].append(file.path)
+                entry["spans"].append(span)
+                stored += 1
             # From the document alone. A server's list is outside the version, so it must not sway a ranking.
             bare = File(path=file.path, size=file.size, sha256=file.sha256)
-            contents["filings"].append(Description.of(content).applied_to(bare).to_json())
-    contents["names"] = sorted(names, key=lambda name: (-len(name), name))
+            entry["filing"] = Description.of(content).applied_to(bare).to_json()
+            entry["gap"], entry["names"] = content.unread_reason, sorted(names_in(content))
     writer.commit()
     writer.wait_merging_threads()
-    (folder / _CONTENTS).write_bytes(json.dumps(contents).encode())
+    (folder / _CONTENTS).write_bytes(json.dumps({"files": entries, "lasting": lasting}).encode())
+    (folder / _LISTING).write_bytes(json.dumps([(file.path, file.sha256) for file in files]).encode())

@@ -62,7 +62,7 @@ def read(question: str, names: list[Name], ticker: str, last_year: int) -> Parse
     question = question[:MAX_CHARACTERS]
     text = " ".join(question.lower().split()).encode(errors="replace").decode()
     subject = text
-    if ticker in question and not question.isupper():
+    if ticker and ticker in question and not question.isupper():
         subject = re.sub(rf"(?<![\w&]){re.escape(ticker.lower())}(?![\w&])", "a", text, count=1)
     found = periods.mentions(subject)
     for mention in reversed(found):

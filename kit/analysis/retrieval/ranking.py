@@ -1,6 +1,6 @@
 """Ordering passages: BM25 over the question's terms, weighed by filing, with the statements that it needs."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from typing import cast
 
@@ -26,12 +26,14 @@ LEAD_SHARE, LEAD_MARGIN, SUPPORT_MARGIN = 0.2, 0.01, 0.002
 ANNUAL_FOR_A_FLOW = 0.03
 
 
-def rank(index: Index, question: ParsedQuestion, limit: int) -> list[tuple[float, int]]:
+def rank(
+    index: Index, question: ParsedQuestion, limit: int, among: Collection[int] | None = None
+) -> list[tuple[float, int]]:
     """The scores and numbers of the best passages. A longer list always starts with the shorter one."""
     weights = index.weights(question.wanted)
-    ranked = _by_words(index, question, weights, max(limit, SUPPORTING_RANK))
+    ranked = _by_words(index, question, weights, max(limit, SUPPORTING_RANK), among)
     if question.statements:
-        ranked = _one_a_page(index, [*_statements(index, question, weights, ranked), *ranked], limit)
+        ranked = _one_a_page(index, [*_statements(index, question, weights, ranked, among), *ranked], limit)
     return ranked[:limit]
 
 
@@ -70,18 +72,21 @@ def _worth(topics: frozenset[str], quantitative: bool) -> dict[str, dict[str, fl
 
 
 def _by_words(
-    index: Index, question: ParsedQuestion, weights: list[float], limit: int
+    index: Index, question: ParsedQuestion, weights: list[float], limit: int, among: Collection[int] | None
 ) -> list[tuple[float, int]]:
     spans, file_of, worth = index.spans, index.file_of, _worth(question.topics, question.quantitative)
     if not spans:
         return []
     query = _query(question)
+    if among is not None:
+        query = Query.boolean_query([(Occur.Must, query), (Occur.Must, index.only(among))])
     depth, floor = 4 * limit, 0.0
     while True:
-        hits = index.searcher.search(query, min(depth, len(spans)), count=False).hits
+        hits = index.searcher.search(query, min(depth, len(spans)), count=index.must_count).hits
         # Weights only lower a score, so a hit below the floor cannot enter the list.
         addresses = [address for score, address in hits if score >= floor]
-        numbers = cast(list[int], index.searcher.fast_field_values("number", addresses))
+        stored = cast(list[int], index.searcher.fast_field_values("number", addresses))
+        numbers = map(index.number_of.__getitem__, stored)
         scored = [
             (hit[0] * weights[file_of[number]] * worth[spans[number].topic][spans[number].genre], number)
             for hit, number in zip(hits, numbers, strict=False)
@@ -114,7 +119,11 @@ def _one_a_page(index: Index, scored: list[tuple[float, int]], limit: int) -> li
 
 
 def _statements(
-    index: Index, question: ParsedQuestion, weights: list[float], ranked: list[tuple[float, int]]
+    index: Index,
+    question: ParsedQuestion,
+    weights: list[float],
+    ranked: list[tuple[float, int]],
+    among: Collection[int] | None,
 ) -> list[tuple[float, int]]:
     """Rows of figures share few words with a question, so statements are placed among the others by rule."""
     top = ranked[0][0] if ranked else 1.0
@@ -122,6 +131,10 @@ def _statements(
     placed = []
     for kind, leads in question.statements.items():
         by_file = index.statements.get(kind, {})
+        if among is not None:
+            by_file = {
+                file: kept for file, own in by_file.items() if (kept := [n for n in own if n in among])
+            }
         for place, (fitness, _, file) in enumerate(_fittest(index, weights, by_file, kind)[:2]):
             if leads and not place:
                 score = top * (1 + LEAD_SHARE * weights[file]) + LEAD_MARGIN

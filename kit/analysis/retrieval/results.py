@@ -1,18 +1,19 @@
 """The passages that a question brought back, and how they are shown."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from datetime import date
+from functools import cached_property, partial
+from typing import Any, NamedTuple, Self
 
 from markupsafe import Markup
 
 from kit.analysis.partial import PartialRows
 from kit.analysis.quoting.citation import Citable, Citation
 from kit.analysis.quoting.locator import Locator
+from kit.analysis.retrieval import question as questions
 from kit.display import count, dtypes, shortened
-from kit.store.inventory import Inventory
 from kit.wire.evidence import Skipped
 
 EXCERPT_CHARACTERS = 450
@@ -34,10 +35,18 @@ _COLUMN_YEARS = re.compile(r"\b(?:19|20)\d\d \| (?:\w+\.? \d\d?, )?(?:19|20)\d\d
 _UNIT_END = re.compile(r"\n|(?<=[a-z)]{2}[.?!]) (?=[A-Z“])")
 
 
+class PassagePlace(NamedTuple):
+    form: str | None
+    year: int | None
+    section: str | None
+    heading: str | None
+
+
 @dataclass(repr=False)
 class Passage(Citable):
     """A stretch of a document that may answer a question."""
 
+    ticker: str
     path: str
     page: int | None
     score: float
@@ -45,7 +54,42 @@ class Passage(Citable):
     """income, balance, cash, comprehensive or equity, if the passage is that financial statement."""
     text: str
     _cite: Callable[[], Citation] = field(compare=False)
+    _locate: Callable[[], PassagePlace] = field(compare=False)
     _marker: Marker = field(compare=False)
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any], marker: Marker = lambda text: []) -> Self:
+        """Undo `to_json`. It then needs no file."""
+        # A citation may quote a little more than the passage, so its quote is read back from its link.
+        quote = re.sub(r"\\(.)", r"\1", record["markdown"].removesuffix(f"]({record['locator']})")[1:])
+        cite = partial(Citation, quote, record["locator"])
+        locate = partial(PassagePlace, *(record[name] for name in PassagePlace._fields))
+        ticker, path, page, score = (record[name] for name in ("ticker", "path", "page", "score"))
+        return cls(ticker, path, page, score, record["statement"], record["text"], cite, locate, marker)
+
+    @cached_property
+    def _place(self) -> PassagePlace:
+        return self._locate()
+
+    @property
+    def form(self) -> str | None:
+        """Its file's form."""
+        return self._place.form
+
+    @property
+    def year(self) -> int | None:
+        """Its file's fiscal year."""
+        return self._place.year
+
+    @property
+    def section(self) -> str | None:
+        """Its Item, such as "Item 1A", or its section of a release."""
+        return self._place.section
+
+    @property
+    def heading(self) -> str | None:
+        """The heading that it opens with, else the nearest above it."""
+        return self._place.heading
 
     @cached_property
     def citation(self) -> Citation:
@@ -68,8 +112,9 @@ class Passage(Citable):
         return {name: getattr(self, name) for name in (*Passages.columns, "markdown")}
 
     def _title(self) -> str:
-        place = [self.path, self.page and f"page {self.page}", _STATEMENTS.get(self.statement or "")]
-        return ", ".join(str(part) for part in place if part)
+        place = [f"{self.ticker} {self.path}", self.section, self.page and f"page {self.page}"]
+        subject = _STATEMENTS.get(self.statement or "") or (self.heading != self.section and self.heading)
+        return ", ".join(str(part) for part in place if part) + (f": {subject}" if subject else "")
 
     def _tidy(self) -> str:
         lines = _WRAP.sub(" ", self.text).replace("$\t", "$").replace("\t%", "%").splitlines()
@@ -128,9 +173,10 @@ class Passages(PartialRows[Passage]):
 
     _skipped_as = "Not searched"
     _cut_short = None
-    _json_keys = ("version", "matches")
+    _json_keys = ("version", "versions", "question", "matches")
     columns = dtypes(
-        "path page start end score statement text locator",
+        "ticker path form year section heading page start end score statement text locator",
+        year="Int64",
         page="Int64",
         start="Int64",
         end="Int64",
@@ -138,24 +184,40 @@ class Passages(PartialRows[Passage]):
     )
 
     def __init__(
-        self,
-        passages: Iterable[Passage],
-        question: str,
-        inventory: Inventory,
-        *,
-        skipped: Mapping[str, str],
-        truncated: bool,
-        remarks: Sequence[str],
+        self, passages: Iterable[Passage], question: str, versions: Mapping[str, str], **gaps: Any
     ) -> None:
-        unread = (Skipped(path=path, reason=skipped[path]) for path in sorted(skipped))
-        super().__init__(passages, skipped=unread, truncated=truncated, remarks=remarks)
-        self.question, self.ticker, self.version = question, inventory.ticker, inventory.version
+        super().__init__(passages, **gaps)
+        self.question, self.versions = question.encode(errors="replace").decode(), versions
+
+    @property
+    def ticker(self) -> str | None:
+        """The company asked about. With several, see `versions`."""
+        return next(iter(self.versions)) if len(self.versions) == 1 else None
+
+    @property
+    def version(self) -> str | None:
+        """The version searched. With several tickers, see `versions`."""
+        return self.ticker and self.versions[self.ticker]
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Self:
+        """Undo `to_json`. It then needs no file."""
+        marker = partial(questions.matched_words, questions.read(record["question"], [], "", date.max.year))
+        return cls(
+            (Passage.from_json(passage, marker) for passage in record["matches"]),
+            record["question"],
+            record["versions"],
+            skipped=map(Skipped.model_validate, record["skipped"]),
+            truncated=record["truncated"],
+            remarks=record["notes"],
+        )
 
     def _title(self) -> str:
-        question = " ".join(self.question[:1000].split()).encode(errors="replace").decode()
-        question = shortened(question, 120)
-        title = f"{count(len(self), 'passage')} for “{question}” in {self.ticker} at {self.version}"
-        return self._marked(title)
+        question = shortened(" ".join(self.question[:1000].split()), 120)
+        asked = (
+            f"{self.ticker} at {self.version}" if self.ticker else shortened(", ".join(self.versions), 120)
+        )
+        return self._marked(f"{count(len(self), 'passage')} for “{question}” in {asked}")
 
     def _text_body(self, limit: int | None) -> str:
         return "\n".join(

@@ -110,7 +110,7 @@ class FileHits:
             label(self._file) or None,
             self._file.fiscal_year,
             name.section,
-            name.page,
+            name.page or document.content.page_at(start),
             citation.quote,
             citation.locator,
             sentence,

@@ -84,6 +84,7 @@ class EvidenceClient:
         quarter: int | None = None,
         limit: int | None = None,
         context_chars: int = DEFAULT_CONTEXT,
+        whole_words: bool = False,
         server_side: bool = False,
     ) -> Matches:
         """Search several tickers at once: a list, or "NVDA,AMD". The options are `Snapshot.search`'s.
@@ -103,6 +104,7 @@ class EvidenceClient:
                     quarter=quarter,
                     limit=limit,
                     context_chars=context_chars,
+                    whole_words=whole_words,
                     server_side=server_side,
                 )
             except NotFoundError as error:
@@ -150,6 +152,43 @@ class EvidenceClient:
             limit=limit,
             failed=chosen.failed,
             remarks=[*remarks, *chosen.remarks],
+        )
+
+    @on_loop
+    async def retrieve(
+        self,
+        tickers: str | Sequence[str],
+        question: str,
+        limit: int | None = None,
+        *,
+        section: str | None = None,
+        path: str | None = None,
+        prefix: str | None = None,
+        form: str | None = None,
+        year: int | None = None,
+        quarter: int | None = None,
+    ) -> "analysis.Passages":
+        """Ask several companies' files one question. The options are `Snapshot.retrieve`'s.
+
+        A ticker that fails is named in `skipped`. If all fail, that is an error.
+
+        Args:
+            limit: How many passages in all. The companies take turns. By default three for each.
+        """
+        from kit.analysis.retrieval.retriever import check_question, retrieve_files
+
+        check_question(question, limit, section)
+        prefix, wanted = path_or_prefix(path, prefix), FileFilter(form, year, quarter)
+        chosen = await self._portfolio.choose(_several(tickers), prefix, wanted)
+        return await _until_cancelled(
+            retrieve_files,
+            self._mirror.store,
+            chosen.companies,
+            question,
+            limit,
+            section=section,
+            failed=chosen.failed,
+            remarks=chosen.remarks,
         )
 
     @on_loop

@@ -1,16 +1,25 @@
 """The result of a phrase search."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field
 
-from kit.analysis.partial import PartialRows
+from kit.analysis.long_rows import LongRows, RowsOnDemand
+from kit.analysis.portfolio import skipped_in, skipped_ticker
 from kit.analysis.quoting.locator import Locator, markdown_link
 from kit.display import RichCell, count, dtypes, highlight
+from kit.documents.words import stands_whole
 from kit.errors import NotFoundError
 from kit.wire import spelled
-from kit.wire.evidence import Hit, SearchPage, Skipped
+from kit.wire.evidence import Hit, SearchPage
+
+if TYPE_CHECKING:
+    from kit.analysis.whereabouts import SourceName
+
+_OPERATOR = re.compile(r"\s(?:OR|AND|NOT|NEAR(?:/\d+)?)\s|\w ?\| ?\w")
+_QUERY_MARK = re.compile(r'[^\W\d]\*(?![\w*])|"~\d|^["“].*["”]$')
 
 
 class Match(Hit):
@@ -34,6 +43,12 @@ class Match(Hit):
         """A citation that verifies. It quotes "112%" for a match of "12%" inside that figure."""
         return self.citation or markdown_link(self.text, self.locator)
 
+    def _is_inside_a_word(self) -> bool:
+        """As far as its context shows."""
+        at = self.context.find(self.text) if self.context_offset is None else self.context_offset
+        end = at + len(self.text)
+        return 0 <= at < end <= len(self.context) and not stands_whole(self.context, at, end)
+
     def _in_context(self) -> RichCell:
         at = self.context.find(self.text) if self.context_offset is None else self.context_offset
         if at < 0:
@@ -49,7 +64,7 @@ class MatchPage(SearchPage):
     matches: list[Match] = spelled("matches", "results")  # type: ignore[assignment]
 
 
-class Matches(PartialRows[Match]):
+class Matches(LongRows[Match]):
     """`complete` is False if any file was skipped, or the list was cut short (`truncated`)."""
 
     _skipped_as = "Not searched"
@@ -66,42 +81,72 @@ class Matches(PartialRows[Match]):
         versions: Mapping[str, str],
         *,
         server_side: bool = False,
+        inside_words: int = 0,
+        places: Mapping[str, "Callable[[Match], SourceName | None]"] | None = None,
         **gaps: Any,
     ) -> None:
         super().__init__(matches, **gaps)
         self.phrase = phrase
         self.versions = versions
         self.server_side = server_side
+        self._inside_words, self._places, self._given_remarks = inside_words, places or {}, self.remarks
+        self.remarks = [*self._advice(), *self.remarks]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_places": {}}
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def _advice(self) -> Iterator[str]:
+        if 2 * self._inside_words > len(self):
+            yield (
+                f"{self._inside_words:,} of {len(self):,} matches are inside longer words. "
+                "To leave those out, use whole_words=True (--whole-words)."
+            )
+        if _QUERY_MARK.search(self.phrase) or (not self and _OPERATOR.search(self.phrase)):
+            yield (
+                "The phrase looks like a query, but search takes every character literally. "
+                "For OR, AND, NOT, * and quoted phrases, use screen."
+            )
 
     @property
     def version(self) -> str | None:
         """The version searched. With several tickers, see `versions`."""
         return next(iter(self.versions.values())) if len(self.versions) == 1 else None
 
-    def to_json(self) -> Any:
+    def _json_without_rows(self) -> dict[str, Any]:
         return {
             "version": self.version,
             "versions": self.versions,
-            "matches": [{**self._record(match), "markdown": match.markdown} for match in self],
             **self._gaps_json(),
             "server_side": self.server_side,
         }
+
+    def _json_row(self, row: Match) -> dict[str, Any]:
+        return {**self._record(row), "markdown": row.markdown}
 
     def _title(self) -> str:
         searched = ", ".join(f"{ticker} at {version}" for ticker, version in self.versions.items())
         return self._marked(f"{count(len(self), 'match', 'matches')} for “{self.phrase}” in {searched}")
 
     def _cells(self, rows: Sequence[Match]) -> list[dict[str, object]]:
-        several = len(self.versions) > 1
-        return [
-            {
-                **({"ticker": match.ticker} if several else {}),
-                "path": match.path,
-                "at": f"page {match.page}" if match.page else _byte_range(match),
-                "match": match._in_context(),
-            }
-            for match in rows
-        ]
+        cells: list[dict[str, object]] = []
+        for match in rows:
+            ticker = match.ticker if len(self.versions) > 1 else next(iter(self.versions))
+            name = self._places[ticker](match) if ticker in self._places else None
+            place = (name.place if name else None) or (f"page {match.page}" if match.page else None)
+            cells.append(
+                {
+                    **({"ticker": ticker} if len(self.versions) > 1 else {}),
+                    "path": match.path,
+                    "at": place or _byte_range(match),
+                    "match": match._in_context(),
+                }
+            )
+        return cells
 
     def _notes(self, limit: int | None) -> list[str]:
         own_matcher = "The server's own matcher ran this search. It may miss a phrase that markup splits."
@@ -117,25 +162,27 @@ def joined(searches: Mapping[str, Matches | NotFoundError]) -> Matches:
     if len(searches) == 1:
         return parts[0]
     return Matches(
-        (match for part in parts for match in part),
+        RowsOnDemand(map(len, parts), lambda number: parts[number].__getitem__),
         parts[0].phrase,
         {ticker: version for part in parts for ticker, version in part.versions.items()},
         skipped=[
-            Skipped(path=ticker, reason=why.removeprefix(f"{ticker}: ")) for ticker, why in lacking.items()
-        ]
-        + [
-            Skipped(path=f"{ticker}/{file.path}", reason=file.reason)
-            for part in parts
-            for ticker in part.versions
-            for file in part.skipped
+            *(skipped_ticker(ticker, why) for ticker, why in lacking.items()),
+            *(
+                skipped_in(t, file.path, file.reason)
+                for part in parts
+                for t in part.versions
+                for file in part.skipped
+            ),
         ],
+        inside_words=sum(part._inside_words for part in parts),
+        places={ticker: place for part in parts for ticker, place in part._places.items()},
         truncated=any(part.truncated for part in parts),
         server_side=parts[0].server_side,
-        remarks=[remark for part in parts for remark in part.remarks],
+        remarks=[remark for part in parts for remark in part._given_remarks],
     )
 
 
 def _byte_range(match: Match) -> str:
     if match.start is not None and match.end is not None:
-        return f"{match.start}–{match.end}"
+        return f"bytes {match.start}–{match.end}"
     return match.locator.partition("#")[2].replace("=", " ")

@@ -3,20 +3,26 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from kit.analysis import search
 from kit.analysis.quoting.citation import citation_at
 from kit.analysis.quoting.locator import Locator
 from kit.analysis.quoting.pinned import PinnedText
+from kit.client.evidence.match_file import MatchCollector
 from kit.client.evidence.matches import Match, MatchPage
 from kit.client.evidence.mirror import Mirror
 from kit.client.transport.caller import Caller
 from kit.documents import Anchor, Phrase
-from kit.errors import InputError, UnreadableError
+from kit.errors import InputError, IntegrityError, NotFoundError, UnreadableError
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 from kit.wire.evidence import Skipped
+
+if TYPE_CHECKING:
+    from kit.analysis.whereabouts import SourceName, Whereabouts
 
 
 async def on_server(
@@ -40,20 +46,46 @@ async def on_server(
             yield page
 
 
-async def collected(
-    pages: AsyncIterator[MatchPage], limit: int | None
-) -> tuple[list[Match], list[Skipped], bool]:
-    """The matches, the files not searched, and whether there are more. It stops once past `limit`."""
-    matches: list[Match] = []
+class Collected(NamedTuple):
+    matches: Sequence[Match]
+    skipped: list[Skipped]
+    truncated: bool
+    inside_words: int
+
+
+async def collected(pages: AsyncIterator[MatchPage], limit: int | None) -> Collected:
+    """The first `limit` matches. It stops once it has seen one more."""
+    collector = MatchCollector()
     skipped: list[Skipped] = []
-    truncated = False
+    truncated, inside_words = False, 0
     async for page in pages:
-        matches += page.matches
+        kept = page.matches[: None if limit is None else limit - collector.count]
+        collector.add(kept)
+        inside_words += sum(match._is_inside_a_word() for match in kept)
         skipped += page.skipped
         truncated |= page.truncated and not page.next_cursor
-        if limit is not None and len(matches) > limit:
-            return matches, skipped, True
-    return matches, skipped, truncated
+        if len(kept) < len(page.matches):
+            truncated = True
+            break
+    return Collected(collector.matches(), skipped, truncated, inside_words)
+
+
+def place_of(store: Store, inventory: Inventory, match: Match) -> "SourceName | None":
+    """Its Item and printed page. No file is fetched for the sake of these."""
+    with suppress(UnreadableError, InputError, NotFoundError, IntegrityError):
+        file, anchor = inventory.file(match.path), Locator.parse(match.locator).anchor
+        if anchor:
+            document, whereabouts = _opened(store, inventory, file)
+            return whereabouts.at(document.content.span(anchor)[0])
+    return None
+
+
+@lru_cache(1)
+def _opened(store: Store, inventory: Inventory, file: File) -> "tuple[PinnedText, Whereabouts]":
+    from kit.analysis.whereabouts import Whereabouts
+
+    document = PinnedText(store, inventory, file)
+    return document, Whereabouts(document)
 
 
 def _with_our_locator(inventory: Inventory, match: Match, phrase: str) -> Match:
@@ -84,13 +116,24 @@ def _with_citation(store: Store, inventory: Inventory, match: Match) -> Match:
 
 
 async def in_store(
-    store: Store, inventory: Inventory, phrase: str, files: Sequence[File], context_chars: int
+    store: Store,
+    inventory: Inventory,
+    phrase: str,
+    files: Sequence[File],
+    context_chars: int,
+    whole_words: bool,
 ) -> AsyncIterator[MatchPage]:
     wanted = Phrase(phrase)
     position: search.Position | None = search.Position()
     while position is not None:
         found = await search.search_page(
-            store.texts, inventory, files, wanted, position, context_chars=context_chars
+            store.texts,
+            inventory,
+            files,
+            wanted,
+            position,
+            context_chars=context_chars,
+            whole_words=whole_words,
         )
         position = found.resume
         yield MatchPage.model_validate({"version": inventory.version, **vars(found)})

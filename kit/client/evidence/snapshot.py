@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
@@ -130,36 +130,42 @@ class Snapshot(Files):
         quarter: int | None = None,
         limit: int | None = None,
         context_chars: int = DEFAULT_CONTEXT,
+        whole_words: bool = False,
         server_side: bool = False,
     ) -> Matches:
         """Find every occurrence of `phrase`, whatever its letter case, spacing or markup.
 
         Args:
             limit: Stop after this many matches.
+            whole_words: Leave out a match that a letter or digit touches, such as "AI" in "said".
             server_side: Use another server's own matcher and fetch only the files that match.
         """
         if limit is not None and limit < 1:
             raise InputError(f"limit is {limit}. Give 1 or more, or leave it out for every match.")
+        if whole_words and server_side:
+            raise InputError("A server's own matcher cannot keep to whole words. Leave out server_side.")
         caller, inventory, prefix = self._mirror.caller, self._inventory, filings.path_or_prefix(path, prefix)
         wanted = FileFilter(form, year, quarter)
-        if caller.is_kit or server_side:
+        if (caller.is_kit or server_side) and not whole_words:
             files, skipped = await self._chosen(prefix, wanted) if wanted else Choice([], [])
             prefixes = [file.path for file in files] if wanted else [prefix]
             pages = searching.on_server(caller, inventory, phrase, prefixes, context_chars)
         else:
             files, skipped = await self._stored(prefix, wanted)
-            pages = searching.in_store(self._store, inventory, phrase, files, context_chars)
-        matches, unread, truncated = await searching.collected(pages, limit)
+            pages = searching.in_store(self._store, inventory, phrase, files, context_chars, whole_words)
+        matches, unread, truncated, inside_words = await searching.collected(pages, limit)
         if server_side and not caller.is_kit:
-            matches = await searching.with_citations(self._mirror, inventory, matches[:limit])
+            matches = await searching.with_citations(self._mirror, inventory, matches)
         return Matches(
-            matches[:limit],
+            matches,
             phrase,
             {self.ticker: self.version},
             skipped=[*skipped, *unread],
             truncated=truncated,
             server_side=server_side and not caller.is_kit,
             remarks=self.remarks,
+            inside_words=inside_words,
+            places={self.ticker: partial(searching.place_of, self._store, inventory)},
         )
 
     async def retrieve(
@@ -167,6 +173,7 @@ class Snapshot(Files):
         question: str,
         limit: int = DEFAULT_LIMIT,
         *,
+        section: str | None = None,
         path: str | None = None,
         prefix: str | None = None,
         form: str | None = None,
@@ -176,6 +183,9 @@ class Snapshot(Files):
         """The `limit` passages that best answer a question in plain language, best first.
 
         A year in the question favours that year's filings, where `year` leaves out all others.
+
+        Args:
+            section: Only this Item, such as "1A" or "Risk Factors", or this section of a release.
         """
         from kit.analysis.retrieval import retriever
 
@@ -190,7 +200,11 @@ class Snapshot(Files):
             index, absent = await asyncio.to_thread(retriever.prepare, store, files)
             if index.lasting and not absent:
                 _indexes[choice], self._unjudged[prefix, wanted] = index, unjudged
-        passages = await store.run(retriever.answer, store, self._inventory, index, question, limit, absent)
+        # A section may have to be looked for in every file.
+        run = asyncio.to_thread if section else store.run
+        passages = await run(
+            retriever.answer, store, self._inventory, index, question, limit, absent, section
+        )
         passages.skipped += unjudged
         passages.remarks += self.remarks
         return passages

@@ -4,8 +4,9 @@ import shutil
 import pytest
 from cachetools import LRUCache
 
-from kit.analysis.retrieval import cache
+from kit.analysis.retrieval import cache, index
 from kit.analysis.retrieval.index import Index
+from kit.analysis.retrieval.passages import cut
 from kit.client.evidence.snapshot import _indexes
 from tests.analysis.retrieval.samples import FILES, snapshot_of
 
@@ -56,14 +57,28 @@ async def test_a_stored_index_is_reused_and_a_damaged_one_rebuilt(client, tmp_pa
     assert len(builds) == 3
 
 
-async def test_indexes_are_bounded_in_number(client, tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "MAX_ON_DISK", 3)
+async def test_indexes_are_bounded_in_size(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "BYTES_ON_DISK", 30_000)
     monkeypatch.setattr(cache, "_open", LRUCache(2))
     forget_open_indexes()
     snapshot = await snapshot_of(client, tmp_path, FILES)
     await asyncio.gather(*(snapshot.retrieve(QUESTION, path=path) for path in [*FILES, *FILES]))
     assert await snapshot.retrieve(QUESTION)
-    assert (len(archives(client)), len(cache._open)) == (3, 2)
+    assert 0 < sum(path.stat().st_size for path in archives(client)) <= 30_000
+    assert len(cache._open) == 2
+
+
+async def test_an_added_file_is_all_that_is_read_and_the_ranking_is_that_of_a_new_index(
+    client, tmp_path, monkeypatch
+):
+    read = []
+    monkeypatch.setattr(index, "cut", lambda content: read.append(content.size) or cut(content))
+    for path in "hcagbfed":
+        await snapshot_of(client, tmp_path / path, {f"{path}.txt": FILES[f"{path}.txt"]})
+        grown = await afresh(client)
+    assert len(read) == len(FILES)
+    shutil.rmtree(client.store.cache)
+    assert (await afresh(client)).to_json() == grown.to_json()
 
 
 @pytest.mark.parametrize("harm", ["absent", "damaged"])
