@@ -65,7 +65,7 @@ class TableUnits:
         if quantity is Quantity.PERCENT:
             return Measure(units.PURE, -2, is_percentage=True)
         if quantity is Quantity.PER_SHARE:
-            in_cents = _SUBUNITS.search(f"{label} {heading} {line.section}")
+            in_cents = _SUBUNITS.search(f"{label} {heading} {line.section} {self._words_above(line, column)}")
             return Measure(f"{currency}/shares" if currency else "", -2 if in_cents else 0)
         if own and own.scale:
             return Measure(units.SHARES if quantity is Quantity.SHARES else currency, own.scale)
@@ -76,6 +76,14 @@ class TableUnits:
                 units.SHARES, _share_power([*notes, self._scales], cell, f"{line.section} {label}")
             )
         return Measure(currency, next((n.money for n in (*notes, self._scales) if n.money is not None), None))
+
+    def _words_above(self, line: Line, column: Column) -> str:
+        """A column may change its unit part of the way down, with a cell such as "Pence"."""
+        number, place = self._places[id(line)], self._tidy.columns.index(column)
+        cells = (
+            row.cells[place] for row in reversed(self._tidy.lines[max(0, number - ROWS_IN_REACH) : number])
+        )
+        return next((cell.text for cell in cells if cell and cell.value is None), "")
 
     def _quantity(self, line: Line, column: Column, cell: Cell, heading: str, label: str) -> Quantity:
         has_sign = is_currency(cell.unit)

@@ -15,7 +15,12 @@ MIN_LABELS = 3
 _WORD = re.compile(r"[^\W\d]{4}")
 _NOTES = re.compile(r"\W*(?:foot)?notes?\b(?: no| ref\w*)?\W*", re.I)
 _COMPARISON = re.compile(r"%|percent|change|\bincr|\bdecr|variance|growth|\bvs\b|constant currency", re.I)
-_WHOLE_COMPANY = re.compile(r"\bconsolidated\b|\bgroup\b|\btotal\b|\bstatutory\b|restated|revised", re.I)
+_WHOLE_COMPANY = re.compile(r"\b(?:consolidated|group|total|statutory|reported|actual|ifrs|gaap)\b", re.I)
+_RESTATED = re.compile(r"restated|revised|recast", re.I)
+_PRO_FORMA = re.compile(r"pro[ -]?forma", re.I)
+_OTHER_BASIS = re.compile(
+    r"adjust|underlying|non-? ?(?:gaap|ifrs)|\bcore\b|before|headline|exceptional", re.I
+)
 
 
 class StatementBlock(NamedTuple):
@@ -70,17 +75,26 @@ def _periods(kind: str, table: Table, numbers: list[int], dates: ColumnDates) ->
         span = _usual_span(kind, [cell.fact for cell in figures if cell.fact])
         if figures and not (span or compares):
             span = dates.span(figures[0], is_balance=kind == "balance")
-        if span:
+        if span and not _PRO_FORMA.search(own[number]):
             by_span[span].append(number)
 
-    def is_whole_company(number: int) -> tuple[bool, bool]:
-        undivided = any(cell.fact and not cell.fact.dimensions for cell in cells[number].values())
-        return undivided, bool(_WHOLE_COMPANY.search(own[number]))
+    def currency(number: int) -> str:
+        return next((cell.unit for cell in cells[number].values()), "")
+
+    def merit(number: int) -> tuple[int, ...]:
+        """The whole company as reported, in the currency of the other periods and not for convenience."""
+        return (
+            any(cell.fact and not cell.fact.dimensions for cell in cells[number].values()),
+            sum(currency(number) in map(currency, others) for others in by_span.values()),
+            not _OTHER_BASIS.search(own[number]),
+            bool(_RESTATED.search(own[number])),
+            bool(_WHOLE_COMPANY.search(own[number])),
+        )
 
     for span, rivals in by_span.items():
         lines = [line for number in rivals for line in cells[number]]
         if len(lines) > len(set(lines)):
-            by_span[span] = [max(rivals, key=is_whole_company)]
+            by_span[span] = [max(rivals, key=merit)]
     return by_span
 
 

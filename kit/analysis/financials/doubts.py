@@ -1,15 +1,13 @@
-"""Metrics that fit their rows and would still be wrong: out of scale, or only a part of the whole."""
+"""Metrics that fit their rows and would still be wrong, as only a part of the whole."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from kit.analysis.financials.outline import RowsByName, StatementOutline, named_rows
-from kit.analysis.financials.printed import NO_SCALE, PrintedStatement, Span, Term
+from kit.analysis.financials.printed import Span, Term
 
 Sums = dict[Span, list[Term]]
-# Classes of shares and depositary ratios explain less than this, and a wrong scale is a thousandfold.
-MOST_SHARES_APART = 200
 ALL_COSTS_OF_REVENUE = re.compile(r"costs? of (net )?(revenue|sales?)\b")
 _BORROWING = re.compile(
     r"(?!.*\b(interest (payable|on)|accrued interest|debt security|issuance))"
@@ -159,27 +157,3 @@ _RIVALS: dict[str, Callable[[StatementOutline, RowsByName, list[int]], list[int]
     "receivables": _other_divisions,
     **{name: partial(_lines_like, name) for name in _MORE_OF},
 }
-
-
-def out_of_scale(
-    statements: Mapping[str, PrintedStatement], sums: Mapping[str, Sums]
-) -> Iterator[tuple[str, str]]:
-    """Each metric whose scale the rest of the file contradicts, and the reason to give for it."""
-    entries = (entry for one in statements.values() for row in one.rows for entry in row.entries if entry)
-    if any(entry.decimals is not None and entry.decimals < 0 and entry.unit != "shares" for entry in entries):
-        for name, periods in sums.items():
-            if any(term.entry.doubt == NO_SCALE for terms in periods.values() for term in terms):
-                yield name, f"No scale is stated for {name}, though the file's other amounts have one."
-    for basis in ("basic", "diluted"):
-        income, eps = sums.get("net_income", {}), sums.get(f"eps_{basis}", {})
-        shares = sums.get(f"shares_{basis}", {})
-        ratios = [
-            abs(amount_of(shares[span]) * amount_of(eps[span]) / amount_of(income[span]))
-            for span in shares.keys() & eps.keys() & income.keys()
-            if amount_of(income[span]) and amount_of(eps[span])
-        ]
-        if ratios and not any(1 / MOST_SHARES_APART < ratio < MOST_SHARES_APART for ratio in ratios):
-            yield (
-                f"shares_{basis}",
-                "The count of shares, in its stated scale, does not fit earnings per share.",
-            )

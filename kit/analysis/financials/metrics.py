@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from kit.analysis.financials.doubts import ALL_COSTS_OF_REVENUE, Sums, amount_of, out_of_scale, partial_sums
+from kit.analysis.financials.doubts import ALL_COSTS_OF_REVENUE, Sums, amount_of, partial_sums
+from kit.analysis.financials.misreadings import misread
 from kit.analysis.financials.naming import name_rows
 from kit.analysis.financials.outline import StatementOutline
 from kit.analysis.financials.printed import (
@@ -32,13 +33,17 @@ _NEAREST = {
 
 
 def metrics_of(
-    statements: Mapping[str, PrintedStatement], facts: Iterable[TaggedEntry], vocabulary: Vocabulary
+    statements: Mapping[str, PrintedStatement],
+    facts: Iterable[TaggedEntry],
+    vocabulary: Vocabulary,
+    *,
+    is_scaled: bool = False,
 ) -> tuple[dict[str, list[list[Term]]], dict[str, str]]:
     """One sum for each period of each metric, and the reason for each that has none. It names the rows."""
     reading = _Reading(vocabulary)
     for statement in statements.values():
         reading.add_rows(statement)
-    reading.withhold(list(out_of_scale(statements, reading.sums)))
+    reading.withhold(list(misread(statements, reading.sums, is_scaled=is_scaled)))
     reading.add_notes(statements, facts)
     reading.add_worked_out()
     metrics = {name: list(sums.values()) for name, sums in reading.sums.items() if sums}

@@ -15,6 +15,7 @@ _NOT_THE_WHOLE = re.compile(r"\bbefore\b|cumulative effect|extraordinary|compreh
 _NOT_AN_AVERAGE = re.compile(
     r"^(?:dilutive|effect|incremental|potential)|\b(?:end of|period end|anti ?dilut)"
 )
+_UNDILUTED = re.compile(r"before dilution|\b(?:un|non ?)diluted")
 _DEPOSITARY = re.compile(r"\bad[sr]s?\b|depositary")
 _CLASS = re.compile(r"(?:class|sery) ?([a-z])(?:\b|member|common)|(nonvoting|participating)")
 
@@ -50,7 +51,8 @@ def _label_and_headings(outline: StatementOutline, number: int) -> tuple[str, st
     if kinds[0] != kinds[-1] and kinds[0] != "per_share":
         first = number
     headings = [wordings(outline.rows[heading].label)[-1] for heading in outline.headings_above(first)]
-    return wordings(outline.rows[number].label)[-1], " ".join(reversed(headings))
+    label = _UNDILUTED.sub("basic", wordings(outline.rows[number].label)[-1])
+    return label, _UNDILUTED.sub("basic", " ".join(reversed(headings)))
 
 
 def _names(kind: str, label: str, headings: str) -> list[str]:

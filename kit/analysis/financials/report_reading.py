@@ -13,6 +13,7 @@ from kit.analysis.financials import vocabulary
 from kit.analysis.financials.dating import ColumnDates
 from kit.analysis.financials.instances import WITHOUT_LINKBASES, InstanceStatements, is_primary
 from kit.analysis.financials.metrics import metrics_of
+from kit.analysis.financials.misreadings import SCALE_WORD
 from kit.analysis.financials.printed import (
     KINDS,
     TITLES,
@@ -38,6 +39,7 @@ from kit.store.store import Store
 
 LINKBASE_SUFFIXES = (".xsd", "_pre.xml", "_lab.xml", "_cal.xml")
 MAX_LINKBASE_BYTES = 50_000_000
+HEADING_REACH = 150
 _PAGES = (".htm", ".html", ".xhtml")
 INSTANCE_SUFFIXES = (".xml", ".xbrl")
 _PRINTED = ("html", "pdf", "text", "docx")
@@ -64,7 +66,7 @@ class ReportReader:
             statements, facts = self._from_instance() or self._from_text()
         except UnreadableError as error:
             return PrintedReport({}, {}, dict.fromkeys(KINDS, f"The file cannot be read. {error}"))
-        metrics, gaps = metrics_of(statements, facts, self._vocabulary)
+        metrics, gaps = metrics_of(statements, facts, self._vocabulary, is_scaled=self._is_scaled())
         if "balance" in statements and WITHOUT_LINKBASES in statements["balance"].notes:
             # A sum of only some of the borrowings would be too low, and look right.
             metrics.pop("total_debt", None)
@@ -75,6 +77,13 @@ class ReportReader:
             if kind not in statements
         }
         return PrintedReport(statements, metrics, absent | self._gaps | gaps)
+
+    def _is_scaled(self) -> bool:
+        starts = [table._tidy.start for table in self._tables]
+        text = self._store.texts.get(self._file).text if starts else ""
+        return any(
+            SCALE_WORD.search(text, max(0, start - HEADING_REACH), start + HEADING_REACH) for start in starts
+        )
 
     def _from_text(self) -> _StatementsAndFacts:
         content, statements = self._store.texts.get(self._file), {}
