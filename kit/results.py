@@ -3,6 +3,7 @@
 from kit.analysis.diff import ChangedPassage as ChangedPassage
 from kit.analysis.diff import Diff as Diff
 from kit.analysis.document import Document as Document
+from kit.analysis.export.bundles.result import Bundle as Bundle
 from kit.analysis.figures.cells import CellFigure as CellFigure
 from kit.analysis.figures.fact import Fact as Fact
 from kit.analysis.figures.facts import Facts as Facts

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from kit.analysis.diff import Diff as Diff
     from kit.analysis.document import Document as Document
+    from kit.analysis.export.bundles.result import Bundle as Bundle
     from kit.analysis.figures.facts import Facts as Facts
     from kit.analysis.figures.figure import Figure as Figure
     from kit.analysis.figures.series import Series as Series
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Breakdown": "financials.breakdown",
+    "Bundle": "export.bundles.result",
     "Cited": "quoting.citing",
     "Comparison": "financials.comparison",
     "Diff": "diff",

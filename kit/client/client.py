@@ -11,7 +11,7 @@ import mcp_types
 
 from kit import analysis
 from kit.analysis.quoting.excerpt import DEFAULT_CONTEXT, Excerpt
-from kit.client.evidence import citing
+from kit.client.evidence import citing, sharing
 from kit.client.evidence.helpers import EvidenceClient
 from kit.client.evidence.mirror import Mirror
 from kit.client.gather import helpers as gathering
@@ -50,9 +50,18 @@ class Client:
     async def verify(self, memo: str | os.PathLike[str], *, strict: bool = False) -> analysis.Verdict:
         """Check a memo's quotes and numbers. Give its Markdown, or the `Path` of a file or a notebook.
 
+        The `Path` may also be that of an exported .xlsx workbook, or of a .zip bundle.
         With `strict`, a number in a sentence that has no citation fails it too.
         """
-        return await citing.verify(self._mirror, memo, strict=strict)
+        return await sharing.verify(self._mirror, memo, strict=strict)
+
+    @on_loop
+    async def bundle(self, memo: str | os.PathLike[str], to: str | os.PathLike[str]) -> analysis.Bundle:
+        """Pack a memo, its page and the files that it cites into a .zip, which `verify` checks anywhere.
+
+        Give the memo's Markdown, or the `Path` of a file or a notebook.
+        """
+        return await sharing.bundle(self._mirror, memo, to)
 
     @on_loop
     async def open(self, locator: str, *, context_chars: int = DEFAULT_CONTEXT) -> Excerpt:

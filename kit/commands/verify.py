@@ -1,9 +1,13 @@
 import asyncio
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result
 from kit.errors import InputError
+
+if TYPE_CHECKING:
+    from kit.analysis.memos.verdict import Verdict
 
 
 async def verify(
@@ -16,12 +20,12 @@ async def verify(
     fill: Path | None = None,
     session: VerbSession = DEFAULTS,
 ) -> Result:
-    """Check every quote and number in a memo or a notebook. Fails unless all are borne out.
+    """Check every quote and number in a memo, notebook, workbook or bundle. Fails unless all are borne out.
 
     Example: `kit verify memo.md --html memo.html`
 
     Args:
-        memo: A Markdown file or an .ipynb notebook.
+        memo: A Markdown file, an .ipynb notebook, an exported .xlsx workbook or a .zip bundle.
         text: The memo's Markdown, in place of a file.
         strict: Also fail if a number has no citation.
         html: Also write the marked-up memo to this self-contained page.
@@ -30,7 +34,14 @@ async def verify(
     source = text if memo is None else memo
     if source is None or (memo is not None and text is not None):
         raise InputError("Give one memo: a file, as in `kit verify memo.md`, or --text.")
-    verdict = await (await session.client()).verify(source, strict=strict)
+    verdict: Verdict
+    if memo and memo.suffix.lower() == ".zip":
+        from kit.analysis.export.bundles.checking import verify_bundle
+
+        # With no client, so that no server, lock file or store has a say, or is touched.
+        verdict = await verify_bundle(memo.expanduser(), strict=strict)
+    else:
+        verdict = await (await session.client()).verify(source, strict=strict)
     if html:
         await asyncio.to_thread(verdict.export, html)
     if fill:

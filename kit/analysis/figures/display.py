@@ -7,6 +7,7 @@ import os
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -98,7 +99,7 @@ class FigureTable(FigureGrid):
             cell = Markup('<span class="plain quiet" title="{}">{} {}</span>')
             return cell.format(figure.reason, written, reasons.of(self._reason(figure)))
         trace = [f"= {figure.formula}"] if figure.formula else []
-        trace += [f"In {_paths(figure.sources)}", *figure.notes]
+        trace += [*dict.fromkeys(map(_named, figure.sources)), *figure.notes]
         return Markup(
             '<details><summary{} title="{}">{}</summary><div>{}<br><code>{}</code></div></details>'
         ).format(
@@ -231,6 +232,14 @@ def _citation(figure: Figure) -> str:
         return figure.markdown
     except KitError as error:
         return str(error)
+
+
+def _named(source: SourceFigure) -> str:
+    # An instance file has no pages or sections, and its text is slow to read.
+    with suppress(KitError):
+        if not source.path.lower().endswith((".xml", ".xbrl")):
+            return f"In {source._source_name} ({source.path})"
+    return f"In {_paths([source])}"
 
 
 def _paths(sources: Sequence[SourceFigure]) -> str:

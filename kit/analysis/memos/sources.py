@@ -1,6 +1,7 @@
 """From a locator to the pinned file behind it."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -41,6 +42,8 @@ class Sources:
     """One origin's snapshots, for one job. The client's subclass asks its server for what the store lacks."""
 
     is_remote = False
+    other_companies: Mapping[str, str | None] = {}
+    """By ticker, the names of companies that a memo may mean, though the catalog has nothing of them."""
 
     def __init__(self, store: Store, catalog: Catalog) -> None:
         self.store = store

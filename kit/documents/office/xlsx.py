@@ -29,7 +29,7 @@ _FORMATS[44] = _FORMATS[43].replace("_(*", '_("$"*')
 
 
 def read_xlsx(package: Package, main: str) -> tuple[Text, list[Grid]]:
-    book = _Workbook(package, main)
+    book = WorkbookReader(package, main)
     relations = package.relations(main)
     text = Text("", "xlsx")
     grids = []
@@ -60,7 +60,7 @@ def _string(element: Element) -> str:
     return " ".join(_ESCAPE.sub(lambda code: chr(int(code[1], 16)), text).split())
 
 
-class _Workbook:
+class WorkbookReader:
     def __init__(self, package: Package, main: str) -> None:
         self.package = package
         self.out = Lines()

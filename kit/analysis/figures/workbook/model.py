@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from kit.analysis.figures.amounts import Scale
 from kit.analysis.figures.figure import Figure, SourceFigure
 from kit.analysis.figures.formula import Arithmetic, Formula
-from kit.analysis.figures.grid import FigureGrid, LineSum
+from kit.analysis.figures.grid import FigureGrid, LabelledFigures, LineSum
 from kit.analysis.figures.written import EXACT
 from kit.analysis.filings.durations import days_between
 
@@ -60,7 +60,10 @@ class WorkbookModel:
         for cell in sorted(self.table, key=lambda cell: bool(cell.terms)):
             self._holders.setdefault(trees[cell], cell)
         for cell, tree in trees.items():
+            known = len(self.inputs)
             cell.formula = self._formula_of(cell, tree)
+            for added in self.inputs[known:]:
+                added.line, added.row_label = cell.line, _input_label(added.figure, grid.lines, cell.line)
         self._order_inputs()
 
     def value(self, cell: ModelCell) -> Decimal:
@@ -121,7 +124,7 @@ class WorkbookModel:
             if ("input", place, -sign) in self._holders:
                 return self._worked(("negated", ("input", place, -sign)))
             source = self._sources[place]
-            cell = ModelCell(source if sign > 0 else -source, _input_label(source), "Value", in_table=False)
+            cell = ModelCell(source if sign > 0 else -source, "", "", in_table=False)
             self.inputs.append(self._holders.setdefault(tree, cell))
         if holder := self._holders.get(tree):
             return Formula.of(holder), self.scale.power_of(holder.figure)
@@ -141,13 +144,12 @@ class WorkbookModel:
         return _rescaled(left, power, common).joined(operator, _rescaled(right, right_power, common)), common
 
     def _order_inputs(self) -> None:
-        """Each company's lines in the order of their use, and each line's periods by date."""
-        lines = list(dict.fromkeys((cell.figure.ticker, cell.figure.label) for cell in self.inputs))
+        """By the line that first uses them, and then each one's periods by date."""
+        labels = list(dict.fromkeys(cell.figure.label for cell in self.inputs))
 
-        def order(cell: ModelCell) -> tuple[int, str, str]:
+        def order(cell: ModelCell) -> tuple[int, int, str, str]:
             figure = cell.figure
-            place = lines.index((figure.ticker, figure.label))
-            return place, figure.period_end or "", figure.period_start or ""
+            return cell.line, labels.index(figure.label), figure.period_end or "", figure.period_start or ""
 
         self.inputs.sort(key=order)
         for number, cell in enumerate(self.inputs):
@@ -162,9 +164,12 @@ def _rescaled(formula: Formula[ModelCell], power: int, wanted: int) -> Formula[M
     )
 
 
-def _input_label(source: SourceFigure) -> str:
-    start, end = source.period_start, source.period_end
+def _input_label(figure: Figure, lines: Sequence[LabelledFigures], user: int) -> str:
+    """With its heading, where several lines are called "Other" or "Diluted"."""
+    is_repeated = sum(line.label == lines[user].label for line in lines) > 1
+    headings = [line.label.rstrip(":") for line in lines[:user] if is_repeated and not line.figures]
+    start, end = figure.period_start, figure.period_end
     when = end and f"at {end}"
     if start and end:
         when = f"{round(days_between(start, end) / DAYS_IN_MONTH)} months to {end}"
-    return ", ".join(filter(None, [source.ticker, source.label, when]))
+    return ", ".join(filter(None, [figure.ticker, *headings[-1:], figure.label, when]))

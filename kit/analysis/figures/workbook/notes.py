@@ -6,10 +6,11 @@ from typing import NamedTuple, Self
 
 from kit.analysis.figures.amounts import SCALE_NAMES
 
-ROW, COLUMN, UNIT, CITATION, VALUE = "Row", "Column", "Unit", "Citation", "Value"
+ROW, COLUMN, UNIT, KIND, CITATION, VALUE = "Row", "Column", "Unit", "Kind", "Citation", "Value"
 """A note's fields, and the headings of the sheet of sources. Saved workbooks have them, so they stay."""
+INPUT, FORMULA = "input", "formula"
 
-_FIELD = re.compile(rf"^[ \t]*({ROW}|{COLUMN}|{UNIT}):(.*)", re.MULTILINE)
+_FIELD = re.compile(rf"^[ \t]*({ROW}|{COLUMN}|{UNIT}|{KIND}):(.*)", re.MULTILINE)
 _LINK = re.compile(r"\[(?:\\.|[^\[\]\\\n]){1,2000}+\]\((?:<calc:[^<>\n]*+>|evidence:[^\s()]*+)\)")
 _REMNANT = re.compile(r"evidence://\S*")
 
@@ -22,6 +23,8 @@ class CellNote(NamedTuple):
     """The labels by which the cell stood when it was exported."""
     unit: str | None = None
     """Such as "USD millions". None where someone pasted only a citation into a note."""
+    kind: str = ""
+    """What it was exported as: an input or a formula."""
 
     @classmethod
     def read(cls, text: str) -> Self | None:
@@ -32,7 +35,9 @@ class CellNote(NamedTuple):
     @classmethod
     def of(cls, fields: Mapping[str, str]) -> Self:
         plain = {name: " ".join(text.split()) for name, text in fields.items()}
-        return cls(plain[CITATION], plain.get(ROW, ""), plain.get(COLUMN, ""), plain.get(UNIT))
+        return cls(
+            plain[CITATION], plain.get(ROW, ""), plain.get(COLUMN, ""), plain.get(UNIT), plain.get(KIND, "")
+        )
 
     @property
     def powers(self) -> list[int]:
@@ -42,5 +47,11 @@ class CellNote(NamedTuple):
         return [next((power for power, name in SCALE_NAMES.items() if name and name in self.unit), 0)]
 
     def __str__(self) -> str:
-        fields = {ROW: self.row, COLUMN: self.column, UNIT: self.unit, CITATION: self.citation}
-        return "\n".join(f"{name}: {text}" for name, text in fields.items())
+        fields = {
+            ROW: self.row,
+            COLUMN: self.column,
+            UNIT: self.unit,
+            KIND: self.kind,
+            CITATION: self.citation,
+        }
+        return "\n".join(f"{name}: {text}" for name, text in fields.items() if text)

@@ -9,8 +9,8 @@ from kit.analysis.quoting.locator import one_line
 from kit.display import shortened
 
 FONT = {"font_name": "Arial", "font_size": 10}
-QUIET = {"font_color": "#595959"}
-BAND = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F3864"}
+QUIET: dict[str, Any] = {"font_color": "#595959"}
+BAND: dict[str, Any] = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F3864"}
 NARROWEST, WIDEST = 12, 64
 # Excel's own limits.
 LONGEST_TEXT, LONGEST_URL = 32_000, 2079
@@ -64,7 +64,8 @@ class SheetWriter:
 
     def band(self, row: int, headings: Sequence[str], numbers: range) -> None:
         for column, heading in enumerate(headings):
-            self.text(row, column, heading, align="right" if column in numbers else "left", **BAND)
+            style = {"align": "right"} if column in numbers else {"indent": int(column >= numbers.stop)}
+            self.text(row, column, heading, **BAND | style)
 
     def finish(self, frozen_rows: int, frozen_columns: int) -> None:
         for column, width in self._widths.items():

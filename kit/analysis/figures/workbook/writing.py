@@ -28,7 +28,7 @@ from kit.progress import progress_bar
 from kit.store.storage import disk_errors, write_atomically
 
 AUTHOR = "evidence-kit"
-INPUT, FORMULA, LINK = "#0000FF", "#000000", "#007A33"
+BLUE, BLACK, GREEN = "#0000FF", "#000000", "#007A33"
 LEGEND = "Blue: an input, with its source in a note. Black: a formula. Green: a link to another sheet."
 HEADING_ROW = 3
 INPUTS, SOURCES = "Inputs", "Sources"
@@ -94,7 +94,9 @@ class _Layout:
     def _write_line(self, row: int, line: LabelledFigures) -> None:
         """All but its numbers."""
         sheet, style = self._table, _TOTALS[line.role]
-        sheet.text(row, 0, line.label, indent=min(line.depth, MAX_DEPTH), italic=not line.figures, **style)
+        sheet.text(
+            row, 0, line.label, indent=int(min(line.depth, MAX_DEPTH)), italic=not line.figures, **style
+        )
         for column, text in enumerate(line.texts, 1):
             _write_text_or_date(sheet, row, column, text, align="left", **style)
         for column, figure in enumerate(line.figures, len(self._grid.headings)):
@@ -111,7 +113,7 @@ class _Layout:
         for cell in self._model.inputs:
             row = self._place(cell)[1]
             sheet.text(row, 0, cell.row_label)
-            sheet.text(row, 2, self._named(cell.figure.sources[0])[0], **QUIET)
+            sheet.text(row, 2, self._named(cell.figure.sources[0])[0], indent=1, **QUIET)
         sheet.finish(HEADING_ROW + 1, 1)
 
     def _write_sources(self) -> None:
@@ -120,7 +122,16 @@ class _Layout:
         _write_title(
             sheet, "Sources", "One row for each number.", "To check them all, run `kit verify` on this file."
         )
-        headings = [notes.ROW, notes.COLUMN, notes.VALUE, notes.UNIT, "Source", "Public URL", notes.CITATION]
+        headings = [
+            notes.ROW,
+            notes.COLUMN,
+            notes.VALUE,
+            notes.UNIT,
+            notes.KIND,
+            "Source",
+            "Public URL",
+            notes.CITATION,
+        ]
         sheet.band(HEADING_ROW, headings, range(2, 3))
         row = HEADING_ROW
         with progress_bar("Exporting", total=len(cells), unit="cell") as bar:
@@ -131,6 +142,7 @@ class _Layout:
                     row += 1
                     self._write_source(row, cell)
                 bar.update()
+        sheet.sheet.print_area(0, 0, row, len(headings) - 2)
         sheet.sheet.autofilter(HEADING_ROW, 0, row, len(headings) - 1)
         sheet.finish(HEADING_ROW + 1, 1)
         self._table.finish(self._first_row, 1)
@@ -138,7 +150,7 @@ class _Layout:
     def _write_number(self, cell: ModelCell) -> None:
         sheet, row, column = self._place(cell)
         uses = cell.formula.inputs if cell.formula else []
-        colour = LINK if any(not other.in_table for other in uses) else FORMULA if uses else INPUT
+        colour = GREEN if any(not other.in_table for other in uses) else BLACK if uses else BLUE
         style = _TOTALS[self._grid.lines[cell.line].role] if cell.in_table else {}
         value, number_format = float(self._model.value(cell)), self._scale.number_format(cell.figure)
         sheet.number(
@@ -148,17 +160,18 @@ class _Layout:
     def _write_source(self, row: int, cell: ModelCell) -> None:
         figure, (own_sheet, *place) = cell.figure, self._place(cell)
         labels = one_line(cell.row_label), one_line(cell.column_label)
-        note = CellNote(figure.cite(), *labels, self._scale.unit_of(figure))
+        kind = notes.FORMULA if cell.formula else notes.INPUT
+        note = CellNote(figure.cite(), *labels, self._scale.unit_of(figure), kind)
         source, url = self._origin(figure)
         own_sheet.note(place[0], place[1], [source, url or "", *figure.notes], str(note))
         sheet, link = self._sources, f"={self._reference(cell, None)}"
         value, number_format = float(self._model.value(cell)), self._scale.number_format(figure)
-        sheet.number(row, 2, value, link, font_color=LINK, num_format=number_format)
-        for column, text in {0: note.row, 1: note.column, 3: note.unit or "", 4: source}.items():
-            sheet.text(row, column, text)
+        sheet.number(row, 2, value, link, font_color=GREEN, num_format=number_format)
+        for column, text in {0: note.row, 1: note.column, 3: note.unit or "", 4: kind, 5: source}.items():
+            sheet.text(row, column, text, indent=int(column > 2))
         if url:
-            sheet.link(row, 5, url)
-        sheet.text(row, 6, note.citation, spills=True, **QUIET)
+            sheet.link(row, 6, url)
+        sheet.text(row, 7, note.citation, spills=True, **QUIET)
 
     def _origin(self, figure: Figure) -> tuple[str, str | None]:
         first, *others = figure.sources

@@ -45,6 +45,8 @@ class ContextCheck:
     @classmethod
     def for_memo(cls, sources: Sources, cited: Sequence[PinnedText]) -> Self:
         companies = known_companies(sources.store, sources._catalog, cited) if cited else Companies()
+        for ticker in sorted(sources.other_companies.keys() - {document.ticker for document in cited}):
+            companies.add(ticker, sources.other_companies[ticker])
         return cls(load(sources.store.home), companies)
 
     @cached_property

@@ -1,0 +1,1 @@
+"""One file with a memo and the evidence that it cites."""

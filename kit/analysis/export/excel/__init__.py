@@ -1,0 +1,1 @@
+"""Checking a workbook against its sources. `figures/workbook/` writes one."""
