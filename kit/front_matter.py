@@ -17,6 +17,8 @@ _YAML_ALREADY = re.compile(
     r"[|>][-+\d]*(?: +#.*)?(?:\n[\s\S]*)?"
     r"""|(?:"(?:[^"\\]|\\[\s\S])*"|'(?:[^']|'')*'|\{[^:]*:[\s\S]*\})(?:\s+#.*)?"""
 )
+_DOUBLE_QUOTED = re.compile(r'"(?:[^"\\]|\\[\s\S])*"')
+_QUOTED_LINK = re.compile(r"""(["'])(\[.*\]\(.+\))\1""", re.DOTALL)
 # It stands apart, unlike the sign in "the # of users".
 _COMMENT = re.compile(r"(?:^|  )# .*")
 _STRUCTURE = re.compile(r"^ *(?:- |[a-z_]+:(?: |$))", re.MULTILINE)
@@ -51,12 +53,27 @@ def as_yaml(front: str, prose_keys: Collection[str], prose_list: str | None = No
             lines[number:end] = [head + _quoted(text), *[""] * (end - number - 1)]
         else:
             lines[number] = head + value
+            if text.startswith(('"', "{", "[")):
+                lines[number:end] = _keeping_escapes("\n".join(lines[number:end])).split("\n")
         number = end
     return "\n".join(lines)
 
 
+def _keeping_escapes(text: str) -> str:
+    """In a link between double quotes, `\\$` is Markdown's escape, which YAML would refuse."""
+
+    def kept(quoted: re.Match[str]) -> str:
+        if "](" not in quoted[0]:
+            return quoted[0]
+        return re.sub(r"\\(.)", lambda m: f"\\{m[0]}" if m[1] in "`*_[]<>$|~&" else m[0], quoted[0])
+
+    return _DOUBLE_QUOTED.sub(kept, text)
+
+
 def _quoted(text: str) -> str:
-    paragraphs = re.split(r"\n *\n", _COMMENT.sub("", text))
+    text = _COMMENT.sub("", text)
+    # A link that has quotation marks of its own is no YAML string, but was meant as one.
+    paragraphs = re.split(r"\n *\n", link[2] if (link := _QUOTED_LINK.fullmatch(text.strip())) else text)
     unwrapped = (" ".join(line.strip() for line in paragraph.split("\n")) for paragraph in paragraphs)
     return json.dumps("\n".join(unwrapped), ensure_ascii=False)
 

@@ -52,5 +52,6 @@ from kit.client.wiki.graph import Graph as Graph
 from kit.client.wiki.results import Neighbors as Neighbors
 from kit.client.wiki.results import PageHits as PageHits
 from kit.client.wiki.results import WikiPage as WikiPage
+from kit.client.wiki.suggestions import SuggestedEdges as SuggestedEdges
 from kit.store.file import File as File
 from kit.store.intake import Added as Added

@@ -22,6 +22,7 @@ EXPORTED = """
     ComparedCompany Comparison Coverage Diff Document DownloadReport Evaluation Excerpt Fact Facts
     Figure File Files GatherRun Graph Installed Item KitError Match Matches Neighbors PageHits PaidCalls
     Passage Passages Pinned Records Sections Series SkillFile Skills Snapshot Statement StatementRow
+    SuggestedEdges
     Table TableRow Tables Task Tasks Verdict WikiPage __version__ connect current load_ipython_extension
     Counts Screen ScreenHit unload_ipython_extension
 """

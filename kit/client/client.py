@@ -44,7 +44,7 @@ class Client:
         self.evidence = EvidenceClient(mirror)
         self.skills = SkillsClient(self._caller)
         self.tasks = TaskClient(self._board, mirror)
-        self.wiki = WikiClient(self._caller)
+        self.wiki = WikiClient(mirror)
 
     @on_loop
     async def verify(self, memo: str | os.PathLike[str], *, strict: bool = False) -> analysis.Verdict:

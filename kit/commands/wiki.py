@@ -1,9 +1,10 @@
 from pathlib import Path
+from typing import Annotated
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
 from kit.commands._files import read_text
-from kit.commands._session import DEFAULTS, FreeText, VerbSession
+from kit.commands._session import ALL_FILES, DEFAULTS, FileChoice, FreeText, VerbSession
 from kit.display import Result
 from kit.errors import InputError
 
@@ -50,10 +51,66 @@ async def write(
 
 
 @wiki.command
+async def link(
+    ticker: str,
+    to: str | None = None,
+    /,
+    *,
+    kind: str,
+    citation: Annotated[FreeText, Parameter(alias="--quote")],
+    name: str | None = None,
+    confidence: float | None = None,
+    note: FreeText | None = None,
+    session: VerbSession = DEFAULTS,
+) -> Result:
+    """Add a cited edge to a company's page. A citation that does not verify is refused.
+
+    Example: `kit wiki link ACME BRVK --kind supplier --quote "makes all of our wafers" --server demo`
+
+    Args:
+        ticker: The company whose page gets the edge.
+        to: The other company's ticker, or its name if it has none.
+        kind: What the other company is to this one, such as supplier, customer or competitor.
+        citation: A Markdown citation, or a quote to find in the first company's evidence.
+        name: The other company's name, beside its ticker or alone.
+        confidence: From 0 to 1.
+        note: Your own words.
+    """
+    pages = (await session.client()).wiki
+    return await pages.link(
+        ticker, to, kind=kind, citation=citation, name=name, confidence=confidence, note=note
+    )
+
+
+@wiki.command
+async def suggest(
+    ticker: str,
+    /,
+    *,
+    accept: str | None = None,
+    files: FileChoice = ALL_FILES,
+    session: VerbSession = DEFAULTS,
+) -> Result:
+    """Propose the suppliers, customers and competitors that a company's filings name.
+
+    Example: `kit wiki suggest ACME --server demo`
+
+    Args:
+        ticker: The company.
+        accept: Add these to the page: all, or numbers, names and kinds, such as 1,3 or TSMC,competitor.
+    """
+    found = await (await session.client()).wiki.suggest(ticker, version=files.version, **files.filters)
+    if accept is None:
+        return found
+    is_one_name = any(accept == row.name for row in found)
+    return await found.accept(*([accept] if is_one_name else accept.split(",")))
+
+
+@wiki.command
 async def neighbors(
     ticker: str, /, *, min_confidence: float | None = None, session: VerbSession = DEFAULTS
 ) -> Result:
-    """List whom a company depends on, and who depends on it.
+    """List a company's edges both ways, with how their citations stand.
 
     Example: `kit wiki neighbors ACME --min-confidence 0.8 --server demo`
 

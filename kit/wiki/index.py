@@ -27,7 +27,9 @@ _GAP = "\u200b"
 
 def searchable(page: ParsedPage) -> str:
     """The words of a page, without Markdown's marks or the addresses of its links."""
-    edges = (f"{e.target} ({e.kind}) {e.note or ''} {e.citation or ''}" for e in page.edges)
+    edges = (
+        f"{e.ticker or ''} {e.name or ''} ({e.kind}) {e.note or ''} {e.citation or ''}" for e in page.edges
+    )
     text = "\n".join([page.thesis or "", *page.drivers, page.body, *edges, page.other_fields])
     return _split(" ".join(_HEADING_MARK.sub("\n", _LINK_TARGET.sub("", text)).translate(_MARKS).split()))
 

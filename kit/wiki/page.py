@@ -14,7 +14,9 @@ from kit.store.names import clean_ticker
 
 MAX_PAGE_BYTES = 2_000_000
 PAGE_FIELDS = ("name", "thesis", "drivers", "dependencies")
-EDGE_FIELDS = ("ticker", "kind", "confidence", "citation", "note")
+MAX_NAME = 200
+ANY_KIND = "dependency"
+EDGE_FIELDS = ("ticker", "name", "kind", "confidence", "citation", "note")
 
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.MULTILINE)
@@ -30,14 +32,27 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 @dataclass(frozen=True, slots=True)
 class Edge:
-    """`source` depends on `target`, and says so on its page."""
+    """What `source`'s page says of another company, which has a ticker, a name or both."""
 
     source: str
-    target: str
+    ticker: str | None
     kind: str
     confidence: float
     citation: str | None
     note: str | None
+    name: str | None = None
+
+    @property
+    def target(self) -> str:
+        """The other company's ticker, or else the key of its name."""
+        return self.ticker or name_key(self.name or "")
+
+
+def name_key(name: str) -> str:
+    """The same for "Hon Hai Co., Ltd." and "hon hai", and never a ticker."""
+    from kit.analysis.memos.context.companies import name_words
+
+    return f"({' '.join(name_words(name)) or name.lower()})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +94,7 @@ def parse_page(ticker: str, data: bytes, filename: str) -> ParsedPage:
             if not (closing := _CLOSING.search(markdown, opening.end())):
                 raise _Fault(-1, "the front matter is not closed. End it with a line of ---")
             front, body = markdown[opening.end() : closing.start()], markdown[closing.end() :]
-        front = as_yaml(front, ("name", "thesis", "citation", "note"), prose_list="drivers")
+        front = _as_yaml(front)
         fields, other_fields = _page_fields(_compose(front), front)
         return ParsedPage(
             ticker=ticker,
@@ -94,6 +109,27 @@ def parse_page(ticker: str, data: bytes, filename: str) -> ParsedPage:
         )
     except _Fault as fault:
         raise UnreadableError(f"{filename}, line {lines_above + fault.line + 1}: {fault.problem}.") from None
+
+
+def front_matter_span(markdown: str) -> tuple[int, int] | None:
+    """Where the lines between the two --- stand."""
+    opening = _OPENING.match(markdown)
+    closing = opening and _CLOSING.search(markdown, opening.end())
+    return (opening.end(), closing.start()) if opening and closing else None
+
+
+def dependency_nodes(front: str) -> tuple[yaml.Node, yaml.Node, list[yaml.Node]] | None:
+    """Of a sound page: the key of its dependencies, their list, and an entry for each edge."""
+    front = _as_yaml(front)
+    root = _compose(front)
+    listed = _page_fields(root, front)[0].get("dependencies")
+    if root is None or listed is None:
+        return None
+    return next(key for key, value in root.value if value is listed), listed, _dependencies(listed)
+
+
+def _as_yaml(front: str) -> str:
+    return as_yaml(front, ("name", "thesis", "citation", "note"), prose_list="drivers")
 
 
 def _compose(front: str) -> yaml.Node | None:
@@ -175,14 +211,19 @@ def _edge(source: str, node: yaml.Node) -> Edge:
     for name, value in fields.items():
         if name not in EDGE_FIELDS:
             raise _Fault(value.start_mark.line, f"a dependency has no `{name}`. Use {', '.join(EDGE_FIELDS)}")
+    ticker, company = _text(fields.get("ticker")), _text(fields.get("name"))
+    if company and len(company) > MAX_NAME:
+        raise _Fault(fields["name"].start_mark.line, f"the name is over {MAX_NAME} characters. Shorten it")
     try:
-        target = clean_ticker(_text(fields.get("ticker")) or "")
+        ticker = clean_ticker(ticker or "") if ticker or not company else None
     except InputError as error:
-        raise _Fault(fields.get("ticker", node).start_mark.line, str(error).removesuffix(".")) from None
+        problem = f"{error} For a company that has none, give `name:`"
+        raise _Fault(fields.get("ticker", node).start_mark.line, problem) from None
     return Edge(
         source=source,
-        target=target,
-        kind=(_text(fields.get("kind")) or "dependency").lower(),
+        ticker=ticker,
+        name=company,
+        kind=(_text(fields.get("kind")) or ANY_KIND).lower(),
         confidence=_confidence(fields["confidence"]) if _text(fields.get("confidence")) else 1.0,
         citation=_text(fields.get("citation")),
         note=_text(fields.get("note")),

@@ -1,10 +1,12 @@
 """All the pages on a shelf, kept in step with outside edits."""
 
+import codecs
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,7 +28,7 @@ from kit.store.storage import overlapped
 from kit.store.store import Store
 from kit.wiki.bucket_shelf import BucketShelf
 from kit.wiki.index import PageIndex
-from kit.wiki.page import MAX_PAGE_BYTES, Edge, ParsedPage, parse_page, revision_of
+from kit.wiki.page import MAX_PAGE_BYTES, Edge, ParsedPage, name_key, parse_page, revision_of
 from kit.wiki.shelf import FolderShelf, Shelf
 
 RESCAN_SECONDS = 0.5
@@ -35,6 +37,16 @@ SEARCH_RESULTS = 25
 
 def _revision_in(name: str) -> str:
     return name.partition("-")[2].removesuffix(".md")
+
+
+def _saved_like(current: bytes, markdown: str) -> bytes:
+    """A page keeps the line ends and the byte order mark that its editor gave it."""
+    data = markdown.encode(errors="replace")
+    if b"\r\n" in current and b"\r" not in data:
+        data = data.replace(b"\n", b"\r\n")
+    if current.startswith(codecs.BOM_UTF8):
+        data = codecs.BOM_UTF8 + data.removeprefix(codecs.BOM_UTF8)
+    return data if len(data) <= MAX_PAGE_BYTES else markdown.encode(errors="replace")
 
 
 def shelf_of(store: Store) -> Shelf:
@@ -71,13 +83,15 @@ class Wiki:
                 raise self._no_page(ticker)
             return self._pages[ticker]
 
-    def neighbors(self, ticker: str) -> tuple[list[Edge], list[dict[str, str]]]:
-        """The edges from and to `ticker`, and the broken pages, any of which might hold another."""
-        ticker = clean_ticker(ticker)
+    def neighbors(self, company: str) -> tuple[list[Edge], list[dict[str, str]]]:
+        """The edges from and to a ticker or a name, and the broken pages, any of which might hold another."""
+        ticker = company.strip().upper()
         with self._up_to_date():
             self._parse_all()
             if ticker not in self._files and not self._incoming.get(ticker):
-                raise self._no_page(ticker)
+                ticker = name_key(company)
+                if not self._incoming.get(ticker):
+                    raise self._no_page(company if " " in company.strip() else clean_ticker(company))
             own = self._pages[ticker].edges if ticker in self._pages else ()
             stated_by_others = self._incoming.get(ticker, {})
             incoming = (
@@ -104,9 +118,8 @@ class Wiki:
         ticker = clean_ticker(ticker)
         if not markdown.strip():
             raise InputError("The page is empty, so it was not saved. To remove a page, delete its file.")
-        data = markdown.encode(errors="replace")
         try:
-            page = parse_page(ticker, data, "The new page")
+            page = parse_page(ticker, markdown.encode(errors="replace"), "The new page")
         except UnreadableError as error:
             raise InputError(f"{error} It was not saved.") from None
         with self._lock:
@@ -116,6 +129,7 @@ class Wiki:
                 if twins:
                     raise ConflictError(self._twins_problem(ticker))
                 current = self._shelf.read(name)
+                data = _saved_like(current or b"", markdown)
                 if current == data:
                     break
                 if current is not None:
@@ -130,7 +144,7 @@ class Wiki:
                     break
             self._scan()
             self._unparsed.add(ticker)
-        return page
+        return replace(page, revision=revision_of(data))
 
     def history(self, ticker: str) -> list[str]:
         """The revisions that writes replaced, oldest first."""

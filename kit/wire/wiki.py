@@ -10,6 +10,8 @@ from kit.wire.evidence import Skipped
 
 class Dependency(Model):
     ticker: str = spelled("ticker", "target")
+    """For a company that has none, this repeats `name`."""
+    name: str | None = None
     kind: str | None = spelled("kind", "type", default=None)
     confidence: float | None = None
     citation: str | None = None
@@ -25,6 +27,11 @@ class WikiPageReply(Reply):
     dependencies: list[Annotated[Dependency, or_bare("ticker")]] = []
     body: str | None = None
     markdown: str | None = spelled("markdown", "content", "text", default=None)
+
+    @property
+    def prose(self) -> str | None:
+        """The body, or all the text of a server that does not set one apart."""
+        return self.markdown if self.body is None else self.body
 
     @model_validator(mode="after")
     def _says_something(self) -> "WikiPageReply":

@@ -28,7 +28,7 @@ async def test_the_demo_pages_have_edges_that_verify(demo):
         ("ORVX", "depended_on_by"),
     ]
     graph = await demo.wiki.graph("ACME", depth=9)
-    assert graph.to_dataframe().shape == (6, 5)
+    assert list(graph.to_dataframe().status) == ["verified"] * 6
     assert (await demo.verify("\n\n".join(edge.citation for edge in graph))).ok
     assert len(await demo.wiki.graph("QLTH", depth=1)) == 2
     labels = {text.text for text in ElementTree.fromstring(graph.svg).iterfind(".//{*}text")}

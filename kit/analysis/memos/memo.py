@@ -73,6 +73,13 @@ class Memo:
         memo._add(parts)
         return memo
 
+    @classmethod
+    def of_parts(cls, parts: Sequence[tuple[str, str]]) -> Self:
+        """Several texts, each with the words that go before "line 3" in its citations' `where`."""
+        memo = cls()
+        memo._add(parts)
+        return memo
+
     def _add(self, texts: Sequence[tuple[str, str]]) -> None:
         if sum(len(markdown) for markdown, _ in texts) > MAX_MEMO:
             raise InputError(f"The memo is over {MAX_MEMO:,} characters. Verify it in parts.")

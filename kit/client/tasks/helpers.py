@@ -20,6 +20,7 @@ from kit.display import count, printable
 from kit.errors import InputError, KitError, NotFoundError, ServerError, WaitTimeoutError
 from kit.progress import progress_bar
 from kit.store.names import clean_ticker
+from kit.wiki.citations import may_cite
 from kit.wire import tasks as wire
 
 Pins: TypeAlias = Snapshot | str | Iterable[Snapshot | str] | Mapping[str, str] | None
@@ -330,11 +331,15 @@ class TaskClient:
         )
 
     async def _checked(self, task: Task) -> Task:
-        if task.task_type == "research" and task.status == "completed" and task.result:
-            try:
+        try:
+            if task.task_type == "research" and task.status == "completed" and task.result:
                 task.verdict = await verify(self._mirror, task.result, strict=True)
-            except KitError as error:
-                task.remarks.append(f"The citations were not checked. {error}")
+                return task
+            for agent, _, answer in task._answers():
+                if may_cite(answer) and len(verdict := await verify(self._mirror, answer)):
+                    task.verdicts[agent] = verdict
+        except KitError as error:
+            task.remarks.append(f"The citations were not checked. {error}")
         return task
 
 

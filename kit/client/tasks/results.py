@@ -45,6 +45,8 @@ class Task(Result):
         """The agent that `claim` gave this copy to. Submitting this copy speaks for that one claim."""
         self.verdict: Verdict | None = None
         """The checked citations of a research result."""
+        self.verdicts: dict[str, Verdict] = {}
+        """Those of other answers: each agent's under its name, and the result's under an empty one."""
         self.remarks: list[str] = []
         self.awaited = False
         """Someone waited for its result, so a command fails if there is none."""
@@ -76,6 +78,8 @@ class Task(Result):
 
     def to_json(self) -> Any:
         checked = {} if self.verdict is None else {"verdict": self.verdict.to_json()}
+        if self.verdicts:
+            checked["verdicts"] = {agent: verdict.to_json() for agent, verdict in self.verdicts.items()}
         return {"task_id": self.id, **self._fields.model_dump(mode="json"), **checked}
 
     def _title(self) -> str:
@@ -85,17 +89,22 @@ class Task(Result):
     def _pins(self) -> str:
         return f"Evidence: {describe_pins(self.evidence)}" if self.evidence else ""
 
-    def _answers(self) -> list[tuple[str, str]]:
-        """Each heading, with the Markdown under it."""
-        answers = [(f"{a.agent}: {a.status.replace('_', ' ')}", a.result or "") for a in self.results]
+    def _answers(self) -> list[tuple[str, str, str]]:
+        """Each agent and heading, with the Markdown under it."""
+        answers = [
+            (a.agent, f"{a.agent}: {a.status.replace('_', ' ')}", a.result or "") for a in self.results
+        ]
         settled_by_hand = any(event.event == "resolved" and event.note for event in self.history[-1:])
         if self.result is not None and (settled_by_hand or not any(a.result for a in self.results)):
-            answers.append(("Result", self.result))
+            answers.append(("", "Result", self.result))
         return answers
 
     def _text_body(self, limit: int | None) -> str:
         parts = [self.description, self._pins()]
-        parts += [f"\n[{heading}]\n{text}".rstrip() for heading, text in self._answers()]
+        for agent, heading, text in self._answers():
+            parts.append(f"\n[{heading}]\n{text}".rstrip())
+            if agent in self.verdicts:
+                parts.append(self.verdicts[agent]._as_text(limit))
         if self.verdict is not None:
             parts.append(f"\n{self.verdict._as_text(limit)}")
         return "\n".join(filter(None, parts))
@@ -107,8 +116,10 @@ class Task(Result):
         if self.verdict is not None:
             body += Markup("<hr>") + Markup(self.verdict._repr_html_())
         else:
-            for heading, text in self._answers():
-                body += Markup("<hr><b>{}</b>{}").format(heading, render_markdown(text))
+            for agent, heading, text in self._answers():
+                verdict = self.verdicts.get(agent)
+                shown = render_markdown(text) if verdict is None else Markup(verdict._repr_html_())
+                body += Markup("<hr><b>{}</b>{}").format(heading, shown)
         if len(self.history) > 1:
             events = [
                 {"at": e.at, "event": e.event, "agent": e.agent, "note": _brief(e.note)} for e in self.history

@@ -1,32 +1,46 @@
 """`client.wiki`."""
 
-from kit.client.transport.caller import Caller
-from kit.client.transport.loop import gather, on_loop
-from kit.client.wiki.graph import Graph, GraphEdge
-from kit.client.wiki.results import Neighbors, PageHits, WikiPage
-from kit.errors import InputError, NotAllowedError, NotFoundError
-from kit.store.names import clean_ticker
-from kit.wire.evidence import Skipped
-from kit.wire.wiki import NeighborsReply, WikiHistory, WikiPageReply, WikiSearchReply
+from collections.abc import Mapping, Sequence
+from functools import partial
 
-MAX_GRAPH_COMPANIES = 5000
+from kit.analysis.filings.choosing import FileFilter
+from kit.client.evidence.citing import ServerSources
+from kit.client.evidence.mirror import Mirror
+from kit.client.evidence.snapshot import Snapshot
+from kit.client.transport.loop import on_loop
+from kit.client.wiki import walking
+from kit.client.wiki.edges import PageEdge
+from kit.client.wiki.graph import Graph
+from kit.client.wiki.results import Neighbors, PageHits, WikiPage
+from kit.client.wiki.suggestions import SuggestedEdge, SuggestedEdges
+from kit.display import Result, count
+from kit.errors import InputError, NotAllowedError, NotFoundError, UnreadableError
+from kit.store.names import clean_ticker
+from kit.wiki.citations import check_citations, check_page, may_cite
+from kit.wire.wiki import WikiHistory, WikiPageReply, WikiSearchReply
 
 
 class WikiClient:
     """`client.wiki`."""
 
-    def __init__(self, caller: Caller) -> None:
-        self._caller = caller
+    def __init__(self, mirror: Mirror) -> None:
+        self._mirror, self._caller = mirror, mirror.caller
+        self._sources = partial(ServerSources, mirror)
         self._seen: dict[str, str | None] = {}
 
     @on_loop
     async def read(self, ticker: str, *, full: bool = True) -> WikiPage:
-        """A company's page. With `full=False`, only its thesis, drivers and dependencies."""
+        """A company's page, with its citations checked. With `full=False`, without its body."""
         ticker = clean_ticker(ticker)
         reply = await self._caller.ask(WikiPageReply, "wiki_read", ticker=ticker, full=full)
         if full:
             self._seen[ticker] = reply.revision
-        return WikiPage(ticker, reply, full=full)
+        return await self._page(ticker, reply, full=full)
+
+    async def _page(self, ticker: str, reply: WikiPageReply, *, full: bool = True) -> WikiPage:
+        edges = [(edge.ticker, edge.citation) for edge in reply.dependencies]
+        checked = await check_page(reply.thesis, reply.drivers, reply.prose, edges, self._sources)
+        return WikiPage(ticker, reply, checked, full=full)
 
     @on_loop
     async def write(self, ticker: str, markdown: str, *, base_revision: str | None = None) -> WikiPage:
@@ -38,7 +52,104 @@ class WikiClient:
             WikiPageReply, "wiki_write", ticker=ticker, markdown=markdown, base_revision=base
         )
         self._seen[ticker] = reply.revision
-        return self._caller.with_caveat(WikiPage(ticker, reply, full=True))
+        return self._caller.with_caveat(await self._page(ticker, reply))
+
+    @on_loop
+    async def link(
+        self,
+        ticker: str,
+        to: str | None = None,
+        *,
+        kind: str,
+        citation: str | Result,
+        name: str | None = None,
+        confidence: float | None = None,
+        note: str | None = None,
+    ) -> WikiPage:
+        """Add a cited edge to a company's page, or update the one of that kind to that company.
+
+        Args:
+            to: The other company's ticker, or its name if it has none.
+            kind: What the other company is to this one, such as "supplier", "customer" or "competitor".
+            citation: A Markdown citation, a result that has one, or a quote to find in `ticker`'s evidence.
+            name: The other company's name, beside its ticker or alone.
+            confidence: From 0 to 1.
+        """
+        from kit.client.wiki import linking
+
+        ticker, fields = clean_ticker(ticker), linking.edge_fields(to, name, kind, confidence, note)
+        await self._require("wiki_write", "adding edges")
+        if to and not fields["ticker"]:
+            from kit.client.wiki.suggesting import tickers_of
+
+            (fields["ticker"],) = await tickers_of(self._mirror, [[to]])
+        if fields["ticker"] == ticker:
+            raise InputError(f"Both ends of the edge are {ticker}. Name the other company.")
+        text = getattr(citation, "markdown", citation)
+        if not isinstance(text, str) or not text.strip():
+            raise InputError("An edge needs a citation. Give a quote from a filing, or what `cite` returns.")
+        if not may_cite(text):
+            text = (await Snapshot(self._mirror, await self._mirror.choose(ticker, None)).cite(text)).markdown
+        page = await self._add(ticker, [{**fields, "citation": " ".join(text.split())}])
+        if (
+            isinstance(named := fields["name"], str)
+            and named.split()[0].strip(",").lower() not in text.lower()
+        ):
+            page.remarks.append(f"The quote does not name {named}. Check that it bears the edge out.")
+        return page
+
+    async def _add(self, ticker: str, edges: Sequence[Mapping[str, str | float | None]]) -> WikiPage:
+        """It does not count as reading the page, so a write from an older copy cannot drop the edges."""
+        from kit.client.wiki import linking
+
+        standings = await check_citations([str(edge["citation"]) for edge in edges], self._sources)
+        for edge in edges:
+            if (standing := standings[str(edge["citation"])]).fails:
+                raise InputError(
+                    f"Nothing was added, because the citation for {edge['ticker'] or edge['name']} is "
+                    f"{standing.status}. {standing.reason}"
+                )
+        reply, changed = await linking.add_edges(self._caller, ticker, edges)
+        page = await self._page(ticker, reply)
+        page.remarks.append(
+            f"Saved {count(len(edges), 'edge')}." if changed else "The page had that already."
+        )
+        return self._caller.with_caveat(page)
+
+    @on_loop
+    async def suggest(
+        self,
+        ticker: str,
+        *,
+        version: str | None = None,
+        path: str | None = None,
+        form: str | None = None,
+        year: int | None = None,
+        quarter: int | None = None,
+    ) -> SuggestedEdges:
+        """The suppliers, customers and competitors that a company's filings name, each with its sentence.
+
+        It reads the newest annual report and what came after, unless a path, form or period is given.
+        Nothing is saved until the result's `accept`.
+        """
+        from kit.client.wiki import suggesting
+
+        ticker, remarks = clean_ticker(ticker), []
+        inventory = (await self._mirror.choose(ticker, version)).inventory
+        found = await suggesting.relations(self._mirror, inventory, path, FileFilter(form, year, quarter))
+        try:
+            edges = (await self._caller.ask(WikiPageReply, "wiki_read", ticker=ticker)).dependencies
+        except (NotFoundError, UnreadableError) as error:
+            edges, remarks = [], [str(error)] if isinstance(error, UnreadableError) else []
+        rows = await suggesting.suggested_edges(self._mirror, ticker, found.relations, edges)
+        accept = partial(self._accept, ticker)
+        return SuggestedEdges(ticker, rows, accept, files=found.read, skipped=found.skipped, remarks=remarks)
+
+    @on_loop
+    async def _accept(self, ticker: str, rows: Sequence[SuggestedEdge]) -> WikiPage:
+        await self._require("wiki_write", "adding edges")
+        edges = [{"ticker": r.ticker, "name": r.name, "kind": r.kind, "citation": r.markdown} for r in rows]
+        return await self._add(ticker, edges)
 
     @on_loop
     async def history(self, ticker: str) -> list[str]:
@@ -63,12 +174,12 @@ class WikiClient:
 
     @on_loop
     async def neighbors(self, ticker: str, *, min_confidence: float | None = None) -> Neighbors:
-        """The companies that this one depends on, and those that depend on it."""
-        ticker = clean_ticker(ticker)
-        reply = await self._caller.ask(
-            NeighborsReply, "wiki_neighbors", ticker=ticker, min_confidence=min_confidence
-        )
-        return Neighbors(ticker, reply)
+        """The edges that a company's page states, and those that others' state. It may be given by name."""
+        company = walking.company_named(ticker)
+        reply = await walking.neighbors(self._caller, company, min_confidence)
+        standings = await check_citations((edge.citation for edge in reply.neighbors), self._sources)
+        edges = (PageEdge.of(edge, standings[edge.citation]) for edge in reply.neighbors)
+        return Neighbors(company, edges, skipped=reply.skipped, truncated=reply.truncated)
 
     @on_loop
     async def search(self, query: str) -> PageHits:
@@ -80,33 +191,5 @@ class WikiClient:
         """Every edge within `depth` steps of a company, in either direction."""
         if depth < 1:
             raise InputError(f"depth is {depth}. Give 1 for the company's own edges, or more.")
-        root = clean_ticker(ticker)
-        links: dict[GraphEdge, None] = {}
-        skipped: dict[str, Skipped] = {}
-        truncated = False
-
-        async def visit(company: str) -> Neighbors | None:
-            try:
-                return await self.neighbors(company, min_confidence=min_confidence)
-            except (NotFoundError, InputError) as error:
-                if company == root:
-                    raise
-                skipped[company] = Skipped(path=company, reason=str(error))
-                return None
-
-        reached, frontier = {root}, [root]
-        for _ in range(depth):
-            if len(reached) > MAX_GRAPH_COMPANIES:
-                truncated = True
-            if truncated or not frontier:
-                break
-            replies = [found for found in await gather(*map(visit, frontier), limit=16) if found is not None]
-            for found in replies:
-                links.update((GraphEdge.between(found.ticker, neighbor), None) for neighbor in found)
-                skipped.update((page.path, page) for page in found.skipped)
-                truncated |= found.truncated
-            frontier = sorted({neighbor.ticker.upper() for found in replies for neighbor in found} - reached)
-            reached.update(frontier)
-        return Graph(
-            root, depth, links, skipped=sorted(skipped.values(), key=lambda s: s.path), truncated=truncated
-        )
+        root = walking.company_named(ticker)
+        return await walking.graph(self._caller, root, depth, min_confidence, self._sources)

@@ -1,5 +1,6 @@
 """Reading, searching and writing company pages."""
 
+import asyncio
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
@@ -7,9 +8,9 @@ from pydantic import Field
 from kit.documents import decode_text
 from kit.server.tool import Ticker, tool
 from kit.server.workspace import Call, Workspace
-from kit.store.names import clean_ticker
 
 if TYPE_CHECKING:
+    from kit.analysis.memos.sources import Sources
     from kit.wiki.page import Edge, ParsedPage
     from kit.wiki.wiki import Wiki
 
@@ -20,9 +21,18 @@ def _wiki(workspace: Workspace) -> "Wiki":
     return Wiki(shelf_of(workspace.store))
 
 
-def _edge(edge: "Edge", other: str) -> dict[str, Any]:
+def _sources(call: Call) -> "Sources":
+    from kit.analysis.memos.sources import Sources
+
+    return Sources(call.store, call.catalog)
+
+
+def _edge(edge: "Edge", *, incoming: bool = False) -> dict[str, Any]:
+    # Readers count on a ticker, so a company that has none gives its name twice.
+    named = {"name": edge.name} if edge.name not in (None, edge.ticker) and not incoming else {}
     return {
-        "ticker": other,
+        "ticker": edge.source if incoming else edge.ticker or edge.name,
+        **named,
         "kind": edge.kind,
         "confidence": edge.confidence,
         "citation": edge.citation,
@@ -38,7 +48,7 @@ def _page(page: "ParsedPage", *, full: bool) -> dict[str, Any]:
         "name": page.name,
         "thesis": page.thesis,
         "drivers": page.drivers,
-        "dependencies": [_edge(edge, edge.target) for edge in page.edges],
+        "dependencies": [_edge(edge) for edge in page.edges],
         "truncated": bool(page.body) and not full,
     }
     return {**summary, "body": page.body, "markdown": page.markdown} if full else summary
@@ -60,17 +70,19 @@ def wiki_read(
 @tool(read_only=True)
 def wiki_neighbors(
     call: Call,
-    ticker: Ticker,
+    ticker: Annotated[
+        str, Field(description="The company's ticker, or its name if it has none.", max_length=256)
+    ],
     min_confidence: Annotated[float, Field(description="Keep links at least this sure.", ge=0, le=1)] = 0,
 ) -> dict[str, Any]:
     """A company's links in the wiki, both ways: `depends_on` from its own page, and `depended_on_by` from
     other pages. Pages under `skipped` are broken, and may hold more."""
-    ticker = clean_ticker(ticker)
     edges, skipped = call.workspace.service(_wiki).neighbors(ticker)
+    ticker = ticker.strip().upper()
     neighbors = [
-        {**_edge(edge, edge.target), "direction": "depends_on"}
+        {**_edge(edge), "direction": "depends_on"}
         if edge.source == ticker
-        else {**_edge(edge, edge.source), "direction": "depended_on_by"}
+        else {**_edge(edge, incoming=True), "direction": "depended_on_by"}
         for edge in edges
         if edge.confidence >= min_confidence
     ]
@@ -88,7 +100,7 @@ def wiki_search(
 
 
 @tool(read_only=False, destructive=True, idempotent=True)
-def wiki_write(
+async def wiki_write(
     call: Call,
     ticker: Ticker,
     markdown: Annotated[str, Field(description="The whole page, front matter included.")],
@@ -99,8 +111,16 @@ def wiki_write(
 ) -> dict[str, Any]:
     """Save a company's page, and keep the revision that it replaces. Refused if the page has changed since
     base_revision. The YAML front matter has name, thesis, drivers (a list) and dependencies (a list of
-    ticker, kind, confidence and citation)."""
-    return _page(call.workspace.service(_wiki).write(ticker, markdown, base_revision), full=True)
+    ticker or name, kind, confidence and citation). The page is saved even if its citations fail: then the
+    reply has a `warning`, and `failed_citations` says what to mend."""
+    from kit.wiki.citations import check_page
+
+    page = await asyncio.to_thread(
+        lambda: call.workspace.service(_wiki).write(ticker, markdown, base_revision)
+    )
+    edges = [(edge.ticker or edge.name or "", edge.citation) for edge in page.edges]
+    checked = await check_page(page.thesis, page.drivers, page.body, edges, lambda: _sources(call))
+    return {**_page(page, full=True), **checked.to_json()}
 
 
 @tool(read_only=True)

@@ -19,12 +19,12 @@ def known_companies(store: Store, catalog: Catalog, cited: Iterable[PinnedText])
     for document in cited:
         companies.add(document.ticker, document.content.company)
     with suppress(KitError):
-        for ticker, name in _stored_names(store, catalog, set(companies.names)).items():
+        for ticker, name in stored_names(store, catalog, set(companies.names)).items():
             companies.add(ticker, name)
     return companies
 
 
-def _stored_names(store: Store, catalog: Catalog, known: set[str]) -> dict[str, str | None]:
+def stored_names(store: Store, catalog: Catalog, known: set[str]) -> dict[str, str | None]:
     """A name is read once. A ticker that has none is tried again when its evidence changes."""
     path = store.cache / "companies" / hashlib.sha256(catalog.origin.encode()).hexdigest()[:32]
     before = json.loads(store.disposable.read(path) or "{}")

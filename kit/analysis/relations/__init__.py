@@ -1,0 +1,1 @@
+"""The suppliers, customers and competitors that filings name, found by grammar alone."""
