@@ -1,5 +1,6 @@
 """The bundled research agent, and a script that can drive it with no model."""
 
+import json
 import re
 
 from kit.agent.hooks import use_input, use_session_data, use_tool, use_verification
@@ -7,19 +8,20 @@ from kit.agent.models import Message, ScriptedModel, Step, call
 from kit.agent.research_tools import TOOLS, ask_user
 from kit.agent.session import PINS
 from kit.agent.values import AgentError
+from kit.analysis.quoting.locator import markdown_link
 
 INSTRUCTIONS = """\
 You are an equity research analyst. Answer from the evidence that your tools return, never from memory.
 Write a short Markdown memo, with the answer first.
 
-Back every claim and figure with a citation: a link [exact quote](evidence://...). Copy links from tool \
-results unchanged. You may shorten a passage's quote to any exact run of its words, but keep each figure's \
-sign and scale and any "not". Never make up or edit a locator.
-Every number is checked, so give each its own link. Take figures and their growth from get_figures, other \
-results from calculate, and other reported numbers from get_facts or cite. You may round the text of any \
-such link. In a formula of your own, each label is one number's locator. Mark a forecast or an assumption \
-as an estimate, but never a reported number. With two years' locators in place of NEW and OLD:
-Revenue was [$1.3 billion](NEW), up [14%](<calc:a/b-1;a=NEW;b=OLD>), and we assume [5%](estimate:) from here.
+Link every quote and number to its source, and never make up a locator. Paste the links of kit_figures, and \
+round their text if you like. Any other locator stands over a passage, and cites its exact words or one of \
+its numbers; keep each sign, scale and "not". To round such a number or to calculate with it, add ~ and its \
+printed digits. Mark a forecast or an assumption as an estimate, but never a reported number. With a \
+passage's locator in place of HERE:
+Revenue was [$1.3 billion](HERE~1,254), up [14%](<calc:a/b-1;a=HERE~1,254;b=HERE~1,100>), and we assume \
+[5%](estimate:) from here.
+Your answer is verified for you, so it needs no call of kit_verify.
 Give the period and unit of each figure, and prefer the newest filing.
 If the evidence does not answer the question, or a note says that files were not read, say so.
 
@@ -57,15 +59,15 @@ class QuotingScript(ScriptedModel):
         if question.startswith("Sent back:"):
             return str(messages[asked - 1]["content"])
         if not results:
-            return call("retrieve", ticker=pinned[1], question=question, limit=1)
-        passage = re.search(
-            r"\n([^\n]+?)(?:, page \d+)?\n<evidence>\n(.*)\n</evidence>", results[0], re.DOTALL
-        )
-        if passage is None or results[-1].startswith("Error:"):
-            return f"The script found nothing to quote. {results[-1]}"
-        if len(results) == 1:
-            stems = {word[:5] for word in re.findall(r"\w{4,}", question.lower())}
-            sentences = re.split(r"\n|(?<=[a-z0-9]{2}\.) (?=[A-Z])", passage[2])
-            best = max(sentences, key=lambda text: (sum(stem in text.lower() for stem in stems), len(text)))
-            return call("cite", ticker=pinned[1], quote=best, path=passage[1])
-        return f"{passage[1]} says: {results[1].splitlines()[0]}"
+            return call("kit_retrieve", tickers=[pinned[1]], question=question, limit=1)
+        text = "" if results[0].startswith("Error:") else json.loads(results[0]).get("text", "")
+        if not (passages := re.findall(r"^<(ev:\S+)>.*((?:\n(?!<ev:).*)+)", text, re.MULTILINE)):
+            return f"The script found nothing to quote. {results[0]}"
+        stems = {word[:5] for word in re.findall(r"\w{4,}", question.lower())}
+        quotes = [
+            (sentence, locator)
+            for locator, passage in passages
+            for sentence in re.split(r"\n|(?<=[a-z0-9]{2}\.) (?=[A-Z])", passage.replace("|", " "))
+        ]
+        best = max(quotes, key=lambda quote: (sum(stem in quote[0].lower() for stem in stems), len(quote[0])))
+        return f"The filing says: {markdown_link(*best)}"

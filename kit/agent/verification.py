@@ -1,17 +1,21 @@
 """Checking an agent's memo: repair what is certain, send back the rest, and mark what stays unverified."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import islice
 
 from kit.analysis.memos.check import Check
+from kit.analysis.memos.expanding import expand
 from kit.analysis.memos.memo import Memo
 from kit.analysis.memos.quotes import FEWEST_WORDS
 from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.locator import Locator
 from kit.client.client import Client
-from kit.display import count
+from kit.client.evidence.citing import ServerSources
+from kit.client.transport.loop import on_loop
 from kit.errors import KitError
+from kit.research.verifying import problems
 
 REPAIRS = 2
 FAULTS_LISTED = 20
@@ -31,8 +35,10 @@ def _rewritten(memo: str, change: Callable[[str, tuple[str, str]], str]) -> str:
     return _LINK.sub(one, memo)
 
 
+@on_loop
 async def repaired(memo: str, client: Client, pins: Mapping[str, str]) -> tuple[str, Verdict]:
-    """Put right each miscopied locator whose quote stands exactly once in the file that it names."""
+    """Expand short locators, and put right each miscopied one whose quote stands once in its file."""
+    memo = (await expand(memo, ServerSources(client.evidence._mirror, pins))).text
     verdict = await client.verify(memo, strict=True)
     fixes: dict[tuple[str, str], str] = {}
     for check in _faults(verdict)[:FAULTS_LISTED]:
@@ -57,31 +63,15 @@ def chances(verdict: Verdict) -> int:
 
 
 def feedback(verdict: Verdict) -> str:
+    listed = [f"- {problem}" for problem in islice(problems(verdict), FAULTS_LISTED)]
     if not len(verdict):
         opening = (
             "Sent back: the memo has no citations. Support each claim with a link from a tool. "
             "If the evidence does not answer the question, say so again."
         )
-        return "\n".join([opening, *_unsourced(verdict)])
-    faults = _faults(verdict)
-    unsourced = len(verdict.unsupported) + len(verdict.uncited)
-    problems = [f"{len(faults)} of {len(verdict)} citations failed"] if faults else []
-    problems += [f"no source was given for {count(unsourced, 'number')}"] if unsourced else []
-    lines = [f"Sent back: {', and '.join(problems)}."]
-    for check in faults[:FAULTS_LISTED]:
-        source = f" The source has: “{check.passage.text[:400]}”" if check.passage else ""
-        lines.append(f"- {check.where}, “{check.quote[:200]}”: {check.status}. {check.reason}{source}")
-    lines += _unsourced(verdict)
-    lines.append("Get a correct link for each, or drop the claim. Then give the whole memo again.")
-    return "\n".join(lines)
-
-
-def _unsourced(verdict: Verdict) -> Iterator[str]:
-    for number in [*verdict.unsupported, *verdict.uncited][:FAULTS_LISTED]:
-        reason = number.reason or "It has no citation."
-        if number.suggestion:
-            reason += f" It matches {number.description}. If you mean that, write {number.suggestion}"
-        yield f"- {number.where}, {number.figure} in “{number.sentence[:200]}”: {reason}"
+        return "\n".join([opening, *listed])
+    closing = "Get a correct link for each, or drop the claim. Then give the whole memo again."
+    return "\n".join([f"Sent back: {verdict._title()}.", *listed, closing])
 
 
 def marked(memo: str, verdict: Verdict) -> str:

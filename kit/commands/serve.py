@@ -24,6 +24,7 @@ STANDARD_ERROR = 2
 def serve(
     *,
     http: bool = False,
+    tools: str | None = None,
     host: str = HOST,
     port: int = PORT,
     no_auth: bool = False,
@@ -42,6 +43,8 @@ def serve(
     Args:
         http: Listen at /mcp, and at /sse for legacy clients. The token is KIT_TOKEN, else a kept one.
             KIT_READ_TOKEN adds a read-only one.
+        tools: Offer only these families, such as research,board. The others are evidence, wiki, gather,
+            review, compact and proxy.
         host: The address to listen on.
         port: The port to listen on. 0 takes a free one.
         no_auth: Ask for no token. Allowed on loopback only.
@@ -71,6 +74,7 @@ def serve(
         raise InputError("--store or --database is empty. Give it a URL, or leave it out.")
     if root and not root.expanduser().is_dir():
         raise InputError(f"--root {root} is not a folder. Name the folder that file tools may read.")
+    families = None if tools is None else _families(tools)
     settings.drop_placeholders()
     project_root = root.expanduser().resolve() if root else None if http else Path.cwd()
     with ExitStack() as cleanup:
@@ -84,6 +88,7 @@ def serve(
             bucket=store,
             database=database,
         )
+        workspace.families = families
         if database or (http and settings.text("KIT_DATABASE")):
             from kit.server.http.health import check_database
 
@@ -95,6 +100,15 @@ def serve(
             _serve_http(workspace, host, port, public_url, no_auth, session.token_env, log)
         else:
             _serve_stdio(workspace, cleanup)
+
+
+def _families(typed: str) -> list[str]:
+    from kit.server.app import FAMILIES
+
+    names = typed.lower().replace(",", " ").split()
+    if not names or not set(names) <= set(FAMILIES):
+        raise InputError(f"--tools is {typed!r}. Name some of these, with commas: {', '.join(FAMILIES)}.")
+    return names
 
 
 def _serve_stdio(workspace: "Workspace", cleanup: ExitStack) -> None:

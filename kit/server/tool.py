@@ -14,9 +14,6 @@ from kit.parameters import TypedParameters
 from kit.server.workspace import Call, Workspace
 
 Ticker = Annotated[str, Field(description="The company's ticker, in any letter case.", max_length=64)]
-Form = Annotated[str | None, Field(description="Only this form, such as 10-K, or release or transcript.")]
-Year = Annotated[int | None, Field(description="Only filings for this fiscal year.")]
-Quarter = Annotated[int | None, Field(description="Only filings for this fiscal quarter.", ge=1, le=4)]
 
 
 @dataclass
@@ -28,6 +25,8 @@ class ServerTool:
     open_world: bool
     offered: Callable[[Workspace], bool]
     reads_with: Mapping[str, Any]
+    first: Callable[[Call], object] = lambda call: call
+    """What the function takes before its arguments."""
 
     def for_readers(self) -> "ServerTool | None":
         """The tool as a read-only token gets it."""
@@ -64,8 +63,8 @@ class ServerTool:
         if self.read_only:
             checked.update(self.reads_with)
         if inspect.iscoroutinefunction(self.function):
-            return await self.function(call, **checked)
-        return await asyncio.to_thread(self.function, call, **checked)
+            return await self.function(self.first(call), **checked)
+        return await asyncio.to_thread(self.function, self.first(call), **checked)
 
 
 def tool(

@@ -1,7 +1,7 @@
 """What one server's tools work on."""
 
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -36,6 +36,8 @@ class Workspace:
     """The folder that file tools may read. Without one they are off."""
     upstream: Callable[..., Awaitable[Any]] | None = None
     """How the proxy tool reaches other servers, since this layer may not import the client."""
+    families: Collection[str] | None = None
+    """The families of tools that are offered. None means all."""
     download_url: Callable[["Call", File, int], str] = _file_url
     _services: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False)
     _lock: threading.RLock = field(default_factory=threading.RLock, init=False)

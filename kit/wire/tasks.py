@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AliasChoices, AliasPath, BeforeValidator, Field, model_validator
 from pydantic_core import to_json
 
-from kit.wire import Model, PagedReply, Reply, or_bare, or_by_name, spelled
+from kit.wire import Model, PagedReply, Reply, if_unreadable, or_bare, or_by_name, spelled
 
 Status = Literal["pending", "in_progress", "completed", "failed", "cancelled"]
 TaskType = Literal["handoff", "research", "parallel"]
@@ -104,6 +104,8 @@ class Changed(Reply):
     task: TaskFields | None = None
     error: Text = None
     """Some servers report a refusal here rather than as a failed call."""
+    warning: Text = None
+    problems: Annotated[list[str], if_unreadable([])] = []
 
 
 class TasksPage(PagedReply):

@@ -1,9 +1,11 @@
 import asyncio
+import json
 import re
 import signal
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack
 
 import pytest
 
@@ -11,38 +13,68 @@ import kit
 from kit.agent import ScriptedModel, call, researcher, run, tool, work
 from kit.agent.research import QuotingScript
 from kit.errors import InputError
+from kit.server.workspace import Workspace
 from tests.agent.model_server import Raw, chunk, ending, refuses, says
 from tests.agent.test_authoring import using
+from tests.client.transport.serving import serving
 from tests.kernel import wait_until
 from tests.plain_server import PlainServer
+from tests.research.filings import report
+from tests.stores import open_store
+from tests.team.helpers import add
 
 pytestmark = pytest.mark.anyio
-LINK = re.compile(r"\[(?!exact words)[^\]]+\]\(evidence://\S+\)")
 
 
-async def test_every_tool_answers_and_its_links_verify(demo):
-    wanted = [
-        call("search", ticker="acme", phrase="single supplier"),
-        call("get_facts", ticker="ACME", concept="Revenues"),
-        call("cite", ticker="ACME", quote="single supplier"),
-        call("retrieve", ticker="ACME", question="Who makes its wafers?"),
-        call("read_file", ticker="ACME", path="10-K/2026-02-19.htm", section="Risk Factors"),
-        call("list_files", ticker="ACME"),
-        call("read_wiki", ticker="ACME"),
-        call("search_wiki", query="foundry"),
-    ]
-    model = ScriptedModel(wanted, lambda m: "\n\n".join(LINK.findall(" ".join(x["content"] for x in m[3:6]))))
-    result = await run(researcher, "go", client=demo, model=model)
-    assert [call.outcome for call in result.calls] == ["ok"] * 8
-    assert result.ok and len(result.verdict) > 8
+@pytest.mark.parametrize("server", ["in process", "a team's", "another kind"])
+async def test_the_agent_gets_the_servers_own_replies_at_its_version(server, tmp_path, monkeypatch):
+    old = {
+        "10-K/2025.htm": report(2024, "Brevik makes our wafers."),
+        "10-K/2026.htm": report(2025, "Nobody does."),
+    }
+    asked = {
+        "kit_list": {"tickers": ["acme"]},
+        "kit_retrieve": {"tickers": "ACME", "question": "Who makes its wafers?"},
+        "kit_screen": {"query": "wafer*"},
+        "kit_read": {"ticker": "ACME", "section": "all"},
+        "kit_figures": {"tickers": ["ACME"], "metrics": ["revenue"], "change": True},
+        "kit_diff": {"ticker": "ACME"},
+        "kit_verify": {"memo": "It is 5."},
+    }
+    store = open_store()
+    version = add(store, "ACME", old)
+    async with kit.connect() as own:
+        expected = [await own.call(name, arguments) for name, arguments in asked.items()]
+    add(store, "ACME", {"10-K/2027.htm": report(2026, "We make no wafers.")})
+    with ExitStack() as stack:
+        target = "local"
+        if server == "a team's":
+            target = stack.enter_context(serving(Workspace(store), token=None)).url
+        elif server == "another kind":
+            hosted = stack.enter_context(PlainServer(token=None))
+            target, version = hosted.url, hosted.publish("ACME", old)
+            hosted.publish("ACME", {"a.htm": b"<p>Nobody makes our wafers.</p>"})
+        if target != "local":
+            monkeypatch.setenv("KIT_HOME", str(tmp_path / "laptop"))
+
+        def memo(messages):
+            return "Revenue was " + re.search(r"\[\$.*?\)", messages[-3]["content"])[0]
+
+        model = ScriptedModel([call(name, **arguments) for name, arguments in asked.items()], memo)
+        async with kit.connect(target) as client:
+            result = await run(researcher, "go", client=client, model=model, evidence={"ACME": version})
+    replies = [json.loads(call.result) for call in result.calls]
+    assert replies[1:] == expected[1:] and f"ACME@{version}: 2 files" in replies[0]["text"]
+    assert result.ok and f"(evidence://ACME/{version}/10-K/2026.htm?" in result.text
     assert "gather" not in result.steps[0].tools
-    for passage in result.calls[3:5]:
-        text, template = re.search(
-            r"(?s)<evidence>\n(.*?)\n</evidence>\nCite as: (.*?\))", passage.result
-        ).groups()
-        assert await demo.verify(
-            template.replace("exact words from above", text.splitlines()[1].split(".")[0])
-        )
+
+
+async def test_the_agent_reads_the_wiki(demo):
+    model = ScriptedModel(
+        [call("read_wiki", ticker="ACME"), call("search_wiki", query="foundry")], "No.", "No."
+    )
+    result = await run(researcher, "go", client=demo, model=model)
+    assert all("BRVK" in call.result for call in result.calls)
 
 
 async def test_bad_citations_are_repaired_sent_back_or_marked(demo):

@@ -51,7 +51,7 @@ async def test_every_tool_and_parameter_that_a_bundled_skill_names_exists(client
                 given = set(re.findall(r"\w+", parameters))
                 assert set(schema.get("required", ())) <= given <= set(schema["properties"]), (path, tool)
                 named.add(tool)
-    assert {"kit_cite", "kit_verify", "jev_evaluate"} <= named
+    assert {"kit_read", "kit_verify", "jev_evaluate"} <= named
 
 
 async def test_files_other_than_markdown_are_installed_byte_for_byte(client, home, tmp_path):

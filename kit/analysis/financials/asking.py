@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Protocol
 
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.series import Series
+from kit.analysis.filings.supplier import FileSupplier
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.filed import linkbases_for, needed_files
 from kit.analysis.financials.formulas import printed_parts
@@ -22,14 +22,6 @@ from kit.store.store import Store
 
 # This many of the latest columns are in the files that the latest period needs.
 RECENT_COLUMNS = {"annual": 3, "quarterly": 8, "ttm": 4}
-
-
-class FileSupplier(Protocol):
-    """A server has its files in its store. A client brings them there."""
-
-    store: Store
-
-    async def fetch(self, inventory: Inventory, files: Sequence[File]) -> None: ...
 
 
 async def history_for(

@@ -36,25 +36,25 @@ class Expanded(NamedTuple):
     """For each short locator that is still there, with its link's text: why."""
 
 
-async def expand(text: str, sources: Sources, pins: Mapping[str, str] | None = None) -> Expanded:
-    """A locator names the version in `pins`, else the one in use, if that version has the file."""
+async def expand(text: str, sources: Sources) -> Expanded:
+    """A locator names the version in use, if that has the file."""
     files: dict[tuple[str, str], FileFigures | KitError] = {}
     for found in SHORT_LOCATOR.finditer(text) if SCHEME in text else ():
         short = ShortLocator.parse(found[0])
         if (key := (short.ticker, short.sha256)) not in files:
             try:
-                document = await sources.with_hash(*key, (pins or {}).get(short.ticker))
+                document = await sources.with_hash(*key)
                 files[key] = FileFigures(document._store, document._inventory, document)
             except KitError as error:
                 files[key] = error
     return await asyncio.to_thread(_rewritten, text, files) if files else Expanded(text, {})
 
 
-async def expand_or_refuse(text: str, sources: Sources, pins: Mapping[str, str] | None = None) -> str:
+async def expand_or_refuse(text: str, sources: Sources) -> str:
     """For a text that is about to be saved, and so may keep no short locator."""
     if len(text) > MAX_MEMO:
         return text
-    expanded, faults = await expand(text, sources, pins)
+    expanded, faults = await expand(text, sources)
     for (short, _), error in faults.items():
         raise InputError(f"Nothing was saved, because {short} cannot be expanded. {error}")
     return expanded

@@ -45,8 +45,10 @@ class Sources:
     other_companies: Mapping[str, str | None] = {}
     """By ticker, the names of companies that a memo may mean, though the catalog has nothing of them."""
 
-    def __init__(self, store: Store, catalog: Catalog) -> None:
+    def __init__(self, store: Store, catalog: Catalog, pins: Mapping[str, str] | None = None) -> None:
         self.store = store
+        self.pins = dict(pins or {})
+        """The versions of a task or a session, by ticker."""
         self._catalog = catalog
         self._lists: dict[tuple[str, str | None], asyncio.Task[Inventory]] = {}
         self._holders: dict[str, asyncio.Task[Holders]] = {}
@@ -60,9 +62,12 @@ class Sources:
     async def _list(self, ticker: str, version: str | None) -> Inventory:
         return await asyncio.to_thread(self._catalog.inventory, ticker, version)
 
+    async def tickers(self) -> list[str]:
+        return await asyncio.to_thread(self._catalog.tickers)
+
     async def in_use(self, ticker: str) -> Inventory:
         """The version that a new citation would name."""
-        return await self.inventory(ticker, None)
+        return await self.inventory(ticker, self.pins.get(ticker))
 
     async def described(self, inventory: Inventory) -> list[File]:
         """Its files with their kinds and periods. None is downloaded for this."""
@@ -110,9 +115,9 @@ class Sources:
             self._holders[ticker] = asyncio.create_task(asyncio.to_thread(by_hash))
         return await self._holders[ticker]
 
-    async def with_hash(self, ticker: str, digits: str, version: str | None = None) -> PinnedText:
+    async def with_hash(self, ticker: str, digits: str) -> PinnedText:
         """The ticker's one file, of any version, whose hash starts with `digits`."""
-        inventory = await (self.inventory(ticker, version) if version else self.in_use(ticker))
+        inventory = await self.in_use(ticker)
         hashes = {file.sha256[:HASH_DIGITS] for file in inventory.files if file.sha256.startswith(digits)}
         hashes |= (await self._holders_of(ticker)).starting(digits)
         if len(hashes) > 1:

@@ -2,34 +2,30 @@
 
 import asyncio
 import os
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from kit import analysis, wire
 from kit.analysis.filings.listing import EVERYTHING
 from kit.analysis.memos.sources import CitedFile, Sources
 from kit.analysis.quoting.locator import Locator
+from kit.analysis.quoting.short import ShortLocator
 from kit.client.evidence import describing
 from kit.client.evidence.mirror import Mirror
-from kit.documents import Anchor
 from kit.errors import InputError, KitError
 from kit.store.catalog import origin_folders
 from kit.store.file import File
 from kit.store.inventory import Inventory
 
 
-class _Place(wire.Reply):
-    found_at: str | None = None
-
-
-class _Places(wire.Reply):
-    citations: list[_Place]
+class _Expanded(wire.Reply):
+    memo: str = ""
 
 
 class ServerSources(Sources):
-    def __init__(self, mirror: Mirror) -> None:
-        super().__init__(mirror.store, mirror.catalog)
+    def __init__(self, mirror: Mirror, pins: Mapping[str, str] | None = None) -> None:
+        super().__init__(mirror.store, mirror.catalog, pins)
         self._mirror, self.is_remote = mirror, not mirror.caller.in_process
         self._own_sources: asyncio.Task[list[Sources]] | None = None
 
@@ -37,8 +33,9 @@ class ServerSources(Sources):
         return (await self._mirror.resolve(ticker, version)).inventory
 
     async def in_use(self, ticker: str) -> Inventory:
+        lock = self._mirror.lock
         return await self.inventory(
-            ticker, self._mirror.lock.version(ticker) if self._mirror.lock.path else None
+            ticker, self.pins.get(ticker) or (lock.version(ticker) if lock.path else None)
         )
 
     async def described(self, inventory: Inventory) -> list[File]:
@@ -76,11 +73,12 @@ class ServerSources(Sources):
         caller = self._mirror.caller
         with suppress(KitError):
             if caller.is_kit and not caller.in_process:
-                link = f"[a]({replace(locator, anchor=Anchor('bytes', 0, 1))})"
-                for place in (await caller.ask(_Places, "kit_verify", memo=link)).citations:
-                    if place.found_at:
-                        version = Locator.parse(place.found_at).version
-                        return await self.same_bytes(await self.inventory(locator.ticker, version), locator)
+                # As code, it is expanded and not judged.
+                code = f"    {ShortLocator(locator.ticker, locator.sha256)}"
+                version = Locator.parse(
+                    (await caller.ask(_Expanded, "kit_verify", memo=code, expand=True)).memo
+                ).version
+                return await self.same_bytes(await self.inventory(locator.ticker, version), locator)
         return None
 
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from kit.analysis.filings.choosing import Choice, FileFilter
 from kit.analysis.filings.listing import listing_of
-from kit.client.evidence.mirror import Mirror
+from kit.client.download.fetch import Downloader
 from kit.errors import ServerError
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.wire.evidence import MAX_DESCRIBED, DescribedFiles
 
 
-async def choose(mirror: Mirror, inventory: Inventory, prefix: str | None, wanted: FileFilter) -> Choice:
+async def choose(mirror: Downloader, inventory: Inventory, prefix: str | None, wanted: FileFilter) -> Choice:
     """The files under `prefix` that pass. Only a filter is reason enough to download any."""
     caller, files = mirror.caller, inventory.under(prefix)
     listing = listing_of(inventory, from_kit=caller.is_kit)
@@ -26,7 +26,7 @@ async def choose(mirror: Mirror, inventory: Inventory, prefix: str | None, wante
     return listing.choose(files, wanted)
 
 
-async def _from_server(mirror: Mirror, inventory: Inventory, files: Sequence[File]) -> list[File]:
+async def _from_server(mirror: Downloader, inventory: Inventory, files: Sequence[File]) -> list[File]:
     described: list[File] = []
     while waiting := files[len(described) : len(described) + MAX_DESCRIBED]:
         reply = await mirror.caller.ask(

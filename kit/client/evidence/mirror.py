@@ -3,8 +3,10 @@
 import asyncio
 from contextlib import suppress
 
+from kit.analysis.filings.choosing import Choice, FileFilter
 from kit.client.download.fetch import Downloader, OnPage, Resolved
 from kit.client.download.links import PAGE_SIZE, rewritten
+from kit.client.evidence import describing
 from kit.client.evidence.lock import Lock
 from kit.client.transport.caller import Caller
 from kit.errors import ConflictError, DamagedCatalogError, NotFoundError, ServerError, nearest
@@ -62,6 +64,9 @@ class Mirror(Downloader):
                         await self.resolve(ticker, None)
         latest = await self.store.run(self._last_seen, ticker) if version else None
         return Resolved(inventory, latest if latest != inventory.version else None)
+
+    async def chosen(self, inventory: Inventory, path: str | None, wanted: FileFilter) -> Choice:
+        return await describing.choose(self, inventory, path, wanted)
 
     def _remember(self, inventory: Inventory, *, current: bool) -> None:
         if not self.catalog.find(inventory.ticker, inventory.version):

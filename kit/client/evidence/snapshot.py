@@ -20,7 +20,7 @@ from kit.analysis.retrieval import DEFAULT_LIMIT
 from kit.analysis.search import DEFAULT_CONTEXT
 from kit.client.download.fetch import Resolved
 from kit.client.download.report import DownloadReport
-from kit.client.evidence import describing, diffing, searching
+from kit.client.evidence import describing, searching
 from kit.client.evidence.matches import Matches
 from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.results import Files
@@ -402,26 +402,11 @@ class Snapshot(Files):
             kind: Only changes that are "added", "removed", "figures", "wording" or "dates".
             about: Only changes on this subject, such as "guidance" or "export controls".
         """
-        from kit.analysis.diff import compare
-        from kit.analysis.diff.result import kinds_named
+        from kit.analysis.diff.pairs import DiffChoice, diff_of
 
-        kinds_named(kind)
-        earlier = self
-        if from_version:
-            earlier = Snapshot(self._mirror, await self._mirror.choose(self.ticker, from_version))
-        unjudged: list[Skipped] = []
-        if old is None:
-            other = earlier._inventory if from_version else None
-            form = form or await diffing.form_for(self._mirror, self._inventory, section, about)
-            old, new, unjudged = await diffing.latest_pair(self._mirror, self._inventory, other, form, new)
-        elif new is None and not from_version:
-            raise InputError(
-                f"Name a second file to compare with {old}, or an earlier version (from_version)."
-            )
-        documents = await earlier.document(old), await self.document(new or old)
-        diff = await asyncio.to_thread(compare, *documents, section)
-        diff.skipped += unjudged
-        return diff.where(kind=kind, about=about)
+        earlier = (await self._mirror.choose(self.ticker, from_version)).inventory if from_version else None
+        choice = DiffChoice(old, new, section, form, kind, about)
+        return await diff_of(self._mirror, self._inventory, earlier, choice, analysis.Document)
 
     async def _named(self, path: str | File) -> File:
         """The file, fetched into the store if it was not there."""

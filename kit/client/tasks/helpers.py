@@ -307,7 +307,9 @@ class TaskClient:
         reply = await self._link.ask(wire.Changed, tool, extras, task_id=task_id, **needed)
         if reply.error:
             raise ServerError(f"{tool} was refused: {reply.error[:500]}")
-        return Task(reply.task) if reply.task else await self._fetch(task_id)
+        changed = Task(reply.task) if reply.task else await self._fetch(task_id)
+        changed.remarks += filter(None, [reply.warning, *reply.problems])
+        return changed
 
     async def _state(self) -> wire.State:
         pages = [page async for page in self._link.pages(wire.State, "heocode_export", {"limit": PAGE_SIZE})]

@@ -2,8 +2,10 @@
 
 import asyncio
 import hashlib
+import re
 import time
 import uuid
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from kit.tasks.record import Record
 
 MAX_SHOWN = 50
+_MAY_CITE = re.compile(r"\bev(?:idence)?:")
 _SPELLING = BeforeValidator(plain_status)
 
 Description = Annotated[str, Field(description="The work, with all that another agent needs to do it.")]
@@ -90,6 +93,22 @@ def _create(
     return _receipt(*_board(call).create(_caller(call, sender), kind, text, evidence=pins, **options))
 
 
+async def _answer(
+    call: Call, task_id: str, result: str, save: Callable[[str], tuple["Record", bool]]
+) -> dict[str, Any]:
+    """Save a result with full locators, and say which of its citations fail."""
+    if not _MAY_CITE.search(result):
+        return _receipt(*await asyncio.to_thread(save, result))
+    from kit.analysis.memos.expanding import expand_or_refuse
+    from kit.analysis.memos.sources import Sources
+    from kit.research.verifying import failures_in
+
+    task = await asyncio.to_thread(lambda: _board(call).get(task_id))
+    sources = Sources(call.store, call.catalog, task.evidence)
+    result = await expand_or_refuse(result, sources)
+    return _receipt(*await asyncio.to_thread(save, result)) | await failures_in(result, sources)
+
+
 def _position(cursor: str | None) -> int:
     if cursor and not (cursor.isascii() and cursor.isdecimal() and len(cursor) < 19):
         raise InputError("That cursor is not from this board. Leave it out to start from the first page.")
@@ -125,7 +144,7 @@ def heocode_research(
     evidence: Evidence = None,
     request_id: RequestId = None,
 ) -> dict[str, Any]:
-    """Put a question on the board. The answer should be a Markdown memo whose quotes come from kit_cite."""
+    """Put a question on the board. The answer should be a Markdown memo that passes kit_verify."""
     return _create(call, "research", query, from_agent, evidence, to_agent=to_agent, request_id=request_id)
 
 
@@ -217,7 +236,7 @@ async def heocode_claim(
 
 
 @tool(read_only=False, destructive=False, idempotent=True)
-def heocode_submit(
+async def heocode_submit(
     call: Call,
     task_id: TaskId,
     result: Annotated[str, Field(description="The answer, or what went wrong, or a note on progress.")],
@@ -232,11 +251,14 @@ def heocode_submit(
     ] = None,
 ) -> dict[str, Any]:
     """Answer a task that is yours or unclaimed. The first answer stands, and sending it again is harmless."""
-    return _receipt(*_board(call).submit(_caller(call, agent), task_id, result, status, attempt))
+    caller = _caller(call, agent)
+    return await _answer(
+        call, task_id, result, lambda text: _board(call).submit(caller, task_id, text, status, attempt)
+    )
 
 
 @tool(read_only=False, destructive=True, idempotent=True)
-def heocode_resolve(
+async def heocode_resolve(
     call: Call,
     task_id: TaskId,
     result: Annotated[str | None, Field(description="The outcome to record.")] = None,
@@ -248,7 +270,13 @@ def heocode_resolve(
     agent: Me = None,
 ) -> dict[str, Any]:
     """Settle a task that is stuck or failed, whoever holds it. A completed task cannot be changed."""
-    return _receipt(*_board(call).resolve(_caller(call, agent), task_id, result, status))
+    caller = _caller(call, agent)
+    return await _answer(
+        call,
+        task_id,
+        result or "",
+        lambda text: _board(call).resolve(caller, task_id, text or result, status),
+    )
 
 
 @tool(read_only=False, destructive=False, idempotent=True)

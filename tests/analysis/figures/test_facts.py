@@ -103,16 +103,6 @@ async def test_a_damaged_cache_is_made_again(snapshot_of, client):
     assert values(await snapshot.facts()) == [5]
 
 
-async def test_the_tool_pages_through_what_the_helper_gives(demo):
-    expected = (await (await demo.evidence.snapshot("ACME")).facts("Revenues")).to_json()["facts"]
-    found, cursor = [], None
-    while cursor or not found:
-        arguments = {"ticker": "acme", "concept": "Revenues", "limit": 7, "cursor": cursor}
-        reply = await demo.call("kit_facts", arguments)
-        found, cursor = found + reply["facts"], reply["next_cursor"]
-    assert found == expected and len(found) > 7
-
-
 def test_the_command_prints_exact_json_numbers(command):
     facts = command("facts", "ACME", "--path", "10-K/2026-02-19.htm", "--server", "demo", "--json").json[
         "facts"

@@ -87,10 +87,12 @@ async def test_a_file_that_a_filter_cannot_judge_is_listed_by_every_helper(clien
         assert "note.htm" in paths(found.skipped)
         assert "k.txt" not in paths(found.skipped)
         assert "cannot judge" in str(found)
-    for tool, arguments in {"kit_retrieve": {"question": "What sold?"}, "kit_facts": {}}.items():
-        reply = await client.call(tool, {"ticker": "HKET", "year": 2024, **arguments})
-        assert not reply["complete"]
-        assert "note.htm" in [entry["path"] for entry in reply["skipped"]]
+    for tool, arguments in {
+        "kit_retrieve": {"question": "What sold?"},
+        "kit_screen": {"query": "sold"},
+    }.items():
+        reply = await client.call(tool, {"tickers": ["HKET"], "year": 2024, **arguments})
+        assert "HKET/note.htm" in str(reply["skipped"])
     with pytest.raises(
         NotFoundError, match=r"no filing for fiscal 1999 .* cannot judge note\.htm, note\.txt"
     ):

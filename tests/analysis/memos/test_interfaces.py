@@ -37,16 +37,6 @@ def test_the_command_opens_a_locator(command, cited):
     assert "Sales fell «-12% to $130,497 at the café»." in command("open", cited["locator"]).out
 
 
-@pytest.mark.anyio
-async def test_the_tools(demo):
-    cited = await demo.call("kit_cite", {"ticker": "acme", "quote": "single supplier"})
-    assert (await demo.call("kit_verify", {"memo": cited["markdown"]}))["ok"] is True
-    reply = await demo.call("kit_verify", {"memo": cited["markdown"].replace("single", "second")})
-    assert (reply["ok"], reply["citations"][0]["status"]) == (False, "misquoted")
-    absent = await demo.call("kit_cite", {"ticker": "ACME", "quote": "a single suplier"})
-    assert absent["available"] is False and "single supplier" in absent["reason"]
-
-
 def test_the_memo_magic_takes_its_cell_literally(kernel, cited):
     cell = f"- {{name}} costs $5.\n- {cited['markdown']}"
     shown = kernel.run(f"%%memo\n{cell}")
@@ -62,7 +52,7 @@ async def test_the_tools_and_the_client_agree_over_http(cited, home, tmp_path, m
         async with kit.connect(server.url) as client:
             reply = await client.call("kit_verify", {"memo": cited["markdown"]})
             verdict = await client.verify(cited["markdown"])
-    assert verdict.ok and reply["citations"] == verdict.to_json()["citations"]
+    assert verdict.ok and reply == {"ok": True, "summary": verdict.to_json()["summary"]}
 
 
 @pytest.mark.anyio

@@ -138,7 +138,7 @@ async def test_a_locator_verifies_from_another_origin_in_the_store(client, url):
     memo = f"[a single supplier]({url.replace(f'T/{snapshot.version}', 'U/Rev%207%2Fb')})"
     assert (await client.verify(memo)).ok
     # What a server's owner downloaded from elsewhere is not the server's to show.
-    assert (await client.call("kit_verify", {"memo": memo}))["citations"][0]["status"] == "unavailable"
+    assert "unavailable" in (await client.call("kit_verify", {"memo": memo}))["problems"][0]
 
 
 async def test_a_quote_that_has_gone_is_flagged_even_under_a_lock(client, publish, url, command):

@@ -46,7 +46,7 @@ async def test_every_way_in_finds_the_bytes_and_says_where(cited, client, path):
     excerpt = await client.open(cited.locator)
     reply = await client.call("kit_verify", {"memo": cited.markdown})
     assert verdict.ok and reply["ok"] and excerpt.text == "one supplier"
-    for shown in (str(verdict), verdict.to_html(), str(excerpt), reply["citations"][0]["reason"]):
+    for shown in (str(verdict), verdict.to_html(), str(excerpt)):
         assert f"{SAID}: {path} in T at {version}" in shown
     assert (await client.verify(cited.markdown.replace("one", "no")))[0].status == "misquoted"
 

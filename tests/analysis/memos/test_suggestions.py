@@ -33,7 +33,8 @@ async def test_a_memo_with_no_citations_can_be_sourced(demo):
     sourced = verdict.with_suggestions()
     assert await demo.verify(sourced, strict=True)
     assert [claim.text for claim in Memo(sourced).claims] == [claim.text for claim in Memo(MEMO).claims]
-    assert (await demo.call("kit_verify", {"memo": MEMO}))["uncited"] == verdict.to_json()["uncited"]
+    problems = (await demo.call("kit_verify", {"memo": MEMO}))["problems"]
+    assert [" write [" in problem for problem in problems] == [bool(n.suggestion) for n in verdict.uncited]
 
 
 async def test_a_coincidence_of_digits_is_no_suggestion(demo):

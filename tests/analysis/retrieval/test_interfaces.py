@@ -1,4 +1,5 @@
 import random
+import re
 import sys
 
 import pytest
@@ -40,12 +41,13 @@ async def test_choosing_files(demo):
 
 
 async def test_the_tool_agrees_with_the_helper(demo):
-    expected = (await (await demo.evidence.snapshot("ACME")).retrieve(WAFERS, 3, form="10-K")).to_json()
+    expected = await (await demo.evidence.snapshot("ACME")).retrieve(WAFERS, 3, form="10-K")
     reply = await demo.call(
-        "kit_retrieve", {"ticker": "acme", "question": WAFERS, "limit": 3, "form": "10-K"}
+        "kit_retrieve", {"tickers": ["acme"], "question": WAFERS, "limit": 3, "form": "10-K"}
     )
-    assert reply["matches"] == expected["matches"]
-    assert {"path", "start", "end", "page", "text", "locator"} <= expected["matches"][0].keys()
+    places = [await demo.open(short) for short in re.findall(r"<(ev:\S+)>", reply["text"])]
+    assert [place.locator for place in places] == [passage.locator for passage in expected]
+    assert {"path", "start", "end", "page", "text", "locator"} <= expected.to_json()["matches"][0].keys()
 
 
 def test_the_command(command):

@@ -1,0 +1,1 @@
+"""The research tools, written once for the MCP server and the built-in agent."""

@@ -1,0 +1,46 @@
+"""kit_diff: what changed between two filings, the weightiest first."""
+
+import asyncio
+from collections.abc import Iterator
+
+from kit.analysis.diff import pairs
+from kit.analysis.diff.passage import ChangedPassage
+from kit.analysis.diff.result import Diff
+from kit.analysis.quoting.locator import one_line
+from kit.display import count, shortened
+from kit.research.evidence import Evidence
+from kit.research.replies import Entry, Reply, label_of, listed
+
+HEADING_SHOWN = 120
+
+
+async def changes(
+    evidence: Evidence,
+    ticker: str,
+    asked: pairs.DiffChoice,
+    from_version: str | None,
+    max_tokens: int,
+    cursor: str | None,
+) -> Reply:
+    inventory = await evidence.inventory(ticker)
+    earlier = await evidence.sources.inventory(inventory.ticker, from_version) if from_version else None
+    diff = await pairs.diff_of(evidence, inventory, earlier, asked)
+    evidence.skip(inventory, diff.skipped)
+    notes = list(diff.remarks)
+    rows = list(diff) if asked.kind else [row for row in diff if not row.is_small]
+    if small := len(diff) - len(rows):
+        notes.append(f"Left out: {count(small, 'small rewording')}. Ask for the kind wording or dates.")
+    return await asyncio.to_thread(listed, evidence, _entries(diff, rows), max_tokens, cursor, notes)
+
+
+def _entries(diff: Diff, rows: list[ChangedPassage]) -> Iterator[Entry]:
+    yield "", diff._title()
+    for row in rows:
+        under = "" if row.is_heading else shortened(row.heading or "", HEADING_SHOWN)
+        heading = f"# {row.change.capitalize()}" + (
+            " heading" if row.is_heading else under and f", under: {under}"
+        )
+        if row.old and row.new:
+            yield heading, f"{label_of(row.new.locator)} was {label_of(row.old.locator)}\n{row.marked()}"
+        else:
+            yield heading, f"{label_of(row.new_locator or row.old_locator or '')}\n{one_line(row.text)}"
