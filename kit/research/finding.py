@@ -27,10 +27,17 @@ ONE_COMPANY, EACH_OF_SEVERAL = 4, 2
 async def _stored(
     evidence: Evidence, tickers: Sequence[str] | None, path: str | None, wanted: FileFilter
 ) -> list[CompanyFiles]:
-    companies = await evidence.each_chosen(tickers, path, wanted)
-    for inventory, files in companies:
+    companies = []
+    for inventory, files in await evidence.each_chosen(tickers, path, wanted):
         await evidence.fetch(inventory, files)
-    return [CompanyFiles(*company) for company in companies]
+        # Another kind of server lists no periods, so only now can they be read.
+        described = (
+            files
+            if all(file.kind for file in files)
+            else (await evidence.chosen(inventory, path, wanted)).files
+        )
+        companies.append(CompanyFiles(inventory, described))
+    return companies
 
 
 async def retrieve(

@@ -151,9 +151,9 @@ async def kit_verify(
     expand: Annotated[bool, Field(description="Return the memo with full locators, to save or show")] = False,
     max_tokens: Tokens = DEFAULT_TOKENS,
 ) -> Reply:
-    """Check a Markdown memo's quotes and numbers. Cite [exact words or a number](ev:…) with the locator over
-    that passage. To round or calculate, add the printed digits: [$1.3 billion](ev:…~1,254),
-    [14%](<calc:a/b-1;a=ev:…~1,254;b=ev:…~1,100>). Your own numbers: [5%](estimate:)."""
+    """Check a Markdown memo's quotes and numbers. Cite `[exact words or a number](ev:…)` with the locator
+    over that passage. To round or calculate, add the printed digits: `[$1.3 billion](ev:…~1,254)`,
+    `[14%](<calc:a/b-1;a=ev:…~1,254;b=ev:…~1,100>)`. Your own numbers: `[5%](estimate:)`."""
     from kit.research.verifying import verified
 
     return await verified(evidence.sources, memo, max_tokens, strict=strict, with_memo=expand)

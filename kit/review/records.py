@@ -9,8 +9,9 @@ from kit.analysis.quoting.locator import one_line
 MAX_CLAIM = 1500
 
 
-def records_of(memo: Memo, verdict: Verdict) -> list[dict[str, Any]]:
+def records_of(verdict: Verdict) -> list[dict[str, Any]]:
     """A rounded number gives the source's own spelling, and a calculation a record for each input."""
+    memo = verdict._memo
     claims = {id(link): claim for claim in memo.claims for link in claim.links}
     return [
         {

@@ -49,7 +49,7 @@ async def evidence_records(mirror: Mirror, memo: str | os.PathLike[str]) -> Reco
     parsed = await asyncio.to_thread(lambda: Memo(memo if isinstance(memo, str) else read_text(memo)))
     verdict = await checking.verify(parsed, ServerSources(mirror))
     left_out = [check for check in verdict if check.status != "verified"]
-    return Records(await asyncio.to_thread(records_of, parsed, verdict), left_out)
+    return Records(await asyncio.to_thread(records_of, verdict), left_out)
 
 
 async def evaluate(

@@ -113,8 +113,10 @@ async def wiki_write(
     base_revision. The YAML front matter has name, thesis, drivers (a list) and dependencies (a list of
     ticker or name, kind, confidence and citation). The page is saved even if its citations fail: then the
     reply has a `warning`, and `failed_citations` says what to mend."""
+    from kit.analysis.memos.expanding import expand_or_refuse
     from kit.wiki.citations import check_page
 
+    markdown = await expand_or_refuse(markdown, _sources(call))
     page = await asyncio.to_thread(
         lambda: call.workspace.service(_wiki).write(ticker, markdown, base_revision)
     )

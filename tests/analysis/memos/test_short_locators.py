@@ -54,7 +54,7 @@ async def test_quotes_and_figures_are_narrowed_from_a_passage(client, tmp_path):
     assert verdict.ok, verdict
     snapshot = await client.evidence.snapshot("T")
     assert verdict[0].locator == (await snapshot.cite("Demand was strong")).locator
-    assert verdict[1].locator == verdict[2].locator == (await snapshot.cite("1,254")).locator
+    assert verdict[1].locator == verdict[2].locator == (await snapshot.cite("$1,254")).locator
     assert "ev:" not in verdict.with_suggestions()
 
 
