@@ -1,6 +1,7 @@
 """kit_diff: what changed between two filings, the weightiest first."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Iterator
 
 from kit.analysis.diff import pairs
@@ -34,13 +35,19 @@ async def changes(
 
 
 def _entries(diff: Diff, rows: list[ChangedPassage]) -> Iterator[Entry]:
-    yield "", diff._title()
+    tally = Counter(row.change for row in diff)
+    summary = ", ".join(f"{number:,} {change}" for change, number in tally.items()) or "no changes"
+    yield "", ", ".join(filter(None, [diff.section, f"{diff.old.path} to {diff.new.path}: {summary}"]))
     for row in rows:
         under = "" if row.is_heading else shortened(row.heading or "", HEADING_SHOWN)
         heading = f"# {row.change.capitalize()}" + (
             " heading" if row.is_heading else under and f", under: {under}"
         )
-        if row.old and row.new:
+        if row.old and row.new and "\t" in row.text:
+            # Marks inside a table's row hide which column a figure is in.
+            rows_now_and_then = (f"{label_of(side.locator)} {side.quote}" for side in (row.new, row.old))
+            yield heading, "\nwas ".join(rows_now_and_then)
+        elif row.old and row.new:
             yield heading, f"{label_of(row.new.locator)} was {label_of(row.old.locator)}\n{row.marked()}"
         else:
             yield heading, f"{label_of(row.new_locator or row.old_locator or '')}\n{one_line(row.text)}"
