@@ -91,7 +91,9 @@ def run_verb(words: list[str]) -> int:
     except KitError as error:
         print(f"kit: {error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
+        if interrupt.args:
+            print(printable(f"kit: Stopped. {interrupt}"), file=sys.stderr)
         return 130
     except BrokenPipeError:
         # The reader, such as `head`, has what it wanted. Python would complain again at exit.

@@ -121,6 +121,10 @@ def work(
         on_task=None if once or max_tasks or idle is not None else log,
         **choice.options(),
     )
+    if not once:
+        worker._check_model()
+        waiting = f"{worker.name} is waiting for tasks. Interrupt it to stop."
+        print(printable(waiting), file=sys.stderr, flush=True)
     try:
         return drive(worker.work(1, idle or 0) if once else worker.work(max_tasks, idle))
     except KeyboardInterrupt:

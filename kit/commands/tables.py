@@ -6,6 +6,13 @@ from kit.errors import InputError
 from kit.terminal import printable
 
 
+class CsvBytes(bytes):
+    """The command writes these as they are, and a notebook shows them as text."""
+
+    def __repr__(self) -> str:
+        return printable(self.decode())
+
+
 async def tables(
     ticker: str,
     /,
@@ -40,4 +47,4 @@ async def tables(
         return table
     for entry in found.skipped:
         print(printable(f"Not read: {entry.path}. {entry.reason}"), file=sys.stderr)
-    return table.to_csv().encode()
+    return CsvBytes(table.to_csv().encode())

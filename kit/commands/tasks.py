@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import App, Parameter
 
+from kit.client.transport.loop import run_sync
 from kit.commands._files import read_text
 from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result
-from kit.errors import InputError
+from kit.errors import InputError, WaitTimeoutError
 
 if TYPE_CHECKING:
     from kit.client.tasks.helpers import TaskClient
@@ -35,10 +36,21 @@ class Sending:
     """Wait for the outcome."""
     timeout: Timeout = 600
 
-    async def send(self, session: VerbSession, kind: str, text: str, to: Any) -> Result:
-        snapshots, board = await session.snapshots(self.evidence), await _board(session)
-        task: Task = await getattr(board, kind)(text, to, from_agent=self.sender, evidence=snapshots)
-        return await board.wait(task, self.timeout) if self.wait else task
+    def send(self, session: VerbSession, kind: str, text: str, to: Any) -> Result:
+        """It runs in the caller's thread, where an interrupt arrives, so that the task is not lost."""
+        snapshots, board = run_sync(session.snapshots(self.evidence)), run_sync(_board(session))
+        task: Task = run_sync(getattr(board, kind)(text, to, from_agent=self.sender, evidence=snapshots))
+        try:
+            return run_sync(board.wait(task, self.timeout)) if self.wait else task
+        except KeyboardInterrupt as interrupt:
+            interrupt.args = (
+                f"{task.id} is still on the board. Wait with `kit tasks wait {task.id}`.",
+            )
+            vars(interrupt)["report"] = task
+            raise
+        except WaitTimeoutError as error:
+            vars(error)["report"] = task
+            raise
 
 
 PLAIN = Sending()
@@ -52,29 +64,29 @@ async def status(*, session: VerbSession = DEFAULTS) -> Result:
 
 
 @tasks.command
-async def handoff(
+def handoff(
     description: FreeText, /, *, to: To = None, how: Sending = PLAIN, session: VerbSession = DEFAULTS
 ) -> Result:
     """Give work to another agent.
 
     Example: `kit tasks handoff "Update the ACME model" --to hermes`
     """
-    return await how.send(session, "handoff", description, to)
+    return how.send(session, "handoff", description, to)
 
 
 @tasks.command
-async def research(
+def research(
     query: FreeText, /, *, to: To = None, how: Sending = PLAIN, session: VerbSession = DEFAULTS
 ) -> Result:
     """Ask an agent for a memo.
 
     Example: `kit tasks research "Who makes its wafers?" --evidence ACME --wait`
     """
-    return await how.send(session, "research", query, to)
+    return how.send(session, "research", query, to)
 
 
 @tasks.command
-async def parallel(
+def parallel(
     description: FreeText,
     /,
     *,
@@ -86,7 +98,7 @@ async def parallel(
 
     Example: `kit tasks parallel "Estimate next year's margin" --to bull --to bear`
     """
-    return await how.send(session, "parallel", description, to or ())
+    return how.send(session, "parallel", description, to or ())
 
 
 @tasks.command(name="list")

@@ -45,7 +45,9 @@ def html_table(rows: Sequence[Mapping[str, object]]) -> Markup:
     def kind(value: object) -> Markup:
         if type(value) in (int, float):
             return Markup(' class="number"')
-        return Markup(' class="name"' if isinstance(value, str) and _HYPHENATED_NAME.fullmatch(value) else "")
+        # An untrusted notebook drops the stylesheet, and would set prose to the right.
+        is_name = isinstance(value, str) and _HYPHENATED_NAME.fullmatch(value)
+        return Markup((' class="name"' if is_name else "") + ' style="text-align:left"')
 
     def cell(value: object) -> Markup:
         return Markup("<td{}>{}</td>").format(

@@ -21,13 +21,24 @@ STYLE = Markup(
     ".kit td{overflow-wrap:break-word}"
     ".kit td.number,.kit th.number{text-align:right!important}"
     ".kit td.number,.kit td.name{white-space:nowrap}"
-    ".kit pre{white-space:pre-wrap;overflow-wrap:anywhere;margin:.4em 0!important}"
+    ".kit pre{white-space:pre-wrap;word-break:normal;overflow-wrap:anywhere;margin:.4em 0!important}"
     ".kit mark{background:#fc36;color:inherit}"
-    ".kit ins,.kit .good{background:#2b53;text-decoration:none}"
+    ".kit ins,.kit .good{background:#2b53}"
     ".kit del,.kit .bad{background:#f443}"
+    ".kit p.title{margin:0 0 .2em}"
     ".kit .note{border-left:3px solid #e90;padding-left:.6em;margin:.3em 0}"
+    ".kit .note>i{font-style:normal}"
     ".kit .quiet{opacity:.7}"
     "</style>"
+)
+# The two ignore classes keep MathJax from reading "$5 and $6" as mathematics.
+_FRAME = Markup('<div class="kit tex2jax_ignore mathjax_ignore">{}</div>')
+# A notebook gets a second, plainer copy for JupyterLab's default HTML export. That export drops `style` and
+# `hidden`, and its own stylesheet hides `jp-Collapser`, so there the second shows in place of the first.
+_NOTEBOOK_FRAME = Markup(
+    '<div class="kit tex2jax_ignore mathjax_ignore jp-Collapser" '
+    'style="display:block;background:none;box-shadow:none;opacity:1">{}</div>'
+    '<div class="kit-exported tex2jax_ignore mathjax_ignore" hidden="hidden" style="display:none">{}</div>'
 )
 
 
@@ -51,7 +62,7 @@ class Result(ABC):
 
     def _html_body(self, limit: int) -> Markup:
         body = self._text_body(limit)
-        return Markup("<pre>{}</pre>").format(body) if body else Markup()
+        return Markup('<pre style="word-break:normal">{}</pre>').format(body) if body else Markup()
 
     def _notes(self, limit: int | None) -> list[str]:
         """Whatever makes this result, or its display, incomplete."""
@@ -88,8 +99,16 @@ class Result(ABC):
         return self._as_text(self._display_limit())
 
     def _repr_html_(self) -> str:
+        return printable(str(_FRAME.format(STYLE + self._html_content())))
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        from kit.display.exported import for_export
+
+        content = self._html_content()
+        return {"text/html": printable(str(_NOTEBOOK_FRAME.format(STYLE + content, for_export(content))))}
+
+    def _html_content(self) -> Markup:
         limit = self._display_limit()
-        notes = Markup().join(Markup('<div class="note">{}</div>').format(n) for n in self._all_notes(limit))
-        # The two ignore classes keep MathJax from reading "$5 and $6" as mathematics.
-        frame = Markup('<div class="kit tex2jax_ignore mathjax_ignore">{}<b>{}</b>{}{}</div>')
-        return printable(str(frame.format(STYLE, self._shown_title(), self._html_body(limit), notes)))
+        title = Markup('<p class="title"><b>{}</b></p>').format(self._shown_title())
+        notes = (Markup('<p class="note"><i>{}</i></p>').format(note) for note in self._all_notes(limit))
+        return title + self._html_body(limit) + Markup().join(notes)

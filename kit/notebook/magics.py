@@ -42,9 +42,13 @@ class KitMagics(Magics):
         words, name = take_out(expand(line, {**self.shell.user_ns, **(local_ns or {})}))
         try:
             result = parse([*VERBS[magic].split(), *words, *tail]).run()
-        except KitError as error:
+        except (KitError, KeyboardInterrupt) as error:
             if name and hasattr(error, "report"):
                 self.shell.user_ns[name] = error.report
+            if isinstance(error, KeyboardInterrupt):
+                # The cell still fails, but where the kit happened to be is of no use to anyone.
+                line = f"KeyboardInterrupt: Stopped. {error}".strip()
+                vars(error)["_render_traceback_"] = lambda: [line]
             raise
         if name:
             self.shell.user_ns[name] = result

@@ -41,6 +41,14 @@ class Lab:
         nbformat.write(notebook, self.folder / name)
         return self.open(name)
 
+    def export(self, name):
+        """The page that File > Save and Export Notebook As > HTML gives, with its box left ticked."""
+        page = self._browser.new_page(viewport={"width": 1280, "height": 800})
+        page.route(lambda url: not url.startswith(self._url), lambda route: route.abort())
+        url = f"{self._url}/nbconvert/html/{name}?sanitize_html=true&token={self._token}"
+        page.set_content(httpx.get(url, trust_env=False, timeout=60).raise_for_status().text)
+        return page
+
     def _refuse(self, route):
         self.outside_requests.append(route.request.url)
         route.abort()

@@ -107,7 +107,10 @@ class Diff(PartialRows[ChangedPassage]):
         sentences = []
         for change, label in (("added", "new"), ("removed", "dropped")):
             if headings := dict.fromkeys(row.heading or "" for row in self._with(change) if row.is_heading):
-                named = [f"“{shortened(text, HEADING_SHOWN)}”" for text in list(headings)[:HEADINGS_NAMED]]
+                named = [
+                    f"“{shortened(text.rstrip('.'), HEADING_SHOWN)}”"
+                    for text in list(headings)[:HEADINGS_NAMED]
+                ]
                 joint = ", such as" if len(headings) > len(named) else ":"
                 sentences.append(f"{count(len(headings), f'{label} heading')}{joint} {' and '.join(named)}.")
         tiers = Counter(map(showing.tier_of, self.reworded))

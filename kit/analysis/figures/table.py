@@ -30,6 +30,9 @@ _DTYPES = {"number": "float64", "date": "datetime64[s]", "text": "str"}
 _BESIDE = {" (low)": "float64", " (high)": "float64", " (unit)": "str", " (text)": "str"}
 _FORMULA = re.compile(r"[=+\-@\t\r]")
 
+SHOWN_WHOLE = 4
+"""A table shows whole up to this many times a notebook's row limit."""
+
 
 def _entries(column: Column, cell: Cell | None) -> dict[str, Any]:
     """A cell's value under its column's name, and beside it whatever a number alone would lose."""
@@ -224,6 +227,11 @@ class Table(Rows[TableRow]):
         scale = f" ({scale})" if scale and scale not in self.title else ""
         source = f"{self.path} at {self._document.version}"
         return f"{self.title or 'Table'}{scale}: {count(len(self), 'row')} in {source}"
+
+    def _display_limit(self) -> int:
+        """A statement's last rows are its totals, so a table of a page or so is not cut."""
+        limit = super()._display_limit()
+        return max(limit, len(self)) if len(self) <= SHOWN_WHOLE * limit else limit
 
     def _cells(self, rows: Sequence[TableRow]) -> list[dict[str, object]]:
         return [

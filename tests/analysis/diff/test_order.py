@@ -67,7 +67,7 @@ async def test_changes_come_in_order_under_their_headings(client, tmp_path, styl
     assert sorted(found[:4]) == [("added", TARIFF)] * 2 + [("removed", DEBT)] * 2
     assert found[4:] == [("figures", MILL), ("wording", MILL), ("wording", FLOOD), ("dates", MILL)]
     assert [row.is_small for row in diff[5:]] == [False, True, True]
-    assert diff.summary.startswith(f"1 new heading: “{TARIFF}”. 1 dropped heading: “{DEBT}”.")
+    assert diff.summary.startswith(f"1 new heading: “{TARIFF[:-1]}”. 1 dropped heading: “{DEBT[:-1]}”.")
     places = [str(diff).index(words) for words in (diff.summary, f"New: {TARIFF}", "75", "{+not+}", "2025")]
     assert places == sorted(places)
     assert "spinner" not in str(diff)
