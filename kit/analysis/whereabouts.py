@@ -4,7 +4,6 @@ import json
 import re
 from bisect import bisect_right
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from kit.analysis.filings.listing import EVERYTHING, listing_of
 from kit.analysis.release_sections import find_release_sections
 from kit.analysis.section_pointers import find_target, is_pointer
+from kit.analysis.source_name import SourceName as SourceName
 from kit.analysis.stored_text import StoredText
 from kit.display import shortened
 from kit.documents import EXTRACTOR_VERSION, Text
@@ -37,38 +37,6 @@ _KINDS = {
 }
 # Financial statements that stand among the exhibits are known by the Item that points to them.
 _BACK_MATTER = ("14", "15", "16", "19")
-
-
-@dataclass(frozen=True)
-class SourceName:
-    """`str()` gives it in words. What is not known is None, and is left out."""
-
-    company: str
-    form: str | None
-    fiscal_year: int | None
-    fiscal_period: str | None
-    section: str | None
-    page: int | str | None
-    """A PDF's page, counted from 1. In other files, the page's printed number, such as 52 or "F-7"."""
-    document: str
-    """What the file is called: its form, else its kind, else its file name."""
-    dated: str | None = None
-    """The day of a current report, of which a quarter has many."""
-
-    @property
-    def filing(self) -> str:
-        """The file alone, such as "NVIDIA 10-Q, Q2 fiscal 2026"."""
-        part = "" if self.fiscal_period in (None, "FY") else f"{self.fiscal_period} "
-        period = self.dated or (self.fiscal_year and f"{part}fiscal {self.fiscal_year}")
-        return f"{self.company} {self.document}" + (f", {period}" if period else "")
-
-    @property
-    def place(self) -> str:
-        """The place in the file alone, such as "Item 8, page 52". It may be empty."""
-        return ", ".join(filter(None, [self.section, f"page {self.page}" if self.page else None]))
-
-    def __str__(self) -> str:
-        return ", ".join(filter(None, [self.filing, self.place]))
 
 
 class _Landmarks(NamedTuple):

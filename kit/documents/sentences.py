@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -46,12 +46,13 @@ def find_sentences(document: Text, start: int = 0, end: int | None = None) -> li
     return _sentences(document, body)
 
 
-def sentences_at(document: Text, start: int, end: int) -> list[Sentence]:
-    """Those that meet a span, read from the lines close by. Page furniture is not left out."""
+def sentences_at(document: Text, start: int, end: int, furniture: Container[int] = ()) -> list[Sentence]:
+    """Those that meet a span, read from the lines close by. Lines that start in `furniture` are left out."""
     text, breaks = document.text, document.page_starts or document.page_breaks
     reach = 0 if document.kind in ("html", "docx", "csv", "xlsx") else LONGEST_SENTENCE
     first, last = text.rfind("\n", 0, max(0, start - reach)) + 1, text.find("\n", end + reach)
-    found = LINE.finditer(text, first, len(text) if last < 0 else last)
+    near = LINE.finditer(text, first, len(text) if last < 0 else last)
+    found = (line for line in near if line.start() not in furniture)
     lines = [_Line(line.start(), line[0], bisect_right(breaks, line.start())) for line in found]
     return [part for part in _sentences(document, lines) if part.start < end and start < part.end]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar
 
 from kit.analysis.fact_cache import tagged_in
@@ -16,6 +16,7 @@ from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import fragment
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.source_view import SourceView
 from kit.display import dtypes
 from kit.documents import Anchor
 from kit.documents.xbrl import Context, TaggedNumber
@@ -32,6 +33,7 @@ def hidden_fact_at(store: Store, document: PinnedText, anchor: Anchor) -> Excerp
     excerpt = Excerpt(document, 0, 0, 0)
     excerpt.before, excerpt.text, excerpt.after = "", _markup_at(store, document, anchor), ""
     excerpt.locator = document.locator + fragment(anchor)
+    excerpt._view = SourceView(document, 0, 0, hidden=anchor)
     return excerpt
 
 
@@ -128,7 +130,9 @@ class Fact(SourceFigure):
         if not self.hidden:
             return citation_at(document, number.start, number.end)
         anchor = Anchor("bytes", number.first_byte, number.last_byte)
-        return Citation(_markup_at(self._source.store, document, anchor), document.locator + fragment(anchor))
+        markup = _markup_at(self._source.store, document, anchor)
+        view = partial(SourceView, document, 0, 0, hidden=anchor)
+        return Citation(markup, document.locator + fragment(anchor), view=view)
 
     def to_json(self) -> Any:
         record = {name: getattr(self, name) for name in FactRows.columns if name != "period"}

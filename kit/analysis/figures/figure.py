@@ -16,11 +16,12 @@ from kit.analysis.figures import units
 from kit.analysis.figures.about import About, combined_period
 from kit.analysis.figures.formula import OPERATORS, Formula, calc_target
 from kit.analysis.figures.written import EXACT, read_number, spelled
-from kit.analysis.quoting.citation import Citable
+from kit.analysis.quoting.citation import Citable, to_paste
 from kit.analysis.quoting.locator import Locator, markdown_link
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.source_view import STYLE
 from kit.analysis.whereabouts import SourceName, Whereabouts
-from kit.display import Result, html_table, text_table
+from kit.display import Result, text_table
 from kit.documents.text import Area
 from kit.errors import InputError, NotFoundError
 
@@ -172,21 +173,30 @@ class Figure(Result):
         name = ", ".join(filter(None, (self.ticker, self.label, self._when())))
         return f"{name}: {self._spelled()}" if name else self._spelled()
 
-    def _source_rows(self) -> list[dict[str, object]]:
-        return [{"figure": s._name(), "value": s._spelled(), "source": s.path} for s in self.sources]
-
     def _text_body(self, limit: int | None) -> str:
         if self.value is None:
             return ""
-        worked = [f"= {self.formula}", text_table(self._source_rows())] if self.formula else []
-        return "\n".join([*worked, self.markdown])
+        if not self.formula:
+            view = self.sources[0].citation._view
+            return f"\n{view.name}\n{view.text()}\n\n{self.markdown}" if view else self.markdown
+        rows = [
+            {"figure": s._name(), "value": s._spelled(), "source": s.citation._title()} for s in self.sources
+        ]
+        return "\n".join([f"= {self.formula}", text_table(rows), self.markdown])
 
     def _html_body(self, limit: int) -> Markup:
         if self.value is None:
             return Markup()
-        formula = Markup("<div>= {}</div>").format(self.formula) if self.formula else ""
-        link = Markup('<details><summary>Citation</summary><pre style="user-select:all">{}</pre></details>')
-        return formula + html_table(self._source_rows()) + link.format(self.markdown)
+        views = [(source, view) for source in self.sources[:limit] if (view := source.citation._view)]
+        if not self.formula:
+            return STYLE + Markup().join(view.titled() for _, view in views) + to_paste(self.markdown)
+        fold = Markup("<details><summary>{} = {} · {}</summary>{}</details>")
+        inputs = Markup().join(
+            fold.format(s._name(), s._spelled(), view.name, view.html()) for s, view in views
+        )
+        if rest := len(self.sources[limit:]):
+            inputs += Markup('<div class="quiet">And {:,} more: see .sources.</div>').format(rest)
+        return STYLE + Markup("<div>= {}</div>").format(self.formula) + inputs + to_paste(self.markdown)
 
     def _notes(self, limit: int | None) -> list[str]:
         return [*filter(None, [self.reason]), *self.notes]

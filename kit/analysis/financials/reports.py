@@ -25,6 +25,7 @@ from kit.analysis.financials.report_reading import ReportReader
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.locator import file_address, fragment
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.source_view import SourceView
 from kit.analysis.table_cache import TABLES_VERSION
 from kit.documents import EXTRACTOR_VERSION, Anchor
 from kit.store.cache import Cache
@@ -100,7 +101,8 @@ class ReportedNumber(SourceFigure):
         inventory, file = report.inventory, report.file
         if entry.written:
             address = file_address(inventory.ticker, inventory.version, file.path, file.sha256)
-            return Citation(entry.written, address + fragment(Anchor("bytes", entry.start, entry.end)))
+            locator = address + fragment(Anchor("bytes", entry.start, entry.end))
+            return Citation(entry.written, locator, view=lambda: SourceView(self._pinned, *self.span))
         if entry.start < entry.end:
             return citation_at(PinnedText(report.store, inventory, file), entry.start, entry.end)
         own = (entry.start, self.value, *entry.span)

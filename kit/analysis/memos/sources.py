@@ -12,6 +12,7 @@ from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import HASH_DIGITS, Locator, fragment
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.quoting.short import SHORT_LOCATOR, ShortLocator
+from kit.documents import Area
 from kit.errors import DamagedCatalogError, InputError, KitError, NotFoundError, ServerError
 from kit.store.catalog import Catalog
 from kit.store.file import File
@@ -164,5 +165,10 @@ class Sources:
         blank = not document.text[start:end].strip()
         hidden = hidden_fact_at(self.store, document, locator.anchor) if blank and locator.anchor else None
         excerpt = hidden or Excerpt(document, start, end, context_chars)
-        excerpt.remark = cited.remark
+        excerpt.remark, excerpt._view.context = cited.remark, context_chars
+        # To highlight all of a file, a page or a sheet would point at nothing.
+        if not locator.anchor or (
+            locator.anchor.unit in ("page", "sheet") and not isinstance(locator.anchor, Area)
+        ):
+            excerpt._view.marks, excerpt._view.context = [], 0
         return excerpt

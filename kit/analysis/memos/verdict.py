@@ -12,12 +12,12 @@ from markupsafe import Markup
 from kit.analysis.memos import rendering
 from kit.analysis.memos.check import Check, CheckedInput
 from kit.analysis.memos.filling import filled
+from kit.analysis.memos.marks import Mark, marks_of
 from kit.analysis.memos.memo import Memo
 from kit.analysis.memos.uncited import Uncited
 from kit.analysis.quoting.locator import one_line
+from kit.analysis.source_view.web_page import write_page
 from kit.display import Result, Rows, count, dtypes, shortened
-from kit.errors import InputError
-from kit.store.storage import write_atomically
 
 QUOTE_SHOWN = 100
 
@@ -89,18 +89,16 @@ class Verdict(Rows[Check]):
 
     def to_html(self) -> str:
         """The marked-up memo as one page that needs no other file and loads nothing."""
-        return rendering.page(self._memo, self._whole._repr_html_())
+        whole = self._whole
+        outcome = "wrong" if not self.ok else "uncited" if self.uncited or whole.stale else "verified"
+        return rendering.page(self._memo, whole._marks(), whole._title(), whole._all_notes(None), outcome)
 
     def export(self, path: str | os.PathLike[str]) -> Path:
         """Write `to_html()` to a file."""
-        target = Path(path).expanduser()
-        # Another suffix is more likely a slip that would overwrite the memo itself.
-        if target.suffix.lower() not in (".html", ".htm"):
-            raise InputError(
-                f"The export is a web page, but {target} is not named like one. End it in .html."
-            )
-        write_atomically(target, self.to_html().encode(errors="replace"))
-        return target
+        return write_page(path, self.to_html)
+
+    def _marks(self) -> list[Mark]:
+        return marks_of(self._memo, self.citations, self._unlinked)
 
     def _record(self, row: Check) -> dict[str, Any]:
         passage = row.passage and one_line(str(row.passage.in_context()))
@@ -118,6 +116,7 @@ class Verdict(Rows[Check]):
             problem = ", and ".join(["the memo has no citations", *uncited])
             return f"Not verified: {problem}. A citation is a link: [quote](locator)."
         tally = Counter[str](check.status for check in self)
+        tally["stale"] = len(self.stale)
         tally["gone from the newest version"] = sum(bool(check.gone) for check in self)
         parts = [f"{tally.pop('verified', 0):,} of {count(len(self), 'citation')} verified"]
         parts += [f"{number:,} {status}" for status, number in tally.items() if number]
@@ -131,14 +130,12 @@ class Verdict(Rows[Check]):
     def _text_body(self, limit: int | None) -> str:
         lines = []
         for number, check in enumerate(self, 1):
-            if limit is not None and number > limit and not check.reason:
+            if limit is not None and number > limit and not (check.reason or check.stale):
                 continue
             quote = shortened(check.quote, QUOTE_SHOWN)
             what = f"“{quote}”" if quote else check.locator
             lines.append(f"{number:>3} {check.status:<11} {check.where}: {what}")
-            inputs = (f"{given.label}: {given.description}" for given in check.inputs)
-            details = (check.reason, check.difference, check.description, *inputs)
-            lines += [f"{'':16}{detail}" for detail in details if detail]
+            lines += [f"{'':16}{detail}" for detail in _details(check) if detail]
         for title, numbers in (
             ("not in the cited source", self.unsupported),
             ("with no citation", self.uncited),
@@ -151,10 +148,19 @@ class Verdict(Rows[Check]):
     def _html_body(self, limit: int) -> Markup:
         if self._part_of is not None:
             return Result._html_body(self, len(self))
-        return rendering.marked_up(self._memo, self.citations, self._unlinked)
+        return rendering.in_notebook(self._memo, self._marks())
 
     def _notes(self, limit: int | None) -> list[str]:
         return self.remarks
+
+
+def _details(check: Check) -> Iterator[object]:
+    yield from (check.reason, check.difference)
+    if check.newer:
+        yield f"Stale, {check.stale}: {check.newer.note}"
+        yield check.newer.markdown and f"  {check.newer.markdown}"
+    yield from (check.description, check.passage and check.passage.source)
+    yield from (f"{given.label}: {given.description} ({given.passage.source})" for given in check.inputs)
 
 
 def _input_record(given: CheckedInput) -> dict[str, str]:

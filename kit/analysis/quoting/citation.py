@@ -1,8 +1,8 @@
 """Citations of spans of a document's text."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 from markupsafe import Markup
@@ -10,16 +10,29 @@ from markupsafe import Markup
 from kit.analysis.quoting.clipping import visible_span, whole_span
 from kit.analysis.quoting.locator import Locator, markdown_link, one_line
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.source_view import STYLE, SourceView
 from kit.display import Result
 
 
 class Citation(Result):
     """A quote and its place. Paste `markdown` into a memo."""
 
-    def __init__(self, quote: str, locator: str, notes: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        quote: str,
+        locator: str,
+        notes: Sequence[str] = (),
+        view: Callable[[], SourceView] | None = None,
+    ) -> None:
+        """One that was read back from JSON has no file at hand, and so no `view`."""
         self.quote = one_line(quote)
         self.locator = locator
         self.notes = list(notes)
+        self._make_view = view
+
+    @cached_property
+    def _view(self) -> SourceView | None:
+        return self._make_view() if self._make_view else None
 
     @property
     def markdown(self) -> str:
@@ -35,14 +48,15 @@ class Citation(Result):
         return {"quote": self.quote, "locator": self.locator, "markdown": self.markdown}
 
     def _title(self) -> str:
-        return Locator.parse(self.locator).in_words()
+        return str(self._view.name) if self._view else Locator.parse(self.locator).in_words()
 
     def _text_body(self, limit: int | None) -> str:
-        return self.markdown
+        return f"{self.markdown}\n\n{self._view.text()}" if self._view else self.markdown
 
     def _html_body(self, limit: int) -> Markup:
-        body = Markup('<div><mark>{}</mark></div><pre class="quiet" style="user-select:all">{}</pre>')
-        return body.format(self.quote, self.markdown)
+        quote = Markup("<blockquote><mark>{}</mark></blockquote>").format(self.quote)
+        link = Markup('<pre class="quiet" style="user-select:all">{}</pre>').format(self.markdown)
+        return (STYLE + self._view.html() if self._view else quote) + link
 
     def _notes(self, limit: int | None) -> list[str]:
         return self.notes
@@ -67,14 +81,26 @@ class Citable(Result):
         return self.citation.markdown
 
     def _text_body(self, limit: int | None) -> str:
-        return self.markdown
+        view = self.citation._view
+        return f"\n{view.name}\n{view.text()}\n\n{self.markdown}" if view else self.markdown
 
     def _html_body(self, limit: int) -> Markup:
-        return self.citation._html_body(limit)
+        view = self.citation._view
+        return STYLE + view.titled() + to_paste(self.markdown) if view else self.citation._html_body(limit)
+
+
+def to_paste(markdown: str, title: str = "Citation") -> Markup:
+    fold = Markup(
+        '<details class="to-paste"><summary>{}</summary>'
+        '<pre style="user-select:all;white-space:pre-wrap">{}</pre></details>'
+    )
+    return fold.format(title, markdown)
 
 
 def citation_at(document: PinnedText, start: int, end: int) -> Citation:
     """A citation of `document.text[start:end]` that verifies: it is widened where it would be clipped."""
     text = document.text
     start, end = whole_span(text, *visible_span(text, start, end), document.path)
-    return Citation(text[start:end], document.locate(start, end))
+    return Citation(
+        text[start:end], document.locate(start, end), view=partial(SourceView, document, start, end)
+    )

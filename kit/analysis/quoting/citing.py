@@ -1,6 +1,7 @@
 """From a quote to its citation."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -15,6 +16,7 @@ from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.matching import Occurrence, Reading
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.quoting.tokens import splits_word
+from kit.analysis.source_view import SourceView
 from kit.display import count, html_table, text_table
 from kit.documents.folding import blank_leaders
 from kit.errors import InputError, IntegrityError, NotFoundError, QuoteNotFoundError, UnreadableError
@@ -43,7 +45,7 @@ class Cited(Citation):
         self._places = places
         self.occurrence = number
         chosen = _citation(*places[number - 1])
-        super().__init__(chosen.quote, chosen.locator, notes)
+        super().__init__(chosen.quote, chosen.locator, notes, chosen._make_view)
 
     @property
     def occurrences(self) -> list[Citation]:
@@ -67,7 +69,7 @@ class Cited(Citation):
         return {**super().to_json(), **counts, **gaps, "choices": choices, "notes": self.notes}
 
     def _text_body(self, limit: int | None) -> str:
-        return f"{self.markdown}\n\n{text_table(self._choices(limit))}".rstrip()
+        return f"{super()._text_body(limit)}\n\n{text_table(self._choices(limit))}".rstrip()
 
     def _html_body(self, limit: int) -> Markup:
         return super()._html_body(limit) + html_table(self._choices(limit))
@@ -112,7 +114,9 @@ def _citation(document: PinnedText, found: Occurrence) -> Citation:
     text = document.text
     spans = [whole_span(text, found.start, found.end, document.path)] if found.fault else found.spans
     quote = " … ".join(blank_leaders(text[start:end]) for start, end in spans)
-    return Citation(quote, document.locate(spans[0][0], spans[-1][1]))
+    start, end = spans[0][0], spans[-1][1]
+    view = partial(SourceView, document, start, end, marks=spans)
+    return Citation(quote, document.locate(start, end), view=view)
 
 
 def _can_be_widened(document: PinnedText, found: Occurrence) -> bool:

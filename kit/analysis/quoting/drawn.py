@@ -4,10 +4,12 @@ import re
 from copy import copy
 from typing import NamedTuple
 
+from kit.analysis.quoting.closest import closest
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import one_line
 from kit.analysis.quoting.matching import locate
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.source_view import SourceView
 from kit.documents import Anchor, Area, Text
 
 NOT_SHOWN = "The quote has text that the file holds but its page does not show. Quote what a reader sees."
@@ -62,7 +64,15 @@ def as_drawn(document: PinnedText, quote: str, anchor: Anchor, context_chars: in
         found.start < first and last == first + 1 and _STRAY.match(text, first) for first, last in quoted
     )
     reason = (HAS_UNSEEN if faithful else NOT_SHOWN) if quoted else LOST_MINUS if signed != quote else None
-    return AsDrawn(faithful, reason, Excerpt(drawn, found.start, found.end, context_chars))
+    passage = Excerpt(drawn, found.start, found.end, context_chars)
+    # The view is of the page that a reader sees.
+    near = closest(document, quote, *content.span(anchor))
+    passage._view = (
+        SourceView(document, near.start, near.end)
+        if near
+        else SourceView(document, *content.span(anchor), marks=[])
+    )
+    return AsDrawn(faithful, reason, passage)
 
 
 def _with_unseen_lines(

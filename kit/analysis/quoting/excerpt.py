@@ -1,5 +1,7 @@
 """A place in a source, with the text around it."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
@@ -7,6 +9,9 @@ from markupsafe import Markup
 from kit.analysis.quoting.clipping import whole_words
 from kit.analysis.quoting.locator import Locator
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.source_name import SourceName
+from kit.analysis.source_view import STYLE, SourceView
+from kit.analysis.source_view.web_page import write_page
 from kit.display import CHARACTERS_PER_ROW, Result, RichCell, highlight
 from kit.markdown import web_link
 
@@ -15,7 +20,10 @@ SHOWN_PER_ROW = 3 * CHARACTERS_PER_ROW
 
 
 class Excerpt(Result):
-    """`text` is what the locator points to. `before` and `after` are its context."""
+    """`text` is what the locator points to. `before` and `after` are its context.
+
+    It shows in its table or paragraph, and `export` writes the whole file, open at this place.
+    """
 
     def __init__(
         self, document: PinnedText, start: int, end: int, context_chars: int = DEFAULT_CONTEXT
@@ -33,6 +41,12 @@ class Excerpt(Result):
         self.source_url = document.file.source_url
         self.remark: str | None = None
         """Set where the bytes were found under another version or path than the locator's."""
+        self._view = SourceView(document, start, end)
+
+    @property
+    def source(self) -> SourceName:
+        """The place as people name it, such as "NVIDIA 10-K, fiscal 2025, Item 8, page 52"."""
+        return self._view.name
 
     def in_context(self) -> RichCell:
         """The text, marked, between `before` and `after`."""
@@ -42,20 +56,33 @@ class Excerpt(Result):
         names = ("locator", "path", "page", "before", "text", "after", "source_url", "remark")
         return {name: getattr(self, name) for name in names}
 
+    def to_html(self) -> str:
+        """The whole file as one page that opens at this place, and that runs and loads nothing."""
+        from kit.analysis.source_view.filing_page import filing_page
+
+        return filing_page(self._view)
+
+    def export(self, path: str | os.PathLike[str]) -> Path:
+        """Write `to_html()` to a file."""
+        return write_page(path, self.to_html)
+
     def _title(self) -> str:
-        return Locator.parse(self.locator).in_words()
+        return str(self.source)
 
     def _notes(self, limit: int | None) -> list[str]:
         return [self.remark] if self.remark else []
 
-    def _shown(self, limit: int | None) -> RichCell:
-        if limit is None or len(self.text) <= limit * SHOWN_PER_ROW:
-            return self.in_context()
-        return highlight(self.before, self.text[: limit * SHOWN_PER_ROW], "… (.text has the rest)")
+    def _file(self) -> str:
+        locator = Locator.parse(self.locator)
+        return f"{locator.path} in {locator.ticker} at {locator.version}"
 
     def _text_body(self, limit: int | None) -> str:
-        return f"{self._shown(limit)}\n{self.source_url or ''}".rstrip()
+        shown = self._view.text(limit and limit * SHOWN_PER_ROW)
+        return f"\n{shown}\n\n{self._file()}\n{self.source_url or ''}".rstrip()
 
     def _html_body(self, limit: int) -> Markup:
-        link = web_link(self.source_url, self.source_url or "")
-        return Markup("<pre>{}</pre>{}").format(self._shown(limit), link)
+        return STYLE + self._view.html(limit * SHOWN_PER_ROW) + self._file_line()
+
+    def _file_line(self) -> Markup:
+        """The pinned file, as a link to its public URL where that is known."""
+        return Markup('<div class="quiet">{}</div>').format(web_link(self.source_url, self._file()))

@@ -187,7 +187,7 @@ code
 def assert_inert(html):
     tags = set(re.findall(r"<(\w+)", html))
     assert not tags & {"script", "img", "iframe", "link"}
-    assert all(url.startswith("https://") for url in re.findall(r'<a href="([^"]*)', html))
+    assert all(url.startswith(("https://", "#")) for url in re.findall(r'<a href="([^"]*)', html))
     assert '"onclick' not in html and "mathjax_ignore" in html
 
 
