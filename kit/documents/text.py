@@ -16,7 +16,7 @@ from kit.documents.search import FoldedIndex, Phrase, find_in_any
 from kit.errors import InputError
 
 # Raise this whenever the same bytes would give another Text, so that cached ones are made again.
-EXTRACTOR_VERSION = 8
+EXTRACTOR_VERSION = 9
 
 _STAMP = f"kit-text {EXTRACTOR_VERSION} {sys.byteorder}"
 _UNITS = {"pdf": "page", "xlsx": "sheet", "docx": "paragraph"}

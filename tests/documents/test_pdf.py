@@ -126,3 +126,26 @@ def test_an_overprinted_block_is_read_once():
     lines = [f"Mill {n} wove 40 bolts." for n in range(8)]
     block = grid([[line] for line in lines], [60])
     assert read(f"{block} 1 0 0 1 0.3 -0.3 cm {block}").text.splitlines() == lines
+
+
+MINUS = "q 112 702.5 4 .7 re f Q "
+
+
+@pytest.mark.parametrize(
+    ("before", "line", "is_minus"),
+    [
+        ("Net result", MINUS, True),
+        ("Net result", "q .6 w 112 703 m 116 703 l S Q ", True),
+        ("Net result", "q .9 g 50 690 200 30 re f Q " + MINUS, True),
+        ("Net result", "q 1 g 112 702.5 4 .7 re f Q ", False),
+        ("Net result", "q 112 702.5 4 .7 re n Q ", False),
+        ("Net result", MINUS + "q 1 g 110 700 6.5 6 re f Q ", False),
+        ("Underlined", "q 112 698 4 .7 re f Q ", False),
+        ("Chart", MINUS + "q 111.5 600 .5 150 re f Q ", False),
+        ("Leader", "q 106 702.5 4 .7 re f Q " + MINUS, False),
+        ("Range 4.25", MINUS, False),
+    ],
+)
+def test_a_minus_drawn_as_a_line_is_read(before, line, is_minus):
+    text = read(line + say(before) + say("5.15 million", 117))
+    assert text.text == f"{before} {'-' * is_minus}5.15 million"

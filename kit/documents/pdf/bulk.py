@@ -1,9 +1,9 @@
 """Asks PDFium one question about many characters or objects, with no Python code between the calls."""
 
 import ctypes
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
-from itertools import islice, repeat
+from itertools import compress, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,17 @@ _CALLS_AT_ONCE = 1024
 _pointer = ctypes.c_void_p.from_param
 
 
+class Handles(list[Any]):
+    """Addresses converted once, for several questions about the same objects."""
+
+    @classmethod
+    def of(cls, addresses: Iterable[int]) -> "Handles":
+        return cls(map(_pointer, addresses))
+
+    def where(self, chosen: Array) -> "Handles":
+        return Handles(compress(self, chosen.tobytes()))
+
+
 def address(handle: Any) -> int:
     """A pypdfium2 object or pointer as a plain number."""
     return ctypes.cast(getattr(handle, "raw", handle), ctypes.c_void_p).value or 0
@@ -27,21 +38,21 @@ def address(handle: Any) -> int:
 def function(name: str) -> Callable[..., Any]:
     """PDFium's function, with addresses as plain numbers, which ctypes passes much faster than pointers."""
     declared = getattr(pdfium.raw, name)
-    types = [
-        ctypes.c_void_p if hasattr(kind, "contents") else kind
-        for kind in (declared.restype, *declared.argtypes)
-    ]
-    return ctypes.PYFUNCTYPE(*types)(address(declared))
+    return ctypes.PYFUNCTYPE(*map(_plain, (declared.restype, *declared.argtypes)))(address(declared))
+
+
+def _plain(kind: Any) -> Any:
+    return ctypes.c_void_p if hasattr(kind, "contents") else kind
 
 
 def results(name: str, *arguments: Argument) -> list[Any]:
     """What each call returns. At least one argument must differ from call to call."""
-    return list(map(function(name), *(repeat(each) if isinstance(each, int) else each for each in arguments)))
+    return list(map(_unchecked(name)[0], *_converted(name, arguments)))
 
 
-def numbers(name: str, handles: list[int]) -> Array:
+def numbers(name: str, handles: Collection[int]) -> Array:
     """The whole number that a function gives for each of some objects."""
-    return np.fromiter(map(function(name), handles), np.intp, len(handles))
+    return np.fromiter(map(_unchecked(name)[0], *_converted(name, [handles])), np.intp, len(handles))
 
 
 def structures(name: str, count: int, fields: int, *arguments: Argument) -> Array:
@@ -56,13 +67,7 @@ def outputs(name: str, count: int, fields: int, dtype: type, *arguments: Argumen
 
 def _filled(name: str, count: int, arguments: Iterable[Argument], dtype: np.dtype[Any], fields: int) -> Array:
     """Converting arguments is most of a call's cost, so the answers go to addresses converted only once."""
-    call, pointers = _unchecked(name)
-    given: list[Iterable[Any]] = []
-    for each, is_pointer in zip(arguments, pointers, strict=False):
-        if isinstance(each, int):
-            given.append(repeat(_pointer(each) if is_pointer else each))
-        else:
-            given.append(map(_pointer, each) if is_pointer else iter(each))
+    call, given = _unchecked(name)[0], _converted(name, arguments)
     scratch, targets = _scratch(dtype, fields)
     rows = np.empty((count, fields), dtype)
     for first in range(0, count, _CALLS_AT_ONCE):
@@ -74,11 +79,21 @@ def _filled(name: str, count: int, arguments: Iterable[Argument], dtype: np.dtyp
     return rows
 
 
+def _converted(name: str, arguments: Iterable[Argument]) -> list[Iterator[Any]]:
+    given: list[Iterator[Any]] = []
+    for each, is_pointer in zip(arguments, _unchecked(name)[1], strict=False):
+        if isinstance(each, int):
+            given.append(repeat(_pointer(each) if is_pointer else each))
+        else:
+            given.append(map(_pointer, each) if is_pointer and not isinstance(each, Handles) else iter(each))
+    return given
+
+
 @cache
 def _unchecked(name: str) -> tuple[Callable[..., Any], list[bool]]:
     """PDFium's function, which converts no argument, and which of its arguments are pointers."""
     declared = getattr(pdfium.raw, name)
-    call = ctypes.PYFUNCTYPE(None)(address(declared))
+    call = ctypes.PYFUNCTYPE(_plain(declared.restype))(address(declared))
     call.argtypes = None  # type: ignore[assignment]
     return call, [hasattr(kind, "contents") for kind in declared.argtypes]
 

@@ -109,7 +109,8 @@ class Characters:
 
     @cached_property
     def words(self) -> Words:
-        edges = np.flatnonzero(np.diff(self.solid, prepend=False, append=False))
+        padded = np.concatenate([[False], self.solid, [False]])
+        edges = np.flatnonzero(padded[1:] != padded[:-1])
         starts, ends = edges[::2], edges[1::2]
         both = self.boxes(np.concatenate([starts, ends - 1]))
         first, last = both[: len(starts)], both[len(starts) :]
@@ -185,6 +186,8 @@ def _footnote_marks(page: pdfium.PdfTextPage, text: str, indexes: Array) -> list
         return bool(abs(shift) > _RAISED_BY * abs(size) > 0)
 
     ends = [place for digits in _DIGITS.finditer(text) for place in (digits.start(), digits.end() - 1)]
+    if not ends:
+        return []
     heights = origins(ends)[:, 1]
     uneven = np.flatnonzero(heights[::2] != heights[1::2]).tolist()
     places = (place for run in uneven for place in range(ends[2 * run] + 1, ends[2 * run + 1] + 1))

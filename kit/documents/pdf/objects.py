@@ -28,18 +28,16 @@ class Drawn(NamedTuple):
     kinds: Array
     modes: Array  # How text is painted.
     boxes: Array
+    fills: Array  # Red, green, blue and opacity.
     masked: Array
+    blended: Array  # It is text that lets what is behind it through.
 
     def where(self, chosen: Array | slice) -> "Drawn":
-        return Drawn(*(column[chosen] for column in self))
+        return Drawn(*[column[chosen] for column in self])
 
     def ask(self, name: str) -> Array:
         """What PDFium's function `name` says of each."""
         return bulk.numbers(name, self.handles.tolist())
-
-    def colours(self) -> Array:
-        """Red, green, blue and opacity of each one's fill."""
-        return _colours(self.handles.tolist())
 
 
 def drawn_on(page: pdfium.PdfPage) -> Drawn:
@@ -51,6 +49,8 @@ def drawn_on(page: pdfium.PdfPage) -> Drawn:
 def annotation_boxes(page: pdfium.PdfPage) -> Array:
     """Where notes, stamps and redaction marks lie over the page."""
     count = pdfium.raw.FPDFPage_GetAnnotCount(page)
+    if not count:
+        return np.zeros((0, 4))
     notes = bulk.results("FPDFPage_GetAnnot", bulk.address(page), range(count))
     kinds = bulk.results("FPDFAnnot_GetSubtype", notes)
     shown = [note for note, kind in zip(notes, kinds, strict=True) if kind not in _NOT_DRAWN]
@@ -65,36 +65,35 @@ def inside(boxes: Array, outer: Array) -> Array:
     return fits
 
 
-def _colours(handles: list[int]) -> Array:
-    return bulk.outputs("FPDFPageObj_GetFillColor", len(handles), 4, np.int32, handles)
-
-
-def _flattened(handles: list[int]) -> Drawn:
-    modes, kinds = bulk.numbers("FPDFTextObj_GetTextRenderMode", handles), np.full(len(handles), TEXT)
+def _flattened(addresses: list[int]) -> Drawn:
+    handles, count = bulk.Handles.of(addresses), len(addresses)
+    modes, kinds = bulk.numbers("FPDFTextObj_GetTextRenderMode", handles), np.full(count, TEXT)
     # Only text has a mode, and most objects are text, so few are asked for their kind.
-    others = np.flatnonzero(modes < 0).tolist()
-    kinds[others] = bulk.numbers("FPDFPageObj_GetType", [handles[at] for at in others])
-    boxes = bulk.outputs("FPDFPageObj_GetBounds", len(handles), 4, np.float32, handles)
-    drawn = Drawn(np.array(handles, np.uintp), kinds, modes, boxes, np.zeros(len(handles), bool))
-    matters = np.flatnonzero((kinds == TEXT) | (kinds == FORM))
-    chosen = drawn.handles[matters].tolist()
-    clips = np.empty((len(handles), 4))
+    kinds[modes < 0] = bulk.numbers("FPDFPageObj_GetType", handles.where(modes < 0))
+    boxes = bulk.outputs("FPDFPageObj_GetBounds", count, 4, np.float32, handles)
+    fills = bulk.outputs("FPDFPageObj_GetFillColor", count, 4, np.int32, handles)
+    masked, blended = np.zeros((2, count), bool)
+    drawn = Drawn(np.array(addresses, np.uintp), kinds, modes, boxes, fills, masked, blended)
+    matters = (kinds == TEXT) | (kinds == FORM)
+    chosen, places = handles.where(matters), np.flatnonzero(matters)
+    blended[places] = bulk.numbers("FPDFPageObj_HasTransparency", chosen) > 0
+    masked[places] = _optional(chosen)
+    clips = np.empty((count, 4))
     clips[:] = -np.inf, -np.inf, np.inf, np.inf
     for rows, box in _clip_boxes(chosen):
-        its = matters[rows]
+        its = places[rows]
         clips[its, :2] = np.maximum(clips[its, :2], box[:, :2])
         clips[its, 2:] = np.minimum(clips[its, 2:], box[:, 2:])
-    drawn.masked[matters] = _optional(chosen)
-    drawn.masked[:] |= (kinds != FORM) & ~inside(boxes, clips)
+        masked[its] |= (kinds[its] != FORM) & ~inside(boxes[its], clips[its])
     parts, done = list[Drawn](), 0
     for at in np.flatnonzero(kinds == FORM).tolist():
-        members = _members(handles[at])
-        faded = _colours([handles[at]])[0, 3] < OPAQUE
-        members.masked[:] |= faded | drawn.masked[at] | ~inside(members.boxes, clips[at])
+        members = _members(addresses[at])
+        members.masked[:] |= (fills[at, 3] < OPAQUE) | masked[at] | ~inside(members.boxes, clips[at])
         parts += [drawn.where(slice(done, at)), members]
         done = at + 1
-    parts.append(drawn.where(slice(done, None)))
-    return Drawn(*map(np.concatenate, zip(*parts, strict=True)))
+    if not parts:
+        return drawn
+    return Drawn(*map(np.concatenate, zip(*parts, drawn.where(slice(done, None)), strict=True)))
 
 
 def _members(form: int) -> Drawn:
@@ -105,7 +104,7 @@ def _members(form: int) -> Drawn:
     return members._replace(boxes=np.hstack([corners.min(1), corners.max(1)]))
 
 
-def _clip_boxes(handles: list[int]) -> Iterator[tuple[Array, Array]]:
+def _clip_boxes(handles: bulk.Handles) -> Iterator[tuple[Array, Array]]:
     """For the first, second and further paths that clip objects: which objects, and the paths' boxes."""
     clips = bulk.results("FPDFPageObj_GetClipPath", handles)
     counts = bulk.numbers("FPDFClipPath_CountPaths", clips)
@@ -127,7 +126,7 @@ def _clip_box(clip: int, path: int) -> list[float]:
     return [min(xs), min(ys), max(xs), max(ys)] if len(set(xs)) == len(set(ys)) == 2 else [0, 0, 0, 0]
 
 
-def _optional(handles: list[int]) -> Array:
+def _optional(handles: bulk.Handles) -> Array:
     """Which objects are on a layer."""
     counts = bulk.numbers("FPDFPageObj_CountMarks", handles)
     optional = np.zeros(len(handles), bool)
@@ -140,7 +139,7 @@ def _optional(handles: list[int]) -> Array:
 
     for depth in range(counts.max(initial=0)):
         rows = np.flatnonzero(counts > depth)
-        marks = bulk.results("FPDFPageObj_GetMark", np.array(handles, np.uintp)[rows].tolist(), depth)
+        marks = bulk.results("FPDFPageObj_GetMark", handles.where(counts > depth), depth)
         if layers := list(filter(is_layer, set(marks))):
             optional[rows] |= np.isin(marks, layers)
     return optional

@@ -9,6 +9,8 @@ import pypdfium2 as pdfium
 
 from kit.documents.pdf import fonts, layout
 from kit.documents.pdf.characters import Characters, Frame
+from kit.documents.pdf.minuses import with_drawn_minuses
+from kit.documents.pdf.objects import drawn_on
 from kit.documents.pdf.unseen import unseen
 from kit.documents.text import DrawnPage
 
@@ -41,15 +43,17 @@ def _read(page: pdfium.PdfPage, known: str) -> Page:
     if known and drawn.text == known and not _turns(drawn):
         # The first reading found nothing to drop or move.
         return Page(drawn, shown, None, False, False)
+    objects = drawn_on(page)
+    characters = drawn = with_drawn_minuses(drawn, objects)
     garbled = fonts.undecodable(drawn)
-    hidden = unseen(page, drawn) & ~garbled if (drawn.solid & ~garbled).any() else garbled & False
+    hidden = unseen(page, objects, drawn) & ~garbled if (drawn.solid & ~garbled).any() else garbled & False
     dropped = hidden | garbled
     if turns := _turns(drawn.without(dropped)):
         # PDFium orders the runs of a line by their places on the page as it is turned.
         upright = shown._replace(turns=(shown.turns - turns) % 4)
         page.set_rotation(upright.turns * 90)
-        characters = Characters.read(page.get_textpage(), upright)
-        dropped = unseen(page, characters) | fonts.undecodable(characters)
+        characters = with_drawn_minuses(Characters.read(page.get_textpage(), upright), objects)
+        dropped = unseen(page, objects, characters) | fonts.undecodable(characters)
     characters = fonts.with_dashes(layout.with_whole_lines(characters.without(dropped)))
     characters = layout.in_columns(characters.without(layout.overprinted(characters)))
     earlier = None

@@ -99,7 +99,7 @@ def _add_words(words: WordBoxes, page: Page, offset: int) -> None:
     words.starts.frombytes((starts + offset).astype(np.uint32).tobytes())
     words.ends.frombytes((ends + offset).astype(np.uint32).tobytes())
     words.sides.frombytes(
-        np.rint(np.nan_to_num(boxes)).clip(0, np.iinfo(np.uint16).max).astype(np.uint16).tobytes()
+        np.rint(np.fmin(np.fmax(boxes, 0), np.iinfo(np.uint16).max)).astype(np.uint16).tobytes()
     )
     words.turns.frombytes(((turns + page.shown.turns - upright.turns) % 4).astype(np.uint8).tobytes())
 

@@ -6,7 +6,7 @@ import pypdfium2 as pdfium
 from kit.documents.pdf import bulk
 from kit.documents.pdf.bulk import Array
 from kit.documents.pdf.characters import Characters
-from kit.documents.pdf.objects import IMAGE, OPAQUE, PATH, TEXT, Drawn, annotation_boxes, drawn_on, inside
+from kit.documents.pdf.objects import IMAGE, OPAQUE, PATH, TEXT, Drawn, annotation_boxes, inside
 
 # In points: the lowest line of text and the narrowest letter that can be read, and the thickest rule.
 _LEAST_HEIGHT, _LEAST_WIDTH, _THICKEST_RULE = 1.7, 0.3, 2.5
@@ -21,10 +21,9 @@ _NO_PAINT = (pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.raw.FPDF_TEXTRENDE
 _OUTLINE = (pdfium.raw.FPDF_TEXTRENDERMODE_STROKE, pdfium.raw.FPDF_TEXTRENDERMODE_STROKE_CLIP)
 
 
-def unseen(page: pdfium.PdfPage, characters: Characters) -> Array:
+def unseen(page: pdfium.PdfPage, drawn: Drawn, characters: Characters) -> Array:
     """Which characters no reader can see. The text layer of a scan counts as seen."""
     hidden = _off_the_page(characters) | _too_small(characters)
-    drawn = drawn_on(page)
     suspects, layers = _suspects(page, drawn, characters)
     if len(suspects):
         places = np.flatnonzero(characters.solid & ~hidden)
@@ -63,18 +62,21 @@ def _too_small(characters: Characters) -> Array:
 
 def _suspects(page: pdfium.PdfPage, drawn: Drawn, characters: Characters) -> tuple[Array, Array]:
     """The runs of text that may not show, and those that may stand for words in a picture."""
-    is_text = drawn.kinds == TEXT
-    texts, order = drawn.where(is_text), np.flatnonzero(is_text)
-    colours, modes = texts.colours(), texts.modes
+    order = np.flatnonzero(drawn.kinds == TEXT)
+    texts = drawn.where(order)
+    colours, modes = texts.fills, texts.modes
     unpainted = (modes == _NO_PAINT[0]) | (modes == _NO_PAINT[1]) | (colours[:, 3] == 0)
     pale = np.minimum.reduce(colours.T[:3].copy()) > OPAQUE - _CLOSE_COLOURS
     doubted = texts.masked | (modes == _OUTLINE[0]) | (modes == _OUTLINE[1])
-    doubted |= ~unpainted & (texts.ask("FPDFPageObj_HasTransparency") > 0)
-    on_picture, on_scan = np.zeros((2, len(order)), bool)
-
+    doubted |= ~unpainted & texts.blended
+    doubted[_overlapping(texts.boxes, annotation_boxes(page))[0]] = True
     shape_order = _shapes(drawn)
+    if not len(shape_order):
+        return texts.handles[doubted | pale | unpainted], texts.handles[unpainted]
+
+    on_picture, on_scan = np.zeros((2, len(order)), bool)
     shapes = drawn.where(shape_order)
-    fills, is_path = shapes.colours(), shapes.kinds == PATH
+    fills, is_path = shapes.fills, shapes.kinds == PATH
     is_band = is_path & (shapes.ask("FPDFPath_CountSegments") <= _RECTANGLE_POINTS) & (fills[:, 3] == OPAQUE)
     is_band &= _is_filled(shapes)
     is_scan = np.multiply(*_sizes(shapes.boxes)) > np.prod(characters.frame.size) / 2
@@ -82,7 +84,6 @@ def _suspects(page: pdfium.PdfPage, drawn: Drawn, characters: Characters) -> tup
     beneath, picture = shape_order[shape] < order[run], shapes.kinds[shape] == IMAGE
     alike = ~is_path[shape] | (abs(colours[run, :3] - fills[shape, :3]).max(1, initial=0) < _CLOSE_COLOURS)
     doubted[run[np.where(unpainted[run], ~beneath & ~picture, ~beneath | alike)]] = True
-    doubted[_overlapping(texts.boxes, annotation_boxes(page))[0]] = True
     pale[run[beneath & is_band[shape] & inside(texts.boxes[run], shapes.boxes[shape])]] = False
     on_picture[run[picture]] = True
     on_scan[run[picture & is_scan[shape]]] = True
@@ -100,6 +101,8 @@ def _sizes(boxes: Array) -> tuple[Array, Array]:
 def _shapes(drawn: Drawn) -> Array:
     """The positions of the objects that are large and solid enough to cover text, or to lie behind it."""
     large = np.flatnonzero((drawn.kinds != TEXT) & (np.minimum(*_sizes(drawn.boxes)) > _THICKEST_RULE))
+    if not len(large):
+        return large
     shapes = drawn.where(large)
     strokes = bulk.outputs("FPDFPageObj_GetStrokeWidth", len(large), 1, np.float32, shapes.handles.tolist())
     solid: Array = large[(shapes.kinds != PATH) | _is_filled(shapes) | (strokes[:, 0] > _THICKEST_RULE)]
