@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import chain, islice, pairwise
+from itertools import islice, pairwise
 from string import digits
 
 from kit.documents.text import Text
@@ -30,7 +30,11 @@ def page_furniture(document: Text) -> dict[int, int]:
         if top := list(islice(LINE.finditer(text, start, end), EDGE_LINES + 2)):
             edges += [top, _last_lines(text, start, end)]
     shapes = {line: _shape(line) for line in {line[0] for edge in edges for line in edge}}
-    repeats = Counter(chain.from_iterable({shapes[line[0]] for line in edge} for edge in edges))
+    repeats = Counter[str]()
+    for top, bottom in zip(edges[::2], edges[1::2], strict=True):
+        # On a short page one line is at both edges, and does not recur for that.
+        repeats.update({shapes[line[0]] for line in top})
+        repeats.update({shapes[line[0]] for line in bottom if line.start() > top[-1].start()})
     pages = len(edges) // 2
     enough = min(max(MIN_REPEATS, pages // 20), max(2, pages))
     furniture = {}

@@ -88,11 +88,12 @@ def introduction(paragraphs: Iterable[tuple[int, str]], furniture: Container[int
         sentences = _SENTENCE_END.split(line)
         sentence = next(filter(_INTRODUCES.search, reversed(sentences)), sentences[-1])
         is_prose = (len(line) > 120 or line.endswith((".", ":"))) and not _COMPANY.fullmatch(line)
+        notes = [part for part in _BRACKETED.findall(line) if is_scale_note(part)] if is_prose else []
         if (is_prose or turned_page) and (title_among(lines) or (turned_page and not line.endswith(":"))):
+            # A heading may stand between a table and the sentence that introduces it.
+            lines += notes[-1:] if len(lines) == 1 and line.endswith("):") else []
             break
-        lines.append(sentence)
-        if is_prose and (notes := [part for part in _BRACKETED.findall(line) if is_scale_note(part)]):
-            lines.append(notes[-1])
+        lines += [sentence, *notes[-1:]]
         if is_prose or len(lines) == _LINES_ABOVE:
             break
     return lines

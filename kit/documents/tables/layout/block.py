@@ -16,8 +16,10 @@ LONGEST_BULLET = 5
 LONGEST_NUMBERING = 3
 
 MAX_HEADING_LINES = 18
+COMMENT_WORDS = 8
 
 SENTENCE = re.compile(r"[a-z\d)]{2} ?\.(?:$| [A-Z])|(?:follows|following\b.*|below)(?: \(.*\))?:$")
+_AMOUNT = re.compile(r"[$€£]\s?(?!000)\d|\d\.\d+ ?%|^[\d.]+ (?:years?|months?)$")
 
 
 @dataclass(eq=False)
@@ -57,6 +59,20 @@ class LineBlock:
                 break
             count += 1
         return runs[count:]
+
+    def has_worded_amounts(self, line: PrintedLine) -> bool:
+        """Whether a plain label has such values as "about $3 million" or "6 years", which head nothing."""
+        values = self.values(line)
+        labelled = 0 < len(values) < len(line.runs) and line.has_columns
+        is_plain = not line.runs[0].bold and not is_bullet(line.runs[0])
+        return labelled and is_plain and all(_AMOUNT.search(run.text) for run in values)
+
+    def is_comment(self, line: PrintedLine) -> bool:
+        """Whether it is prose that keeps to a column of words."""
+        run = line.runs[0]
+        is_prose = len(run.words) >= COMMENT_WORDS or run.text.endswith(".")
+        in_column = any(abs(run.left - above.left) < line.height / 2 for above in self.words)
+        return len(line.runs) == 1 and is_prose and in_column and not run.bold and bool(self.values(line))
 
     def take(self, line: PrintedLine) -> None:
         self.left, self.bottom = min(self.left, line.left), line.bottom

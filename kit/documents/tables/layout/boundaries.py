@@ -25,6 +25,7 @@ from kit.documents.tables.values import CLOSER
 
 # In heights of a line.
 MAX_SECTION_GAP = 7
+MAX_PARAGRAPH_GAP = 1.5
 MAX_LABEL_LINES = 16
 POSTAL_CODE = 5
 
@@ -145,6 +146,10 @@ def _is_row(line: PrintedLine, block: LineBlock, waiting: list[PrintedLine]) -> 
         if len(line.runs) == 1:
             return in_line and not (interrupted and line.text.isdecimal())
         return in_line or (line.has_columns and not interrupted)
+    if block.has_worded_amounts(line) and not any(crosses(each, block) for each in waiting):
+        return all(any(overlap(run, above) for above in block.figures) for run in values)
+    if block.is_comment(line) and not waiting:
+        return line.top - block.bottom < MAX_PARAGRAPH_GAP * line.height
     if all(any(overlap(run, above) for above in block.words) for run in values) and not all(
         run.bold for run in values
     ):

@@ -15,6 +15,7 @@ from kit.documents.tables.layout.lines import PrintedLine
 from kit.documents.tables.layout.regions import Region, regions
 from kit.documents.tables.layout.rows import body_rows
 from kit.documents.tables.layout.strokes import Strokes
+from kit.documents.tables.layout.tops import release_rows
 from kit.documents.tables.layout.wrapping import with_whole_cells
 from kit.documents.tables.values import CURRENCY
 
@@ -61,13 +62,16 @@ class _PageReader:
         self.page, self.passed = page, []
         strokes = Strokes(rules)
         parts = [with_whole_cells(region, strokes) for region in regions(words, self.text)]
-        head = [line.text for region in parts[:1] for line in region[:LINES_AT_HEAD]]
+        head = [
+            line.text for region in parts[:1] for line in region[:LINES_AT_HEAD] if _is_aside(line, region)
+        ]
         page_notes = [line for line in head if line.startswith("(") and captions.is_scale_note(line)]
         for region in parts:
             done = 0
             for block in find_blocks(region, self.furniture):
                 self.passed += region[done : block.first]
                 strokes.underline([*block.header, block.body[0]])
+                release_rows(block)
                 bands = find_bands(block)
                 rows = [*heading_rows(block, bands, self.text), *body_rows(block, bands, strokes)]
                 self.cells += sum(map(len, rows))
@@ -94,7 +98,7 @@ class _PageReader:
         else:
             if last and last.page >= self.page - 1 and self._is_sequel(last.grid, grid):
                 grid.above = [*(grid.above or []), *(last.grid.above or [])]
-            elif last and last.page == self.page and self._is_appendix(last, placed):
+            elif last and last.page >= self.page - 1 and self._is_appendix(last, placed):
                 grid.above = [*(grid.above or []), *_scale_notes(last.grid)]
             self.last = placed
             self.grids.append(grid)
@@ -108,7 +112,11 @@ class _PageReader:
         return untitled and len(own & old) > max(1, len(own) // 2) and _has_money(grid.rows)
 
     def _is_appendix(self, last: _Placed, placed: _Placed) -> bool:
-        """More amounts in the same columns, under no more than a short heading of their own."""
+        """More amounts in the same columns, under at most a short heading, or at the top of the next page."""
+        if last.page < self.page:
+            between = (line.start in self.furniture for line in self.at_foot + self.passed)
+            is_large = any("," in cell.text and cell.unit for row in placed.grid.rows for cell in row)
+            return all(between) and is_large and _has_money(placed.grid.rows)
         is_near = len(self.passed) == 1 and self.passed[0].right < last.bands[0].left
         return is_near and _in_line(last.bands, placed.bands) and _has_money(placed.grid.rows)
 
@@ -155,6 +163,11 @@ def _paragraphs(lines: Region, furniture: Container[int]) -> Iterator[tuple[int,
         ):
             yield line.start, text
             text = ""
+
+
+def _is_aside(line: PrintedLine, region: Region) -> bool:
+    """It stands alone or over the labels, and so is about no one column."""
+    return len(line.runs) == 1 or line.left < min(each.left for each in region) + 2 * line.height
 
 
 def _has_money(rows: list[Row]) -> bool:

@@ -8,9 +8,10 @@ from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Row
 from kit.documents.tables.layout.bands import Band, band_of
 from kit.documents.tables.layout.block import LineBlock
-from kit.documents.tables.layout.lines import SMALL_TYPE, WIDE_SPACE, PrintedLine, WordRun, run_of
+from kit.documents.tables.layout.lines import WIDE_SPACE, PrintedLine, WordRun, run_of
 from kit.documents.tables.layout.rows import DANGLING, cell_of, runs_into
 from kit.documents.tables.layout.spans import DATE, OF_PERIODS, ColumnsBelow, spans_of
+from kit.documents.tables.layout.words import SMALL_TYPE
 from kit.documents.tables.values import is_footnote_mark
 
 # In heights of a line.
@@ -19,6 +20,7 @@ EXACTLY = 0.2
 _NUMBERED_MARKS = re.compile(r"(?:\(\d\),? ?)+")
 _AFTER_DATE = re.compile(rf"{DATE.pattern}|(?i:%|change|total|increase)")
 _PERIOD_ENDED = re.compile(r"(?i)(?:year|quarter|month|week|period)s? ended")
+_LINKS = ("of", "and", "in", "to", "for")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -89,17 +91,36 @@ def _one_for_each(run: WordRun, below: ColumnsBelow, line: PrintedLine, text: st
         errors = [abs(part.middle - each.middle) for each in lower] + [
             abs(part.right - below.bands[column].right)
         ]
-        if min(errors) > EXACTLY * line.height or part.text.islower():
+        if min(errors) > EXACTLY * line.height or part.text.islower() or part.text.split()[0] in _LINKS:
             return []
         parts.append(part)
     return parts
 
 
+def _without_neighbour(run: WordRun, line: PrintedLine, text: str) -> list[WordRun]:
+    """The last line of a heading that is flush right may run into the next heading."""
+    last = [word for word in run.words if word.top > run.words[-1].top - line.height / 2]
+    edge = max((word.right for word in run.words[: -len(last)]), default=run.right)
+    beyond = [word for word in last if word.left > edge]
+    if not beyond or not any(abs(word.right - edge) < EXACTLY * line.height for word in last):
+        return [run]
+    rest = run_of(beyond[0], text[beyond[0].start : beyond[0].end])
+    for word in beyond[1:]:
+        rest.add(word, text[word.start : word.end])
+    words = run.words[: -len(beyond)]
+    own = replace(
+        run, text=run.text.removesuffix(rest.text).rstrip(), end=words[-1].end, right=edge, words=words
+    )
+    return [own, rest]
+
+
 def _parted(run: WordRun, below: ColumnsBelow, line: PrintedLine, text: str) -> list[WordRun]:
     """Crowded headings run together, but each ends where its column does."""
     bands = below.bands
-    if run.wraps or sum(band.shared(run.left, run.right) > 0 for band in bands) < 2:
+    if sum(band.shared(run.left, run.right) > 0 for band in bands) < 2:
         return [run]
+    if run.wraps:
+        return _without_neighbour(run, line, text)
     if not OF_PERIODS.search(run.text) and (parts := _one_for_each(run, below, line, text)):
         return parts
     written = [text[word.start : word.end] for word in run.words]
@@ -115,7 +136,9 @@ def _parted(run: WordRun, below: ColumnsBelow, line: PrintedLine, text: str) -> 
         repeats = written[index] == written[0] or (
             DATE.fullmatch(parts[-1].text) and _AFTER_DATE.match(" ".join(written[index:]))
         )
-        is_phrase = _PERIOD_ENDED.fullmatch(f"{written[index - 1]} {written[index]}")
+        is_phrase = written[index] in _LINKS or _PERIOD_ENDED.fullmatch(
+            f"{written[index - 1]} {written[index]}"
+        )
         if between and not is_phrase and (wide or (repeats and not DANGLING.fullmatch(written[index - 1]))):
             parts.append(run_of(word, written[index]))
         else:

@@ -1,27 +1,31 @@
 """A page's words as lines, and each line as the runs of words that could be cells."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from kit.documents.pdf import Word
 from kit.documents.tables.grid import Cell
 from kit.documents.tables.headers import is_figure
+from kit.documents.tables.layout.words import (
+    CELL_GAP,
+    is_raised,
+    is_rule,
+    justified_from,
+    levels,
+    without_leaders,
+)
 from kit.documents.tables.values import CLOSER, CURRENCY, OPENER, STARTS_VALUE, interpret, is_footnote_mark
 
 # Distances are in heights of a word. A space is about a quarter of one.
+TOUCHING = 0.05
 WIDE_SPACE = 0.33
-CELL_GAP = 0.55
 COLUMN_GAP = 1.0
 CLOSER_GAP = 2.0
 PERCENT_GAP = 3.0
-SAME_LINE = 0.4
-SMALL_TYPE = 0.85
 LONGEST_BLANK = 100
 
-_LEADER = re.compile(r"\.{2,}|…+|^[.·]$")
-_RULE = re.compile(r"[-=_]{3,}|[=_]+")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _UNIT_PRICE = re.compile(rf"(?:{CURRENCY}) ?\d[\d,.]* ?(?:/ ?|per )[A-Za-z]+")
 _GROUPED = re.compile(r"\d,\d{3}")
@@ -111,9 +115,8 @@ def joined_text(runs: list[WordRun]) -> str:
 def printed_lines(words: Iterable[Word], text: str) -> list[PrintedLine]:
     """From the top down. A line of dashes is only a rule under the line before."""
     lines: list[PrintedLine] = []
-    for level in _levels(words):
-        level.sort(key=lambda word: word.left)
-        if _is_rule(level, text):
+    for level in levels(words, text):
+        if is_rule(level, text):
             for above in lines[-1:]:
                 above.rules += [(word.left, word.right) for word in level]
         elif line := _line(level, text):
@@ -121,75 +124,30 @@ def printed_lines(words: Iterable[Word], text: str) -> list[PrintedLine]:
     return lines
 
 
-def _levels(words: Iterable[Word]) -> list[list[Word]]:
-    levels: list[list[Word]] = []
-    middle = height = 0.0
-    for word in sorted(words, key=lambda word: word.top + word.bottom):
-        own_middle, own_height = (word.top + word.bottom) / 2, word.bottom - word.top
-        # A drop capital, or a word that runs over two lines, must not join its neighbours' lines.
-        reach = SAME_LINE * min(max(height, own_height), 2 * min(height, own_height))
-        if not levels or own_middle - middle > reach:
-            levels.append([])
-            height = 0
-        # A raised mark comes first, and must not decide where its line is.
-        if not height or own_height / 2 < height < SMALL_TYPE * own_height:
-            middle, height = own_middle, own_height
-        levels[-1].append(word)
-    return levels
-
-
-def _is_rule(words: list[Word], text: str) -> bool:
-    written = (text[word.start : word.end] for word in words)
-    return all(not each.strip("-=_") for each in written) and any(
-        _RULE.fullmatch(text, word.start, word.end) for word in words
-    )
-
-
-def _without_leaders(words: list[Word], text: str) -> Iterator[tuple[Word, str, bool]]:
-    """Each word, its text, and whether dots lead up to it."""
-    dots = 0
-    spelt = [text[word.start : word.end] for word in words]
-    is_spaced_out = spelt.count(".") > 2
-    for word, written in zip(words, spelt, strict=True):
-        at = 0
-        if written == "." and not is_spaced_out:
-            yield word, written, False
-            continue
-        for leader in _LEADER.finditer(written) if "." in written or not written.isascii() else ():
-            if leader.start() > at:
-                yield _part(word, at, leader.start()), written[at : leader.start()], dots > 1
-                dots = 0
-            at, dots = leader.end(), dots + len(leader[0])
-        if at < len(written):
-            yield _part(word, at, len(written)) if at else word, written[at:], dots > 1
-            dots = 0
-
-
-def _part(word: Word, first: int, last: int) -> Word:
-    step = (word.right - word.left) / (word.end - word.start)
-    left, right = word.left + first * step, word.left + last * step
-    return word._replace(start=word.start + first, end=word.start + last, left=left, right=right)
-
-
 def _line(level: list[Word], text: str) -> PrintedLine | None:
     usual = sorted(level, key=lambda word: word.bottom - word.top)[len(level) * 2 // 3]
     height = usual.bottom - usual.top
-    words = list(_without_leaders(level, text))
+    words = list(without_leaders(level, text))
     runs: list[WordRun] = []
-    has_columns = False
+    has_columns, mark = False, None
+    prose = justified_from(words, height)
     for index, (word, written, led) in enumerate(words):
         if not runs:
             runs.append(run_of(word, written))
             continue
         last = runs[-1]
-        gap = (word.left - last.right) / (height or 1)
-        has_columns |= led or (gap > COLUMN_GAP and not _is_raised(word, usual))
+        if index > prose:
+            last.add(word, written)
+            continue
+        goes_on = mark is words[index - 1][0] and _are_words(last.text, written)
+        gap = (word.left - (words[index - 1][0] if goes_on else last).right) / (height or 1)
+        has_columns |= led or (gap > COLUMN_GAP and not is_raised(word, usual))
         # In a crowded row, only the order of drawing may show where the next cell starts.
-        led |= word.start > last.end + 2 and gap > 0 and _is_drawn_apart(last, word, text)
+        led |= word.start > last.end + 2 and gap > TOUCHING and _is_drawn_apart(last, word, text)
         if gap < CELL_GAP and not led and written[0].isalpha() and word.bottom >= usual.bottom:
             last.add(word, written)
-        elif _is_raised(word, usual) and is_footnote_mark(written):
-            last.footnote += written
+        elif is_raised(word, usual) and is_footnote_mark(written):
+            last.footnote, mark = last.footnote + written, word
             # A page may draw its raised marks last, far from their words in the text.
             last.end = word.end if _follows(last, word, text) else last.end
         elif OPENER.fullmatch(last.text) and STARTS_VALUE.match(written):
@@ -209,6 +167,11 @@ def _line(level: list[Word], text: str) -> PrintedLine | None:
     return PrintedLine(runs, usual.top, usual.bottom, height, has_columns) if runs else None
 
 
+def _are_words(before: str, written: str) -> bool:
+    """Either side of a footnote mark, they are one phrase."""
+    return not (reads_as_figure(before) or OPENER.fullmatch(written) or any(map(str.isdigit, written)))
+
+
 def _follows(run: WordRun, word: Word, text: str) -> bool:
     return run.end <= word.start < run.end + LONGEST_BLANK and not text[run.end : word.start].strip()
 
@@ -216,11 +179,6 @@ def _follows(run: WordRun, word: Word, text: str) -> bool:
 def _is_drawn_apart(run: WordRun, word: Word, text: str) -> bool:
     between = text[run.end : word.start]
     return "\n" in between and not between.isspace() and text[word.start] != "("
-
-
-def _is_raised(word: Word, usual: Word) -> bool:
-    height = usual.bottom - usual.top
-    return word.bottom - word.top < SMALL_TYPE * height and usual.bottom - word.bottom > 0.15 * height
 
 
 def _closes(before: str, written: str, gap: float) -> bool:

@@ -29,6 +29,7 @@ def regions(words: list[Word], text: str, splits: int = MAX_COLUMNS - 1) -> list
                 stretch == (first, last)
                 and not _amid_rows(lines, first, last)
                 and _are_two_tables(left, right, gutter)
+                and not _share_rows(lines[max(0, first - 1) : last], gutter)
             ):
                 top = lines[first - 1].bottom if first else float("-inf")
                 bottom = lines[last].top if last < len(lines) else float("inf")
@@ -133,6 +134,27 @@ def _are_two_tables(left: Side, right: Side, gutter: float) -> bool:
     # After a name and an age comes more of the same row.
     has_amounts = any(runs[-1].is_figure and len(runs[-1].text) > 2 for runs in left)
     return has_amounts and sum(flush) > MOST * len(flush)
+
+
+def _share_rows(lines: list[PrintedLine], gutter: float) -> bool:
+    """Whether a column of words parts two groups of figures, in rows that all run right across.
+
+    Two tables with as many rows as each other have the same headings or labels, or a total each.
+    """
+    rows = [line for line in lines if line.has_columns and any(run.is_figure for run in line.runs)]
+    left, right = _sides(rows, gutter)
+    if not len(left) == len(right) == len(rows) > 0:
+        return False
+    if all(any(runs[0].text.lower().startswith("total") for runs in side) for side in (left, right)):
+        return False
+    if 2 * sum(one[0].text == other[0].text for one, other in zip(left, right, strict=True)) > len(rows):
+        return False
+    above = [line for line in lines[: lines.index(rows[0])] if line.has_columns]
+    headings = []
+    for side, runs_above in zip((left, right), _sides(above, gutter), strict=True):
+        start = min((run.left for runs in side for run in runs[1:] if run.is_figure), default=gutter)
+        headings.append([run.text for runs in runs_above for run in runs if run.right > start])
+    return headings[0] != headings[1] or any(runs[0].is_figure for runs in right)
 
 
 def _labels(side: Side) -> list[WordRun]:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise, zip_longest
+from itertools import groupby, pairwise, zip_longest
 from math import inf
 from statistics import median
 from typing import NamedTuple
@@ -19,7 +19,9 @@ DANGLING = re.compile(
     r"|\b(?:and|or|of|for|to|in|on|at|by|from|with|the|an|net of|before|after|under|per|than"
     r"|including|excluding|less|into|upon|used|provided|attributable|related|due|vs\.?))$"
 )
-_TRAILING_MARKS = re.compile(rf"(?:(?<=[\w)%:.]){MARKS}+,?|(?<=[a-z]{{2}}[a-z)])\d(?:,\d)*)(?=:?$)")
+_TRAILING_MARKS = re.compile(
+    rf"(?:(?<=[\w)%:.]){MARKS}+,?|(?:(?<=[a-z]{{2}}[a-z)])|(?<= [A-Z][a-z]{{2}}))\d(?:,\d)*)(?=:?$)"
+)
 _INNER_MARK = re.compile(r"(?<=[A-Za-z]{3})\(\d\)")
 _PLURAL = re.compile(r"\w\(s\)$")
 # Lines of one label are closer than rows are, by at least this share.
@@ -77,16 +79,36 @@ def body_rows(block: LineBlock, bands: list[Band], strokes: Strokes) -> list[Row
         and below.label[0].text[0].islower()
     ]
     habits = _Habits(median(pitches) if pitches else 0.0, hangs, _leading(block))
+    drafts = _with_whole_comments(drafts, by_cell=habits.leading < inf)
     is_striped = _is_striped(drafts, strokes)
     rows = drafts[:1]
     for draft, following in zip_longest(drafts[1:], drafts[2:]):
-        opens_next = rows[-1].has_figures and following and _opens(rows[-1], draft, following)
+        is_full = rows[-1].has_figures or (rows[-1].label and rows[-1].values and not draft.label)
+        opens_next = is_full and following and _opens(rows[-1], draft, following)
         drawn = _share_stripe(rows[-1], draft, strokes) if is_striped else None
         if drawn or (drawn is None and not opens_next and _runs_on(rows[-1], draft, block, habits)):
             rows[-1].absorb(draft)
         else:
             rows.append(draft)
     return [row for draft in rows if (row := _row(draft, block))]
+
+
+def _with_whole_comments(drafts: list[_DraftRow], *, by_cell: bool) -> list[_DraftRow]:
+    """Lines of words alone end the cell above if they end a sentence, or are drawn before the next row."""
+    groups = [
+        list(group) for _, group in groupby(drafts, lambda draft: not (draft.label or draft.has_figures))
+    ]
+    rows: list[_DraftRow] = []
+    for group, following in zip_longest(groups, groups[1:]):
+        is_rest = rows and not (group[0].label or group[0].has_figures)
+        if is_rest and all(draft.values.keys() <= rows[-1].values.keys() for draft in group):
+            limit = following[0].lines[0].start if following else inf
+            has_ended = group[-1].lines[0].text.endswith(".")
+            is_plain = has_ended or (by_cell and (not following or following[0].label))
+            while group and is_plain and group[0].lines[0].start < limit:
+                rows[-1].absorb(group.pop(0))
+        rows += group
+    return rows
 
 
 def _leading(block: LineBlock) -> float:

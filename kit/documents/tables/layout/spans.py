@@ -46,6 +46,7 @@ WIDEST_GROUP = 24
 
 DATE = re.compile(r"(?:[A-Za-z]{3,9}\.? \d\d?,? ?|Q\d |FY ?|Fiscal )?(?:19|20)\d\d\b\W*\w?\W*")
 OF_PERIODS = re.compile(r"(?i)\b(?:ended|ending|quarters?|months|years?|weeks|fiscal|as (?:of|at))\b|\d,?$")
+_TWO_YEARS = re.compile(r"\d\d/\d\d")
 _DAY = re.compile(r"\b[A-Z][A-Za-z]{2,8}\.? [0-3]?\d\b")
 
 Span = tuple[int, int]
@@ -74,7 +75,7 @@ def spans_of(
 ) -> list[Span | None]:
     """None is for a heading over a column with nothing in it."""
     if len(runs) == 1 and is_scale_note(runs[0].text):
-        return [_scaled(runs[0], below.bands, block)]
+        return [_scaled(runs[0], line, below.bands, block)]
     costs = _Costs(runs, line, block, below)
     count = len(below.bands)
     # The cheapest spans for the headings so far, by how many columns they have passed.
@@ -108,11 +109,14 @@ def _with_twins_alike(runs: list[WordRun], spans: list[Span | None], costs: "_Co
     return spans
 
 
-def _scaled(run: WordRun, bands: list[Band], block: LineBlock) -> Span:
-    """A scale holds for every column of figures, unless it is set on a count that has prices beside it."""
+def _scaled(run: WordRun, line: PrintedLine, bands: list[Band], block: LineBlock) -> Span:
+    """A scale holds for every column of figures, unless it is set on one that has prices beside it."""
     under = [at for at, band in enumerate(bands) if band.shared(run.left, run.right) > 0]
     money = [figure for figure in block.figures if re.match(CURRENCY, figure.text)]
     if len(under) == 1 and money and all("." in each.text and not overlap(each, run) for each in money):
+        return under[0], under[0] + 1
+    prices = [each for each in money if "." in each.text and not overlap(each, run)]
+    if under == [len(bands) - 1] and len(bands) > 2 and prices and line is not block.header[0]:
         return under[0], under[0] + 1
     figures = [at for at, band in enumerate(bands) if not band.worded] or [0, len(bands) - 1]
     return figures[0], figures[-1] + 1
@@ -137,6 +141,7 @@ class _Costs:
             for above in block.header[: block.header.index(line)]
             for run in above.runs
             if not DATE.fullmatch(run.text)
+            or not all(DATE.fullmatch(each.text) for each in self.block.values(above))
         )
         met = ([band for band in self.bands if band.shared(run.left, run.right) > 0] for run in higher)
         self.headed_above = [bands[0] for bands in met if len(bands) == 1]
@@ -255,7 +260,10 @@ class _Costs:
         if len(under) != 1 or any(left < run.middle < right for left, right in self.line.rules):
             return None
         (span, lower), height = under[0], self.line.height
-        if DANGLING.search(run.text.rstrip(",")) or lower.text[0].islower():
+        if (
+            DANGLING.search(run.text.rstrip(",") if OF_PERIODS.search(run.text.rstrip(",")) else run.text)
+            or lower.text[0].islower()
+        ):
             return span
         header = self.block.header
         lower_lines = pairwise(header[header.index(self.line) + 1 :])
@@ -263,7 +271,13 @@ class _Costs:
         close = lower.words[0].top - self.line.bottom < max(SET_ALIKE * height, leading + height / 10)
         alike = _misalignment(run, lower.left, lower.right) < 2 * SET_ALIKE * height
         # "Year ended" over the middle one of three years is over them all, and so is a year over others.
-        in_series = len(self.runs) == 1 and not self.in_series.isdisjoint(span)
+        in_series = 2 * len(self.runs) <= len(self.tops) and not self.in_series.isdisjoint(span)
+        # Where the headings below come in equal sets, one for each, these name the sets.
+        sets = {
+            *Counter(each.text for each in self.tops.values()).values(),
+            len({each.text for each in self.runs}),
+        }
+        in_series |= sets == {len(self.runs)} != {1} and len(self.tops) > len(self.runs)
         groups = in_series or DATE.fullmatch(run.text) or not self._fits(run, span)
         return span if close and alike and not groups else None
 
@@ -286,7 +300,8 @@ def _edges_in_series(names: list[str]) -> set[int]:
     """Between dates that are written alike. A series ends where one of them comes again."""
     edges, start = set(), 0
     for at, (before, name) in enumerate(pairwise(names), 1):
-        alike = DATE.fullmatch(before) and DATE.fullmatch(name) and before[0].isdigit() == name[0].isdigit()
+        are_dates = all(DATE.fullmatch(each) or _TWO_YEARS.fullmatch(each) for each in (before, name))
+        alike = are_dates and before[0].isdigit() == name[0].isdigit()
         if alike and name not in names[start:at]:
             edges.add(at)
         else:

@@ -19,6 +19,9 @@ class Strokes:
         """Give each line but the last the strokes right under its runs, joined where they touch."""
         for index, line in enumerate(lines[:-1], 1):
             for run in line.runs:
+                if box := self._box(run, line):
+                    line.rules.append(box)
+                    continue
                 lower = (each for below in lines[index:] for each in below.runs if overlap(run, each))
                 floor = next((each.words[0].bottom - line.height / 2 for each in lower), inf)
                 rules = self._between(line.bottom - line.height / 4, min(floor, line.bottom + line.height))
@@ -26,6 +29,19 @@ class Strokes:
                     (left, right) for left, right in _joined(rules) if left < run.right and run.left < right
                 ]
             line.rules = sorted(set(line.rules))
+
+    def _box(self, run: WordRun, line: PrintedLine) -> tuple[float, float] | None:
+        """The sides of shading that fits the line, and has `run` in its middle."""
+        reach = line.height / 2
+        tops, bottoms = (
+            {(rule.left, rule.right) for rule in self._between(depth - reach, depth + reach) if rule.is_edge}
+            for depth in (line.top, line.bottom)
+        )
+        for left, right in sorted(tops & bottoms):
+            is_alone = [each for each in line.runs if left < each.middle < right] == [run]
+            if is_alone and abs((left + right) / 2 - run.middle) < reach:
+                return left, right
+        return None
 
     def part(self, upper: WordRun, lower: WordRun) -> bool:
         """Whether a stroke or an edge of shading passes between two runs. Underlining does not count."""

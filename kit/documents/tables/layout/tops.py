@@ -24,7 +24,6 @@ MAX_LEADING_LINES = 8
 OFF_CENTRE = 0.025
 
 _INTRODUCES = re.compile(r"\b(?:follows|following|below)\b.*:$")
-_DURATION = re.compile(r"[\d.]+ (?:years?|months?)")
 _REMARK = re.compile(r"(?i)\W*(?:unaudited|continued)\W*")
 _PERIOD = re.compile(rf"{PERIOD.pattern}|(?i:months|weeks|year)")
 
@@ -44,21 +43,23 @@ def add_header(block: LineBlock, region: Region, floor: int) -> None:
         values = block.values(line)
         if len(line.runs) == 1 and (gap > 0.5 or top < body) and _INTRODUCES.search(line.text):
             break
-        is_plain = values and (
-            line.has_columns or (_PERIOD.search(line.text) and len(line.text) < SHORT_HEADING)
+        is_short = len(line.text) < SHORT_HEADING or (
+            line.runs[0].bold and line.left > block.edge and not _is_centred(line, region)
         )
+        is_plain = values and (line.has_columns or (_PERIOD.search(line.text) and is_short))
         if gap > (MAX_ROW_GAP if top == body or is_plain else MAX_HEADING_GAP):
             break
         is_caption = len(line.runs) == 1 and values and captions.is_scale_note(line.text)
-        if top < body and _REMARK.fullmatch(line.text) and _is_centred(line, region):
+        is_remark = _REMARK.fullmatch(line.text) or (len(line.runs) == 1 and captions.stated_scale(line.text))
+        if (top < body and is_remark and _is_centred(line, region)) or block.is_comment(line):
             break
-        if top < body and is_caption and (_is_centred(line, region) or gap > 1):
+        if top < body and is_caption and gap > 1:
             break
         if _is_heading_line(line, block, region) or (
             top == index + 1 < body and _tops(line, region[top], block)
         ):
             top = index
-        elif crosses(line, block) or top - index > 2 or gap > 0.5 or captions.is_title(line.text):
+        elif crosses(line, block) or top - index > 2 or gap > 1 or captions.is_title(line.text):
             break
     for index in range(body, block.first):
         line = region[index]
@@ -68,6 +69,21 @@ def add_header(block: LineBlock, region: Region, floor: int) -> None:
     if top == body:
         body = top = _start_without_headings(block, region, body)
     block.header, block.body, block.first = region[top:body], region[body : block.last], top
+
+
+def release_rows(block: LineBlock) -> None:
+    """Rows of words over the first figures pass for headings, but stand under the headings' last stroke."""
+    header = block.header
+    ruled = [at for at, line in enumerate(header) if line.rules and block.values(line)]
+    rest = header[ruled[-1] + 1 :] if ruled else []
+    first = next((line for line in rest if block.values(line)), None)
+    if first is None or any(captions.stated_scale(line.text) for line in rest):
+        return
+    label, *values = first.runs
+    is_labelled = values and label.right < block.values(header[ruled[-1]])[0].left and not label.bold
+    are_periods = all(_PERIOD.search(run.text) for line in rest for run in block.values(line))
+    if is_labelled and label.text[0] != "(" and not are_periods:
+        block.header, block.body = header[: ruled[-1] + 1], rest + block.body
 
 
 def _states_scale(line: PrintedLine) -> bool:
@@ -85,10 +101,7 @@ def _leads_body(region: Region, index: int, block: LineBlock) -> bool:
         run.bold or any(overlap(run, figure) for figure in block.figures) for run in values
     )
     in_words = wraps and all(any(overlap(run, words) for words in block.words) for run in values)
-    durations = len(values) < len(line.runs) and all(
-        _DURATION.fullmatch(run.text) and not run.bold for run in values
-    )
-    return near and (in_words or durations or not values) and not prose
+    return near and (in_words or block.has_worded_amounts(line) or not values) and not prose
 
 
 def _start_without_headings(block: LineBlock, region: Region, highest: int) -> int:

@@ -6,18 +6,17 @@ from itertools import pairwise
 from kit.documents.tables.layout.block import MAX_HEADING_LINES, overlap
 from kit.documents.tables.layout.lines import (
     COLUMN_GAP,
-    SMALL_TYPE,
     PrintedLine,
     WordRun,
     joined_text,
     reads_as_figure,
 )
 from kit.documents.tables.layout.strokes import Strokes
+from kit.documents.tables.layout.words import SMALL_TYPE, WIDEST_JUSTIFIED
 from kit.documents.tables.values import is_footnote_mark
 
 # In heights of a line.
 MAX_LEADING = 0.8
-WIDEST_JUSTIFIED = 3
 
 
 def with_whole_cells(lines: list[PrintedLine], strokes: Strokes) -> list[PrintedLine]:
