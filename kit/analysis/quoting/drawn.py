@@ -21,6 +21,9 @@ MAX_UNSEEN_SHARE = 0.1
 
 # A character alone on its line, or before the line's first capital, is no part of a sentence or a row.
 _STRAY = re.compile(r"(?<=\n).(?: *[\n\f]| +[A-Z])")
+_UNSEEN = "\0"
+# Unseen text changes what a line shows if it stands amid its words, or touches a figure.
+_CHANGES_LINE = re.compile(r"[^\s\0] *\0[\0 ]*[^\s\0]|\0[$€£(.]*\d|\d[.,]?\0")
 _LINE_OR_CELL = re.compile(r"[^\n\t]+")
 _BLOCK_TAG = re.compile(r"(?i)</?(?:p|div|t[dhr]|li|h[1-6]|br)\b[^<>]*>")
 _SOFT_MINUS = re.compile(r"(?<![\w%)])\xad(?=[$€£]?\.?\d)")
@@ -60,9 +63,10 @@ def as_drawn(document: PinnedText, quote: str, anchor: Anchor, context_chars: in
         for first, last in zip(unseen[::2], unseen[1::2], strict=True)
         if any(first < end and start < last for start, end in found.spans)
     ]
-    faithful = all(
+    are_strays = all(
         found.start < first and last == first + 1 and _STRAY.match(text, first) for first, last in quoted
     )
+    faithful = are_strays or _are_incidental(text, quoted, len(_squeezed(quote)))
     reason = (HAS_UNSEEN if faithful else NOT_SHOWN) if quoted else LOST_MINUS if signed != quote else None
     passage = Excerpt(drawn, found.start, found.end, context_chars)
     # The view is of the page that a reader sees.
@@ -73,6 +77,16 @@ def as_drawn(document: PinnedText, quote: str, anchor: Anchor, context_chars: in
         else SourceView(document, *content.span(anchor), marks=[])
     )
     return AsDrawn(faithful, reason, passage)
+
+
+def _are_incidental(text: str, unseen: list[tuple[int, int]], length: int) -> bool:
+    """Whether a passage only takes in unseen text by chance, such as what a margin cuts off its lines."""
+    if sum(last - first for first, last in unseen) > MAX_UNSEEN_SHARE * length:
+        return False
+    marked = list(text)
+    for first, last in unseen:
+        marked[first:last] = [_UNSEEN * (character not in "'’\"") for character in text[first:last]]
+    return not _CHANGES_LINE.search("".join(marked))
 
 
 def _with_unseen_lines(

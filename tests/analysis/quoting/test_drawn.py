@@ -1,7 +1,7 @@
 import pytest
 
 from kit.analysis.quoting.locator import markdown_link
-from tests.documents.test_pdf import PROSE, grid, pdf, say
+from tests.documents.test_pdf import MINUS, PROSE, grid, pdf, say
 
 
 @pytest.mark.anyio
@@ -24,6 +24,39 @@ async def test_a_stray_mark_or_a_soft_minus_in_a_page_citation_is_flagged(client
     checks = await client.verify("\n\n".join(markdown_link(quote, page) for quote in quotes))
     assert [check.status for check in checks] == ["verified", "verified", "misquoted"]
     assert "does not show" in checks[0].reason and "minus" in checks[1].reason
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(
+    ("before", "unseen", "after", "status"),
+    [
+        ("", "Draft", "", "verified"),
+        ("", "No", "rth mill grew", "verified"),
+        ("Sales did ", "not", " grow", "misquoted"),
+        ("", "-", "31 stores", "misquoted"),
+        ("Stores 31", "0", "", "misquoted"),
+        ("", "The contract is worth $9 million.", "", "misquoted"),
+    ],
+)
+async def test_a_passage_of_a_page_may_take_in_unseen_text_that_changes_no_line(
+    client, publish, before, unseen, after, status
+):
+    top, end = "Results for the year were as follows, in millions", "The board thanks all of its weavers."
+    line = f"q BT /F 10 Tf 60 680 Td ({before}) Tj 1 g ({unseen}) Tj 0 g ({after}) Tj ET Q "
+    snapshot = await publish(pdf(say(top) + line + say(end, y=660)), "a.pdf")
+    page = (await snapshot.cite("Results")).locator.partition("@")[0]
+    (check,) = await client.verify(markdown_link(f"{top} {before}{unseen}{after} {end}", page))
+    assert check.status == status
+    assert "does not show" in check.reason
+
+
+@pytest.mark.anyio
+async def test_a_page_citation_must_have_a_minus_that_is_drawn_as_a_line(client, publish):
+    snapshot = await publish(pdf(MINUS + say("Net result") + say("5.15 million", 117)), "a.pdf")
+    citation = await snapshot.cite("-5.15 million")
+    unsigned = markdown_link("Net result 5.15 million", citation.locator.partition("@")[0])
+    checks = await client.verify(f"{citation.markdown}\n\n{unsigned}")
+    assert [check.status for check in checks] == ["verified", "misquoted"]
 
 
 @pytest.mark.anyio
