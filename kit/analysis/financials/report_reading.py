@@ -1,5 +1,6 @@
 """Reading one file's statements, from its tables or, if it is an XBRL instance, from its facts."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cache, cached_property
 
@@ -129,13 +130,11 @@ class ReportReader:
     def _needed_numbers(self) -> Tagged:
         """Those in the statements, and those of the notes that a metric may use: a small part of all."""
         content = self._store.texts.get(self._file)
-        spans = ((table._tidy.start, table._tidy.end) for table in self._tables)
-        places = [
-            range(content.to_source.start(start), content.to_source.end(end - 1)) for start, end in spans
-        ]
+        starts = sorted(content.to_source.start(table._tidy.start) for table in self._tables)
+        ends = sorted(content.to_source.end(table._tidy.end - 1) for table in self._tables)
 
         def wanted(concept: str, place: int) -> bool:
-            return self._is_in_notes(concept) or any(place in table for table in places)
+            return bisect_right(starts, place) > bisect_right(ends, place) or self._is_in_notes(concept)
 
         return read_tagged(
             decode_source(self._store.blobs.read(self._file)).characters, content, wanted=wanted

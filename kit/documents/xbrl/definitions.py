@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from kit.documents.markup import PREFIX, Tags, attributes, content
 
 MAX_MARKUP = 20_000
-_PARTS = Tags(rf"{PREFIX}(?:nonFraction|fraction|context|unit)")
+# Most tags are these four, so they are ruled out first.
+_PARTS = Tags(rf"(?!td[ >]|span[ >]|div[ >]|tr[ >]){PREFIX}(?:nonFraction|fraction|context|unit)")
 _LEAF = re.compile(rf"<{PREFIX}(instant|startDate|endDate|measure|unitDenominator)\b[^<>]*+>([^<]*+)", re.I)
 _MEMBER = re.compile(
     rf"<{PREFIX}(?:explicit|typed)Member\b([^<>]*+)>(.*?)(?:</{PREFIX}(?:explicit|typed)Member|\Z)",
@@ -45,20 +47,26 @@ def find_elements(
     """`wanted` picks among the facts, by their concept and their place."""
     opened: dict[str, list[re.Match[str]]] = {}
     for tag in _PARTS.scan(source, *(within or (0, len(source)))):
-        name = tag[2].rpartition(":")[2].lower()
-        if tag[1]:
+        closes, written, rest = tag.groups()
+        name = _local_name(written)
+        if closes:
             if opened.get(name):
                 first = opened[name].pop()
                 concept = wanted and name == "nonfraction" and _CONCEPT.search(first[3])
                 if wanted and concept and not wanted(concept[1], first.start()):
                     continue
                 yield Element(first.start(), tag.end(), name, attributes(first[3]), first.end(), tag.start())
-        elif tag[3].endswith("/"):
-            yield Element(*tag.span(), name, attributes(tag[3]), tag.end(), tag.end())
+        elif rest.endswith("/"):
+            yield Element(*tag.span(), name, attributes(rest), tag.end(), tag.end())
         else:
             opened.setdefault(name, []).append(tag)
     for name, tags in opened.items():
         yield from (Element(*tag.span(), name, attributes(tag[3]), tag.end(), None) for tag in tags)
+
+
+@lru_cache(64)
+def _local_name(written: str) -> str:
+    return written.rpartition(":")[2].lower()
 
 
 def namespaces_in(source: str) -> dict[str, str]:
