@@ -11,10 +11,11 @@ from typing import Any, Self, TypeVar, overload
 from markupsafe import Markup
 
 from kit.analysis.partial import PartialRows
-from kit.display import Row, html_table, json_text, printable, text_table
+from kit.display import DataFrame, Row, html_table, json_text, printable, text_table
+from kit.progress import progress_bar
 
 BATCHES_KEPT = 2
-ROWS_PRINTED_AT_ONCE = 2000
+ROWS_AT_ONCE = 2000
 
 Made = TypeVar("Made")
 
@@ -83,7 +84,24 @@ class LongRows(PartialRows[Row]):
     def _json_row(self, row: Row) -> dict[str, Any]: ...
 
     def to_json(self) -> Any:
-        return {**self._json_without_rows(), "matches": list(map(self._json_row, self))}
+        records = [self._json_row(row) for part in self._parts() for row in part]
+        return {**self._json_without_rows(), "matches": records}
+
+    def to_dataframe(self) -> DataFrame:
+        """Every row, in typed columns."""
+        import pandas
+
+        return pandas.concat([PartialRows.to_dataframe(part) for part in self._parts()], ignore_index=True)
+
+    def _parts(self) -> Iterator[Self]:
+        """At least one, with a progress bar if making their rows takes long."""
+        if len(self) <= ROWS_AT_ONCE:
+            yield self
+            return
+        with progress_bar("Reading matches", total=len(self), unit="row") as bar:
+            for first in range(0, len(self), ROWS_AT_ONCE):
+                yield (part := self[first : first + ROWS_AT_ONCE])
+                bar.update(len(part))
 
     def _numbered(self, first: int, stop: int | None) -> list[dict[str, object]]:
         rows = self._cells(list(self._rows[first:stop]))
@@ -98,7 +116,7 @@ class LongRows(PartialRows[Row]):
 
     def in_pieces(self, *, as_json: bool) -> Iterator[str]:
         """What the command prints, in pieces that each end a line."""
-        step = ROWS_PRINTED_AT_ONCE
+        step = ROWS_AT_ONCE
         if len(self) <= step:
             yield json_text(self.to_json()) if as_json else str(self)
         elif as_json:

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from kit.documents.folding import BEGINS_WORD, fold_character, role
+from kit.documents.folding import BEGINS_WORD, fold_character, is_accent, role
 from kit.documents.offsets import CHUNK, code_points
 
 if TYPE_CHECKING:
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 BLANK, LETTER, SYMBOL, UNSEEN = range(4)
 """A digit is a LETTER. A character of a script with no spaces between words is a SYMBOL."""
+LINE_END_HYPHEN = re.compile(r"[-\u2010\ufffe](?<=[^\W\d_].)(?: *+\r?\n[ \t]*+|(?<=\ufffe))(?=[^\W\d_])")
+"""In wrapped text it may part a word, as in manu-facturing, or join two, as in long-term."""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -47,6 +49,17 @@ def _is_letter(text: str, places: range) -> bool:
     return False
 
 
+def end_of_token(text: str, start: int) -> int:
+    """Where the word or symbol that opens at `start` ends."""
+    end = start + 1
+    for place in range(end, len(text) if kind_of_character(text[start]) == LETTER else end):
+        if (kind := kind_of_character(text[place])) == LETTER or is_accent(text[place]):
+            end = place + 1
+        elif kind != UNSEEN:
+            break
+    return end
+
+
 def token_spans(text: str) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]]:
     """Each token's start and end, whether it is a word, and whether it touches the token before it.
 
@@ -62,14 +75,13 @@ def token_spans(text: str) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], ND
         wide = np.flatnonzero(codes > 127)
         distinct, which = np.unique(codes[wide], return_inverse=True)
         kinds[at + wide] = np.array([kind_of_character(chr(code)) for code in distinct.tolist()], int)[which]
-    seen = kinds != UNSEEN
-    places = np.arange(len(text), dtype=np.int32)[seen]
-    kinds = np.pad(kinds[seen], 1)
+    places = np.arange(len(text), dtype=np.int32)[kinds != UNSEEN] if UNSEEN in kinds else None
+    kinds = np.pad(kinds[kinds != UNSEEN], 1)
     before, here, after = kinds[:-2], kinds[1:-1], kinds[2:]
-    opens = (here == SYMBOL) | ((here == LETTER) & (before != LETTER))
-    closes = (here == SYMBOL) | ((here == LETTER) & (after != LETTER))
-    return places[opens], places[closes] + 1, here[opens] == LETTER, before[opens] != BLANK
 
+    def edges(beside: NDArray[Any]) -> NDArray[Any]:
+        return np.flatnonzero((here == SYMBOL) | ((here == LETTER) & (beside != LETTER))).astype(np.int32)
 
-LINE_END_HYPHEN = re.compile(r"[-\u2010\ufffe](?<=[^\W\d_].)(?: *+\r?\n[ \t]*+|(?<=\ufffe))(?=[^\W\d_])")
-"""In wrapped text it may part a word, as in manu-facturing, or join two, as in long-term."""
+    firsts, lasts = edges(before), edges(after)
+    starts, ends = (firsts, lasts + 1) if places is None else (places[firsts], places[lasts] + 1)
+    return starts, ends, here[firsts] == LETTER, before[firsts] != BLANK

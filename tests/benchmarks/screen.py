@@ -3,8 +3,8 @@
 Usage: python -m tests.benchmarks.screen [FOLDER]     A folder keeps the store from one run to the next.
 
 Each ticker has one of eleven real 10-Ks. A closing paragraph makes its bytes and its text its own, so no two
-share a cache. Both sides count every occurrence in any letter case, in turns, and the median of the wall
-time is shown. No result is cached. A hit is made when it is read, so that is timed apart.
+share a cache. The kit counts every occurrence in any letter case. `rg -w -c` only counts lines, in one letter
+case, which is quicker for it. Medians of wall time are shown. No result is cached. A hit is made when it is read, so that is timed apart.
 """
 
 import asyncio
@@ -70,7 +70,7 @@ async def compare(client, raw, query, pattern):
         return (await client.evidence.screen(query)).counts()
 
     def ripgrep():
-        subprocess.run(["rg", "-w", "-i", "--count-matches", pattern, raw], capture_output=True)
+        subprocess.run(["rg", "-w", "-c", pattern, raw], capture_output=True)
 
     hits, ours = sum(row.hits for row in await screen()), await median_seconds_awaiting(screen, RUNS)
     theirs = median_seconds(ripgrep, RUNS) if pattern else None

@@ -3,6 +3,7 @@
 from kit.analysis.quoting.locator import file_address, fragment
 from kit.documents import Text
 from kit.errors import UnreadableError
+from kit.store.descriptions import Description
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
@@ -20,7 +21,7 @@ class PinnedText:
             self.content: Text = texts.get(file) if keep else texts.in_memory(file) or texts.from_disk(file)
         except UnreadableError as error:
             raise UnreadableError(f"{file.path} has no text to show. {error}") from None
-        self.file = texts.described(file)
+        self.file = Description.of(self.content).applied_to(file)
         self.locator = file_address(self.ticker, self.version, file.path, file.sha256)
 
     @property

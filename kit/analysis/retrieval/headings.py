@@ -40,7 +40,11 @@ def _headings(store: Store, document: PinnedText) -> list[tuple[int, int, str]]:
     if cached := store.disposable.read(path):
         return list(json.loads(cached))
     sentences = find_sentences(content)
-    found = find_headings(content, document.source_bytes(), sentences, statements=False)
+    source = document.source_bytes()
+    found = find_headings(content, source, sentences, statements=False)
+    if b"<style" in source:
+        # A style sheet may set headings that no tag shows. With no markup, they are judged by their shape.
+        found = find_headings(content, b"", sentences, statements=False) | found
     by_start = {sentences[at].start: (sentences[at].start + len(words), words) for at, words in found.items()}
     for item in find_sections(content):
         line_end = content.text.find("\n", item.start)

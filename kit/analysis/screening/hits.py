@@ -17,6 +17,7 @@ from kit.analysis.screening.query import ScreenQuery
 from kit.analysis.whereabouts import Whereabouts
 from kit.display import Result, RichCell, highlight
 from kit.documents.sentences import BULLETS
+from kit.documents.words import end_of_token
 from kit.store.file import File
 
 # Of a longer sentence, a hit keeps this many tokens on each side.
@@ -90,7 +91,6 @@ class FileHits:
     def __init__(self, document: PinnedText, file: File, matcher: FileMatcher, query: ScreenQuery) -> None:
         self._document, self._file, self._matcher = document, file, matcher
         self._whereabouts = Whereabouts(document)
-        self._ends = matcher.index.numbers("ends")
         runs = matcher.hits(query)
         self._runs = runs.only(matcher.starts[runs.firsts].argsort(kind="stable"))
         # Hits side by side often share their sentence.
@@ -99,7 +99,7 @@ class FileHits:
     def __call__(self, number: int) -> ScreenHit:
         document, text = self._document, self._document.text
         first, stop = int(self._runs.firsts[number]), int(self._runs.stops[number])
-        start, end = int(self._matcher.starts[first]), int(self._ends[stop - 1])
+        start, end = int(self._matcher.starts[first]), self._end(stop)
         citation, name = citation_at(document, start, end), self._whereabouts.at(start)
         opening, sentence, sentence_locator = self._quoted(document, *self._sentence(first, stop))
         # The letter keeps the blank that may stand before the hit.
@@ -123,7 +123,10 @@ class FileHits:
         opens, closes = bounds.searchsorted([first + 1, stop]).tolist()
         opening = max(int(bounds[opens - 1]), first - SENTENCE_REACH)
         opening += opening < first and self._document.text[starts[opening]] in BULLETS
-        return int(starts[opening]), int(self._ends[min(int(bounds[closes]), stop + SENTENCE_REACH) - 1])
+        return int(starts[opening]), self._end(min(int(bounds[closes]), stop + SENTENCE_REACH))
+
+    def _end(self, stop: int) -> int:
+        return end_of_token(self._document.text, int(self._matcher.starts[stop - 1]))
 
 
 def _quoted(document: PinnedText, start: int, end: int) -> tuple[int, str, str]:

@@ -1,11 +1,11 @@
 """Building one file's word index: every token's places, in one block of bytes."""
 
 import json
-from collections import defaultdict
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,51 +17,77 @@ from kit.documents.sentences import LONGEST_SENTENCE, sentences_at
 from kit.documents.words import LINE_END_HYPHEN, plain_token, token_spans
 
 # Raise this whenever the same text would give another index.
-FORMAT = 1
+FORMAT = 3
 # A token's flags.
 IS_WORD, AFTER_WORD, BEFORE_WORD = 1, 2, 4
 # A word that a hyphen parts at a line end is also listed whole, under this mark. It covers three tokens.
 REJOINED, REJOINED_TOKENS = "\x01", 3
+# Markdown's marks, which a reader does not see.
+_EMPHASIS = re.compile(r"[*`]|(?<![^\W_])_|_(?![^\W_])")
 
+NUMBER = np.dtype("<i4")
 Numbers = NDArray[Any]
 
 
-def build(content: Text) -> bytes:
-    """A line of JSON that says where each part lies, then the parts.
+class _TokenTable(NamedTuple):
+    """By place. Page numbers and running headers follow the `body`, so that a phrase runs on over them."""
 
-    A place counts tokens. Page numbers and running headers come last, so that a phrase runs on over them.
-    """
+    starts: Numbers
+    ends: Numbers
+    flags: Numbers
+    body: int
+    openings: Numbers
+    """Each of those lines opens with an empty token, which no phrase can cross."""
+
+
+def build(content: Text) -> bytes:
+    """A line of JSON that says where each part lies, then the parts. A place is a token's number."""
     text, furniture = content.text, page_furniture(content)
+    breaks = np.fromiter(_sentence_ends(content, furniture), NUMBER)
+    header: dict[str, Any] = {"unread": content.unread_reason}
+    is_wrapped = content.kind not in ("html", "docx", "xlsx")
+    if content.rendered_index.folded:
+        text = _EMPHASIS.sub(" ", text)
+    # Memory bounds the size of file that can be indexed, so each large thing goes once it has served.
+    del content
+    starts, ends, flags, body, openings = _token_table(text, furniture)
+    sentences = np.unique(np.concatenate([[0, len(starts)], starts[:body].searchsorted(breaks), openings]))
+    parted = _parted_words(text if is_wrapped else "", starts[:body], flags)
+    vocabulary, entry_bounds, entries = _vocabulary(text, starts, ends, parted)
+    del text, ends
+    place_bounds = np.concatenate([[0], np.bincount(entries, minlength=len(entry_bounds) - 1).cumsum()])
+    places = entries.argsort(kind="stable").astype(NUMBER)
+    del entries
+    rejoined = places >= len(starts)
+    places[rejoined] = parted[places[rejoined] - len(starts)]
+    numbers = {"entry_bounds": entry_bounds, "place_bounds": place_bounds, "places": places}
+    numbers |= {"starts": starts, "sentences": sentences}
+    parts = {name: part.astype(NUMBER, copy=False).data for name, part in numbers.items()}
+    header |= {"words": int(np.count_nonzero(flags & IS_WORD)), "rejoined": bool(len(parted))}
+    return _packed(header, {**parts, "flags": flags.data, "vocabulary": memoryview(vocabulary)})
+
+
+def _token_table(text: str, furniture: dict[int, int]) -> _TokenTable:
     starts, ends, is_word, touches = token_spans(text)
     flags = is_word.astype(np.uint8)
     flags[1:] |= (is_word[:-1] & touches[1:]) * np.uint8(AFTER_WORD)
     flags[:-1] |= (is_word[1:] & touches[1:]) * np.uint8(BEFORE_WORD)
-
-    lines = [range(*starts.searchsorted(line)) for line in sorted(furniture.items())]
-    aside = np.fromiter((token for line in lines for token in (line.start, *line)), np.int32)
-    order = np.concatenate([np.delete(np.arange(len(starts), dtype=np.int32), aside), aside])
-    body = len(order) - len(aside)
-    # Each of those lines opens with an empty token, which no phrase can cross.
+    bounds = starts.searchsorted(np.array(sorted(furniture.items()), NUMBER)).tolist()
+    lines = [range(first, stop) for first, stop in bounds if first < stop]
+    aside = np.fromiter((token for line in lines for token in (line.start, *line)), NUMBER)
+    starts, ends, flags = (np.append(np.delete(part, aside), part[aside]) for part in (starts, ends, flags))
+    body = len(starts) - len(aside)
     openings = body + np.cumsum([0, *(len(line) + 1 for line in lines)])[:-1]
-    starts, ends, flags = starts[order], ends[order], flags[order]
     ends[openings], flags[openings] = starts[openings], 0
+    return _TokenTable(starts, ends, flags, body, openings)
 
-    breaks = np.fromiter(_sentence_ends(content, furniture), np.int32)
-    sentences = np.unique(np.concatenate([[0, len(order)], starts[:body].searchsorted(breaks), openings]))
-    wrapped = content.kind not in ("html", "docx", "xlsx")
-    hyphens = np.fromiter((found.start() for found in LINE_END_HYPHEN.finditer(text) if wrapped), np.int32)
-    parted = starts[:body].searchsorted(hyphens)
-    parted = parted[parted < body - 1]
-    parted = parted[(starts[parted] == hyphens[: len(parted)]) & (flags[parted + 1] & IS_WORD > 0)] - 1
-    parts = {**_postings(text, starts, ends, parted), "starts": starts, "ends": ends, "sentences": sentences}
-    return _packed(
-        {"words": int(is_word.sum()), "unread": content.unread_reason, "rejoined": bool(len(parted))},
-        {
-            name: part if isinstance(part, bytes) else part.astype("<i4").tobytes()
-            for name, part in parts.items()
-        }
-        | {"flags": flags.tobytes()},
-    )
+
+def _parted_words(text: str, starts: Numbers, flags: Numbers) -> Numbers:
+    """The place of the first half of each word that has a hyphen at a line end."""
+    hyphens = np.fromiter((found.start() for found in LINE_END_HYPHEN.finditer(text)), NUMBER)
+    places = starts.searchsorted(hyphens)
+    places = places[places < len(starts) - 1]
+    return places[(starts[places] == hyphens[: len(places)]) & (flags[places + 1] & IS_WORD > 0)] - 1
 
 
 def _sentence_ends(content: Text, furniture: dict[int, int]) -> Iterator[int]:
@@ -79,34 +105,44 @@ def _sentence_ends(content: Text, furniture: dict[int, int]) -> Iterator[int]:
         start = end
 
 
-def _postings(text: str, starts: Numbers, ends: Numbers, parted: Numbers) -> dict[str, Any]:
-    """The sorted vocabulary and all places by entry, each with the bounds of its entries."""
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    spellings = np.empty(len(starts) + len(parted), np.int32)
+class _Numbering(dict[str, int]):
+    """Gives all spellings of a token one number, which is the place of its plain form in `plain`."""
+
+    def __init__(self) -> None:
+        self.plain: list[str] = []
+
+    def __missing__(self, spelling: str) -> int:
+        plain = plain_token(spelling)
+        self[spelling] = self.of_plain(spelling if plain == spelling else plain)
+        return self[spelling]
+
+    def of_plain(self, plain: str) -> int:
+        if plain not in self:
+            self[plain] = len(self.plain)
+            self.plain.append(plain)
+        return self[plain]
+
+
+def _vocabulary(text: str, starts: Numbers, ends: Numbers, parted: Numbers) -> tuple[bytes, Numbers, Numbers]:
+    """The sorted entries as one text, their bounds in it, and the entry of each token and parted word."""
+    numbering = _Numbering()
+    plain, numbers = numbering.plain, np.empty(len(starts) + len(parted), NUMBER)
     for at in range(0, len(starts), CHUNK):
         spans = zip(starts[at : at + CHUNK].tolist(), ends[at : at + CHUNK].tolist(), strict=True)
-        found = [numbers[text[start:end]] for start, end in spans]
-        spellings[at : at + len(found)] = found
-    plain = [plain_token(spelling) for spelling in numbers]
-    spellings[len(starts) :] = len(plain) + np.arange(len(parted))
-    plain += [plain[spellings[at]] + plain[spellings[at + 2]] + REJOINED for at in parted.tolist()]
-
-    vocabulary = sorted(set(plain))
-    rank = {word: number for number, word in enumerate(vocabulary)}
-    entries = np.array([rank[word] for word in plain], np.min_scalar_type(len(rank)))[spellings]
-    places = np.concatenate([np.arange(len(starts), dtype=np.int32), parted.astype(np.int32)])
-    encoded = [word.encode() for word in vocabulary]
-    return {
-        "vocabulary": b"".join(encoded),
-        "entry_bounds": np.cumsum([0, *map(len, encoded)]),
-        "place_bounds": np.concatenate([[0], np.bincount(entries, minlength=len(rank)).cumsum()]),
-        "places": places[entries.argsort(kind="stable")],
-    }
+        found = [numbering[text[start:end]] for start, end in spans]
+        numbers[at : at + len(found)] = found
+    whole = [plain[numbers[at]] + plain[numbers[at + 2]] + REJOINED for at in parted.tolist()]
+    numbers[len(starts) :] = list(map(numbering.of_plain, whole))
+    plain.sort()
+    entry_of = np.fromiter(map(numbering.__getitem__, plain), NUMBER).argsort()
+    numbering.clear()
+    sizes = np.fromiter(chain([0], (len(word.encode()) for word in plain)), NUMBER)
+    return "".join(plain).encode(), sizes.cumsum(), entry_of.astype(np.min_scalar_type(len(plain)))[numbers]
 
 
-def _packed(header: dict[str, Any], parts: dict[str, bytes]) -> bytes:
+def _packed(header: dict[str, Any], parts: dict[str, memoryview]) -> bytes:
     bounds, at = {}, 0
     for name, part in parts.items():
-        bounds[name] = at, len(part)
-        at += len(part)
+        bounds[name] = at, part.nbytes
+        at += part.nbytes
     return b"".join([json.dumps({**header, "parts": bounds}).encode(), b"\n", *parts.values()])

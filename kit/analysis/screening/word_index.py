@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary, proxy
 import numpy as np
 from cachetools import LRUCache
 
-from kit.analysis.screening.indexing import FORMAT, REJOINED, Numbers, build
+from kit.analysis.screening.indexing import FORMAT, NUMBER, REJOINED, Numbers, build
 from kit.documents import EXTRACTOR_VERSION
 from kit.store.cache import CHECKSUM_BYTES
 from kit.store.file import File
@@ -21,11 +21,13 @@ from kit.store.texts import text_key
 # The vocabulary of an annual report takes about 80 kB.
 MEMORY_BYTES = 160_000_000
 ENTRY_BYTES = 2000
-_NUMBER = np.dtype("<i4")
 _READ_BINARY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 class WordIndex:
+    _unsaved: bytes | None
+    """All of it, where the cache could not take it."""
+
     def __init__(self, store: Store, file: File) -> None:
         """Raises UnreadableError, NotFoundError if the bytes are absent, or IntegrityError."""
         key = text_key(file)
@@ -44,8 +46,8 @@ class WordIndex:
             for at, size in map(self._parts.__getitem__, ("vocabulary", "entry_bounds", "place_bounds"))
         )
         # A view gives plain numbers, many times as fast as an array does.
-        self._entry_bounds = np.frombuffer(entry_bounds, _NUMBER).astype("=i4").data
-        self._place_bounds = np.frombuffer(place_bounds, _NUMBER).astype("=i4").data
+        self._entry_bounds = np.frombuffer(entry_bounds, NUMBER).astype("=i4").data
+        self._place_bounds = np.frombuffer(place_bounds, NUMBER).astype("=i4").data
         self._entries = range(len(self._entry_bounds) - 1)
         held = len(self._vocabulary) + 2 * len(entry_bounds) + len(self._unsaved or b"")
         self.nbytes = min(ENTRY_BYTES + held, MEMORY_BYTES)
@@ -70,13 +72,13 @@ class WordIndex:
 
     def places(self, entries: range) -> Numbers:
         """Entry by entry, each in order."""
-        first, size = self._place_bounds[entries.start], _NUMBER.itemsize
+        first, size = self._place_bounds[entries.start], NUMBER.itemsize
         data = self._read(self._parts["places"][0] + first * size, self.frequency(entries) * size)
-        return np.frombuffer(data, _NUMBER)
+        return np.frombuffer(data, NUMBER)
 
     def numbers(self, part: str) -> Numbers:
-        """Each token's "starts", "ends" or "flags", or the places at which "sentences" start and end."""
-        return np.frombuffer(self._read(*self._parts[part]), np.uint8 if part == "flags" else _NUMBER)
+        """Each token's "starts" or "flags", or the places at which "sentences" start and end."""
+        return np.frombuffer(self._read(*self._parts[part]), np.uint8 if part == "flags" else NUMBER)
 
     def _entry(self, number: int) -> bytes:
         bounds = self._entry_bounds
@@ -108,9 +110,6 @@ class WordIndex:
         except OSError:
             self._unsaved = data
         return data
-
-    _unsaved: bytes | None = None
-    """All of it, where the cache could not take it."""
 
 
 def _identity(status: os.stat_result) -> tuple[int, int, int]:

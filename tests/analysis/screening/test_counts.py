@@ -144,3 +144,9 @@ async def test_awkward_words(client, tmp_path):
             for hit in found:
                 assert (await client.verify(f"{hit.markdown}\n\n{hit.sentence_markdown}")).ok, query
                 assert hit.sentence[slice(*hit.span)] in hit.text
+
+
+async def test_a_phrase_runs_over_markdown_emphasis(client, tmp_path):
+    await snapshot_of(client, tmp_path, {"note.md": "It has a **single** _supplier_ of wafers."})
+    (hit,) = await client.evidence.screen("single supplier of")
+    assert (await client.verify(hit.markdown)).ok

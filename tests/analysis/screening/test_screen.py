@@ -183,7 +183,7 @@ def test_the_command(command, monkeypatch):
     assert whole["query"] == '"single supplier" OR wafer*'
     assert {"ticker", "path", "form", "year", "section", "text", "locator"} <= whole["matches"][0].keys()
     assert command(*words, "--counts", "--json").json["counts"][0]["hits"] > 0
-    monkeypatch.setattr(long_rows, "ROWS_PRINTED_AT_ONCE", 3)
+    monkeypatch.setattr(long_rows, "ROWS_AT_ONCE", 3)
     assert command(*words, "--json").json == whole
     assert command(*words).out.count("«") == whole["total"]
 
