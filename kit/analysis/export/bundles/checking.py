@@ -9,6 +9,7 @@ from kit.analysis.export.bundles.archive import opened
 from kit.analysis.export.bundles.manifest import MANIFEST, BundleManifest
 from kit.analysis.export.bundles.unpacking import BundleSources
 from kit.analysis.memos import checking
+from kit.analysis.memos.check import Newer
 from kit.analysis.memos.memo import MAX_FILE_BYTES, Memo
 from kit.analysis.memos.verdict import Verdict
 from kit.display import count
@@ -66,7 +67,10 @@ async def verdict_in(memo: Memo, manifest: BundleManifest, sources: BundleSource
     outdated = {(entry.where, entry.quote, entry.locator): entry for entry in manifest.outdated}
     for check in verdict:
         if check.status == "verified" and (entry := outdated.get((check.where, check.quote, check.locator))):
-            check.stale, check.newer = entry.stale, entry.newer
+            check.stale = entry.stale
+            check.newer = (
+                Newer(entry.note, entry.newer_markdown, entry.newer_locator) if entry.stale else None
+            )
             if entry.gone and not check.gone:
                 check.gone, check.reason = True, "It is no longer in the sender's newest version."
     return verdict

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 
-from kit.analysis.memos.check import Newer, Staleness
+from kit.analysis.memos.check import Staleness
 from kit.store.file import File
 from kit.store.names import check_path, clean_ticker
 
@@ -36,7 +36,9 @@ class Outdated(BaseModel):
     locator: str
     where: str
     stale: Staleness | None = None
-    newer: Newer | None = None
+    note: str = ""
+    newer_markdown: str = ""
+    newer_locator: str = ""
     gone: bool = False
 
 

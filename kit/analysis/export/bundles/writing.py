@@ -167,8 +167,11 @@ def _other_companies(memo: Memo, sources: Sources, cited: Sequence[PinnedText]) 
 
 def _outdated(verdict: Verdict) -> Iterator[Outdated]:
     for check in (check for check in verdict if check.stale or check.gone):
-        place = {"quote": check.quote, "locator": check.locator, "where": check.where}
-        yield Outdated(**place, stale=check.stale, newer=check.newer, gone=bool(check.gone))
+        entry = Outdated(quote=check.quote, locator=check.locator, where=check.where, gone=bool(check.gone))
+        if newer := check.newer:
+            entry.stale, entry.note = check.stale, newer.note
+            entry.newer_markdown, entry.newer_locator = newer.markdown, newer.locator
+        yield entry
 
 
 def _pack(

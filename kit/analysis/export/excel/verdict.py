@@ -9,11 +9,16 @@ from kit.analysis.memos.check import Check
 from kit.analysis.memos.memo import Memo
 from kit.analysis.memos.uncited import Uncited
 from kit.analysis.memos.verdict import Verdict
-from kit.analysis.whereabouts import Whereabouts
+from kit.analysis.source_view.web_page import web_page
 from kit.display import RichCell, count, html_table
 from kit.errors import InputError
 
 CELLS_NAMED = 12
+PASSAGE_ROWS = 5
+_PAGE_STYLE = Markup(
+    "<style>:root{color-scheme:light dark}body{font:15px/1.5 system-ui,sans-serif;margin:2em}"
+    "table{border-collapse:collapse}td,th{padding:.3em .6em}.kit>table>*>tr{border-bottom:1px solid #8884}</style>"
+)
 
 
 class WorkbookVerdict(Verdict):
@@ -37,6 +42,10 @@ class WorkbookVerdict(Verdict):
     def with_suggestions(self) -> str:
         """A workbook has no text to fill in, so this raises."""
         raise InputError("Links are filled into a memo, not into a workbook. Leave out --fill.")
+
+    def to_html(self) -> str:
+        """Every cell and its source, as one page that needs no other file and loads nothing."""
+        return web_page(self._name, _PAGE_STYLE, Markup(self._whole.all()._repr_html_()))
 
     def _title(self) -> str:
         if not len(self):
@@ -63,13 +72,17 @@ class WorkbookVerdict(Verdict):
         return "\n".join(lines)
 
     def _html_body(self, limit: int) -> Markup:
-        shown = [check for check in self if _findings(check)] or self[:limit]
-        return html_table([_html_row(check) for check in shown])
+        return html_table([_html_row(check) for check in self._shown(limit)])
+
+    def _shown(self, limit: int) -> list[Check]:
+        """Every cell with a finding, and then the others."""
+        found = [check for check in self if _findings(check)]
+        return [*found, *(check for check in self if not _findings(check))][: max(limit, len(found))]
 
     def _notes(self, limit: int | None) -> list[str]:
         notes = [f"{_cells(self._displaced)}: {self._displaced[0].reason}"] if self._displaced else []
         notes += [f"Typed in with no citation: {_cells(self._typed)}."] if self._typed else []
-        if limit is not None and len(self) > limit and not any(map(_findings, self)):
+        if limit is not None and len(self) > len(self._shown(limit)):
             notes.append("To see every cell with its source, use .all().")
         return [*notes, *self.remarks]
 
@@ -83,24 +96,22 @@ def _outcome(check: Check) -> str:
 
 
 def _source(check: Check) -> str:
-    places = check.support.places if check.support else ()
-    names = (Whereabouts(at.document).at(at.start if at.start < at.end else None) for at in places)
-    return "; ".join(dict.fromkeys(map(str, names)))
+    passages = [check.passage, *(given.passage for given in check.inputs)]
+    return "; ".join(dict.fromkeys(str(passage.source) for passage in passages if passage))
 
 
 def _html_row(check: Check) -> dict[str, object]:
+    """Only a cell with a finding opens to its place in the filing, since a workbook has hundreds."""
     source: object = _source(check)
-    if check.passage:
-        opened = Markup("<details><summary>{}</summary>{}</details>")
-        source = RichCell(opened.format(source, check.passage._html_body(1)), str(source))
-    outcome = ". ".join([_outcome(check).capitalize(), *_findings(check)])
-    return {
-        "cell": check.where,
-        "figure": check.description,
-        "holds": check.quote,
-        "check": outcome,
-        "source": source,
-    }
+    passages = [check.passage] if check.passage else [given.passage for given in check.inputs]
+    if passages and _findings(check):
+        views = Markup().join(passage._html_body(PASSAGE_ROWS) for passage in passages)
+        source = RichCell(
+            Markup("<details><summary>{}</summary>{}</details>").format(source, views), str(source)
+        )
+    outcome = Markup("<b>{}</b> {}").format(_outcome(check), " ".join(_findings(check)))
+    figure = {"cell": check.where, "figure": check.description, "holds": check.quote}
+    return {**figure, "check": RichCell(outcome, outcome.striptags()), "source": source}
 
 
 def _cells(numbers: Sequence[Uncited]) -> str:
