@@ -31,6 +31,15 @@ DISPLAYS = {
     "item": ("%kit sections ACME 10-K/2026-02-19.htm 1A", ["Item 1A", "single supplier"]),
     "files": ("%kit ls ACME", ["files", "path", "10-K/2026-02-19.htm"]),
     "statement": ("%kit statement ACME income", ["FY2025", "Revenue", "Net income"]),
+    "series": ("%kit figure ACME gross_margin --series", ["Gross margin", "FY2025", "%"]),
+    "breakdown": ("%kit breakdown ACME revenue --export parts.xlsx", ["Data Center", "3,010", "Total"]),
+    "comparison": ("%kit compare ACME,BRVK revenue operating_margin", ["Operating margin", "ACME", "BRVK"]),
+    "workbook": (
+        "import openpyxl\nbook = openpyxl.load_workbook('parts.xlsx')\nbook.active['B6'] = 3100\n"
+        "book.save('edited.xlsx')\n%kit verify edited.xlsx",
+        ["Not verified", "Breakdown!B6", "3,100", "misquoted", "should be 3,010", "10-K"],
+    ),
+    "bundle": ("await client.bundle(memo, 'memo.zip')", ["Wrote memo.zip", "evidence/ACME/10-K"]),
     "memo": ("await client.verify(memo)", ["1 of 1 citation verified", "One foundry", "the main risk"]),
     "graph": ("%kit wiki graph ACME", ["edges between", "BRVK"]),
     "task": ("await client.tasks.get(task)", ["completed", "Who makes its wafers?", "the main risk"]),
@@ -98,3 +107,18 @@ def test_the_default_export_prints_no_css_or_tags(lab, notebooks):
     page = lab.export("trusted.ipynb")
     assert page.locator(".kit style").count() == 0
     check(page, "export")
+
+
+def test_each_figure_of_a_table_opens_to_its_source_in_an_untrusted_notebook(lab, notebooks):
+    page = lab.open("untrusted.ipynb")
+    for name in ("statement", "series", "breakdown", "comparison"):
+        cell = page.locator(".jp-CodeCell").nth(1 + list(DISPLAYS).index(name))
+        numbers = cell.locator("td.number:visible")
+        numbers.first.wait_for()
+        assert all("evidence://" in text for text in numbers.all_text_contents() if "n/a" not in text)
+        assert "10-K" not in numbers.last.inner_text()
+        numbers.last.locator("summary").click()
+        assert "10-K, fiscal 20" in numbers.last.inner_text()
+        if folder := os.environ.get("KIT_TEST_SCREENSHOTS"):
+            cell.screenshot(path=Path(folder) / f"opened-{name}.png")
+    page.close()

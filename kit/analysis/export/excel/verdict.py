@@ -17,7 +17,8 @@ CELLS_NAMED = 12
 PASSAGE_ROWS = 5
 _PAGE_STYLE = Markup(
     "<style>:root{color-scheme:light dark}body{font:15px/1.5 system-ui,sans-serif;margin:2em}"
-    "table{border-collapse:collapse}td,th{padding:.3em .6em}.kit>table>*>tr{border-bottom:1px solid #8884}</style>"
+    "table{border-collapse:collapse}td,th{padding:.3em .6em}"
+    ".kit>table>*>tr{border-bottom:1px solid #8884}</style>"
 )
 
 
