@@ -48,6 +48,8 @@ from kit.client.tasks.results import Board as Board
 from kit.client.tasks.results import BoardReport as BoardReport
 from kit.client.tasks.results import Task as Task
 from kit.client.tasks.results import Tasks as Tasks
+from kit.client.watch.report import News as News
+from kit.client.watch.report import WatchReport as WatchReport
 from kit.client.wiki.graph import Graph as Graph
 from kit.client.wiki.results import Neighbors as Neighbors
 from kit.client.wiki.results import PageHits as PageHits

@@ -17,7 +17,7 @@ from kit.client.wiki.helpers import WikiClient
 from kit.commands import application, verb_names
 
 EXPORTED = """
-    Added Board BoardReport Breakdown Bundle
+    Added Board BoardReport Breakdown Bundle News WatchReport
     CellFigure ChangedPassage Changes Check Citation Cited Client
     ComparedCompany Comparison Coverage Diff Document DownloadReport Evaluation Excerpt Fact Facts
     Figure File Files GatherRun Graph Installed Item KitError Match Matches Neighbors PageHits PaidCalls

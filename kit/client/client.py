@@ -25,6 +25,7 @@ from kit.client.tasks.link import BoardLink
 from kit.client.transport.caller import Caller
 from kit.client.transport.loop import on_loop
 from kit.client.transport.options import Options, Target, frozen
+from kit.client.watch.report import WatchReport
 from kit.client.wiki.helpers import WikiClient
 from kit.errors import InputError
 
@@ -62,6 +63,28 @@ class Client:
         Give the memo's Markdown, or the `Path` of a file or a notebook.
         """
         return await sharing.bundle(self._mirror, memo, to)
+
+    @on_loop
+    async def watch(
+        self,
+        *paths: str | os.PathLike[str],
+        gather: bool = False,
+        tasks: bool = False,
+        html: str | os.PathLike[str] | None = None,
+        wiki: bool = True,
+    ) -> WatchReport:
+        """The filings, stale claims and main changes that are new since these documents were last watched.
+
+        Args:
+            paths: Memos, notebooks, and folders of them. None is ever changed.
+            gather: First gather the tickers that they cite.
+            tasks: Put one task on the board for each stale document.
+            html: Write the report to this self-contained page.
+            wiki: Watch the wiki's pages too.
+        """
+        from kit.client.watch.run import watch
+
+        return await watch(self._mirror, self.tasks if tasks else None, paths, html, wiki=wiki, gather=gather)
 
     @on_loop
     async def open(self, locator: str, *, context_chars: int = DEFAULT_CONTEXT) -> Excerpt:

@@ -26,7 +26,7 @@ _HELP_SECTIONS = {
     "Get evidence": "demo add gather status coverage download pin",
     "Read it": "ls search screen retrieve read sections tables facts diff changes",
     "Work with figures": "figure statement breakdown compare",
-    "Cite it": "cite open verify bundle wiki evaluate",
+    "Cite it": "cite open verify watch bundle wiki evaluate",
     "Work with agents": "tasks agent skills shell rewrite hook hypa",
 }
 

@@ -20,7 +20,7 @@ from kit.errors import KitError
 FILES_AT_ONCE = 8
 
 
-async def verify(memo: Memo, sources: Sources, *, strict: bool = False) -> Verdict:
+async def verify(memo: Memo, sources: Sources, *, strict: bool = False, suggesting: bool = True) -> Verdict:
     """Each file is fetched, hashed and read once, however many citations point to it."""
     text, faults = await expand(memo.source, sources)
     if text != memo.source:
@@ -41,7 +41,8 @@ async def verify(memo: Memo, sources: Sources, *, strict: bool = False) -> Verdi
         for file, pinned in run.pinned.items():
             group.create_task(run.compare_with_newest(pinned, uses[file]))
     run.remarks |= await flag_stale(memo.claims, citings, run.pinned, context)
-    if unsourced := [n for n in unlinked if n.standing != "sourced" and not n.in_formula]:
+    unsourced = [n for n in unlinked if n.standing != "sourced" and not n.in_formula]
+    if suggesting and unsourced:
         from kit.analysis.memos.suggestions import suggest
 
         run.remarks.update(await suggest(memo.claims, unsourced, sources, list(run.pinned.values())))

@@ -268,7 +268,7 @@ class TaskClient:
         tool, pins = f"heocode_{kind}", await self._pins(evidence)
         if pins and not await self._link.accepts(tool, "evidence"):
             text = f"{text}\n\nEvidence: {describe_pins(pins)}"
-        extras = {**extras, "from_agent": sender, "evidence": pins or None, "request_id": uuid.uuid4().hex}
+        extras = {"request_id": uuid.uuid4().hex, **extras, "from_agent": sender, "evidence": pins or None}
         needed["query" if kind == "research" else "description"] = text
         reply = await self._link.ask(wire.Created, tool, extras, **needed)
         known = {

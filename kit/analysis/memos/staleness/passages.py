@@ -5,15 +5,21 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from threading import Lock
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
+
+from cachetools import LRUCache, cached
 
 from kit.analysis.figures.places import FileFigures
-from kit.documents import Text, fold
+from kit.analysis.retrieval import words as stemming
+from kit.documents import Text
 from kit.documents.dates import MONTH
 from kit.documents.sentences import Sentence, find_sentences
+from kit.store.texts import text_key
 
-STEM = 5
+INDEXES_KEPT = 12
+# An ending that the stemmer keeps, must not make two words of one.
+STEM = 6
 CANDIDATES = 30
 # A writer may part one sentence into so many.
 PARTS = 3
@@ -21,21 +27,19 @@ A_PART = 0.4
 SUBJECT_USES = 3
 GONE_WEIGHT = 2
 BOILERPLATE_WEIGHT = 0.2
-_WORD = re.compile(r"[^\W\d_]{2,}")
-_CALENDAR = re.compile(rf"(?i)\b(?:{MONTH}(?=\.? \d)|first|second|third|fourth)\b")
+_NO_WORDS = re.compile(rf"(?i)\b(?:{MONTH}(?=\.? \d)|first|second|third|fourth)\b|\d+")
 
 
 def terms(text: str) -> frozenset[str]:
     """The stems of its words. Figures and dates are left out, since every report changes those."""
-    return frozenset(word[:STEM].removesuffix("s") for word in _WORD.findall(fold(_CALENDAR.sub("", text))))
+    stems = stemming.terms(_NO_WORDS.sub(" ", text))
+    return frozenset(stem[:STEM] for stem in stems if stem[1:])
 
 
 _SCALES = terms("thousand million billion to")
-_BOILERPLATE = terms(
-    "a an and any are as at be been by can could for from has have if in including is it its may might of on or our "
-    "such that the their these this to us we which will with would also additionally however example further other "
-    "ability adverse affect business condition continue effect financial future harm impact material negative "
-    "operations result risk significant substantial"
+_BOILERPLATE = {word[:STEM] for word in stemming.STOP_WORDS} | terms(
+    "ability additionally adverse affect business condition continue effect example financial further future "
+    "harm however impact including material negative operations result risk significant substantial"
 )
 
 
@@ -91,7 +95,7 @@ class SentenceIndex:
         return weight * (GONE_WEIGHT if source and self.has_left({term}, source) else 1)
 
     def has_left(self, words: Collection[str], source: "SentenceIndex") -> bool:
-        """A word that was used once may have given way to a synonym. One that was used often was a subject."""
+        """A word used once may have given way to a synonym. One that was used often was a subject."""
         return any(
             len(source._holders.get(term, ())) >= SUBJECT_USES * max(len(self._holders.get(term, ())), 1)
             for term in words
@@ -110,10 +114,6 @@ def _with_labels(sentences: Sequence[Sentence]) -> list[str]:
     return texts
 
 
-_indexes: WeakKeyDictionary[FileFigures, SentenceIndex] = WeakKeyDictionary()
-
-
+@cached(LRUCache(INDEXES_KEPT), key=lambda file: text_key(file.document.file), lock=Lock())
 def index_of(file: FileFigures) -> SentenceIndex:
-    if file not in _indexes:
-        _indexes[file] = SentenceIndex(file.document.content)
-    return _indexes[file]
+    return SentenceIndex(file.document.content)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from kit.analysis.figures.cells import CellFigure
 from kit.analysis.figures.figure import SourceFigure
@@ -10,10 +11,12 @@ from kit.analysis.figures.places import FileFigures
 from kit.analysis.memos.calculations import DISTINCTIVE_DIGITS
 from kit.analysis.memos.staleness.passages import terms
 from kit.documents.dates import MONTH
+from kit.documents.furniture import ENDS_IN_FIGURE
 
 MOST_MENTIONS = 300
 TABLES_READ = 3
 SURROUNDINGS = 600
+CAPTION_LINES = 2
 # A label may start on the line above its figures.
 WRAPPED = 40
 ALIKE = 0.5
@@ -25,6 +28,13 @@ _SAYS_WHEN = re.compile(
 )
 
 
+class _Setting(NamedTuple):
+    """The words over a row's table, and those on both sides of the row."""
+
+    caption: frozenset[str]
+    words: frozenset[str]
+
+
 def same_row(cell: CellFigure, file: FileFigures) -> list[SourceFigure]:
     """The figures of that row, in the columns that differ from the cell's only by their period."""
     own_text, text = cell._table.document.text, file.document.text
@@ -34,10 +44,10 @@ def same_row(cell: CellFigure, file: FileFigures) -> list[SourceFigure]:
     if (own := next((row for row in own_rows if row[0] <= cell.span[0] < row[1]), None)) is None:
         return []
     rows = {row: _around(text, row) for row in _rows(label, text)}
-    for row in sorted(rows, key=lambda row: -_overlap(rows[row], own_rows[own]))[:TABLES_READ]:
+    for row in sorted(rows, key=lambda row: -_likeness(rows[row], own_rows[own]))[:TABLES_READ]:
         # Each segment may have a table with the same labels, so the likeness must hold both ways.
         twins = [other for other in own_rows if _digits(own_text, other) == _digits(own_text, own)]
-        if max(own_rows, key=lambda other: _overlap(own_rows[other], rows[row])) not in twins:
+        if max(own_rows, key=lambda other: _likeness(own_rows[other], rows[row])) not in twins:
             continue
         if found := [figure for figure in file.within(*row) if _is_like(cell, figure)]:
             return found
@@ -98,10 +108,17 @@ def _rows(label: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
     return (found.span() for found in islice(label.finditer(text), MOST_MENTIONS))
 
 
-def _around(text: str, row: tuple[int, int]) -> frozenset[str]:
-    """What is above a row and what is below it count apart, so that neighbouring tables differ."""
-    above, below = text[max(0, row[0] - SURROUNDINGS) : row[0]], text[row[1] : row[1] + SURROUNDINGS // 2]
-    return terms(above) | {term.upper() for term in terms(below)}
+def _around(text: str, row: tuple[int, int]) -> _Setting:
+    above = text[max(0, row[0] - SURROUNDINGS) : row[0]]
+    prose = [line for line in above.splitlines() if "\t" not in line and not ENDS_IN_FIGURE.search(line)]
+    caption = " ".join([line for line in prose if line.strip()][-CAPTION_LINES:])
+    return _Setting(
+        _named(caption[-SURROUNDINGS // 3 :]), terms(above + text[row[1] : row[1] + SURROUNDINGS // 2])
+    )
+
+
+def _likeness(one: _Setting, other: _Setting) -> float:
+    return _overlap(one.caption, other.caption) + _overlap(one.words, other.words)
 
 
 def _digits(text: str, span: tuple[int, int]) -> list[str]:

@@ -34,7 +34,8 @@ _LOOKS_AHEAD = re.compile(
     r"(?i)\b(?:expects?|(?:is|are) expected|expecting|anticipates?|guid(?:ance|es?|ing)|outlook|forecasts?)\b"
 )
 _A_RESULT = re.compile(
-    r"(?i)\b(?:was|were|grew|rose|fell|exceed(?:ed|ing)|beat|as of|(?:above|below|ahead of) (?:our|its|the|guid))"
+    r"(?i)\b(?:was|were|grew|rose|fell|exceed(?:ed|ing)|beat|as of"
+    r"|(?:above|below|ahead of) (?:our|its|the|guid))"
 )
 _PAST = re.compile(
     r"\b(?:was|were|had|did|grew|rose|fell|paid|sold|made|took|saw|spent|began|became|led|drove|bought|won"

@@ -1,0 +1,111 @@
+"""The memos, notebooks and wiki pages that a watch reads."""
+
+import asyncio
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+from kit.analysis.memos.memo import Memo
+from kit.analysis.quoting.locator import LOCATOR
+from kit.analysis.quoting.short import SHORT_LOCATOR
+from kit.client.evidence.mirror import Mirror
+from kit.errors import InputError, KitError, NotFoundError
+from kit.store.names import clean_ticker
+from kit.wiki.wiki import shelf_of
+from kit.wire.evidence import Skipped
+from kit.wire.wiki import WikiPageReply
+
+SUFFIXES = (".md", ".markdown", ".ipynb")
+WIKI = "wiki:"
+_NOT_THE_USERS = ("node_modules", "__pycache__", "site-packages")
+
+
+@dataclass
+class Watched:
+    key: str
+    """The same from any working folder."""
+    name: str
+    memo: Memo
+    subject: str | None = None
+    """The ticker of a wiki page."""
+    parts: list[tuple[int, str]] = field(default_factory=list)
+    """The first line and the name of each part of a wiki page."""
+
+    def cited_versions(self) -> dict[str, set[str]]:
+        """By ticker. A short locator names no version."""
+        versions: dict[str, set[str]] = {}
+        for link in self.memo.links:
+            text = " ".join([link.locator, *link.definitions.values()])
+            for found in (*LOCATOR.finditer(text), *SHORT_LOCATOR.finditer(text)):
+                with suppress(InputError):
+                    own = versions.setdefault(clean_ticker(unquote(found["ticker"])), set())
+                    own.update(map(unquote, filter(None, [found.groupdict().get("version")])))
+        return versions
+
+    def place(self, where: str) -> str:
+        if not (self.parts and (line := re.search(r"\d+", where))):
+            return where
+        return self.parts[bisect_right(self.parts, int(line[0]), key=lambda part: part[0]) - 1][1]
+
+
+def read_files(paths: Sequence[Path], home: Path, problems: list[Skipped]) -> list[Watched]:
+    """Each once, however often it is named."""
+    found: dict[str, Path] = {}
+    for path in paths:
+        for file in _under(path, home, problems) if os.path.isdir(path) else [path]:  # noqa: PTH112
+            found.setdefault(os.path.realpath(file), file)
+    watched = []
+    for key, file in found.items():
+        try:
+            watched.append(Watched(key, str(file), Memo.read(file)))
+        except KitError as error:
+            problems.append(Skipped(path=str(file), reason=str(error)))
+    return watched
+
+
+def _under(folder: Path, home: Path, problems: list[Skipped]) -> Iterator[Path]:
+    """Editors and Jupyter keep copies in hidden folders, and the kit's home holds evidence."""
+
+    def refused(error: OSError) -> None:
+        problems.append(Skipped(path=str(error.filename), reason=f"Could not list it: {error.strerror}."))
+
+    for parent, folders, names in os.walk(folder, onerror=refused):
+        own = (name for name in folders if name[0] != "." and name not in _NOT_THE_USERS)
+        folders[:] = sorted(name for name in own if Path(parent, name).resolve() != home.resolve())
+        files = (Path(parent, name) for name in sorted(names) if name[0] not in ".~#")
+        yield from (file for file in files if file.suffix.lower() in SUFFIXES and not file.is_fifo())
+
+
+async def read_pages(mirror: Mirror, tickers: Collection[str], problems: list[Skipped]) -> list[Watched]:
+    """Every page of the local wiki. No tool lists a server's, so there those of `tickers`."""
+    caller = mirror.caller
+    if caller.options.offline or not await caller.connection.has("wiki_read"):
+        return []
+    if caller.in_process:
+        tickers = {name[:-3].upper() for name in await asyncio.to_thread(shelf_of(mirror.store).stamps)}
+    pages = []
+    for ticker in sorted(tickers):
+        try:
+            reply = await caller.ask(WikiPageReply, "wiki_read", ticker=ticker, full=True)
+            pages.append(await asyncio.to_thread(_as_memo, ticker, reply))
+        except NotFoundError:
+            continue
+        except KitError as error:
+            problems.append(Skipped(path=WIKI + ticker, reason=str(error)))
+    return pages
+
+
+def _as_memo(ticker: str, page: WikiPageReply) -> Watched:
+    texts = [("thesis", page.thesis), *(("drivers", driver) for driver in page.drivers)]
+    texts += [(f"the edge to {edge.ticker}", edge.citation) for edge in page.dependencies]
+    markdown, parts = "", []
+    for name, text in [*texts, ("body", page.body)]:
+        parts.append((markdown.count("\n") + 1, name))
+        # The empty heading keeps one part from being read as the context of the next.
+        markdown += f"#\n{text or ''}\n\n"
+    return Watched(WIKI + ticker, WIKI + ticker, Memo(markdown), ticker, parts)
