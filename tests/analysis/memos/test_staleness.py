@@ -59,12 +59,32 @@ async def test_a_figure_given_as_the_latest_is_superseded_and_a_dated_one_is_not
             f"Latest revenue was [$6,176 million]({REVENUE}).": revenue,
             f"Revenue was [$6,176 million]({REVENUE}).": revenue,
             f"2023 was good. Revenue was [$6,176 million]({REVENUE}).": None,
+            f"## 2023\nRevenue was [$6,176 million]({REVENUE}), which is a record.": None,
+            f"2023 revenue was [$6,176 million]({REVENUE}), below the latest year's.": None,
             f"Revenue was up from [$5,584 million]({BEFORE}).": None,
             f"Revenue is growing by [10.6%]({GROWTH}).": ("superseded", "9.6%"),
             f"Revenue grew [10.6%]({GROWTH}) in 2023.": None,
             "Inventories are [$312 million]({Inventories>312}).": None,
         },
     )
+
+
+@pytest.mark.parametrize(
+    ("held", "later", "periods"),
+    [((2024, 2), (2024, 3), ["TTM", "Q2 FY2024"]), ((2024, 3), (2024, 4), ["TTM", "Q3 FY2024"])],
+)
+async def test_the_latest_quarter_and_trailing_year_are_worked_out_anew(client, held, later, periods):
+    add(client.store, "LOOM", Books().reports((2023, 4), held))
+    snapshot = await client.evidence.snapshot("LOOM")
+    figures = [await snapshot.figure("revenue", period) for period in periods]
+    margin = await snapshot.figure("net_margin", "TTM")
+    add(client.store, "LOOM", Books().reports(later))
+    memo = [f"Revenue is {figure.markdown}." for figure in figures] + [f"Net margin is {margin.markdown}."]
+    verdict = await client.verify("\n\n".join(memo))
+    snapshot = await client.evidence.snapshot("LOOM")
+    newest = [await snapshot.figure("revenue", period) for period in ("TTM", f"Q{later[1]} FY2024")]
+    assert [check.stale for check in verdict] == ["superseded"] * 3
+    assert [check.newer.markdown for check in verdict[:2]] == [figure.markdown for figure in newest]
 
 
 async def test_a_split_restates_figures_per_share_and_no_ratio_of_them(expect):

@@ -27,6 +27,7 @@ REWORDED = 0.5
 NEARLY_THE_SAME = 0.85
 WORTH_SHOWING = 0.42
 FEWEST_TERMS = 6
+LONG_SENTENCE = 18
 # A later report with less of the cited one's text than this is only a part, or was not read whole.
 LEAST_LENGTH = 0.3
 _DENIES = re.compile(r"(?i)\b(?:not|no|never|cannot|unable|none|neither|without|fail\w*|\w+n['’]t)\b")
@@ -114,6 +115,7 @@ def _says(file: FileFigures, words: str, source: FileFigures) -> bool:
     alike = index.like(words, earlier)
     needed = STILL_SAID if index.has_left(terms(words), earlier) else SAID_OTHERWISE
     is_said = any(one.covered >= needed or one.likeness >= REWORDED for one in alike)
+    is_said = is_said or (len(terms(words)) >= LONG_SENTENCE and index.has_opening_of(words))
     return is_said and not _is_reversed(words, alike)
 
 

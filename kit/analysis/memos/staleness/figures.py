@@ -2,18 +2,23 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 
+from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.repeats import grouped
+from kit.analysis.financials.periods import quarters_in
+from kit.analysis.financials.printed import Span
 from kit.analysis.memos.constants import constants_of
 from kit.analysis.memos.staleness.finding import Finding, amount, figure_finding
-from kit.analysis.memos.staleness.later import filing_name
+from kit.analysis.memos.staleness.later import REPORTS, filing_name
 from kit.analysis.memos.staleness.lines import CitedLine
 from kit.analysis.memos.staleness.restating import Restatement, restatement_of
 from kit.analysis.memos.staleness.reworking import NewInput, Reworking
-from kit.analysis.memos.staleness.superseding import is_latest, successors
+from kit.analysis.memos.staleness.superseding import is_latest, latest_standard, successors, year_to_date
 from kit.analysis.memos.support import CitedPlace, Support
 from kit.analysis.quoting.pinned import PinnedText
 from kit.documents.sentences import sentences_at
+from kit.errors import InputError
 
 _SPLIT = re.compile(r"(?i)(?:stock|share) (?:split|dividend)")
 
@@ -23,6 +28,7 @@ class CitedFigures:
 
     def __init__(self, support: Support, target: str, lines: Mapping[str, CitedLine]) -> None:
         self.lines, self._is_calculated = lines, support.arithmetic is not None
+        self._support = support
         self._work = Reworking(support, target, {label: line.place for label, line in lines.items()})
         self._constants = {c.value for c in constants_of(support.arithmetic)} if support.arithmetic else set()
 
@@ -74,22 +80,60 @@ class CitedFigures:
         for labels in grouped(self.lines, lambda label: self.lines[label].place.document.ticker).values():
             lines = [self.lines[label] for label in labels]
             lead = max(lines, key=lambda line: line.span.end if line.span else "")
-            if not is_latest(lead):
+            if not (is_latest(lead) and lead.later.of_later_periods(*REPORTS, "release")):
                 continue
+            if standard := self._newer_standard(lines, lead):
+                return self._as_finding(standard)
             if not self._allows_for_a_split(lines) and (places := successors(lines)):
                 new |= {label: NewInput(place) for label, place in zip(labels, places, strict=True)}
-            elif self._is_calculated and (places := successors([lead])):
-                note = (
-                    f"{_newer(places[0], 'input')} The other inputs have no match, so there is no new result."
-                )
-                return figure_finding("superseded", note, places[0])
+            elif place := self._newer_lead(lines, lead):
+                rest = " The other inputs have no match, so there is no new result." if lines[1:] else ""
+                return figure_finding("superseded", self._newer(place) + rest, place)
         if not new or self._work.holds(new):
             return None
-        latest = max(
-            (one.place for one in new.values()), key=lambda p: (p.figure and p.figure.period_end) or ""
+        places = [one.place for one in new.values()]
+        latest = max(places, key=lambda place: (place.figure and place.figure.period_end) or "")
+        return figure_finding("superseded", self._newer(latest), latest, self._work.link(new))
+
+    def _newer_standard(self, lines: list[CitedLine], lead: CitedLine) -> Figure | None:
+        """For a quarter that an annual report has followed, and for a period that is a sum of others."""
+        result, lengths = self._support.figure, _lengths(lines)
+        if not (result and result.period_end and result.unit == lead.figure.unit) or self._constants:
+            return None
+        quarters = quarters_in(Span(result.period_start, result.period_end))
+        if len(lines) < len(self.lines) or quarters not in (1, 4) or not all(line.span for line in lines):
+            return None
+        is_year_last = lead.later.of_later_periods(*REPORTS)[:1] == lead.later.company.latest("annual")
+        needs_working_out = len(lengths) > 1 or (
+            lengths == {1} and (is_year_last if not lines[1:] else quarters == 4)
         )
-        note = _newer(latest, "input" if self._is_calculated else "figure")
-        return figure_finding("superseded", note, latest, self._work.link(new))
+        return latest_standard(lines, quarters) if needs_working_out else None
+
+    def _as_finding(self, new: Figure) -> Finding | None:
+        number, value = self._support.number, new.value
+        if number is None or value is None or number.rounds(value):
+            return None
+        links = [new.markdown]
+        with suppress(InputError):
+            links.insert(0, new.cite(number.respelled(value)))
+        source = max(new.sources, key=lambda source: source.period_end or "")
+        note = f"{new.ticker} has a newer figure: {new._spelled()} for {new._when()}."
+        return Finding("superseded", note, source.locator, links)
+
+    def _newer_lead(self, lines: list[CitedLine], lead: CitedLine) -> CitedPlace | None:
+        """Where the whole cannot be worked again. A year to date runs on, whatever its length."""
+        if _lengths(lines) & {2, 3} or {1, 4} <= _lengths(lines):
+            return year_to_date(lead)
+        return next(iter(successors([lead]) or ()), None) if self._is_calculated else None
+
+    def _newer(self, place: CitedPlace) -> str:
+        assert place.figure
+        start, end = place.figure.period_start, place.figure.period_end
+        what, when = (
+            "input" if self._is_calculated else "figure",
+            f"for {start} to {end}" if start else f"at {end}",
+        )
+        return f"{filing_name(place.document)} has a newer {what}: {amount(place)} {when}."
 
     def _allows_for_a_split(self, lines: list[CitedLine]) -> bool:
         """Then the formula is wrong for the figures of after it."""
@@ -104,8 +148,6 @@ def _where_a_split_is_told(document: PinnedText) -> str:
     return document.locate(told[0].start, told[-1].end) if told else document.locator
 
 
-def _newer(place: CitedPlace, what: str) -> str:
-    assert place.figure
-    start, end = place.figure.period_start, place.figure.period_end
-    when = f"for {start} to {end}" if start else f"at {end}"
-    return f"{filing_name(place.document)} has a newer {what}: {amount(place)} {when}."
+def _lengths(lines: list[CitedLine]) -> set[int | None]:
+    """In quarters. A balance has none."""
+    return {line.span and quarters_in(line.span) for line in lines}

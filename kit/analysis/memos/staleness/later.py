@@ -7,7 +7,7 @@ from datetime import date
 from functools import cmp_to_key
 
 from kit.analysis.figures.places import FileFigures
-from kit.analysis.filings import implied_end, is_amendment, is_dated
+from kit.analysis.filings import implied_end, is_amendment, is_dated, whole_reports
 from kit.analysis.filings.calendar import FiscalCalendar, kind_of_file, placed
 from kit.analysis.financials.reports import may_hold_statements
 from kit.analysis.financials.splits import Split
@@ -66,6 +66,10 @@ class CompanyFiles:
 
     def not_compared(self, file: File, reason: str) -> None:
         self.remarks.add(f"Could not compare with {file.path} of {self.inventory.ticker}. {reason}")
+
+    def latest(self, kind: str) -> list[File]:
+        """The last whole report of that kind, if there is one."""
+        return whole_reports([file for file in self._files if kind_of_file(file) == kind])[-1:]
 
     def end_of(self, file: File) -> date | None:
         return day_of(file.period_end or implied_end(file, self._calendar))

@@ -23,6 +23,7 @@ STEM = 6
 CANDIDATES = 30
 # A writer may part one sentence into so many.
 PARTS = 3
+OPENING = 5
 A_PART = 0.4
 SUBJECT_USES = 3
 GONE_WEIGHT = 2
@@ -83,6 +84,13 @@ class SentenceIndex:
         """The words by which the sentence there is known, and how many before it have the same."""
         number = max(0, bisect_right(self._sentences, offset, key=lambda sentence: sentence.start) - 1)
         return self._texts[number], self._terms[:number].count(self._terms[number])
+
+    def has_opening_of(self, text: str) -> bool:
+        """Whether a sentence has all of its first words that matter, as when only a list at its end differs."""
+        stems = (stem[:STEM] for stem in stemming.terms(_NO_WORDS.sub(" ", text)) if stem[1:])
+        opening = [stem for stem in dict.fromkeys(stems) if stem not in _BOILERPLATE][:OPENING]
+        holders = [set(self._holders.get(stem, ())) for stem in opening]
+        return len(opening) == OPENING and bool(set.intersection(*holders))
 
     def _size(self, number: int) -> float:
         return math.fsum(map(self._weight, self._terms[number]))

@@ -27,6 +27,10 @@ SAME_SENTENCE = 0.7
 SAME_GUIDANCE = 0.4
 FILES_TRIED = 3
 _MOVED_FROM = re.compile(r"\b(?:rais|lower|increas|reduc|cut)\w* .{0,80}(?:guidance|outlook)[^$%]* from ")
+_EXPECTS_A_FIGURE = re.compile(
+    r"(?is)\b(?:expect(?:s|ed)?|anticipates?|guidance|outlook)\b[^;]{0,150}?[$€£%]"
+)
+_LIST_NUMBER = re.compile(r"\(\d\)")
 _BASIS = re.compile(r"non-gaap|adjusted|operational|organic|constant currency")
 
 
@@ -47,7 +51,7 @@ class CitedStatement:
     ) -> None:
         self._place, self._number, self.later, self._read = place, number, later, read
         self._own = read(place.statement)
-        self._numbers = quantities_in(place.document.text, *place.statement_span)
+        self._numbers = _numbers_in(place.document.text, *place.statement_span)
         self._cited = [
             at for at, n in enumerate(self._numbers) if n.start < place.end and place.start < n.end
         ]
@@ -106,7 +110,7 @@ class CitedStatement:
         for sentence, likeness, _ in index_of(file).like(wording):
             if likeness >= least:
                 span = file.around(sentence.start, sentence.end)
-                words, numbers = self._read(text[slice(*span)]), quantities_in(text, *span)
+                words, numbers = self._read(text[slice(*span)]), _numbers_in(text, *span)
                 is_same_period = _dates(self._own) == _dates(words)
                 found.append(_Counterpart(file, span, words, numbers, round(likeness, 6), is_same_period))
         return list(filter(self._has_same_subject, found))
@@ -145,8 +149,16 @@ def _of_same_period(alike: list[_Counterpart]) -> list[_Counterpart]:
 
 
 def _is_guidance(document: PinnedText, start: int, end: int) -> bool:
-    heading = None if kind_of_file(document.file) in REPORTS else Whereabouts(document).at(start).section
-    return looks_ahead(document.text[start:end], under_guidance=topic_named(heading or "") == "guidance")
+    sentence = document.text[start:end]
+    if kind_of_file(document.file) in REPORTS:
+        return looks_ahead(sentence, under_guidance=False) and bool(_EXPECTS_A_FIGURE.search(sentence))
+    heading = Whereabouts(document).at(start).section
+    return looks_ahead(sentence, under_guidance=topic_named(heading or "") == "guidance")
+
+
+def _numbers_in(text: str, start: int, end: int) -> list[Written]:
+    """A list's (1) and (2) are none."""
+    return [number for number in quantities_in(text, start, end) if not _LIST_NUMBER.fullmatch(number.text)]
 
 
 def _measure(number: Written) -> tuple[bool, str]:

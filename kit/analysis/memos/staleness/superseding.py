@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
+from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.filings.calendar import kind_of_file, quarter_of
 from kit.analysis.filings.durations import days_between
-from kit.analysis.financials.periods import quarters_in
+from kit.analysis.financials.history import FinancialHistory
+from kit.analysis.financials.periods import is_same_day, quarters_in
 from kit.analysis.financials.printed import Span
 from kit.analysis.memos.staleness.later import REPORTS, SAME_PERIOD_DAYS
 from kit.analysis.memos.staleness.lines import CitedLine
@@ -18,6 +20,7 @@ FILES_TRIED = 4
 COVER_DAYS = 100
 # Quarters of 12 and 16 weeks put an end this far from where an even step would.
 UNEVEN_DAYS = 30
+_SERIES = {1: "quarterly", 4: "ttm"}
 
 
 def is_latest(line: CitedLine) -> bool:
@@ -45,6 +48,33 @@ def successors(lines: Sequence[CitedLine]) -> list[CitedPlace] | None:
             if all(found):
                 return [places[0] for places in found]
     return None
+
+
+def latest_standard(lines: Sequence[CitedLine], quarters: int) -> Figure | None:
+    """One metric's latest quarter or trailing year, which no filing may print: Q4 is a year less nine months."""
+    names, later = {line.standard and line.standard[0] for line in lines}, lines[0].later
+    if len(names) > 1 or not (name := names.pop()):
+        return None
+    company = later.company
+    opened = (later.open(file) for kind in REPORTS for file in company.latest(kind))
+    files = [figures.document.file for figures in opened if figures]
+    series = FinancialHistory(company.sources.store, company.inventory, files).series(name, _SERIES[quarters])
+    latest, cited = max(series, key=_end, default=None), max(line.span.end for line in lines if line.span)
+    return latest if latest and days_between(cited, _end(latest)) > SAME_PERIOD_DAYS else None
+
+
+def year_to_date(line: CitedLine) -> CitedPlace | None:
+    """The line's longest period in the latest report."""
+    files = line.later.of_later_periods(*REPORTS)
+    if not (files and (opened := line.later.open(files[0]))):
+        return None
+    end = str(line.later.company.end_of(files[0]))
+    found = line.find(opened, lambda span: bool(span.start) and is_same_day(span.end, end))
+    return min(found, key=lambda place: (place.figure and place.figure.period_start) or "", default=None)
+
+
+def _end(figure: Figure) -> str:
+    return figure.period_end or ""
 
 
 def _may_have(file: File, span: Span) -> bool:

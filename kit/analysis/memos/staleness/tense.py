@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from kit.analysis.memos.claims import Claim
 from kit.analysis.memos.context import governing
 from kit.analysis.memos.context.origin import Origin
-from kit.analysis.memos.context.outline import PERIOD, Outline
+from kit.analysis.memos.context.outline import NUMBER, PERIOD, Outline
 from kit.analysis.memos.context.wording import Wording
 from kit.documents.dates import MONTH
 
@@ -59,11 +59,11 @@ def speaks_of_now(words: Wording, origin: Origin, earlier: Sequence[Claim]) -> b
         governing.is_base(outline, words.at) or outline.before(words.at).endswith("from ")
     ):
         return False
-    if any(_LATEST.search(part.lowered) for part in own):
+    if _LATEST.search(_leading_up(words)) or any(_LATEST.search(label.lowered) for label in words.labels):
         return True
     if _names_its_period(own, origin) or any(_is_back_then(part) for part in own):
         return False
-    if any(_NOW.search(part.lowered) for part in own) or _PRESENT.search(outline.lowered):
+    if any(_NOW.search(part.lowered) for part in own) or _is_present(words):
         return True
     if any((when.year or when.quarter) and origin.may_be_of(when) for when in words.periods):
         return False
@@ -77,7 +77,25 @@ def speaks_of_now(words: Wording, origin: Origin, earlier: Sequence[Claim]) -> b
 
 def says_latest(words: Wording) -> bool:
     own = [words.outline, *words.labels]
-    return any(pattern.search(part.lowered) for pattern in (_LATEST, _NOW, _PRESENT) for part in own)
+    return _is_present(words) or any(mark.search(part.lowered) for mark in (_LATEST, _NOW) for part in own)
+
+
+def _leading_up(words: Wording) -> str:
+    """The words since the number before, and those that follow "in" or "for" just after this one."""
+    outline, at = words.outline, words.at
+    earlier = [place for place in outline.places(NUMBER) if place < at]
+    after = re.match(r"(?:in|for|at|as of) (?:\S+ ){1,3}", outline.after(at))
+    return outline.between(earlier[-1] if earlier else -1, at) + (after[0] if after else "")
+
+
+def _is_present(words: Wording) -> bool:
+    """By the last verb before the number, and if there is none, by the first after it."""
+    lowered, start = words.outline.lowered, words.outline.tokens[words.at].start
+    verbs = sorted(
+        (found.start(), mark is _PRESENT) for mark in (_PRESENT, _PAST) for found in mark.finditer(lowered)
+    )
+    nearest = [verb for verb in verbs if verb[0] < start][-1:] or verbs[:1]
+    return any(is_present for _, is_present in nearest)
 
 
 def counts(words: Wording) -> bool:
