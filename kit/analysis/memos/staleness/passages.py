@@ -86,7 +86,7 @@ class SentenceIndex:
         return self._texts[number], self._terms[:number].count(self._terms[number])
 
     def has_opening_of(self, text: str) -> bool:
-        """Whether a sentence has all of its first words that matter, as when only a list at its end differs."""
+        """Whether a sentence has its first words that matter, as when only a list at its end differs."""
         stems = (stem[:STEM] for stem in stemming.terms(_NO_WORDS.sub(" ", text)) if stem[1:])
         opening = [stem for stem in dict.fromkeys(stems) if stem not in _BOILERPLATE][:OPENING]
         holders = [set(self._holders.get(stem, ())) for stem in opening]

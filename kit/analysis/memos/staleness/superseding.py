@@ -51,7 +51,7 @@ def successors(lines: Sequence[CitedLine]) -> list[CitedPlace] | None:
 
 
 def latest_standard(lines: Sequence[CitedLine], quarters: int) -> Figure | None:
-    """One metric's latest quarter or trailing year, which no filing may print: Q4 is a year less nine months."""
+    """One metric's latest quarter or trailing year, even where no filing prints it."""
     names, later = {line.standard and line.standard[0] for line in lines}, lines[0].later
     if len(names) > 1 or not (name := names.pop()):
         return None
