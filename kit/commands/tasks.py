@@ -43,9 +43,7 @@ class Sending:
         try:
             return run_sync(board.wait(task, self.timeout)) if self.wait else task
         except KeyboardInterrupt as interrupt:
-            interrupt.args = (
-                f"{task.id} is still on the board. Wait with `kit tasks wait {task.id}`.",
-            )
+            interrupt.args = (f"{task.id} is still on the board. Wait with `kit tasks wait {task.id}`.",)
             vars(interrupt)["report"] = task
             raise
         except WaitTimeoutError as error:

@@ -41,7 +41,7 @@ def claims_of(document: Watched, verdict: Verdict, state: DocumentState, *, unsu
                 "failed" if said == "failed" else "stale",
                 shortened(one_line(sentences.get(id(link), check.locator)), LONGEST_CLAIM),
                 document=document.name,
-                where=document.place(check.where),
+                where=check.where.rpartition(", line")[0] if document.subject else check.where,
                 status=check.status if said == "failed" else said,
                 quote=check.quote,
                 locator=check.locator,

@@ -2,17 +2,18 @@
 
 import asyncio
 import os
-import re
-from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
+from kit.analysis.memos.expanding import expand
 from kit.analysis.memos.memo import Memo
+from kit.analysis.memos.sources import Sources
 from kit.analysis.quoting.locator import LOCATOR
 from kit.analysis.quoting.short import SHORT_LOCATOR
+from kit.client.evidence.citing import ServerSources
 from kit.client.evidence.mirror import Mirror
 from kit.errors import InputError, KitError, NotFoundError
 from kit.store.names import clean_ticker
@@ -33,8 +34,6 @@ class Watched:
     memo: Memo
     subject: str | None = None
     """The ticker of a wiki page."""
-    parts: list[tuple[int, str]] = field(default_factory=list)
-    """The first line and the name of each part of a wiki page."""
 
     def cited_versions(self) -> dict[str, set[str]]:
         """By ticker. A short locator names no version."""
@@ -46,11 +45,6 @@ class Watched:
                     own = versions.setdefault(clean_ticker(unquote(found["ticker"])), set())
                     own.update(map(unquote, filter(None, [found.groupdict().get("version")])))
         return versions
-
-    def place(self, where: str) -> str:
-        if not (self.parts and (line := re.search(r"\d+", where))):
-            return where
-        return self.parts[bisect_right(self.parts, int(line[0]), key=lambda part: part[0]) - 1][1]
 
 
 def read_files(paths: Sequence[Path], home: Path, problems: list[Skipped]) -> list[Watched]:
@@ -88,11 +82,11 @@ async def read_pages(mirror: Mirror, tickers: Collection[str], problems: list[Sk
         return []
     if caller.in_process:
         tickers = {name[:-3].upper() for name in await asyncio.to_thread(shelf_of(mirror.store).stamps)}
-    pages = []
+    pages, sources = [], ServerSources(mirror)
     for ticker in sorted(tickers):
         try:
             reply = await caller.ask(WikiPageReply, "wiki_read", ticker=ticker, full=True)
-            pages.append(await asyncio.to_thread(_as_memo, ticker, reply))
+            pages.append(Watched(WIKI + ticker, WIKI + ticker, await _as_memo(reply, sources), ticker))
         except NotFoundError:
             continue
         except KitError as error:
@@ -100,12 +94,9 @@ async def read_pages(mirror: Mirror, tickers: Collection[str], problems: list[Sk
     return pages
 
 
-def _as_memo(ticker: str, page: WikiPageReply) -> Watched:
-    texts = [("thesis", page.thesis), *(("drivers", driver) for driver in page.drivers)]
-    texts += [(f"the edge to {edge.ticker}", edge.citation) for edge in page.dependencies]
-    markdown, parts = "", []
-    for name, text in [*texts, ("body", page.body)]:
-        parts.append((markdown.count("\n") + 1, name))
-        # The empty heading keeps one part from being read as the context of the next.
-        markdown += f"#\n{text or ''}\n\n"
-    return Watched(WIKI + ticker, WIKI + ticker, Memo(markdown), ticker, parts)
+async def _as_memo(page: WikiPageReply, sources: Sources) -> Memo:
+    texts = [("thesis", page.thesis), *(("drivers", driver) for driver in page.drivers), ("body", page.prose)]
+    # The empty heading keeps one edge from being read as the context of the next.
+    texts += [(f"the edge to {e.ticker}", f"#\n{e.citation}") for e in page.dependencies if e.citation]
+    parts = [((await expand(text, sources)).text, f"{name}, ") for name, text in texts if text]
+    return await asyncio.to_thread(Memo.of_parts, parts)

@@ -15,6 +15,11 @@ from kit.wire.evidence import Skipped
 FAILED, NEWS = 1, 2
 """The bits of the exit status."""
 PASSAGE_SHOWN = 500
+_PAGE_STYLE = Markup(
+    "<style>:root{color-scheme:light dark}blockquote p{margin:.2em 0}"
+    "body{font:15px/1.5 system-ui,sans-serif;max-width:52em;margin:2em auto;padding:0 1em}"
+    "blockquote{border-left:3px solid #8885;margin:.3em 0 1em;padding-left:1em}</style>"
+)
 _NOUNS = {
     "filing": "new filing",
     "stale": "stale claim",
@@ -87,10 +92,9 @@ class WatchReport(PartialRows[News]):
 
     def to_html(self) -> str:
         """All of it as one page that needs no other file and loads nothing."""
-        from kit.analysis.memos import rendering
-        from kit.analysis.memos.memo import Memo
+        from kit.analysis.source_view.web_page import web_page
 
-        return rendering.page(Memo("# Watch report"), self.all()._repr_html_())
+        return web_page("Watch report", _PAGE_STYLE, Markup(self.all()._repr_html_()))
 
     def _title(self) -> str:
         tally = Counter[str](row.kind for row in self)

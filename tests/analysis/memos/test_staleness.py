@@ -242,6 +242,12 @@ async def test_what_is_amended_in_part_or_cannot_be_read_is_not_dropped(expect, 
     assert "Could not compare with later-1.htm of LOOM. It is only a part" in str(verdict)
 
 
+async def test_risks_that_are_only_pointed_to_are_not_dropped(expect):
+    pointer = "The information required by this Item is incorporated by reference to Exhibit 13."
+    verdict = await expect(report(2023, risks=[FLOOD]), [report(2024, risks=[pointer])], {f"«{FLOOD}»": None})
+    assert "only points elsewhere" in str(verdict)
+
+
 async def test_a_lock_file_hides_nothing_from_any_way_of_verifying(client, command, tmp_path):
     add(client.store, "LOOM", {"a.htm": report(2023)})
     assert command("pin", "LOOM").status == 0
@@ -251,8 +257,9 @@ async def test_a_lock_file_hides_nothing_from_any_way_of_verifying(client, comma
     add(client.store, "LOOM", {"b.htm": report(2024, 1)})
     ran, reply = command("verify", "--text", memo, "--json"), await client.call("kit_verify", {"memo": memo})
     assert ran.status == 0 and (tmp_path / "kit.lock").exists()
-    for (citation,) in (ran.json["citations"], reply["citations"]):
-        assert citation["stale"] == "superseded" and citation["newer"]["markdown"].startswith("[7,800](")
+    (citation,), (line,) = ran.json["citations"], reply["stale"]
+    assert citation["stale"] == "superseded" and citation["newer"]["markdown"].startswith("[7,800](")
+    assert "superseded" in line and "[7,800](" in line
 
 
 FILES = {f"10-K/{year + 1}-02-20.htm": report(year) for year in (2021, 2023, 2024)}

@@ -128,6 +128,7 @@ async def test_notebooks_the_wiki_and_bad_files(client, command):
         ("wiki:LOOM", "body"),
     ]
     assert [item.status for item in news.where(kind="failed")] == ["misquoted"] and news.exit_status == 3
+    assert news.where(kind="filing")[0].text == "LOOM 10-Q, Q1 fiscal 2024"
     assert [Path(problem.path).name for problem in news.skipped] == ["bad.ipynb", "absent.md"]
     assert len(news.to_dataframe()) == 5 and "Cash is" in news.page.read_text(encoding="utf-8")
     assert (command("watch", "memos").status, command("watch", "memos/loom.md").status) == (1, 0)

@@ -16,6 +16,7 @@ from kit.analysis.memos.staleness.tense import tells_of_the_past
 from kit.analysis.memos.support import CitedPlace
 from kit.analysis.quoting.matching import locate
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.sections import Sections
 from kit.analysis.whereabouts import Whereabouts
 from kit.documents.furniture import ENDS_IN_FIGURE
 from kit.documents.sentences import sentences_at
@@ -30,6 +31,7 @@ FEWEST_TERMS = 6
 LONG_SENTENCE = 18
 # A later report with less of the cited one's text than this is only a part, or was not read whole.
 LEAST_LENGTH = 0.3
+FEW_PAGES = 0.05
 _DENIES = re.compile(r"(?i)\b(?:not|no|never|cannot|unable|none|neither|without|fail\w*|\w+n['’]t)\b")
 _GO_WITH_DENIAL = terms("do does longer any")
 _KEEPS_EARLIER_UPDATES = re.compile(r"(?i)(?:quarterly reports?|10-Q)\W+(?:on form 10-Q\W+)?(?:for|filed)\b")
@@ -52,14 +54,12 @@ def dropped(place: CitedPlace, later: LaterFiles, read: Callable[[str], Outline]
         for whole, part in _sentences(place)
         if not tells_of_the_past(read(whole), is_risk=is_risk)
     ]
-    newest = _readable(filings[0], later, place.document, section) if said else []
-    if not newest or _still_says(newest, said):
+    if not (said and (newest := _lacking(said, filings[0], later, section))):
         return None
     if kind == "quarterly" and _is_kept_elsewhere(said, later, filings[0][0], newest[0], is_risk=is_risk):
         return None
     # The first to drop it is the one to name.
-    following = _readable(filings[-1], later, place.document, section)
-    file = (following if following and not _still_says(following, said) else newest)[0]
+    file = (_lacking(said, filings[-1], later, section) or newest)[0]
     nearest = index_of(file).like(max((one.words for one in said), key=len))[:1]
     if nearest and nearest[0].likeness >= WORTH_SHOWING:
         note = "{} no longer says this. Its nearest passage is cited."
@@ -87,20 +87,39 @@ def _sentences(place: CitedPlace) -> list[tuple[str, str]]:
     return found
 
 
-def _readable(
-    files: Sequence[File], later: LaterFiles, cited: PinnedText, section: str | None
+def _lacking(
+    said: Sequence[_Said], files: Sequence[File], later: LaterFiles, section: str | None
 ) -> list[FileFigures]:
-    """All of a filing's files, or none: what cannot be read may still say it."""
-    opened = [figures for figures in map(later.open, files) if figures]
-    if len(opened) < len(files):
+    """A filing's files, if it is certain that they do not say it. What cannot be read may."""
+    opened, cited = [figures for figures in map(later.open, files) if figures], said[0].source.document
+    if len(opened) < len(files) or _still_says(opened, said):
         return []
     documents = [figures.document for figures in opened]
-    reason = next(filter(None, (document.content.unread_reason for document in documents)), None)
-    if sum(len(document.text) for document in documents) < LEAST_LENGTH * len(cited.text):
+    reason = next(filter(None, (_unread_in(document, section) for document in documents)), None)
+    is_exhibit = later.cited not in whole_reports([later.cited, *files])
+    if sum(len(d.text) for d in documents) < LEAST_LENGTH * len(cited.text) or (is_exhibit and not files[1:]):
         reason = reason or "It is only a part of a report."
+    if not files[1:] and kind_of_file(later.cited) == "annual" and _points_elsewhere(documents[0], section):
+        reason = reason or f"Its {section} only points elsewhere."
     if reason:
         later.company.not_compared(files[0], reason)
     return [] if reason else opened
+
+
+def _unread_in(document: PinnedText, section: str | None) -> str:
+    """A few pages of pictures in other Items hide nothing."""
+    content, places = document.content, Whereabouts(document)
+    pages = content.unread_pages
+    is_slight = section and not content.unread_parts and len(pages) <= FEW_PAGES * len(content.page_starts)
+    if is_slight and all(
+        places.at(content.page_starts[page - 1]).section not in (section, None) for page in pages
+    ):
+        return ""
+    return content.unread_reason
+
+
+def _points_elsewhere(document: PinnedText, section: str | None) -> bool:
+    return any(f"Item {i.item}" == section and i.is_pointer and not i.target for i in Sections(document))
 
 
 def _still_says(files: Sequence[FileFigures], said: Sequence[_Said]) -> bool:
