@@ -1,5 +1,6 @@
 """Results that may have millions of rows. A row is made when it is read, and is not kept."""
 
+import json
 from abc import abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,6 +14,7 @@ from markupsafe import Markup
 from kit.analysis.partial import PartialRows
 from kit.display import DataFrame, Row, html_table, json_text, printable, text_table
 from kit.progress import progress_bar
+from kit.terminal import printable_json
 
 BATCHES_KEPT = 2
 ROWS_AT_ONCE = 2000
@@ -120,10 +122,12 @@ class LongRows(PartialRows[Row]):
         if len(self) <= step:
             yield json_text(self.to_json()) if as_json else str(self)
         elif as_json:
+            encode = json.JSONEncoder(ensure_ascii=False).encode
             yield json_text(self._json_without_rows()).removesuffix("\n}") + ',\n  "matches": ['
             for first in range(0, len(self), step):
-                records = json_text(list(map(self._json_row, self._rows[first : first + step])))
-                yield records.strip("[]\n") + ("," if first + step < len(self) else "\n]}")
+                # A row on each line, since indenting takes several times as long.
+                records = map(encode, map(self._json_row, self._rows[first : first + step]))
+                yield ",\n".join(map(printable_json, records)) + ("," if first + step < len(self) else "\n]}")
         else:
             yield printable(self._shown_title())
             for first in range(0, len(self), step):

@@ -4,7 +4,8 @@ Usage: python -m tests.benchmarks.screen [FOLDER]     A folder keeps the store f
 
 Each ticker has one of eleven real 10-Ks. A closing paragraph makes its bytes and its text its own, so no two
 share a cache. The kit counts every occurrence in any letter case. `rg -w -c` only counts lines, in one letter
-case, which is quicker for it. Medians of wall time are shown. No result is cached. A hit is made when it is read, so that is timed apart.
+case, which is quicker for it. Medians of wall time are shown. No result is cached.
+A hit is made when it is read, so that is timed apart.
 """
 
 import asyncio
