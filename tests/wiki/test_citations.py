@@ -8,7 +8,8 @@ from itertools import combinations
 import pytest
 
 import kit
-from kit.errors import ConflictError, InputError, KitError
+from kit.errors import ConflictError, InputError, KitError, NotAllowedError
+from tests.plain_server import PlainServer
 
 pytestmark = pytest.mark.anyio
 
@@ -142,6 +143,25 @@ async def test_suggestions_take_known_tickers_and_are_accepted_in_part(client, a
     assert [edge["status"] for edge in page["dependencies"]] == ["verified"] * 4
 
 
+async def test_checks_and_suggestions_need_only_the_hosted_tools(monkeypatch):
+    with PlainServer() as server:
+        server.publish("ACME", {"report.txt": report("Acme Devices, Inc.", 2024, WAFERS).encode()})
+        monkeypatch.setenv("PLAIN_TOKEN", server.token)
+        async with kit.connect(server.url, token_env="PLAIN_TOKEN") as client:
+            found = await client.wiki.suggest("ACME")
+            edges = [
+                {"ticker": "A", "citation": found[0].markdown},
+                {"ticker": "B", "citation": f"[We own it]({found[0].locator})", "status": "verified"},
+            ]
+            server.tools["wiki_neighbors"] = lambda **_: {"depends_on": edges}
+            assert [edge.status for edge in await client.wiki.graph("ACME", depth=1)] == [
+                "verified",
+                "misquoted",
+            ]
+            with pytest.raises(NotAllowedError, match="no wiki_write tool"):
+                await found.accept()
+
+
 async def test_each_parallel_answer_shows_how_its_citations_stand(client, add):
     good = await (await add("ACME", 2024, WAFERS)).cite(WAFERS)
     task = await client.tasks.parallel("Who makes the wafers?", ["bull", "bear"])
@@ -167,6 +187,7 @@ async def test_no_two_labels_of_a_graph_meet(client, home):
         assert apart or 2 * abs(one.y - other.y) >= one.height + other.height
 
 
+@pytest.mark.slow
 def test_a_notebook_gets_the_picture_as_an_image_of_its_own(kernel):
     picture, table = kernel.run("%kit wiki graph ACME --server demo").shown[-2:]
     assert picture["image/png"].startswith("iVBOR")

@@ -8,13 +8,15 @@ from typing import NamedTuple
 from kit.analysis.memos.context.companies import name_words
 from kit.analysis.relations import grammar
 from kit.analysis.relations.grammar import Kind, Reading
-from kit.analysis.relations.names import ProperName, lists_in
+from kit.analysis.relations.names import ProperName, lists_in, names_in
 from kit.analysis.relations.usage import Usage, listed_subsidiaries
 from kit.documents import Text
 from kit.documents.sentences import BULLETS, Sentence, find_sentences
 
 LONGEST_SENTENCE = 1500
 SEVERAL = 3
+MOST_ROWS = 20
+_FIGURES = re.compile(r"(?=.*\d)[\s\d.,%$*<()–—-]+")
 _WORTH_READING = re.compile(
     r"ompet|ival|ustomer|lient|istributor|holesaler|eseller|icensee|uppl|endor|oundr|ontract|ource|urchas"
     r"|buy|obtain|procure|anufactur|abricat|ssembl|produce|host|make|sell|sold|ales to|ship|account|represent"
@@ -56,9 +58,24 @@ def relations_in(content: Text) -> list[Stated]:
                 Stated(reading.kind, name.text, name.short, sentence[:2], lead and lead[:2])
                 for name in full
                 if usage.is_company(name, said=said, among_others=len(full) >= SEVERAL)
-                and name_words(name.text) not in subsidiaries
             ]
-    return stated
+    for kind, lead, row, name in _table_rows(sentences):
+        name = usage.full_name(name)
+        if usage.is_company(name, said=False, among_others=True):
+            stated.append(Stated(kind, name.text, name.short, row[:2], lead[:2]))
+    return [each for each in stated if name_words(each.name) not in subsidiaries]
+
+
+def _table_rows(sentences: Sequence[Sentence]) -> Iterator[tuple[Kind, Sentence, Sentence, ProperName]]:
+    """Each row that is a name and its figures, under a sentence that says whose they are."""
+    for at, lead in enumerate(sentences):
+        if len(lead.text) <= LONGEST_SENTENCE and (kind := grammar.tabulated(lead.text)):
+            for row in sentences[at + 1 : at + 1 + MOST_ROWS]:
+                name = next(names_in(row.text[:LONGEST_SENTENCE]), None)
+                if name and name.start == 0 and _FIGURES.fullmatch(row.text, name.end):
+                    yield kind, lead, row, name
+                elif "\t" not in row.text and row.text.endswith((".", ":")):
+                    break
 
 
 def _tidy(text: str) -> str:

@@ -159,6 +159,16 @@ _INTRODUCES = _pattern(
 )
 
 
+_OPENS_TABLE = _pattern(r"\b(?:following|as follows|table)\b")
+_SHARES_OF = _pattern(rf"(?=.*(?:percent|%)).*?\b(?:{_ROLE})\b")
+
+
+def tabulated(sentence: str) -> Kind | None:
+    """What the rows are, of the table that follows a sentence on the largest customers' shares of sales."""
+    found = _OPENS_TABLE.search(sentence) and _SHARES_OF.match(sentence)
+    return _role(found) if found else None
+
+
 def introduced(sentence: str) -> Kind | None:
     """What the items are, of the list that a sentence such as "Our competitors include:" opens."""
     found = sentence.endswith(":") and _INTRODUCES.search(sentence)

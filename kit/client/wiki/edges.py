@@ -11,7 +11,7 @@ from kit.wiki.citations import Standing
 from kit.wire.wiki import Dependency
 
 EDGE_COLUMNS = "kind confidence citation note status stale reason newer"
-BASIS_SHOWN = 400
+BASIS_SHOWN, LONGEST_READ = 400, 20_000
 _LINK = re.compile(r"\[((?:[^\[\]\\]|\\.)*+)\]\((?:<[^>]*>|\S+)\)", re.DOTALL)
 _NOT_CHECKED = {"unavailable": "? could not be checked", "unchecked": "? cannot be checked"}
 
@@ -41,12 +41,17 @@ class CitedEdge:
     def _basis(self) -> RichCell | str | None:
         if not self.citation:
             return self.note
-        words = _LINK.sub(lambda link: "“" + re.sub(r"\\(\W|_)", r"\1", link[1]) + "”", self.citation)
-        words, rest = shortened(words, BASIS_SHOWN), " ".join(filter(None, [self.reason, self.note]))
+        words = _LINK.sub(
+            lambda link: "“" + re.sub(r"\\(\W|_)", r"\1", link[1]) + "”", self.citation[:LONGEST_READ]
+        )
+        words, rest = (
+            shortened(words, BASIS_SHOWN),
+            "".join(f" · {text}" for text in (self.reason, self.note) if text),
+        )
         if not self.standing.fails:
-            return f"{words} {rest}"
-        html = Markup("None. The page claims <del>{}</del> {}").format(words, rest)
-        return RichCell(html, f"None. The page claims: {words} {rest}")
+            return words + rest
+        html = Markup("None. The page claims <del>{}</del>{}").format(words, rest)
+        return RichCell(html, f"None. The page claims: {words}{rest}")
 
 
 def cited(edge: Dependency, standing: Standing) -> dict[str, Any]:

@@ -101,7 +101,7 @@ class Graph(FromPages[GraphEdge]):
             picture = Markup('<p><img src="data:image/png;base64,{}" width="{}" alt="{}"></p>').format(
                 b64encode(drawing.png()).decode(), drawing.bounds[2], self._title()
             )
-        return picture + Markup('<p class="quiet">{}</p>').format(caption) + super()._html_body(limit)
+        return picture + Markup('<div class="quiet">{}</div>').format(caption) + super()._html_body(limit)
 
     def _without_picture(self) -> Self:
         table = copy(self)

@@ -38,6 +38,14 @@ def test_a_relation_in_its_usual_wordings(kind, sentence):
     assert found(sentence) == [(kind, "Zorn"), (kind, "Halvex")]
 
 
+def test_a_table_of_the_largest_customers():
+    lead = "The following customers each had 10% or more of our revenue:"
+    table = "2024 2023\nZorn, Inc. 19 % 16 %\nCustomer A 12 % 10 %\nRest of World 5 % 4 %"
+    assert found(f"{lead}\n\n{table}\n\nWe hold these stakes:\n\nHalvex Ltd. 20 %") == [
+        ("customer", "Zorn, Inc.")
+    ]
+
+
 def test_a_name_keeps_its_legal_form_and_is_spelled_out():
     text = (
         "We buy wafers from Brevik Foundry Co., Ltd., or BFC, Eli Tumbrel and Company, Zorn & Dep, Inc. "
