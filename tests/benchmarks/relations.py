@@ -1,6 +1,6 @@
 """Suggested edges for each shared filing: their number, their time, and whether their citations verify.
 
-With `--list` it prints each with its sentence, for labelling. `--financebench` reads that set's texts instead.
+With `--list` it prints each with its sentence, for labelling. `--financebench` reads that set's texts.
 """
 
 import asyncio
