@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from kit.analysis.figures.series import Series as Series
     from kit.analysis.figures.tables import Tables as Tables
     from kit.analysis.financials.breakdown import Breakdown as Breakdown
+    from kit.analysis.financials.comparison import ComparedCompany as ComparedCompany
     from kit.analysis.financials.comparison import Comparison as Comparison
     from kit.analysis.financials.statement import Statement as Statement
     from kit.analysis.memos.verdict import Verdict as Verdict
@@ -26,6 +27,7 @@ _HOMES = {
     "Breakdown": "financials.breakdown",
     "Bundle": "export.bundles.result",
     "Cited": "quoting.citing",
+    "ComparedCompany": "financials.comparison",
     "Comparison": "financials.comparison",
     "Diff": "diff",
     "Document": "document",

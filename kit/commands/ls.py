@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -25,8 +26,12 @@ class Holdings(Rows[Holding]):
     _json_keys = ("snapshots",)
     columns = dtypes("ticker version files size current", files="int64", size="int64", current="bool")
 
+    def __init__(self, rows: Iterable[Holding], where: str = "in the store") -> None:
+        super().__init__(rows)
+        self._where = where
+
     def _title(self) -> str:
-        return f"{count(len(self), 'snapshot')} in the store" + ("" if self else ". Add one with `kit add`.")
+        return f"{count(len(self), 'snapshot')} {self._where}" + ("" if self else ". Add one with `kit add`.")
 
 
 async def ls(
@@ -38,7 +43,7 @@ async def ls(
     history: bool = False,
     session: VerbSession = DEFAULTS,
 ) -> Result:
-    """List a ticker's files, or the tickers in the store.
+    """List a ticker's files, or the tickers in the store or on a team's server.
 
     Example: `kit ls ACME --server demo`
 
@@ -56,6 +61,8 @@ async def ls(
     if ticker:
         # This refuses an unknown ticker, and gets a server's current version if the store has none.
         await client.evidence.versions(ticker)
+    elif not history and (held := await client.evidence._on_server()) is not None:
+        return Holdings((Holding(*row, current=True) for row in held), f"on {client._mirror.caller.server}")
     store, catalog = client.store, client._mirror.catalog
     tickers = [clean_ticker(ticker)] if ticker else await store.run(catalog.tickers)
     each = overlapped(partial(_holdings, catalog, history), tickers, remote=store.storage.remote)

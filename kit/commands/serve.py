@@ -43,8 +43,8 @@ def serve(
     Args:
         http: Listen at /mcp, and at /sse for legacy clients. The token is KIT_TOKEN, else a kept one.
             KIT_READ_TOKEN adds a read-only one.
-        tools: Offer only these families, such as research,board. The others are evidence, wiki, gather,
-            review, compact and proxy.
+        tools: Offer only these families, such as research,board. The others are evidence, compute, wiki,
+            gather, review, compact and proxy.
         host: The address to listen on.
         port: The port to listen on. 0 takes a free one.
         no_auth: Ask for no token. Allowed on loopback only.

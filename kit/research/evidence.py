@@ -10,6 +10,7 @@ from kit.analysis import filings
 from kit.analysis.filings.choosing import Choice, FileFilter
 from kit.analysis.filings.listing import EVERYTHING, listing_of
 from kit.analysis.memos.sources import Sources
+from kit.analysis.portfolio import CompanyFiles, skipped_in, skipped_ticker
 from kit.errors import InputError, NotFoundError
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -35,6 +36,7 @@ class Evidence:
         self.skipped: list[Skipped] = []
         """The companies and files that were asked for and not read."""
         self._versions: dict[str, str] = {}
+        self._failures: list[str] = []
 
     @property
     def stamp(self) -> str:
@@ -56,13 +58,13 @@ class Evidence:
             if by_ticker.setdefault(clean_ticker(name.partition("@")[0]), name).upper() != name.upper():
                 raise InputError(f"{name} names a company twice. Ask for one version at a time.")
         if ALL in names:
-            by_ticker = {ticker: ticker for ticker in await self.sources.tickers()} | by_ticker
+            by_ticker = dict(sorted(({t: t for t in await self.sources.tickers()} | by_ticker).items()))
         found = []
         for ticker, name in by_ticker.items():
             try:
                 found.append(await self.inventory(name))
             except NotFoundError as error:
-                self.skipped.append(Skipped(path=ticker, reason=str(error)))
+                self._fail(ticker, error)
         return self._unless_none(found)
 
     async def chosen(
@@ -74,22 +76,23 @@ class Evidence:
 
     async def each_chosen(
         self, tickers: Sequence[str] | None, path: str | None = None, wanted: FileFilter = EVERYTHING
-    ) -> list[tuple[Inventory, list[File]]]:
+    ) -> list[CompanyFiles]:
         """A company with no such file is skipped, unless all are."""
         found = []
         for inventory in await self.inventories(tickers):
             try:
-                files, unjudged = await self.chosen(inventory, path, wanted)
+                found.append(CompanyFiles(inventory, *await self.chosen(inventory, path, wanted)))
             except NotFoundError as error:
-                self.skipped.append(Skipped(path=inventory.ticker, reason=str(error)))
-            else:
-                found.append((inventory, files))
-                self.skip(inventory, unjudged)
+                self._fail(inventory.ticker, error)
         return self._unless_none(found)
+
+    def _fail(self, ticker: str, error: NotFoundError) -> None:
+        self.skipped.append(skipped_ticker(ticker, error))
+        self._failures.append(str(error))
 
     def _unless_none(self, found: list[Found]) -> list[Found]:
         if not found:
-            reasons = " ".join(entry.reason for entry in self.skipped[:REASONS_SHOWN])
+            reasons = "\n".join(self._failures[:REASONS_SHOWN])
             raise NotFoundError(reasons or "There is no evidence here. Add some with gather or `kit add`.")
         return found
 
@@ -97,7 +100,7 @@ class Evidence:
         """Bring the files' bytes into the store."""
 
     def skip(self, inventory: Inventory, entries: Sequence[Skipped]) -> None:
-        self.skipped += [Skipped(path=f"{inventory.ticker}/{e.path}", reason=e.reason) for e in entries]
+        self.skipped += [skipped_in(inventory.ticker, e.path, e.reason) for e in entries]
 
     async def reports(self, inventory: Inventory, path: str | None) -> list[File]:
         """Oldest first: the file at `path`, the reports of that folder or form, or the annual ones."""

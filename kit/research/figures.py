@@ -62,7 +62,7 @@ class FigureRequest:
         if (total := len(companies) * len(self._metrics) * len(self._periods)) > MOST_FIGURES:
             raise InputError(f"That is {total:,} figures. Ask for at most {MOST_FIGURES:,} at a time.")
         entries: list[Entry] = []
-        for inventory, files in companies:
+        for inventory, files, _ in companies:
             try:
                 entries += await (self._printed if self._statement else self._standard)(inventory, files)
             except NotFoundError as error:
@@ -71,7 +71,7 @@ class FigureRequest:
                 entries.append(("", f"{inventory.ticker}: missing. {error}"))
         return await asyncio.to_thread(listed, evidence, entries, max_tokens, cursor, self._notes)
 
-    async def _standard(self, inventory: Inventory, files: list[File]) -> list[Entry]:
+    async def _standard(self, inventory: Inventory, files: Sequence[File]) -> list[Entry]:
         only = asked_for(self._periods[0]) if len(self._periods) == 1 and not self._kinds else None
         history = await asking.history_for(self._evidence, inventory, self._metrics, only, files=files)
         self._evidence.skip(inventory, history.filed.skipped)
@@ -117,7 +117,7 @@ class FigureRequest:
         if parts.difference.value:
             yield heading, f"The parts fall short of the total by {parts.difference:,f}."
 
-    async def _printed(self, inventory: Inventory, files: list[File]) -> list[Entry]:
+    async def _printed(self, inventory: Inventory, files: Sequence[File]) -> list[Entry]:
         named = [period for period in self._periods if period]
         columns = named or (None if self._kinds else LATEST_COLUMNS)
         kind = next(iter(self._kinds), None)

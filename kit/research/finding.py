@@ -28,7 +28,7 @@ async def _stored(
     evidence: Evidence, tickers: Sequence[str] | None, path: str | None, wanted: FileFilter
 ) -> list[CompanyFiles]:
     companies = []
-    for inventory, files in await evidence.each_chosen(tickers, path, wanted):
+    for inventory, files, unjudged in await evidence.each_chosen(tickers, path, wanted):
         await evidence.fetch(inventory, files)
         # Another kind of server lists no periods, so only now can they be read.
         described = (
@@ -36,7 +36,7 @@ async def _stored(
             if all(file.kind for file in files)
             else (await evidence.chosen(inventory, path, wanted)).files
         )
-        companies.append(CompanyFiles(inventory, described))
+        companies.append(CompanyFiles(inventory, described, unjudged))
     return companies
 
 

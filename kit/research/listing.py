@@ -19,7 +19,8 @@ async def catalogue(
     cursor: str | None,
 ) -> Reply:
     entries: list[Entry] = []
-    for inventory, files in await evidence.each_chosen(tickers, path, wanted):
+    for inventory, files, unjudged in await evidence.each_chosen(tickers, path, wanted):
+        evidence.skip(inventory, unjudged)
         files = filings.oldest_first(files, reverse=True)
         name = f"{inventory.ticker}@{inventory.version}: {count(len(files), 'file')}"
         if tickers or path or wanted:

@@ -29,6 +29,7 @@ Watch = Callable[[Call, str, dict[str, Any]], AbstractContextManager[object]]
 FAMILIES = {
     "evidence": "evidence",
     "research": "research",
+    "compute": "portfolio",
     "wiki": "wiki",
     "board": "tasks",
     "gather": "gather",

@@ -25,7 +25,7 @@ async def test_a_server_offers_the_chosen_families_in_few_tokens(command):
             await client.call("wiki_read", {"ticker": "T"})
     assert {name for name in tools if not name.startswith("heocode_")} == {*RESEARCH, "kit_import_tasks"}
     assert tokens([tools[name].model_dump(by_alias=True, exclude_none=True) for name in RESEARCH]) <= 2000
-    assert "research, wiki, board" in command("serve", "--tools", "reserch").err
+    assert "research, compute, wiki" in command("serve", "--tools", "reserch").err
 
 
 @pytest.mark.parametrize(

@@ -305,6 +305,10 @@ class SourceFigure(Citable, Figure):
         return Whereabouts(self._pinned).at(start if start < end else None)
 
     @property
+    def _source_url(self) -> str | None:
+        return self._pinned.file.source_url
+
+    @property
     def scale_known(self) -> bool:
         """False where the source does not say whether it is in units, thousands or millions."""
         return True

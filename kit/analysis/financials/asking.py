@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.series import Series
+from kit.analysis.filings.listing import EVERYTHING
 from kit.analysis.filings.supplier import FileSupplier
 from kit.analysis.financials import vocabulary
+from kit.analysis.financials.comparison import ComparedCompany, compared
 from kit.analysis.financials.filed import linkbases_for, needed_files
 from kit.analysis.financials.formulas import printed_parts
 from kit.analysis.financials.history import IN_SHARES, FinancialHistory
@@ -15,6 +17,7 @@ from kit.analysis.financials.periods import Asked, PeriodName, asked_for, series
 from kit.analysis.financials.reported import instead_of_concept
 from kit.analysis.financials.statement import Statement
 from kit.analysis.financials.statement_building import statement_choice, statement_of
+from kit.analysis.financials.vocabulary import Metric
 from kit.errors import NotFoundError
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -96,6 +99,21 @@ async def statement(
             if len((recent := await made(asked_for("TTM"))).periods) == choice.latest:
                 return recent
     return await made(None)
+
+
+async def comparison_row(
+    supplier: FileSupplier,
+    inventory: Inventory,
+    metrics: Sequence[Metric],
+    period: PeriodName | None,
+    working: asyncio.Lock | None = None,
+) -> ComparedCompany:
+    """`working` is held for the arithmetic."""
+    files = (await supplier.chosen(inventory, None, EVERYTHING)).files
+    names = [metric.name for metric in metrics]
+    history = await history_for(supplier, inventory, names, asked_for(period), files=files)
+    async with working or nullcontext():
+        return await asyncio.to_thread(compared, history, metrics, period)
 
 
 async def unless_standard(

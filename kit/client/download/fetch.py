@@ -25,6 +25,10 @@ OnPage = Callable[[SnapshotPage, str | None], None]
 """Gets a page, and the cursor that asked for it."""
 
 
+def newer_version(ticker: str, version: str) -> str:
+    return f"{ticker} has a newer version: {version}."
+
+
 class Resolved(NamedTuple):
     inventory: Inventory
     newer: str | None
@@ -32,7 +36,7 @@ class Resolved(NamedTuple):
 
     @property
     def remarks(self) -> list[str]:
-        return [f"{self.inventory.ticker} has a newer version: {self.newer}."] if self.newer else []
+        return [newer_version(self.inventory.ticker, self.newer)] if self.newer else []
 
 
 class Downloader(ABC):

@@ -2,24 +2,24 @@
 
 import asyncio
 from collections.abc import Sequence
+from datetime import date
 
-from kit.analysis.filings.listing import EVERYTHING
 from kit.analysis.financials import vocabulary
-from kit.analysis.financials.asking import history_for
+from kit.analysis.financials.asking import comparison_row, history_for
 from kit.analysis.financials.breakdown import Breakdown
 from kit.analysis.financials.breaking_down import breakdown_of, dimension_named
 from kit.analysis.financials.comparison import (
     ComparedCompany,
     Comparison,
-    compared,
     metrics_named,
     not_compared,
 )
 from kit.analysis.financials.periods import PeriodName, asked_for
-from kit.client.evidence import describing
+from kit.analysis.financials.vocabulary import Metric
 from kit.client.evidence.mirror import Mirror
+from kit.client.evidence.on_server import OnServer
 from kit.client.transport.loop import gather
-from kit.errors import KitError
+from kit.errors import KitError, NotFoundError
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.names import clean_ticker
@@ -41,7 +41,24 @@ async def breakdown(
 async def compare(
     mirror: Mirror, tickers: Sequence[str], typed: str | Sequence[str], period: PeriodName | None
 ) -> Comparison:
-    metrics, asked = metrics_named(typed, vocabulary.load(mirror.store.home)), asked_for(period)
+    names = vocabulary.load(mirror.store.home)
+    metrics = metrics_named(typed, names)
+    asked_for(period)
+    wanted = list(dict.fromkeys(str(ticker).strip().upper() for ticker in tickers))
+    rows = await OnServer(mirror).compare(
+        wanted,
+        metrics=[metric.name for metric in metrics],
+        period=None if period is None else str(period)[:10] if isinstance(period, date) else str(period),
+        vocabulary=None if names.digest == vocabulary.load().digest else names.digest,
+    )
+    if rows and not any(row.version for row in rows):
+        raise NotFoundError(rows[0].skipped[0].reason)
+    return Comparison(rows or await _worked_out(mirror, wanted, metrics, period), metrics, period)
+
+
+async def _worked_out(
+    mirror: Mirror, tickers: Sequence[str], metrics: Sequence[Metric], period: PeriodName | None
+) -> list[ComparedCompany]:
     failures: list[KitError] = []
     # Fetching overlaps. Arithmetic in several threads would only contend for the interpreter.
     working = asyncio.Lock()
@@ -49,17 +66,12 @@ async def compare(
     async def row(ticker: str) -> ComparedCompany:
         try:
             inventory = (await mirror.choose(clean_ticker(ticker), None)).inventory
-            files = (await describing.choose(mirror, inventory, None, EVERYTHING)).files
-            history = await history_for(
-                mirror, inventory, [metric.name for metric in metrics], asked, files=files
-            )
-            async with working:
-                return await asyncio.to_thread(compared, history, metrics, period)
+            return await comparison_row(mirror, inventory, metrics, period, working)
         except KitError as error:
             failures.append(error)
             return not_compared(ticker, metrics, error)
 
-    rows = await gather(*map(row, dict.fromkeys(str(ticker).strip().upper() for ticker in tickers)))
+    rows = await gather(*map(row, tickers))
     if len(failures) == len(rows):
         raise failures[0]
-    return Comparison(rows, metrics, period)
+    return rows

@@ -16,6 +16,7 @@ from kit.client.download.report import DownloadReport
 from kit.client.evidence.lock import Pin, Pinned
 from kit.client.evidence.matches import Matches, joined
 from kit.client.evidence.mirror import Mirror
+from kit.client.evidence.on_server import OnServer
 from kit.client.evidence.portfolio import Portfolio
 from kit.client.evidence.results import AddedUnderPin, Changes
 from kit.client.evidence.snapshot import Snapshot
@@ -141,7 +142,11 @@ class EvidenceClient:
 
         checked_screen(query, section, limit)
         prefix, wanted = path_or_prefix(path, prefix), FileFilter(form, year, quarter)
-        names, remarks = await self._portfolio.every_ticker() if tickers is None else (_several(tickers), [])
+        named, on_server = None if tickers is None else _several(tickers), OnServer(self._mirror)
+        asked = {"text": query, "section": None if section is None else str(section)}
+        if (found := await on_server.screen(named, prefix, wanted, limit, **asked)) is not None:
+            return found
+        names, remarks = await self._portfolio.every_ticker() if named is None else (named, [])
         chosen = await self._portfolio.choose(names, prefix, wanted)
         return await _until_cancelled(
             screen_files,
@@ -179,6 +184,11 @@ class EvidenceClient:
 
         check_question(question, limit, section)
         prefix, wanted = path_or_prefix(path, prefix), FileFilter(form, year, quarter)
+        asked = {"text": question, "limit": limit, "section": None if section is None else str(section)}
+        if (
+            found := await OnServer(self._mirror).retrieve(_several(tickers), prefix, wanted, **asked)
+        ) is not None:
+            return found
         chosen = await self._portfolio.choose(_several(tickers), prefix, wanted)
         return await _until_cancelled(
             retrieve_files,
@@ -224,6 +234,10 @@ class EvidenceClient:
         )
         stale = self._mirror.caller.in_process and self._mirror.catalog.origin != LOCAL and not to_version
         return Changes(ticker, from_version, [page async for page in pages], stale=stale)
+
+    @on_loop
+    async def _on_server(self) -> list[tuple[str, str, int, int]] | None:
+        return await OnServer(self._mirror).holdings()
 
     async def versions(self, ticker: str) -> list[str]:
         """The versions that the store holds from this server, oldest first. No tool lists a server's own."""

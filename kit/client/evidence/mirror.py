@@ -1,6 +1,7 @@
 """One server's evidence as this machine holds it: which version a ticker means, and its list of files."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 
 from kit.analysis.filings.choosing import Choice, FileFilter
@@ -37,12 +38,18 @@ class Mirror(Downloader):
                 f"{self.lock.path} pins {ticker} at {pinned}, which is not available: "
                 f"{str(error).rstrip('.')}. To move to the current version, run `kit pin {ticker}`."
             ) from None
-        if pinned or not record:
-            return chosen
-        before = await asyncio.to_thread(self.lock.record, {ticker: chosen.inventory.version}, update=False)
-        if before.get(ticker, chosen.inventory.version) != chosen.inventory.version:
-            raise ConflictError(f"{ticker} was pinned at {before[ticker]} in the meantime. Run this again.")
+        if record and not pinned:
+            await self.pin_first_uses({ticker: chosen.inventory.version})
         return chosen
+
+    async def pin_first_uses(self, versions: Mapping[str, str]) -> None:
+        """Where there is a lock file, add the tickers that it lacks."""
+        pins = self.lock.pins()
+        if self.lock.path and (new := {t: version for t, version in versions.items() if t not in pins}):
+            pins = await asyncio.to_thread(self.lock.record, new, update=False)
+        for ticker, version in versions.items():
+            if pins.get(ticker, version) != version:
+                raise ConflictError(f"{ticker} was pinned at {pins[ticker]} in the meantime. Run this again.")
 
     async def resolve(
         self, ticker: str, version: str | None, *, record: bool = True, on_page: OnPage | None = None

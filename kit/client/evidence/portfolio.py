@@ -1,6 +1,5 @@
 """Pinning many tickers and choosing their files, where one that fails does not fail the others."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -87,9 +86,7 @@ class Portfolio:
                 await gather(*map(choose_one, waiting))
         if not chosen:
             raise _as_one([failures[ticker] for ticker in tickers])
-        await self._pin(
-            {t: resolved[t].inventory.version for t in resolved if t not in pins} if lock.path else {}
-        )
+        await self._mirror.pin_first_uses({t: found.inventory.version for t, found in resolved.items()})
         return ChosenCompanies(
             [chosen[ticker] for ticker in tickers if ticker in chosen],
             [skipped_ticker(ticker, failures[ticker]) for ticker in tickers if ticker in failures],
@@ -138,15 +135,6 @@ class Portfolio:
                 known.choices.clear()
             known.choices[options] = company
         return company
-
-    async def _pin(self, versions: dict[str, str]) -> None:
-        """A first use pins a ticker, as it does in every helper."""
-        before = await asyncio.to_thread(self._mirror.lock.record, versions, update=False) if versions else {}
-        for ticker, version in versions.items():
-            if before.get(ticker, version) != version:
-                raise ConflictError(
-                    f"{ticker} was pinned at {before[ticker]} in the meantime. Run this again."
-                )
 
 
 def _as_one(failures: Sequence[KitError]) -> KitError:

@@ -23,6 +23,7 @@ from kit.client.download.report import DownloadReport
 from kit.client.evidence import describing, searching
 from kit.client.evidence.matches import Matches
 from kit.client.evidence.mirror import Mirror
+from kit.client.evidence.on_server import OnServer
 from kit.client.evidence.results import Files
 from kit.client.transport.loop import on_background_loop, on_loop, run_sync
 from kit.errors import InputError, KitError
@@ -196,6 +197,11 @@ class Snapshot(Files):
         # An open index needs neither the server nor a thread: either hop would take as long as the search.
         index, unjudged = _indexes.get(choice), self._unjudged.get((prefix, wanted)) if wanted else []
         if index is None or unjudged is None:
+            retriever.check_question(question, limit, section)
+            asked = {"text": question, "limit": limit, "section": None if section is None else str(section)}
+            if (found := await self._retrieved_on_server(prefix, wanted, asked)) is not None:
+                found.remarks += self.remarks
+                return found
             files, unjudged = await self._stored(prefix, wanted)
             index, absent = await asyncio.to_thread(retriever.prepare, store, files)
             if index.lasting and not absent:
@@ -407,6 +413,17 @@ class Snapshot(Files):
         earlier = (await self._mirror.choose(self.ticker, from_version)).inventory if from_version else None
         choice = DiffChoice(old, new, section, form, kind, about)
         return await diff_of(self._mirror, self._inventory, earlier, choice, analysis.Document)
+
+    @on_loop
+    async def _retrieved_on_server(
+        self, prefix: str | None, wanted: FileFilter, asked: dict[str, Any]
+    ) -> analysis.Passages | None:
+        """Only where that spares a download."""
+        if self._mirror.caller.in_process or all(map(self._store.blobs.has, self._inventory.under(prefix))):
+            return None
+        return await OnServer(self._mirror).retrieve(
+            [f"{self.ticker}@{self.version}"], prefix, wanted, **asked
+        )
 
     async def _named(self, path: str | File) -> File:
         """The file, fetched into the store if it was not there."""

@@ -102,7 +102,8 @@ async def test_any_text_is_a_question(client, tmp_path):
 
 
 async def test_another_server_is_asked_only_for_the_chosen_file():
-    async with kit.connect([sys.executable, "-m", "kit", "serve", "--server", "demo"]) as remote:
+    words = [sys.executable, "-m", "kit", "serve", "--server", "demo", "--tools", "evidence"]
+    async with kit.connect(words) as remote:
         snapshot = await remote.evidence.snapshot("ACME")
         assert await snapshot.retrieve(WAFERS, path="10-K/2026-02-19.htm")
         assert [file.path for file in snapshot if remote.store.blobs.has(file)] == ["10-K/2026-02-19.htm"]

@@ -212,7 +212,7 @@ class _Layout:
 
 def _named(source: SourceFigure) -> tuple[str, str | None]:
     """Its place in words, and its file's public URL."""
-    return str(source._source_name), web_address(source._pinned.file.source_url)
+    return str(source._source_name), web_address(source._source_url)
 
 
 def _write_title(sheet: SheetWriter, title: str, caption: str, hint: str) -> None:

@@ -1,0 +1,135 @@
+"""Screens, retrieval and comparisons on a team's server, which spares the client every download.
+
+Each method gives None where the client has to do the work itself.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+from kit import analysis
+from kit.analysis.filings.choosing import FileFilter
+from kit.client.download.fetch import newer_version
+from kit.client.evidence.mirror import Mirror
+from kit.client.transport.loop import gather
+from kit.errors import ServerTimeoutError
+from kit.progress import progress_bar
+from kit.wire.portfolio import (
+    FIRST_WAIT_SECONDS,
+    HITS_A_CALL,
+    LONGEST_WAIT_SECONDS,
+    ROWS_A_CALL,
+    TOOL,
+    Computed,
+    Job,
+)
+
+MOST_HITS = 50_000
+MOST_TURNS = 200
+CALLS_AT_ONCE = 4
+
+
+class OnServer:
+    def __init__(self, mirror: Mirror) -> None:
+        self._mirror = mirror
+
+    async def is_offered(self) -> bool:
+        caller = self._mirror.caller
+        return caller.is_kit and not caller.in_process and await caller.connection.has(TOOL)
+
+    async def holdings(self) -> list[tuple[str, str, int, int]] | None:
+        """Each ticker, with its current version and that version's files and bytes."""
+        reply = await self._ask("holdings", None) if await self.is_offered() else None
+        return [tuple(row) for row in reply.result] if reply else None
+
+    async def screen(
+        self,
+        tickers: Sequence[str] | None,
+        path: str | None,
+        wanted: FileFilter,
+        limit: int | None,
+        **asked: Any,
+    ) -> "analysis.Screen | None":
+        asked |= {"path": path, **vars(wanted)}
+        if (names := await self._pinned(tickers)) is None or not (
+            first := await self._ask("screen", names, **asked)
+        ):
+            return None
+        record, calls = first.result, []
+        room = MOST_HITS if limit is None else limit
+        for row in record["counts"]:
+            wanted_hits = min(row["hits"] or 0, room)
+            name, room = f"{row['ticker']}@{record['versions'].get(row['ticker'])}", room - wanted_hits
+            calls += [
+                (name, at, min(HITS_A_CALL, wanted_hits - at)) for at in range(0, wanted_hits, HITS_A_CALL)
+            ]
+        with progress_bar("Listing hits", total=sum(size for *_, size in calls), unit="hit") as bar:
+
+            async def page(name: str, start: int, size: int) -> list[Any]:
+                reply = await self._ask("screen", [name], start=start, limit=size, **asked)
+                bar.update(size)
+                return list(reply.result["matches"]) if reply else []
+
+            hits = list(chain(*await gather(*(page(*call) for call in calls), limit=CALLS_AT_ONCE)))
+        found = analysis.Screen.from_json(
+            record | {"matches": hits, "truncated": len(hits) < record["total"]}
+        )
+        if limit is None and found.truncated:
+            found.remarks.append(f"A server lists {MOST_HITS:,} hits by default. For more, give a limit.")
+        found.remarks += await self._used(found.versions, first)
+        return found
+
+    async def retrieve(
+        self, names: Sequence[str], path: str | None, wanted: FileFilter, **asked: Any
+    ) -> "analysis.Passages | None":
+        """A name that has its own version is not looked up in the lock file, or written to it."""
+        is_pinned = all("@" in name for name in names)
+        pinned = names if is_pinned and await self.is_offered() else await self._pinned(names)
+        if not pinned or not (
+            reply := await self._ask("retrieve", pinned, path=path, **vars(wanted), **asked)
+        ):
+            return None
+        found = analysis.Passages.from_json(reply.result)
+        found.remarks += [] if is_pinned else await self._used(found.versions, reply)
+        return found
+
+    async def compare(self, tickers: Sequence[str], **asked: Any) -> "list[analysis.ComparedCompany] | None":
+        from kit.analysis.financials.carried import unpack
+
+        if (names := await self._pinned(tickers)) is None:
+            return None
+        rows: list[analysis.ComparedCompany] = []
+        with progress_bar("Comparing", total=len(names), unit="ticker") as bar:
+            for first in range(0, len(names), ROWS_A_CALL):
+                if not (reply := await self._ask("compare", names[first : first + ROWS_A_CALL], **asked)):
+                    return None
+                rows += map(unpack, reply.result)
+                bar.update(len(reply.result))
+        await self._used({row.ticker: row.version for row in rows if row.version}, Computed())
+        return rows
+
+    async def _pinned(self, tickers: Sequence[str] | None) -> list[str] | None:
+        """None too where the lock file pins one for another server, which the client's own way explains."""
+        lock = self._mirror.lock
+        pins, named = lock.pins(), {ticker for ticker, _ in lock.all()}
+        if not await self.is_offered() or (named - pins.keys()) & set(tickers or named):
+            return None
+        everything = [] if tickers else ["*"]
+        return [*everything, *(f"{t}@{pins[t]}" if t in pins else t for t in tickers or pins)]
+
+    async def _used(self, versions: Mapping[str, str], reply: Computed) -> list[str]:
+        """Pin what was not pinned, and return the remarks on newer versions."""
+        await self._mirror.pin_first_uses(versions)
+        return [newer_version(*pair) for pair in reply.newer.items() if pair[0] in versions]
+
+    async def _ask(self, job: Job, tickers: Sequence[str] | None, **options: Any) -> Computed | None:
+        seconds = FIRST_WAIT_SECONDS
+        with progress_bar("The server is reading files", unit="turn") as bar:
+            for _ in range(MOST_TURNS):
+                asked = {**options, "seconds": seconds}
+                reply = await self._mirror.caller.ask(Computed, TOOL, job=job, tickers=tickers, options=asked)
+                if not reply.pending:
+                    return None if reply.declined else reply
+                seconds = min(2 * seconds, LONGEST_WAIT_SECONDS)
+                bar.update()
+        raise ServerTimeoutError(f"The server has not finished this {job}. Name fewer tickers, or a path.")

@@ -1,0 +1,133 @@
+"""Work on many companies, done where their files are, for the kit's own client."""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from kit.analysis.filings.choosing import FileFilter
+from kit.errors import InputError, KitError, NotFoundError
+from kit.server.tool import tool
+from kit.server.workspace import Call
+from kit.wire.portfolio import HITS_A_CALL, LONGEST_WAIT_SECONDS, Job, JobOptions
+
+if TYPE_CHECKING:
+    from kit.research.evidence import Evidence
+
+
+@tool(read_only=True)
+async def kit_compute(
+    call: Call, job: Job, tickers: list[str] | None = None, options: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    """For the kit's Python client only: its replies are long. Agents use the research tools."""
+    from kit.analysis.memos.sources import Sources
+    from kit.research.evidence import Evidence
+
+    try:
+        asked = JobOptions.model_validate(options or {})
+    except ValidationError:
+        return {"declined": True}
+    evidence, stop = Evidence(Sources(call.store, call.catalog)), threading.Event()
+    timer = asyncio.get_running_loop().call_later(min(asked.seconds, LONGEST_WAIT_SECONDS), stop.set)
+    try:
+        reply = await _JOBS[job](evidence, tickers, asked, stop)
+    except TimeoutError:
+        return {"pending": True}
+    finally:
+        timer.cancel()
+        stop.set()
+    pins = dict(name.split("@", 1) for name in tickers or () if "@" in name)
+    return {**reply, "newer": await asyncio.to_thread(_newer, call, pins)}
+
+
+def _newer(call: Call, pins: dict[str, str]) -> dict[str, str]:
+    newer = {}
+    for ticker, version in pins.items():
+        with suppress(KitError):
+            if (current := call.catalog.current(ticker)) not in (None, version):
+                newer[ticker] = str(current)
+    return newer
+
+
+async def _holdings(evidence: "Evidence", tickers: list[str] | None, *_: object) -> dict[str, Any]:
+    held = []
+    with suppress(NotFoundError):
+        held = await evidence.inventories(tickers)
+    return {"result": [[i.ticker, i.version, len(i.files), sum(f.size for f in i.files)] for i in held]}
+
+
+async def _screen(
+    evidence: "Evidence", tickers: list[str] | None, asked: JobOptions, stop: threading.Event
+) -> dict[str, Any]:
+    from kit.analysis.screening.screener import screen_files
+
+    companies = await evidence.each_chosen(tickers, asked.path, _filter(asked))
+
+    def work() -> Any:
+        options: dict[str, Any] = {"section": asked.section, "failed": evidence.skipped, "stop": stop}
+        found = screen_files(evidence.store, companies, asked.text, **options)
+        return found._only(found._rows[asked.start :][: min(asked.limit or 0, HITS_A_CALL)]).to_json()
+
+    return await _unless_stopped(work)
+
+
+async def _retrieve(
+    evidence: "Evidence", tickers: list[str] | None, asked: JobOptions, stop: threading.Event
+) -> dict[str, Any]:
+    from kit.analysis.retrieval.retriever import retrieve_files
+
+    companies = await evidence.each_chosen(tickers, asked.path, _filter(asked))
+    options: dict[str, Any] = {"section": asked.section, "failed": evidence.skipped, "stop": stop}
+    return await _unless_stopped(
+        lambda: retrieve_files(evidence.store, companies, asked.text, asked.limit, **options).to_json()
+    )
+
+
+async def _compare(
+    evidence: "Evidence", tickers: list[str] | None, asked: JobOptions, stop: threading.Event
+) -> dict[str, Any]:
+    from kit.analysis.financials import asking, carried, vocabulary
+    from kit.analysis.financials.comparison import metrics_named, not_compared
+
+    names = await asyncio.to_thread(vocabulary.load, evidence.store.home)
+    if asked.vocabulary not in (None, names.digest):
+        return {"declined": True}
+    if not tickers:
+        raise InputError("Name at least one ticker.")
+    metrics, rows = metrics_named(asked.metrics, names), []
+    for name in tickers:
+        if stop.is_set():
+            raise TimeoutError
+        try:
+            row = await asking.comparison_row(evidence, await evidence.inventory(name), metrics, asked.period)
+        except (InputError, NotFoundError) as error:
+            row = not_compared(name.partition("@")[0], metrics, error)
+        rows.append(await asyncio.to_thread(carried.pack, row))
+    return {"result": rows}
+
+
+def _filter(asked: JobOptions) -> FileFilter:
+    return FileFilter(asked.form, asked.year, asked.quarter)
+
+
+async def _unless_stopped(work: Callable[[], Any]) -> dict[str, Any]:
+    def stoppable() -> Any:
+        try:
+            return work()
+        except CancelledError:
+            # Passed on as it is, it would look like the cancelling of this call.
+            raise TimeoutError from None
+
+    return {"result": await asyncio.to_thread(stoppable)}
+
+
+_JOBS: dict[Job, Callable[..., Awaitable[dict[str, Any]]]] = {
+    "holdings": _holdings,
+    "screen": _screen,
+    "retrieve": _retrieve,
+    "compare": _compare,
+}
