@@ -13,6 +13,7 @@ from kit.analysis.partial import PartialRows
 from kit.analysis.quoting.citation import Citable, Citation
 from kit.analysis.quoting.locator import Locator
 from kit.analysis.retrieval import question as questions
+from kit.analysis.source_view import STYLE, SourceView
 from kit.display import count, dtypes, shortened
 from kit.wire.evidence import Skipped
 
@@ -161,11 +162,26 @@ class Passage(Citable):
         pieces = (marked.format(plain, found) if found else plain for plain, found in self._pieces(text))
         return _TEXT.format(Markup().join(pieces))
 
+    def _view(self) -> SourceView | None:
+        """With the matched words marked. One that was read back from JSON has no file at hand."""
+        if not (whole := self.citation._view):
+            return None
+        document, start, end = whole.document, whole.start, whole.end
+        marks = [
+            (start + first, start + last) for first, last in self._marker(document.content.text[start:end])
+        ]
+        return SourceView(document, start, end, marks=marks)
+
     def _text_body(self, limit: int | None) -> str:
-        return self._marked_text(self._tidy())
+        return view.text(None) if (view := self._view()) else self._marked_text(self._tidy())
+
+    def _whole(self, *, pictures: bool) -> Markup:
+        return (
+            view.html(None, pictures=pictures) if (view := self._view()) else self._marked_html(self._tidy())
+        )
 
     def _html_body(self, limit: int) -> Markup:
-        return self._marked_html(self._tidy())
+        return STYLE + self._whole(pictures=True)
 
 
 class Passages(PartialRows[Passage]):
@@ -231,6 +247,6 @@ class Passages(PartialRows[Passage]):
         entries = []
         for rank, passage in enumerate(self[:limit], 1):
             excerpt = passage._excerpt()
-            whole = more.format(passage._html_body(limit)) if excerpt != passage._tidy() else ""
+            whole = more.format(passage._whole(pictures=False)) if excerpt != passage._tidy() else ""
             entries.append(entry.format(rank, passage._title(), passage._marked_html(excerpt), whole))
-        return Markup().join(entries)
+        return STYLE + Markup().join(entries)

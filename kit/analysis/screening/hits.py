@@ -1,24 +1,27 @@
 """One hit of a screen, and making it from a run of tokens."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import lru_cache, partial
 from typing import Any, Self
 
 from markupsafe import Markup
 
 from kit.analysis.filings.choosing import label
-from kit.analysis.quoting.citation import citation_at
+from kit.analysis.quoting.citation import citation_at, to_paste
 from kit.analysis.quoting.clipping import whole_span
 from kit.analysis.quoting.locator import markdown_link, one_line
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.screening.matching import FileMatcher
 from kit.analysis.screening.query import ScreenQuery
+from kit.analysis.source_view import STYLE, SourceView
 from kit.analysis.whereabouts import Whereabouts
 from kit.display import Result, RichCell, highlight
 from kit.documents.sentences import BULLETS
 from kit.documents.words import end_of_token
 from kit.store.file import File
+from kit.store.inventory import Inventory
+from kit.store.store import Store
 
 # Of a longer sentence, a hit keeps this many tokens on each side.
 SENTENCE_REACH = 120
@@ -26,7 +29,7 @@ SENTENCE_REACH = 120
 
 @dataclass(frozen=True, repr=False)
 class ScreenHit(Result):
-    """One place where a query matches. It is plain data, and needs no file."""
+    """One place where a query matches. It is plain data, and needs its file only to show in its setting."""
 
     ticker: str
     path: str
@@ -41,6 +44,10 @@ class ScreenHit(Result):
     sentence_locator: str
     span: tuple[int, int]
     """Where the words that matched stand in `sentence`."""
+    _make_view: Callable[[], SourceView] | None = field(default=None, compare=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_make_view"}
 
     @property
     def markdown(self) -> str:
@@ -53,13 +60,13 @@ class ScreenHit(Result):
         return markdown_link(self.sentence, self.sentence_locator)
 
     def to_json(self) -> Any:
-        return {**vars(self), "span": list(self.span), "markdown": self.markdown}
+        return {**self.__getstate__(), "span": list(self.span), "markdown": self.markdown}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Self:
         """Undo `to_json`."""
         values = {**record, "span": tuple(record["span"])}
-        return cls(*(values[field.name] for field in fields(cls)))
+        return cls(*(values[part.name] for part in fields(cls) if part.compare))
 
     def _in_sentence(self, reach: int | None = None) -> RichCell:
         start, end = self.span
@@ -74,15 +81,23 @@ class ScreenHit(Result):
         return f"{self.form} {self.year}" if self.form and self.year else self.path
 
     def _title(self) -> str:
+        if self._make_view:
+            return str(self._make_view().name)
         place = [f"{self.ticker} {self._filing()}", self.section, self.page and f"page {self.page}"]
         return ", ".join(str(part) for part in place if part)
 
     def _text_body(self, limit: int | None) -> str:
-        return f"{self._in_sentence()}\n{self.markdown}"
+        return f"{self._make_view().text() if self._make_view else self._in_sentence()}\n{self.markdown}"
 
     def _html_body(self, limit: int) -> Markup:
-        body = Markup('<blockquote>{}</blockquote><pre class="quiet" style="user-select:all">{}</pre>')
-        return body.format(self._in_sentence(), self.markdown)
+        if self._make_view:
+            return STYLE + self._make_view().html() + to_paste(self.markdown)
+        return Markup("<blockquote>{}</blockquote>").format(self._in_sentence()) + to_paste(self.markdown)
+
+
+def _view(store: Store, inventory: Inventory, file: File, start: int, end: int) -> SourceView:
+    """The text is loaded again, so that a list of hits does not keep every file's in memory."""
+    return SourceView(PinnedText(store, inventory, file), start, end)
 
 
 class FileHits:
@@ -116,6 +131,7 @@ class FileHits:
             sentence,
             sentence_locator,
             (offset, len(one_line(text[opening:end]))),
+            partial(_view, document._store, document._inventory, document.file, start, end),
         )
 
     def _sentence(self, first: int, stop: int) -> tuple[int, int]:

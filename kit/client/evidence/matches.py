@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from dataclasses import dataclass
+from typing import Any, Self, overload
 
+from markupsafe import Markup
 from pydantic import Field
 
 from kit.analysis.long_rows import LongRows, RowsOnDemand
 from kit.analysis.portfolio import skipped_in, skipped_ticker
+from kit.analysis.quoting.citation import to_paste
 from kit.analysis.quoting.locator import Locator, markdown_link
-from kit.display import RichCell, count, dtypes, highlight
+from kit.analysis.source_view import STYLE, SourceView
+from kit.display import Result, RichCell, count, dtypes, highlight
 from kit.documents.words import stands_whole
 from kit.errors import NotFoundError
 from kit.wire import spelled
 from kit.wire.evidence import Hit, SearchPage
-
-if TYPE_CHECKING:
-    from kit.analysis.whereabouts import SourceName
 
 _OPERATOR = re.compile(r"\s(?:OR|AND|NOT|NEAR(?:/\d+)?)\s|\w ?\| ?\w")
 _QUERY_MARK = re.compile(r'[^\W\d]\*(?![\w*])|"~\d|^["“].*["”]$')
@@ -24,6 +25,9 @@ _QUERY_MARK = re.compile(r'[^\W\d]\*(?![\w*])|"~\d|^["“].*["”]$')
 
 class Match(Hit):
     """`start` and `end` are source bytes, END excluded. A PDF has a `page` instead."""
+
+    # A slot, so that it is no part of a match's value, and costs nothing in the many that are never shown.
+    __slots__ = ("_find_view",)
 
     citation: str | None = Field(default=None, repr=False)
     """Set where the match clips a word or a figure, and so cannot be cited as it is."""
@@ -43,6 +47,16 @@ class Match(Hit):
         """A citation that verifies. It quotes "112%" for a match of "12%" inside that figure."""
         return self.citation or markdown_link(self.text, self.locator)
 
+    def _shown(self) -> "_ShownMatch":
+        find = getattr(self, "_find_view", None)
+        return _ShownMatch(self, find(self) if find else None)
+
+    def _repr_html_(self) -> str:
+        return self._shown()._repr_html_()
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        return self._shown()._repr_mimebundle_()
+
     def _is_inside_a_word(self) -> bool:
         """As far as its context shows."""
         at = self.context.find(self.text) if self.context_offset is None else self.context_offset
@@ -58,6 +72,22 @@ class Match(Hit):
         before = "…" + before.split(None, 1)[-1] if len(before) > 40 else before
         after = after.rsplit(None, 1)[0] + "…" if len(after) > 40 and after.strip() else after
         return highlight(before, self.text, after)
+
+
+@dataclass(repr=False)
+class _ShownMatch(Result):
+    match: Match
+    view: SourceView | None
+
+    def to_json(self) -> Any:
+        return self.match.model_dump()
+
+    def _title(self) -> str:
+        return str(self.view.name) if self.view else Locator.parse(self.match.locator).in_words()
+
+    def _html_body(self, limit: int) -> Markup:
+        nearby = Markup("<blockquote>{}</blockquote>").format(self.match._in_context())
+        return (STYLE + self.view.html() if self.view else nearby) + to_paste(self.match.markdown)
 
 
 class MatchPage(SearchPage):
@@ -82,23 +112,35 @@ class Matches(LongRows[Match]):
         *,
         server_side: bool = False,
         inside_words: int = 0,
-        places: Mapping[str, "Callable[[Match], SourceName | None]"] | None = None,
+        views: Mapping[str, Callable[[Match], SourceView | None]] | None = None,
         **gaps: Any,
     ) -> None:
         super().__init__(matches, **gaps)
         self.phrase = phrase
         self.versions = versions
         self.server_side = server_side
-        self._inside_words, self._places, self._given_remarks = inside_words, places or {}, self.remarks
+        self._inside_words, self._views, self._given_remarks = inside_words, views or {}, self.remarks
         self.remarks = [*self._advice(), *self.remarks]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_places": {}}
+        return {**vars(self), "_views": {}}
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         return twin
+
+    @overload
+    def __getitem__(self, index: int) -> Match: ...
+    @overload
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | slice) -> Match | Self:
+        """A match that is picked out shows in its table or paragraph."""
+        found = super().__getitem__(index)
+        if isinstance(found, Match) and len(views := self._views):
+            ticker = found.ticker if len(views) > 1 else next(iter(views))
+            object.__setattr__(found, "_find_view", views.get(ticker))
+        return found
 
     def _advice(self) -> Iterator[str]:
         if 2 * self._inside_words > len(self):
@@ -136,8 +178,8 @@ class Matches(LongRows[Match]):
         cells: list[dict[str, object]] = []
         for match in rows:
             ticker = match.ticker if len(self.versions) > 1 else next(iter(self.versions))
-            name = self._places[ticker](match) if ticker in self._places else None
-            place = (name.place if name else None) or (f"page {match.page}" if match.page else None)
+            view = self._views[ticker](match) if ticker in self._views else None
+            place = (view.name.place if view else None) or (f"page {match.page}" if match.page else None)
             cells.append(
                 {
                     **({"ticker": ticker} if len(self.versions) > 1 else {}),
@@ -175,7 +217,7 @@ def joined(searches: Mapping[str, Matches | NotFoundError]) -> Matches:
             ),
         ],
         inside_words=sum(part._inside_words for part in parts),
-        places={ticker: place for part in parts for ticker, place in part._places.items()},
+        views={ticker: view for part in parts for ticker, view in part._views.items()},
         truncated=any(part.truncated for part in parts),
         server_side=parts[0].server_side,
         remarks=[remark for part in parts for remark in part._given_remarks],

@@ -4,25 +4,23 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from kit.analysis import search
 from kit.analysis.quoting.citation import citation_at
 from kit.analysis.quoting.locator import Locator
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.source_view import SourceView
 from kit.client.evidence.match_file import MatchCollector
 from kit.client.evidence.matches import Match, MatchPage
 from kit.client.evidence.mirror import Mirror
 from kit.client.transport.caller import Caller
-from kit.documents import Anchor, Phrase
+from kit.documents import Anchor, Area, Phrase
 from kit.errors import InputError, IntegrityError, NotFoundError, UnreadableError
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 from kit.wire.evidence import Skipped
-
-if TYPE_CHECKING:
-    from kit.analysis.whereabouts import SourceName, Whereabouts
 
 
 async def on_server(
@@ -70,22 +68,28 @@ async def collected(pages: AsyncIterator[MatchPage], limit: int | None) -> Colle
     return Collected(collector.matches(), skipped, truncated, inside_words)
 
 
-def place_of(store: Store, inventory: Inventory, match: Match) -> "SourceName | None":
-    """Its Item and printed page. No file is fetched for the sake of these."""
+def view_of(store: Store, inventory: Inventory, match: Match) -> SourceView | None:
+    """No file is fetched for the sake of this."""
     with suppress(UnreadableError, InputError, NotFoundError, IntegrityError):
         file, anchor = inventory.file(match.path), Locator.parse(match.locator).anchor
         if anchor:
-            document, whereabouts = _opened(store, inventory, file)
-            return whereabouts.at(document.content.span(anchor)[0])
+            document = _opened(store, inventory, file)
+            start, end = document.content.span(anchor)
+            # A sheet or a Word paragraph has no finer locator.
+            if anchor.unit != "bytes" and not isinstance(anchor, Area):
+                start, end = _among_lookalikes(document, match, start, end)
+            return SourceView(document, start, end)
     return None
 
 
-@lru_cache(1)
-def _opened(store: Store, inventory: Inventory, file: File) -> "tuple[PinnedText, Whereabouts]":
-    from kit.analysis.whereabouts import Whereabouts
+_opened = lru_cache(1)(PinnedText)
 
-    document = PinnedText(store, inventory, file)
-    return document, Whereabouts(document)
+
+def _among_lookalikes(document: PinnedText, match: Match, start: int, end: int) -> tuple[int, int]:
+    at = document.text.find(match.context, max(0, start - len(match.context)))
+    if at < 0 or match.context_offset is None:
+        return start, end
+    return at + match.context_offset, at + match.context_offset + len(match.text)
 
 
 def _with_our_locator(inventory: Inventory, match: Match, phrase: str) -> Match:

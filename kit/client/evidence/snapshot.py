@@ -166,7 +166,7 @@ class Snapshot(Files):
             server_side=server_side and not caller.is_kit,
             remarks=self.remarks,
             inside_words=inside_words,
-            places={self.ticker: partial(searching.place_of, self._store, inventory)},
+            views={self.ticker: partial(searching.view_of, self._store, inventory)},
         )
 
     async def retrieve(
