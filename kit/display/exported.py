@@ -39,13 +39,15 @@ def for_export(html: str) -> Markup:
     rewriter = _Rewriter()
     rewriter.feed(html)
     rewriter.close()
-    return Markup(_BEFORE_A_MARGIN.sub("", "".join(rewriter.pieces)))
+    return Markup(_BEFORE_A_MARGIN.sub("", "".join(rewriter.pieces + rewriter.endnotes)))
 
 
 class _Rewriter(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.pieces: list[str] = []
+        self.endnotes: list[str] = []
+        """A memo's sources. They cannot be closed here, and would bury its prose."""
         self._open: list[tuple[str, str]] = []
         """Each open element's tag, and what closes its replacement."""
 
@@ -54,6 +56,11 @@ class _Rewriter(HTMLParser):
         opening, closing = _REPLACED.get(tag, ("", ""))
         if tag == "details" and self._is_in("td"):
             tag, opening, closing = "cell details", "", ""
+        elif attributes.get("class") == "sources":
+            tag = "endnotes"
+            opening = opening if self.endnotes else f"<div><b>Sources</b></div>{_BLANK_LINE}{opening}"
+        elif tag == "details" and self._is_in("endnotes"):
+            opening, closing = "<div>", f"</div>{_BLANK_LINE}"
         elif tag == "th" and attributes.get("scope") == "row":
             opening, closing = _REPLACED["td"]
         elif tag == "img":
@@ -82,4 +89,4 @@ class _Rewriter(HTMLParser):
         # What a click on a cell would open cannot be closed here, and would bury the table.
         is_folded = self._is_in("cell details") and not self._is_in("summary")
         if piece and not is_folded and not self._is_in(*_UNSHOWN):
-            self.pieces.append(piece)
+            (self.endnotes if self._is_in("endnotes") else self.pieces).append(piece)

@@ -55,11 +55,17 @@ class Lab:
 
 
 @pytest.fixture(scope="module")
-def lab(tmp_path_factory):
+def browser():
     from playwright.sync_api import sync_playwright
 
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "The browser tests need Chromium on PATH."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def lab(browser, tmp_path_factory):
     root = tmp_path_factory.mktemp("lab")
     folder = shutil.copytree(Path(__file__).resolve().parents[2] / "notebooks", root / "notebooks")
     settings = root / "settings/@jupyterlab/notebook-extension"
@@ -94,9 +100,6 @@ def lab(tmp_path_factory):
     with subprocess.Popen(command, cwd=folder, env=environment, stderr=subprocess.DEVNULL) as server:
         try:
             wait_until(is_up, 60)
-            with sync_playwright() as playwright:
-                yield Lab(
-                    playwright.chromium.launch(executable_path=chromium, args=QUIET), url, token, folder
-                )
+            yield Lab(browser, url, token, folder)
         finally:
             server.terminate()

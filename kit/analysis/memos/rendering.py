@@ -18,6 +18,7 @@ from kit.analysis.memos.notes import SourceNotes, remark, suggestion
 from kit.analysis.source_view.web_page import web_page
 from kit.display import STYLE, shortened
 from kit.markdown import render_tokens
+from kit.progress import progress_bar
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -42,9 +43,13 @@ def in_notebook(memo: Memo, marks: Sequence[Mark]) -> Markup:
 def page(memo: Memo, marks: Sequence[Mark], headline: str, remarks: Sequence[str], outcome: str) -> str:
     """The sources are endnotes. A mark links to its own, which the styles then lift beside the text."""
     notes = SourceNotes()
-    sources = Markup().join(
-        _endnote(notes, mark, mark.about) for mark in marks if isinstance(mark.about, Check)
-    )
+    checks = [(mark, mark.about) for mark in marks if isinstance(mark.about, Check)]
+    endnotes = []
+    with progress_bar("Showing sources", total=len(checks), unit="source") as bar:
+        for mark, check in checks:
+            endnotes.append(_endnote(notes, mark, check))
+            bar.update()
+    sources = Markup().join(endnotes)
     suggestions = Markup().join(map(suggestion, marks))
     body = Markup(
         '<main class="kit"><header class="{}"><b>{}{}</b>{}{}{}</header><article>{}</article>{}{}'

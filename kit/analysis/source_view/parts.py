@@ -1,5 +1,6 @@
 """Choosing what shows of a place: its facts, or else the tables and paragraphs that it meets."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -26,6 +27,9 @@ CHARACTERS_A_ROW = 100
 READ_BY_PLACE = 20_000
 LONGEST_CELL = 100
 MOST_FACTS = 20
+LONGEST_COMPARED = 2000
+
+_LETTERS_OR_DIGITS = re.compile(r"[^\W\d_]+|\d+")
 
 
 class ReadFile:
@@ -125,10 +129,18 @@ class Parts:
         neighbours = max(FEWEST_NEIGHBOURS, self._context // CHARACTERS_A_ROW)
         at = start
         for table in tables:
-            yield from self._prose(at, table.start, clip=True)
-            yield TablePart(self._content, table, (start, end), self._marks, neighbours).block()
-            at = max(at, table.end)
-        yield from self._prose(at, end, clip=bool(tables))
+            block = TablePart(self._content, table, (start, end), self._marks, neighbours).block()
+            if self._shows(block, max(start, table.start), min(end, table.end)):
+                yield from self._prose(at, table.start, clip=True)
+                yield block
+                at = max(at, table.end)
+        yield from self._prose(at, end, clip=at > start)
+
+    def _shows(self, block: Block, start: int, end: int) -> bool:
+        """Reading a table can lose words, such as those of a cover page. The cited ones must all show."""
+        if end - start > LONGEST_COMPARED:
+            return True
+        return all(word in block.text for word in _LETTERS_OR_DIGITS.findall(self._content.text, start, end))
 
     def _prose(self, start: int, end: int, *, clip: bool) -> Iterator[Block]:
         """With `clip`, the span lies beside a table, whose rows must not show again as context."""
@@ -136,18 +148,10 @@ class Parts:
         if clip and not LINE.search(content.text, start, max(start, end)):
             return
         # A running header may itself be what is cited.
-        if all(
-            line.start() in furniture
-            for line in LINE.finditer(content.text, _line_start(content.text, start), end)
-        ):
-            furniture = {}
+        furniture = {at: to for at, to in furniture.items() if not (at <= start < to or at < end <= to)}
         found = paragraphs_at(content, furniture, start, max(end, start + 1), 0 if clip else self._context)
         for first, last in found:
             is_row = "\t" in content.text[first:last]
             if meets([(start, end)], first, last) or not is_row:
                 self.paragraphs.append((first, last))
                 yield prose(content, furniture, (first, last), self._marks)
-
-
-def _line_start(text: str, place: int) -> int:
-    return max(text.rfind("\n", 0, place), text.rfind("\f", max(0, place - LONGEST_CELL), place)) + 1

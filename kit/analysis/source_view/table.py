@@ -15,6 +15,7 @@ from kit.documents.tables.tidy import Line, Tidy
 
 MOST_COLUMNS = 9
 TITLE_REACH = 500
+LONGEST_TITLE = 90
 # In characters of plain text.
 WIDEST_CELL, NARROWEST_HEADING = 48, 12
 
@@ -141,7 +142,9 @@ class TablePart:
             for row in rows
         )
         title, scale = self._caption()
-        caption = Markup("<p><b>{}</b> {}</p>").format(title, scale) if title or scale else ""
+        # A table with no title of its own has the sentence that introduces it.
+        named = title if len(title) > LONGEST_TITLE else Markup("<b>{}</b>").format(title)
+        caption = Markup("<p>{} {}</p>").format(named, scale) if title or scale else ""
         omitted = Markup('<p class="quiet">{}</p>').format(self._omitted()) if self._omitted() else ""
         table = Markup('{}<div class="rows"><table><thead>{}</thead><tbody>{}</tbody></table></div>{}')
         return table.format(caption, head, body, omitted)
