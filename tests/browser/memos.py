@@ -20,6 +20,6 @@ In fiscal 2024, revenue was {as_first_filed.markdown}.
 ## Supply
 
 The company says that “{quote.markdown}”. That is the main risk. Its long-term target is “{slide.markdown}”.
-A second source would take about 18 months to qualify.
+A second source would cost about $40 million to qualify.
 """)
 '''

@@ -3,23 +3,14 @@
 from pathlib import Path
 
 import pytest
-from PIL import Image
 
 from tests.browser.memos import MEMO
 
 pytestmark = pytest.mark.browser
 
 IMAGES = Path(__file__).resolve().parents[2] / "docs" / "images"
-COMPARISON = """await client.evidence.compare(
-    ["ACME", "BRVK", "ORVX", "PNGA", "QLTH"], ["revenue", "gross_margin", "net_income", "free_cash_flow"], "FY2025"
-)"""
-
-
-def save(element, name, **options):
-    element.screenshot(path=IMAGES / name, **options)
-    Image.open(IMAGES / name).convert("RGB").quantize(dither=Image.Dither.NONE).save(
-        IMAGES / name, optimize=True
-    )
+COMPARISON = """tickers = ["ACME", "BRVK", "ORVX", "PNGA", "QLTH"]
+await client.evidence.compare(tickers, ["revenue", "gross_margin", "net_income", "free_cash_flow"], "FY2025")"""
 
 
 def test_make_the_pictures(lab, browser):
@@ -27,10 +18,10 @@ def test_make_the_pictures(lab, browser):
     notebook.set_viewport_size({"width": 1150, "height": 1400})
     notebook.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     notebook.locator(".jp-CodeCell .cm-content").first.click()
-    save(notebook.locator(".jp-CodeCell").nth(1), "comparison.png")
+    notebook.locator(".jp-CodeCell").nth(1).screenshot(path=IMAGES / "comparison.png")
 
-    page = browser.new_page(viewport={"width": 1280, "height": 760})
+    page = browser.new_page(viewport={"width": 1280, "height": 700})
     page.goto((lab.folder / "memo.html").as_uri())
     page.locator("#cited-4").click()
     assert "Contradicted" in page.locator(".remark.wrong").inner_text()
-    save(page, "memo.png")
+    page.screenshot(path=IMAGES / "memo.png")

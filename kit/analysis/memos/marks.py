@@ -83,7 +83,7 @@ def legend(marks: Sequence[Mark]) -> Markup:
     used = {mark.outcome for mark in marks}
     entry = Markup('<span class="{}"><b class="sign">{}</b>&nbsp;{}</span>')
     entries = (entry.format(outcome, *words) for outcome, words in _OUTCOMES.items() if outcome in used)
-    return Markup('<div class="legend">{}</div>').format(Markup(" &ensp; ").join(entries))
+    return Markup('<p class="legend">{}</p>').format(Markup(" &ensp; ").join(entries))
 
 
 def _outcome(check: Check) -> str:

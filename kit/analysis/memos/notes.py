@@ -14,6 +14,11 @@ QUOTED = 60
 PICTURE_BYTES = 4_000_000
 
 _SOUND = ("verified", "calculated", "assumed")
+# An untrusted notebook keeps only inline styles, and a remark must not read as the memo's next paragraph.
+_REMARK = Markup(
+    '<p class="remark {}" style="border-left-style:solid;padding-left:.8em;font-size:85%">'
+    '<b class="sign">{} {}:</b> {} {}{}</p>'
+)
 _LINE = Markup("<div>{}</div>")
 _QUIET = Markup('<div class="quiet">{}</div>')
 
@@ -33,14 +38,16 @@ def remark(mark: Mark) -> Markup:
         )
     if not any(said):
         return Markup()
-    detail = isinstance(about, Check) and mark.outcome == "wrong" and (about.difference or about.description)
-    return Markup('<div class="remark {}"><b class="sign">{} {}:</b> {} {}{}</div>').format(
+    reason, detail = about.reason or "", None
+    if isinstance(about, Check) and mark.outcome == "wrong":
+        detail = about.difference or (None if (about.description or "") in reason else about.description)
+    return _REMARK.format(
         mark.outcome,
         mark.sign,
         opening.capitalize(),
-        f"“{shortened(words, QUOTED)}”." if words and not (about.reason or "").startswith(words) else "",
-        Markup(" ").join(filter(None, said)),
-        _LINE.format(detail) if detail else "",
+        f"“{shortened(words, QUOTED)}”." if words and not reason.startswith(words) else "",
+        " ".join(filter(None, said)),
+        Markup("<br>{}").format(detail) if detail else "",
     )
 
 

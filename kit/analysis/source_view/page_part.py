@@ -11,8 +11,9 @@ from kit.documents import Anchor, Text
 from kit.documents.pdf.pictures import Picture, picture
 from kit.documents.places import STEPS_PER_POINT, Box
 
-# In points: the lines kept above and below a quote, the margin, and the least that is worth leaving out.
-AROUND_QUOTE, MARGIN, LEAST_GAP = 28, 5, 45
+LINES_AROUND = 3.5
+# In points. A gap is left out of the picture only if it is this high.
+MARGIN, LEAST_GAP = 6, 45
 # A screen has 96 pixels to a page's 72 points.
 SHOWN_SCALE = 4 / 3
 
@@ -35,16 +36,15 @@ class PagePart:
     def whole(self, data: bytes) -> Picture | None:
         return picture(data, self.number, [], self._highlights(), self._turns)
 
-    def around(self, data: bytes, rows: Sequence[Span], paragraphs: Sequence[Span]) -> Picture | None:
-        """All of `rows`, and the lines of `paragraphs` that are near a mark."""
-        bands = [_around(boxes) for span in rows if (boxes := self._boxes([span]))]
-        bands += self._boxes(self._marks)
-        if bands and paragraphs:
-            top, bottom = _around(bands)[1::2]
-            lines = self._boxes(paragraphs)
-            bands += [
-                box for box in lines if top - AROUND_QUOTE <= box.top and box.bottom <= bottom + AROUND_QUOTE
-            ]
+    def around(self, data: bytes, rows: Sequence[Span]) -> Picture | None:
+        """A table's `rows`, or with none, the lines around the marks."""
+        marks = self._boxes(self._marks)
+        bands = [*marks, *(_around(boxes) for span in rows if (boxes := self._boxes([span])))]
+        if marks and not rows:
+            reach = LINES_AROUND * (marks[0].bottom - marks[0].top)
+            top, bottom = _around(marks)[1::2]
+            words = self._boxes([self._page])
+            bands += [box for box in words if top - reach <= box.top and box.bottom <= bottom + reach]
         if not bands:
             return self.whole(data)
         left, _, right, _ = _around(bands)

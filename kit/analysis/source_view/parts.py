@@ -97,7 +97,7 @@ def facts_at(document: StoredText, span: Span, hidden: Anchor | None) -> list[Ta
 
 
 class Parts:
-    """`blocks` show the span up to `end`. `paragraphs` are the spans of those that are prose."""
+    """`blocks` show the span up to `end`."""
 
     def __init__(
         self,
@@ -109,7 +109,7 @@ class Parts:
         longest: int | None,
     ) -> None:
         self._content, self._marks, self._context = document.content, marks, context
-        self.file, self.paragraphs = read_file(document), list[Span]()
+        self.file = read_file(document)
         start, self.end = span
         facts = facts_at(document, span, hidden)
         if facts and (len(facts) == 1 or hidden or self._holds_only(span, facts)):
@@ -153,5 +153,4 @@ class Parts:
         for first, last in found:
             is_row = "\t" in content.text[first:last]
             if meets([(start, end)], first, last) or not is_row:
-                self.paragraphs.append((first, last))
                 yield prose(content, furniture, (first, last), self._marks)

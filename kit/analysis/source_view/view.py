@@ -101,6 +101,6 @@ class SourceView:
             for number in range(first, min(last, first + MOST_PICTURES - 1) + 1):
                 page = PagePart(content, number, self.marks)
                 data = parts.file.data
-                drawn = page.around(data, rows, parts.paragraphs) if self.marks else page.whole(data)
+                drawn = page.around(data, rows) if self.marks else page.whole(data)
                 if drawn:
                     yield page.image(drawn)

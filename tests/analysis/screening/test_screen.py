@@ -115,12 +115,13 @@ async def test_a_cache_that_is_damaged_or_deleted_in_use_is_made_again(portfolio
 async def test_results_are_plain_data(portfolio, client):
     screen = await portfolio.screen("tariff*", limit=3)
     passages = await portfolio.retrieve(["AAA", "CCC"], "tariffs rose")
-    made = [(found, found._repr_html_(), json.dumps(found.to_json())) for found in (screen, passages)]
+    made = [(found, str(found), json.dumps(found.to_json())) for found in (screen, passages)]
     assert pickle.loads(pickle.dumps(screen)).to_json() == screen.to_json()
     shutil.rmtree(client.store.home)
-    for found, html, data in made:
+    for found, text, data in made:
         rebuilt = type(found).from_json(json.loads(data))
-        assert (rebuilt._repr_html_(), json.dumps(rebuilt.to_json())) == (html, data)
+        assert (str(rebuilt), json.dumps(rebuilt.to_json())) == (text, data)
+        assert "<mark>" in rebuilt._repr_html_()
 
 
 async def test_each_company_has_its_share_of_the_passages(portfolio, client):
