@@ -9,12 +9,12 @@ from html.parser import HTMLParser
 
 from markupsafe import Markup, escape
 
-_KEPT = ("b", "blockquote", "code", "div", "em", "i", "li", "ol", "pre", "strong", "table", "tr", "ul")
+_KEPT = ("b", "blockquote", "code", "div", "em", "i", "li", "ol", "strong", "table", "tr", "ul")
 _BLANK_LINE = "<div>\N{NO-BREAK SPACE}</div>"
 _REPLACED = {
     **{tag: (f"<{tag}>", f"</{tag}>") for tag in _KEPT},
     **{f"h{level}": ("<div><b>", f"</b></div>{_BLANK_LINE}") for level in range(1, 7)},
-    **dict.fromkeys(("summary", "figure", "figcaption", "section", "dt", "dd"), ("<div>", "</div>")),
+    **dict.fromkeys(("pre", "summary", "figure", "figcaption", "section", "dt", "dd"), ("<div>", "</div>")),
     **dict.fromkeys(("del", "s"), ("[-", "-]")),
     "ins": ("{+<b>", "</b>+}"),
     "mark": ("«<b>", "</b>»"),
@@ -29,7 +29,7 @@ _REPLACED = {
     "caption": ("<div><i>", "</i></div><table>"),
 }
 # These have a margin of their own.
-_BEFORE_A_MARGIN = re.compile(rf"{_BLANK_LINE}\s*(?=<(?:ul|ol|blockquote|pre)>|</(?:li|blockquote|td)>|\Z)")
+_BEFORE_A_MARGIN = re.compile(rf"{_BLANK_LINE}\s*(?=<(?:ul|ol|blockquote)>|</(?:li|blockquote|td)>|\Z)")
 _UNSHOWN = ("style", "svg")
 _NEVER_CLOSED = ("br", "hr", "img", "col", "wbr")
 
@@ -80,7 +80,11 @@ class _Rewriter(HTMLParser):
             self._open.pop()
 
     def handle_data(self, data: str) -> None:
-        self._write(escape(data))
+        text = str(escape(data))
+        if self._is_in("pre"):
+            # The export would break a `pre` in the middle of words.
+            text = re.sub(r"(?m)^ | (?= )|^(?=\n)", "\N{NO-BREAK SPACE}", text).replace("\n", "<div></div>")
+        self._write(text)
 
     def _is_in(self, *tags: str) -> bool:
         return any(tag in tags for tag, _ in self._open)

@@ -5,6 +5,7 @@ HTML is judged by its type, if it sets any in bold or italics. Other text is jud
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from kit.documents.dates import MONTH
 from kit.documents.sentences import Sentence
@@ -29,6 +30,7 @@ _CONTINUES = re.compile(
     r"(?:In addition|Additionally|Also|Further|Moreover|However|Finally|Similarly|Accordingly|Therefore|For "
     r"|As a result|These|This|Such|Any (?:of|such)|If any of|Each of|See |Refer )"
 )
+_LONG_WORD = re.compile(r"(?<![\w-])[^\W\d]{5,}")
 _ENDS_A_CLAUSE = re.compile(r"(?:[.!?:;,][\"'”’)]*|\b(?:and|or|of|the|to|in))$")
 
 
@@ -46,7 +48,9 @@ def find_headings(
     # From the end, because a heading is known by what follows it.
     for index in reversed(range(len(sentences) - 1)):
         text, following = sentences[index].text, sentences[index + 1]
-        if not (alone[index] and _may_head(document, sentences[index])):
+        if opens[index] and (title := _title_above(document, sentences[index])):
+            headings[index] = title
+        if index in headings or not (alone[index] and _may_head(document, sentences[index])):
             continue
         is_prose = len(following.text.split()) >= PROSE_WORDS and following.text.endswith((".", ":", "”"))
         if _is_title(text):
@@ -81,6 +85,20 @@ def _may_head(document: Text, sentence: Sentence) -> bool:
     ahead = document.text[document.text.rfind("\n", 0, sentence.start) + 1 : sentence.start]
     is_plain = text[0].isupper() or text[0] in '“"#'
     return is_plain and len(text) <= LONGEST_STATEMENT and "\t" not in text and not ahead.strip(" \f")
+
+
+def _title_above(document: Text, sentence: Sentence) -> str:
+    """A long title reads as the start of the sentence below it. Only its capitals give it away."""
+    *lines, _ = document.text[sentence.start : sentence.end].split("\n")
+    title = " ".join(takewhile(_is_capitalized, lines))
+    rest = sentence.text[len(title) :].lstrip()
+    is_long = len(title.split()) >= PROSE_WORDS and len(title) <= LONGEST_STATEMENT
+    return title if is_long and rest[:1].isupper() and not re.search(r"[\d\t]|[.,:;]$", title) else ""
+
+
+def _is_capitalized(line: str) -> bool:
+    long_words = _LONG_WORD.findall(line)
+    return bool(long_words) and all(word[0].isupper() for word in long_words)
 
 
 def _is_title(text: str) -> bool:

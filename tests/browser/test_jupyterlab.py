@@ -65,4 +65,4 @@ def test_the_stop_button_ends_a_wait_and_the_client_goes_on(lab):
     page.get_by_text("KeyboardInterrupt").first.wait_for()
     page.locator(".jp-CodeCell .cm-content").last.click()
     page.keyboard.press("Shift+Enter")
-    page.get_by_text("10-K/2026-02-19.htm").wait_for()
+    page.locator(".kit").get_by_text("10-K/2026-02-19.htm").wait_for()

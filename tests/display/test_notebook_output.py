@@ -11,6 +11,7 @@ from kit.display.exported import for_export
     ("html", "exported"),
     [
         ("<style>.kit{a:b}</style><svg><text>x</text></svg>&lt;b&gt; &amp;", "&lt;b&gt; &amp;"),
+        ("<pre>a\n b &lt;</pre>", "<div>a<div></div>\xa0b &lt;</div>"),
         ("<del>5</del> <ins>6</ins> <mark>7</mark>", "[-5-] {+<b>6</b>+} «<b>7</b>»"),
         ('<img src="data:," alt="A &lt;graph&gt;">', "<i>[Picture: A &lt;graph&gt;]</i>"),
         (

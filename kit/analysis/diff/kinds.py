@@ -53,7 +53,7 @@ def kind_of_rewording(old: str, new: str, year_steps: Collection[int]) -> str:
 
 
 def _values(text: str) -> list[tuple[Decimal, bool]]:
-    text = _FOOTNOTE_MARKS.sub("", text)
+    text = _FOOTNOTE_MARKS.sub("", text).replace("\ufffe", "-")  # PDFium's hyphen at a line's end.
     return [(n.value, n.bracketed) for n in quantities_in(text)] if _MAY_HAVE_NUMBER.search(text) else []
 
 

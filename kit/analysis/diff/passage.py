@@ -109,7 +109,9 @@ class ChangedPassage:
         start, end = sentences[0].start, sentences[-1].end
         if end - start <= characters:
             return f"{label}: {self.markdown}"
-        ends = [sentence.end for sentence in sentences if sentence.end <= start + characters]
+        ends = [
+            sentence.end for sentence in sentences if characters / 2 <= sentence.end - start <= characters
+        ]
         end = ends[-1] if ends else max(start + 1, document.text.rfind(" ", start, start + characters))
         return f"{label}: {citation_at(document, start, end).markdown} …"
 

@@ -117,5 +117,5 @@ class Graph(FromPages[GraphEdge]):
             {"image/png": b64encode(drawing.png()).decode(), "text/plain": f"The graph around {self.ticker}"},
             {"image/png": {"width": drawing.bounds[2], "alt": self._title()}},
         )
-        table = {"text/html": self._without_picture()._repr_html_(), "text/plain": repr(self)}
+        table = {**self._without_picture()._repr_mimebundle_(), "text/plain": repr(self)}
         publish_display_data(table)

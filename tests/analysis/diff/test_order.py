@@ -104,6 +104,12 @@ async def test_a_new_heading_over_the_same_text_is_no_new_risk(client, tmp_path)
     ]
 
 
+async def test_a_long_title_in_wrapped_text_is_a_heading(client, tmp_path):
+    title = "We Could Face Additional Taxes and Duties Wherever We Sell Cloth"
+    old, new = (report({**OLD, title: body}, "text") for body in ([MOVED], [MOVED, *NEW[TARIFF]]))
+    assert [row.heading for row in await compared(client, tmp_path, old, new, "txt")] == [title]
+
+
 async def test_a_row_of_bare_figures_keeps_its_partner(client, tmp_path):
     diff = await compared(client, tmp_path, "Sales\n\n$9 - $10\n", "Sales\n\n$11 - $12\n", "txt")
     assert [row.kind for row in diff] == ["figures"]
