@@ -41,6 +41,7 @@ DISPLAYS = {
     ),
     "bundle": ("await client.bundle(memo, 'memo.zip')", ["Wrote memo.zip", "evidence/ACME/10-K"]),
     "memo": ("await client.verify(memo)", ["1 of 1 citation verified", "One foundry", "the main risk"]),
+    "screen": ("%kit screen supplier", ["supplier", "ACME"]),
     "graph": ("%kit wiki graph ACME", ["edges between", "BRVK"]),
     "task": ("await client.tasks.get(task)", ["completed", "Who makes its wafers?", "the main risk"]),
     "board": ("%kit tasks", ["Task board", "hermes", "Update the model"]),

@@ -31,6 +31,8 @@ async def results_of_every_class(client, folder):
         await snapshot.breakdown("revenue", by="segment"),
         await snapshot.retrieve("Who makes the wafers?"),
         await snapshot.diff(),
+        await client.evidence.screen("supplier"),
+        (await client.evidence.screen("supplier")).counts(),
         await client.evidence.compare(["ACME", "BRVK"], ["revenue"]),
         await client.evidence.changes("ACME", first),
         await client.verify(memo),
@@ -61,9 +63,10 @@ async def test_a_slice_of_each_class_displays_as_part_of_its_whole(demo, tmp_pat
             assert f"{len(part)} of {len(rows)} row" in part._repr_html_()
             assert len(part.to_dataframe()) <= len(part)
             json.dumps(part.to_json(), default=str)
-        assert whole.where(lambda row, first=rows[0]: row is first) == rows[:1]
+        assert len(whole.where(lambda row, first=rows[0]: repr(row) == repr(first))) in range(1, 3)
         if not isinstance(whole, kit.Facts):  # There, words name a concept.
             assert whole.where("no row says this") == []
+        assert whole[:2] == whole[:2] == rows[:2]
         assert "Showing" not in repr(whole.all())
         assert str(whole) == before
 

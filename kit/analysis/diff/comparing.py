@@ -31,11 +31,13 @@ def compare(old: PinnedText, new: PinnedText, section: str | None = None) -> Dif
     for difference in _with_retitlings(before, after, differences, successors):
         side, sentences = (after, difference.new) if difference.new else (before, difference.old)
         heading = side.headings[sentences[0]]
+        is_heading = side.is_heading(sentences)
         if side is before:
+            is_heading = is_heading and heading not in successors
             # A dropped heading gets a place that none of the new document has.
             heading = successors.get(heading) or heading._replace(start=-2 - heading.start)
         passage = ChangedPassage(old, new, difference, heading)
-        passage.is_heading, passage._position = side.is_heading(sentences), len(passages)
+        passage.is_heading, passage._position = is_heading, len(passages)
         passages.append(passage)
     _weigh(passages, before, after)
     names = [f"Item {item.item} ({item.title})" if item.item else item.title for item in after.items]
@@ -86,8 +88,7 @@ def _weigh(passages: Sequence[ChangedPassage], old: Side, new: Side) -> None:
         if passage.old_text and passage.new_text:
             passage.kind = kinds.kind_of_rewording(passage.old_text, passage.new_text, steps)
             if passage.kind == "figures":
-                # What is expected comes before what is told in prose, and that before a table's rows.
-                passage._weight = kinds.looks_ahead(passage.text) + passage.text.endswith(".")
+                passage._weight = kinds.weight_of_figures(passage.text)
             else:
                 passage._weight = kinds.weight_of_rewording(passage.old_text, passage.new_text)
 

@@ -11,6 +11,8 @@ from kit.analysis.retrieval.words import STOP_WORDS, terms
 from kit.documents.dates import MONTH
 
 KINDS = ("added", "removed", "figures", "wording", "dates")
+LENGTH_DISCOUNT = 0.4
+"""A long passage has more new words by length alone, so its weight is divided by this power of it."""
 SMALL_REWORDING = 4
 """A rewording that weighs less than this is small."""
 
@@ -66,6 +68,12 @@ def subject_terms(text: str) -> list[str]:
     return [term for term in terms(text) if term.isalpha() and term not in STOP_WORDS]
 
 
+def weight_of_figures(text: str) -> float:
+    """What is expected comes first. Prose comes before a table's rows, and money or a rate before a count."""
+    has_measure = any(number.currency or number.measure for number in quantities_in(text))
+    return 2 * looks_ahead(text) + text.endswith(".") + has_measure
+
+
 def weight_of_rewording(old: str, new: str) -> float:
     """The number of telling words that came or went. A name, or a change of sense, counts as many."""
     old, new = _DATE_PART.sub("", old), _DATE_PART.sub("", new)
@@ -88,5 +96,5 @@ def weights_of_news(passages: Iterable[str], other_side: str) -> list[float]:
     for used in each:
         subjects = sum(math.sqrt(uses[term]) if term in known else uses[term] for term in set(used))
         known.update(used)
-        weights.append(subjects / math.log(len(used) + math.e) + math.log(len(used) + 1))
+        weights.append(subjects / (len(used) + 1) ** LENGTH_DISCOUNT + math.log(len(used) + 1))
     return weights
