@@ -143,4 +143,4 @@ def _gist(call: ToolCall) -> str:
     if call.outcome is None:
         return "asks the user" if call.question else "started" if call.started else "not started"
     steps = f"({count(call.subagent['steps'], 'step')}) " if call.subagent else ""
-    return brief(steps + re.sub("</?evidence>", "", str(call.result)))
+    return brief(f"{steps}{call.result}")
