@@ -7,24 +7,26 @@ import os
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from kit.analysis.figures.amounts import Scale
-from kit.analysis.figures.figure import Figure, SourceFigure
+from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.grid import MAX_DEPTH, FigureColumn, FigureGrid, LabelledFigures
+from kit.analysis.figures.tracing import citation_of, name_of, origin_of, paths_of, place_of
 from kit.display import Result, shortened
-from kit.errors import KitError
 
 LABEL_WIDTH = 60
+FILINGS_NAMED = 12
 # Front ends style every table in an output, so these rules must outrank theirs.
 _STYLE = Markup(
     "<style>"
     ".kit table.figures{border-collapse:collapse;font-variant-numeric:tabular-nums}"
     ".kit .figures caption{caption-side:top;text-align:left;white-space:nowrap;opacity:.7;color:inherit}"
+    # Without styles, each number has a triangle that says so.
+    ".kit .filings::after{content:' Click a number for its source.'}"
     ".kit .figures tr{background:none!important}"
     ".kit .figures tbody tr:hover{background:#8882!important}"
     ".kit .figures td,.kit .figures th{padding:.2em .6em!important}"
@@ -68,13 +70,30 @@ class FigureTable(FigureGrid):
             cell = Markup('<th scope="col" class="number"><span class="plain">{}</span>{}</th>')
             head.append(cell.format(name, below))
         body = Markup().join(self._html_line(line, reasons) for line in self.lines)
-        caption = ". ".join(filter(None, [self.scale.caption, "Click a number for its source."]))
         table = (
             '{}<table class="figures"><caption>{}</caption><thead><tr>{}</tr></thead>'
             "<tbody>{}</tbody></table>"
         )
         notes = Markup().join(Markup('<div class="note">{}</div>').format(note) for note in reasons.legend())
-        return Markup(table).format(_STYLE, caption, Markup().join(head), body) + notes
+        return (
+            Markup(table).format(_STYLE, self.scale.caption, Markup().join(head), body)
+            + self._filings()
+            + notes
+        )
+
+    def _filings(self) -> Markup:
+        """For paper, and for an export in which no number can be opened."""
+        by_file = {
+            (source.ticker, source.path): source for figure in self.figures for source in figure.sources
+        }
+        names = [name.filing if (name := name_of(one)) else paths_of([one]) for one in by_file.values()]
+        if len(names) > FILINGS_NAMED:
+            names[FILINGS_NAMED:] = [f"and {len(names) - FILINGS_NAMED} more"]
+        return (
+            Markup('<div class="quiet filings">From {}.</div>').format("; ".join(names))
+            if names
+            else Markup()
+        )
 
     def _html_line(self, line: LabelledFigures, reasons: "_Marks") -> Markup:
         label = Markup("{}{}").format(
@@ -99,7 +118,7 @@ class FigureTable(FigureGrid):
             cell = Markup('<span class="plain quiet" title="{}">{} {}</span>')
             return cell.format(figure.reason, written, reasons.of(self._reason(figure)))
         trace = [f"= {figure.formula}"] if figure.formula else []
-        trace += [*dict.fromkeys(map(_named, figure.sources)), *figure.notes]
+        trace += [*dict.fromkeys(map(place_of, figure.sources)), *figure.notes]
         return Markup(
             '<details><summary{} title="{}">{}</summary><div>{}<br><code>{}</code></div></details>'
         ).format(
@@ -107,7 +126,7 @@ class FigureTable(FigureGrid):
             trace[0],
             _stressed(written, line),
             Markup("<br>").join(trace),
-            _citation(figure),
+            citation_of(figure),
         )
 
     def _reason(self, figure: Figure) -> str:
@@ -134,7 +153,7 @@ class FigureTable(FigureGrid):
         if self._by_line or column.formula:
             return f"{column.name} = {column.formula}" if column.formula else ""
         figures = (line.figures[number] for line in self.lines if line.figures)
-        origins = Counter(_origin(figure) for figure in figures if figure and figure.sources)
+        origins = Counter(origin_of(figure) for figure in figures if figure and figure.sources)
         return origins.most_common(1)[0][0] if origins else ""
 
     def _text_cells(
@@ -149,9 +168,9 @@ class FigureTable(FigureGrid):
                 cells.append((self.scale.written(figure), marks.of(self._reason(figure))))
             elif self._by_line:
                 cells.append((self.scale.written(figure), ""))
-                own.append(_paths(figure.sources) if origin else _origin(figure))
+                own.append(paths_of(figure.sources) if origin else origin_of(figure))
             else:
-                mark = "" if column.formula or _origin(figure) == origin else marks.of(_origin(figure))
+                mark = "" if column.formula or origin_of(figure) == origin else marks.of(origin_of(figure))
                 cells.append((self.scale.written(figure), mark))
         distinct = list(dict.fromkeys(own))
         fullest = [one for one in distinct if not any(one != other and one in other for other in distinct)]
@@ -224,38 +243,3 @@ def _aligned(grid: list[_TextLine]) -> Iterable[str]:
 
 def _stressed(text: str, line: LabelledFigures) -> str:
     return Markup("<b>{}</b>").format(text) if line.role == "total" else text
-
-
-def _citation(figure: Figure) -> str:
-    """A file that has since left the store must not keep the whole table from showing."""
-    try:
-        return figure.markdown
-    except KitError as error:
-        return str(error)
-
-
-def _named(source: SourceFigure) -> str:
-    # An instance file has no pages or sections, and its text is slow to read.
-    with suppress(KitError):
-        if not source.path.lower().endswith((".xml", ".xbrl")):
-            return f"In {source._source_name} ({source.path})"
-    return f"In {_paths([source])}"
-
-
-def _paths(sources: Sequence[SourceFigure]) -> str:
-    paths = ", ".join(sorted({source.path for source in sources}))
-    return f"{sources[0].ticker} {paths}" if sources else ""
-
-
-def _origin(figure: Figure) -> str:
-    """The files, and the formula with just what differs between its inputs, so that rows can share it."""
-    sources = figure.sources
-    if len(sources) < 2 or figure._formula is None:
-        return _paths(sources)
-    labels, periods = len({s.label for s in sources}) > 1, len({s._when() for s in sources}) > 1
-
-    def name(source: SourceFigure) -> str:
-        parts = [source.label if labels or not periods else "", source._when() if periods else ""]
-        return f"[{', '.join(filter(None, parts))}]"
-
-    return f"{figure._formula.written(name, spaced=True)} in {_paths(sources)}"

@@ -71,6 +71,11 @@ class Formula(Generic[Input]):
         return len(self.parts) == 1 and not isinstance(self.parts[0], str)
 
     @property
+    def is_ratio_to_itself(self) -> bool:
+        """Its result depends on no input, so no link to it verifies."""
+        return self.parts[1:] == (" / ", self.parts[0])
+
+    @property
     def is_difference(self) -> bool:
         return self.binding == _SUM and " - " in self.parts
 

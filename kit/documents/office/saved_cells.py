@@ -3,6 +3,7 @@
 import re
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
@@ -57,7 +58,7 @@ def read_saved_cells(data: bytes) -> dict[CellAddress, SavedCell]:
             if kind == "worksheet":
                 reader.read(sheet.get("name", ""), part)
         return reader.cells
-    except (*_DAMAGE, ArithmeticError, TokenizerError, TranslatorError):
+    except _DAMAGE:
         raise UnreadableError(
             "The file is damaged, has a password, or is not XLSX. Save it again as an Excel workbook."
         ) from None
@@ -108,8 +109,10 @@ class _CellReader:
         if element is None:
             return None
         formula = f"={element.text or ''}"
-        if element.get("t") == "shared" and element.text:
-            self._shared[element.get("si")] = Translator(formula, address.letters)
-        elif element.get("t") == "shared":
-            formula = self._shared[element.get("si")].translate_formula(address.letters)
+        # One that cannot be translated is still a formula, with its saved result.
+        with suppress(TokenizerError, TranslatorError, LookupError):
+            if element.get("t") == "shared" and element.text:
+                self._shared[element.get("si")] = Translator(formula, address.letters)
+            elif element.get("t") == "shared":
+                formula = self._shared[element.get("si")].translate_formula(address.letters)
         return formula

@@ -11,6 +11,7 @@ from openpyxl.comments import Comment
 
 from kit.analysis.export.excel.formulas import worked_out
 from kit.errors import ConflictError, InputError
+from kit.store.intake import store_file
 from tests.analysis.financials.company import Books
 
 pytestmark = pytest.mark.anyio
@@ -122,8 +123,8 @@ async def test_cells_that_a_script_moved_are_found_and_its_broken_formulas_named
     assert {"Guess!C1", "Mine!C10"} <= {number.where for number in verdict.uncited}
     assert "Guess!B1" not in str(verdict) and not await client.verify(model, strict=True)
     with edited(model) as book:
-        book["Mine"]["C9"] = 1
-    assert failures(await client.verify(model)) == {"C9": "misquoted"}
+        book["Mine"]["C9"], book["Mine"]["C10"] = 1, "=C6-C9+5"
+    assert failures(await client.verify(model)) == {"C9": "misquoted", "C10": "miscalculated"}
 
 
 async def test_a_deleted_input_is_missed_also_in_a_workbook_longer_than_a_memo(client, model, monkeypatch):
@@ -210,6 +211,26 @@ async def test_source_text_stays_text(demo, tmp_path, label):
     assert own and all(cell.data_type == "s" and not cell.hyperlink for cell in own)
     assert not any("abcdef123456" in str(cell.value) for cell in cells)
     assert await demo.verify(path)
+
+
+async def test_a_public_url_is_linked_without_its_token_and_currencies_are_named(client, tmp_path):
+    public = "https://example.com/loom.htm"
+    for ticker, currency, url in (
+        ("A", "dollars", f"{public}?token=abc123"),
+        ("B", "euros", "file:///a.htm"),
+    ):
+        report = iter([Books(currency=currency).report(2024).encode()])
+        file = store_file(client.store, "10-K.htm", report, source_url=url)
+        client.store.catalog().publish(ticker, lambda _, file=file: [file])
+    book = openpyxl.load_workbook(
+        (await client.evidence.compare("A,B", "revenue")).export(tmp_path / "a.xlsx")
+    )
+    assert [cell.number_format[:6] for cell in book.active["D"][4:6]] == ['"USD "', '"EUR "']
+    assert (
+        public in book.active["D5"].comment.text.splitlines()
+        and "file:" not in book.active["D6"].comment.text
+    )
+    assert [cell.hyperlink and cell.hyperlink.target for cell in book["Sources"]["G"][4:]] == [public, None]
 
 
 async def test_an_export_replaces_only_an_untouched_export(demo, tmp_path):

@@ -59,6 +59,7 @@ async def test_a_statement_is_whole_and_each_number_leads_to_its_source(demo, mo
     assert "Showing" not in text + html
     assert "] ACME 10-K/2026-02-19.htm" in text
     assert html.count("evidence://") == sum(f.value is not None for row in statement for f in row)
+    assert re.search(r"From Acme [^<]*10-K, fiscal 2025\.<", html) and "fiscal 2025, Item 8, page" in html
     income, paid = (next(x for x in text.splitlines() if name in x) for name in ("Net income", "Dividends"))
     assert len(paid) == len(income) + len(")")
 

@@ -5,7 +5,9 @@ from dataclasses import replace
 from decimal import Decimal
 
 from kit.analysis.export.excel.finding import CitedCells
-from kit.analysis.export.excel.formulas import refers_to_cells, worked_out
+from kit.analysis.export.excel.formulas import constants_in, refers_to_cells, worked_out
+from kit.analysis.figures.amounts import SCALE_NAMES
+from kit.analysis.figures.formula import split_target
 from kit.analysis.figures.workbook.notes import FORMULA, INPUT, CellNote
 from kit.analysis.figures.written import EXACT, read_number
 from kit.analysis.memos.check import Check, Status
@@ -62,7 +64,7 @@ class CellJudge:
         is_live = bool(cell.formula and note.kind != INPUT and refers_to_cells(cell.formula))
         if right is not None:
             fault = self._formula_fault(at, cell, right) if is_live else _entry_fault(cell, note, right)
-            if fault and is_live and self._found.were_moved:
+            if fault and is_live and self._found.were_moved and not _has_own_constant(cell, check):
                 self.displaced.append(at)
                 return
             if fault:
@@ -95,6 +97,14 @@ class CellJudge:
     def _shown(self, at: CellAddress) -> Decimal | str | None:
         cell = self._found.cells.get(at, SavedCell())
         return "#N/A" if cell.formula and cell.value is None else cell.value
+
+
+def _has_own_constant(cell: SavedCell, check: Check) -> bool:
+    """Moving cells adds no number to a formula, so someone typed that."""
+    exported = constants_in(split_target(check.locator)[0]) if check.kind == "calculation" else set()
+    return not constants_in(cell.formula or "") <= exported | {
+        str(10**power) for power in SCALE_NAMES if power
+    }
 
 
 def _entry_fault(cell: SavedCell, note: CellNote, right: Decimal) -> str | None:

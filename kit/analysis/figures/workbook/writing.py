@@ -137,8 +137,7 @@ class _Layout:
         with progress_bar("Exporting", total=len(cells), unit="cell") as bar:
             for cell in cells:
                 self._write_number(cell)
-                # A total's share of itself rests on no source.
-                if not (cell.formula and cell.formula.parts[1:] == (" / ", cell.formula.parts[0])):
+                if not (cell.formula and cell.formula.is_ratio_to_itself):
                     row += 1
                     self._write_source(row, cell)
                 bar.update()
