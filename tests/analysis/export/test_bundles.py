@@ -81,6 +81,7 @@ async def test_a_bundle_verifies_anywhere_and_touches_nothing(
         assert not server.requests and not memo.with_name("untouched").exists()
 
 
+@pytest.mark.slow
 async def test_its_temporary_store_goes_with_the_verdict(client, bundle):
     verdict = await client.verify(bundle)
     home = verdict[0].support.places[0].document._store.home
@@ -91,6 +92,7 @@ async def test_its_temporary_store_goes_with_the_verdict(client, bundle):
     assert not home.exists()
 
 
+@pytest.mark.slow
 def test_the_verb_bundles_a_failing_memo_as_it_is(command):
     link = command("figure", "ACME", "revenue", "--server", "demo", "--json").json["markdown"]
     Path("Q4 note é.md").write_text(f"BRVK's revenue was {link}.")
@@ -100,6 +102,7 @@ def test_the_verb_bundles_a_failing_memo_as_it_is(command):
     assert command("verify", "Q4 note é.zip", "--json").json["citations"][0]["status"] == "contradicted"
 
 
+@pytest.mark.slow
 async def test_an_exhibit_brings_its_main_document(client, snapshot_of):
     names = ["2023/main.htm", "2023/ex13.htm", "2024/main.htm", "2024/ex13.htm"]
     pages = [main(2023), exhibit(700), main(2024), exhibit(812)]
@@ -109,6 +112,7 @@ async def test_an_exhibit_brings_its_main_document(client, snapshot_of):
     assert [check.status for check in await client.verify(made.path)] == ["contradicted"]
 
 
+@pytest.mark.slow
 async def test_two_versions_and_names_that_only_one_system_can_hold(client, tmp_path):
     links = []
     for name, word in (("a/Q: é.txt", "first"), ("a/Q: é.txt", "second"), ("A/q? e.txt", "third")):
@@ -123,6 +127,7 @@ async def test_two_versions_and_names_that_only_one_system_can_hold(client, tmp_
     assert verdict.ok and [check.gone for check in verdict] == [check.gone for check in at_home]
 
 
+@pytest.mark.slow
 async def test_no_secret_signed_url_or_folder_is_sent(tmp_path, monkeypatch, home):
     with PlainServer() as server:
         server.publish("T", {"call.txt": b"Demand was strong in every region this year."})
@@ -146,6 +151,7 @@ async def test_no_secret_signed_url_or_folder_is_sent(tmp_path, monkeypatch, hom
     assert len(json.loads(members(made.path)["work.ipynb"])["cells"]) == 2
 
 
+@pytest.mark.slow
 async def test_what_cannot_be_bundled_writes_nothing(client, memo, bundle):
     other = zipped(memo.with_name("photos.zip"), [("a.txt", "mine")])
     lost = memo.read_text().replace("evidence://T/", "evidence://U/")
@@ -204,6 +210,7 @@ async def test_a_hostile_archive_is_refused(client, bundle, monkeypatch):
             await client.verify(path)
 
 
+@pytest.mark.slow
 async def test_a_bad_manifest_is_refused(client, bundle):
     for change, words in [
         (lambda manifest: manifest.update(format=2), "Upgrade"),

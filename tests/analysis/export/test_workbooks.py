@@ -72,6 +72,7 @@ async def test_a_statement_is_a_model(client, model):
         "facts ACME Revenues --series",
     ],
 )
+@pytest.mark.slow
 def test_each_verb_exports_what_verifies(command, words):
     assert command(*words.split(), "--server", "demo", "--export", "out/é.xlsx").status == 0
     assert not pandas.read_excel("out/é.xlsx").empty
@@ -100,6 +101,7 @@ async def test_each_edit_is_one_fault_at_its_cell(client, model):
         assert f"Income statement!{at}" in str(verdict) and reason in str(verdict)
 
 
+@pytest.mark.slow
 async def test_a_pasted_value_stands_and_a_saved_result_must_be_the_formulas(client, model):
     profit = Books().revenue(2024, 3, 3) - 401
     rewrite(model, "xl/worksheets/sheet1.xml", f"B7</f><v>{profit}".encode(), b"B7</f><v>7")
@@ -110,6 +112,7 @@ async def test_a_pasted_value_stands_and_a_saved_result_must_be_the_formulas(cli
     assert verdict.ok and "no longer follows its inputs" in str(verdict)
 
 
+@pytest.mark.slow
 async def test_cells_that_a_script_moved_are_found_and_its_broken_formulas_named(client, model):
     with edited(model) as book:
         book.active.insert_rows(7, 2)
@@ -127,6 +130,7 @@ async def test_cells_that_a_script_moved_are_found_and_its_broken_formulas_named
     assert failures(await client.verify(model)) == {"C9": "misquoted", "C10": "miscalculated"}
 
 
+@pytest.mark.slow
 async def test_a_deleted_input_is_missed_also_in_a_workbook_longer_than_a_memo(client, model, monkeypatch):
     monkeypatch.setattr("kit.analysis.export.excel.checking.MAX_MEMO", 5000)
     with edited(model) as book:
@@ -135,6 +139,7 @@ async def test_a_deleted_input_is_missed_also_in_a_workbook_longer_than_a_memo(c
     assert (gone.status, gone.description) == ("unavailable", "T, Revenue, 9 months to 2024-09-30")
 
 
+@pytest.mark.slow
 async def test_notes_may_be_added_to_threaded_or_removed(client, model):
     with edited(model) as book:
         sheet = book.active
@@ -147,6 +152,7 @@ async def test_notes_may_be_added_to_threaded_or_removed(client, model):
     assert failures(await client.verify(model)) == {REVENUE: "misquoted", GROSS_PROFIT: "miscalculated"}
 
 
+@pytest.mark.slow
 async def test_a_note_that_is_altered_with_its_cell_still_meets_the_source(client, model):
     revenue = Books().revenue(2024, 3, 3)
     with edited(model) as book:
@@ -157,6 +163,7 @@ async def test_a_note_that_is_altered_with_its_cell_still_meets_the_source(clien
     assert (found[REVENUE], found[COST]) == ("misquoted", "malformed")
 
 
+@pytest.mark.slow
 async def test_a_label_may_be_reworded_but_not_be_another_figures(client, model):
     with edited(model) as book:
         book.active["A6"], book.active["B4"] = "Sales", "3Q24A"
@@ -167,6 +174,7 @@ async def test_a_label_may_be_reworded_but_not_be_another_figures(client, model)
         assert failures(await client.verify(model))[REVENUE] == "contradicted"
 
 
+@pytest.mark.slow
 async def test_a_citation_may_be_pasted_into_a_note_of_any_workbook(demo, tmp_path):
     revenue = await (await demo.evidence.snapshot("ACME")).figure("revenue")
     book = openpyxl.Workbook()
@@ -193,6 +201,7 @@ async def test_later_filings_make_inputs_stale(client, snapshot_of, tmp_path):
     ]
 
 
+@pytest.mark.slow
 async def test_an_input_that_a_formula_adjusts_for_a_split_is_not_stale(client, snapshot_of, tmp_path):
     snapshot = await snapshot_of(Books().reports((2022, 4)) | Books(split=4).reports((2024, 4)))
     path = (await snapshot.series("eps_diluted")).export(tmp_path / "eps.xlsx")
@@ -202,6 +211,7 @@ async def test_an_input_that_a_formula_adjusts_for_a_split_is_not_stale(client, 
 
 
 @pytest.mark.parametrize("label", ["=HYPERLINK(A1)", "@SUM(A1)", "{=1+1}", "<r><t>x</t></r>", "mailto:a"])
+@pytest.mark.slow
 async def test_source_text_stays_text(demo, tmp_path, label):
     statement = await (await demo.evidence.snapshot("ACME")).statement("income")
     statement[0].label, statement.remarks = label, [f"{label} https://example.com/a?sig=abcdef123456\ufffe"]
@@ -213,6 +223,7 @@ async def test_source_text_stays_text(demo, tmp_path, label):
     assert await demo.verify(path)
 
 
+@pytest.mark.slow
 async def test_a_public_url_is_linked_without_its_token_and_currencies_are_named(client, tmp_path):
     public = "https://example.com/loom.htm"
     for ticker, currency, url in (
@@ -253,6 +264,7 @@ async def test_an_export_replaces_only_an_untouched_export(demo, tmp_path):
         await demo.verify(tmp_path / "text.xlsx")
 
 
+@pytest.mark.slow
 async def test_a_formula_that_excel_shares_between_cells(client, model):
     part = "xl/worksheets/sheet1.xml"
     rewrite(model, part, b"<f>B6-B7</f>", b'<f t="shared" ref="B8:C8" si="0">B6-B7</f>')

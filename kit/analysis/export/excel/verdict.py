@@ -67,7 +67,7 @@ class WorkbookVerdict(Verdict):
 
     def _text_body(self, limit: int | None) -> str:
         lines = []
-        for check in filter(_findings, self):
+        for check in self._shown(0):
             lines.append(f"{_outcome(check):<13} {check.where}: {check.quote} ({check.description})")
             lines += [f"{'':14}{text}" for text in (*_findings(check), _source(check)) if text]
         return "\n".join(lines)
@@ -76,8 +76,8 @@ class WorkbookVerdict(Verdict):
         return html_table([_html_row(check) for check in self._shown(limit)])
 
     def _shown(self, limit: int) -> list[Check]:
-        """Every cell with a finding, and then the others."""
-        found = [check for check in self if _findings(check)]
+        """Every cell with a finding, the worst first, and then the others."""
+        found = sorted(filter(_findings, self), key=lambda c: (c.status == "verified", c.stale != "restated"))
         return [*found, *(check for check in self if not _findings(check))][: max(limit, len(found))]
 
     def _notes(self, limit: int | None) -> list[str]:
