@@ -1,8 +1,10 @@
 """Bundles: what goes into one, and what a reader makes of one that was altered."""
 
-import gc
 import json
+import os
 import stat
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -82,14 +84,11 @@ async def test_a_bundle_verifies_anywhere_and_touches_nothing(
 
 
 @pytest.mark.slow
-async def test_its_temporary_store_goes_with_the_verdict(client, bundle):
-    verdict = await client.verify(bundle)
-    home = verdict[0].support.places[0].document._store.home
-    assert "Revenue" in verdict.to_html() and home.exists()
-    del verdict
-    await client.verify("Another job, so that no thread still holds the last.")
-    gc.collect()
-    assert not home.exists()
+async def test_the_command_leaves_no_temporary_store(bundle, tmp_path):
+    scratch = write_files(tmp_path / "scratch", {})
+    words = [sys.executable, "-m", "kit", "verify", bundle, "--html", "page.html"]
+    subprocess.run(words, env=os.environ | {"TMPDIR": str(scratch)}, check=True, capture_output=True)
+    assert "fiscal 2023" in Path("page.html").read_text(encoding="utf-8") and not list(scratch.iterdir())
 
 
 @pytest.mark.slow
