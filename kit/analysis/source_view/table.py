@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise, takewhile, zip_longest
+from itertools import groupby, islice, pairwise, takewhile, zip_longest
 
 from markupsafe import Markup
 
@@ -16,9 +16,11 @@ from kit.documents.tables.tidy import Line, Tidy
 MOST_COLUMNS = 9
 TITLE_REACH = 500
 LONGEST_TITLE = 90
+YEAR_REACH = 60
 # In characters of plain text.
 WIDEST_CELL, NARROWEST_HEADING = 48, 12
 
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _GAP = RichCell(Markup("…"), "…")
 _BLANK = RichCell(Markup(), "")
 _SCALES = {10**3: "thousands", 10**6: "millions", 10**9: "billions"}
@@ -38,6 +40,8 @@ class TablePart:
         near = {n + step for n in self._cited for step in range(-neighbours, neighbours + 1)}
         rows = near.intersection(range(len(lines)))
         rows.update(_heading_of(lines, self._cited[0]))
+        if not any(_YEAR.search(heading) for column in table.columns for heading in column.header):
+            rows.update(_dated_row(lines, self._cited[0]))
         # A gap of one row takes as much room as the row.
         self._rows = sorted(
             rows | {n for n in range(len(lines)) if {n - 1, n + 1} <= rows | {-1, len(lines)}}
@@ -94,8 +98,9 @@ class TablePart:
             if is_prose and is_same:
                 return shown(" ".join(in_place.split()))
             text = OPEN + text + CLOSE
-        note = clean(cell.footnote)
-        return shown(" ".join(f"{text} {'' if note in text else note}".split()))
+        # In square brackets, a footnote's number is neither a figure nor a negative one.
+        note = f" [{clean(cell.footnote).strip('()[]')}]" if cell.footnote else ""
+        return shown(" ".join((text + note).split()))
 
     def _head(self) -> Span:
         table, text = self._table, self._content.text
@@ -164,7 +169,7 @@ class TablePart:
         ]
         grid = list(zip_longest(*map(reversed, head), fillvalue=""))[::-1]
         for row in rows:
-            grid += zip_longest(*(_wrapped(cell.text, WIDEST_CELL) for cell in row), fillvalue="")
+            grid += zip_longest(*(_wrapped(cell.text, WIDEST_CELL, "  ") for cell in row), fillvalue="")
         widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
         pads = [str.rjust if right else str.ljust for right in self._is_number()]
         lines = [
@@ -185,8 +190,16 @@ def _heading_of(lines: Sequence[Line], row: int) -> Iterator[int]:
             return
 
 
-def _wrapped(text: str, width: int) -> list[str]:
-    return textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+def _dated_row(lines: Sequence[Line], row: int) -> list[int]:
+    """Where years run down a table, the nearest row up that has one, such as "Balance at June 30, 2024"."""
+    nearest = range(row, max(-1, row - YEAR_REACH), -1)
+    return list(islice((number for number in nearest if _YEAR.search(lines[number].label)), 1))
+
+
+def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
+    return textwrap.wrap(
+        text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
 
 
 def _spelling(words: str) -> re.Pattern[str]:

@@ -59,6 +59,29 @@ async def test_a_figure_shows_under_its_title_scale_and_year(opened):
     assert "Cost A" not in text and "…" in text
 
 
+async def test_a_year_that_heads_a_group_of_rows_shows_too(opened):
+    rows = [("", "Gross", "Net")]
+    for year in (2025, 2024):
+        rows += [(f"Balance at June 30, {year}", "10", "20")]
+        rows += [(f"Item {letter}", f"{year % 100}{n}", "7") for n, letter in enumerate("ABCDEFGH")]
+    table = "".join("<tr><td>{}</td><td>{}</td><td>{}</td></tr>".format(*row) for row in rows)
+    text = str(await opened(f"<table>{table}</table>", "246"))
+    assert "June 30, 2024" in text and "June 30, 2025" not in text
+
+
+async def test_a_hidden_fact_shows_in_words(client, publish):
+    definitions = INSTANCE[INSTANCE.index("<context") : INSTANCE.index("<us-gaap:")]
+    fact = '<ix:nonFraction name="us-gaap:GrossProfit" contextRef="a" unitRef="u">41</ix:nonFraction>'
+    header = f"<ix:header><ix:hidden>{fact}</ix:hidden><ix:resources>{definitions}</ix:resources></ix:header>"
+    snapshot = await publish(
+        f'<html xmlns:ix="http://www.xbrl.org/2013/inlineXBRL">{header}<p>Cloth.</p></html>'
+    )
+    [fact] = (await snapshot.document("report.htm")).facts
+    excerpt = await client.open(fact)
+    for html in (fact._repr_html_(), excerpt._repr_html_(), excerpt.to_html()):
+        assert re.search(r"<b>Gross Profit</b>.*2025-12-31.*>41</mark>", html)
+
+
 async def test_every_kind_of_result_shows_the_same_table(client, publish):
     snapshot = await publish(TABLE)
     results = [
