@@ -10,7 +10,8 @@ pytestmark = pytest.mark.browser
 
 IMAGES = Path(__file__).resolve().parents[2] / "docs" / "images"
 COMPARISON = """tickers = ["ACME", "BRVK", "ORVX", "PNGA", "QLTH"]
-await client.evidence.compare(tickers, ["revenue", "gross_margin", "net_income", "free_cash_flow"], "FY2025")"""
+metrics = ["revenue", "gross_margin", "operating_margin", "net_income", "free_cash_flow"]
+await client.evidence.compare(tickers, metrics, "FY2025")"""
 
 
 def test_make_the_pictures(lab, browser):

@@ -16,9 +16,11 @@ p{{font-family:f;background:url({0}/d.png);color:navy}}</style></head>
 <body onload="window.ran=1" background="{0}/e.png"><script>window.ran=1</script>
 <img src="{0}/f.png" srcset="{0}/g.png 2x" onerror="window.ran=1" alt="Logo"><iframe src="{0}/h"></iframe>
 <object data="{0}/i"></object><embed src="{0}/j"><video poster="{0}/k" src="{0}/l" autoplay></video>
-<svg onload="window.ran=1"><image href="{0}/m"/></svg><form action="{0}/n"><input autofocus onfocus="window.ran=1">
+<svg onload="window.ran=1"><image href="{0}/m"/></svg><form action="{0}/n">
+<input autofocus onfocus="window.ran=1">
 </form><a href="javascript:window.ran=1">Run</a> <a href="{0}/o" ping="{0}/p">Leave</a>
-<mark id="cited" autofocus tabindex="0">Not cited</mark><table background="{0}/q"><tr><td>Cell</td></tr></table>
+<mark id="cited" autofocus tabindex="0">Not cited</mark>
+<table background="{0}/q"><tr><td>Cell</td></tr></table>
 <div style="height:3000px;background-image:url('{0}/r')"/>
 <p>We buy <b>all our</b> wool &amp; silk from one farm.</p><div style="height:3000px"/></body></html>"""
 

@@ -18,7 +18,8 @@ ROWS = [("Revenue", "$</td><td>4,100", "$</td><td>3,200")]
 ROWS += [(f"Cost {letter}", f"</td><td>{n}1", f"</td><td>{n}2") for n, letter in enumerate("ABCDEFGHIJ", 1)]
 TABLE = (
     "<p><b>Statements of Income</b></p><p>(In millions)</p><table>"
-    "<tr><td></td><td colspan=4>Year Ended</td></tr><tr><td></td><td colspan=2>2025</td><td colspan=2>2024</td></tr>"
+    "<tr><td></td><td colspan=4>Year Ended</td></tr>"
+    "<tr><td></td><td colspan=2>2025</td><td colspan=2>2024</td></tr>"
     + "".join("<tr><td>{}</td><td>{}</td><td>{}</td></tr>".format(*row) for row in ROWS)
     + "</table>"
 )
