@@ -13,6 +13,7 @@ from kit.research.evidence import Evidence
 from kit.research.replies import Entry, Reply, label_of, listed
 
 HEADING_SHOWN = 120
+LONGEST_ROW = 200
 
 
 async def changes(
@@ -28,6 +29,8 @@ async def changes(
     diff = await pairs.diff_of(evidence, inventory, earlier, asked)
     evidence.skip(inventory, diff.skipped)
     notes = list(diff.remarks)
+    if isinstance(asked.about, str) and len(asked.about.split()) > 2:
+        notes.append("Only changes with every word of `about` are here. Fewer words may find more.")
     rows = list(diff) if asked.kind else [row for row in diff if not row.is_small]
     if small := len(diff) - len(rows):
         notes.append(f"Left out: {count(small, 'small rewording')}. Ask for the kind wording or dates.")
@@ -43,7 +46,11 @@ def _entries(diff: Diff, rows: list[ChangedPassage]) -> Iterator[Entry]:
         heading = f"# {row.change.capitalize()}" + (
             " heading" if row.is_heading else under and f", under: {under}"
         )
-        if row.old and row.new and "\t" in row.text:
+        if (
+            row.old
+            and row.new
+            and ("\t" in row.text or (row.kind == "figures" and len(row.text) < LONGEST_ROW))
+        ):
             # Marks inside a table's row hide which column a figure is in.
             rows_now_and_then = (f"{label_of(side.locator)} {side.quote}" for side in (row.new, row.old))
             yield heading, "\nwas ".join(rows_now_and_then)

@@ -1,9 +1,12 @@
 """kit_figures: standard figures, statements and breakdowns, each number as a link."""
 
 import asyncio
+import re
 from collections.abc import Iterator, Sequence
 
+from kit.analysis.figures import units
 from kit.analysis.figures.figure import Figure
+from kit.analysis.figures.formula import Arithmetic
 from kit.analysis.financials import asking, vocabulary
 from kit.analysis.financials.breakdown import Breakdown
 from kit.analysis.financials.breaking_down import breakdown_of, dimension_named
@@ -13,12 +16,16 @@ from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.periods import asked_for
 from kit.analysis.financials.printed import TITLES
 from kit.analysis.financials.statement import Statement
+from kit.analysis.memos.calculations import on_figures
 from kit.errors import InputError, NotFoundError
 from kit.research.evidence import Evidence
 from kit.research.replies import Entry, Reply, listed
 from kit.store.file import File
 from kit.store.inventory import Inventory
+from kit.wire.evidence import Skipped
 
+ELSEWHERE = "For a number outside the primary statements, try `by`, kit_retrieve, or kit_read with `table`."
+_OPERATOR = re.compile(r"[+*/]|\s-|_\w+-")
 MOST_FIGURES = 2000
 LATEST_COLUMNS = 2
 EVERY = ("annual", "quarterly")
@@ -43,8 +50,9 @@ class FigureRequest:
                 "Give either metrics, such as revenue, or a statement: income, balance or cash_flow."
             )
         self._evidence, self._statement, self._change = evidence, statement, change
-        names = vocabulary.load(evidence.store.home)
-        self._metrics = [metric.name for metric in metrics_named(metrics, names)] if metrics else []
+        self._notes: list[str] = []
+        self._formulas: dict[str, Arithmetic] = {}
+        self._metrics = self._known([name.strip() for word in metrics or () for name in word.split(",")])
         self._by = by and dimension_named(by)
         typed = [period.strip() for word in periods or () for period in word.split(",") if period.strip()]
         self._kinds = [kind for kind in EVERY if kind in map(str.lower, typed)]
@@ -54,7 +62,25 @@ class FigureRequest:
         if by and self._kinds:
             raise InputError("A breakdown is of one period at a time. Name each, such as FY2025.")
         self._periods = self._periods or ([] if self._kinds else [None])
-        self._notes: list[str] = []
+
+    def _known(self, typed: Sequence[str]) -> list[str]:
+        """A name that is none is skipped, unless all are."""
+        names, known, unknown = vocabulary.load(self._evidence.store.home), [], []
+        for name in filter(None, typed):
+            try:
+                if _OPERATOR.search(name) and not names.find(name) and not self._statement:
+                    self._formulas[name] = formula = Arithmetic(name)
+                    metrics_named(formula.labels, names)
+                    known.append(name)
+                else:
+                    known += [metric.name for metric in metrics_named(name, names)]
+            except NotFoundError as error:
+                unknown.append(Skipped(path=name, reason=str(error)))
+        if unknown and not known:
+            raise NotFoundError(" ".join([*(entry.reason for entry in unknown), ELSEWHERE]))
+        self._evidence.skipped += unknown
+        self._notes += [ELSEWHERE] if unknown else []
+        return list(dict.fromkeys(known))
 
     async def reply(self, tickers: Sequence[str], max_tokens: int, cursor: str | None) -> Reply:
         evidence = self._evidence
@@ -73,27 +99,35 @@ class FigureRequest:
 
     async def _standard(self, inventory: Inventory, files: Sequence[File]) -> list[Entry]:
         only = asked_for(self._periods[0]) if len(self._periods) == 1 and not self._kinds else None
-        history = await asking.history_for(self._evidence, inventory, self._metrics, only, files=files)
+        needed = [
+            n for m in self._metrics for n in (self._formulas[m].labels if m in self._formulas else [m])
+        ]
+        history = await asking.history_for(self._evidence, inventory, needed, only, files=files)
         self._evidence.skip(inventory, history.filed.skipped)
         return await asyncio.to_thread(list, self._parts(history) if self._by else self._figures(history))
 
     def _figures(self, history: FinancialHistory) -> Iterator[Entry]:
         ticker = history.filed.inventory.ticker
         for metric in self._metrics:
-            figures = []
-            for period in self._periods:
-                try:
-                    figures.append(history.figure(metric, period))
-                except NotFoundError as error:
-                    yield "", f"{ticker} {metric}: missing. {error}"
-            for series in (history.series(metric, kind) for kind in self._kinds):
-                figures += reversed(series)
+            figures: list[Figure] = []
+            periods, formula = list(self._periods), self._formulas.get(metric)
+            for kind in self._kinds:
+                series = history.series(formula.labels[0] if formula else metric, kind)
+                periods += [figure.period_name for figure in reversed(series)] if formula else []
+                figures += [] if formula else reversed(series)
+                self._notes += [f"{ticker} {metric}: {remark}" for remark in series.remarks]
                 if not series:
                     yield "", f"{ticker} {metric}: no {series.period} figures."
-                self._notes += [f"{ticker} {metric}: {remark}" for remark in series.remarks]
+            for period in periods:
+                try:
+                    figures.append(
+                        _worked_out(history, formula, period) if formula else history.figure(metric, period)
+                    )
+                except NotFoundError as error:
+                    yield "", f"{ticker} {metric}: missing. {error}"
             for figure in figures:
                 line = f"{_when(figure)}: {self._link(figure)}"
-                if self._change and figure.value is not None:
+                if self._change and figure.value is not None and not formula:
                     line += f", change {change_of(history, metric, figure) or 'not available'}"
                 yield (f"{ticker} {metric}", line) if figures[1:] else ("", f"{ticker} {metric} {line}")
 
@@ -136,10 +170,20 @@ class FigureRequest:
 
     def _link(self, figure: Figure) -> str:
         if figure.value is None:
+            self._notes.append(ELSEWHERE)
             return f"missing. {figure.reason}"
         said = " ".join(note for note in self._notes if note.startswith(f"{figure.ticker} "))
         self._notes += [f"{figure.ticker}: {note}" for note in figure.notes if note not in said]
         return figure.markdown
+
+
+def _worked_out(history: FinancialHistory, formula: Arithmetic, period: str | None) -> Figure:
+    """Every input is for the first one's period."""
+    first = history.figure(formula.labels[0], period)
+    inputs = {name: history.figure(name, period or first.period_name) for name in formula.labels}
+    result = on_figures(formula, inputs)
+    is_share = result.unit == units.PURE and abs(result.value or 0) < 1
+    return result._with(period_name=first.period_name, ticker=first.ticker, is_percentage=is_share)
 
 
 def _when(figure: Figure) -> str:

@@ -22,6 +22,7 @@ from kit.store.inventory import Inventory
 from kit.store.store import Store
 
 ONE_COMPANY, EACH_OF_SEVERAL = 4, 2
+OPENING_SHOWN = 50
 
 
 async def _stored(
@@ -58,7 +59,8 @@ async def retrieve(
     )
     evidence.skipped += found.skipped
     inventories = {company.inventory.ticker: company.inventory for company in companies}
-    entries = (_passage(evidence.store, inventories[passage.ticker], passage) for passage in found)
+    said: set[str] = set()
+    entries = (_passage(evidence.store, inventories[passage.ticker], passage, said) for passage in found)
     notes = [*found.remarks, *([] if found else ["No passage matches."])]
     reply = await asyncio.to_thread(listed, evidence, entries, max_tokens, None, notes)
     # What a ranking leaves out is its weakest, so more room serves better than a further page.
@@ -66,11 +68,14 @@ async def retrieve(
     return reply
 
 
-def _passage(store: Store, inventory: Inventory, passage: Passage) -> Entry:
+def _passage(store: Store, inventory: Inventory, passage: Passage, said: set[str]) -> Entry:
     document = PinnedText(store, inventory, inventory.by_path[passage.path])
     anchor = Locator.parse(passage.locator).anchor
     start, end = document.content.span(anchor) if anchor else (0, len(document.text))
-    name, text = Whereabouts(document).at(start), text_of(document, start, end)
+    name, lines = Whereabouts(document).at(start), text_of(document, start, end).split("\n")
+    # Filings repeat whole paragraphs, in the notes and again in the discussion.
+    text = "\n".join(f"{line[:OPENING_SHOWN]}… (as above)" if line in said else line for line in lines)
+    said.update(line for line in lines if len(line) > 4 * OPENING_SHOWN)
     heading = passage.heading if passage.heading and passage.heading not in text[:300] else None
     place = ", ".join(filter(None, [name.place, heading]))
     return f"# {name.filing}", f"{label_of(passage.locator)} {place}".rstrip() + f"\n{text}"

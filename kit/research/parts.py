@@ -9,7 +9,7 @@ from kit.analysis.document import Document
 from kit.analysis.sections import SIGNATURES_LENGTH
 from kit.analysis.statements import find_statements, statement_named
 from kit.compact.tokens import estimate_tokens
-from kit.documents import Anchor, fold
+from kit.documents import Anchor, Area, fold
 from kit.documents.furniture import LINE, page_furniture
 from kit.documents.page_numbers import PrintedPage, printed_pages
 from kit.errors import InputError, NotFoundError
@@ -63,12 +63,16 @@ def table_part(document: Document, words: str) -> FilePart:
     return FilePart(start, end, best.title[:LONGEST_HEADING], tuple(notes))
 
 
-def around(document: Document, anchor: Anchor) -> FilePart:
-    """Whole lines, and so whole paragraphs and rows."""
+def around(document: Document, anchor: Anchor, max_tokens: int) -> FilePart:
+    """In whole lines. What comes before it takes at most a quarter of the reply."""
     text = document.text
     start, end = document.content.span(anchor)
-    start = text.rfind("\n", 0, max(0, start - AROUND)) + 1
-    return FilePart(start, at if (at := text.find("\n", end + AROUND)) >= 0 else len(text))
+    if anchor.unit == "page" and not isinstance(anchor, Area):
+        return FilePart(start, end)
+    reach = start - min(AROUND, max_tokens)
+    earlier = text.find("\n", reach, start) + 1 if reach > 0 else 0
+    first = earlier if earlier or reach <= 0 else text.rfind("\n", 0, start) + 1
+    return FilePart(first, at if (at := text.find("\n", end + AROUND)) >= 0 else len(text))
 
 
 def section_part(document: Document, name: str) -> FilePart:
@@ -79,7 +83,8 @@ def section_part(document: Document, name: str) -> FilePart:
     except NotFoundError:
         if part := _statement(document, name) or _under_heading(document, name):
             return part
-        raise
+        remedy = "Leave it out for the outline, or read a page, a table or all."
+        raise NotFoundError(f"{document.path} has no section or heading {name!r}. {remedy}") from None
     if target := item.target:
         note = f"{item.name} only points elsewhere, so this is {target.title}."
         return FilePart(target.start, target.end, item.name, (note,))

@@ -8,7 +8,6 @@ from kit.analysis.document import Document
 from kit.analysis.quoting.clipping import whole_span
 from kit.analysis.quoting.short import SCHEME, ShortLocator
 from kit.analysis.whereabouts import Whereabouts
-from kit.documents import Anchor
 from kit.errors import InputError
 from kit.research import parts
 from kit.research.evidence import Evidence
@@ -17,7 +16,7 @@ from kit.research.parts import FilePart
 from kit.research.replies import Budget, Reply, fitting, label_of, listed, position_of
 
 PASSAGE_CHARACTERS = 2500
-LABEL_TOKENS = 26
+LABEL_TOKENS, PDF_LABEL_TOKENS = 22, 40
 
 
 async def read(
@@ -43,7 +42,9 @@ async def read(
 
     def reply() -> Reply:
         document = Document(evidence.store, inventory, file)
-        if part := _named(document, anchor, section, page, table):
+        if part := _named(document, section, page, table) or (
+            anchor and parts.around(document, anchor, max_tokens)
+        ):
             return _text(evidence, document, part, max_tokens, cursor)
         if outline := parts.outline_of(document):
             heading = f"{_title(document)}. Its sections, with their tokens:"
@@ -54,16 +55,12 @@ async def read(
     return await asyncio.to_thread(reply)
 
 
-def _named(
-    document: Document, anchor: Anchor | None, section: str | None, page: str | None, table: str | None
-) -> FilePart | None:
+def _named(document: Document, section: str | None, page: str | None, table: str | None) -> FilePart | None:
     if section:
         return parts.section_part(document, section)
     if page:
         return parts.page_part(document, page)
-    if table:
-        return parts.table_part(document, table)
-    return parts.around(document, anchor) if anchor else None
+    return parts.table_part(document, table) if table else None
 
 
 def _title(document: Document, *, with_pages: bool = True) -> str:
@@ -120,7 +117,7 @@ def _passages(document: Document, start: int, end: int, budget: Budget) -> tuple
         passage = passages[-1] if passages and passages[-1].takes(line, page) else None
         if passage is None:
             passage = _Passage(page, headings_of(line.table) if line.table else [])
-            budget.left -= LABEL_TOKENS
+            budget.left -= PDF_LABEL_TOKENS if document.content.kind == "pdf" else LABEL_TOKENS
         if not budget.take("\n".join([*([] if passage.lines else passage.headings), line.text])):
             if passages:
                 return passages, line.start
@@ -135,7 +132,7 @@ def _start_of(document: Document, line: ReadLine, tokens: float) -> ReadLine:
     """Of a line that no reply has room for. It ends where no number is cut from its scale."""
     text = document.text
     words = fitting(
-        text[line.start : min(line.end, line.start + 10 * int(tokens) + 1)], tokens - LABEL_TOKENS
+        text[line.start : min(line.end, line.start + 10 * int(tokens) + 1)], tokens - PDF_LABEL_TOKENS
     )
     cut = line.start + len(words)
     whole = whole_span(text, line.start, cut, document.path)[1]

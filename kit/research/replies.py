@@ -10,7 +10,7 @@ from kit.analysis.quoting.locator import Locator
 from kit.analysis.quoting.short import short_form, with_short_locators
 from kit.compact.tokens import estimate_tokens
 from kit.display import count, shortened
-from kit.documents import Anchor
+from kit.documents import Area
 from kit.errors import InputError
 from kit.research.evidence import Evidence
 from kit.research.limits import MOST_CHARACTERS, MOST_TOKENS
@@ -41,9 +41,12 @@ def for_agents(text: str) -> str:
 
 
 def label_of(locator: str) -> str:
-    """What stands over a passage. A PDF's boxes cost many tokens, and expansion finds them anyway."""
+    """What stands over a passage. Of a PDF's boxes, the first and the last are enough to find it again."""
     short = short_form(Locator.parse(locator))
-    return f"<{replace(short, anchor=short.anchor and Anchor(*short.anchor))}>"
+    if isinstance(area := short.anchor, Area):
+        ends = [area.boxes[0], *([] if area.last_boxes else area.boxes[1:][-1:])]
+        short = replace(short, anchor=Area(area.start, area.end, ends, area.last_boxes[-1:]))
+    return f"<{short}>"
 
 
 def fitting(text: str, tokens: float) -> str:

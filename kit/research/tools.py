@@ -52,7 +52,7 @@ async def kit_retrieve(
     limit: Limit | None = None,
     max_tokens: Tokens = DEFAULT_TOKENS,
 ) -> Reply:
-    """Find the passages that best answer a plain question."""
+    """Find the passages that best answer a plain question. Ask about one topic at a time."""
     from kit.research.finding import retrieve
 
     wanted = FileFilter(form, year, quarter)
@@ -102,7 +102,10 @@ async def kit_figures(
     tickers: Names,
     metrics: Annotated[
         Names | None,
-        Field(description="revenue, operating_margin, eps_diluted, free_cash_flow, cash… or XBRL concepts"),
+        Field(
+            description="revenue, operating_margin, eps_diluted, free_cash_flow, cash, total_debt…; "
+            "a formula such as capex / revenue; or an XBRL concept"
+        ),
     ] = None,
     periods: Annotated[
         Names | None,
@@ -132,7 +135,9 @@ async def kit_diff(
     new: str | None = None,
     from_version: str | None = None,
     kind: Literal["added", "removed", "figures", "wording", "dates"] | None = None,
-    about: Annotated[str | None, Field(description="A subject, such as guidance")] = None,
+    about: Annotated[
+        str | None, Field(description="guidance, or a word or two that each change must have")
+    ] = None,
     max_tokens: Tokens = DEFAULT_TOKENS,
     cursor: str | None = None,
 ) -> Reply:

@@ -73,9 +73,14 @@ def _brief(verdict: Verdict, max_tokens: int) -> Reply:
 
 def problems(verdict: Verdict) -> Iterator[str]:
     """Each citation that fails and each number with no source, with its remedy."""
+    first_at: dict[str | None, str] = {}
     for check in verdict:
         if check.status != "verified":
-            line = f"{check.where}, “{shortened(check.quote, QUOTE_SHOWN)}”: {check.status}. {check.reason}"
+            opening = f"{check.where}, “{shortened(check.quote, QUOTE_SHOWN)}”:"
+            if check.reason in first_at and not check.passage:
+                yield f"{opening} as for {first_at[check.reason]}."
+                continue
+            first_at[check.reason], line = check.where, f"{opening} {check.status}. {check.reason}"
             if check.description:
                 line += f" It cites {check.description}."
             elif check.passage:

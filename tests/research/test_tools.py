@@ -35,6 +35,7 @@ async def test_a_server_offers_the_chosen_families_in_few_tokens(command):
         ({"metrics": "revenue", "periods": ["annual", "quarterly"]}, "no quarterly figures"),
         ({"metrics": "revenue", "periods": ["FY2025", "FY2010"]}, "FY2010: missing"),
         ({"metrics": "revenue", "by": "segment"}, "Total: [$4,120 million]"),
+        ({"metrics": ["net_income / revenue", "Gross_Profit - capex"], "periods": "annual"}, "FY2024 to"),
         ({"metrics": "InventoryNet"}, "ACME InventoryNet"),
         ({"statement": "cash_flow"}, "|FY2025 to 2025-12-31|FY2024 to"),
         ({"statement": "income", "periods": "FY2023"}, "Revenue|[$2,140 million]"),
@@ -45,6 +46,15 @@ async def test_every_figure_is_a_link_that_verifies(demo, asked, expected):
     assert expected in reply["text"] and "evidence://" not in str(reply)
     assert not reply["truncated"] and reply["skipped"][0].startswith("NONE: There is no evidence")
     assert await passes(demo, "\n\n".join(LINK.findall(reply["text"]))) == "ok"
+
+
+async def test_a_name_that_is_no_metric_costs_none_of_the_others(demo):
+    reply = await demo.call(
+        "kit_figures", {"tickers": "ACME", "metrics": ["roe", "revenue", "cet1 / revenue"]}
+    )
+    assert (
+        "$4,120 million" in reply["text"] and len(reply["skipped"]) == 2 and "kit_read" in reply["notes"][0]
+    )
 
 
 async def test_a_long_list_comes_whole_in_pages(demo):

@@ -174,7 +174,9 @@ def _latest_cut(
             return cut
     facts = [fact for total in totals for fact in tagged[total.order].facts if _is_same(span_of(fact), span)]
     others = [name for name in BY if name != by and any(name in map(family_of, f.dimensions) for f in facts)]
-    remedy = f"It is tagged by {' and by '.join(others)}." if others else "Look for it with `tables`."
+    remedy = (
+        f"It is tagged by {' and by '.join(others)}." if others else "Look for it in the filing's tables."
+    )
     raise NotFoundError(
         f"{history.filed.inventory.ticker}: {totals[-1].file.path} has no XBRL tags that give {metric.name} "
         f"by {by} for {when}. {remedy}"

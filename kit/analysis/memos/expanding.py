@@ -18,6 +18,7 @@ from kit.analysis.memos.support import CitedPlace, described
 from kit.analysis.quoting import matching
 from kit.analysis.quoting.locator import fragment, one_line
 from kit.analysis.quoting.short import SCHEME, SHORT_LOCATOR, ShortLocator
+from kit.analysis.retrieval.words import STOP_WORDS, terms
 from kit.display import shortened
 from kit.errors import InputError, KitError
 
@@ -25,6 +26,9 @@ CHOICES_SHOWN = 6
 CHOICE_LENGTH = 120
 # A place that is only so much longer than its link's text is exact already.
 EXACT_MARGIN = 40
+NEARBY = 300
+_CLAIM_END = re.compile(r"\n|(?<=[a-z)]{2}[.!?]) ")
+_TARGET = re.compile(r"\]\((?:<[^>]*>|[^)]*)\)")
 _USE = re.compile(
     rf"(?P<opening>\[(?P<text>(?:[^\[\]\\]|\\.)*+)\]\(\s*<?)?(?P<short>{SHORT_LOCATOR.pattern})", re.DOTALL
 )
@@ -70,7 +74,7 @@ def _rewritten(text: str, files: Mapping[tuple[str, str], FileFigures | KitError
         try:
             if isinstance(file := files[short.ticker, short.sha256], KitError):
                 raise file
-            return (use["opening"] or "") + _narrowed(file, short, quote)
+            return (use["opening"] or "") + _narrowed(file, short, quote, _words_before(use))
         except KitError as error:
             faults[use["short"], quote] = error
             return use[0]
@@ -78,7 +82,13 @@ def _rewritten(text: str, files: Mapping[tuple[str, str], FileFigures | KitError
     return Expanded(_USE.sub(full, text), faults)
 
 
-def _narrowed(file: FileFigures, short: ShortLocator, quote: str) -> str:
+def _words_before(use: re.Match[str]) -> set[str]:
+    """Those that lead up to a link in its sentence, or in its row."""
+    before = use.string[max(0, use.start() - NEARBY) : use.start()]
+    return set(terms(_TARGET.sub("", _CLAIM_END.split(before)[-1]))) - STOP_WORDS
+
+
+def _narrowed(file: FileFigures, short: ShortLocator, quote: str, words: set[str]) -> str:
     """What is not found there keeps the whole place, so that its check can show what the source says."""
     document = file.document
     start, stop = document.content.span(short.anchor) if short.anchor else (0, len(document.text))
@@ -94,9 +104,10 @@ def _narrowed(file: FileFigures, short: ShortLocator, quote: str) -> str:
     if not places and number and rounding.DIGITS.search(number.text):
         remedy = f"To round a figure, add its printed digits, as in {replace(short, printed='1,234')}."
         raise InputError(f"No figure is printed as {short.printed or quote} there. {remedy}")
+    places = _best_fitting(places, words)
     if len({_meaning(place) for place in places}) > 1:
         raise InputError(
-            f"{short.printed or quote} stands there more than once. Use one of: {_choices(places)}"
+            f"{short.printed or quote} is ambiguous: it is there more than once. Use {_choices(places)}"
         )
     return document.locate(*places[0].whole_span) if places else whole
 
@@ -109,6 +120,13 @@ def _quoted(file: FileFigures, quote: str, start: int, stop: int) -> list[CitedP
         if places := [CitedPlace(file, found.start, found.end) for found in islice(faithful, most)]:
             return places
     return []
+
+
+def _best_fitting(places: list[CitedPlace], words: set[str]) -> list[CitedPlace]:
+    """Those whose own row or sentence has all of the memo's words that any of them has."""
+    shared = [words.intersection(terms(place.statement)) for place in places] if places[1:] else []
+    best = [place for place, own in zip(places, shared, strict=False) if own == set().union(*shared)]
+    return best or places
 
 
 def _meaning(place: CitedPlace) -> object:

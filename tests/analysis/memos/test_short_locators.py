@@ -76,6 +76,12 @@ async def test_what_a_short_locator_does_not_settle_fails(client, tmp_path, text
     assert not verdict.ok and reason in verdict[0].reason
 
 
+async def test_the_memos_own_words_choose_between_equal_numbers(client, tmp_path):
+    short = await add(client, tmp_path, "a.htm", REPORT)
+    wages, both = await client.verify(f"Wages rose [3%]({short}).\n\nWages and margins rose [3%]({short}).")
+    assert wages.passage.after.startswith(" in Asia") and "ambiguous" in both.reason
+
+
 async def test_a_file_of_an_earlier_version_is_found_by_its_hash(client, tmp_path):
     old = await add(client, tmp_path, "a.htm", REPORT)
     await add(client, tmp_path, "a.htm", "<p>Replaced.</p>", replace=True)
