@@ -21,7 +21,7 @@ def test_make_the_pictures(lab, browser):
     notebook.locator(".jp-CodeCell .cm-content").first.click()
     notebook.locator(".jp-CodeCell").nth(1).screenshot(path=IMAGES / "comparison.png")
 
-    page = browser.new_page(viewport={"width": 1280, "height": 700})
+    page = browser.new_page(viewport={"width": 1280, "height": 660})
     page.goto((lab.folder / "memo.html").as_uri())
     page.locator("#cited-4").click()
     assert "Contradicted" in page.locator(".remark.wrong").inner_text()
