@@ -62,6 +62,11 @@ class Texts:
         with self._lock:
             return self._loaded.get((file.sha256, file.path))
 
+    def release(self, file: File) -> None:
+        """Give up the memory that its text takes."""
+        with self._lock:
+            self._loaded.pop((file.sha256, file.path), None)
+
     def get(self, file: File) -> Text:
         """Raises UnreadableError, NotFoundError if the bytes are absent, or IntegrityError."""
         text = self.in_memory(file)

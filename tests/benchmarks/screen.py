@@ -98,7 +98,9 @@ def main():
         peak_memory("screen", "the", "--counts")
         if not kept:
             peak_memory("screen", "the", "--limit", "1000000", "--json")
-            peak_memory("search", ",".join(f"T{number}" for number in range(TICKERS // 2)), "the", "--json")
+            peak_memory(
+                "search", ",".join(f"T{number}" for number in range(TICKERS * 2 // 3)), "the", "--json"
+            )
     if least < TARGET:
         sys.exit(f"A word's screen is only {least:.1f}x as fast as rg. The target is {TARGET}x.")
 

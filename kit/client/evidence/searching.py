@@ -1,9 +1,10 @@
 """Running one phrase search to its end, on the server or over fetched files."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from kit.analysis import search
@@ -21,6 +22,9 @@ from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 from kit.wire.evidence import Skipped
+
+# Making this many matches takes longer than loading a text again, so its memory is not worth keeping.
+MANY_IN_A_FILE = 100
 
 
 async def on_server(
@@ -51,21 +55,33 @@ class Collected(NamedTuple):
     inside_words: int
 
 
-async def collected(pages: AsyncIterator[MatchPage], limit: int | None) -> Collected:
+async def collected(
+    store: Store, inventory: Inventory, pages: AsyncIterator[MatchPage], limit: int | None
+) -> Collected:
     """The first `limit` matches. It stops once it has seen one more."""
     collector = MatchCollector()
     skipped: list[Skipped] = []
     truncated, inside_words = False, 0
+    by_file = Counter[str]()
     async for page in pages:
         kept = page.matches[: None if limit is None else limit - collector.count]
         collector.add(kept)
+        by_file.update(match.path for match in kept)
+        _release(store, inventory, by_file, list(by_file)[:-1])
         inside_words += sum(match._is_inside_a_word() for match in kept)
         skipped += page.skipped
         truncated |= page.truncated and not page.next_cursor
         if len(kept) < len(page.matches):
             truncated = True
             break
+    _release(store, inventory, by_file, list(by_file))
     return Collected(collector.matches(), skipped, truncated, inside_words)
+
+
+def _release(store: Store, inventory: Inventory, by_file: Counter[str], finished: list[str]) -> None:
+    for path in finished:
+        if by_file.pop(path) > MANY_IN_A_FILE and (file := inventory.by_path.get(path)):
+            store.texts.release(file)
 
 
 def view_of(store: Store, inventory: Inventory, match: Match) -> SourceView | None:
@@ -82,7 +98,7 @@ def view_of(store: Store, inventory: Inventory, match: Match) -> SourceView | No
     return None
 
 
-_opened = lru_cache(1)(PinnedText)
+_opened = lru_cache(1)(partial(PinnedText, keep=False))
 
 
 def _among_lookalikes(document: PinnedText, match: Match, start: int, end: int) -> tuple[int, int]:

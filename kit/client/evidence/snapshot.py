@@ -154,7 +154,9 @@ class Snapshot(Files):
         else:
             files, skipped = await self._stored(prefix, wanted)
             pages = searching.in_store(self._store, inventory, phrase, files, context_chars, whole_words)
-        matches, unread, truncated, inside_words = await searching.collected(pages, limit)
+        matches, unread, truncated, inside_words = await searching.collected(
+            self._store, inventory, pages, limit
+        )
         if server_side and not caller.is_kit:
             matches = await searching.with_citations(self._mirror, inventory, matches)
         return Matches(
