@@ -29,6 +29,7 @@ _BUILDING = re.compile(
     r".*\b(capital expenditure|drilling|exploration|development|construction|real estate|improvement"
     r"|addition to(?!.*(investment|other \w* ?asset|deferred|contract)))\b"
 )
+_OF_SUBSIDIARY = re.compile(r"(?i:expenditures|investments) (?:of|at) [A-Z]")
 _WELLS = re.compile(r"(?!.*held for sale)^.*\b(oil|gas) property")
 _MORE_OF = {
     "interest_expense": re.compile(r"(?!.*\b(income|other)\b).*\binterest expense\b"),
@@ -115,13 +116,17 @@ def _other_costs(outline: StatementOutline, found: RowsByName, apart: list[int])
 def _other_capex(outline: StatementOutline, found: RowsByName, apart: list[int]) -> list[int]:
     """A driller's or a landlord's office equipment is the least of what it builds."""
     own = found["capex"]
+    is_of_part = any(_OF_SUBSIDIARY.search(outline.rows[number].label) for number in own)
     least = NEGLIGIBLE * sum(map(outline.size, own))
     return [
         number
         for number in apart
         if outline.rows[number].parent in outline.totals[own[0]]
         and outline.size(number) > least
-        and _BUILDING.match(outline.words[number])
+        and (
+            _BUILDING.match(outline.words[number])
+            or (is_of_part and _OF_SUBSIDIARY.search(outline.rows[number].label))
+        )
     ]
 
 

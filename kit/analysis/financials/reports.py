@@ -36,7 +36,7 @@ from kit.store.store import Store
 from kit.store.texts import text_key
 
 # Raise this whenever the same tables and facts would give other statements or metrics.
-REPORTS_VERSION = 12
+REPORTS_VERSION = 13
 SUMMARIES_IN_MEMORY = 20_000
 STATEMENTS_IN_MEMORY = 128
 _FOLDER = f"reports-{EXTRACTOR_VERSION}.{READER_VERSION}.{TABLES_VERSION}.{REPORTS_VERSION}"

@@ -238,6 +238,15 @@ CASES = {
             ("Capitalized software development", 77),
         )
     },
+    "one subsidiary's capex": (
+        "cash_flow",
+        """
+        Capital expenditures of Weft | -77
+        Power and other investments of Warp | -931
+        Net cash used in investing activities | -1008
+        """,
+        {"capex": None},
+    ),
     "dividends to outside owners, under one heading": (
         "cash_flow",
         """
