@@ -87,7 +87,8 @@ def _parted_words(text: str, starts: Numbers, flags: Numbers) -> Numbers:
     hyphens = np.fromiter((found.start() for found in LINE_END_HYPHEN.finditer(text)), NUMBER)
     places = starts.searchsorted(hyphens)
     places = places[places < len(starts) - 1]
-    return places[(starts[places] == hyphens[: len(places)]) & (flags[places + 1] & IS_WORD > 0)] - 1
+    in_body = (starts[places] == hyphens[: len(places)]) & (flags[places + 1] & IS_WORD > 0)
+    return np.asarray(places[in_body] - 1)
 
 
 def _sentence_ends(content: Text, furniture: dict[int, int]) -> Iterator[int]:

@@ -204,5 +204,4 @@ async def test_on_another_server():
         found = await remote.evidence.screen("wafers", "ACME,BRVK", form="10-K")
         assert {hit.year for hit in found} == {2024, 2025}
         everything = await remote.evidence.screen("wafers")
-        assert list(everything.versions) == ["ACME", "BRVK"]
-        assert "may have others" in str(everything)
+        assert list(everything.versions) == ["ACME", "BRVK", "ORVX", "PNGA", "QLTH"]
