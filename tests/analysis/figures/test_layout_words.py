@@ -93,6 +93,33 @@ def test_amounts_in_words_are_rows_with_no_stroke_to_show_it():
     assert [each[0] for each in rows(table)] == ["Capital spending", "Margin", "Growth", "Tax rate"]
 
 
+def test_guidance_in_ranges_with_mid_points_is_a_table():
+    (table,) = tables_in(
+        "pdf",
+        """
+                                  April 2025                    January 2025
+Sales / Mid-point         $9.7B - $9.9B / $9.8B         $9.5B - $9.7B / $9.6B
+Growth / Mid-point           5.5% - 6.5% / 6.0%            4.5% - 5.5% / 5.0%
+""",
+    )
+    assert names(table) == ["April 2025", "January 2025"]
+    assert rows(table)[1] == ["Growth / Mid-point", "5.5% - 6.5% / 6.0%", "4.5% - 5.5% / 5.0%"]
+
+
+@each_format
+def test_a_date_alone_at_the_margin_dates_every_column(suffix):
+    (table,) = tables_in(
+        suffix,
+        """
+                                      June 30, 2025
+                        As adjusted     As reported
+Tax assets                    1,200           1,900
+Other assets                  3,117           2,953
+""",
+    )
+    assert names(table) == ["June 30, 2025 As adjusted", "June 30, 2025 As reported"]
+
+
 def test_a_mark_raised_above_its_line_is_a_footnote_and_no_heading():
     (table,) = drawn(
         row(700, "", "2025", "2024"),

@@ -69,7 +69,8 @@ def _opens_body(region: Region, index: int) -> bool:
         return False
     # Such as "10%" and "20%" over a sensitivity table.
     below = region[index + 1] if index + 1 < len(region) else line
-    unlabelled = line.left > below.runs[0].right and not below.runs[0].is_figure
+    is_centred_on_label = below.top < line.bottom - line.height / 4
+    unlabelled = line.left > below.runs[0].right and not (below.runs[0].is_figure or is_centred_on_label)
     return not (
         unlabelled and not any("$" in run.text or "," in run.text for run in line.runs if run.is_figure)
     )
@@ -154,6 +155,9 @@ def _is_row(line: PrintedLine, block: LineBlock, waiting: list[PrintedLine]) -> 
         run.bold for run in values
     ):
         return len(values) < len(line.runs) or (not waiting and line.top - block.bottom < line.height / 2)
+    in_words = [run for run in values if not run.bold and any(overlap(run, above) for above in block.words)]
+    if len(values) < len(line.runs) and len(in_words) >= max(2, len(values) - 1):
+        return True
     if not waiting and all(CLOSER.fullmatch(run.text) and run.text.isalpha() for run in line.runs):
         return line.top - block.bottom < line.height / 3
     # Words or years in place of figures, unless they are the next table's headings.

@@ -28,6 +28,8 @@ LONGEST_BLANK = 100
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _UNIT_PRICE = re.compile(rf"(?:{CURRENCY}) ?\d[\d,.]* ?(?:/ ?|per )[A-Za-z]+")
+_AMOUNT = r"(?:[$€£][\d.,]+[BM]?|[\d.]+%)"
+_AMOUNTS = re.compile(rf"{_AMOUNT}(?: ?[-–/] ?{_AMOUNT})+")
 _GROUPED = re.compile(r"\d,\d{3}")
 
 
@@ -89,10 +91,10 @@ class PrintedLine:
 
 @lru_cache(1 << 14)
 def reads_as_figure(text: str) -> bool:
-    """Or as a rough one, such as "~10%", which takes a figure's place though it has no value."""
+    """Or takes a figure's place though it has no one value, as "~10%" and "4% – 6% / 5%" do."""
     cell = Cell(text.lstrip("~≈<>≤≥± "), 0, 1, 0, 0)
     interpret(cell)
-    return is_figure(cell)
+    return is_figure(cell) or bool(_AMOUNTS.fullmatch(text))
 
 
 def is_unit_price(text: str) -> bool:

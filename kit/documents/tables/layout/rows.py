@@ -22,7 +22,7 @@ DANGLING = re.compile(
 _TRAILING_MARKS = re.compile(
     rf"(?:(?<=[\w)%:.]){MARKS}+,?|(?:(?<=[a-z]{{2}}[a-z)])|(?<= [A-Z][a-z]{{2}}))\d(?:,\d)*)(?=:?$)"
 )
-_INNER_MARK = re.compile(r"(?<=[A-Za-z]{3})\(\d\)")
+_INNER_MARK = re.compile(r"(?<=[A-Za-z]{3})\(\d\)|(?<=[a-z]{2}[a-z)])\d(?:,\d)+\b")
 _PLURAL = re.compile(r"\w\(s\)$")
 # Lines of one label are closer than rows are, by at least this share.
 TIGHTER = 0.92

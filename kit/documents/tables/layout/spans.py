@@ -33,6 +33,8 @@ WORDS_AMONG_FIGURES = 1
 ONE_MEMBER = 0.8
 BARE_COLUMN = 0.6
 EACH_MEMBER = 0.05
+# A share of LEFT_OUT, for words that reach over a lower heading which they would not head.
+OVERHANG = 0.2
 # The middle of some columns is known to within this share of their width.
 PLAY = 0.02
 # The lines of one heading are no further apart, or out of line, than this.
@@ -217,7 +219,8 @@ class _Costs:
         off_side = min(abs(run.right - right), abs(run.left - left))
         error = min(off_centre / height, off_side / height + FLUSH * (high - low > 1), WORST_PLACE)
         # Its words reach over the figures of a column that it would not head.
-        beyond = sum(run.left < band.middle < run.right for band in (*bands[:low], *bands[high:]))
+        beyond: float = sum(run.left < band.middle < run.right for band in (*bands[:low], *bands[high:]))
+        beyond += sum(overlap(run, each) for each in self.tops.values() if each not in lower) * OVERHANG
         # A group has several members. If it is the only one, it has as many as its place allows.
         members = ONE_MEMBER * (len(lower) == 1) + EACH_MEMBER * len(lower) * (-1 if is_alone else 1)
         opens_with_words = is_alone and first.worded and not all(band.worded for band in bands[low:high])
@@ -231,6 +234,9 @@ class _Costs:
         taken = {at for other, at in self.beneath.items() if other is not run}
         for edge, outside in ((low, low - 1), (high, high)):
             cost += LEFT_OUT * (edge in self.in_series and outside not in taken)
+        # A date alone at the right margin dates every column, if nothing else does.
+        if self.runs == [run] and DATE.fullmatch(run.text) and self.beneath[run] == len(self.bands) - 1:
+            cost += UNEVEN * (low > 0 and all(self.names) and not PERIOD.search(" ".join(self.names)))
         if _DAY.search(run.text):
             cost += TWINS_TOGETHER * any(_DAY.search(name) and DATE.fullmatch(name) for name in own)
         return cost

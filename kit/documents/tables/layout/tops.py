@@ -18,7 +18,7 @@ from kit.documents.tables.layout.regions import Region
 from kit.documents.tables.layout.rows import runs_into
 
 # In heights of a line.
-MAX_HEADING_GAP = 1.6
+MAX_HEADING_GAP, MAX_TIER_GAP = 1.6, 6
 MAX_LEADING_LINES = 8
 # How far from the middle of the page a centred title may be, as a share of its width.
 OFF_CENTRE = 0.025
@@ -47,10 +47,12 @@ def add_header(block: LineBlock, region: Region, floor: int) -> None:
             line.runs[0].bold and line.left > block.edge and not _is_centred(line, region)
         )
         is_plain = values and (line.has_columns or (_PERIOD.search(line.text) and is_short))
-        if gap > (MAX_ROW_GAP if top == body or is_plain else MAX_HEADING_GAP):
+        is_tier = len(values) == len(line.runs) > 1 and all(run.bold for run in values)
+        if gap > (MAX_TIER_GAP if is_tier else MAX_ROW_GAP if top == body or is_plain else MAX_HEADING_GAP):
             break
         is_caption = len(line.runs) == 1 and values and captions.is_scale_note(line.text)
         is_remark = _REMARK.fullmatch(line.text) or (len(line.runs) == 1 and captions.stated_scale(line.text))
+        is_remark = is_remark or (len(line.runs) == 1 and gap > 1 and not PERIOD.search(line.text))
         if (top < body and is_remark and _is_centred(line, region)) or block.is_comment(line):
             break
         if top < body and is_caption and gap > 1:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from math import inf
+from operator import itemgetter
 
 from kit.documents.pdf import Word
 from kit.documents.tables.values import is_footnote_mark
@@ -9,7 +11,7 @@ from kit.documents.tables.values import is_footnote_mark
 # Distances are in heights of a word. A space is about a quarter of one.
 CELL_GAP = 0.55
 SAME_LINE = 0.4
-SMALL_TYPE = 0.85
+SMALL_TYPE, LARGE_TYPE = 0.85, 1.4
 RAISED, RAISED_FAR = 0.15, 0.6
 SAME_GAP, WIDEST_JUSTIFIED = 0.1, 3
 JUSTIFIED_WORDS = 7
@@ -24,11 +26,27 @@ def levels(words: Iterable[Word], text: str) -> list[list[Word]]:
     return [sorted(level, key=lambda word: word.left) for level in _with_high_marks(_by_depth(words), text)]
 
 
+def _depths(words: Iterable[Word]) -> Iterator[tuple[float, float, Word]]:
+    """Each word's middle and height. One of another size takes those of the word that it goes on from."""
+    middle = height = 0.0
+    right = -inf
+    for word in words:
+        own_middle, own_height = (word.top + word.bottom) / 2, word.bottom - word.top
+        goes_on = own_height != height and -SAME_GAP * height < word.left - right < CELL_GAP * height
+        if not (
+            goes_on
+            and -RAISED_FAR * height < own_middle - middle < SAME_LINE * height
+            and own_height < LARGE_TYPE * height
+        ):
+            middle, height = own_middle, own_height
+        right = word.right
+        yield middle, height, word
+
+
 def _by_depth(words: Iterable[Word]) -> list[list[Word]]:
     found: list[list[Word]] = []
     middle = height = 0.0
-    for word in sorted(words, key=lambda word: word.top + word.bottom):
-        own_middle, own_height = (word.top + word.bottom) / 2, word.bottom - word.top
+    for own_middle, own_height, word in sorted(_depths(words), key=itemgetter(0)):
         # A drop capital, or a word that runs over two lines, must not join its neighbours' lines.
         reach = SAME_LINE * min(max(height, own_height), 2 * min(height, own_height))
         if not found or own_middle - middle > reach:
