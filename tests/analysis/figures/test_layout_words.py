@@ -120,6 +120,31 @@ Other assets                  3,117           2,953
     assert names(table) == ["June 30, 2025 As adjusted", "June 30, 2025 As reported"]
 
 
+@each_format
+def test_a_period_centred_on_the_middle_year_heads_every_year_with_its_columns(suffix):
+    (table,) = tables_in(
+        suffix,
+        """
+                                 Year Ended June 30,
+                 2025                   2024                   2023
+           Before    After        Before    After        Before    After
+Sales       1,200    1,210           900      905           800      801
+Costs         450      455           400      402           300      301
+""",
+    )
+    assert names(table)[::5] == ["Year Ended June 30, 2025 Before", "Year Ended June 30, 2023 After"]
+
+
+def test_a_heading_that_runs_into_the_first_line_of_the_next_is_parted_from_it():
+    (table,) = drawn(
+        say("Litigation", 286, 712) + say("Research and", 330, 712) + say("development", 332.2, 701),
+        say("Total", 420, 712),
+        row(686, "Costs", "1,200", "900", "2,100"),
+        row(672, "Taxes", "450", "400", "850"),
+    )
+    assert names(table) == ["Litigation", "Research and development", "Total"]
+
+
 def test_a_mark_raised_above_its_line_is_a_footnote_and_no_heading():
     (table,) = drawn(
         row(700, "", "2025", "2024"),

@@ -69,8 +69,11 @@ def _opens_body(region: Region, index: int) -> bool:
         return False
     # Such as "10%" and "20%" over a sensitivity table.
     below = region[index + 1] if index + 1 < len(region) else line
-    is_centred_on_label = below.top < line.bottom - line.height / 4
-    unlabelled = line.left > below.runs[0].right and not (below.runs[0].is_figure or is_centred_on_label)
+    is_beside_label = any(
+        each.right < line.left and abs(each.top - line.top) < 0.75 * line.height
+        for each in region[max(0, index - 1) : index + 2]
+    )
+    unlabelled = line.left > below.runs[0].right and not (below.runs[0].is_figure or is_beside_label)
     return not (
         unlabelled and not any("$" in run.text or "," in run.text for run in line.runs if run.is_figure)
     )

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from kit.documents.pdf import Word
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Row
 from kit.documents.tables.layout.bands import Band, band_of
@@ -12,6 +13,7 @@ from kit.documents.tables.layout.lines import WIDE_SPACE, PrintedLine, WordRun, 
 from kit.documents.tables.layout.rows import DANGLING, cell_of, runs_into
 from kit.documents.tables.layout.spans import DATE, OF_PERIODS, ColumnsBelow, spans_of
 from kit.documents.tables.layout.words import SMALL_TYPE
+from kit.documents.tables.layout.wrapping import whole_cell
 from kit.documents.tables.values import is_footnote_mark
 
 # In heights of a line.
@@ -19,7 +21,7 @@ EXACTLY = 0.2
 
 _NUMBERED_MARKS = re.compile(r"(?:\(\d\),? ?)+")
 _AFTER_DATE = re.compile(rf"{DATE.pattern}|(?i:%|change|total|increase)")
-_PERIOD_ENDED = re.compile(r"(?i)(?:year|quarter|month|week|period)s? ended")
+_PERIOD_ENDED = re.compile(r"(?i)(?:year|quarter|month|week|period)s?\s+ended")
 _LINKS = ("of", "and", "in", "to", "for")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
@@ -97,21 +99,38 @@ def _one_for_each(run: WordRun, below: ColumnsBelow, line: PrintedLine, text: st
     return parts
 
 
-def _without_neighbour(run: WordRun, line: PrintedLine, text: str) -> list[WordRun]:
-    """The last line of a heading that is flush right may run into the next heading."""
-    last = [word for word in run.words if word.top > run.words[-1].top - line.height / 2]
-    edge = max((word.right for word in run.words[: -len(last)]), default=run.right)
-    beyond = [word for word in last if word.left > edge]
-    if not beyond or not any(abs(word.right - edge) < EXACTLY * line.height for word in last):
-        return [run]
-    rest = run_of(beyond[0], text[beyond[0].start : beyond[0].end])
-    for word in beyond[1:]:
-        rest.add(word, text[word.start : word.end])
-    words = run.words[: -len(beyond)]
-    own = replace(
-        run, text=run.text.removesuffix(rest.text).rstrip(), end=words[-1].end, right=edge, words=words
-    )
-    return [own, rest]
+def _without_neighbour(run: WordRun, bands: list[Band], line: PrintedLine, text: str) -> list[WordRun]:
+    """A heading of one line may run into the first line of the next heading, or follow on from the last."""
+    words = run.words
+    for at, (before, word) in enumerate(pairwise(words), 1):
+        both = words[:at], words[at:]
+        if before.right > word.left or max(each.right for each in both[0]) > min(
+            each.left for each in both[1]
+        ):
+            continue
+        parts = [_run_of_words(each, text) for each in both]
+        first, second = (band_of(part, bands) for part in parts)
+        is_set = any(_is_set_alike(each, line.height) for each in both)
+        is_phrase = runs_into(parts[0].text, parts[1].text) or DANGLING.search(parts[0].text)
+        if (
+            is_set
+            and first != second
+            and not (is_phrase or _PERIOD_ENDED.search(text, before.start, word.end))
+        ):
+            return parts
+    return [run]
+
+
+def _is_set_alike(words: list[Word], height: float) -> bool:
+    """Whether they make several lines, which are all centred on one another or all flush right."""
+    lines = [list(line) for _, line in groupby(words, lambda word: round((word.top - words[0].top) / height))]
+    middles = [(line[0].left + line[-1].right) / 2 for line in lines]
+    ends = [line[-1].right for line in lines]
+    return len(lines) > 1 and any(max(each) - min(each) < EXACTLY * height for each in (middles, ends))
+
+
+def _run_of_words(words: list[Word], text: str) -> WordRun:
+    return whole_cell([run_of(word, text[word.start : word.end]) for word in words])
 
 
 def _parted(run: WordRun, below: ColumnsBelow, line: PrintedLine, text: str) -> list[WordRun]:
@@ -120,7 +139,7 @@ def _parted(run: WordRun, below: ColumnsBelow, line: PrintedLine, text: str) -> 
     if sum(band.shared(run.left, run.right) > 0 for band in bands) < 2:
         return [run]
     if run.wraps:
-        return _without_neighbour(run, line, text)
+        return _without_neighbour(run, bands, line, text)
     if not OF_PERIODS.search(run.text) and (parts := _one_for_each(run, below, line, text)):
         return parts
     written = [text[word.start : word.end] for word in run.words]

@@ -136,7 +136,9 @@ class _Costs:
             if sum(low <= at < high for at in self.beneath.values()) < 2
         }
         self.inner_edges = {edge for low, high in self.tops for edge in range(low + 1, high)}
-        self.in_series = _edges_in_series(self.names)
+        spans = sorted(self.tops)
+        over_groups = _edges_in_series([self.tops[span].text for span in spans])
+        self.in_series = _edges_in_series(self.names) | {spans[at][0] for at in over_groups}
         self.times = Counter(self.names)
         higher = (
             run
