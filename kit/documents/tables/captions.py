@@ -41,6 +41,7 @@ _COMPANY = re.compile(
 _STATEMENT = re.compile(
     r"(?:condensed |consolidated )+(?:statements? of|balance sheet|income statement)", re.I
 )
+_SCALED_HEADING = re.compile(r"[A-Z][^.()]{2,60} (\([^()]*\))")
 _LINES_ABOVE = 5
 _REACH = 1500
 
@@ -78,7 +79,8 @@ def introduction(paragraphs: Iterable[tuple[int, str]], furniture: Container[int
     """Of the paragraphs above a table, nearest first: the headings, or a key sentence."""
     lines: list[str] = []
     turned_page = False
-    for start, line in paragraphs:
+    above = iter(paragraphs)
+    for start, line in above:
         if (start in furniture and not _is_caption(line)) or _RUNNING_HEADER.fullmatch(line):
             turned_page = True
             continue
@@ -95,6 +97,9 @@ def introduction(paragraphs: Iterable[tuple[int, str]], furniture: Container[int
             break
         lines += [sentence, *notes[-1:]]
         if is_prose or len(lines) == _LINES_ABOVE:
+            # The heading over that paragraph may give the scale.
+            heading = _SCALED_HEADING.fullmatch(next(above, (0, ""))[1])
+            lines += [heading[1]] if is_prose and heading and is_scale_note(heading[1]) else []
             break
     return lines
 

@@ -145,6 +145,32 @@ def test_a_heading_that_runs_into_the_first_line_of_the_next_is_parted_from_it()
     assert names(table) == ["Litigation", "Research and development", "Total"]
 
 
+@each_format
+def test_a_sentence_with_a_scale_starts_the_next_table_and_a_heading_over_one_gives_its_scale(suffix):
+    first, second = tables_in(
+        suffix,
+        """
+Leases (dollars in thousands)
+
+The year had an extra week, which added to what we paid.
+
+                                                          Rent      Fees
+Year Ended May 31,
+Looms                                                     $168       $33
+Sheds                                                      131        74
+Year in which the last of them ends                       2045      2037
+
+What we owed under the old rules was (in millions):
+
+Looms                                                               $185
+Sheds                                                                137
+""",
+    )
+    assert (first.scale, second.scale) == (1000, 1_000_000)
+    assert [each[0] for each in rows(first)][1:] == ["Looms", "Sheds", "Year in which the last of them ends"]
+    assert rows(second) == [["Looms", 185], ["Sheds", 137]]
+
+
 def test_a_mark_raised_above_its_line_is_a_footnote_and_no_heading():
     (table,) = drawn(
         row(700, "", "2025", "2024"),

@@ -8,6 +8,7 @@ from itertools import pairwise
 from kit.documents.tables import captions
 from kit.documents.tables.headers import PERIOD
 from kit.documents.tables.layout.block import (
+    COMMENT_WORDS,
     MAX_ROW_GAP,
     SENTENCE,
     SHORT_HEADING,
@@ -28,10 +29,13 @@ MAX_SECTION_GAP = 7
 MAX_PARAGRAPH_GAP = 1.5
 MAX_LABEL_LINES = 16
 POSTAL_CODE = 5
+# In words.
+LONG_LABEL = 6
 
 _NOTE = re.compile(r"\(\w\)|\(\d\d\)|[*†‡]|See .*[Nn]otes|The accompanying")
 _ITEM = re.compile(r"(?i)\b(?:item|note) \d")
 _STATEMENT = re.compile(r"^[A-Z].*(?: [a-z]{3,}){3}\.$")
+_DATED = re.compile(r"(?i)\d|\bend(?:ed|ing)\b")
 _MARK = re.compile(r"[*†‡§]+")
 
 
@@ -165,6 +169,11 @@ def _is_row(line: PrintedLine, block: LineBlock, waiting: list[PrintedLine]) -> 
         return line.top - block.bottom < line.height / 3
     # Words or years in place of figures, unless they are the next table's headings.
     headings = all(run.bold or PERIOD.search(run.text) for run in values) or captions.is_scale_note(line.text)
+    label = line.runs[0]
+    if len(label.words) >= LONG_LABEL and not (
+        label.bold or _DATED.search(label.text) or captions.stated_scale(label.text)
+    ):
+        headings = False
     in_line = all(sum(overlap(run, above) for above in block.figures[-40:]) for run in values)
     return (
         len(values) < len(line.runs)
@@ -183,6 +192,10 @@ def _is_label_line(line: PrintedLine, block: LineBlock, waiting: list[PrintedLin
     if len(waiting) >= MAX_LABEL_LINES or block.values(line):
         return False
     if _STATEMENT.search(line.text) and line.top - block.bottom > 0.8 * line.height and not waiting:
+        return False
+    # A sentence that ends with a scale introduces the next table.
+    words = " ".join(each.text for each in (*waiting, line))
+    if words.endswith("):") and len(words.split()) > COMMENT_WORDS and captions.stated_scale(words):
         return False
     if not crosses(line, block):
         return True

@@ -9,6 +9,7 @@ from kit.documents.pdf.rules import Rule
 from kit.documents.tables import captions
 from kit.documents.tables.grid import Grid, Row, check_size
 from kit.documents.tables.layout.bands import Band, find_bands
+from kit.documents.tables.layout.block import SHORT_HEADING
 from kit.documents.tables.layout.boundaries import find_blocks
 from kit.documents.tables.layout.heading_cells import heading_rows
 from kit.documents.tables.layout.lines import PrintedLine
@@ -65,7 +66,7 @@ class _PageReader:
         head = [
             line.text for region in parts[:1] for line in region[:LINES_AT_HEAD] if _is_aside(line, region)
         ]
-        page_notes = [line for line in head if line.startswith("(") and captions.is_scale_note(line)]
+        page_notes = [line for line in head if _is_page_note(line)]
         for region in parts:
             done = 0
             for block in find_blocks(region, self.furniture):
@@ -163,6 +164,10 @@ def _paragraphs(lines: Region, furniture: Container[int]) -> Iterator[tuple[int,
         ):
             yield line.start, text
             text = ""
+
+
+def _is_page_note(line: str) -> bool:
+    return captions.is_scale_note(line) and (line.startswith("(") or len(line) < SHORT_HEADING)
 
 
 def _is_aside(line: PrintedLine, region: Region) -> bool:

@@ -22,6 +22,7 @@ EXACTLY = 0.2
 _NUMBERED_MARKS = re.compile(r"(?:\(\d\),? ?)+")
 _AFTER_DATE = re.compile(rf"{DATE.pattern}|(?i:%|change|total|increase)")
 _PERIOD_ENDED = re.compile(r"(?i)(?:year|quarter|month|week|period)s?\s+ended")
+_AFTER_PERCENT = re.compile(r"(?i)change|of\b|incr")
 _LINKS = ("of", "and", "in", "to", "for")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
@@ -37,7 +38,9 @@ def heading_rows(block: LineBlock, bands: list[Band], text: str) -> list[Row]:
         values = block.values(line)
         label = line.runs[: len(line.runs) - len(values)]
         worded = [run for run in values if not _NUMBERED_MARKS.fullmatch(run.text)]
-        runs = [part for run in worded for part in _parted(run, below, line, text)]
+        runs = _with_whole_percents(
+            [part for run in worded for part in _parted(run, below, line, text)], line
+        )
         shared = None if below.headings else _shared_opening(runs, text)
         placed = list(zip(runs, spans_of(runs, line, block, below), strict=True))
         row = [cell_of(label, 0, 1)] if label else []
@@ -55,13 +58,24 @@ def heading_rows(block: LineBlock, bands: list[Band], text: str) -> list[Row]:
     return _with_whole_notes(rows[::-1])
 
 
+def _with_whole_percents(runs: list[WordRun], line: PrintedLine) -> list[WordRun]:
+    """A wide space may part "% Change"."""
+    whole = runs[:1]
+    for before, run in pairwise(runs):
+        if before.text == "%" and _AFTER_PERCENT.match(run.text) and run.left - before.right < line.height:
+            whole[-1] = replace(whole_cell([before, run]), wraps=False)
+        else:
+            whole.append(run)
+    return whole
+
+
 def _with_whole_notes(rows: list[Row]) -> list[Row]:
     """Join the lines of a note that wraps over the labels."""
     note = None
     for row in rows:
         if row[0].first:
             continue
-        if note and runs_into(note.text, row[0].text):
+        if note and (runs_into(note.text, row[0].text) or note.text.lower().endswith(" per")):
             rest = row.pop(0)
             note.text, note.end = f"{note.text} {rest.text}", max(note.end, rest.end)
         else:
@@ -111,7 +125,7 @@ def _without_neighbour(run: WordRun, bands: list[Band], line: PrintedLine, text:
         parts = [_run_of_words(each, text) for each in both]
         first, second = (band_of(part, bands) for part in parts)
         is_set = any(_is_set_alike(each, line.height) for each in both)
-        is_phrase = runs_into(parts[0].text, parts[1].text) or DANGLING.search(parts[0].text)
+        is_phrase = runs_into(parts[0].text, parts[1].text) or parts[0].text.split()[-1] in _LINKS
         if (
             is_set
             and first != second

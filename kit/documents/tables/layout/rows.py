@@ -23,6 +23,7 @@ _TRAILING_MARKS = re.compile(
     rf"(?:(?<=[\w)%:.]){MARKS}+,?|(?:(?<=[a-z]{{2}}[a-z)])|(?<= [A-Z][a-z]{{2}}))\d(?:,\d)*)(?=:?$)"
 )
 _INNER_MARK = re.compile(r"(?<=[A-Za-z]{3})\(\d\)|(?<=[a-z]{2}[a-z)])\d(?:,\d)+\b")
+_DAY_ALONE = re.compile(r"(?i)(?:.*\bended|at|as of) [a-z]+ \d\d?,")
 _PLURAL = re.compile(r"\w\(s\)$")
 # Lines of one label are closer than rows are, by at least this share.
 TIGHTER = 0.92
@@ -196,7 +197,7 @@ def _label_wraps(
     ending, opening = last.text, following.text
     whole = " ".join(run.text for run in above.label)
     unfinished = bool(DANGLING.search(ending.lower())) or whole.count("(") > whole.count(")")
-    if ending.endswith(":") and not unfinished:
+    if (ending.endswith(":") and not unfinished) or (_DAY_ALONE.fullmatch(whole) and opening[0].isalpha()):
         return False
     room = block.edge - last.right
     first_word = following.words[0].right - following.words[0].left

@@ -16,6 +16,7 @@ from kit.documents.tables.layout.block import (
 from kit.documents.tables.layout.lines import PrintedLine
 from kit.documents.tables.layout.regions import Region
 from kit.documents.tables.layout.rows import runs_into
+from kit.documents.tables.layout.spans import DATE
 
 # In heights of a line.
 MAX_HEADING_GAP, MAX_TIER_GAP = 1.6, 6
@@ -102,7 +103,10 @@ def _leads_body(region: Region, index: int, block: LineBlock) -> bool:
     wraps = region[index + 1].top - line.bottom < line.height / 3 and not any(
         run.bold or any(overlap(run, figure) for figure in block.figures) for run in values
     )
-    in_words = wraps and all(any(overlap(run, words) for words in block.words) for run in values)
+    are_dates = all(DATE.fullmatch(run.text) for run in values)
+    in_words = (
+        wraps and not are_dates and all(any(overlap(run, words) for words in block.words) for run in values)
+    )
     return near and (in_words or block.has_worded_amounts(line) or not values) and not prose
 
 
