@@ -171,6 +171,28 @@ Sheds                                                                137
     assert rows(second) == [["Looms", 185], ["Sheds", 137]]
 
 
+@each_format
+def test_line_after_line_of_years_is_a_table_and_a_sentence_apart_ends_it(suffix):
+    patents, costs = tables_in(
+        suffix,
+        """
+Patent              At home       Abroad
+Loom                   2026         2028
+Shuttle                2027         2027
+Dye                    2031         2033
+Frame                  2034         2034
+
+
+The costs of these patents in each year were as follows:
+
+Fees                                $145
+Lawyers                              109
+""",
+    )
+    assert names(patents) == ["At home", "Abroad"]
+    assert (rows(patents)[-1], rows(costs)[0]) == (["Frame", 2034, 2034], ["Fees", 145])
+
+
 def test_a_mark_raised_above_its_line_is_a_footnote_and_no_heading():
     (table,) = drawn(
         row(700, "", "2025", "2024"),

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from kit.documents.tables import captions
 from kit.documents.tables.headers import PERIOD
@@ -28,6 +28,7 @@ from kit.documents.tables.values import CLOSER
 MAX_SECTION_GAP = 7
 MAX_PARAGRAPH_GAP = 1.5
 MAX_LABEL_LINES = 16
+MIN_ROWS_OF_YEARS = 4
 POSTAL_CODE = 5
 # In words.
 LONG_LABEL = 6
@@ -36,10 +37,12 @@ _NOTE = re.compile(r"\(\w\)|\(\d\d\)|[*†‡]|See .*[Nn]otes|The accompanying")
 _ITEM = re.compile(r"(?i)\b(?:item|note) \d")
 _STATEMENT = re.compile(r"^[A-Z].*(?: [a-z]{3,}){3}\.$")
 _DATED = re.compile(r"(?i)\d|\bend(?:ed|ing)\b")
+_YEAR = re.compile(r"(?:19|20)\d\d(?:$| \()")
 _MARK = re.compile(r"[*†‡§]+")
 
 
 def find_blocks(region: Region, furniture: Container[int]) -> Iterator[LineBlock]:
+    _count_years_as_figures(region)
     floor = index = 0
     while index < len(region):
         if _opens_body(region, index) and not _is_furniture(region[index], furniture):
@@ -53,6 +56,21 @@ def find_blocks(region: Region, furniture: Container[int]) -> Iterator[LineBlock
         else:
             index += 1
     yield from worded_blocks(region, floor, len(region), furniture)
+
+
+def _count_years_as_figures(region: Region) -> None:
+    """Years head columns, but not when line after line has a plain label and nothing else."""
+    years = [[run for run in line.runs[1:] if _YEAR.match(run.text)] for line in region]
+    are_rows = [
+        bool(own) and line.has_columns and not line.runs[0].bold
+        for line, own in zip(region, years, strict=True)
+    ]
+    for is_row, group in groupby(range(len(region)), are_rows.__getitem__):
+        rows = list(group)
+        plain = [at for at in rows if len(years[at]) == len(region[at].runs) - 1]
+        if is_row and len(plain) >= MIN_ROWS_OF_YEARS:
+            for run in (run for at in rows for run in years[at]):
+                run.is_figure = True
 
 
 def _is_furniture(line: PrintedLine, furniture: Container[int]) -> bool:
@@ -193,9 +211,13 @@ def _is_label_line(line: PrintedLine, block: LineBlock, waiting: list[PrintedLin
         return False
     if _STATEMENT.search(line.text) and line.top - block.bottom > 0.8 * line.height and not waiting:
         return False
-    # A sentence that ends with a scale introduces the next table.
+    # A sentence that ends with a scale, or stands apart, introduces the next table.
     words = " ".join(each.text for each in (*waiting, line))
-    if words.endswith("):") and len(words.split()) > COMMENT_WORDS and captions.stated_scale(words):
+    is_apart = (waiting or [line])[0].top - block.bottom > line.height
+    introduces = (words.endswith("):") and captions.stated_scale(words)) or (
+        is_apart and words.endswith("follows:")
+    )
+    if introduces and len(words.split()) > COMMENT_WORDS:
         return False
     if not crosses(line, block):
         return True

@@ -257,7 +257,11 @@ class _Costs:
             return None
         if right - left < run.right - run.left + UNDERLINING:
             return None
-        if _misalignment(run, left, right) > max(FLUSH * line.height, (right - left) / 12):
+        has_one_each = len(line.rules) == len(self.runs) > 1 and DATE.fullmatch(run.text)
+        if (
+            _misalignment(run, left, right) > max(FLUSH * line.height, (right - left) / 12)
+            and not has_one_each
+        ):
             return None
         under = [at for at, band in enumerate(self.bands) if left < band.middle < right]
         return (under[0], under[-1] + 1) if under else None

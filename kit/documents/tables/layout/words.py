@@ -66,8 +66,24 @@ def _with_high_marks(found: list[list[Word]], text: str) -> list[list[Word]]:
         if joined and all(_marks(word, level, text) for word in joined[-1]):
             joined[-1] += level
         else:
-            joined.append(level)
+            # Marks that are drawn last may also fall in with a line that is set a little higher.
+            strays = [word for above in joined[-1:] for word in above if _is_stray(word, above, level, text)]
+            if strays:
+                joined[-1] = [word for word in joined[-1] if word not in strays]
+            joined.append(level + strays)
     return joined
+
+
+def _is_stray(mark: Word, own: list[Word], below: list[Word], text: str) -> bool:
+    def follows(level: list[Word]) -> list[Word]:
+        return [word for word in level if abs(mark.left - word.right) < CELL_GAP * (word.bottom - word.top)]
+
+    if text[mark.start] != "(":
+        return False
+    larger = [
+        word for word in follows(below) if mark.bottom - mark.top < SMALL_TYPE * (word.bottom - word.top)
+    ]
+    return _marks(mark, larger, text) and not follows(own)
 
 
 def _marks(mark: Word, level: list[Word], text: str) -> bool:
