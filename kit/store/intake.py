@@ -75,46 +75,81 @@ def add(
 ) -> Added:
     """Publish one new version with all of `sources`, or none. Setting `stop` abandons the work."""
     ticker = clean_ticker(ticker)
-    found, skipped = find_files(sources, avoid=store.home)
-    if not found:
-        left_out = "".join(f" Skipped {outcome.path}: {outcome.reason}." for outcome in skipped[:5])
-        raise InputError(f"There are no files to add.{left_out} Name a file, or a folder that has some.")
-    folder = "".join(f"{name}/" for name in re.split(r"[/\\]", prefix or "") if name not in ("", "."))
+    found, skipped = files_to_add(sources, prefix, avoid=store.home)
     incoming: dict[str, File] = {}
-    outcomes: list[AddedFile] = []
-
-    def revise(files: dict[str, File]) -> list[File]:
-        outcomes[:] = [AddedFile(path, _status(files.get(path), file)) for path, file in incoming.items()]
-        if not replace and (clashes := [row.path for row in outcomes if row.status == "replaced"]):
-            raise ConflictError(
-                f"{ticker} already has different bytes at {', '.join(clashes[:5])}. Nothing was added. "
-                "Use --replace (replace=True) to supersede them; older versions keep the old bytes."
-            )
-        files.update((row.path, incoming[row.path]) for row in outcomes if row.status != "unchanged")
-        _refuse_file_as_folder(files)
-        return list(files.values())
 
     def keep(entry: tuple[str, Path]) -> File:
-        return store_file(store, folder + entry[0], _chunks(entry[1], stop))
+        return store_file(store, entry[0], read_chunks(entry[1], stop))
 
     with store.blobs.writing():
         with progress_bar(f"Adding to {ticker}", total=len(found), unit="file") as bar:
             for file in overlapped(keep, found, remote=store.storage.remote):
-                if incoming.setdefault(file.path, file).sha256 != file.sha256:
-                    raise InputError(
-                        f"Two different files would both become {file.path}. Add their parent folder instead."
-                    )
+                take_in(incoming, file)
                 bar.update()
-        inventory = store.catalog().publish(ticker, revise)
-    return Added(ticker, inventory.version, outcomes + skipped)
+        version, outcomes = publish(store, ticker, incoming, replace=replace)
+    return Added(ticker, version, outcomes + skipped)
+
+
+def files_to_add(
+    sources: Sequence[str | os.PathLike[str]], prefix: str | None, *, avoid: Path
+) -> tuple[list[tuple[str, Path]], list[AddedFile]]:
+    """`find_files`, in the snapshot's folder `prefix`. Finding none is an error."""
+    found, skipped = find_files(sources, avoid=avoid)
+    if not found:
+        left_out = "".join(f" Skipped {outcome.path}: {outcome.reason}." for outcome in skipped[:5])
+        raise InputError(f"There are no files to add.{left_out} Name a file, or a folder that has some.")
+    folder = "".join(f"{name}/" for name in re.split(r"[/\\]", prefix or "") if name not in ("", "."))
+    return [(listed_path(folder + path), source) for path, source in found], skipped
+
+
+def take_in(incoming: dict[str, File], file: File) -> None:
+    if incoming.setdefault(file.path, file).sha256 != file.sha256:
+        raise InputError(
+            f"Two different files would both become {file.path}. Add their parent folder instead."
+        )
+
+
+def publish(
+    store: Store, ticker: str, incoming: dict[str, File], *, replace: bool
+) -> tuple[str, list[AddedFile]]:
+    """List stored files in a new version. Returns that, and what became of each."""
+    outcomes: list[AddedFile] = []
+
+    def revise(files: dict[str, File]) -> list[File]:
+        outcomes[:] = merge(ticker, files, incoming, replace=replace)
+        return list(files.values())
+
+    return store.catalog().publish(ticker, revise).version, outcomes
+
+
+def merge(
+    ticker: str, files: dict[str, File], incoming: dict[str, File], *, replace: bool
+) -> list[AddedFile]:
+    """Put `incoming` among `files`, unless they conflict."""
+    outcomes = [AddedFile(path, _status(files.get(path), file)) for path, file in incoming.items()]
+    if not replace and (clashes := [row.path for row in outcomes if row.status == "replaced"]):
+        raise ConflictError(
+            f"{ticker} already has different bytes at {', '.join(clashes[:5])}. Nothing was added. "
+            "Use --replace (replace=True) to supersede them; older versions keep the old bytes."
+        )
+    files.update((row.path, incoming[row.path]) for row in outcomes if row.status != "unchanged")
+    _refuse_file_as_folder(files)
+    return outcomes
+
+
+def listed_path(path: str) -> str:
+    return check_path(unicodedata.normalize("NFC", path))
 
 
 def store_file(store: Store, path: str, chunks: Iterator[bytes], **known: Any) -> File:
     """Store bytes, ready to publish at `path`. What is not `known` about them is read from the document."""
-    path = check_path(unicodedata.normalize("NFC", path))
+    path = listed_path(path)
     sha256, size = store.blobs.put(chunks)
-    file = File(path=path, size=size, sha256=sha256, **known)
-    if size <= EAGER_TEXT_BYTES or path.lower().endswith(FILING_SUFFIXES):
+    return described(store, File(path=path, size=size, sha256=sha256, **known))
+
+
+def described(store: Store, file: File) -> File:
+    if file.size <= EAGER_TEXT_BYTES or file.path.lower().endswith(FILING_SUFFIXES):
         return store.texts.described(file)
     return file
 
@@ -174,7 +209,7 @@ def _reason_to_skip(source: Path, root: Path, avoid: Path) -> str | None:
     return None if source.is_file() else "not a regular file"
 
 
-def _chunks(source: Path, stop: threading.Event | None) -> Iterator[bytes]:
+def read_chunks(source: Path, stop: threading.Event | None) -> Iterator[bytes]:
     try:
         with source.open("rb") as file:
             while chunk := file.read(CHUNK_BYTES):
