@@ -182,7 +182,7 @@ def _worked_out(history: FinancialHistory, formula: Arithmetic, period: str | No
     first = history.figure(formula.labels[0], period)
     inputs = {name: history.figure(name, period or first.period_name) for name in formula.labels}
     result = on_figures(formula, inputs)
-    is_share = result.unit == units.PURE and abs(result.value or 0) < 1
+    is_share = result.unit == units.PURE and abs(float(result)) < 1
     return result._with(period_name=first.period_name, ticker=first.ticker, is_percentage=is_share)
 
 
