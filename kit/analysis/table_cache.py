@@ -20,7 +20,7 @@ from kit.store.store import Store
 from kit.store.texts import text_key
 
 # Raise this whenever the same bytes would give other tables.
-TABLES_VERSION = 11
+TABLES_VERSION = 12
 FILINGS_IN_MEMORY = 64
 PART_CHARACTERS = 512
 CARRY_OVER_CHARACTERS = 300

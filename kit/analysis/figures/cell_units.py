@@ -58,6 +58,8 @@ class TableUnits:
         currency = self._currencies.of(cell, column)
         if (own := read_number(cell.text)) and own.measure == "cents":
             return Measure(f"{currency}/shares" if currency else "", own.power)
+        if cell.unit in ("p", "c"):
+            return Measure(f"{currency}/shares" if currency else "", -2)
         if own and own.measure:
             return Measure(units.PURE, own.power, is_percentage=own.measure != "times")
         quantity = self._quantity(line, column, cell, heading, label)

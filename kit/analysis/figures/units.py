@@ -26,11 +26,11 @@ _NAMES = {
     "TWD": r"taiwan dollars",
     "CNY": r"renminbi|\brmb\b",
     "CHF": r"swiss francs",
-    "INR": r"rupees",
+    "INR": r"rupees|₹|\brs\b",
     "DKK": r"danish kroner",
     "SEK": r"swedish kronor",
     "BRL": r"\breais\b",
-    "KRW": r"korean won",
+    "KRW": r"\b(?:korean|in|of) won\b|₩",
     "NZD": r"new zealand dollars",
     "SGD": r"singapore dollars",
     "MXN": r"mexican pesos",
@@ -78,7 +78,9 @@ def _powers(unit: str) -> Counter[str]:
 
 def currency_named(text: str, dollar: str = "USD") -> str | None:
     """The currency that a caption such as "(in millions of euros)" names, if it names just one."""
-    named = {code for code, pattern in _NAMES.items() if re.search(rf"\b{code}\b|(?i:{pattern})", text)}
+    named = {
+        code for code, pattern in _NAMES.items() if re.search(rf"\b[MTKk]?{code}m?\b|(?i:{pattern})", text)
+    }
     named |= {CURRENCIES[sign] for sign in re.findall(r"\b[A-Z][A-Za-z]{0,2}\$", text) if sign in CURRENCIES}
     if not named and re.search(r"(?i)\bdollars\b|\$", text):
         return dollar

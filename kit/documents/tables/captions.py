@@ -4,21 +4,27 @@ import re
 from collections.abc import Container, Iterable
 
 from kit.documents.furniture import LINE
+from kit.documents.numerals import CODES, SCALES, SYMBOL, any_of
 
-_POWERS = {"t": 3, "k": 3, "0": 3, "m": 6, "b": 9}
+_POWERS = {**SCALES, "t": 3, "0": 3}
+_CODE = any_of(code.lower() for code in (*CODES, "RMB"))
+_MONEY = rf"(?:[a-z]{{0,2}}{SYMBOL}|{_CODE}|rs\.?)"
+_NAMED = r"(?:dollars|shares|euros|yen|pounds|pesos|won|francs|kron[eo]r|rupees|reais|renminbi|rand)"
 _SCALE = re.compile(
-    r"""(?: \bin\s+(?:\S{0,3}[$€£¥]\s*|(?:usd|eur|gbp)\s+)? | [($€£¥]\s* | ^
-          | \b(?:dollars|usd|eur|shares),?\s+ )
-        (thousands|millions|billions)\b(?!\s+of\s+(?!\S{0,3}[$€£¥]|(?:\S+\s+){0,2}(?:dollars|shares|euros|yen|pounds)|u\.?s))
-      | (?:^|\(|\bin\s|\b(?=\w+['’])) (?:[a-z]{0,2}[$€£¥]|usd|eur|gbp|chf|jpy|rmb|cad|aud|sek|dkk|nok)
-        [\s'’]?(thousand|million|billion)s?\b
-      | (?:[$€£¥(]|\brmb|\bin\s)\s*['’]?(000)['’]?s?\b(?!,)
-      | (?:[$€£¥]|\b(?:usd|eur|gbp))\s?(k|mm?|mn|bn?)\b""",
+    rf"""(?: \bin\s+(?:\S{{0,3}}{SYMBOL}\s*|{_CODE}\s+)? | (?:\(|{SYMBOL})\s* | ^
+          | \b(?:dollars|{_CODE}|shares),?\s+ )
+        (thousand|million|billion|crore|lakh)s\b
+        (?!\s+of\s+(?!\S{{0,3}}{SYMBOL}|(?:\S+\s+){{0,2}}{_NAMED}|u\.?s|{_CODE}\b))
+      | (?:^|\(|\bin\s|\b(?=\w+['’])) {_MONEY} [\s'’]?(thousand|million|billion|crore|lakh)s?\b
+      | \((?:in\s)?(thousand|million)\)
+      | (?:{SYMBOL}|\(|\brmb|\bin\s)\s*['’]?(0)00['’]?s?\b(?!,)
+      | (?:{SYMBOL}|\b{_CODE})\s?(k|mm?|mn|bn?)\b
+      | \b(?-i:([MTKk])(?:EUR|USD|SEK|NOK|DKK|CHF|GBP))\b""",
     re.I | re.X,
 )
 _OPENS_NOTE = re.compile(
-    r"\(|(?:all |u\.?s\.? )?(?:in\b|dollars|amounts|figures|[$€£¥]|millions|thousands|billions"
-    r"|usd|eur\b|gbp|chf|rmb)",
+    rf"\(|(?:all |u\.?s\.? )?(?:in\b|dollars|amounts|figures|{SYMBOL}|millions|thousands|billions"
+    rf"|[mtk]?{_CODE}(?![a-ln-z]))",
     re.I,
 )
 _BRACKETED = re.compile(r"\([^()]*\)")
@@ -49,7 +55,7 @@ _REACH = 1500
 def stated_scale(text: str) -> int | None:
     """The power of ten that `text` states first."""
     found = _SCALE.search(text)
-    return _POWERS[found[found.lastindex or 0][0].lower()] if found else None
+    return _POWERS[found[found.lastindex or 0].lower()] if found else None
 
 
 def is_scale_note(text: str) -> bool:

@@ -20,7 +20,7 @@ LONG_LABEL = 90
 _DAY = rf"(?:{MONTH} \d\d?\b|\b\d\d? {MONTH})"
 _ASIDE = r"(?:\s*\((?:\w|\d\d [Ww]eeks|[Uu]naudited)\))?"
 _PERIOD = re.compile(rf"(?:(?:(?:As of|As at|At) )?{_DAY},?\s+|(?i:fiscal) )?\b(?:19|20)\d\d\b{_ASIDE}")
-_ENDS_IN_YEAR = re.compile(rf"(?:19|20)\d\d{_ASIDE} *\r?\n")
+_ENDS_IN_YEAR = re.compile(rf"(?:19|20)\d\d{_ASIDE}(?: *\r?\n| (?=[A-Z]))")
 _PERIODS = re.compile(rf"(?:{_PERIOD.pattern}\s+){{2,12}}")
 _LENGTH = r"(?i:\b(?:[\w-]+ (?:months?|weeks?)|(?:fiscal )?(?:years?|quarters?))\s+ended\b)"
 _LEVELS = (re.compile(_LENGTH), re.compile(rf"{_DAY}(?!,? \d{{4}})"))
@@ -61,6 +61,9 @@ def _header(text: str, periods: list[re.Match[str]]) -> list[Row] | None:
             break
         above = f"{line}\n{above}"
     levels = [found for level in _LEVELS if (found := level.findall(above))] + [[one[0] for one in periods]]
+    # Two lengths side by side, with one more under them, do not say which columns each has.
+    if max(len(_LEVELS[0].findall(line)) for line in above.split("\n")) not in (0, 1, len(levels[0])):
+        return None
     count, place = len(periods), (first - len(beside), periods[-1].end())
     if any(count % len(level) for level in levels):
         return None

@@ -15,7 +15,8 @@ _NUMBER = re.compile(
     rf"""(?P<before>(?:(?:{CURRENCY}|\(|\+|{DASH})\ ?){{0,3}})
     (?P<digits>(?:[1-9]\d{{0,2}}(?:(?:,\d\d)*(?:,\d{{3}})+|(?:['’\u202f\u2009]\d{{3}})+)|[1-9]\d*+|0)(?:\.\d*+)?|\.\d++)
     (?P<exponent>[eE][-+]?\d\d?)?
-    (?P<after>(?:\ ?(?:\)|{_SUFFIX}|{CURRENCY})){{0,3}})(?P<minus>-)?(?P<marks>{MARKS}*+)""",
+    (?P<after>(?:(?:(?<=\.\d)|(?<=\.\d\d))[pc])?
+        (?:\ ?(?:\)|{_SUFFIX}|{CURRENCY})){{0,3}})(?P<minus>-)?(?P<marks>{MARKS}*+)""",
     re.VERBOSE | re.ASCII,
 )
 _DASH = re.compile(rf"(?P<unit>{CURRENCY})? ?\(?(?:{DASH}{{1,3}}|(?i:nil)|-0-)\)? ?(?P<suffix>%)?{MARKS}*+")
@@ -23,7 +24,7 @@ _MISSING = re.compile(
     rf"(?:{CURRENCY} ?)?(?:(?i:n[/.]?[am]\.?|nan|null|not (?:meaningful|applicable))"
     rf"|#[A-Z/0]+[!?]?|{MARKS}) ?%?{MARKS}*+"
 )
-_UNIT = re.compile(rf"{CURRENCY}|{_SUFFIX}")
+_UNIT = re.compile(rf"{CURRENCY}|{_SUFFIX}|[pc]")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _TIME = re.compile("(?i)year|yr|month|day")
 OPENER = re.compile(rf"\(? ?{CURRENCY} ?\(?|\(")

@@ -62,3 +62,23 @@ def test_a_scale_that_cannot_be_read(read):
 def test_points_that_mark_thousands(read):
     rows = [row.replace(",", ".") for row in ROWS if not row.startswith("Interest income")]
     assert "mark thousands" in read("revenue", "|2024|2023", *rows)
+
+
+@pytest.mark.parametrize(
+    ("note", "power"),
+    [
+        ("MEUR", 6),
+        ("TEUR", 3),
+        ("SEK m", 6),
+        ("(In ₹ crore)", 7),
+        ("(In billions of Won)", 9),
+        ("(Thousands of Mexican pesos)", 3),
+    ],
+)
+def test_scales_of_other_countries(read, note, power):
+    assert read("revenue", "|2024|2023", *ROWS, note=note)[0] == 9120 * 10**power
+
+
+def test_pence_after_each_number(read):
+    found = read("eps_diluted", "|2024|2023", *ROWS, f"{EPS}|120.1p|99.8p")
+    assert found == [Decimal("1.201"), Decimal("0.998")]

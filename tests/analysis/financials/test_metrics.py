@@ -223,7 +223,8 @@ BALANCE = {
         Total assets | 1047
         Current liabilities:
           Accounts payable | 149
-          Accrued interest on long-term debt | 5
+          Accrued interest on long-term debt | 3
+          Debt issuance costs payable | 2
           Current portion of long-term debt and finance leases | 43
           Commercial paper | 19
           Current operating lease liabilities | 11
