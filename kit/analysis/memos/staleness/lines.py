@@ -17,6 +17,7 @@ from kit.analysis.financials.reports import Report, ReportedNumber, report_of
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.staleness import rows
 from kit.analysis.memos.staleness.later import LaterFiles
+from kit.analysis.memos.staleness.passages import terms
 from kit.analysis.memos.support import CitedPlace
 from kit.errors import KitError
 
@@ -50,7 +51,7 @@ class CitedLine:
             for name in report.metrics
             for own in _standard_figures(report, name)
             if (own.span[0] < self.place.end and self.place.start < own.span[1])
-            or (name in named and figure.period_end in (None, own.period_end) and _repeats(figure, own))
+            or (_repeats(figure, own) and (name in named or terms(own.label) == terms(figure.row_label)))
         ]
         return found[0] if len({(own.period_start, own.period_end) for _, own in found}) == 1 else None
 
@@ -76,10 +77,12 @@ class CitedLine:
     def _ways(self, file: FileFigures) -> Iterator[list[SourceFigure]]:
         tagged = _same_tags(self.origin.tags, file)
         yield tagged
-        if self.standard:
-            yield _standard_figures(_report(file), self.standard[0])
-        elif self.origin.cell and not tagged:
+        standard = _standard_figures(_report(file), self.standard[0]) if self.standard else []
+        # A statement that is laid out anew may give the standard name to another row.
+        yield [one for one in standard if self.standard and terms(one.label) == terms(self.standard[1].label)]
+        if self.origin.cell and not tagged:
             yield rows.same_row(self.origin.cell, file)
+        yield standard
 
     def _has_unit(self, figure: SourceFigure) -> bool:
         return not (figure.unit and self.figure.unit) or figure.unit == self.figure.unit
@@ -113,7 +116,8 @@ def differs(old: SourceFigure, new: SourceFigure, factor: Decimal = Decimal(1)) 
 
 
 def _repeats(figure: SourceFigure, own: SourceFigure) -> bool:
-    return abs(_size(figure) - _size(own)) <= slack(figure) and figure.unit == own.unit
+    is_same_measure = figure.unit == own.unit and figure.period_end in (None, own.period_end)
+    return is_same_measure and abs(_size(figure) - _size(own)) <= slack(figure)
 
 
 def _size(figure: SourceFigure) -> Decimal:

@@ -24,6 +24,7 @@ _BACK_THEN = re.compile(
     r"|before the|once|used to|had (?:been|\w+ed))\b"
 )
 _A_MONTH = re.compile(rf"\b(?:[Ii]n|[Oo]n|[Oo]f|[Aa]t|[Ll]ast) (?:its |the )?(?:\d\d? )?(?=[A-Z]){MONTH}\b")
+_A_SHORT_DATE = re.compile(rf"\b(?=[A-Z]){MONTH}[-'’ ]\d\d\b")
 _AS_FIRST_GIVEN = re.compile(
     r"\b(?:as (?:originally|first|previously|then) (?:reported|filed|stated)|(?:originally"
     r"|initially|first) reported"
@@ -72,7 +73,8 @@ def speaks_of_now(words: Wording, origin: Origin, earlier: Sequence[Claim]) -> b
     around = [caption for caption in words.captions if is_flow or caption.text not in title]
     if is_flow:
         around += [words._read(other.prose) for other in earlier if other.headings == claim.headings]
-    return not _names_its_period(around, origin)
+    corner = claim.cells[0].heading if claim.cells else ""
+    return not (_names_its_period(around, origin) or _A_SHORT_DATE.search(corner))
 
 
 def says_latest(words: Wording) -> bool:
@@ -106,7 +108,10 @@ def counts(words: Wording) -> bool:
 def _is_back_then(part: Outline) -> bool:
     """In "$5 billion, up from a year earlier", the words of time belong to the comparison."""
     main = re.split(r"\b(?:from|than|versus|vs|compared|against|over|on)\b", part.lowered)[0]
-    return bool(_BACK_THEN.search(main) or _A_MONTH.search(part.text[: len(main)]))
+    return bool(
+        _BACK_THEN.search(main)
+        or any(day.search(part.text[: len(main)]) for day in (_A_MONTH, _A_SHORT_DATE))
+    )
 
 
 def _names_its_period(parts: Iterable[Outline], origin: Origin) -> bool:
