@@ -51,7 +51,7 @@ class CitedLine:
             for name in report.metrics
             for own in _standard_figures(report, name)
             if (own.span[0] < self.place.end and self.place.start < own.span[1])
-            or (_repeats(figure, own) and (name in named or terms(own.label) == terms(figure.row_label)))
+            or (_repeats(figure, own) and (name in named or terms(own.label) <= terms(figure.row_label)))
         ]
         return found[0] if len({(own.period_start, own.period_end) for _, own in found}) == 1 else None
 
@@ -77,12 +77,15 @@ class CitedLine:
     def _ways(self, file: FileFigures) -> Iterator[list[SourceFigure]]:
         tagged = _same_tags(self.origin.tags, file)
         yield tagged
-        standard = _standard_figures(_report(file), self.standard[0]) if self.standard else []
-        # A statement that is laid out anew may give the standard name to another row.
-        yield [one for one in standard if self.standard and terms(one.label) == terms(self.standard[1].label)]
+        if self.standard:
+            (name, own), report = self.standard, _report(file)
+            standard = _standard_figures(report, name)
+            # A statement that is laid out anew may give the standard name to another row.
+            if standard and terms(standard[0].label) != terms(own.label):
+                yield _rows_labelled(report, own.label, standard[0])
+            yield standard
         if self.origin.cell and not tagged:
             yield rows.same_row(self.origin.cell, file)
-        yield standard
 
     def _has_unit(self, figure: SourceFigure) -> bool:
         return not (figure.unit and self.figure.unit) or figure.unit == self.figure.unit
@@ -133,6 +136,16 @@ def _standard_figures(report: Report, name: str) -> list[SourceFigure]:
     return [
         ReportedNumber(report, terms[0].label, terms[0].entry) for terms in report.sums(name) if not terms[1:]
     ]
+
+
+def _rows_labelled(report: Report, label: str, beside: SourceFigure) -> list[SourceFigure]:
+    """The figures of the one row with that label, in the statement that has `beside`."""
+    for statement in report.printed.statements.values():
+        if any(entry and entry.start == beside.span[0] for row in statement.rows for entry in row.entries):
+            found = [row for row in statement.rows if row.entries and terms(row.label) == terms(label)]
+            entries = found[0].entries if len(found) == 1 else []
+            return [ReportedNumber(report, label, entry) for entry in entries if entry]
+    return []
 
 
 def _same_tags(tags: list[Fact], file: FileFigures) -> list[SourceFigure]:

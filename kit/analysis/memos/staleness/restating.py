@@ -18,10 +18,12 @@ from kit.analysis.financials.splits import Split
 from kit.analysis.memos.staleness import rows
 from kit.analysis.memos.staleness.later import REPORTS, SAME_PERIOD_DAYS
 from kit.analysis.memos.staleness.lines import CitedLine, differs
+from kit.analysis.memos.staleness.passages import terms
 from kit.analysis.memos.support import CitedPlace
 from kit.store.file import File
 
 YEAR = 365.25
+MOST_CHANGE = Decimal(3)
 _MOVED_BY_A_SPLIT = re.compile(r"(?i)earnings|income|loss|dividend|\beps|weighted|outstanding|diluted|basic")
 
 
@@ -46,7 +48,7 @@ def restatement_of(line: CitedLine, constants: Collection[Decimal] = ()) -> Rest
     cell = None if line.origin.tags or (changed and line.standard) else line.origin.cell
     if len(changed) < len(repeats) or (cell and changed and rows.is_printed_again(cell, changed[0].file)):
         changed = []
-    new = changed[0] if changed else None
+    new = changed[0] if changed and not _is_another_line(line, changed[0]) else None
     is_confirmed = bool(repeats) and not changed
     splits = _splits_since(line, repeats[0].document.file if is_confirmed else None)
     factor = _factor(line, splits)
@@ -57,6 +59,15 @@ def restatement_of(line: CitedLine, constants: Collection[Decimal] = ()) -> Rest
         if max(done.numerator, done.denominator) in constants:
             return Restatement(None, factor / done, splits[count:]) if splits[count:] else None
     return Restatement(new, factor, splits)
+
+
+def _is_another_line(line: CitedLine, place: CitedPlace) -> bool:
+    """An untagged row with other words and of another size has been merged with others, or parted."""
+    old, new = line.figure, place.figure
+    if line.origin.tags or not (new and old.value and new.value and old.scale_known and new.scale_known):
+        return False
+    is_far = not 1 / MOST_CHANGE < abs(new.value / old.value) < MOST_CHANGE
+    return is_far and not old.unit.endswith(SHARES) and terms(old.row_label) != terms(new.row_label)
 
 
 def _is_a_schedule(line: CitedLine, span: Span) -> bool:
