@@ -4,8 +4,8 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult, context_matcher
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import DisplayHandle
 
@@ -17,16 +17,26 @@ _ENDS_IN_QUESTION = re.compile(r"^(\s*(?:\w+\s*=\s*)?%kit\s+\S+\s.*\?)[ \t]*$")
 _MAGIC_LINE = re.compile(rf"\s*(?:\w+\s*=\s*)?%%?({'|'.join(VERBS)})\s(?:(.*)\s)?(\S*)")
 
 
-@context_matcher(priority=100)  # type: ignore[untyped-decorator]
-def _complete(context: CompletionContext) -> SimpleMatcherResult:
-    line = _MAGIC_LINE.fullmatch(context.text_until_cursor)
+def _complete_kit_line(_: str) -> list[str]:
+    """The kind of matcher that every IPython takes. Its argument varies, so it reads the line itself."""
+    completer = InteractiveShell.instance().Completer
+    line = _MAGIC_LINE.fullmatch(completer.text_until_cursor)
     if line is None:
-        return {"completions": []}
+        return []
     from kit.notebook.completion import complete
 
     choices = complete([*VERBS[line[1]].split(), *(line[2] or "").split()], line[3])
-    completions = [SimpleCompletion(f'"{choice}"' if " " in choice else choice) for choice in choices]
-    return {"completions": completions, "matched_fragment": line[3], "suppress": bool(choices)}
+    # IPython replaces only what follows the last comma or other delimiter.
+    kept = len(line[3]) - len(completer.splitter.split_line(line[3]))
+    return [f'"{choice[kept:]}"' if " " in choice[kept:] else choice[kept:] for choice in choices]
+
+
+def _add_completion(completer: Any) -> None:
+    """Where the kit has choices, Python's names are not offered. IPython 7 needs no setting for that."""
+    completer.magic_arg_matchers.append(_complete_kit_line)
+    suppressing = getattr(completer, "suppress_competing_matchers", None)
+    if not isinstance(suppressing, bool):
+        completer.suppress_competing_matchers = {_complete_kit_line.__qualname__: True, **(suppressing or {})}
 
 
 def _keep_question_marks(lines: list[str]) -> list[str]:
@@ -50,13 +60,13 @@ def _open_panel() -> Iterator[Callable[[object], None]]:
 def load_ipython_extension(shell: InteractiveShell) -> None:
     shell.register_magics(KitMagics, CompactionMagics)
     shell.input_transformers_cleanup.append(_keep_question_marks)
-    shell.Completer.custom_matchers.append(_complete)
+    _add_completion(shell.Completer)
     progress.open_panel = _open_panel if hasattr(shell, "kernel") else None
 
 
 def unload_ipython_extension(shell: InteractiveShell) -> None:
     shell.input_transformers_cleanup.remove(_keep_question_marks)
-    shell.Completer.custom_matchers.remove(_complete)
+    shell.Completer.magic_arg_matchers.remove(_complete_kit_line)
     progress.open_panel = None
     if module := sys.modules.get("kit.client.shared"):
         module.shared.close()

@@ -24,6 +24,8 @@ def test_tab_completes_verbs_options_tickers_paths_and_tools(kernel):
     ]:
         assert completed(kernel, typed) == [expected]
     assert completed(kernel, "%kit read NOPE zzz") == []
+    assert completed(kernel, "%kit connect ") == ["%kit connect demo", "%kit connect local"]
+    assert "print" in completed(kernel, "prin")
 
 
 @pytest.mark.parametrize(
