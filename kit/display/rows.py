@@ -21,6 +21,19 @@ else:
 Row = TypeVar("Row")
 
 
+def typed_frame(records: Sequence[Any], columns: Mapping[str, str]) -> DataFrame:
+    """A DataFrame of `records`, which are lists or dicts, in the dtypes that `columns` names."""
+    import pandas
+
+    given = pandas.DataFrame(records, columns=list(columns))
+    frame = given.astype(dict(columns))
+    for name, dtype in columns.items():
+        if dtype == "str":
+            # pandas 2 turns a missing text into the word "None".
+            frame[name] = frame[name].where(given[name].notna())
+    return frame
+
+
 class Rows(Result, Sequence[Row]):
     """A many-row result: a sequence that shows as a table and converts to a typed DataFrame.
 
@@ -139,10 +152,7 @@ class Rows(Result, Sequence[Row]):
 
     def to_dataframe(self) -> DataFrame:
         """Every row, in typed columns."""
-        import pandas
-
-        records = [self._record(row) for row in self._rows]
-        return pandas.DataFrame(records, columns=list(self.columns)).astype(dict(self.columns))
+        return typed_frame([self._record(row) for row in self._rows], self.columns)
 
     def _text_body(self, limit: int | None) -> str:
         return text_table(self._cells(self._rows[:limit]))

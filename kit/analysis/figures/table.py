@@ -19,7 +19,7 @@ from kit.analysis.figures.figure import json_number
 from kit.analysis.figures.results import amount
 from kit.analysis.quoting.citation import Citable, Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText
-from kit.display import DataFrame, Rows, count, printable
+from kit.display import DataFrame, Rows, count, printable, typed_frame
 from kit.documents import fold
 from kit.documents.tables.grid import Cell, Kind
 from kit.documents.tables.tidy import Column, Line, Tidy
@@ -186,11 +186,7 @@ class Table(Rows[TableRow]):
 
     def to_dataframe(self, *, citations: bool = False) -> DataFrame:
         """`attrs` keeps the title, the scale and the locator. `citations` adds each row's own."""
-        import pandas
-
-        frame = pandas.DataFrame([row.values for row in self], columns=list(self.columns)).astype(
-            self.columns
-        )
+        frame = typed_frame([row.values for row in self], self.columns)
         if citations:
             for name in ("locator", "markdown"):
                 frame.insert(

@@ -15,7 +15,7 @@ from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.periods import SAME_DAY, PeriodName
 from kit.analysis.financials.vocabulary import Metric, Vocabulary
 from kit.analysis.partial import PartialRows
-from kit.display import DataFrame, Result, count, dtypes
+from kit.display import DataFrame, Result, count, dtypes, typed_frame
 from kit.errors import InputError, KitError, NotFoundError, nearest
 from kit.wire.evidence import Skipped
 
@@ -143,8 +143,6 @@ class Comparison(ShownAsFigures, PartialRows[ComparedCompany]):
 
     def to_dataframe(self) -> DataFrame:
         """A row for each company, with a column for each metric. `notes` has the reasons for empty cells."""
-        import pandas
-
         columns = dtypes("ticker period_name period_end currency", period_end="datetime64[s]")
         records = [
             {
@@ -154,9 +152,7 @@ class Comparison(ShownAsFigures, PartialRows[ComparedCompany]):
             }
             for row in self
         ]
-        return pandas.DataFrame(records or {name: [] for name in (*columns, "notes")}).astype(
-            columns | {"notes": "str"}
-        )
+        return typed_frame(records, columns | dict.fromkeys(self.metrics, "float64") | {"notes": "str"})
 
     def to_json(self) -> Any:
         rows = [row.to_json() for row in self]

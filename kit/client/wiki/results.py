@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from kit.analysis.partial import PartialRows
 from kit.client.wiki.edges import EDGE_COLUMNS, CitedEdge, PageEdge, relation
-from kit.display import DataFrame, Result, RichCell, Row, count, dtypes, html_table, text_table
+from kit.display import DataFrame, Result, RichCell, Row, count, dtypes, html_table, text_table, typed_frame
 from kit.markdown import render_markdown
 from kit.wiki.citations import CheckedPage, Standing
 from kit.wire.evidence import Skipped
@@ -60,11 +60,9 @@ class WikiPage(Result):
 
     def to_dataframe(self) -> DataFrame:
         """Every citation on the page, with its place and how it stands."""
-        import pandas
-
         columns = dtypes(" ".join(["where", "citation", *Standing._fields]))
         records = [cited.to_json() for cited in self._checked.citations]
-        return pandas.DataFrame(records, columns=list(columns)).astype(columns)
+        return typed_frame(records, columns)
 
     def _title(self) -> str:
         title = f"{self.ticker}: {self.name}" if self.name else self.ticker
