@@ -1,5 +1,6 @@
 """The edges around a company, as a table and as a picture."""
 
+import builtins
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from copy import copy
@@ -110,12 +111,13 @@ class Graph(FromPages[GraphEdge]):
 
     def _ipython_display_(self) -> None:
         """The picture is an output of its own, since JupyterLab's export strips images out of HTML."""
-        from IPython.display import publish_display_data
-
+        # Only IPython calls this, and it keeps `display` among the builtins, with or without `%load_ext kit`.
+        display = vars(builtins)["display"]
         drawing = self._drawing()
-        publish_display_data(
+        display(
             {"image/png": b64encode(drawing.png()).decode(), "text/plain": f"The graph around {self.ticker}"},
-            {"image/png": {"width": drawing.bounds[2], "alt": self._title()}},
+            metadata={"image/png": {"width": drawing.bounds[2], "alt": self._title()}},
+            raw=True,
         )
         table = {**self._without_picture()._repr_mimebundle_(), "text/plain": repr(self)}
-        publish_display_data(table)
+        display(table, raw=True)
