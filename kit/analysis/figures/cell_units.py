@@ -40,6 +40,10 @@ _MONEY_ROW = re.compile(
     r"\b(?:income|earnings|loss|profit|expenses?|costs?|sales|revenues?|value|dividends?)\b", re.I
 )
 _RATE_ROW = re.compile(r"\b(?:rates?|yield|margin|growth|volatility|return on [\w ]+)\W*(?:\(.*\))?$", re.I)
+_RATIO_ROW = re.compile(r"\b(?:ratios?|rates?|yields?|margins?|return on|ro[aei]|ro[a-z]{1,2}[ce])\b", re.I)
+_MULTIPLE_ROW = re.compile(
+    r"\b(?:current|quick|coverage|turnover|times|ebitda|exchange|fixed charges)\b", re.I
+)
 _TOTAL_ROW = re.compile(r"^total\b(?!.*\bshares\b)|^(?:net )?cash\b.*\bfinancing activities\W*$", re.I)
 _SUBUNITS = re.compile(r"\b(?:cents|pence)\b|\(p\)", re.I)
 
@@ -99,6 +103,8 @@ class TableUnits:
             by_row = Quantity.MONEY
         if by_column is Quantity.SHARES and by_row is Quantity.PER_SHARE and _decimals(cell) >= 2:
             by_column = None
+        if by_column is None and by_row in (None, Quantity.OTHER) and self._is_under_percent(line, column):
+            return Quantity.PERCENT
         quantity = by_column or by_row or self._by_neighbours(line, column, cell, label)
         if quantity is Quantity.PERCENT and not _may_be_percent(cell):
             return Quantity.MONEY
@@ -107,6 +113,33 @@ class TableUnits:
         if quantity is Quantity.PER_SHARE and not _decimals(cell) and "," in cell.text and self._scales.money:
             return Quantity.MONEY if self._has_cents else quantity
         return quantity
+
+    def _is_under_percent(self, line: Line, column: Column) -> bool:
+        """A run of rates prints its sign on the first alone, wherever in the table the run starts."""
+        number, place = self._places[id(line)], self._tidy.columns.index(column)
+        own = line.cells[place]
+        for row in reversed(self._tidy.lines[max(0, number - ROWS_IN_REACH) : number + 1]):
+            cell = row.cells[place]
+            if not (own and cell and isinstance(cell.value, Decimal)) or (not cell.value and row is not line):
+                continue
+            if _decimals(cell) != _decimals(own) or row.section != line.section:
+                return False
+            if cell.unit == "%":
+                return True
+            if not (_may_be_percent(cell) and self._may_hold_rates(row, cell)):
+                return False
+        return False
+
+    def _may_hold_rates(self, line: Line, cell: Cell) -> bool:
+        """Amounts may follow a margin with no sign of their own, so the label or the digits must tell."""
+        label = _label(line, cell)
+        named = _named_in_row(line, cell)
+        if _MULTIPLE_ROW.search(label) or named not in (None, Quantity.OTHER):
+            return False
+        if _RATIO_ROW.search(label):
+            # "Gross margin" may be an amount too.
+            return "margin" not in label.lower() or _decimals(cell) > self._usual_decimals
+        return named is None and self._usual_decimals == 0 and _decimals(cell) == 1
 
     def _by_neighbours(self, line: Line, column: Column, cell: Cell, label: str) -> Quantity:
         """For a row such as "Diluted", whose own words do not say what it holds."""

@@ -165,5 +165,4 @@ def _fault(place: CitedPlace, spellings: Sequence[Written], before: str) -> str:
     problem = (
         rounding.place_unit_fault(number, place) or f"{number.text} is not a rounding of the cited figure."
     )
-    unscaled = next((amount.value for amount in rounding.amounts_of(place, before) if amount.unscaled), None)
-    return f"{problem} Write {rounding.correction(spellings, figure, unscaled)}."
+    return f"{problem} Write {rounding.correction_at(spellings, place, before)}."

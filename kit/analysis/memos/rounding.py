@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from kit.analysis.figures import units
+from kit.analysis.figures.cells import CellFigure
 from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.scales import scale_above
@@ -14,6 +15,7 @@ from kit.analysis.memos.support import CitedPlace
 from kit.analysis.quoting.locator import one_line
 
 FAR_OFF = 50
+_HUNDREDTHS = ("percent", "points", "basis_points")
 _LONGEST_SIGN = 6
 _LONGEST_OPENING = 60
 _SIGN_BEFORE = re.compile(rf"(?:[A-Z]{{0,3}}[$€£¥₹₩]|RMB|{'|'.join(units.CODES)})\s?\Z")
@@ -29,6 +31,13 @@ class Amount(NamedTuple):
     value: Decimal
     unscaled: bool = False
     """It is as printed, so only a number with no scale or measure can state it."""
+    is_percentage: bool | None = None
+    """Whether a number that states it must be a percentage, or must not. None if either will do."""
+
+    def may_be_written(self, number: Written) -> bool:
+        if self.unscaled and (number.scale or number.measure):
+            return False
+        return self.is_percentage in (None, number.measure in _HUNDREDTHS)
 
 
 class Rounded(NamedTuple):
@@ -38,7 +47,7 @@ class Rounded(NamedTuple):
 
 def rounded(spellings: Sequence[Written], amounts: Sequence[Amount]) -> Rounded | None:
     """A match with its sign right if there is one, or else a negative amount written with no sign."""
-    pairs = [(n, a.value) for n in spellings for a in amounts if not (a.unscaled and (n.scale or n.measure))]
+    pairs = [(n, a.value) for n in spellings for a in amounts if a.may_be_written(n)]
     signed = (Rounded(number, value) for number, value in pairs if number.rounds(value))
     unsigned = (
         Rounded(number, value)
@@ -90,7 +99,26 @@ def amounts_of(place: CitedPlace, before: str = "") -> list[Amount]:
             # The brackets may be an aside or a minus sign, so the memo must keep them.
             return [Amount(shown.value), *scaled] if repeated else []
         return [Amount(shown.value), *(scaled if has_scale else ())]
+    if (percentage := bare_percentage(place)) is not None:
+        fraction = [Amount(value)] if _may_be_fraction(place) else []
+        scaled = [*(amount._replace(is_percentage=False) for amount in scaled), *fraction]
+        scaled.append(Amount(percentage, is_percentage=True))
     return [*scaled, Amount(printed, True), Amount(printed.copy_sign(value), True)]
+
+
+def bare_percentage(place: CitedPlace) -> Decimal | None:
+    """What a cell of unknown unit is, if it is a percentage whose sign is printed elsewhere."""
+    figure = place.figure
+    if not figure or figure.unit or figure.printed is None or isinstance(figure, Fact):
+        return None
+    is_bare = figure.value == figure.printed and (isinstance(figure, CellFigure) or not figure.scale_known)
+    return figure.printed.scaleb(-2, EXACT) if is_bare else None
+
+
+def _may_be_fraction(place: CitedPlace) -> bool:
+    """A data file keeps 17.3% as 0.173, which no typeset table does."""
+    is_data = place.document.content.kind in ("csv", "xlsx")
+    return is_data and bool(place.figure) and abs(values_of(place)[2]) <= 1
 
 
 def _opening(place: CitedPlace) -> str:
@@ -128,6 +156,16 @@ def place_unit_fault(number: Written, place: CitedPlace) -> str | None:
         shown and shown.measure == number.measure and (is_bare_measure or shown.currency == number.currency)
     )
     return None if is_shown else fault
+
+
+def correction_at(spellings: Sequence[Written], place: CitedPlace, before: str) -> str:
+    """As `correction`, for a cited figure."""
+    assert place.figure
+    number, percentage = spellings[0], bare_percentage(place)
+    if percentage is not None and number.measure in _HUNDREDTHS and not _may_be_fraction(place):
+        return f"{place.figure.printed:,f}%"
+    unscaled = next((amount.value for amount in amounts_of(place, before) if amount.unscaled), None)
+    return correction(spellings, place.figure, unscaled)
 
 
 def correction(spellings: Sequence[Written], figure: Figure, printed: Decimal | None = None) -> str:
