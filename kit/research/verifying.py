@@ -82,7 +82,8 @@ def problems(verdict: Verdict) -> Iterator[str]:
                 continue
             first_at[check.reason], line = check.where, f"{opening} {check.status}. {check.reason}"
             if check.description:
-                line += f" It cites {check.description}."
+                is_said = check.description in (check.reason or "")
+                line += "" if is_said else f" It cites {check.description}."
             elif check.passage:
                 line += f" The source has: “{shortened(one_line(check.passage.text), SOURCE_SHOWN)}”"
             yield for_agents(line)

@@ -55,7 +55,7 @@ async def test_numbers_in_a_sentence(figures_of):
         *((Decimal("0.12"), "pure"), (5_100_000_000, "EUR"), (5_300_000_000, "EUR"))
     ]
     assert (found[0].period_start, found[0].period_end) == ("2024-07-01", "2025-06-30")
-    assert found[0].label.endswith("sales rose")
+    assert found[0].label.endswith("sales rose …”")
     assert around(figures, "12%") == sentence
     assert [(f.value, f.unit, f.period_end) for f in at(figures, "25 per")] == [
         (Decimal("0.25"), "USD/shares", None)

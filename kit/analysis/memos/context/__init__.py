@@ -14,7 +14,9 @@ from kit.analysis.memos.context import (
     periods,
     quoted,
     rows,
+    siblings,
     signs,
+    standing,
     subjects,
 )
 from kit.analysis.memos.context.companies import Companies
@@ -114,6 +116,7 @@ class ContextCheck:
             or subjects.wrong_company(words, origins, self._companies)
             or self._wrong_subject(words, origins)
             or periods.wrong_period(words, origins, support)
+            or (is_cited and standing.wrong_standing(words, origin))
             or (not is_cited and formulas.wrong_formula(words, origins, support))
         )
         if fault or words.cell or not is_cited:
@@ -131,11 +134,11 @@ class ContextCheck:
         if len(origins) > 1:
             return subjects.wrong_metric(words, origins)
         if rows.names_own_row(words, origins[0]):
-            return None
+            return siblings.wrong_sibling(words, origins[0])
         fault = subjects.wrong_metric(words, origins) or rows.wrong_row(words, origins[0])
         if fault and not any(map(origins[0].is_reported_as, words.metrics)):
             return fault
-        return rows.wrong_part(words, origins[0])
+        return rows.wrong_part(words, origins[0]) or siblings.wrong_sibling(words, origins[0])
 
 
 def _what_it_is(origins: list[Origin]) -> str:

@@ -5,8 +5,9 @@ from decimal import Decimal
 
 from kit.analysis.memos.context import directions, governing, rows
 from kit.analysis.memos.context.origin import Origin
-from kit.analysis.memos.context.outline import NUMBER
+from kit.analysis.memos.context.outline import METRIC, NUMBER, Outline
 from kit.analysis.memos.context.signs import sign_of
+from kit.analysis.memos.context.topics import Topic
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.support import Support
 
@@ -18,7 +19,9 @@ def wrong_direction(words: Wording, origins: list[Origin], support: Support) -> 
     said, truth = words.change, 0
     if said and _is_negative_increase(words, origins, support):
         return None
-    if said:
+    if len(origins) == 1 and (effects := _effects(words, origins[0])):
+        said, truth = effects
+    elif said:
         truth = _calculated(words, origins, support) if support.kind == "calculation" else origins[0].change
     elif said := directions.level_direction(words.outline, words.at):
         truth = _reached(words, origins[0]) if len(origins) == 1 else 0
@@ -28,6 +31,25 @@ def wrong_direction(words: Wording, origins: list[Origin], support: Support) -> 
         if source and directions.base_direction(source.outline, source.at) == said:
             return None
     return f"The words tell of {_WAYS[said]}, and it was {_WAYS[truth]}" if truth and truth != said else None
+
+
+def _effects(words: Wording, origin: Origin) -> tuple[int, int] | None:
+    """The memo's and the source's. What lowers a cost raises a profit, so the metric must be the same."""
+    said, source = directions.effect_direction(words.outline, words.at), origin.sentence
+    if not source:
+        return None
+    truth = directions.effect_direction(source.outline, source.at)
+    if not (said or truth) or (origin.figure.printed or 0) <= 0:
+        return None
+    memos, sources = (_last_metric(each.outline, each.at) for each in (words, source))
+    is_same = memos and memos == sources
+    is_same_sign = directions.polarities(words.sign_words) == directions.polarities(source.sign_words)
+    pair = said or words.change, truth or source.change
+    return pair if is_same and is_same_sign and all(pair) else None
+
+
+def _last_metric(outline: Outline, at: int) -> tuple[Topic, ...]:
+    return next((token.values for token in reversed(outline.tokens[:at]) if token.word == METRIC), ())
 
 
 def _is_negative_increase(words: Wording, origins: list[Origin], support: Support) -> bool:
@@ -93,7 +115,7 @@ def old_and_new(origins: list[Origin]) -> tuple[Origin, Origin] | None:
     if len(origins) != 2 or len({origin.closes for origin in origins} - {None}) != 2:
         return None
     old, new = sorted(origins, key=lambda origin: str(origin.closes))
-    is_one_line = old.topics & new.topics or old.figure.label == new.figure.label
+    is_one_line = old.topics & new.topics or old.figure.label == new.figure.label != ""
     return (old, new) if is_one_line and old.months == new.months else None
 
 

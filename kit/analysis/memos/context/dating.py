@@ -12,6 +12,7 @@ from kit.analysis.memos.context.times import NEAR, When, fits, months_of
 from kit.documents.dates import day_of
 
 PASSAGE_ABOVE = 1500
+ANY_TIME = When()
 
 
 class Dating(Surroundings):
@@ -50,6 +51,10 @@ class Dating(Surroundings):
         if named:
             return any(self._agree(when, other) for other in named)
         return not self._is_of_the_report(when)
+
+    def names_period(self, label: str, when: When = ANY_TIME) -> bool:
+        """Whether a label of the source names a year or a day that may be `when`."""
+        return any(other.year and self._agree(when, other) for other in self._read(label).values(PERIOD))
 
     @cached_property
     def _named_periods(self) -> list[When]:

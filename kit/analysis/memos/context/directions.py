@@ -34,6 +34,11 @@ _MOVES_BY = re.compile(
 _MOVE_AFTER = re.compile(
     rf"(?:(?:y/y|yoy|year-o(?:ver|n)-year|annual|sequential|M|P) )*{_MOVE} (?!N|to |from N|by )"
 )
+_EFFECT = re.compile(
+    r"(?<!\S)(?:(?P<up>(?:rais|increas)(?:e[ds]?|ing)|(?:lift|boost)(?:ed|s|ing)?)"
+    r"|(?P<down>(?:reduc|decreas)(?:e[ds]?|ing)|lower(?:ed|s|ing)?|cuts?|trim(?:med|s)?))"
+    rf" (?:(?:our|its|the|C|'s|P|total|reported) )*M (?:(?:in|for) P )?by {_HEDGE}$"
+)
 _BOUNDS = ("above", "below", "more", "less")
 _NOT_A_CHANGE_AFTER = re.compile(r"up|down|off|rose|fell|grew|\w+ed|\w+ing")
 _MOVES_TO = re.compile(
@@ -70,6 +75,11 @@ def change_direction(outline: Outline, at: int) -> int:
         return _sign(before)
     after = _MOVE_AFTER.match(outline.after(at))
     return 0 if not after or _NOT_A_CHANGE_AFTER.fullmatch(after["up"] or after["down"]) else _sign(after)
+
+
+def effect_direction(outline: Outline, at: int) -> int:
+    """For a number by which something moves a metric: "will reduce depreciation by $5"."""
+    return _sign(_EFFECT.search(outline.before(at, 14)))
 
 
 def is_change(outline: Outline, at: int) -> bool:

@@ -101,6 +101,9 @@ class Origin(Dating):
             return True
         if table.statement in ("balance", "cash_flow") or any(self.lexicon.find(label.lower())):
             return False
+        if any("broad" not in named.traits for _, _, named in self.lexicon.find(table.tidy.title.lower())):
+            text = self.document.text[table.tidy.start : min(table.tidy.end, self.place.end + PASSAGE_ABOVE)]
+            return self.lexicon.shown_in(topic, " ".join([*table._captions, text]))
         above = self.document.text[max(0, table.tidy.start - PASSAGE_ABOVE // 3) : self.place.start]
         return self.lexicon.shown_in(topic, above) or not (table.statement or self.figure.section)
 

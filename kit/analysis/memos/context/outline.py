@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from kit.analysis.figures.prose import FOOTNOTE_MARK
 from kit.analysis.figures.written import Written, quantities_in
 from kit.analysis.memos.context.companies import Companies
 from kit.analysis.memos.context.times import periods_in
@@ -35,6 +36,9 @@ class Outline:
         self.text = _SPACES.sub(" ", text)
         self.lowered = "".join(c.lower()[0] for c in self.text) if "İ" in text else self.text.lower()
         taken = bytearray(len(text))
+        for note in FOOTNOTE_MARK.finditer(self.text):
+            if not any(start < note.end() and note.start() < end for start, end in spans):
+                taken[note.start() : note.end()] = b"\1" * len(note[0])
         marks = []
         for mark in self._marks(topics, companies, spans):
             if not any(taken[mark.start : mark.end]):

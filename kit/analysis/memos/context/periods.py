@@ -5,8 +5,10 @@ from datetime import date, timedelta
 
 from kit.analysis.memos.constants import constants_of
 from kit.analysis.memos.context import changes, directions, governing
+from kit.analysis.memos.context.clauses import clause_of
+from kit.analysis.memos.context.neighbours import ROWS_IN_REACH
 from kit.analysis.memos.context.origin import Origin, last_day
-from kit.analysis.memos.context.outline import NUMBER, PERIOD
+from kit.analysis.memos.context.outline import NUMBER, PERIOD, Outline
 from kit.analysis.memos.context.times import When, fits
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.support import Support
@@ -17,13 +19,54 @@ _OPENING = re.compile(
 )
 _LEAVES_OPENING = re.compile(r"\b(?:from|since|than|versus|vs|compared|to|end(?:ed|ing)? (?:of|with|at))\b")
 _OPENING_ROW = re.compile(r"beginning of (?:the )?(?:period|year)")
+_DATES = re.compile(
+    r"(?:(?:(?<!ed )(?:in|at|for|during|as of|at the end of)|(?:due|ended)(?: in)?)(?: the)?|'s) $"
+)
+_ANOTHER_MATTER = re.compile(
+    r"\b(?:that|which|who|on|after|before|since|despite|when|than|from|with"
+    r"|because|due to|thanks|but|as(?! of)) "
+)
 DAYS_IN_MONTH = 30.4
 
 
 def wrong_period(words: Wording, origins: list[Origin], support: Support) -> str | None:
     if changes.looks_back(words, origins) or _is_projected(words, origins, support):
         return None
-    return _wrong_own_period(words, origins) or _wrong_base_period(words, origins)
+    return (
+        _wrong_own_period(words, origins)
+        or _wrong_base_period(words, origins)
+        or (_sibling_period(words, origins[0]) if support.kind != "calculation" else None)
+    )
+
+
+def _sibling_period(words: Wording, origin: Origin) -> str | None:
+    """Words that no pattern ties to the number still date it, if they name the column beside its own."""
+    outline, clause = words.outline, clause_of(words.outline, words.at)
+    places = [at for at in range(clause.first, clause.stop) if outline.words[at] == PERIOD]
+    if governing.is_base(outline, words.at):
+        places = [at for at in places if at > words.at and "to N from" not in outline.before(words.at)]
+    if words.periods or not places or origin.sentence or not (cell := origin.cell):
+        return None
+    headings = [" ".join(column.header) for column in cell._table.tidy.columns[1:]]
+    labels = [line.label for line in cell._table.tidy.lines[:ROWS_IN_REACH]]
+    said = [when for at in places for when in outline.tokens[at].values]
+    dating = [outline.tokens[at].values[0] for at in places if _dates_number(outline, at, words.at)]
+    for own, siblings in ((cell.heading, headings), (cell.row_label, labels)):
+        if not origin.names_period(own) or any(origin.names_period(own, when) for when in said):
+            continue
+        for when in dating:
+            is_own = origin.names_period(f"{cell.heading}; {cell.row_label}; {cell.section}", when)
+            if not is_own and any(origin.names_period(sibling, when) for sibling in siblings):
+                return f"The words date it {_spelled([when])}, and it stands under “{own}”"
+    return None
+
+
+def _dates_number(outline: Outline, period: int, number: int) -> bool:
+    """Not in "on demand that began in 2023"."""
+    lead, between = outline.before(period, 5), outline.between(*sorted((period, number)))
+    return bool(_DATES.search(lead)) and not _ANOTHER_MATTER.search(
+        between if period > number else lead + between
+    )
 
 
 def _is_projected(words: Wording, origins: list[Origin], support: Support) -> bool:

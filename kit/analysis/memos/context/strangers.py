@@ -13,7 +13,7 @@ from kit.analysis.memos.context.wording import Wording
 OWN_NAME_MENTIONS = 10
 LONGEST_INITIALS = 4
 LONG_ENOUGH_TO_TELL = 20_000
-_NO_NAME = re.compile(
+NO_NAME = re.compile(
     rf"""{governing.HEDGES}|{governing.REPORTS}|it|its|we|our|they|their|he|she|i|you|this|that|these|those
     |there|here|what|who|which|both|each|all|one|in|on|for|by|of|to|and|but|yet|so|if|as|when|while|however
     |overall|meanwhile|management|mgmt|company|co|group|firm|business|board|parent|issuer|registrant|bank
@@ -27,7 +27,7 @@ _LISTS_COMPANIES = re.compile(r"(?i)company|ticker|issuer|peer|stock")
 _SPEAKS_OF_ANOTHER = re.compile(r"\b(?:it|its|we|our|company) ")
 _REPORTS = re.compile(
     r"(?:also )?(?:reported|reports|posted|posts|had|generated|recorded|booked|delivered|spent|paid|held"
-    r"|ended|made|lost|grew) "
+    rf"|ended|made|lost|grew|{governing.FORESEES}) "
 )
 
 
@@ -35,11 +35,21 @@ def stranger_named(words: Wording, origins: list[Origin]) -> str | None:
     """A name that the cited report never uses, or uses seldom and not near the figure."""
     if words.companies == [] or governing.is_base(words.outline, words.at):
         return None
-    name = next(reversed([*_owners(words.outline, words.at)]), "")
+    name = next(reversed([*_owners(words.outline, words.at)]), "") or in_place_of_own(words, origins[0])
     if not name and words.cell and _LISTS_COMPANIES.fullmatch(words.claim.cells[0].heading.strip()):
         name = words.claim.row_label.strip()
-    is_name = name[:1].isupper() and not _NO_NAME.fullmatch(name.lower())
+    is_name = name[:1].isupper() and not NO_NAME.fullmatch(name.lower())
     return name if is_name and all(_is_foreign(name, origin) for origin in origins) else None
+
+
+def in_place_of_own(words: Wording, origin: Origin) -> str:
+    """The name that opens the sentence with "Acme's change", where the source has "this change"."""
+    outline, source = words.outline, origin.sentence
+    if not source or outline.words[1:2] != ["'s"] or words.at < 3 or COMPANY in outline.words[1:]:
+        return ""
+    owned = outline.source_of(2).lower()
+    is_own = re.search(rf"\b(?:this|these|our|its|company['’]s) {re.escape(owned)}\b", source.outline.lowered)
+    return outline.source_of(0) if is_own else ""
 
 
 def _owners(outline: Outline, at: int) -> Iterator[str]:
@@ -50,7 +60,7 @@ def _owners(outline: Outline, at: int) -> Iterator[str]:
         word = outline.words[place]
         if (
             word in (NUMBER, PERIOD, METRIC, COMPANY)
-            or _NO_NAME.fullmatch(word)
+            or NO_NAME.fullmatch(word)
             or not outline.source_of(place)[0].isupper()
         ):
             first = None

@@ -5,7 +5,7 @@ import re
 from kit.analysis.memos.context import directions
 from kit.analysis.memos.context.companies import Companies
 from kit.analysis.memos.context.origin import Origin, is_kind_of
-from kit.analysis.memos.context.strangers import stranger_named
+from kit.analysis.memos.context.strangers import in_place_of_own, stranger_named
 from kit.analysis.memos.context.topics import Topic
 from kit.analysis.memos.context.wording import Wording
 
@@ -14,6 +14,8 @@ _PER_SHARE = re.compile(r"(?:per|a|/) (?:\w+ ){0,2}share ")
 
 def wrong_company(words: Wording, origins: list[Origin], companies: Companies) -> str | None:
     named = {ticker for tickers in words.companies or () for ticker in tickers}
+    if not named and (name := in_place_of_own(words, origins[0])):
+        named = {ticker for _, _, tickers in companies.find(name) for ticker in tickers}
     own = {origin.document.ticker for origin in origins}
     if any(companies.are_one(ticker, other) for ticker in own for other in named):
         return None
@@ -68,7 +70,7 @@ def _may_be(topic: Topic, words: Wording, origins: list[Origin]) -> bool:
     if not all(known):
         return (
             "derived" in topic.traits
-            or len({o.figure.label for o in origins}) > 1
+            or len({o.figure.label or id(o) for o in origins}) > 1
             or any(o.may_be(topic) for o in origins)
         )
     inputs = {each.name for topics in known for each in topics}

@@ -4,13 +4,16 @@ Each pattern reads an outline's tokens: N is a number, P a period, M a metric, C
 Words that fit no pattern govern nothing, so they cannot contradict.
 """
 
-from kit.analysis.memos.context.governing.grammar import HEDGES, REPORTS, is_base
+from kit.analysis.memos.context.governing.grammar import COMPARES, FORESEES, HEDGES, LINKS, REPORTS, is_base
 from kit.analysis.memos.context.governing.metrics import metric_place, metrics_of
 from kit.analysis.memos.context.governing.owners import companies_of, is_owner
 from kit.analysis.memos.context.governing.periods import base_periods, periods_of
 
 __all__ = [
+    "COMPARES",
+    "FORESEES",
     "HEDGES",
+    "LINKS",
     "REPORTS",
     "base_periods",
     "companies_of",

@@ -17,6 +17,7 @@ REPORTS = (
     "|incurred|said|says|disclosed|announced|swung|managed|did|brought|took|invested|burned|used|raised|cut"
     "|increased|reduced|lifted|boosted|notched|netted|received|issued|repaid|was|is|came|stood|at|with|shows"
 )
+FORESEES = "will|expects|guides|guided|plans|forecasts|projects|anticipates|estimates|targets"
 COMPARES = "compared|comparing|versus|vs|v|against|than|unlike|relative|above|below|exceeding|topping|beating"
 CLAUSE = r"(?:\^|[,;:(—–|-]|and|but|while|whereas|although|though|as|when|that|with|meanwhile|yet|so)"
 UNITS = r"(?:(?:shares|units|dollars|euros|each|(?:per|a) (?:\w+ )?share) )?"

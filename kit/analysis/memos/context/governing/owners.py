@@ -6,6 +6,7 @@ from kit.analysis.memos.context.directions import MOVES
 from kit.analysis.memos.context.governing.grammar import (
     CLAUSE,
     COMPARES,
+    FORESEES,
     INTRO,
     REPORTS,
     UNITS,
@@ -18,8 +19,8 @@ _OWNS = re.compile(
     rf"(?:{MOVES}|{REPORTS}|\w+ed) )[a-zP][\w-]* ){{1,3}}M "
 )
 _ACTS = re.compile(
-    rf"(?:\( [^)]*\) |, [^,N]*, )?(?:(?:also|itself|still|then|only|just|alone) )?(?:{REPORTS}|M|P|{MOVES}"
-    r"|[:—–=(-]) "
+    rf"(?:\( [^)]*\) |, [^,N]*, )?(?:(?:also|itself|still|then|only|just|alone|now) )?(?:{REPORTS}|M|P"
+    rf"|{MOVES}|{FORESEES}|[:—–=(-]) "
 )
 _SUBJECT_PLACE = re.compile(rf"(?:{CLAUSE}|P|{COMPARES}|rival|peer|competitor|N) (?:the )?$")
 _OWNER_PLACE = re.compile(
