@@ -16,7 +16,6 @@ from kit.analysis.memos.context.topics import Topics
 from kit.documents.sentences import sentences_at
 
 ROWS_IN_REACH = 60
-PROSE_IN_REACH = 500
 LONGEST_NAME = 80
 
 
@@ -28,9 +27,9 @@ class Axis(NamedTuple):
     others: list[str]
 
 
-def axes_of(origin: Origin) -> list[Axis]:
+def axes_of(origin: Origin, reach: int) -> list[Axis]:
     if origin.sentence:
-        return list(_in_prose(origin, subject_clause(origin.sentence.outline, origin.sentence.at)))
+        return list(_in_prose(origin, subject_clause(origin.sentence.outline, origin.sentence.at), reach))
     return list(_in_table(origin.cell)) if origin.cell else []
 
 
@@ -62,9 +61,9 @@ def _distinct(labels: list[str]) -> list[str]:
     return [label for label in dict.fromkeys(labels) if 0 < len(label) <= LONGEST_NAME]
 
 
-def _in_prose(origin: Origin, own: Clause) -> Iterator[Axis]:
+def _in_prose(origin: Origin, own: Clause, reach: int) -> Iterator[Axis]:
     document, (start, end) = origin.document, origin.place.statement_span
-    nearby = sentences_at(document.content, max(0, start - PROSE_IN_REACH), end + PROSE_IN_REACH)
+    nearby = sentences_at(document.content, max(0, start - reach), end + reach)
     texts: list[str] = []
     for text in (document.text[sentence.start : sentence.end] for sentence in nearby):
         # A narrow column may break a sentence after any word.

@@ -16,6 +16,8 @@ from kit.analysis.memos.context.topics import Topic, concept_words
 from kit.analysis.memos.context.wording import Wording
 
 FEWEST_INITIALS = 3
+# In characters of prose. A release gives each segment a few paragraphs.
+NAMES_IN_REACH, METRICS_IN_REACH = 2500, 500
 _WORD = re.compile(r"[^\W_]+")
 _SILENT = frozenset({"", "and", "of", "the", "s", "in", "for", "total", "segment", "inc", "a"})
 _SALES = ("revenue", "revenues", "sales")
@@ -49,13 +51,14 @@ class _Word(NamedTuple):
 def wrong_sibling(words: Wording, origin: Origin) -> str | None:
     clauses = [subject_clause(words.outline, words.at), *map(whole, words.labels)]
     # Reading a table costs more than all other rules, and a tag has settled the usual words.
-    if origin.tags and not origin.sentence and not any(map(_has_own_words, clauses)):
+    has_own_words = any(map(_has_own_words, clauses))
+    if origin.tags and not has_own_words:
         return None
     said = [_words_of(clause) for clause in clauses]
     claim = words.claim
     captions = [*claim.headings, claim.lead if words.cell or claim.lead.rstrip().endswith(":") else ""]
     present = {word.stem for each in said for word in each} | set(_stems(" ".join(captions)))
-    axes = axes_of(origin)
+    axes = axes_of(origin, NAMES_IN_REACH if has_own_words else METRICS_IN_REACH)
     members = [concept_words(member) for tag in origin.tags for member in tag.dimensions.values()]
     known = set(_stems(" ".join([*members, *(axis.own for axis in axes)])))
     company = set(name_words(origin.document.content.company or ""))
@@ -106,9 +109,9 @@ def _words_of(clause: Clause) -> list[_Word]:
 
 
 def _mentions(clause: Clause, said: list[_Word], label: str, known: set[str]) -> Iterator[tuple[int, int]]:
-    """The first and last token of each: in full, by initials, or without an end that the own label shares."""
+    """The first and last token of each: whole, by initials, up to a comma, or without a shared end."""
     stems, outline = _stems(re.sub(r"\([^()]*\)", "", label)), clause.outline
-    spellings = [stems, _initials(label)]
+    spellings = [stems, _initials(label), _stems(label.partition(",")[0])]
     while stems and stems[-1] in known:
         spellings.append(stems := stems[:-1])
     for spelling in spellings:

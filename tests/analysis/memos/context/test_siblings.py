@@ -47,7 +47,7 @@ RELEASE = "".join(
 )
 # In <right¦wrong>, the first is true. {text} cites the figure with those digits.
 WORDINGS = [
-    "<North Coast¦Highlands¦ELA> EBIT was {$5,189 million} in fiscal 2025.",
+    "<North Coast¦Highlands¦ELA¦Europe> EBIT was {$5,189 million} in fiscal 2025.",
     "Highlands <EBIT¦revenue> was {$3,343 million}.",
     "It earned {$3,343 million} in <the Highlands¦North Coast>.",
     "<Group¦Highlands> EBIT came in at {$11,067 million}.",
