@@ -13,6 +13,8 @@ class Outputs:
     stderr: str = ""
     shown: list[dict] = field(default_factory=list)
     error: dict | None = None
+    progress: list[dict] = field(default_factory=list)
+    """Each state of the progress line. It is kept apart, since a busy machine shows it in any cell."""
 
     @property
     def text(self):
@@ -43,8 +45,8 @@ class Kernel:
     def start(self, code):
         return self.client.execute(code, stop_on_error=False)
 
-    def finish(self, request, *, on_stdout=None):
-        outputs = Outputs()
+    def finish(self, request, *, on_stdout=None, on_progress=None):
+        outputs, lines = Outputs(), set()
         while True:
             message = self.client.get_iopub_msg(timeout=60)
             if message["parent_header"].get("msg_id") != request:
@@ -54,6 +56,11 @@ class Kernel:
                 setattr(outputs, content["name"], getattr(outputs, content["name"]) + content["text"])
                 if on_stdout and content["name"] == "stdout":
                     on_stdout(content["text"])
+            elif content.get("data") == {} or content.get("transient", {}).get("display_id") in lines:
+                lines.add(content["transient"]["display_id"])
+                outputs.progress.append(content["data"])
+                if on_progress and content["data"]:
+                    on_progress(content["data"]["text/plain"])
             elif kind in ("execute_result", "display_data", "update_display_data"):
                 outputs.shown.append(content["data"])
             elif kind == "error":

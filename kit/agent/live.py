@@ -44,11 +44,9 @@ def _screen() -> Iterator[Callable[[_Working], None]]:
             yield show
         return
     with progress.progress_bar("") as bar:
-        bar.bar_format = "{desc} [{elapsed}]"
 
         def describe(working: _Working) -> None:
-            bar.set_description_str(working.line(), refresh=False)
-            bar.update(0)
+            bar.description = working.line()
 
         yield describe
 

@@ -60,7 +60,8 @@ def test_the_stop_button_ends_a_wait_and_the_client_goes_on(lab):
         "interrupt.ipynb", "%load_ext kit\n%kit connect demo", "%%research --wait\nAnyone?", "%kit ls ACME"
     )
     page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
-    page.wait_for_selector(ERRORS)  # The progress bar.
+    page.locator(".jp-OutputArea").get_by_text("Waiting for").wait_for()
+    assert page.locator(ERRORS).count() == 0
     page.locator("[data-command='notebook:interrupt-kernel']").click()
     page.get_by_text("KeyboardInterrupt").first.wait_for()
     page.locator(".jp-CodeCell .cm-content").last.click()

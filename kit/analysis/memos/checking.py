@@ -16,10 +16,12 @@ from kit.analysis.memos.staleness import flag_stale
 from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.locator import Locator, fragment, one_line
 from kit.errors import KitError
+from kit.progress import with_progress
 
 FILES_AT_ONCE = 8
 
 
+@with_progress("Verifying")
 async def verify(memo: Memo, sources: Sources, *, strict: bool = False, suggesting: bool = True) -> Verdict:
     """Each file is fetched, hashed and read once, however many citations point to it."""
     text, faults = await expand(memo.source, sources)

@@ -22,6 +22,7 @@ from kit.client.evidence.results import AddedUnderPin, Changes
 from kit.client.evidence.snapshot import Snapshot
 from kit.client.transport.loop import gather, on_loop
 from kit.errors import InputError, NotAllowedError, NotFoundError
+from kit.progress import with_progress
 from kit.store import intake
 from kit.store.catalog import LOCAL
 from kit.store.names import clean_ticker
@@ -73,6 +74,7 @@ class EvidenceClient:
         return await job.run(dict.fromkeys(_several(tickers, version), version))
 
     @on_loop
+    @with_progress("Searching")
     async def search(
         self,
         tickers: str | Sequence[str],
@@ -115,6 +117,7 @@ class EvidenceClient:
         return joined(dict(zip(wanted, await gather(*map(search_one, wanted)), strict=True)))
 
     @on_loop
+    @with_progress("Screening")
     async def screen(
         self,
         query: str,
@@ -160,6 +163,7 @@ class EvidenceClient:
         )
 
     @on_loop
+    @with_progress("Retrieving")
     async def retrieve(
         self,
         tickers: str | Sequence[str],
@@ -202,6 +206,7 @@ class EvidenceClient:
         )
 
     @on_loop
+    @with_progress("Comparing")
     async def compare(
         self,
         tickers: str | Sequence[str],
@@ -245,6 +250,7 @@ class EvidenceClient:
         return stored or [(await self.snapshot(ticker)).version]
 
     @on_loop
+    @with_progress("Adding")
     async def add(
         self,
         ticker: str,

@@ -27,6 +27,7 @@ from kit.client.evidence.on_server import OnServer
 from kit.client.evidence.results import Files
 from kit.client.transport.loop import on_background_loop, on_loop, run_sync
 from kit.errors import InputError, KitError
+from kit.progress import with_progress
 from kit.store.file import File
 from kit.wire.evidence import Skipped
 
@@ -89,6 +90,7 @@ class Snapshot(Files):
         return await asyncio.to_thread(self._store.blobs.read, await self._named(path))
 
     @on_loop
+    @with_progress("Reading")
     async def document(self, path: str | File) -> analysis.Document:
         """The file as a reader sees it."""
         return await asyncio.to_thread(
@@ -120,6 +122,7 @@ class Snapshot(Files):
         return await job.run({self.ticker: Resolved(self._inventory, self.newer)})
 
     @on_loop
+    @with_progress("Searching")
     async def search(
         self,
         phrase: str,
@@ -171,6 +174,7 @@ class Snapshot(Files):
             views={self.ticker: partial(searching.view_of, self._store, inventory)},
         )
 
+    @with_progress("Retrieving")
     async def retrieve(
         self,
         question: str,
@@ -218,6 +222,7 @@ class Snapshot(Files):
         return passages
 
     @on_loop
+    @with_progress("Finding the quote")
     async def cite(
         self,
         quote: str,
@@ -241,6 +246,7 @@ class Snapshot(Files):
         return await asyncio.to_thread(cite, self._store, self._inventory, files, quote, occurrence, unjudged)
 
     @on_loop
+    @with_progress("Reading facts")
     async def facts(
         self,
         concept: str | None = None,
@@ -273,6 +279,7 @@ class Snapshot(Files):
         return found.where(concept, period=period, unit=unit, dimensions=dimensions)
 
     @on_loop
+    @with_progress("Reading figures")
     async def figure(
         self, metric: str, period: str | int | date | None = None, *, path: str | None = None
     ) -> analysis.Figure:
@@ -287,6 +294,7 @@ class Snapshot(Files):
         return await asking.figure(self._mirror, self._inventory, metric, period, files)
 
     @on_loop
+    @with_progress("Reading figures")
     async def series(
         self,
         concept: str,
@@ -321,6 +329,7 @@ class Snapshot(Files):
         return await asking.series(self._mirror, self._inventory, concept, period, files)
 
     @on_loop
+    @with_progress("Reading statements")
     async def statement(
         self,
         kind: str = "income",
@@ -341,6 +350,7 @@ class Snapshot(Files):
         return await asking.statement(self._mirror, self._inventory, files, kind, period, periods)
 
     @on_loop
+    @with_progress("Reading figures")
     async def breakdown(
         self,
         metric: str,
@@ -361,6 +371,7 @@ class Snapshot(Files):
         return await comparing.breakdown(self._mirror, self._inventory, metric, by, period, files)
 
     @on_loop
+    @with_progress("Reading tables")
     async def tables(
         self,
         words: str | None = None,
@@ -387,6 +398,7 @@ class Snapshot(Files):
         return found.search(words) if words else found
 
     @on_loop
+    @with_progress("Comparing")
     async def diff(
         self,
         old: str | None = None,

@@ -63,7 +63,7 @@ async def follow(caller: Caller, call_id: str, ticker: str) -> GatherRun:
                 if run.state not in LIVE:
                     return GatherRun(run.record.model_copy(update={"ticker": ticker}), reply=run.reply)
                 bar.total = run.record.total or None
-                bar.update(run.record.done - bar.n)
+                bar.update(run.record.done - bar.done)
         except asyncio.CancelledError:
             _interrupt(caller, call_id)
             raise

@@ -16,7 +16,7 @@ from kit.client.evidence.snapshot import Snapshot
 from kit.client.tasks.link import BoardLink
 from kit.client.tasks.results import Board, BoardReport, Task, Tasks, describe_pins
 from kit.client.transport.loop import on_loop
-from kit.display import count, printable
+from kit.display import count
 from kit.errors import InputError, KitError, NotFoundError, ServerError, WaitTimeoutError
 from kit.progress import progress_bar
 from kit.store.names import clean_ticker
@@ -114,7 +114,6 @@ class TaskClient:
         task_id, deadline = _id(task), time.monotonic() + (math.inf if timeout is None else timeout)
         pause, server_waits = 0.05, await self._link.accepts("heocode_get_tasks", "wait_seconds")
         with progress_bar(f"Waiting for {task_id}") as bar:
-            bar.bar_format = "{desc} [{elapsed}]"
             while not (
                 current := await self._fetch(task_id, _seconds_left(deadline, REFRESH_SECONDS))
             ).finished:
@@ -128,8 +127,7 @@ class TaskClient:
                         f"{task_id} is not finished after {timeout:g} s ({where}). It is still on the board. "
                         "Wait again, or check `kit tasks` for an agent that can take it."
                     )
-                bar.set_description_str(printable(f"Waiting for {task_id}: {where}"), refresh=False)
-                bar.update(0)
+                bar.description = f"Waiting for {task_id}: {where}"
                 if not server_waits:
                     await asyncio.sleep(_seconds_left(deadline, pause := min(pause * 1.5, REFRESH_SECONDS)))
         current.awaited = True

@@ -12,6 +12,8 @@ import threading
 from collections.abc import Callable, Coroutine
 from typing import Any, ParamSpec, TypeVar
 
+from kit.stopping import StoppableThreads
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -29,6 +31,7 @@ def background_loop() -> asyncio.AbstractEventLoop:
     with _lock:
         if process not in _loops:
             _loops[process] = asyncio.new_event_loop()
+            _loops[process].set_default_executor(StoppableThreads(thread_name_prefix="kit-work"))
             threading.Thread(target=_loops[process].run_forever, name=_THREAD, daemon=True).start()
         return _loops[process]
 

@@ -63,13 +63,11 @@ class StateFile:
     async def locked(self) -> AsyncIterator[None]:
         """A second run waits, and then finds that the first has reported the news. A kill frees the lock."""
         deadline, path = time.monotonic() + WAIT_SECONDS, self._path.with_suffix(".lock")
-        with disk_errors(f"write in {self.folder}"), progress_bar("Waiting for another watch") as bar:
+        with disk_errors(f"write in {self.folder}"), progress_bar("Waiting for another watch"):
             self.folder.mkdir(parents=True, exist_ok=True)
-            bar.bar_format = "{desc} [{elapsed}]"
             while (lock := try_lock(path)) is None:
                 if time.monotonic() > deadline:
                     raise WaitTimeoutError("Another `kit watch` has run for an hour. End it, and try again.")
-                bar.update(0)
                 await asyncio.sleep(POLL_SECONDS)
         try:
             yield

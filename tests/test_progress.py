@@ -1,0 +1,94 @@
+import asyncio
+import io
+import sys
+import threading
+
+import pytest
+
+from kit import progress
+from kit.client.transport.loop import on_loop
+from kit.progress import progress_bar
+from tests.kernel import wait_until
+
+WAITS_IN_A_THREAD = """
+import asyncio, threading
+from kit import progress
+from kit.client.transport.loop import run_sync
+
+ended, progress._screen = threading.Event(), progress._Screen()
+
+def work():
+    try:
+        with progress.progress_bar("Reading", total=4, unit="file") as bar:
+            bar.update()
+            while not ended.wait(0.01):
+                bar.update(0)
+    finally:
+        ended.set()
+
+usual, progress.QUIET_SECONDS = progress.QUIET_SECONDS, 0
+try:
+    run_sync(asyncio.to_thread(work))
+finally:
+    progress.QUIET_SECONDS = usual
+    assert ended.wait(30)
+"""
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def test_a_notebook_shows_progress_outside_standard_error_and_an_interrupt_ends_the_work(kernel):
+    seen = []
+
+    def interrupt(line):
+        seen.append(line)
+        if "1/4" in line and sum("1/4" in earlier for earlier in seen) == 1:
+            kernel.manager.interrupt_kernel()
+
+    outputs = kernel.finish(kernel.start(WAITS_IN_A_THREAD), on_progress=interrupt)
+
+    assert outputs.error["ename"] == "KeyboardInterrupt"
+    assert seen[0].startswith("Reading")
+    assert outputs.progress[0] == outputs.progress[-1] == {}
+    assert (outputs.stdout, outputs.stderr, outputs.shown) == ("", "", [])
+
+
+def test_a_terminal_shows_the_outermost_count_and_is_left_blank(monkeypatch):
+    monkeypatch.setattr(progress, "_screen", progress._Screen())
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "REDRAW_SECONDS", 0.01)
+    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    with progress_bar("Adding"), progress_bar("Reading \x1b[2Ja.pdf", total=9, unit="page") as bar:
+        bar.update(3)
+        wait_until(lambda: "3/9" in terminal.getvalue())
+
+    *_, last_drawn, wiped, after = terminal.getvalue().split("\r")
+    assert (wiped, after) == (" " * len(last_drawn.rstrip()), "")
+    assert "\x1b" not in terminal.getvalue()
+
+
+@pytest.mark.anyio
+async def test_cancelling_one_call_ends_its_thread_and_no_other():
+    began, ended, finish = threading.Semaphore(0), threading.Event(), threading.Event()
+
+    def work():
+        try:
+            with progress_bar("Working") as bar:
+                began.release()
+                while not finish.wait(0.005):
+                    bar.update()
+            return "finished"
+        finally:
+            ended.set()
+
+    first, second = (asyncio.create_task(on_loop(asyncio.to_thread)(work)) for _ in range(2))
+    await asyncio.to_thread(lambda: [began.acquire(), began.acquire()])
+    first.cancel()
+    stopped = await asyncio.to_thread(ended.wait, 30)
+    finish.set()
+
+    assert stopped
+    assert await second == "finished"
