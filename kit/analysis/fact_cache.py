@@ -2,22 +2,24 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from kit.analysis.main_documents import possible_main_documents
-from kit.documents import EXTRACTOR_VERSION
+from kit.documents import EXTRACTOR_VERSION, Text
 from kit.documents.encoding import decode_source
 from kit.documents.extraction import markup_of
-from kit.documents.xbrl import Context, Tagged, TaggedNumber, Unread, agree_on_namespaces, read_tagged
+from kit.documents.xbrl import Context, TaggedNumber, Unread, agree_on_namespaces, read_tagged
 from kit.store.cache import Cache
+from kit.store.extracting import effort
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 from kit.store.texts import text_key
+from kit.workers.sharing import compute, fill_caches
 
 # Raise this whenever the same bytes would give other facts.
 READER_VERSION = 4
@@ -64,6 +66,12 @@ def tagged_in(store: Store, inventory: Inventory, file: File) -> tuple[Packed, F
     return alone, None
 
 
+def prepare_facts(store: Store, files: Sequence[File]) -> None:
+    """Before asking for the numbers of each of `files`."""
+    unread = [file for file in files if not _path(store, file, None).exists()] if len(files) > 1 else []
+    fill_caches("Reading facts", lambda file: _tagged(store, file, None), unread, effort)
+
+
 def is_cached(store: Store, file: File) -> bool:
     try:
         return bool(_load(store.disposable, _path(store, file, None)))
@@ -81,19 +89,23 @@ def _tagged(store: Store, file: File, main: File | None) -> Packed:
     with suppress(ValueError, TypeError):
         return _load(store.disposable, path)
     text = store.texts.get(file)
-    tagged = Tagged([], [], [])
+    packed = Packed([], {}, [], [], False)
     if text.kind in ("html", "xml"):
-        source = markup_of(store.blobs.read(file), text)
-        main_source = decode_source(store.blobs.read(main)).characters if main else ""
-        tagged = read_tagged(source, text, main_source if agree_on_namespaces(source, main_source) else "")
+        sources = store.blobs.read(file), store.blobs.read(main) if main else b""
+        packed = compute(_read, text, *sources, size=file.size)
+    store.disposable.write(path, json.dumps(packed).encode())
+    return packed
+
+
+def _read(text: Text, data: bytes, main_data: bytes) -> Packed:
+    source, main_source = markup_of(data, text), decode_source(main_data).characters
+    tagged = read_tagged(source, text, main_source if agree_on_namespaces(source, main_source) else "")
     entries = defaultdict(list)
     for position, number in enumerate(tagged.numbers):
         entries[number.concept].append((position, number))
     by_concept = {name: json.dumps(rows)[1:-1] for name, rows in entries.items()}
     hidden = [(n.first_byte, n.last_byte) for n in tagged.numbers if n.start == n.end]
-    packed = Packed(tagged.contexts, by_concept, tagged.unread, hidden, tagged.needs_definitions)
-    store.disposable.write(path, json.dumps(packed).encode())
-    return packed
+    return Packed(tagged.contexts, by_concept, tagged.unread, hidden, tagged.needs_definitions)
 
 
 @lru_cache(FILES_IN_MEMORY)

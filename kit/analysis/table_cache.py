@@ -6,18 +6,23 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from kit.analysis.statements import StatementPart, find_statements, statement_tables
 from kit.documents import EXTRACTOR_VERSION, Text
 from kit.documents.furniture import page_furniture
-from kit.documents.table_reading import read_tables
+from kit.documents.table_reading import Spans, read_tables
 from kit.documents.tables.grid import Cell, Kind
 from kit.documents.tables.tidy import Column, Line, Tidy
 from kit.errors import UnreadableError
+from kit.store.extracting import effort, unless_it_crashed
 from kit.store.file import File
 from kit.store.store import Store
 from kit.store.texts import text_key
+from kit.workers.pool import in_worker
+from kit.workers.sharing import compute, fill_caches
 
 # Raise this whenever the same bytes would give other tables.
 TABLES_VERSION = 12
@@ -43,6 +48,18 @@ def file_tables(store: Store, file: File, decimal: str | None) -> FileTables:
     return (_kept if kept else _read)(store, file, decimal)
 
 
+def prepare_tables(store: Store, files: Sequence[File], decimal: str | None) -> None:
+    """Before asking for the tables of each of `files`."""
+
+    def fill(file: File) -> None:
+        if store.texts.get(file).kind in _FILINGS:
+            _kept(store, file, decimal)
+
+    if decimal in _DECIMAL_MARKS:
+        unread = [file for file in files if not _path(store, file, _DECIMAL_MARKS[decimal]).exists()]
+        fill_caches("Reading tables", fill, unread, effort)
+
+
 def main_statement_tables(store: Store, file: File) -> FileTables:
     """The income statement, balance sheet and cash flow alone. Whoever asks keeps what it makes of them."""
     content = store.texts.get(file)
@@ -54,15 +71,32 @@ def main_statement_tables(store: Store, file: File) -> FileTables:
     # Markup says where its table ends.
     overleaf = 0 if content.kind == "html" else OVERLEAF
     within = [(part.start, min(part.end + overleaf, len(content.text))) for part in parts]
-    tables, refusals = read_tables(store.blobs.read(file), content, None, within)
+    tables, refusals = _tables(store, file, store.blobs.read(file), content, None, within)
     kinds = statement_tables(content, tables, parts)
     numbers = sorted(kinds)
     return FileTables([tables[number] for number in numbers], refusals, list(map(kinds.get, numbers)))
 
 
+def _tables(
+    store: Store,
+    file: File,
+    data: bytes,
+    content: Text,
+    decimal: str | None,
+    within: Spans | None = None,
+    furniture: dict[int, int] | None = None,
+) -> tuple[list[Tidy], list[str]]:
+    """`read_tables`, in a worker for a PDF or a long job."""
+    with unless_it_crashed(store.disposable, file, f"tables-{crc32(repr(within).encode())}"):
+        if content.kind == "pdf":
+            return in_worker(read_tables, data, content, decimal, within, furniture)
+        size = 0 if within else len(data)
+        return compute(read_tables, data, content, decimal, within, furniture, size=size)
+
+
 def _read(store: Store, file: File, decimal: str | None) -> FileTables:
     content = store.texts.get(file)
-    tables, refusals = read_tables(store.blobs.read(file), content, decimal)
+    tables, refusals = _tables(store, file, store.blobs.read(file), content, decimal)
     return FileTables(tables, refusals, list(map(statement_tables(content, tables).get, range(len(tables)))))
 
 
@@ -71,9 +105,13 @@ def _kept(store: Store, file: File, decimal: str | None) -> FileTables:
     return _on_disk(store, file, _DECIMAL_MARKS[decimal], lambda: _read(store, file, decimal))
 
 
-def _on_disk(store: Store, file: File, variant: str, read: Callable[[], FileTables]) -> FileTables:
+def _path(store: Store, file: File, variant: str) -> Path:
     key = text_key(file)
-    path = store.cache.joinpath(f"tables-{EXTRACTOR_VERSION}.{TABLES_VERSION}", key[:2], key + variant)
+    return store.cache.joinpath(f"tables-{EXTRACTOR_VERSION}.{TABLES_VERSION}", key[:2], key + variant)
+
+
+def _on_disk(store: Store, file: File, variant: str, read: Callable[[], FileTables]) -> FileTables:
+    path = _path(store, file, variant)
     with suppress(ValueError, TypeError):
         tables, refusals, statements = json.loads(store.disposable.read(path) or b"")
         return FileTables([_unpacked(*table) for table in tables], refusals, statements)
@@ -111,15 +149,19 @@ class TablesByPlace:
     def _read(self, number: int) -> FileTables:
         start = self._starts[number]
         end = self._starts[number + 1] if number + 1 < len(self._starts) else len(self._content.text)
-        tables, _ = read_tables(self._data, self._content, None, [(start, end)], self._furniture)
+        tables = self._within(start, end)
         # A table with no headings or title may take those of the one before.
         is_headed = tables and tables[0].title and any(column.header for column in tables[0].columns)
         if tables and (not is_headed or (not tables[0].scale and self._continues_statement(start))):
             earlier = max(0, min(start, tables[0].start) - CARRY_OVER_CHARACTERS)
-            tables, _ = read_tables(self._data, self._content, None, [(earlier, end)], self._furniture)
+            tables = self._within(earlier, end)
         tables = [table for table in tables if table.start < end and start < table.end]
         kinds = statement_tables(self._content, tables, self._statements) if self._statements else {}
         return FileTables(tables, [], [kinds.get(number) for number in range(len(tables))])
+
+    def _within(self, start: int, end: int) -> list[Tidy]:
+        place = self._store, self._file, self._data, self._content
+        return _tables(*place, None, [(start, end)], self._furniture)[0]
 
     def _continues_statement(self, start: int) -> bool:
         """A statement's further page may repeat its headings, and not its scale."""

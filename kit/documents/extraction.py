@@ -33,6 +33,7 @@ _MARKUP_SIGNS: dict[str, Sequence[str]] = {
     "markdown": "*_[`\f",
     "text": ("\f", "-\n", "\ufffe"),
 }
+_ZIP = b"PK\3\4"
 _PDF = re.compile(rb"%PDF-\d\.\d\s*(?:%|\d+ \d+ obj)")
 _MAIL_SUFFIXES = (".eml", ".mht", ".mhtml")
 _MAIL_HEADERS = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(From .*\n)?((?:[!-9;-~]++:.*+(?:\n[ \t].*+)*+\n)++)")
@@ -46,18 +47,16 @@ _XML_ROOT = re.compile(r"\s*<\?xml(?:[^<]|<[?!])*+<(?!html)", re.IGNORECASE)
 def extract(data: bytes, name: str) -> Text:
     """The visible text of the file called `name`. Raises UnreadableError if it has none to read."""
     from kit.documents.cover import describe
-    from kit.documents.indexing import build_index
-    from kit.documents.plain import mask_markdown
 
     if len(data) > MAX_DOCUMENT_BYTES:
         raise UnreadableError(
             f"The file is over {MAX_DOCUMENT_BYTES >> 20} MiB, too large to search. Split it into parts."
         )
-    if data.startswith(b"PK\3\4"):
+    if data.startswith(_ZIP):
         from kit.documents.office import read_office
 
         text, markup = read_office(data)[0], ""
-    elif data.startswith(b"%PDF-") or _PDF.search(data, 0, 1024):
+    elif is_pdf(data):
         from kit.documents.pdf import read_pdf
 
         text, markup = read_pdf(data), ""
@@ -66,6 +65,18 @@ def extract(data: bytes, name: str) -> Text:
     text.size = len(data)
     describe(text, markup)
     del markup
+    return indexed(text)
+
+
+def is_pdf(data: bytes) -> bool:
+    return data.startswith(b"%PDF-") or (not data.startswith(_ZIP) and bool(_PDF.search(data, 0, 1024)))
+
+
+def indexed(text: Text) -> Text:
+    """`text`, made ready to search."""
+    from kit.documents.indexing import build_index
+    from kit.documents.plain import mask_markdown
+
     text.index = build_index(text.text, wrapped=text.kind in ("pdf", "text"))
     if text.kind == "markdown":
         text.rendered_index = build_index(mask_markdown(text.text), wrapped=False)

@@ -10,6 +10,7 @@ from kit.documents.tables.grid import Grid
 from kit.documents.tables.tidy import Tidy, carry_over, tidy
 from kit.documents.text import Text
 from kit.errors import InputError, UnreadableError
+from kit.stopping import stop_if_abandoned
 
 Spans = Sequence[tuple[int, int]]
 
@@ -34,6 +35,7 @@ def read_tables(
     grids = _grids(data, text, decimal, furniture, within)
     reread_figures(grids, text.text, decimal)
     for grid in grids:
+        stop_if_abandoned()
         if grid.refusal:
             refused.append(grid.refusal)
         else:

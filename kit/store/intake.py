@@ -13,10 +13,12 @@ from typing import Any
 from kit.display import Rows, count, dtypes
 from kit.errors import ConflictError, InputError, NotFoundError, nearest
 from kit.progress import progress_bar
+from kit.store.extracting import effort_of
 from kit.store.file import File
 from kit.store.names import check_path, clean_ticker, folders_above, is_safe_path
-from kit.store.storage import overlapped
+from kit.store.storage import REQUESTS_AT_ONCE
 from kit.store.store import Store
+from kit.workers.sharing import is_worth_sharing, side_by_side
 
 CHUNK_BYTES = 1 << 20
 # Larger data files are read by the first search instead, so that adding one takes little memory.
@@ -81,9 +83,14 @@ def add(
     def keep(entry: tuple[str, Path]) -> File:
         return store_file(store, entry[0], read_chunks(entry[1], stop))
 
+    share = is_worth_sharing([effort_of(path, _size_of(source)) for path, source in found])
+    threads = REQUESTS_AT_ONCE if store.storage.remote else 0
     with store.blobs.writing():
-        with progress_bar(f"Adding to {ticker}", total=len(found), unit="file") as bar:
-            for file in overlapped(keep, found, remote=store.storage.remote):
+        with (
+            progress_bar(f"Adding to {ticker}", total=len(found), unit="file") as bar,
+            side_by_side(keep, found, share=share, threads=threads) as kept,
+        ):
+            for file in kept:
                 take_in(incoming, file)
                 bar.update()
         version, outcomes = publish(store, ticker, incoming, replace=replace)
@@ -218,6 +225,13 @@ def read_chunks(source: Path, stop: threading.Event | None) -> Iterator[bytes]:
                 yield chunk
     except OSError as error:
         raise InputError(f"Could not read {source}: {error.strerror}. Nothing was added.") from error
+
+
+def _size_of(source: Path) -> int:
+    try:
+        return source.stat().st_size
+    except OSError:
+        return 0  # Reading it says what is wrong.
 
 
 def _status(old: File | None, new: File) -> str:

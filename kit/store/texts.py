@@ -15,18 +15,24 @@ from cachetools import LRUCache
 
 from kit import settings
 from kit.display import byte_size
-from kit.documents import EXTRACTOR_VERSION, MAX_DOCUMENT_BYTES, Text, extract
+from kit.documents import EXTRACTOR_VERSION, MAX_DOCUMENT_BYTES, Text
 from kit.documents.refusals import in_page_folder
 from kit.errors import IntegrityError, NotFoundError, UnreadableError
 from kit.progress import progress_bar
+from kit.stopping import stop_if_abandoned
 from kit.store.blobs import Blobs
 from kit.store.cache import Cache
 from kit.store.descriptions import Description
+from kit.store.extracting import effort, extracted, unless_it_crashed
 from kit.store.file import File
 from kit.store.storage import REQUESTS_AT_ONCE, overlapped
+from kit.workers.pool import worker_count
+from kit.workers.sharing import fill_caches, is_worth_sharing, side_by_side
 
-# Extraction holds the interpreter, so more at once would only take more memory.
-EXTRACTIONS_AT_ONCE = 4
+# More at once than there are workers would only take more memory.
+SPARE_EXTRACTIONS = 2
+# A search may end early, so it extracts only this many files ahead for each worker.
+FILES_AHEAD = 8
 READ_AHEAD_BYTES = 16_000_000
 # With the lists, facts and indexes that a server also holds, this keeps it under 1 GB.
 MEMORY_MB = 256
@@ -56,7 +62,7 @@ class Texts:
         self._unreadable: dict[str, str] = {}
         self._lock = threading.Lock()
         self._turns = [threading.Lock() for _ in range(256)]
-        self._extracting = threading.Semaphore(EXTRACTIONS_AT_ONCE)
+        self._extracting = threading.Semaphore(worker_count() + SPARE_EXTRACTIONS)
 
     def in_memory(self, file: File) -> Text | None:
         with self._lock:
@@ -69,6 +75,7 @@ class Texts:
 
     def get(self, file: File) -> Text:
         """Raises UnreadableError, NotFoundError if the bytes are absent, or IntegrityError."""
+        stop_if_abandoned()
         text = self.in_memory(file)
         if text is None:
             text = self.from_disk(file)
@@ -82,19 +89,35 @@ class Texts:
         return await asyncio.to_thread(self.get, file) if text is None else text
 
     async def load_among(self, files: Sequence[File], index: int) -> Text:
-        """`load` for `files[index]`. From a bucket, the next few come with it, in one wait."""
-        if self._remote and self.in_memory(files[index]) is None:
+        """`load` for `files[index]`. If it must be fetched or extracted, the next few come with it."""
+        text = self.in_memory(files[index])
+        return await asyncio.to_thread(self._get_among, files, index) if text is None else text
+
+    def _get_among(self, files: Sequence[File], index: int) -> Text:
+        if not self._is_extracted(files[index]):
+            self._extract_all(files[index : index + FILES_AHEAD * worker_count()])
+        if self._remote:
             batch = files[index : index + REQUESTS_AT_ONCE]
             count = bisect_right(list(accumulate(file.size for file in batch)), READ_AHEAD_BYTES)
-            await asyncio.to_thread(self._each, self.get, batch[:count])
-        return await self.load(files[index])
+            self._each(self.get, batch[:count])
+        return self.get(files[index])
 
     def prefetch(self, files: Sequence[File]) -> None:
-        """Before reading all of `files` in turn. It helps only where each would wait on a bucket."""
+        """Before reading all of `files` in turn. It helps where each would wait on a bucket or a reader."""
+        self._extract_all(files)
         if self._remote:
             self._each(
                 self.from_disk, [f for f in files if f.size <= READ_AHEAD_BYTES and not self.in_memory(f)]
             )
+
+    def _extract_all(self, files: Sequence[File]) -> None:
+        fill_caches(
+            "Reading", self.from_disk, [file for file in files if not self._is_extracted(file)], effort
+        )
+
+    def _is_extracted(self, file: File) -> bool:
+        key = text_key(file)
+        return key in self._unreadable or (self._folder / key[:2] / key).exists()
 
     def _each(self, read: Callable[[File], Text], files: Sequence[File]) -> None:
         def attempt(file: File) -> None:
@@ -106,6 +129,7 @@ class Texts:
 
     def from_disk(self, file: File) -> Text:
         """The text, without keeping it in memory."""
+        stop_if_abandoned()
         key = text_key(file)
         path = self._folder / key[:2] / key
         # Callers who want the same file wait for one extraction.
@@ -125,13 +149,14 @@ class Texts:
             raise UnreadableError(self._unreadable[key])
         data = self._blobs.read(file)
         try:
-            with self._extracting:
-                text = extract(data, file.path)
+            with unless_it_crashed(self._cache, file, "text"), self._extracting:
+                packed = extracted(data, file.path)
         except UnreadableError as error:
             self._unreadable[key] = str(error)
             raise
-        self._cache.write(path, text.to_bytes())
-        return text
+        del data
+        self._cache.write(path, packed)
+        return Text.from_bytes(packed)
 
     def described(self, file: File) -> File:
         """`file`, with the form, kind, period and dates that the document itself gives."""
@@ -148,8 +173,12 @@ class Texts:
                 known[text_key(file)] = self._description(file)
 
         before = len(known)
-        with progress_bar(f"Reading {ticker}", total=len(unread), unit="file") as bar:
-            for _ in overlapped(read, unread, remote=self._remote):
+        share = is_worth_sharing([effort(file) for file in unread if not self._is_extracted(file)])
+        with (
+            progress_bar(f"Reading {ticker}", total=len(unread), unit="file") as bar,
+            side_by_side(read, unread, share=share, threads=REQUESTS_AT_ONCE if self._remote else 0) as done,
+        ):
+            for _ in done:
                 bar.update()
         if len(known) > before:
             self._cache.write(path, json.dumps(known).encode())

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
-from kit.analysis.fact_cache import Packed, tagged_in
+from kit.analysis.fact_cache import Packed, prepare_facts, tagged_in
 from kit.analysis.figures.concept_series import ConceptSeries, Tagged, series_of
 from kit.analysis.figures.fact import Fact, FactRows, TaggedFile
 from kit.analysis.figures.names import Dimensions, concepts_named, has_members, is_named, wanted_members
@@ -146,6 +146,7 @@ def facts_in(store: Store, inventory: Inventory, files: Sequence[File], about: s
     skipped: list[Skipped] = []
     untagged = {file.path: file for file in files}
     tagged: list[tuple[TaggedFile, Packed]] = []
+    prepare_facts(store, may_have_facts(files))
     for file in may_have_facts(files):
         try:
             packed, main = tagged_in(store, inventory, file)

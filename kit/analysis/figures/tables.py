@@ -9,7 +9,7 @@ from kit.analysis.figures.results import PinnedRows
 from kit.analysis.figures.table import Table
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.statements import statement_named
-from kit.analysis.table_cache import FileTables, file_tables, main_statement_tables
+from kit.analysis.table_cache import FileTables, file_tables, main_statement_tables, prepare_tables
 from kit.display import count, dtypes, shortened
 from kit.documents import fold
 from kit.documents.tables.grid import Kind
@@ -132,6 +132,7 @@ def tables_in(store: Store, inventory: Inventory, files: Sequence[File], decimal
     """A file that gives no tables is listed as skipped. If it is the only file, that is an error."""
     tables: list[Table] = []
     skipped: list[Skipped] = []
+    prepare_tables(store, files, decimal)
     for file in files:
         try:
             found = tables_of(store, inventory, PinnedText(store, inventory, file), decimal)

@@ -10,7 +10,7 @@ from kit.analysis.filings.calendar import FiscalCalendar, kind_of_file
 from kit.analysis.financials.periods import Asked, Periods, quarters_in, shifted
 from kit.analysis.financials.printed import Span
 from kit.analysis.financials.report_reading import INSTANCE_SUFFIXES, LINKBASE_SUFFIXES
-from kit.analysis.financials.reports import Report, may_hold_statements, report_of
+from kit.analysis.financials.reports import Report, may_hold_statements, ready_reports, report_of
 from kit.documents.dates import day_of, year_ending
 from kit.errors import NotFoundError
 from kit.store.file import File
@@ -68,9 +68,10 @@ class Filed:
         self.skipped: list[Skipped] = []
         by_path: dict[str, Report] = {}
         self._unread: list[File] = []
-        for file in filter(may_hold_statements, files):
+        files = list(filter(may_hold_statements, files))
+        for file, report in zip(files, ready_reports(store, inventory, files), strict=True):
             try:
-                by_path[file.path] = report_of(store, inventory, file)
+                by_path[file.path] = report or report_of(store, inventory, file)
             except NotFoundError as error:
                 self.skipped.append(Skipped(path=file.path, reason=str(error)))
                 self._unread.append(file)

@@ -1,8 +1,9 @@
 """One file's statements and standard figures, cached on disk and in memory. Both can be thrown away."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from kit.analysis.fact_cache import READER_VERSION
 from kit.analysis.figures.about import About
@@ -30,10 +31,12 @@ from kit.analysis.table_cache import TABLES_VERSION
 from kit.documents import EXTRACTOR_VERSION, Anchor
 from kit.store.cache import Cache
 from kit.store.descriptions import Description
+from kit.store.extracting import effort
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 from kit.store.texts import text_key
+from kit.workers.sharing import fill_caches
 
 # Raise this whenever the same tables and facts would give other statements or metrics.
 REPORTS_VERSION = 13
@@ -187,6 +190,18 @@ def report_of(store: Store, inventory: Inventory, file: File) -> Report:
         return Report(
             store, inventory, file, report_cache.summarized(PrintedReport({}, {}, gaps), Description()), None
         )
+    return _cached(store, inventory, file) or _read_and_keep(store, inventory, file)
+
+
+def ready_reports(store: Store, inventory: Inventory, files: Sequence[File]) -> list[Report | None]:
+    """The report of each file that had one. The others are then quick to ask for, if they are many."""
+    reports = [_cached(store, inventory, file) for file in files]
+    unread = [file for file, report in zip(files, reports, strict=True) if not report]
+    fill_caches(f"Reading {inventory.ticker}", partial(report_of, store, inventory), unread, effort)
+    return reports
+
+
+def _cached(store: Store, inventory: Inventory, file: File) -> Report | None:
     alone = _path(store, file)
     with suppress(ValueError, TypeError):
         path, summary = alone, _load_summary(store.disposable, alone)
@@ -194,7 +209,7 @@ def report_of(store: Store, inventory: Inventory, file: File) -> Report:
             path = _path_among(alone, inventory, file)
             summary = _load_summary(store.disposable, path)
         return Report(store, inventory, file, summary, path)
-    return _read_and_keep(store, inventory, file)
+    return None
 
 
 def _read_and_keep(store: Store, inventory: Inventory, file: File) -> Report:

@@ -19,11 +19,14 @@ from kit.analysis.retrieval.names import Name, names_in
 from kit.analysis.retrieval.passages import PassageSpan, cut
 from kit.analysis.retrieval.weights import weights
 from kit.analysis.retrieval.words import ANALYZER, prepared
-from kit.errors import IntegrityError, NotFoundError, UnreadableError
+from kit.documents import Text
+from kit.errors import IntegrityError, KitError, NotFoundError, UnreadableError
 from kit.progress import progress_bar
 from kit.store.descriptions import Description
+from kit.store.extracting import effort
 from kit.store.file import File
 from kit.store.texts import Texts
+from kit.workers.sharing import compute, is_worth_sharing, side_by_side
 
 # Raise this whenever the same text would give other passages, terms or descriptions.
 FORMAT = 5
@@ -36,6 +39,9 @@ _builder.add_text_field("text", tokenizer_name="words")
 _builder.add_text_field("topic", tokenizer_name="raw", index_option="basic")
 _builder.add_unsigned_field("number", indexed=True, fast=True)
 SCHEMA = _builder.build()
+
+# A file's passages, each with the words to index, and the rest of its entry.
+_Passages = tuple[list[tuple[PassageSpan, str]], dict[str, Any]]
 
 
 class Index:
@@ -124,30 +130,44 @@ def _write(texts: Texts, files: Sequence[File], folder: Path) -> None:
     # One thread, so that the same files give the same index.
     writer = index.writer(WRITER_BYTES, 1)
     lasting, stored = True, sum(len(entry["spans"]) for entry in entries)
-    with progress_bar("Indexing", total=len(new), unit="file") as bar:
-        for file in new:
+    with (
+        progress_bar("Indexing", total=len(new), unit="file") as bar,
+        side_by_side(partial(_read, texts), new, share=is_worth_sharing(list(map(effort, new)))) as read,
+    ):
+        for file, found in zip(new, read, strict=True):
             bar.update()
             entry: dict[str, Any] = {"path": file.path, "first": stored, "spans": [], "filing": None}
             entries.append(entry)
-            try:
-                content = texts.in_memory(file) or texts.from_disk(file)
-            except (UnreadableError, NotFoundError, IntegrityError) as error:
-                entry["gap"] = str(error)
-                lasting &= isinstance(error, UnreadableError)
+            if isinstance(found, KitError):
+                entry["gap"] = str(found)
+                lasting &= isinstance(found, UnreadableError)
                 continue
-            for span in cut(content):
+            passages, details = found
+            for span, words in passages:
                 document = tantivy.Document()
-                document.add_text("text", prepared(content.text[span.start : span.end]))
+                document.add_text("text", words)
                 document.add_text("topic", span.topic)
                 document.add_unsigned("number", stored)
                 writer.add_document(document)
                 entry["spans"].append(span)
                 stored += 1
-            # From the document alone. A server's list is outside the version, so it must not sway a ranking.
-            bare = File(path=file.path, size=file.size, sha256=file.sha256)
-            entry["filing"] = Description.of(content).applied_to(bare).to_json()
-            entry["gap"], entry["names"] = content.unread_reason, sorted(names_in(content))
+            entry |= details
     writer.commit()
     writer.wait_merging_threads()
     (folder / _CONTENTS).write_bytes(json.dumps({"files": entries, "lasting": lasting}).encode())
     (folder / _LISTING).write_bytes(json.dumps([(file.path, file.sha256) for file in files]).encode())
+
+
+def _read(texts: Texts, file: File) -> _Passages | KitError:
+    try:
+        return compute(_passages, texts.in_memory(file) or texts.from_disk(file), file, size=file.size)
+    except (UnreadableError, NotFoundError, IntegrityError) as error:
+        return error
+
+
+def _passages(content: Text, file: File) -> _Passages:
+    # From the document alone. A server's list is outside the version, so it must not sway a ranking.
+    bare = File(path=file.path, size=file.size, sha256=file.sha256)
+    filing = Description.of(content).applied_to(bare).to_json()
+    passages = [(span, prepared(content.text[span.start : span.end])) for span in cut(content)]
+    return passages, {"filing": filing, "gap": content.unread_reason, "names": sorted(names_in(content))}

@@ -15,7 +15,7 @@ from kit.analysis.screening.hits import FileHits
 from kit.analysis.screening.matching import FileMatcher
 from kit.analysis.screening.query import ScreenQuery, Wording, parse_query
 from kit.analysis.screening.results import Screen
-from kit.analysis.screening.word_index import word_index
+from kit.analysis.screening.word_index import prepare_indexes, word_index
 from kit.analysis.section_filter import lacks_section, ranges_named, section_name
 from kit.errors import InputError, IntegrityError, NotFoundError, UnreadableError
 from kit.progress import progress_bar
@@ -60,6 +60,7 @@ def screen_files(
     """
     run = _ScreenRun(store, checked_screen(query, section, limit), section_name(section), list(failed))
     counts = [TickerCounts(entry.path, {}) for entry in run.skipped]
+    prepare_indexes(store, (file for company in companies for file in company.files))
     with progress_bar(
         "Screening", total=sum(len(company.files) for company in companies), unit="file"
     ) as bar:

@@ -4,8 +4,9 @@ import json
 import os
 import threading
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
@@ -14,9 +15,12 @@ from cachetools import LRUCache
 from kit.analysis.screening.indexing import FORMAT, NUMBER, REJOINED, Numbers, build
 from kit.documents import EXTRACTOR_VERSION
 from kit.store.cache import CHECKSUM_BYTES
+from kit.store.extracting import effort
 from kit.store.file import File
 from kit.store.store import Store
-from kit.store.texts import text_key
+from kit.store.texts import Texts, text_key
+from kit.workers.pool import in_worker
+from kit.workers.sharing import fill_caches, wants_a_worker
 
 # The vocabulary of an annual report takes about 80 kB.
 MEMORY_BYTES = 160_000_000
@@ -30,10 +34,9 @@ class WordIndex:
 
     def __init__(self, store: Store, file: File) -> None:
         """Raises UnreadableError, NotFoundError if the bytes are absent, or IntegrityError."""
-        key = text_key(file)
         self._store: Store = proxy(store)
         self._file = file
-        self._path = store.cache.joinpath(f"words-{EXTRACTOR_VERSION}.{FORMAT}", key[:2], key)
+        self._path = _path(store, file)
         data = self._whole()
         opening = data.index(b"\n") + 1
         header = json.loads(data[:opening])
@@ -101,7 +104,7 @@ class WordIndex:
     def _whole(self) -> bytes:
         cache, texts = self._store.disposable, self._store.texts
         if (data := cache.read(self._path)) is None:
-            data = build(texts.in_memory(self._file) or texts.from_disk(self._file))
+            data = _built(texts, self._file)
             with suppress(OSError):
                 self._path.unlink()
             cache.write(self._path, data)
@@ -112,12 +115,33 @@ class WordIndex:
         return data
 
 
+def _path(store: Store, file: File) -> Path:
+    key = text_key(file)
+    return store.cache.joinpath(f"words-{EXTRACTOR_VERSION}.{FORMAT}", key[:2], key)
+
+
+def _built(texts: Texts, file: File) -> bytes:
+    if wants_a_worker(file.size):
+        return in_worker(build, texts.in_memory(file) or texts.from_disk(file))
+    # With no name for the text here, `build` can free it early.
+    return build(texts.in_memory(file) or texts.from_disk(file))
+
+
 def _identity(status: os.stat_result) -> tuple[int, int, int]:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 _open: WeakKeyDictionary[Store, LRUCache[tuple[str, str], WordIndex]] = WeakKeyDictionary()
 _lock = threading.Lock()
+
+
+def prepare_indexes(store: Store, files: Iterable[File]) -> None:
+    """Before asking for the index of each of `files`."""
+    with _lock:
+        held: Container[tuple[str, str]] = _open.get(store) or ()
+        closed = [file for file in files if (file.sha256, file.path) not in held]
+    unread = [file for file in closed if not _path(store, file).exists()]
+    fill_caches("Indexing", lambda file: word_index(store, file), unread, effort)
 
 
 def word_index(store: Store, file: File) -> WordIndex:

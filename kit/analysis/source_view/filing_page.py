@@ -107,11 +107,13 @@ def _page(view: SourceView, number: int, is_pictured: bool, is_cited: bool) -> I
     content = view.document.content
     span = content.span(Anchor("page", number, number))
     words = Markup("<pre>{}</pre>").format(shown(with_marks(content.text, *span, view.marks)))
-    page = PagePart(content, number, view.marks) if is_pictured else None
+    page = PagePart(view.document, number, view.marks) if is_pictured else None
     if page and (drawn := page.whole(read_file(view.document).data)):
         # The highlight is part of the picture, so an empty mark at its depth takes the focus.
         spot = Markup('<div style="position:absolute;top:{:.1%};opacity:0"><mark>&nbsp;</mark></div>')
         marker = spot.format(drawn.mark_depth or 0) if is_cited else ""
         yield Markup('<div class="sheet">{}{}</div>').format(page.image(drawn), marker)
         words = Markup("<details><summary>This page's text</summary>{}</details>").format(words)
+    elif page:
+        yield page.fault
     yield words

@@ -7,9 +7,12 @@ from collections.abc import Iterable, Sequence
 from markupsafe import Markup
 
 from kit.analysis.source_view.marking import Span
-from kit.documents import Anchor, Text
+from kit.analysis.stored_text import StoredText
+from kit.documents import Anchor
 from kit.documents.pdf.pictures import Picture, picture
 from kit.documents.places import STEPS_PER_POINT, Box
+from kit.store.extracting import unless_it_crashed
+from kit.workers.pool import ReaderCrashError, in_worker
 
 LINES_AROUND = 3.5
 # In points. A gap is left out of the picture only if it is this high.
@@ -21,7 +24,10 @@ SHOWN_SCALE = 4 / 3
 class PagePart:
     """Boxes here are turned so that the page's text runs level, whichever way the page shows it."""
 
-    def __init__(self, content: Text, number: int, marks: Sequence[Span]) -> None:
+    def __init__(self, document: StoredText, number: int, marks: Sequence[Span]) -> None:
+        self._document, content = document, document.content
+        self.fault = Markup()
+        """A note that says why there is no picture, if drawing one crashed."""
         self._words, self.number = content.words, number
         self._page = content.span(Anchor("page", number, number))
         self._marks = marks
@@ -34,7 +40,7 @@ class PagePart:
             self._turns = 0
 
     def whole(self, data: bytes) -> Picture | None:
-        return picture(data, self.number, [], self._highlights(), self._turns)
+        return self._picture(data, [])
 
     def around(self, data: bytes, rows: Sequence[Span]) -> Picture | None:
         """A table's `rows`, or with none, the lines around the marks."""
@@ -55,7 +61,15 @@ class PagePart:
                 strip = _around([strips.pop(), strip])
             strips.append(strip)
         as_shown = [_turned(strip, -self._turns) for strip in strips]
-        return picture(data, self.number, as_shown, self._highlights(), self._turns)
+        return self._picture(data, as_shown)
+
+    def _picture(self, data: bytes, strips: Sequence[Box]) -> Picture | None:
+        try:
+            with unless_it_crashed(self._document._store.disposable, self._document.file, "pictures"):
+                return in_worker(picture, data, self.number, strips, self._highlights(), self._turns)
+        except ReaderCrashError as error:
+            self.fault = Markup('<p class="note">Page {} has no picture. {}</p>').format(self.number, error)
+            return None
 
     def image(self, drawn: Picture) -> Markup:
         tag = Markup('<img src="data:image/png;base64,{}" width="{}" alt="A picture of page {}{}">')

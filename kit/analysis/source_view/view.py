@@ -99,8 +99,10 @@ class SourceView:
         # The words are there as text, so a file that has gone from the store costs only its picture.
         with suppress(KitError):
             for number in range(first, min(last, first + MOST_PICTURES - 1) + 1):
-                page = PagePart(content, number, self.marks)
+                page = PagePart(self.document, number, self.marks)
                 data = parts.file.data
                 drawn = page.around(data, rows) if self.marks else page.whole(data)
                 if drawn:
                     yield page.image(drawn)
+                elif page.fault:
+                    yield page.fault

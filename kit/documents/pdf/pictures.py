@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 
 from kit.documents.pdf.reader import _PDFIUM, _opened
 from kit.documents.places import Box
+from kit.workers.limits import limited
 
 PIXELS_PER_POINT = 1.6
 # A poster or a drawing is scaled down to this many pixels a side.
@@ -40,7 +41,7 @@ def picture(
 
     None if the page is damaged.
     """
-    with _opened(data) as document, _PDFIUM:
+    with _opened(data) as document, _PDFIUM, limited():
         try:
             with closing(document[number - 1]) as page:
                 width, height = page.get_size()

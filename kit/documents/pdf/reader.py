@@ -16,6 +16,7 @@ from kit.documents.pdf.rules import Rule, rules_on
 from kit.documents.places import STEPS_PER_POINT, WordBoxes
 from kit.documents.text import Text
 from kit.errors import UnreadableError
+from kit.workers.limits import limited
 
 # PDFium is not thread-safe, even for separate documents.
 _PDFIUM = threading.RLock()
@@ -36,12 +37,17 @@ class Word(NamedTuple):
     bold: bool
 
 
-def read_pdf(data: bytes) -> Text:
-    """The pages' text, with a form feed between pages."""
+def page_count(data: bytes) -> int:
+    with _opened(data) as document, _PDFIUM:
+        return len(document)
+
+
+def read_pages(data: bytes, numbers: range | None = None) -> Text:
+    """The text of some pages, counted from 1, or of all. Its offsets start at the first of them."""
     text, parts, offset = Text("", "pdf"), [], 0
     with _opened(data) as document, _PDFIUM:
-        for number in range(1, len(document) + 1):
-            with read_page(document, number) as page:
+        for number in numbers or range(1, len(document) + 1):
+            with limited(), read_page(document, number) as page:
                 parts.append(page.characters.text if page else "")
                 text.page_starts.append(offset)
                 if page is None or page.undecodable or page.only_pictures:
@@ -53,8 +59,6 @@ def read_pdf(data: bytes) -> Text:
                     if page.drawn:
                         text.drawn_pages[number] = page.drawn
             offset += len(parts[-1]) + 1
-    if not any(parts) and not text.drawn_pages:
-        raise UnreadableError("The PDF has no text; it may be scanned or damaged. Add a copy made with OCR.")
     text.text = "\f".join(parts)
     return text
 
@@ -67,7 +71,7 @@ def page_layouts(
         for number in range(1, len(text.page_starts) + 1) if pages is None else pages:
             words, rules, offset = [], [], text.page_starts[number - 1]
             end = text.page_starts[number] - 1 if number < len(text.page_starts) else None
-            with _PDFIUM, read_page(document, number, text.text[offset:end]) as page:
+            with _PDFIUM, limited(), read_page(document, number, text.text[offset:end]) as page:
                 if page:
                     starts, ends, boxes = _one_line_each(page.characters)
                     columns = (starts + offset).tolist(), (ends + offset).tolist(), *boxes.T.tolist()
@@ -107,7 +111,7 @@ def _add_words(words: WordBoxes, page: Page, offset: int) -> None:
 @contextmanager
 def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
     try:
-        with _PDFIUM:
+        with _PDFIUM, limited():
             document = pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
         if error.err_code in _LOCKED:
