@@ -22,7 +22,7 @@ class ColumnDates:
 
     def __init__(self, content: Text, calendar: Callable[[], FiscalCalendar]) -> None:
         self._content, self._calendar = content, calendar
-        self.asked_calendar = False
+        self.asked_periods: set[tuple[int, int]] = set()
         self.estimated: set[str] = set()
         """The columns' last days that the document never names."""
 
@@ -48,7 +48,7 @@ class ColumnDates:
         )
         if not last or last * 3 < months:
             return None
-        self.asked_calendar = True
         first = last - max(months // 3 - 1, 0)
+        self.asked_periods |= {(period.year, first), (period.year, last)}
         opening, closing = (self._calendar().bounds(period.year, quarter) for quarter in (first, last))
         return (opening[0], closing[1]) if opening and closing else None

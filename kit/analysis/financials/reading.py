@@ -47,7 +47,7 @@ def statement_from_tables(kind: str, tables: Sequence[Table], dates: ColumnDates
     statement = PrintedStatement(kind, tables[0].title, columns, rows)
     if _TWO_BASES.search(" ".join(column.name for column in tables[0]._tidy.columns)):
         statement.notes.append("The predecessor's and the successor's columns are on different bases.")
-    if dates.asked_calendar:
+    if dates.asked_periods:
         statement.notes.append(BY_CALENDAR)
     foot(statement)
     return statement

@@ -20,7 +20,7 @@ class Summary(NamedTuple):
     compressed: bytes
     """The gaps on one line, and then a line for each metric: its name and its sums."""
     needs_other_files: bool = False
-    """It only marks the place: the report is kept for each snapshot, since other files have a part in it."""
+    """It only marks the place, and `compressed` is the report's Dependence, which leads to the report."""
 
     def gaps(self) -> dict[str, str]:
         return dict(json.loads(_lines(self.compressed).partition(b"\n")[0]))

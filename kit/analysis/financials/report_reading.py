@@ -12,6 +12,16 @@ from kit.analysis.figures.tables import statement_tables_of
 from kit.analysis.filings.calendar import FiscalCalendar
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.dating import ColumnDates
+from kit.analysis.financials.dependence import (
+    LINKBASE_SUFFIXES,
+    MAX_LINKBASE_BYTES,
+    PAGE_SUFFIXES,
+    Dependence,
+    beside,
+    calendar_of,
+    dated_documents,
+    named_after,
+)
 from kit.analysis.financials.instances import WITHOUT_LINKBASES, InstanceStatements, is_primary
 from kit.analysis.financials.metrics import metrics_of
 from kit.analysis.financials.misreadings import SCALE_WORD
@@ -38,10 +48,7 @@ from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 
-LINKBASE_SUFFIXES = (".xsd", "_pre.xml", "_lab.xml", "_cal.xml")
-MAX_LINKBASE_BYTES = 50_000_000
 HEADING_REACH = 150
-_PAGES = (".htm", ".html", ".xhtml")
 INSTANCE_SUFFIXES = (".xml", ".xbrl")
 _PRINTED = ("html", "pdf", "text", "docx")
 
@@ -61,6 +68,7 @@ class ReportReader:
         self.description = Description()
         self.others: list[File] | None = None
         """The snapshot's files that could change the result. None if the file stands alone."""
+        self.dependence = Dependence()
 
     def read(self) -> PrintedReport:
         try:
@@ -95,7 +103,10 @@ class ReportReader:
             self._tables = statement_tables_of(self._store, self._inventory, self._file, lambda: self._facts)
         for kind in KINDS:
             own = [table for table in self._tables if table.statement == kind.removesuffix("_flow")]
-            if statement := statement_from_tables(kind, own, ColumnDates(content, lambda: self._calendar)):
+            dates = ColumnDates(content, lambda: self.calendar)
+            statement = statement_from_tables(kind, own, dates)
+            self.dependence.periods += sorted(dates.asked_periods)
+            if statement:
                 statements[kind] = statement
             elif own:
                 self._gaps[kind] = (
@@ -106,11 +117,9 @@ class ReportReader:
         return statements, _entries((fact._number, fact._context) for fact in in_notes)
 
     @cached_property
-    def _calendar(self) -> FiscalCalendar:
-        self.others = [
-            file for file in self._inventory.files if file.path.lower().endswith((*_PAGES, ".pdf", ".txt"))
-        ]
-        return FiscalCalendar(self._store.texts.describe_all(self._inventory.ticker, self.others))
+    def calendar(self) -> FiscalCalendar:
+        self.others = dated_documents(self._inventory)
+        return calendar_of(self._store, self._inventory)
 
     @cached_property
     def _facts(self) -> Facts:
@@ -118,7 +127,7 @@ class ReportReader:
         kind = store.texts.get(file).kind
         tagged = self._needed_numbers() if kind == "html" else Tagged([], [], [])
         if tagged.needs_definitions:
-            self.others = self._beside(_PAGES)
+            self.others, self.dependence.needs_main_document = beside(inventory, file, PAGE_SUFFIXES), True
             if main := tagged_in(store, inventory, file)[1]:
                 # An exhibit's form and dates are those of its filing.
                 self.description = Description.of(store.texts.get(main))
@@ -178,18 +187,12 @@ class ReportReader:
     def _linkbase_files(self, instance: bytes) -> list[bytes]:
         """Those named after the instance's schema. If they were renamed, those that refer to it."""
         blobs = self._store.blobs
-        schema = schema_named_in(instance)
-        self.others = self._beside(LINKBASE_SUFFIXES)
+        schema = schema_named_in(instance) or ""
+        self.others, self.dependence.schema = beside(self._inventory, self._file, LINKBASE_SUFFIXES), schema
         files = [file for file in self.others if file.size <= MAX_LINKBASE_BYTES and blobs.has(file)]
-        names = {f"{schema}{suffix}" for suffix in LINKBASE_SUFFIXES}
-        if named := [file for file in files if file.path.rpartition("/")[2] in names]:
+        if named := named_after(schema, files):
             return list(map(blobs.read, named))
         return [data for data in map(blobs.read, files) if schema and f'"{schema}'.encode() in data]
-
-    def _beside(self, suffixes: tuple[str, ...]) -> list[File]:
-        folder = self._file.path.rpartition("/")[0]
-        files = (file for file in self._inventory.under(folder) if file.path.rpartition("/")[0] == folder)
-        return [file for file in files if file.path.lower().endswith(suffixes)]
 
 
 def _entries(

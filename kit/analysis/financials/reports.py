@@ -1,16 +1,18 @@
 """One file's statements and standard figures, cached on disk and in memory. Both can be thrown away."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 
 from kit.analysis.fact_cache import READER_VERSION
 from kit.analysis.figures.about import About
 from kit.analysis.figures.facts import facts_in
 from kit.analysis.figures.figure import Figure, SourceFigure
 from kit.analysis.figures.written import as_printed
+from kit.analysis.filings.calendar import FiscalCalendar
 from kit.analysis.financials import report_cache, vocabulary
+from kit.analysis.financials.dependence import Dependence, calendar_of
 from kit.analysis.financials.printed import (
     KINDS,
     NO_SCALE,
@@ -39,11 +41,10 @@ from kit.store.texts import text_key
 from kit.workers.sharing import fill_caches
 
 # Raise this whenever the same tables and facts would give other statements or metrics.
-REPORTS_VERSION = 13
+REPORTS_VERSION = 14
 SUMMARIES_IN_MEMORY = 20_000
 STATEMENTS_IN_MEMORY = 128
 _FOLDER = f"reports-{EXTRACTOR_VERSION}.{READER_VERSION}.{TABLES_VERSION}.{REPORTS_VERSION}"
-_AMONG_OTHERS = Summary(Description(), {}, b"", needs_other_files=True)
 _NO_STATEMENTS = (
     *(".csv", ".tsv", ".json", ".jsonl", ".md", ".xls", ".xlsx", ".pptx", ".zip", ".parquet"),
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".mp3", ".mp4", ".css", ".js"),
@@ -190,23 +191,27 @@ def report_of(store: Store, inventory: Inventory, file: File) -> Report:
         return Report(
             store, inventory, file, report_cache.summarized(PrintedReport({}, {}, gaps), Description()), None
         )
-    return _cached(store, inventory, file) or _read_and_keep(store, inventory, file)
+    calendar = cache(partial(calendar_of, store, inventory))
+    return _cached(store, inventory, file, calendar) or _read_and_keep(store, inventory, file)
 
 
 def ready_reports(store: Store, inventory: Inventory, files: Sequence[File]) -> list[Report | None]:
     """The report of each file that had one. The others are then quick to ask for, if they are many."""
-    reports = [_cached(store, inventory, file) for file in files]
+    calendar = cache(partial(calendar_of, store, inventory))
+    reports = [_cached(store, inventory, file, calendar) for file in files]
     unread = [file for file, report in zip(files, reports, strict=True) if not report]
     fill_caches(f"Reading {inventory.ticker}", partial(report_of, store, inventory), unread, effort)
     return reports
 
 
-def _cached(store: Store, inventory: Inventory, file: File) -> Report | None:
+def _cached(
+    store: Store, inventory: Inventory, file: File, calendar: Callable[[], FiscalCalendar]
+) -> Report | None:
     alone = _path(store, file)
     with suppress(ValueError, TypeError):
         path, summary = alone, _load_summary(store.disposable, alone)
         if summary.needs_other_files:
-            path = _path_among(alone, inventory, file)
+            path = f"{alone}.{Dependence.unpacked(summary.compressed).digest(inventory, file, calendar)}"
             summary = _load_summary(store.disposable, path)
         return Report(store, inventory, file, summary, path)
     return None
@@ -218,8 +223,8 @@ def _read_and_keep(store: Store, inventory: Inventory, file: File) -> Report:
     printed = reader.read()
     summary = report_cache.summarized(printed, reader.description)
     if reader.others is not None:
-        path = _path_among(alone, inventory, file)
-        store.disposable.write(store.cache / alone, report_cache.packed_summary(_AMONG_OTHERS))
+        path = f"{alone}.{reader.dependence.digest(inventory, file, lambda: reader.calendar)}"
+        _mark_as_dependent(store, alone, reader.dependence)
     # A file that is listed but not downloaded yet could change it.
     if not store.blobs.absent(reader.others or []):
         if printed.statements:
@@ -237,11 +242,12 @@ def _path(store: Store, file: File) -> str:
     return f"{_FOLDER}/{file.sha256[:2]}/{text_key(file)}.{vocabulary.load(store.home).digest}"
 
 
-def _path_among(alone: str, inventory: Inventory, file: File) -> str:
-    """For a report that depends on the snapshot's other files, as an exhibit's does."""
-    # The file is listed again, since the same bytes may stand in two folders.
-    version = Inventory.versioned_by_content("", [*inventory.files, file]).version
-    return f"{alone}.{version}"
+def _mark_as_dependent(store: Store, path: str, dependence: Dependence) -> None:
+    marker = Summary(Description(), {}, dependence.packed(), needs_other_files=True)
+    store.disposable.write(store.cache / path, report_cache.packed_summary(marker))
+    with suppress(ValueError, TypeError):
+        if _load_summary(store.disposable, path) != marker:
+            _load_summary.cache_clear()
 
 
 @lru_cache(SUMMARIES_IN_MEMORY)
