@@ -42,7 +42,7 @@ def worker_count() -> int:
 
 
 def in_worker(function: Callable[[*Ts], T], *arguments: *Ts) -> T:
-    """`function(*arguments)`, in another process. All of them must pickle, and the call must be pure.
+    """`function(*arguments)`, in another process. All of them must pickle, and the call may be repeated.
 
     Raises ReaderCrashError if the call ends its process. Where none can start, it runs in this one.
     """

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import TypeVar, TypeVarTuple
 
 from kit.errors import KitError
@@ -28,6 +29,7 @@ class _Thread(threading.local):
 
 
 _thread = _Thread()
+_sizes_so_far = ContextVar[list[int]]("sizes_so_far")
 
 
 def compute(function: Callable[[*Ts], T], *arguments: *Ts, size: int) -> T:
@@ -41,7 +43,20 @@ def wants_a_worker(size: int) -> bool:
 
 
 def is_worth_sharing(sizes: Sequence[int]) -> bool:
+    if sizes and (earlier := _sizes_so_far.get(None)) is not None:
+        earlier += sizes
+        sizes = earlier
     return len(sizes) > 1 and sum(sizes) >= WORTH_WORKERS_BYTES and worker_count() > 1
+
+
+@contextmanager
+def as_one_job() -> Iterator[None]:
+    """The small jobs inside, which must run side by side, go to workers once they add up to a large one."""
+    token = _sizes_so_far.set([])
+    try:
+        yield
+    finally:
+        _sizes_so_far.reset(token)
 
 
 @contextmanager
@@ -57,10 +72,10 @@ def side_by_side(
     if not threads:
         yield map(action, items)
         return
-    futures = deque[Future[R]]()
+    futures, is_sharing = deque[Future[R]](), share or _thread.is_sharing
 
     def act(item: T) -> R:
-        _thread.is_sharing = share
+        _thread.is_sharing = is_sharing
         return action(item)
 
     def results() -> Iterator[R]:
@@ -86,9 +101,18 @@ def _first_result(futures: deque[Future[R]]) -> R:
 
 
 def fill_caches(
-    description: str, fill: Callable[[T], object], files: Sequence[T], size: Callable[[T], int]
+    description: str,
+    fill: Callable[[T], object],
+    files: Sequence[T],
+    size: Callable[[T], int],
+    *,
+    unit: str = "file",
+    stop: threading.Event | None = None,
 ) -> None:
-    """Do on every core what a loop over `files` is about to do on one, if that is worth it."""
+    """Do on every core what a loop over `files` is about to do on one, if that is worth it.
+
+    Setting `stop` ends it after the next file, so each of a server's short turns gets something done.
+    """
 
     def attempt(file: T) -> None:
         # A file's own fault is reported when the loop comes to it.
@@ -97,8 +121,10 @@ def fill_caches(
 
     if is_worth_sharing(list(map(size, files))):
         with (
-            progress_bar(description, total=len(files), unit="file") as bar,
+            progress_bar(description, total=len(files), unit=unit) as bar,
             side_by_side(attempt, files) as results,
         ):
             for _ in results:
                 bar.update()
+                if stop and stop.is_set():
+                    break

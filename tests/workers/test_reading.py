@@ -1,4 +1,5 @@
 import shutil
+import threading
 
 import pytest
 
@@ -46,13 +47,14 @@ async def test_a_small_job_uses_no_worker_and_a_shared_one_gives_the_same(tmp_pa
         monkeypatch.setenv("KIT_HOME", str(home))
         async with kit.connect() as client:
             await client.evidence.add("ACME", tmp_path / "files")
+            await client.evidence.add("BOLT", tmp_path / "files" / pages[0].path)
             shutil.rmtree(client.store.cache)
             snapshot = await client.evidence.snapshot("ACME")
             found = [
                 await snapshot.search("revenue"),
                 await client.evidence.screen("revenue*"),
-                await snapshot.retrieve("How did revenue grow?"),
-                await client.evidence.compare(["ACME"], ["revenue"]),
+                await client.evidence.retrieve(["ACME", "BOLT"], "How did revenue grow?"),
+                await client.evidence.compare(["ACME", "BOLT"], ["revenue"]),
                 await snapshot.facts("Revenues"),
                 await snapshot.tables(),
             ]
@@ -69,6 +71,14 @@ async def test_a_small_job_uses_no_worker_and_a_shared_one_gives_the_same(tmp_pa
     monkeypatch.setattr(sharing, "WORTH_WORKERS_BYTES", 1)
     assert await answers(tmp_path / "shared") == alone
     assert len(calls) > 4 * len(pages)
+
+
+def test_filling_caches_ends_when_its_turn_is_over(monkeypatch):
+    monkeypatch.setattr(sharing, "worker_count", lambda: 2)
+    filled, stop = [], threading.Event()
+    stop.set()
+    sharing.fill_caches("Reading", filled.append, range(100), lambda _: 1_000_000, stop=stop)
+    assert 0 < len(filled) <= 3 * sharing.ITEMS_AHEAD
 
 
 async def test_a_pdf_that_hangs_is_skipped_and_is_not_tried_again(client, tmp_path, monkeypatch, calls):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache, cached_property, lru_cache, partial
+from pathlib import Path
 
 from kit.analysis.fact_cache import READER_VERSION
 from kit.analysis.figures.about import About
@@ -38,10 +39,13 @@ from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 from kit.store.texts import text_key
+from kit.workers.pool import in_worker
 from kit.workers.sharing import fill_caches
 
 # Raise this whenever the same tables and facts would give other statements or metrics.
 REPORTS_VERSION = 14
+# A report is read from a small part of its file, by code that a worker takes longer to load.
+QUICKER_THAN_TEXT = 3
 SUMMARIES_IN_MEMORY = 20_000
 STATEMENTS_IN_MEMORY = 128
 _FOLDER = f"reports-{EXTRACTOR_VERSION}.{READER_VERSION}.{TABLES_VERSION}.{REPORTS_VERSION}"
@@ -200,8 +204,20 @@ def ready_reports(store: Store, inventory: Inventory, files: Sequence[File]) -> 
     calendar = cache(partial(calendar_of, store, inventory))
     reports = [_cached(store, inventory, file, calendar) for file in files]
     unread = [file for file, report in zip(files, reports, strict=True) if not report]
-    fill_caches(f"Reading {inventory.ticker}", partial(report_of, store, inventory), unread, effort)
+
+    def fill(file: File) -> None:
+        # A worker has no key to a bucket, and a PDF's steps go to workers one by one.
+        if store.storage.remote or file.path.lower().endswith(".pdf"):
+            report_of(store, inventory, file)
+        else:
+            in_worker(_fill_cache, store.home, inventory, file)
+
+    fill_caches(f"Reading {inventory.ticker}", fill, unread, lambda file: effort(file) // QUICKER_THAN_TEXT)
     return reports
+
+
+def _fill_cache(home: Path, inventory: Inventory, file: File) -> None:
+    report_of(Store(home, create=False), inventory, file)
 
 
 def _cached(

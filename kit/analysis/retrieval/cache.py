@@ -14,8 +14,10 @@ from cachetools import LRUCache
 from kit.analysis.retrieval.index import FORMAT, Index, files_in
 from kit.documents import EXTRACTOR_VERSION
 from kit.errors import StoreError
+from kit.store.extracting import effort
 from kit.store.file import File
 from kit.store.store import Store
+from kit.workers.sharing import fill_caches
 
 BYTES_ON_DISK = 2_000_000_000
 PASSAGES_OPEN = 200_000
@@ -33,11 +35,8 @@ _building = [threading.Lock() for _ in range(16)]
 
 def index_of(store: Store, files: Sequence[File]) -> Index:
     """The index of exactly these files, so that nothing else in the store can sway its statistics."""
-    listing = [FORMAT, EXTRACTOR_VERSION, _ENGINE, [(file.path, file.sha256) for file in files]]
-    digest = hashlib.sha256(json.dumps(listing).encode())
-    family = _family(min((file.sha256 for file in files), default=""))
-    archive = store.cache / "retrieval" / f"{family}-{digest.hexdigest()[:32]}.zip"
-    with _building[digest.digest()[0] % len(_building)]:
+    archive = _archive(store, files)
+    with _building[hash(archive.name) % len(_building)]:
         with _lock:
             index = _open.get(archive)
         index = index or _from_disk(store, archive) or _built(store, files, archive)
@@ -45,6 +44,23 @@ def index_of(store: Store, files: Sequence[File]) -> Index:
             with _lock:
                 _open[archive] = index
     return index
+
+
+def prepare_indexes(store: Store, groups: Sequence[Sequence[File]], stop: threading.Event | None) -> None:
+    """Before asking for the index of each of several companies' files."""
+    unbuilt = [files for files in groups if not _archive(store, files).exists()] if len(groups) > 1 else []
+
+    def fill(files: Sequence[File]) -> None:
+        if not store.blobs.absent(files):
+            index_of(store, files)
+
+    fill_caches("Indexing", fill, unbuilt, lambda files: sum(map(effort, files)), unit="ticker", stop=stop)
+
+
+def _archive(store: Store, files: Sequence[File]) -> Path:
+    listing = [FORMAT, EXTRACTOR_VERSION, _ENGINE, [(file.path, file.sha256) for file in files]]
+    digest = hashlib.sha256(json.dumps(listing).encode()).hexdigest()[:32]
+    return store.cache / "retrieval" / f"{_family(min((f.sha256 for f in files), default=''))}-{digest}.zip"
 
 
 def _family(least_hash: str) -> str:

@@ -14,7 +14,7 @@ from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.retrieval import DEFAULT_LIMIT, DEFAULT_SHARE
 from kit.analysis.retrieval import question as questions
-from kit.analysis.retrieval.cache import index_of
+from kit.analysis.retrieval.cache import index_of, prepare_indexes
 from kit.analysis.retrieval.headings import heading_at
 from kit.analysis.retrieval.index import Index
 from kit.analysis.retrieval.names import Name
@@ -119,6 +119,7 @@ def retrieve_files(
     limit = int(limit or max(DEFAULT_LIMIT, DEFAULT_SHARE * len(companies)))
     skipped, prepared = list(failed), []
     alone = len(companies) == 1 and not skipped
+    prepare_indexes(store, [company.files for company in companies], stop)
     with progress_bar("Indexing", total=len(companies), unit="ticker") as bar:
         for company in companies:
             if stop and stop.is_set():

@@ -60,7 +60,7 @@ def screen_files(
     """
     run = _ScreenRun(store, checked_screen(query, section, limit), section_name(section), list(failed))
     counts = [TickerCounts(entry.path, {}) for entry in run.skipped]
-    prepare_indexes(store, (file for company in companies for file in company.files))
+    prepare_indexes(store, (file for company in companies for file in company.files), stop)
     with progress_bar(
         "Screening", total=sum(len(company.files) for company in companies), unit="file"
     ) as bar:

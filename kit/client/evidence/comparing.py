@@ -20,9 +20,11 @@ from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.on_server import OnServer
 from kit.client.transport.loop import gather
 from kit.errors import KitError, NotFoundError
+from kit.progress import progress_bar
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.names import clean_ticker
+from kit.workers.sharing import as_one_job
 
 
 async def breakdown(
@@ -70,8 +72,11 @@ async def _worked_out(
         except KitError as error:
             failures.append(error)
             return not_compared(ticker, metrics, error)
+        finally:
+            bar.update()
 
-    rows = await gather(*map(row, tickers))
+    with as_one_job(), progress_bar("Comparing", total=len(tickers), unit="ticker") as bar:
+        rows = await gather(*map(row, tickers))
     if len(failures) == len(rows):
         raise failures[0]
     return rows
