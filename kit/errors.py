@@ -140,3 +140,7 @@ def nearest(wanted: str, existing: Iterable[str], limit: int = 5) -> str:
     label = "Available" if len(names) <= limit else "Nearest"
     ranked = process.extract(wanted, names, processor=utils.default_process, limit=limit)
     return f"{label}: {', '.join(name for name, _, _ in ranked)}."
+
+
+def wire_name(error: KitError) -> str:
+    return next(kind.__name__ for kind in type(error).__mro__ if kind in BY_NAME.values())

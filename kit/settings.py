@@ -27,6 +27,11 @@ def whole_number(variable: str, default: int) -> int:
     return int(value)
 
 
+def patience() -> float:
+    """The seconds for which the board and the wiki wait on a slow bucket, or on slow evidence."""
+    return whole_number("KIT_PATIENCE_MS", 700) / 1000
+
+
 def environment() -> Mapping[str, str]:
     """Every variable, for a child process or a search for secrets."""
     return os.environ

@@ -33,6 +33,8 @@ def home(tmp_path, monkeypatch):
         if name.startswith(OWN_VARIABLES) and not name.startswith("KIT_TEST_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("KIT_HOME", str(tmp_path / "kit home é"))
+    # On a busy machine, a wiki would take a sound server for a slow one.
+    monkeypatch.setenv("KIT_PATIENCE_MS", "60000")
     monkeypatch.chdir(tmp_path)
     return tmp_path / "kit home é"
 

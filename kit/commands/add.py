@@ -10,7 +10,7 @@ async def add(
     replace: bool = False,
     session: VerbSession = DEFAULTS,
 ) -> Result:
-    """Add files and folders to a ticker's evidence.
+    """Add files and folders to a ticker's evidence, in the store or on a team's server.
 
     Example: `kit add NVDA filings/NVDA notes.md`
 

@@ -146,7 +146,7 @@ def _serve_http(
         file = settings.home() / TOKEN_FILE
         token, value = kept_token(file), f'"$(cat {shlex.quote(str(file))})"'
     read_token = checked_token(settings.text("KIT_READ_TOKEN"), "KIT_READ_TOKEN") or None
-    listener = Listener(workspace, Access(token, host, public_url, read_token), port, log)
+    listener = Listener(workspace, Access(token, host, public_url, read_token), port, log, with_worker=True)
     # uvicorn raises the signal again once it has stopped, which would skip the clean-up.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: listener.stop())

@@ -12,11 +12,10 @@ from kit.analysis.memos.sources import Sources
 from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.locator import one_line
 from kit.display import shortened
-from kit.errors import InputError, KitError
+from kit.errors import InputError
 from kit.research.limits import DEFAULT_TOKENS, MOST_TOKENS
 from kit.research.replies import Budget, Reply, cost, fitting, for_agents
 
-CHECK_SECONDS = 20
 QUOTE_SHOWN = 60
 SOURCE_SHOWN = 300
 
@@ -43,13 +42,7 @@ async def failures_in(saved: str, sources: Sources) -> Reply:
     """For the reply to a write: nothing, unless the text has citations that fail."""
     if not LOOSE_LOCATOR.search(saved):
         return {}
-    try:
-        async with asyncio.timeout(CHECK_SECONDS):
-            reply = await verified(sources, saved, DEFAULT_TOKENS, strict=False)
-    except (KitError, TimeoutError) as error:
-        return {
-            "warning": f"It was saved, but its citations were not checked. Run kit_verify. {error}".strip()
-        }
+    reply = await verified(sources, saved, DEFAULT_TOKENS, strict=False)
     if reply["ok"] or not reply.get("problems"):
         return {}
     return {"warning": f"It was saved, but is flawed. {reply['summary']}.", "problems": reply["problems"]}

@@ -4,7 +4,7 @@ import importlib
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import mcp_types as types
@@ -14,8 +14,9 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from pydantic_core import to_json
 
-from kit.errors import BY_NAME, InputError, KitError, NotAllowedError, NotFoundError, nearest
-from kit.server import tools
+from kit.errors import InputError, KitError, NotAllowedError, NotFoundError, nearest, wire_name
+from kit.server import lanes, tools
+from kit.server.patience import Backlog
 from kit.server.tool import ServerTool
 from kit.server.workspace import Call, Workspace
 from kit.version import __version__
@@ -38,6 +39,13 @@ FAMILIES = {
     "proxy": "proxy",
 }
 """Each family of tools, with its module."""
+_LANES = {
+    **dict.fromkeys(("evidence", "research", "compute", "gather"), lanes.EVIDENCE),
+    "wiki": lanes.WIKI,
+    "board": lanes.BOARD,
+}
+# They only list what a catalog has, and their links are made from the request.
+_LISTINGS = {"raw_list", "raw_manifest", "evidence_snapshot", "evidence_changes"}
 INSTRUCTIONS = {
     "research": (
         "Pinned company filings. Take numbers from kit_figures, and text from kit_retrieve, kit_screen, "
@@ -58,8 +66,36 @@ def _family(name: str) -> list[ServerTool]:
     return [value for value in vars(module).values() if isinstance(value, ServerTool)]
 
 
+@lru_cache(256)
+def _located(name: str) -> tuple[str, ServerTool] | None:
+    return next(((family, t) for family in FAMILIES for t in _family(family) if t.name == name), None)
+
+
+def lane_of(name: str) -> str:
+    found = _located(name[:80])
+    return _LANES.get(found[0], lanes.OTHER) if found else lanes.OTHER
+
+
+async def _answer(workspace: Workspace, name: str, arguments: dict[str, Any]) -> str:
+    found = _located(name)
+    assert found
+    return _json(await found[1].run(Call(workspace), arguments))
+
+
+async def _run(tool: ServerTool, call: Call, arguments: dict[str, Any]) -> str:
+    workspace = call.workspace
+    if workspace.worker and lane_of(tool.name) == lanes.EVIDENCE and tool.name not in _LISTINGS:
+        with workspace.service(Backlog).counting():
+            return await workspace.on_evidence(_answer, tool.name, arguments)
+    return _json(await tool.run(call, arguments))
+
+
+def _json(value: object) -> str:
+    return to_json(value).decode()
+
+
 def _families_on(workspace: Workspace) -> list[str]:
-    return [name for name in FAMILIES if workspace.families is None or name in workspace.families]
+    return [name for name in FAMILIES if workspace.offers(name)]
 
 
 def offered_tools(workspace: Workspace, *, read_only: bool = False) -> Iterator[ServerTool]:
@@ -80,8 +116,8 @@ def _absence(workspace: Workspace, name: str) -> KitError:
     return InputError(f"There is no tool {name!r}. {nearest(name, names)}")
 
 
-def _reply(value: object, *, is_error: bool = False) -> types.CallToolResult:
-    return types.CallToolResult(content=[types.TextContent(text=to_json(value).decode())], is_error=is_error)
+def _reply(text: str, *, is_error: bool = False) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
 
 
 def _always(result: object) -> Any:
@@ -117,14 +153,13 @@ def build_server(
                 raise _absence(workspace, params.name[:80])
             call, arguments = Call(workspace, context), params.arguments or {}
             with watch(call, tool.name, arguments):
-                return _reply(await tool.run(call, arguments))
+                return _reply(await _run(tool, call, arguments))
         except InputError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from None
         except NotFoundError as error:
-            return _reply({"available": False, "reason": str(error)})
+            return _reply(_json({"available": False, "reason": str(error)}))
         except KitError as error:
-            kind = next(kind for kind in type(error).__mro__ if kind in BY_NAME.values())
-            return _reply({"error": str(error), "kind": kind.__name__}, is_error=True)
+            return _reply(_json({"error": str(error), "kind": wire_name(error)}), is_error=True)
         except Exception as error:
             logger.exception("%s failed", params.name)
             message = f"{params.name} failed with {type(error).__name__}. The server's log has the details."

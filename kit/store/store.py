@@ -27,7 +27,7 @@ class Store:
     def __init__(self, home: Path, bucket: str | None = None, *, create: bool = True) -> None:
         with disk_errors(f"create the store at {home} (set by KIT_HOME)"):
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.home = home
+        self.home, self.bucket = home, bucket
         scratch = home / "tmp"
         if bucket:
             from kit.store.bucket.address import Address

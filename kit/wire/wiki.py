@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, model_validator
 
-from kit.wire import Model, Reply, or_bare, spelled
+from kit.wire import Model, Reply, if_unreadable, or_bare, spelled
 from kit.wire.evidence import Skipped
 
 
@@ -18,7 +18,16 @@ class Dependency(Model):
     note: str | None = None
 
 
-class WikiPageReply(Reply):
+class WikiReply(Reply):
+    warning: Annotated[str | None, if_unreadable(None)] = None
+    """Such as that the reply is from an older copy of the wiki."""
+
+    @property
+    def remarks(self) -> list[str]:
+        return [self.warning] if self.warning else []
+
+
+class WikiPageReply(WikiReply):
     ticker: str | None = None
     revision: str | None = None
     name: str | None = None
@@ -47,7 +56,7 @@ class Neighbor(Dependency):
     """depends_on or depended_on_by, seen from the ticker that was asked about"""
 
 
-class NeighborsReply(Reply):
+class NeighborsReply(WikiReply):
     neighbors: list[Annotated[Neighbor, or_bare("ticker")]] = spelled("neighbors", "edges")
     skipped: list[Skipped] = []
     truncated: bool = False
@@ -74,7 +83,7 @@ class PageHit(Model):
     words: list[str] = Field(default_factory=list, repr=False)
 
 
-class WikiSearchReply(Reply):
+class WikiSearchReply(WikiReply):
     results: list[PageHit] = spelled("results", "matches")
     skipped: list[Skipped] = []
     truncated: bool = False

@@ -21,7 +21,10 @@ def require_filings():
 
 @contextmanager
 def scratch_home():
-    with tempfile.TemporaryDirectory(prefix="kit-bench-") as folder, chdir(folder):
+    with (
+        tempfile.TemporaryDirectory(prefix="kit-bench-", ignore_cleanup_errors=True) as folder,
+        chdir(folder),
+    ):
         os.environ["KIT_HOME"] = str(Path(folder) / "home")
         os.environ.pop("KIT_URL", None)
         yield Path(folder)

@@ -7,14 +7,18 @@ import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from kit.server.http.access import Access
+from kit.server.http.listener import Listener
+from kit.server.workspace import Workspace
 from kit.store import intake
 from tests.files import write_files
 from tests.kernel import wait_until
+from tests.stores import open_store
 
 TOKEN = "full-token-81c5e2"
 READ_TOKEN = "read-token-3d90aa"
@@ -78,6 +82,19 @@ class Cable:
                 self.sent += counted * len(data)
                 sink.sendall(data)
             sink.shutdown(socket.SHUT_WR)
+
+
+@contextmanager
+def listening(store=None, **options):
+    with closing(Workspace(store or open_store(), **options)) as workspace:
+        listener = Listener(workspace, Access(TOKEN, read_token=READ_TOKEN), 0)
+        thread = threading.Thread(target=listener.run, daemon=True)
+        thread.start()
+        try:
+            yield listener
+        finally:
+            listener.stop()
+            thread.join()
 
 
 @dataclass

@@ -6,7 +6,6 @@ import os
 import signal
 import socket
 import threading
-from contextlib import closing, contextmanager
 
 import httpx
 import pytest
@@ -15,12 +14,10 @@ import kit
 from kit.errors import AuthenticationError, InputError, NotAllowedError, RateLimitError, StoreError
 from kit.server.http import health
 from kit.server.http.access import Access
-from kit.server.http.listener import Listener
-from kit.server.workspace import Workspace
 from kit.store.catalog import Catalog
 from tests.kernel import wait_until
 from tests.stores import open_store
-from tests.team.helpers import READ_TOKEN, TOKEN, Cable, add, replica
+from tests.team.helpers import READ_TOKEN, TOKEN, Cable, add, listening, replica
 
 pytestmark = pytest.mark.anyio
 
@@ -29,19 +26,6 @@ pytestmark = pytest.mark.anyio
 def tokens(monkeypatch):
     monkeypatch.setenv("FULL", TOKEN)
     monkeypatch.setenv("READ", READ_TOKEN)
-
-
-@contextmanager
-def listening(**options):
-    with closing(Workspace(open_store(), **options)) as workspace:
-        listener = Listener(workspace, Access(TOKEN, read_token=READ_TOKEN), 0)
-        thread = threading.Thread(target=listener.run, daemon=True)
-        thread.start()
-        try:
-            yield listener
-        finally:
-            listener.stop()
-            thread.join()
 
 
 async def post(http, url, tool, **arguments):

@@ -21,7 +21,7 @@ from kit.client.evidence.portfolio import Portfolio
 from kit.client.evidence.results import AddedUnderPin, Changes
 from kit.client.evidence.snapshot import Snapshot
 from kit.client.transport.loop import gather, on_loop
-from kit.errors import InputError, NotAllowedError, NotFoundError
+from kit.errors import InputError, NotFoundError
 from kit.progress import with_progress
 from kit.store import intake
 from kit.store.catalog import LOCAL
@@ -259,17 +259,20 @@ class EvidenceClient:
         prefix: str | None = None,
         replace: bool = False,
     ) -> intake.Added:
-        """Add files and folders to the ticker's current snapshot, optionally in the folder `path`."""
+        """Add files and folders to the ticker's current snapshot, optionally in the folder `path`.
+
+        On a team's server it needs the full token, and sends only the bytes that the server lacks.
+        """
         mirror, prefix = self._mirror, path_or_prefix(path, prefix)
-        if mirror.catalog.origin != LOCAL:
-            raise NotAllowedError(
-                f"Files can be added only to the local store, not to {mirror.caller.server}. "
-                "Use --server local, or run `kit add` on the server's machine."
+        pinned = mirror.lock.pins().get(ticker := clean_ticker(ticker))
+        if mirror.catalog.origin == LOCAL:
+            added = await _until_cancelled(
+                intake.add, mirror.store, ticker, paths, prefix=prefix, replace=replace
             )
-        pinned = mirror.lock.pins().get(clean_ticker(ticker))
-        added = await _until_cancelled(
-            intake.add, mirror.store, ticker, paths, prefix=prefix, replace=replace
-        )
+        else:
+            from kit.client.evidence import uploading
+
+            added = await uploading.add(mirror, ticker, paths, prefix=prefix, replace=replace)
         shown = AddedUnderPin(added, pinned) if pinned and pinned != added.version else added
         return mirror.caller.with_caveat(shown)
 

@@ -53,6 +53,42 @@ class Url:
         async with aclosing(http), client_over(transport, on_end) as client:
             yield client
 
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token.value}"} if self.token else {}
+
+    def transport(self) -> httpx2.AsyncHTTPTransport:
+        return build_transport(httpx2.AsyncHTTPTransport, httpx2.Proxy, self.parts.geturl(), limits=_LIMITS)
+
+    def network_failure(self, error: httpx2.RequestError, seconds: float) -> Failure:
+        name = self.name
+        if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+            if "CERTIFICATE" in str(error).upper():
+                remedy = "If your company has its own certificate authority, point SSL_CERT_FILE at its file."
+            elif is_loopback(self.parts.hostname):
+                remedy = "Check the port, and that the server is running (`kit serve --http`)."
+            else:
+                remedy = "Check the address and the network. To use what was downloaded, pass --offline."
+            cause = f"Could not connect to {name}: {str(error).rstrip('.') or 'no answer'}."
+            # A server that has answered before may be restarting. Any other is more likely a typing error.
+            retries = RETRIES if self.has_answered else 0
+            return Failure(UnreachableError, cause, remedy, retries=retries)
+        return timed_out(name, seconds) if isinstance(error, httpx2.TimeoutException) else broken(name)
+
+    def unauthorized(self, said: str) -> Failure:
+        if self.token:
+            cause = f"{self.name} refused the token in {self.token.variable} ({said})."
+            remedy = "Get a current one from the server's operator, set the variable, and connect again."
+        else:
+            cause = f"{self.name} wants a token ({said}), and none was sent."
+            remedy = (
+                "Set KIT_URL to this address and KIT_TOKEN to the token, "
+                "or name the token's variable with token_env or --token-env."
+            )
+        if is_loopback(self.parts.hostname) and (kept := settings.home() / TOKEN_FILE).is_file():
+            remedy += f" If this is your own `kit serve --http`, its token is in {kept}."
+        return Failure(AuthenticationError, cause, remedy)
+
 
 def _fail_request(failure: Failure) -> NoReturn:
     """OAuthError is the SDK's only public error that fails one request and leaves the session open."""
@@ -69,16 +105,13 @@ class _Http(httpx2.AsyncClient):
         self._server = server
         self._seconds = seconds
         self._token = server.token
-        self._is_local = is_loopback(server.parts.hostname)
         super().__init__(
-            headers={"Authorization": f"Bearer {self._token.value}"} if self._token else None,
+            headers=server.headers,
             # The request's own window ends first. A legacy event stream is silent while idle.
             timeout=httpx2.Timeout(
                 seconds + 5, connect=CONNECT_SECONDS, read=None if server.is_sse else seconds + 5
             ),
-            transport=build_transport(
-                httpx2.AsyncHTTPTransport, httpx2.Proxy, server.parts.geturl(), limits=_LIMITS
-            ),
+            transport=server.transport(),
         )
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
@@ -90,26 +123,11 @@ class _Http(httpx2.AsyncClient):
             if response.status_code >= 300:
                 await response.aread()
         except httpx2.RequestError as error:
-            _fail_request(self._network_failure(error))
+            _fail_request(self._server.network_failure(error, self._seconds))
         if failure := self._refusal(request, response):
             await response.aclose()
             _fail_request(failure)
         return response
-
-    def _network_failure(self, error: httpx2.RequestError) -> Failure:
-        name = self._server.name
-        if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
-            if "CERTIFICATE" in str(error).upper():
-                remedy = "If your company has its own certificate authority, point SSL_CERT_FILE at its file."
-            elif self._is_local:
-                remedy = "Check the port, and that the server is running (`kit serve --http`)."
-            else:
-                remedy = "Check the address and the network. To use what was downloaded, pass --offline."
-            cause = f"Could not connect to {name}: {str(error).rstrip('.') or 'no answer'}."
-            # A server that has answered before may be restarting. Any other is more likely a typing error.
-            retries = RETRIES if self._server.has_answered else 0
-            return Failure(UnreachableError, cause, remedy, retries=retries)
-        return timed_out(name, self._seconds) if isinstance(error, httpx2.TimeoutException) else broken(name)
 
     def _refusal(self, request: httpx2.Request, response: httpx2.Response) -> Failure | None:
         name, status = self._server.name, response.status_code
@@ -124,7 +142,7 @@ class _Http(httpx2.AsyncClient):
         if status < 400:
             return self._redirect(response)
         if status in (401, 403):
-            return self._unauthorized(said)
+            return self._server.unauthorized(said)
         wait = retry_after(response.headers.get("retry-after", ""))
         if status == 429:
             return rate_limited(f"{name} is limiting the rate of requests ({said}).", wait)
@@ -161,17 +179,3 @@ class _Http(httpx2.AsyncClient):
                 return None
         cause = f"{self._server.name} redirects to {target}, and a request is never sent on."
         return Failure(ServerError, cause, "If you trust that address, connect to it directly.")
-
-    def _unauthorized(self, said: str) -> Failure:
-        if self._token:
-            cause = f"{self._server.name} refused the token in {self._token.variable} ({said})."
-            remedy = "Get a current one from the server's operator, set the variable, and connect again."
-        else:
-            cause = f"{self._server.name} wants a token ({said}), and none was sent."
-            remedy = (
-                "Set KIT_URL to this address and KIT_TOKEN to the token, "
-                "or name the token's variable with token_env or --token-env."
-            )
-        if self._is_local and (kept := settings.home() / TOKEN_FILE).is_file():
-            remedy += f" If this is your own `kit serve --http`, its token is in {kept}."
-        return Failure(AuthenticationError, cause, remedy)

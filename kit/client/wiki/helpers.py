@@ -12,6 +12,7 @@ from kit.client.wiki import walking
 from kit.client.wiki.edges import PageEdge
 from kit.client.wiki.graph import Graph
 from kit.client.wiki.results import Neighbors, PageHits, WikiPage
+from kit.client.wiki.sources import PromptSources
 from kit.client.wiki.suggestions import SuggestedEdge, SuggestedEdges
 from kit.display import Result, count
 from kit.errors import InputError, NotAllowedError, NotFoundError, UnreadableError
@@ -25,7 +26,7 @@ class WikiClient:
 
     def __init__(self, mirror: Mirror) -> None:
         self._mirror, self._caller = mirror, mirror.caller
-        self._sources = partial(ServerSources, mirror)
+        self._sources = partial(PromptSources, mirror)
         self._seen: dict[str, str | None] = {}
 
     @on_loop
@@ -35,7 +36,9 @@ class WikiClient:
         reply = await self._caller.ask(WikiPageReply, "wiki_read", ticker=ticker, full=full)
         if full:
             self._seen[ticker] = reply.revision
-        return await self._page(ticker, reply, full=full)
+        page = await self._page(ticker, reply, full=full)
+        page.remarks += reply.remarks
+        return page
 
     async def _page(self, ticker: str, reply: WikiPageReply, *, full: bool = True) -> WikiPage:
         edges = [(edge.ticker, edge.citation) for edge in reply.dependencies]
@@ -102,7 +105,9 @@ class WikiClient:
         """It does not count as reading the page, so a write from an older copy cannot drop the edges."""
         from kit.client.wiki import linking
 
-        standings = await check_citations([str(edge["citation"]) for edge in edges], self._sources)
+        standings = await check_citations(
+            [str(edge["citation"]) for edge in edges], partial(ServerSources, self._mirror)
+        )
         for edge in edges:
             if (standing := standings[str(edge["citation"])]).fails:
                 raise InputError(
@@ -179,7 +184,9 @@ class WikiClient:
         reply = await walking.neighbors(self._caller, company, min_confidence)
         standings = await check_citations((edge.citation for edge in reply.neighbors), self._sources)
         edges = (PageEdge.of(edge, standings[edge.citation]) for edge in reply.neighbors)
-        return Neighbors(company, edges, skipped=reply.skipped, truncated=reply.truncated)
+        found = Neighbors(company, edges, skipped=reply.skipped, truncated=reply.truncated)
+        found.remarks += reply.remarks
+        return found
 
     @on_loop
     async def search(self, query: str) -> PageHits:

@@ -50,7 +50,9 @@ class WikiPage(Result):
 
     def to_json(self) -> Any:
         return {
-            **self._reply.model_dump(exclude={"citations_ok", "failed_citations", "stale_citations"}),
+            **self._reply.model_dump(
+                exclude={"citations_ok", "failed_citations", "stale_citations", "warning"}
+            ),
             "ticker": self.ticker,
             "dependencies": [edge.to_json() for edge in self.dependencies],
             "citations_ok": self.ok,
@@ -145,7 +147,9 @@ class PageHits(FromPages[PageHit]):
     columns = dtypes("ticker name score snippet", score="float64")
 
     def __init__(self, query: str, reply: WikiSearchReply) -> None:
-        super().__init__(reply.results, skipped=reply.skipped, truncated=reply.truncated)
+        super().__init__(
+            reply.results, skipped=reply.skipped, truncated=reply.truncated, remarks=reply.remarks
+        )
         self.query = query
 
     def _title(self) -> str:

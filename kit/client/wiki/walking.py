@@ -37,6 +37,7 @@ class _Walk:
         self.edges: dict[tuple[object, ...], tuple[str, str, Neighbor]] = {}
         self.skipped: dict[str, Skipped] = {}
         self.truncated = False
+        self.remarks: list[str] = []
         self.reached = {root: root}
         """What to ask the server for, by each company's label."""
         self._labels: dict[str, str] = {}
@@ -53,6 +54,7 @@ class _Walk:
             if reply:
                 self.skipped.update((page.path, page) for page in reply.skipped)
                 self.truncated |= reply.truncated
+                self.remarks = self.remarks or reply.remarks
         return sorted(list(self.reached)[known:])
 
     def _label(self, edge: Neighbor) -> str:
@@ -93,4 +95,6 @@ async def graph(
         for source, target, edge in walk.edges.values()
     )
     skipped = sorted(walk.skipped.values(), key=lambda page: page.path)
-    return Graph(root, depth, edges, skipped=skipped, truncated=walk.truncated)
+    found = Graph(root, depth, edges, skipped=skipped, truncated=walk.truncated)
+    found.remarks += walk.remarks
+    return found

@@ -46,7 +46,7 @@ class LinkSigner:
         return hmac.digest(self._key, f"{sha256}\n{expires}".encode(), "sha256").hex()
 
     def url(self, call: Call, file: File, expires_in: int) -> str:
-        request = call.context.request
+        request = call.request
         assert isinstance(request, Request)
         base = (self._public_url or str(request.base_url)).rstrip("/").removesuffix("/mcp")
         expires = str(math.ceil(time.time()) + expires_in)

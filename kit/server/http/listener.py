@@ -34,9 +34,16 @@ class Listener:
     """Holds its port from the start, so `url` is known, and clients may connect, before `run`."""
 
     def __init__(
-        self, workspace: Workspace, access: Access, port: int, log: RequestLog | None = None
+        self,
+        workspace: Workspace,
+        access: Access,
+        port: int,
+        log: RequestLog | None = None,
+        *,
+        with_worker: bool = False,
     ) -> None:
-        application = Application(workspace, access, log)
+        """`with_worker` gives the work on evidence a process of its own."""
+        application = Application(workspace, access, log, with_worker=with_worker)
         self._socket = _listen(access.host, port)
         host = f"[{access.host}]" if ":" in access.host else access.host
         self.url = f"http://{host}:{self._socket.getsockname()[1]}/mcp"

@@ -7,6 +7,7 @@ from typing import Any
 
 from kit import settings
 from kit.errors import RateLimitError
+from kit.server.lanes import BOARD, LANES
 
 RETRY_LATER = {"Retry-After": "1"}
 
@@ -39,12 +40,13 @@ class Gate:
 
 
 class Load:
-    """Each kind has a gate of its own, so that neither idle waiters nor slow downloads keep a call out."""
+    """Each kind has a gate of its own, so that no kind, however slow or idle, keeps another out."""
 
     def __init__(self) -> None:
-        self.calls = Gate("calls", "KIT_MAX_CALLS", 128)
+        self._calls = {lane: Gate(f"{lane} calls", "KIT_MAX_CALLS", 128) for lane in LANES}
         self.waits = Gate("waiting calls and event streams", "KIT_MAX_WAITS", 256)
         self.downloads = Gate("downloads", "KIT_MAX_DOWNLOADS", 400)
+        self.uploads = Gate("uploads", "KIT_MAX_UPLOADS", 32)
 
-    def gate_for(self, arguments: Mapping[str, Any]) -> Gate:
-        return self.waits if arguments.get("wait_seconds") else self.calls
+    def gate_for(self, lane: str, arguments: Mapping[str, Any]) -> Gate:
+        return self.waits if lane == BOARD and arguments.get("wait_seconds") else self._calls[lane]

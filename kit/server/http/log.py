@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 MAX_UNWRITTEN = 10_000
-_PATHS = {"/mcp", "/mcp/", "/sse", "/messages", "/health"}
-_FOLDERS = ("/files/", "/skills/")
+_PATHS = {"/mcp", "/mcp/", "/sse", "/messages", "/health", "/uploads"}
+_FOLDERS = ("/files/", "/skills/", "/uploads/")
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 
 

@@ -1,9 +1,8 @@
-"""The ASGI application: MCP at /mcp and /sse, files at /files, the bundled skills at /skills, and /health."""
+"""The ASGI application: MCP at /mcp and /sse, and /files, /uploads, /skills and /health."""
 
 import asyncio
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
@@ -20,10 +19,12 @@ from kit.server.http.links import LinkSigner
 from kit.server.http.load import RETRY_LATER, Load
 from kit.server.http.log import RequestLog, RequestRecord
 from kit.server.http.transports import RECORD, Transports
+from kit.server.http.uploads import Uploads
+from kit.server.lanes import EVIDENCE, LaneThreads, current_lane
+from kit.server.pages import Pages
+from kit.server.worker import EvidenceWorker
 from kit.server.workspace import Workspace
 
-# Most of them wait on a bucket or a database, so there are many more than cores.
-THREADS = 48
 # A link carries its own signature, and the bundled skills are public.
 _WITHOUT_TOKEN = ("/files/", "/skills/")
 # The hosted service's guide fetches its companion skill under this name.
@@ -31,8 +32,17 @@ _SKILL_ALIASES = {"hyperdd": "evidence-kit"}
 
 
 class Application:
-    def __init__(self, workspace: Workspace, access: Access, log: RequestLog | None = None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        access: Access,
+        log: RequestLog | None = None,
+        *,
+        with_worker: bool = False,
+    ) -> None:
         guard_logs()
+        settings.patience()  # Refuses a bad value now, and not after a write was saved.
+        self._workspace, self._with_worker = workspace, with_worker
         self._links = LinkSigner(workspace.store, access)
         workspace.download_url = self._links.url
         self._access, self._log = access, log
@@ -40,7 +50,10 @@ class Application:
         self._transports = {
             role: Transports(workspace, self.load, log, read_only=role == READ) for role in (FULL, READ)
         }
-        self._routers = {role: self._router(*_mcp_routes(each)) for role, each in self._transports.items()}
+        self._routers = {
+            role: self._router(*_mcp_routes(each), *_upload_routes(Uploads(workspace, self.load, role)))
+            for role, each in self._transports.items()
+        }
         self._public = self._router(
             Route("/health", Health(workspace, log).serve),
             Route("/files/{sha256}", _Raw(self._file), methods=["GET"]),
@@ -53,8 +66,14 @@ class Application:
 
     @asynccontextmanager
     async def _lifespan(self, _: object) -> AsyncIterator[None]:
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS, "kit-call"))
+        asyncio.get_running_loop().set_default_executor(LaneThreads())
         async with AsyncExitStack() as running:
+            if self._with_worker:
+                worker = await running.enter_async_context(aclosing(EvidenceWorker(self._workspace)))
+                self._workspace.worker = worker.run
+                await worker.start()
+                if self._workspace.offers("wiki"):
+                    await self._workspace.service(Pages).catch_up()
             for transports in self._transports.values():
                 await running.enter_async_context(transports.running())
             yield
@@ -104,6 +123,7 @@ class Application:
         return self._routers[record.role]
 
     async def _file(self, scope: Scope, receive: Receive, send: Send) -> None:
+        current_lane.set(EVIDENCE)
         with self.load.downloads.entered():
             response = await self._links.serve(Request(scope, receive))
             await response(scope, receive, send)
@@ -115,6 +135,13 @@ def _mcp_routes(transports: Transports) -> list[Route]:
         Route("/mcp/", transports.mcp),
         Route("/sse", _Raw(transports.event_stream), methods=["GET"]),
         Route("/messages", _Raw(transports.message)),
+    ]
+
+
+def _upload_routes(uploads: Uploads) -> list[Route]:
+    return [
+        Route("/uploads", _Raw(uploads.serve), methods=["POST"]),
+        Route("/uploads/{sha256}", _Raw(uploads.serve), methods=["PUT"]),
     ]
 
 

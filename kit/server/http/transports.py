@@ -16,9 +16,10 @@ from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
 from kit.server import sessions
-from kit.server.app import build_server
+from kit.server.app import build_server, lane_of
 from kit.server.http.load import Load
 from kit.server.http.log import RequestLog, RequestRecord
+from kit.server.lanes import OTHER, current_lane
 from kit.server.workspace import Call, Workspace
 
 MAX_REQUEST_BYTES = 16 * 1024 * 1024
@@ -58,7 +59,9 @@ class Transports:
             and (session_id := sessions.id_for(body))
         ):
             send = _with_session(send, session_id)
-        gate = self._load.waits if scope["method"] == "GET" else self._load.gate_for(_wait_arguments(body))
+        gate = (
+            self._load.waits if scope["method"] == "GET" else self._load.gate_for(*_lane_and_arguments(body))
+        )
         with gate.entered():
             await self._manager.handle_request(scope, _replaying(body, receive), send)
 
@@ -72,7 +75,7 @@ class Transports:
         """Over SSE a call outlives the request that brought it, so it is counted and logged here."""
         record = replace(_record_of(call), path="/sse", status=None)
         try:
-            with _outcome_in(record, tool), self._load.gate_for(arguments).entered():
+            with _at_work(record, tool), self._load.gate_for(lane_of(tool), arguments).entered():
                 yield
         finally:
             if self._log:
@@ -80,31 +83,34 @@ class Transports:
 
 
 def _record_of(call: Call) -> RequestRecord:
-    assert isinstance(call.context.request, Request)
-    record: RequestRecord = call.context.request.scope[RECORD]
+    assert isinstance(call.request, Request)
+    record: RequestRecord = call.request.scope[RECORD]
     return record
 
 
 def _noting(call: Call, tool: str, arguments: dict[str, Any]) -> AbstractContextManager[None]:
-    return _outcome_in(_record_of(call), tool)
+    return _at_work(_record_of(call), tool)
 
 
 @contextmanager
-def _outcome_in(record: RequestRecord, tool: str) -> Iterator[None]:
+def _at_work(record: RequestRecord, tool: str) -> Iterator[None]:
+    """Put the call in its lane, and its outcome in `record`."""
     record.tool = tool
+    before = current_lane.set(lane_of(tool))
     try:
         yield
     except Exception as error:
         record.error = type(error).__name__
         raise
+    finally:
+        current_lane.reset(before)
 
 
-def _wait_arguments(body: bytes) -> dict[str, Any]:
-    """The arguments of a call that may ask to wait. Other requests are not parsed twice."""
-    if b'"wait_seconds"' in body:
-        with suppress(ValueError, LookupError, TypeError, RecursionError):
-            return {**json.loads(body)["params"]["arguments"]}
-    return {}
+def _lane_and_arguments(body: bytes) -> tuple[str, dict[str, Any]]:
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        call = json.loads(body)["params"]
+        return lane_of(call["name"]), {**(call.get("arguments") or {})}
+    return OTHER, {}
 
 
 def _with_envelope(body: bytes, version: str) -> bytes:

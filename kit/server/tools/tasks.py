@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from kit.errors import InputError
-from kit.server import sessions
+from kit.server import citations, sessions
 from kit.server.database import database
+from kit.server.patience import checked
 from kit.server.tool import tool
 from kit.server.workspace import Call, Workspace
 from kit.store.names import clean_ticker
@@ -71,7 +72,7 @@ def _own_session(workspace: Workspace) -> str:
 
 def _caller(call: Call, stated: str | None) -> Actor:
     default = "".join(filter(str.isprintable, call.caller or "")).strip()[:MAX_NAME_LENGTH] or "agent"
-    if (request := call.context.request) is None:
+    if (request := call.request) is None:
         session = call.workspace.service(_own_session)
     else:
         # The newest protocol has no sessions, which leaves only the client's name.
@@ -99,14 +100,10 @@ async def _answer(
     """Save a result with full locators, and say which of its citations fail."""
     if not _MAY_CITE.search(result):
         return _receipt(*await asyncio.to_thread(save, result))
-    from kit.analysis.memos.expanding import expand_or_refuse
-    from kit.analysis.memos.sources import Sources
-    from kit.research.verifying import failures_in
-
-    task = await asyncio.to_thread(lambda: _board(call).get(task_id))
-    sources = Sources(call.store, call.catalog, task.evidence)
-    result = await expand_or_refuse(result, sources)
-    return _receipt(*await asyncio.to_thread(save, result)) | await failures_in(result, sources)
+    pins = (await asyncio.to_thread(lambda: _board(call).get(task_id))).evidence
+    result = await citations.expanded(call.workspace, result, pins)
+    receipt = _receipt(*await asyncio.to_thread(save, result))
+    return receipt | await checked(call.workspace, citations.failures, result, pins)
 
 
 def _position(cursor: str | None) -> int:
@@ -227,7 +224,7 @@ async def heocode_claim(
 
     async def hung_up() -> bool:
         # A call in an HTTP session outlives its connection, and would take a task for an agent that has died.
-        request = call.context.request
+        request = call.request
         return request is not None and sessions.HEADER in request.headers and await request.is_disconnected()
 
     if (task := await asyncio.to_thread(take)) is None and wait_seconds:

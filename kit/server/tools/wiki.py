@@ -1,30 +1,25 @@
 """Reading, searching and writing company pages."""
 
-import asyncio
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
 from kit.documents import decode_text
+from kit.server import citations
+from kit.server.patience import checked
 from kit.server.tool import Ticker, tool
-from kit.server.workspace import Call, Workspace
+from kit.server.workspace import Call
 
 if TYPE_CHECKING:
-    from kit.analysis.memos.sources import Sources
+    from kit.server.pages import Pages
     from kit.wiki.page import Edge, ParsedPage
     from kit.wiki.wiki import Wiki
 
 
-def _wiki(workspace: Workspace) -> "Wiki":
-    from kit.wiki.wiki import Wiki, shelf_of
+def _pages(call: Call) -> "Pages":
+    from kit.server.pages import Pages
 
-    return Wiki(shelf_of(workspace.store))
-
-
-def _sources(call: Call) -> "Sources":
-    from kit.analysis.memos.sources import Sources
-
-    return Sources(call.store, call.catalog)
+    return call.workspace.service(Pages)
 
 
 def _edge(edge: "Edge", *, incoming: bool = False) -> dict[str, Any]:
@@ -55,7 +50,7 @@ def _page(page: "ParsedPage", *, full: bool) -> dict[str, Any]:
 
 
 @tool(read_only=True)
-def wiki_read(
+async def wiki_read(
     call: Call,
     ticker: Ticker,
     full: Annotated[
@@ -64,11 +59,11 @@ def wiki_read(
 ) -> dict[str, Any]:
     """The team's notes on a company: its thesis, what drives it and whom it depends on. These are
     opinions, so check their citations before relying on them."""
-    return _page(call.workspace.service(_wiki).read(ticker), full=full)
+    return await _pages(call).read(lambda wiki: _page(wiki.read(ticker), full=full))
 
 
 @tool(read_only=True)
-def wiki_neighbors(
+async def wiki_neighbors(
     call: Call,
     ticker: Annotated[
         str, Field(description="The company's ticker, or its name if it has none.", max_length=256)
@@ -77,7 +72,11 @@ def wiki_neighbors(
 ) -> dict[str, Any]:
     """A company's links in the wiki, both ways: `depends_on` from its own page, and `depended_on_by` from
     other pages. Pages under `skipped` are broken, and may hold more."""
-    edges, skipped = call.workspace.service(_wiki).neighbors(ticker)
+    return await _pages(call).read(lambda wiki: _neighbors(wiki, ticker, min_confidence))
+
+
+def _neighbors(wiki: "Wiki", ticker: str, min_confidence: float) -> dict[str, Any]:
+    edges, skipped = wiki.neighbors(ticker)
     ticker = ticker.strip().upper()
     neighbors = [
         {**_edge(edge), "direction": "depends_on"}
@@ -90,13 +89,13 @@ def wiki_neighbors(
 
 
 @tool(read_only=True)
-def wiki_search(
+async def wiki_search(
     call: Call,
     query: Annotated[str, Field(description="Plain words; none is an operator.", max_length=10_000)],
 ) -> dict[str, Any]:
     """The wiki pages that best fit some words, best first, each with a snippet. At most 25; `truncated`
     says that weaker ones were left out."""
-    return {"available": True, **call.workspace.service(_wiki).search(query)}
+    return await _pages(call).read(lambda wiki: {"available": True, **wiki.search(query)})
 
 
 @tool(read_only=False, destructive=True, idempotent=True)
@@ -113,26 +112,33 @@ async def wiki_write(
     base_revision. The YAML front matter has name, thesis, drivers (a list) and dependencies (a list of
     ticker or name, kind, confidence and citation). The page is saved even if its citations fail: then the
     reply has a `warning`, and `failed_citations` says what to mend."""
-    from kit.analysis.memos.expanding import expand_or_refuse
-    from kit.wiki.citations import check_page
+    from kit.wiki.citations import may_cite
 
-    markdown = await expand_or_refuse(markdown, _sources(call))
-    page = await asyncio.to_thread(
-        lambda: call.workspace.service(_wiki).write(ticker, markdown, base_revision)
+    pages, markdown = _pages(call), await citations.expanded(call.workspace, markdown)
+    page = await pages.in_original(
+        lambda wiki: wiki.write(ticker, markdown, base_revision), "Nothing was saved."
     )
+    await pages.catch_up()
     edges = [(edge.ticker or edge.name or "", edge.citation) for edge in page.edges]
-    checked = await check_page(page.thesis, page.drivers, page.body, edges, lambda: _sources(call))
-    return {**_page(page, full=True), **checked.to_json()}
+    parts = (page.thesis, page.drivers, page.body, edges)
+    texts = [page.thesis, *page.drivers, page.body, *(citation for _, citation in edges)]
+    if not any(map(may_cite, filter(None, texts))):
+        return _page(page, full=True) | await citations.of_page(call.workspace, *parts)
+    unknown: dict[str, Any] = {"citations_ok": None, "failed_citations": [], "stale_citations": []}
+    return _page(page, full=True) | unknown | await checked(call.workspace, citations.of_page, *parts)
 
 
 @tool(read_only=True)
-def wiki_history(
+async def wiki_history(
     call: Call,
     ticker: Ticker,
     revision: Annotated[str | None, Field(description="Also give this revision's text.")] = None,
 ) -> dict[str, Any]:
     """The earlier revisions of a company's page, oldest first."""
-    wiki = call.workspace.service(_wiki)
+    return await _pages(call).in_original(lambda wiki: _history(wiki, ticker, revision))
+
+
+def _history(wiki: "Wiki", ticker: str, revision: str | None) -> dict[str, Any]:
     revisions = wiki.history(ticker)
     if not revisions:
         wiki.read(ticker)

@@ -1,0 +1,71 @@
+"""Publishing the files that a client offers, once the store has all their bytes."""
+
+import asyncio
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from kit.errors import InputError, IntegrityError, NotFoundError
+from kit.server.workspace import Workspace
+from kit.store import intake
+from kit.store.file import File
+from kit.store.names import clean_ticker
+from kit.store.storage import overlapped
+from kit.store.store import Store
+from kit.wire.uploads import AddReply, AddRequest
+
+
+async def add(workspace: Workspace, asked: AddRequest) -> AddReply:
+    """A job for `Workspace.on_evidence`."""
+    stop = threading.Event()
+    try:
+        return await asyncio.to_thread(_add, workspace.store, asked, stop)
+    finally:
+        stop.set()
+
+
+def _add(store: Store, asked: AddRequest, stop: threading.Event) -> AddReply:
+    ticker, incoming = clean_ticker(asked.ticker), dict[str, File]()
+    for offered in asked.files:
+        intake.take_in(
+            incoming, offered.to_file().model_copy(update={"path": intake.listed_path(offered.path)})
+        )
+    catalog = store.catalog()
+    # A conflict is found before any byte is sent. Publishing looks again.
+    listed = catalog.inventory(ticker, current).by_path if (current := catalog.current(ticker)) else {}
+    intake.merge(ticker, dict(listed), incoming, replace=asked.replace)
+
+    def describe(file: File) -> File:
+        _go_on(stop)
+        return intake.described(store, file)
+
+    with store.blobs.writing():
+        if missing := _missing(store, list(incoming.values()), asked.check_stored, stop):
+            return AddReply(missing=missing)
+        new = [f for f in incoming.values() if f.path not in listed or listed[f.path].sha256 != f.sha256]
+        incoming |= {path: listed[path] for path in incoming.keys() - {file.path for file in new}}
+        incoming |= {file.path: file for file in overlapped(describe, new, remote=store.storage.remote)}
+        _go_on(stop)
+        version, outcomes = intake.publish(store, ticker, incoming, replace=asked.replace)
+    return AddReply(version=version, files=outcomes)
+
+
+def _missing(store: Store, files: Sequence[File], check_stored: bool, stop: threading.Event) -> list[str]:
+    distinct = list({(file.sha256, file.size): file for file in files}.values())
+    held = overlapped(partial(_is_held, store, check_stored, stop), distinct, remote=store.storage.remote)
+    return [file.sha256 for file, is_held in zip(distinct, held, strict=True) if not is_held]
+
+
+def _is_held(store: Store, check_stored: bool, stop: threading.Event, file: File) -> bool:
+    _go_on(stop)
+    with suppress(IntegrityError, NotFoundError):
+        if (held := store.blobs.has(file)) and check_stored:
+            store.blobs.verify_original(file)
+        return held
+    return False
+
+
+def _go_on(stop: threading.Event) -> None:
+    if stop.is_set():
+        raise InputError("Stopped. Nothing was added.")
