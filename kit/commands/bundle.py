@@ -7,6 +7,8 @@ from kit.display import Result
 async def bundle(memo: Path, /, *, to: Path | None = None, session: VerbSession = DEFAULTS) -> Result:
     """Pack a memo, its page and the files that it cites into one file, which `kit verify` checks anywhere.
 
+    A memo that is not verified is packed as it is, and the command then fails.
+
     Example: `kit bundle memo.md --to memo.zip`
 
     Args:

@@ -187,12 +187,16 @@ class ShownAsFigures(Result):
     def _sheet_name(self) -> str:
         return type(self).__name__
 
-    def export(self, path: str | os.PathLike[str]) -> Path:
-        """Write an Excel workbook with live formulas and each input's source. `verify` checks it later."""
+    def export(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+        """Write an Excel workbook with live formulas and each input's source. `verify` checks it later.
+
+        It replaces an earlier export. A file that someone has saved since is replaced only with `overwrite`.
+        """
         from kit.analysis.figures.workbook import writing
 
         target = Path(path).expanduser()
-        writing.export(self._table(None), target, self._sheet_name(), self._title(), self._all_notes(None))
+        grid, notes = self._table(None), self._all_notes(None)
+        writing.export(grid, target, self._sheet_name(), self._title(), notes, overwrite=overwrite)
         return target
 
     def _text_body(self, limit: int | None) -> str:

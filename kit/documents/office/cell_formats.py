@@ -60,6 +60,13 @@ def shows_scaled(code: str) -> bool:
     return _patterns(code)[0].digits.endswith(",")
 
 
+def format_power(code: str) -> int | None:
+    """The power of ten that it divides a number by. None if it also names a scale, as `0.0,"bn"` does."""
+    _, digits, after = _patterns(code)[0]
+    power = 3 * (len(digits) - len(digits.rstrip(",")))
+    return None if power and any(map(str.isalpha, after)) else power
+
+
 def show(stored: str, code: str, epoch: datetime) -> Shown:
     # Excel keeps fifteen digits. The rest are the noise of binary fractions.
     number = Decimal(f"{float(stored):.15g}")

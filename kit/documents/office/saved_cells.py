@@ -14,6 +14,7 @@ from openpyxl.formula.translate import Translator, TranslatorError
 from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils.cell import coordinate_to_tuple, get_column_letter
 
+from kit.documents.office.cell_formats import format_power
 from kit.documents.office.package import Package
 from kit.documents.office.xlsx import WorkbookReader
 from kit.documents.tables.grid import check_size
@@ -43,6 +44,8 @@ class SavedCell:
     formula: str | None = None
     note: str = ""
     is_date: bool = False
+    format_power: int | None = 0
+    """The power of ten that its number format divides it by."""
 
 
 def read_saved_cells(data: bytes) -> dict[CellAddress, SavedCell]:
@@ -69,6 +72,7 @@ class _CellReader:
         self.cells: dict[CellAddress, SavedCell] = {}
         self._package, self._book = package, WorkbookReader(package, main)
         self._dates = {style for style, (code, _) in self._book.styles.items() if is_date_format(code)}
+        self._powers = {style: format_power(code) for style, (code, _) in self._book.styles.items()}
         self._shared: dict[str | None, Translator] = {}
 
     def read(self, name: str, part: str) -> None:
@@ -81,7 +85,9 @@ class _CellReader:
                 address = CellAddress(name, number, column)
                 value, formula = self._value(element), self._formula(element.find("f"), address)
                 if value is not None or formula:
-                    cells[address] = SavedCell(value, formula, is_date=element.get("s") in self._dates)
+                    style = element.get("s", "")
+                    is_date, power = style in self._dates, self._powers.get(style, 0)
+                    cells[address] = SavedCell(value, formula, is_date=is_date, format_power=power)
             check_size(len(self.cells) + len(cells))
         notes = self._package.related(part, "comments")
         for note in self._package.elements(notes, "comment") if notes else ():

@@ -96,7 +96,7 @@ def test_the_verb_bundles_a_failing_memo_as_it_is(command):
     link = command("figure", "ACME", "revenue", "--server", "demo", "--json").json["markdown"]
     Path("Q4 note é.md").write_text(f"BRVK's revenue was {link}.")
     ran = command("bundle", "Q4 note é.md", "--server", "demo", "--json")
-    assert (ran.status, ran.json["ok"], ran.json["memo"], ran.json["notes"]) == (0, False, "Q4_note_e.md", [])
+    assert (ran.status, ran.json["ok"], ran.json["memo"], ran.json["notes"]) == (1, False, "Q4_note_e.md", [])
     assert list(json.loads(members("Q4 note é.zip")[MANIFEST])["companies"]) == ["BRVK"]
     assert command("verify", "Q4 note é.zip", "--json").json["citations"][0]["status"] == "contradicted"
 

@@ -60,6 +60,9 @@ async def test_a_statement_is_a_model(client, model):
     assert verdict.ok and not verdict.stale and not verdict.remarks
     assert {"quote", "locator", "status", "stale"} <= set(verdict.to_json()["citations"][0])
     assert "10-Q, Q3 fiscal 2024" in verdict.to_html()
+    sheet[REVENUE] = 1
+    book.save(model)
+    assert failures(await client.verify(model)) == {REVENUE: "misquoted"}
 
 
 @pytest.mark.parametrize(
@@ -81,6 +84,7 @@ def test_each_verb_exports_what_verifies(command, words):
     assert not any(check["stale"] for check in ran.json["citations"])
 
 
+@pytest.mark.slow
 async def test_each_edit_is_one_fault_at_its_cell(client, model):
     sound, revenue = model.read_bytes(), Books().revenue(2024, 3, 3)
     for at, value, status, reason in [
@@ -120,14 +124,42 @@ async def test_cells_that_a_script_moved_are_found_and_its_broken_formulas_named
         book.active.title = "Mine"
         book.create_sheet("Guess", 0).append(["Growth", 2026, 0.12])
     verdict = await client.verify(model)
-    assert (
-        verdict.ok and str(verdict).startswith("Partly sourced") and "broken by moved cells" in str(verdict)
-    )
-    assert {"Guess!C1", "Mine!C10"} <= {number.where for number in verdict.uncited}
-    assert "Guess!B1" not in str(verdict) and not await client.verify(model, strict=True)
+    assert not verdict.ok and "moved from under it" in str(verdict) and "moved by a script" in str(verdict)
+    assert set(failures(verdict).values()) == {"miscalculated"} and "C10" in failures(verdict)
+    assert [number.where for number in verdict.uncited] == ["Guess!C1"]
     with edited(model) as book:
-        book["Mine"]["C9"], book["Mine"]["C10"] = 1, "=C6-C9+5"
-    assert failures(await client.verify(model)) == {"C9": "misquoted", "C10": "miscalculated"}
+        book["Mine"]["C9"], book["Mine"]["C10"] = 1, "=C6-C9"
+    verdict = await client.verify(model)
+    assert "C10" not in failures(verdict) and str(verdict).splitlines()[1].startswith("misquoted     Mine!C9")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("caption", "number_format", "is_right"),
+    [
+        ("USD and shares in thousands, except per share", None, False),
+        ("EUR in millions", None, False),
+        ("$bn", None, False),
+        ("USD in millions", "#,##0.0,", False),
+        ("($ in millions)", None, True),
+        ("Revenue passed $1 billion", None, True),
+        ("USD in billions", "#,##0.0,", True),
+        ("USD in millions", '0.0,"bn"', True),
+    ],
+)
+async def test_a_caption_must_state_what_its_cells_show(client, model, caption, number_format, is_right):
+    with edited(model) as book:
+        book.active["A2"] = caption
+        for cell in (cell for row in book.active["B6:C40"] for cell in row if number_format):
+            cell.number_format = number_format
+    assert failures(await client.verify(model)) == ({} if is_right else {"A2": "contradicted"})
+
+
+@pytest.mark.slow
+async def test_a_number_typed_on_the_sheet_of_sources_is_checked_too(client, model):
+    with edited(model) as book:
+        book["Sources"]["C5"], book["Sources"]["C6"] = Books().revenue(2024, 3, 3), 7
+    assert failures(await client.verify(model)) == {"C6": "misquoted"}
 
 
 @pytest.mark.slow
@@ -135,8 +167,8 @@ async def test_a_deleted_input_is_missed_also_in_a_workbook_longer_than_a_memo(c
     monkeypatch.setattr("kit.analysis.export.excel.checking.MAX_MEMO", 5000)
     with edited(model) as book:
         book["Inputs"].delete_rows(5)
-    (gone,) = [check for check in await client.verify(model) if check.status != "verified"]
-    assert (gone.status, gone.description) == ("unavailable", "T, Revenue, 9 months to 2024-09-30")
+    (gone,) = [check for check in await client.verify(model) if check.status == "unavailable"]
+    assert gone.description == "T, Revenue, 9 months to 2024-09-30"
 
 
 @pytest.mark.slow
@@ -185,6 +217,7 @@ async def test_a_citation_may_be_pasted_into_a_note_of_any_workbook(demo, tmp_pa
     assert failures(await demo.verify(tmp_path / "own.xlsx")) == {"C1": "misquoted"}
 
 
+@pytest.mark.slow
 async def test_later_filings_make_inputs_stale(client, snapshot_of, tmp_path):
     snapshot = await snapshot_of(Books().reports((2023, 4)))
     series = (await snapshot.series("revenue")).export(tmp_path / "revenue.xlsx")
@@ -262,6 +295,7 @@ async def test_an_export_replaces_only_an_untouched_export(demo, tmp_path):
     )
     with pytest.raises(InputError, match="not XLSX"):
         await demo.verify(tmp_path / "text.xlsx")
+    assert openpyxl.load_workbook(series.export(path, overwrite=True)).active["F1"].value is None
 
 
 @pytest.mark.slow

@@ -24,6 +24,11 @@ class Bundle(Rows[BundledFile]):
     def __fspath__(self) -> str:
         return str(self.path)
 
+    @property
+    def exit_status(self) -> int:
+        """1 if the memo fails its check, so that a script does not go on to send it."""
+        return self.verdict.exit_status
+
     def to_json(self) -> Any:
         return {
             "path": str(self.path),
@@ -42,7 +47,8 @@ class Bundle(Rows[BundledFile]):
 
     def _title(self) -> str:
         contents = f"{self.memo}, {self.html} and {count(len(self), 'file')} of evidence"
-        return f"Wrote {self.path} ({byte_size(self.size)}): {contents}"
+        warning = "" if self.verdict.ok else ". The memo is not verified"
+        return f"Wrote {self.path} ({byte_size(self.size)}): {contents}{warning}"
 
     def _notes(self, limit: int | None) -> list[str]:
         return [f"Its verdict is “{self.verdict._title()}”.", *self.remarks, *super()._notes(limit)]

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Collection, Iterable, Iterator
-from decimal import Decimal
 from pathlib import Path
 
 from kit.analysis.export.excel.finding import CitedCells
@@ -16,12 +15,12 @@ from kit.analysis.memos.memo import MAX_FILE_BYTES, MAX_MEMO, Memo
 from kit.analysis.memos.sources import Sources
 from kit.analysis.memos.support import CitedPlace
 from kit.analysis.memos.uncited import Uncited
-from kit.documents.office.saved_cells import CellAddress, read_saved_cells
+from kit.documents.office.saved_cells import read_saved_cells
 from kit.errors import InputError, UnreadableError
 
-DISPLACED = (
-    "This formula no longer gives the sourced figure. Cells were sorted, or moved by a script, and "
-    "references did not follow them. Mend it, or export again."
+MOVED = (
+    "Cells were sorted, or moved by a script, and references did not follow them. So the sheet of sources "
+    "may show other cells' numbers, and their notes were used."
 )
 NO_LIST = "The workbook has no sheet of sources, so a deleted input or note would go unseen."
 
@@ -29,8 +28,9 @@ NO_LIST = "The workbook has no sheet of sources, so a deleted input or note woul
 async def verify_workbook(path: Path, sources: Sources, *, strict: bool = False) -> WorkbookVerdict:
     found = await asyncio.to_thread(_read, path)
     checks: dict[str, Check] = {}
-    remarks = [NO_LIST] if found.cited and not found.has_list else []
-    for citations in _batches(note.citation for note in (*found.cited.values(), *found.deleted.values())):
+    remarks = [NO_LIST] if found.cited and not found.listed else []
+    remarks += [MOVED] if found.were_moved else []
+    for citations in _batches(note.citation for note in (*found.cited.values(), *found.listed.values())):
         verdict = await checking.verify(await asyncio.to_thread(Memo, "\n\n".join(citations)), sources)
         by_line = {f"line {2 * number + 1}": citation for number, citation in enumerate(citations)}
         checks |= {by_line[check.where]: check for check in verdict if check.where in by_line}
@@ -38,7 +38,7 @@ async def verify_workbook(path: Path, sources: Sources, *, strict: bool = False)
     _keep_only_latest_superseded(checks.values())
     _excuse_adjusted_inputs(checks.values())
     judge = await asyncio.to_thread(CellJudge, found, checks)
-    unlinked = list(_without_source(found, judge.displaced))
+    unlinked = list(_without_source(found))
     return WorkbookVerdict(path.name, judge.checks, judge.sound_formulas, unlinked, remarks, strict=strict)
 
 
@@ -102,12 +102,9 @@ def _was_passed_over(check: Check) -> bool:
     return is_as_cited and any(file.sha256[:32] == newer[:32] for file in document._inventory.files)
 
 
-def _without_source(found: CitedCells, displaced: Collection[CellAddress]) -> Iterator[Uncited]:
-    entries = [(at, Decimal(0), found.cells[at].formula) for at in displaced]
-    entries += [(at, value, None) for at, value in found.uncited()]
-    for position, (at, value, formula) in enumerate(entries):
-        shown = plainly(formula or value)
+def _without_source(found: CitedCells) -> Iterator[Uncited]:
+    for position, (at, value) in enumerate(found.uncited()):
+        shown = plainly(value)
         text = BETWEEN_CELLS.join([*found.row_texts(at)[:1], shown])
         number = Written(shown, len(text) - len(shown), len(text), value)
-        claim = Claim(text, text, str(at), position)
-        yield Uncited(claim, number, reason=DISPLACED if formula else None, in_formula=bool(formula))
+        yield Uncited(Claim(text, text, str(at), position), number)

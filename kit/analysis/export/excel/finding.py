@@ -23,12 +23,11 @@ class CitedCells:
         """By its place on the sheet of sources."""
         self.were_moved = False
         """Whether cells moved while the references to them did not, as in a sort or a script's edit."""
-        self.has_list = False
-        self._listing_cells: set[CellAddress] = set()
+        self.listed: dict[CellAddress, CellNote] = {}
+        """Each value on the sheet of sources."""
         noted = {_identity(note) for note in self.cited.values()}
         for place, note in self._listed():
-            self.has_list = True
-            self._listing_cells.add(place)
+            self.listed[place] = note
             target = linked_cell(cells[place].formula, place.sheet) if place in cells else None
             own = self.cited.get(target) if target else None
             if _identity(note) in noted:
@@ -75,7 +74,7 @@ class CitedCells:
     def uncited(self) -> Iterator[tuple[CellAddress, Decimal]]:
         """The numbers that someone typed, other than dates and years."""
         for at, cell in self.cells.items():
-            is_own = not (cell.formula or cell.is_date or at in self.cited or at in self._listing_cells)
+            is_own = not (cell.formula or cell.is_date or at in self.cited or at in self.listed)
             if is_own and isinstance(cell.value, Decimal) and not _is_year(cell.value):
                 yield at, cell.value
 

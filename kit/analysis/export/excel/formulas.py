@@ -27,10 +27,6 @@ def refers_to_cells(formula: str) -> bool:
     return "#REF!" in formula.upper() or bool(re.search(_REFERENCE, formula[:LONGEST_FORMULA]))
 
 
-def constants_in(formula: str) -> set[str]:
-    return set(re.findall(r"(?<![\w.])[\d.]+", re.sub(_REFERENCE, "", formula[:LONGEST_FORMULA])))
-
-
 def worked_out(
     formula: str, sheet: str, held: Callable[[CellAddress], Decimal | str | None]
 ) -> Decimal | None:

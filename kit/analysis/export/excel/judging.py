@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
 
+from kit.analysis.export.excel.captions import wrong_captions
 from kit.analysis.export.excel.finding import CitedCells
-from kit.analysis.export.excel.formulas import constants_in, refers_to_cells, worked_out
-from kit.analysis.figures.amounts import SCALE_NAMES
-from kit.analysis.figures.formula import split_target
+from kit.analysis.export.excel.formulas import refers_to_cells, worked_out
 from kit.analysis.figures.workbook.notes import FORMULA, INPUT, CellNote
 from kit.analysis.figures.written import EXACT, read_number
 from kit.analysis.memos.check import Check, Status
@@ -18,6 +17,7 @@ from kit.documents.office.saved_cells import CellAddress, SavedCell
 ABSOLUTE_SLACK, RELATIVE_SLACK = Decimal("1e-7"), Decimal("1e-12")
 TEXT_SHOWN = 60
 RESTORE = "Restore it, or delete its note and its row on the sheet of sources to make it your own."
+MOVED = "Cells may have moved from under it. Mend its references, or export again."
 DELETED = "This input is no longer in the workbook. Restore it, or delete this row too."
 BROKEN_LINK = "The note's citation is damaged. Copy it again from the sheet of sources."
 
@@ -35,13 +35,16 @@ class CellJudge:
         self.checks: list[Check] = []
         """Of each input, and of each formula that is wrong or stale."""
         self.sound_formulas = 0
-        self.displaced: list[CellAddress] = []
-        """The formulas whose inputs were moved from under them."""
         for at, note in found.cited.items():
             self._judge(at, note)
         for at, note in found.deleted.items():
             if note.kind != FORMULA:
                 self.checks.append(_failed(self._check(at, note), "unavailable", DELETED))
+        for at, note, reason in wrong_captions(found):
+            check = _failed(self._check(at, note), "contradicted", reason)
+            self.checks.append(replace(check, quote=_content(found.cells[at]), description="Caption"))
+        for at, note in found.listed.items():
+            self._judge_listed(at, note)
 
     def _check(self, at: CellAddress, note: CellNote) -> Check:
         damaged = Check("", note.citation, "", "malformed", BROKEN_LINK)
@@ -64,9 +67,6 @@ class CellJudge:
         is_live = bool(cell.formula and note.kind != INPUT and refers_to_cells(cell.formula))
         if right is not None:
             fault = self._formula_fault(at, cell, right) if is_live else _entry_fault(cell, note, right)
-            if fault and is_live and self._found.were_moved and not _has_own_constant(cell, check):
-                self.displaced.append(at)
-                return
             if fault:
                 _failed(check, "miscalculated" if note.kind == FORMULA else "misquoted", fault)
                 check.quote = _content(cell)
@@ -80,14 +80,25 @@ class CellJudge:
         else:
             self.checks.append(check)
 
+    def _judge_listed(self, at: CellAddress, note: CellNote) -> None:
+        """On the sheet of sources, a number typed over a link. What links show is judged in its own cell."""
+        cell, right = self._found.cells.get(at, SavedCell()), self._right_value(at, note)
+        is_typed = cell.value is not None and not cell.formula
+        if is_typed and right is not None and (fault := _entry_fault(cell, note, right)):
+            check = _failed(self._check(at, note), "misquoted", fault)
+            self.checks.append(replace(check, quote=_content(cell)))
+
     def _formula_fault(self, at: CellAddress, cell: SavedCell, right: Decimal) -> str | None:
         """It is worked out with the right inputs, so that one wrong input is one fault."""
         assert cell.formula
         result = worked_out(cell.formula, at.sheet, lambda other: self._right.get(other, self._shown(other)))
+        moved = MOVED if self._found.were_moved else None
         if result is None and cell.value is None:
-            return f"Its formula has no result here. It should give {plainly(right)}. Recalculate and save."
+            remedy = moved or "Recalculate and save."
+            return f"Its formula has no result here. It should give {plainly(right)}. {remedy}"
         if not _agree(gives := cell.value if result is None else result, right):
-            return f"Its formula gives {plainly(gives)}, but the sources give {plainly(right)}. {RESTORE}"
+            remedy = moved or RESTORE
+            return f"Its formula gives {plainly(gives)}, but the sources give {plainly(right)}. {remedy}"
         if cell.value is not None and not _agree(cell.value, right):
             as_saved = worked_out(cell.formula, at.sheet, self._shown)
             if as_saved is not None and not _agree(cell.value, as_saved):
@@ -97,14 +108,6 @@ class CellJudge:
     def _shown(self, at: CellAddress) -> Decimal | str | None:
         cell = self._found.cells.get(at, SavedCell())
         return "#N/A" if cell.formula and cell.value is None else cell.value
-
-
-def _has_own_constant(cell: SavedCell, check: Check) -> bool:
-    """Moving cells adds no number to a formula, so someone typed that."""
-    exported = constants_in(split_target(check.locator)[0]) if check.kind == "calculation" else set()
-    return not constants_in(cell.formula or "") <= exported | {
-        str(10**power) for power in SCALE_NAMES if power
-    }
 
 
 def _entry_fault(cell: SavedCell, note: CellNote, right: Decimal) -> str | None:

@@ -37,8 +37,6 @@ class WorkbookVerdict(Verdict):
     ) -> None:
         super().__init__(Memo(), checks, unlinked, remarks, strict=strict)
         self._name, self._sound_formulas = name, sound_formulas
-        self._displaced = [number for number in unlinked if number.in_formula]
-        self._typed = [number for number in unlinked if not number.in_formula]
 
     def with_suggestions(self) -> str:
         """A workbook has no text to fill in, so this raises."""
@@ -57,9 +55,8 @@ class WorkbookVerdict(Verdict):
         parts = [f"{tally.pop('verified', 0):,} of {count(len(self), 'cell')} verified"]
         parts += [f"{number:,} {status}" for status, number in tally.items() if number]
         others = (
-            (len(self._displaced), "formula", "broken by moved cells"),
             (self._sound_formulas, "formula", "sound"),
-            (len(self._typed), "number", "uncited"),
+            (len(self.uncited), "number", "uncited"),
         )
         parts += [f"{count(number, noun)} {state}" for number, noun, state in others if number]
         outcome = "Not verified" if not self.ok else "Partly sourced" if self.uncited else "OK"
@@ -77,12 +74,11 @@ class WorkbookVerdict(Verdict):
 
     def _shown(self, limit: int) -> list[Check]:
         """Every cell with a finding, the worst first, and then the others."""
-        found = sorted(filter(_findings, self), key=lambda c: (c.status == "verified", c.stale != "restated"))
+        found = sorted(filter(_findings, self), key=_rank)
         return [*found, *(check for check in self if not _findings(check))][: max(limit, len(found))]
 
     def _notes(self, limit: int | None) -> list[str]:
-        notes = [f"{_cells(self._displaced)}: {self._displaced[0].reason}"] if self._displaced else []
-        notes += [f"Typed in with no citation: {_cells(self._typed)}."] if self._typed else []
+        notes = [f"Typed in with no citation: {_cells(self.uncited)}."] if self.uncited else []
         if limit is not None and len(self) > len(self._shown(limit)):
             notes.append("To see every cell with its source, use .all().")
         return [*notes, *self.remarks]
@@ -90,6 +86,11 @@ class WorkbookVerdict(Verdict):
 
 def _findings(check: Check) -> list[str]:
     return [text for text in (check.reason, check.newer and check.newer.note) if text]
+
+
+def _rank(check: Check) -> tuple[bool, ...]:
+    """One move can break dozens of formulas, which must not bury an edited input."""
+    return check.status == "verified", check.status == "miscalculated", check.stale != "restated"
 
 
 def _outcome(check: Check) -> str:

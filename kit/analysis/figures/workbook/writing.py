@@ -35,15 +35,17 @@ INPUTS, SOURCES = "Inputs", "Sources"
 _TOTALS: dict[str, dict[str, Any]] = {"line": {}, "subtotal": {"top": 1}, "total": {"top": 1, "bold": True}}
 
 
-def export(grid: FigureGrid, target: Path, name: str, title: str, remarks: Sequence[str]) -> None:
+def export(
+    grid: FigureGrid, target: Path, name: str, title: str, remarks: Sequence[str], *, overwrite: bool
+) -> None:
     """`name` is that of the first sheet."""
     if target.suffix.lower() != ".xlsx":
         raise InputError(f"The export is a workbook, but {target} is not named like one. End it in .xlsx.")
     with disk_errors(f"write {target}"):
-        if target.exists() and not (target.is_file() and _holds_no_work(target.read_bytes())):
+        if target.exists() and not (target.is_file() and (overwrite or _holds_no_work(target.read_bytes()))):
             raise ConflictError(
                 f"{target} is not an export, or was saved since it was exported, so it is left as it is. "
-                "Choose another name, or delete it."
+                "Choose another name, or delete it. In Python, overwrite=True replaces it."
             )
     data = io.BytesIO()
     with Workbook(data, {"in_memory": True}) as book:
