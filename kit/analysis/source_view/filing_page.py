@@ -81,7 +81,12 @@ def _other(view: SourceView) -> Markup:
     start, end = max(0, view.start - TEXT_REACH), min(len(text), view.start + TEXT_REACH)
     note = _part_note(end - start, len(text), "characters")
     if document.content.kind in ("csv", "xlsx", "docx"):
-        return note + SourceView(document, start, end, marks=view.marks).html(None)
+        if view.marks or view.start == start:
+            return note + SourceView(document, start, end, marks=view.marks).html(None)
+        # A whole sheet is not highlighted, but the page must still open there.
+        spans = ((start, view.start), (view.start, end))
+        before, after = (SourceView(document, *span, marks=[]).html(None) for span in spans)
+        return note + before + Markup("<p><mark>The cited place starts here.</mark></p>") + after
     return note + Markup("<pre>{}</pre>").format(shown(with_marks(text, start, end, view.marks)))
 
 

@@ -151,6 +151,12 @@ class Parts:
         furniture = {at: to for at, to in furniture.items() if not (at <= start < to or at < end <= to)}
         found = paragraphs_at(content, furniture, start, max(end, start + 1), 0 if clip else self._context)
         for first, last in found:
-            is_row = "\t" in content.text[first:last]
-            if meets([(start, end)], first, last) or not is_row:
+            if meets([(start, end)], first, last) or not self._is_row(first, last):
                 yield prose(content, furniture, (first, last), self._marks)
+
+    def _is_row(self, start: int, end: int) -> bool:
+        """A PDF's text has no tab between cells."""
+        content = self._content
+        return "\t" in content.text[start:end] or (
+            content.kind == "pdf" and bool(self.file.tables(start, end))
+        )

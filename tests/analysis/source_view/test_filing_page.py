@@ -1,6 +1,9 @@
+import io
 import re
 from pathlib import Path
 
+import docx
+import openpyxl
 import pytest
 
 from tests.analysis.source_view.test_view import INSTANCE, TABLE
@@ -63,6 +66,27 @@ async def test_each_format_opens_whole_at_its_highlight(
 ):
     html = (await client.open(await (await publish(content, name)).cite(quote))).to_html()
     assert marked(html)[-1] == mark and elsewhere in html and html.count("autofocus") == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["a.xlsx", "a.docx"])
+async def test_a_workbook_and_a_word_file_open_whole_at_their_highlight(publish, command, name):
+    rows, note = [("Item", "FY2025"), ("Wool", "41"), ("Silk", "57")], "<script>x</script> Flax is dear."
+    book, word, data = openpyxl.Workbook(), docx.Document(), io.BytesIO()
+    book.active.append([note])
+    word.add_paragraph(note)
+    sheet, table = book.create_sheet("Costs"), word.add_table(0, 2)
+    for row in rows:
+        sheet.append(row)
+        for cell, text in zip(table.add_row().cells, row, strict=True):
+            cell.text = text
+    (book if name == "a.xlsx" else word).save(data)
+    citation = await (await publish(data.getvalue(), name)).cite("Silk")
+    assert command("open", citation.locator, "--html", "filing.html").status == 0
+    html = Path("filing.html").read_text(encoding="utf-8")
+    assert html.index("Flax") < html.index("autofocus") < html.index("Silk") and html.count("autofocus") == 1
+    assert html.count("Silk") == 1
+    assert "<table" in html and "Wool" in html and "&lt;script&gt;x" in html and "<script" not in html
 
 
 async def test_a_place_that_the_page_cannot_show_stands_above_it(client, publish):
