@@ -1,6 +1,8 @@
 """A turn, as a notebook or a terminal shows it."""
 
+import json
 import re
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -9,10 +11,12 @@ from markupsafe import Markup
 from kit.agent.history import History, Step, ToolCall
 from kit.agent.models import Usage
 from kit.analysis.memos.verdict import Verdict
+from kit.analysis.quoting.short import SCHEME
 from kit.display import Result, count, html_table, shortened, text_table
 from kit.markdown import render_markdown
 
 _CITATION = re.compile(r"\]\(evidence://\S+?\)")
+_LABEL = re.compile(rf"<{SCHEME}[^<>\s]+>|^#+ ", re.MULTILINE)
 _BUG = re.compile(r"Error: ((?:Type|Attribute|Name|UnboundLocal|Import|ModuleNotFound)Error: .*)")
 
 
@@ -143,4 +147,13 @@ def _gist(call: ToolCall) -> str:
     if call.outcome is None:
         return "asks the user" if call.question else "started" if call.started else "not started"
     steps = f"({count(call.subagent['steps'], 'step')}) " if call.subagent else ""
-    return brief(f"{steps}{call.result}")
+    return brief(f"{steps}{_in_words(call.result or '')}")
+
+
+def _in_words(reply: str) -> str:
+    """A research tool wraps what it has to say in JSON, and heads each passage with a locator."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(fields := json.loads(reply), dict):
+            said = fields.get("text") or fields.get("summary")
+            return _LABEL.sub("", said) if isinstance(said, str) else reply
+    return reply

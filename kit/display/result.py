@@ -35,9 +35,10 @@ STYLE = Markup(
 _FRAME = Markup('<div class="kit tex2jax_ignore mathjax_ignore">{}</div>')
 # A notebook gets a second, plainer copy for JupyterLab's default HTML export. That export drops `style` and
 # `hidden`, and its own stylesheet hides `jp-Collapser`, so there the second shows in place of the first.
+# The classic template's stylesheet hides `collapse`.
 _NOTEBOOK_FRAME = Markup(
-    '<div class="kit tex2jax_ignore mathjax_ignore jp-Collapser" '
-    'style="display:block;background:none;box-shadow:none;opacity:1">{}</div>'
+    '<div class="kit tex2jax_ignore mathjax_ignore jp-Collapser collapse" '
+    'style="display:block;visibility:inherit;background:none;box-shadow:none;opacity:1">{}</div>'
     '<div class="kit-exported tex2jax_ignore mathjax_ignore" hidden="hidden" style="display:none">{}</div>'
 )
 

@@ -67,6 +67,7 @@ async def test_the_agent_gets_the_servers_own_replies_at_its_version(server, tmp
     assert replies[1:] == expected[1:] and f"ACME@{version}: 2 files" in replies[0]["text"]
     assert result.ok and f"(evidence://ACME/{version}/10-K/2026.htm?" in result.text
     assert "gather" not in result.steps[0].tools
+    assert not any(row["result"].startswith(("{", "#")) for row in result._rows(None))
 
 
 async def test_the_agent_reads_the_wiki(demo):

@@ -7,6 +7,7 @@ import os
 import re
 from pathlib import Path
 
+import nbconvert
 import nbformat
 import pytest
 
@@ -108,6 +109,19 @@ def test_the_default_export_prints_no_css_or_tags(lab, notebooks):
     page = lab.export("trusted.ipynb")
     assert page.locator(".kit style").count() == 0
     check(page, "export")
+
+
+@pytest.mark.parametrize("template", ["lab", "classic"])
+@pytest.mark.parametrize("sanitize", [False, True])
+def test_nbconvert_shows_each_result_once(browser, lab, notebooks, template, sanitize):
+    exporter = nbconvert.HTMLExporter(template_name=template, sanitize_html=sanitize)
+    page = browser.new_page()
+    page.route("**/*", lambda route: route.abort())
+    page.set_content(exporter.from_filename(str(lab.folder / "trusted.ipynb"))[0])
+    shown, hidden = (".kit-exported", ".jp-Collapser.kit")[:: 1 if sanitize else -1]
+    assert page.locator(f"{shown}:visible").count() >= len(DISPLAYS)
+    assert page.locator(f"{hidden}:visible").count() == 0
+    page.close()
 
 
 def test_each_figure_of_a_table_opens_to_its_source_in_an_untrusted_notebook(lab, notebooks):

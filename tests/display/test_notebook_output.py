@@ -29,6 +29,7 @@ def test_the_copy_for_an_export_uses_only_the_tags_that_it_keeps(html, exported)
     assert for_export(html) == exported
 
 
+@pytest.mark.slow
 def test_an_interrupted_wait_ends_in_one_line_and_keeps_its_task(kernel):
     kernel.run("%kit connect demo\nfrom kit.client.tasks.helpers import TaskClient\nwait = TaskClient.wait")
     # Once the wait has begun, the task exists.
@@ -45,6 +46,7 @@ def test_csv_shows_as_text(kernel):
     assert "b'" not in shown and len(shown.splitlines()) > 2
 
 
+@pytest.mark.slow
 def test_an_idle_worker_says_that_it_waits(command):
     ran = command("agent", "work", "--model", "scripted", "--name", "hermes", "--idle", "0")
     assert "hermes is waiting for tasks" in ran.err

@@ -24,7 +24,12 @@ async def results_of_every_class(client, folder):
     (folder / "b.txt").write_text("Two.")
     for text in ("Read it.", "Check it."):
         await client.tasks.research(text)
+    other = await (await client.evidence.snapshot("BRVK")).cite("wafer")
     return [
+        await client.bundle(f"{memo} and {other.markdown}", folder / "memo.zip"),
+        await client.verify(folder / "memo.zip"),
+        await client.verify(statement.export(folder / "model.xlsx")),
+        await client.wiki.suggest("ACME"),
         *(snapshot, snapshot.under(), hits, statement, statement["revenue"]),
         *(document.sections, document.facts, document.tables, document.tables[2]),
         await snapshot.series("revenue"),
@@ -49,6 +54,7 @@ async def results_of_every_class(client, folder):
     ]
 
 
+@pytest.mark.slow
 async def test_a_slice_of_each_class_displays_as_part_of_its_whole(demo, tmp_path):
     for whole in await results_of_every_class(demo, tmp_path):
         rows, before = list(whole), str(whole)

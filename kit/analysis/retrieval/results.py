@@ -41,6 +41,7 @@ class PassagePlace(NamedTuple):
     year: int | None
     section: str | None
     heading: str | None
+    source_name: str
 
 
 @dataclass(repr=False)
@@ -92,6 +93,11 @@ class Passage(Citable):
         """The heading that it opens with, else the nearest above it."""
         return self._place.heading
 
+    @property
+    def source_name(self) -> str:
+        """Its place as people name it, such as "NVIDIA 10-K, fiscal 2025, Item 1, page 8"."""
+        return self._place.source_name
+
     @cached_property
     def citation(self) -> Citation:
         """The whole passage, and its place."""
@@ -110,12 +116,11 @@ class Passage(Citable):
         return anchor.end if anchor and anchor.unit == "bytes" else None
 
     def to_json(self) -> Any:
-        return {name: getattr(self, name) for name in (*Passages.columns, "markdown")}
+        return {name: getattr(self, name) for name in (*Passages.columns, "source_name", "markdown")}
 
     def _title(self) -> str:
-        place = [f"{self.ticker} {self.path}", self.section, self.page and f"page {self.page}"]
         subject = _STATEMENTS.get(self.statement or "") or (self.heading != self.section and self.heading)
-        return ", ".join(str(part) for part in place if part) + (f": {subject}" if subject else "")
+        return f"{self.source_name}{f': {subject}' if subject else ''} ({self.ticker} {self.path})"
 
     def _tidy(self) -> str:
         lines = _WRAP.sub(" ", self.text).replace("$\t", "$").replace("\t%", "%").splitlines()

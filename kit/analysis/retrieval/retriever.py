@@ -195,4 +195,5 @@ def _citation(store: Store, inventory: Inventory, file: File, start: int, end: i
 def _place(store: Store, inventory: Inventory, file: File, start: int) -> PassagePlace:
     document = PinnedText(store, inventory, file)
     name = Whereabouts(document).at(start)
-    return PassagePlace(name.form, name.fiscal_year, name.section, heading_at(store, document, start))
+    heading = heading_at(store, document, start)
+    return PassagePlace(name.form, name.fiscal_year, name.section, heading, str(name))

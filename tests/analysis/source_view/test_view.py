@@ -100,6 +100,12 @@ async def test_every_kind_of_result_shows_the_same_table(client, publish):
     assert re.search(r"<th[^>]*>2024</th>.*<td><mark>Revenue</mark></td>", passage)
 
 
+async def test_a_retrieved_passage_is_named_as_people_name_it(demo):
+    passage = (await demo.evidence.retrieve("ACME", "Who makes its wafers?"))[0]
+    assert str(passage).startswith("Acme Microdevices 10-K, fiscal 2025, Item 1")
+    assert str(type(passage).from_json(passage.to_json())).startswith(passage.source_name)
+
+
 async def test_a_quote_shows_in_its_whole_paragraph_without_the_page_furniture(opened):
     filler = "Our mills are many and old. " * 30
     pages = [f"<p>Page of {word}.</p>" for word in ("one", "two")]
@@ -159,6 +165,21 @@ async def test_a_pdf_table_shows_as_a_picture_and_as_a_table(opened):
     [picture] = pictures(excerpt._repr_html_())
     assert picture.height < 150, "The rows between the headings and the cited one are left out."
     assert end_of("«13,200»", str(excerpt)) == end_of("2024", str(excerpt))
+
+
+@pytest.mark.parametrize(("bullet", "gap"), [("", 20), ("\\225 ", 12)])
+async def test_a_pdfs_paragraph_does_not_run_on_into_the_next(publish, bullet, gap):
+    lines, top = [], 700
+    for goods in ("wool", "silk", "flax"):
+        lines.append(
+            say(f"{bullet}We buy our {goods} from one farm in the hills, which has sold to us for", y=top)
+        )
+        lines.append(say("many years and which we could not replace at short notice or at all.", y=top - 12))
+        lines.append(say("Its prices are set each spring, and we do not hedge any part of them.", y=top - 24))
+        top -= 24 + gap
+    shown = (await (await publish(pdf("".join(lines)), "a.pdf")).cite("our silk"))._view.text()
+    assert shown.startswith("We buy «our silk»") and shown.endswith("any part of them.")
+    assert shown.count("We buy") == 1
 
 
 async def test_a_whole_page_is_not_highlighted(client, opened):
