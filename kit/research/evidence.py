@@ -11,10 +11,11 @@ from kit.analysis.filings.choosing import Choice, FileFilter
 from kit.analysis.filings.listing import EVERYTHING, listing_of
 from kit.analysis.memos.sources import Sources
 from kit.analysis.portfolio import CompanyFiles, skipped_in, skipped_ticker
-from kit.errors import InputError, NotFoundError
+from kit.errors import DamagedCatalogError, InputError, KitError, NotFoundError
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.names import clean_ticker
+from kit.store.storage import REQUESTS_AT_ONCE
 from kit.wire.evidence import Skipped
 
 ALL = "*"
@@ -36,7 +37,7 @@ class Evidence:
         self.skipped: list[Skipped] = []
         """The companies and files that were asked for and not read."""
         self._versions: dict[str, str] = {}
-        self._failures: list[str] = []
+        self._failures: list[KitError] = []
 
     @property
     def stamp(self) -> str:
@@ -59,12 +60,20 @@ class Evidence:
                 raise InputError(f"{name} names a company twice. Ask for one version at a time.")
         if ALL in names:
             by_ticker = dict(sorted(({t: t for t in await self.sources.tickers()} | by_ticker).items()))
-        found = []
-        for ticker, name in by_ticker.items():
-            try:
-                found.append(await self.inventory(name))
-            except NotFoundError as error:
-                self._fail(ticker, error)
+        found, wanted = [], list(by_ticker.items())
+        # From a bucket, each list is a wait on the network.
+        at_once = REQUESTS_AT_ONCE if self.store.storage.remote else 1
+        for batch in (wanted[first : first + at_once] for first in range(0, len(wanted), at_once)):
+            outcomes = await asyncio.gather(
+                *(self.inventory(name) for _, name in batch), return_exceptions=True
+            )
+            for (ticker, _), outcome in zip(batch, outcomes, strict=True):
+                if isinstance(outcome, NotFoundError | DamagedCatalogError):
+                    self._fail(ticker, outcome)
+                elif isinstance(outcome, BaseException):
+                    raise outcome
+                else:
+                    found.append(outcome)
         return self._unless_none(found)
 
     async def chosen(
@@ -86,14 +95,15 @@ class Evidence:
                 self._fail(inventory.ticker, error)
         return self._unless_none(found)
 
-    def _fail(self, ticker: str, error: NotFoundError) -> None:
+    def _fail(self, ticker: str, error: KitError) -> None:
         self.skipped.append(skipped_ticker(ticker, error))
-        self._failures.append(str(error))
+        self._failures.append(error)
 
     def _unless_none(self, found: list[Found]) -> list[Found]:
         if not found:
-            reasons = "\n".join(self._failures[:REASONS_SHOWN])
-            raise NotFoundError(reasons or "There is no evidence here. Add some with gather or `kit add`.")
+            reasons = "\n".join(map(str, self._failures[:REASONS_SHOWN]))
+            kind = type(self._failures[0]) if self._failures else NotFoundError
+            raise kind(reasons or "There is no evidence here. Add some with gather or `kit add`.")
         return found
 
     async def fetch(self, inventory: Inventory, files: Sequence[File]) -> None:

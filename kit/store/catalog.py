@@ -213,6 +213,13 @@ def unlisted(version: str) -> str:
     return f"the current version, {version[:64]!r}, has no list"
 
 
+def lost_pin(lock: object, ticker: str, version: str, error: NotFoundError) -> NotFoundError:
+    return NotFoundError(
+        f"{lock} pins {ticker} at {version}, which is not available: "
+        f"{str(error).rstrip('.')}. To move to the current version, run `kit pin {ticker}`."
+    )
+
+
 def _is_ticker_folder(name: str) -> bool:
     with suppress(InputError):
         return name == f"_{clean_ticker(name[1:])}"

@@ -31,6 +31,8 @@ class JobOptions(BaseModel):
     period: str | None = None
     vocabulary: str | None = None
     """The digest of the client's vocabulary, where it has names of its own."""
+    locked: bool = False
+    """The versions in the tickers' names come from a lock file."""
     seconds: float = FIRST_WAIT_SECONDS
 
 

@@ -3,6 +3,7 @@
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import numpy
 import openpyxl
 import pytest
 
@@ -10,6 +11,7 @@ import kit
 from kit.errors import NotFoundError
 from kit.server.demo import demo_store
 from kit.server.workspace import Workspace
+from kit.store.store import Store
 from tests.client.transport.serving import serving
 from tests.team.helpers import add
 
@@ -33,10 +35,10 @@ async def everything(client):
     evidence = client.evidence
     return [
         await evidence.screen("wafer* OR supplier"),
-        await evidence.screen("the", ["ACME", "NONE", "BRVK"], section="1A", limit=12),
+        await evidence.screen("the", ["ACME", "NONE", "BRVK"], section="1A", limit=numpy.int64(12)),
         await evidence.retrieve(["ACME", "BRVK", "NONE"], "Who makes its wafers?", year=2025),
         await (await evidence.snapshot("ORVX")).retrieve("What are the risks?", 2),
-        await evidence.compare(["ACME", "QLTH", "NONE"], METRICS, "FY2025"),
+        await evidence.compare(["ACME", "ACME@1", "QLTH", "NONE"], METRICS, "FY2025"),
     ]
 
 
@@ -50,7 +52,8 @@ async def test_the_results_are_the_same_and_nothing_is_downloaded(demo, team, ho
             assert result.to_json() == own.to_json() and result._repr_html_()
         margin = found[-1]["ACME"]["operating_margin"] - found[-1]["QLTH"]["operating_margin"]
         workbook = openpyxl.load_workbook(found[-1].export("comps.xlsx"))
-        assert "10-K, fiscal 2025" in str([*workbook["Sources"].values]) and margin._repr_html_()
+        assert "10-K, fiscal 2025" in str([*workbook["Sources"].values])
+        assert "10-K, fiscal 2025" in margin._repr_html_() and "10-K, fiscal 2025" in str(margin)
         assert not any(path.is_file() for path in (home / "blobs").rglob("*"))
         assert await client.verify(margin.markdown)
         assert any(path.is_file() for path in (home / "blobs").rglob("*"))
@@ -79,3 +82,16 @@ def test_ls_lists_the_servers_tickers(team, command):
     with serving(Workspace(team), token=None) as server:
         listed = command("ls", "--server", server.url, "--json").json
     assert listed == command("ls", "--server", "demo", "--json").json
+
+
+async def test_a_damaged_list_or_a_lost_pin_costs_only_its_own_ticker(tmp_path):
+    team = Store(tmp_path / "team")
+    versions = {ticker: add(team, ticker, {"a.txt": f"{ticker} has a zebra."}) for ticker in "ABCD"}
+    team.storage.write(team.catalog().lists("B").key(versions["B"]), b"damaged")
+    async with laptop(Store(team.home)) as client:
+        await client.evidence.pin("C")
+        Path("kit.lock").write_text(Path("kit.lock").read_text().replace(versions["C"], "0" * 16))
+        found = await client.evidence.screen("zebra")
+        for result in (found, await client.evidence.compare("A,B,C", "revenue")):
+            assert "is damaged" in str(result) and "run `kit pin C`" in str(result)
+    assert [hit.ticker for hit in found] == ["A", "D"]

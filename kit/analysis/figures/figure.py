@@ -177,8 +177,9 @@ class Figure(Result):
         if self.value is None:
             return ""
         if not self.formula:
-            view = self.sources[0].citation._view
-            return f"\n{view.name}\n{view.text()}\n\n{self.markdown}" if view else self.markdown
+            cited = self.sources[0].citation
+            setting = f"{cited._view.text()}\n" if cited._view else ""
+            return f"\n{cited._title()}\n{setting}\n{self.markdown}"
         rows = [
             {"figure": s._name(), "value": s._spelled(), "source": s.citation._title()} for s in self.sources
         ]
@@ -187,12 +188,18 @@ class Figure(Result):
     def _html_body(self, limit: int) -> Markup:
         if self.value is None:
             return Markup()
-        views = [(source, view) for source in self.sources[:limit] if (view := source.citation._view)]
+        # A figure that a server worked out has no file at hand, and so only its source's name.
+        cited = [(source, source.citation) for source in self.sources[:limit]]
         if not self.formula:
-            return STYLE + Markup().join(view.titled() for _, view in views) + to_paste(self.markdown)
+            name = Markup('<div class="quiet">{}</div>')
+            shown = (c._view.titled() if c._view else name.format(c._title()) for _, c in cited)
+            return STYLE + Markup().join(shown) + to_paste(self.markdown)
         fold = Markup("<details><summary>{} = {} · {}</summary>{}</details>")
         inputs = Markup().join(
-            fold.format(s._name(), s._spelled(), view.name, view.html()) for s, view in views
+            fold.format(
+                s._name(), s._spelled(), c._title(), c._view.html() if c._view else c._html_body(limit)
+            )
+            for s, c in cited
         )
         if rest := len(self.sources[limit:]):
             inputs += Markup('<div class="quiet">And {:,} more: see .sources.</div>').format(rest)

@@ -19,6 +19,15 @@ from kit.wire.evidence import Skipped
 Packed = Mapping[str, Any]
 
 
+class _NamedCitation(Citation):
+    def __init__(self, quote: str, locator: str, name: SourceName) -> None:
+        super().__init__(quote, locator)
+        self._name = name
+
+    def _title(self) -> str:
+        return str(self._name)
+
+
 class CarriedFigure(SourceFigure):
     """A figure in a file that only the server has read."""
 
@@ -29,7 +38,7 @@ class CarriedFigure(SourceFigure):
     @property
     def citation(self) -> Citation:
         """The number as printed, and its place."""
-        return Citation(self._packed["quote"], self._packed["locator"])
+        return _NamedCitation(self._packed["quote"], self._packed["locator"], self._source_name)
 
     @property
     def path(self) -> str:

@@ -14,7 +14,7 @@ from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.quoting.short import SHORT_LOCATOR, ShortLocator
 from kit.documents import Area
 from kit.errors import DamagedCatalogError, InputError, KitError, NotFoundError, ServerError
-from kit.store.catalog import Catalog
+from kit.store.catalog import Catalog, lost_pin
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.lists import Holders
@@ -172,3 +172,13 @@ class Sources:
         ):
             excerpt._view.marks, excerpt._view.context = [], 0
         return excerpt
+
+
+class LockedSources(Sources):
+    """A server's, for a client whose lock file names the versions."""
+
+    async def _list(self, ticker: str, version: str | None) -> Inventory:
+        try:
+            return await super()._list(ticker, version)
+        except NotFoundError as error:
+            raise (lost_pin("The lock file", ticker, version, error) if version else error) from None

@@ -19,7 +19,7 @@ from kit.analysis.financials.vocabulary import Metric
 from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.on_server import OnServer
 from kit.client.transport.loop import gather
-from kit.errors import KitError, NotFoundError
+from kit.errors import InputError, KitError, NotFoundError
 from kit.progress import progress_bar
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -47,15 +47,24 @@ async def compare(
     metrics = metrics_named(typed, names)
     asked_for(period)
     wanted = list(dict.fromkeys(str(ticker).strip().upper() for ticker in tickers))
+    malformed = {}
+    for ticker in wanted:
+        try:
+            clean_ticker(ticker)
+        except InputError as error:
+            malformed[ticker] = not_compared(ticker, metrics, error)
     rows = await OnServer(mirror).compare(
-        wanted,
+        [ticker for ticker in wanted if ticker not in malformed],
         metrics=[metric.name for metric in metrics],
         period=None if period is None else str(period)[:10] if isinstance(period, date) else str(period),
         vocabulary=None if names.digest == vocabulary.load().digest else names.digest,
     )
-    if rows and not any(row.version for row in rows):
+    if not rows:
+        return Comparison(await _worked_out(mirror, wanted, metrics, period), metrics, period)
+    if not any(row.version for row in rows):
         raise NotFoundError(rows[0].skipped[0].reason)
-    return Comparison(rows or await _worked_out(mirror, wanted, metrics, period), metrics, period)
+    by_ticker = {row.ticker: row for row in rows} | malformed
+    return Comparison([by_ticker[ticker] for ticker in wanted], metrics, period)
 
 
 async def _worked_out(

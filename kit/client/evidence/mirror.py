@@ -11,6 +11,7 @@ from kit.client.evidence import describing
 from kit.client.evidence.lock import Lock
 from kit.client.transport.caller import Caller
 from kit.errors import ConflictError, DamagedCatalogError, NotFoundError, ServerError, nearest
+from kit.store.catalog import lost_pin
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.wire.evidence import SnapshotPage
@@ -34,10 +35,7 @@ class Mirror(Downloader):
         except NotFoundError as error:
             if not pinned:
                 raise
-            raise NotFoundError(
-                f"{self.lock.path} pins {ticker} at {pinned}, which is not available: "
-                f"{str(error).rstrip('.')}. To move to the current version, run `kit pin {ticker}`."
-            ) from None
+            raise lost_pin(self.lock.path, ticker, pinned, error) from None
         if record and not pinned:
             await self.pin_first_uses({ticker: chosen.inventory.version})
         return chosen

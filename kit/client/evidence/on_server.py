@@ -5,6 +5,7 @@ Each method gives None where the client has to do the work itself.
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
+from numbers import Integral
 from typing import Any
 
 from kit import analysis
@@ -12,7 +13,7 @@ from kit.analysis.filings.choosing import FileFilter
 from kit.client.download.fetch import newer_version
 from kit.client.evidence.mirror import Mirror
 from kit.client.transport.loop import gather
-from kit.errors import ServerTimeoutError
+from kit.errors import ServerError, ServerTimeoutError
 from kit.progress import progress_bar
 from kit.wire.portfolio import (
     FIRST_WAIT_SECONDS,
@@ -52,23 +53,19 @@ class OnServer:
     ) -> "analysis.Screen | None":
         asked |= {"path": path, **vars(wanted)}
         if (names := await self._pinned(tickers)) is None or not (
-            first := await self._ask("screen", names, **asked)
+            first := await self._ask("screen", names, locked=True, **asked)
         ):
             return None
-        record, calls = first.result, []
-        room = MOST_HITS if limit is None else limit
-        for row in record["counts"]:
-            wanted_hits = min(row["hits"] or 0, room)
-            name, room = f"{row['ticker']}@{record['versions'].get(row['ticker'])}", room - wanted_hits
-            calls += [
-                (name, at, min(HITS_A_CALL, wanted_hits - at)) for at in range(0, wanted_hits, HITS_A_CALL)
-            ]
+        record = first.result
+        calls = _pages(record, MOST_HITS if limit is None else limit)
         with progress_bar("Listing hits", total=sum(size for *_, size in calls), unit="hit") as bar:
 
-            async def page(name: str, start: int, size: int) -> list[Any]:
-                reply = await self._ask("screen", [name], start=start, limit=size, **asked)
+            async def page(names: list[str], start: int, size: int) -> list[Any]:
+                reply = await self._ask("screen", names, start=start, limit=size, **asked)
+                if reply is None:
+                    raise ServerError("The server declined a screen that it had begun. Run it again.")
                 bar.update(size)
-                return list(reply.result["matches"]) if reply else []
+                return list(reply.result["matches"])
 
             hits = list(chain(*await gather(*(page(*call) for call in calls), limit=CALLS_AT_ONCE)))
         found = analysis.Screen.from_json(
@@ -86,7 +83,9 @@ class OnServer:
         is_pinned = all("@" in name for name in names)
         pinned = names if is_pinned and await self.is_offered() else await self._pinned(names)
         if not pinned or not (
-            reply := await self._ask("retrieve", pinned, path=path, **vars(wanted), **asked)
+            reply := await self._ask(
+                "retrieve", pinned, path=path, locked=not is_pinned, **vars(wanted), **asked
+            )
         ):
             return None
         found = analysis.Passages.from_json(reply.result)
@@ -96,12 +95,16 @@ class OnServer:
     async def compare(self, tickers: Sequence[str], **asked: Any) -> "list[analysis.ComparedCompany] | None":
         from kit.analysis.financials.carried import unpack
 
-        if (names := await self._pinned(tickers)) is None:
+        if not tickers or (names := await self._pinned(tickers)) is None:
             return None
         rows: list[analysis.ComparedCompany] = []
         with progress_bar("Comparing", total=len(names), unit="ticker") as bar:
             for first in range(0, len(names), ROWS_A_CALL):
-                if not (reply := await self._ask("compare", names[first : first + ROWS_A_CALL], **asked)):
+                if not (
+                    reply := await self._ask(
+                        "compare", names[first : first + ROWS_A_CALL], locked=True, **asked
+                    )
+                ):
                     return None
                 rows += map(unpack, reply.result)
                 bar.update(len(reply.result))
@@ -124,6 +127,8 @@ class OnServer:
 
     async def _ask(self, job: Job, tickers: Sequence[str] | None, **options: Any) -> Computed | None:
         seconds = FIRST_WAIT_SECONDS
+        # A number that was taken from a DataFrame is NumPy's.
+        options = {name: int(v) if isinstance(v, Integral) else v for name, v in options.items()}
         with progress_bar("The server is reading files", unit="turn") as bar:
             for _ in range(MOST_TURNS):
                 asked = {**options, "seconds": seconds}
@@ -133,3 +138,16 @@ class OnServer:
                 seconds = min(2 * seconds, LONGEST_WAIT_SECONDS)
                 bar.update()
         raise ServerTimeoutError(f"The server has not finished this {job}. Name fewer tickers, or a path.")
+
+
+def _pages(record: Mapping[str, Any], room: int) -> list[tuple[list[str], int, int]]:
+    """For each call that lists hits: its tickers, its first hit among theirs, and how many."""
+    pages: list[tuple[list[str], int, int]] = []
+    for row in record["counts"]:
+        name, listed = f"{row['ticker']}@{record['versions'].get(row['ticker'])}", min(row["hits"] or 0, room)
+        room -= listed
+        if listed and pages and (last := pages[-1])[2] + listed <= HITS_A_CALL:
+            pages[-1] = [*last[0], name], last[1], last[2] + listed
+        else:
+            pages += [([name], at, min(HITS_A_CALL, listed - at)) for at in range(0, listed, HITS_A_CALL)]
+    return pages

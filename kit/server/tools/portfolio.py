@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from kit.analysis.filings.choosing import FileFilter
-from kit.errors import InputError, KitError, NotFoundError
+from kit.errors import BucketError, InputError, KitError
 from kit.server.tool import tool
 from kit.server.workspace import Call
+from kit.store.storage import overlapped
 from kit.wire.portfolio import HITS_A_CALL, LONGEST_WAIT_SECONDS, Job, JobOptions
 
 if TYPE_CHECKING:
@@ -24,14 +25,17 @@ async def kit_compute(
     call: Call, job: Job, tickers: list[str] | None = None, options: dict[str, Any] | None = None
 ) -> dict[str, Any]:
     """For the kit's Python client only: its replies are long. Agents use the research tools."""
-    from kit.analysis.memos.sources import Sources
+    from kit.analysis.memos.sources import LockedSources, Sources
     from kit.research.evidence import Evidence
 
     try:
         asked = JobOptions.model_validate(options or {})
     except ValidationError:
         return {"declined": True}
-    evidence, stop = Evidence(Sources(call.store, call.catalog)), threading.Event()
+    if job == "holdings":
+        return {"result": await asyncio.to_thread(_holdings, call)}
+    sources = (LockedSources if asked.locked else Sources)(call.store, call.catalog)
+    evidence, stop = Evidence(sources), threading.Event()
     timer = asyncio.get_running_loop().call_later(min(asked.seconds, LONGEST_WAIT_SECONDS), stop.set)
     try:
         reply = await _JOBS[job](evidence, tickers, asked, stop)
@@ -45,19 +49,24 @@ async def kit_compute(
 
 
 def _newer(call: Call, pins: dict[str, str]) -> dict[str, str]:
-    newer = {}
-    for ticker, version in pins.items():
+    def current(ticker: str) -> str | None:
         with suppress(KitError):
-            if (current := call.catalog.current(ticker)) not in (None, version):
-                newer[ticker] = str(current)
-    return newer
+            return call.catalog.current(ticker)
+        return None
+
+    versions = zip(pins, overlapped(current, pins, remote=call.store.storage.remote), strict=True)
+    return {ticker: version for ticker, version in versions if version and version != pins[ticker]}
 
 
-async def _holdings(evidence: "Evidence", tickers: list[str] | None, *_: object) -> dict[str, Any]:
-    held = []
-    with suppress(NotFoundError):
-        held = await evidence.inventories(tickers)
-    return {"result": [[i.ticker, i.version, len(i.files), sum(f.size for f in i.files)] for i in held]}
+def _holdings(call: Call) -> list[tuple[str, str, int, int]]:
+    def holding(ticker: str) -> tuple[str, str, int, int] | None:
+        if not (version := call.catalog.current(ticker)):
+            return None
+        files = call.catalog.inventory(ticker, version).files
+        return ticker, version, len(files), sum(file.size for file in files)
+
+    tickers = call.catalog.ticker_folders()
+    return list(filter(None, overlapped(holding, tickers, remote=call.store.storage.remote)))
 
 
 async def _screen(
@@ -104,7 +113,9 @@ async def _compare(
             raise TimeoutError
         try:
             row = await asking.comparison_row(evidence, await evidence.inventory(name), metrics, asked.period)
-        except (InputError, NotFoundError) as error:
+        except BucketError:
+            raise
+        except KitError as error:
             row = not_compared(name.partition("@")[0], metrics, error)
         rows.append(await asyncio.to_thread(carried.pack, row))
     return {"result": rows}
@@ -126,7 +137,6 @@ async def _unless_stopped(work: Callable[[], Any]) -> dict[str, Any]:
 
 
 _JOBS: dict[Job, Callable[..., Awaitable[dict[str, Any]]]] = {
-    "holdings": _holdings,
     "screen": _screen,
     "retrieve": _retrieve,
     "compare": _compare,
