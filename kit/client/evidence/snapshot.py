@@ -37,6 +37,9 @@ if TYPE_CHECKING:
 # The index that each choice of files led to, for as long as it stays open.
 _indexes: WeakValueDictionary[tuple[object, ...], Index] = WeakValueDictionary()
 
+# Only the background loop's threads stop when their caller is interrupted.
+_in_thread = on_loop(asyncio.to_thread)
+
 
 class Snapshot(Files):
     """Everything read through it comes from `version`, whatever is published later.
@@ -209,11 +212,11 @@ class Snapshot(Files):
                 found.remarks += self.remarks
                 return found
             files, unjudged = await self._stored(prefix, wanted)
-            index, absent = await asyncio.to_thread(retriever.prepare, store, files)
+            index, absent = await _in_thread(retriever.prepare, store, files)
             if index.lasting and not absent:
                 _indexes[choice], self._unjudged[prefix, wanted] = index, unjudged
         # A section may have to be looked for in every file.
-        run = asyncio.to_thread if section else store.run
+        run = _in_thread if section else store.run
         passages = await run(
             retriever.answer, store, self._inventory, index, question, limit, absent, section
         )
