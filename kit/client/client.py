@@ -11,6 +11,7 @@ import mcp_types
 
 from kit import analysis
 from kit.analysis.quoting.excerpt import DEFAULT_CONTEXT, Excerpt
+from kit.analysis.quoting.locator import locator_of
 from kit.client.evidence import citing, sharing
 from kit.client.evidence.helpers import EvidenceClient
 from kit.client.evidence.mirror import Mirror
@@ -89,10 +90,9 @@ class Client:
     @on_loop
     async def open(self, locator: str, *, context_chars: int = DEFAULT_CONTEXT) -> Excerpt:
         """Show the source of a locator, a Markdown citation or a result, with the text on each side."""
-        locator = getattr(locator, "locator", locator)
-        if not isinstance(locator, str):
-            raise InputError(f"A locator is text, not {type(locator).__name__}. Pass a result's .locator.")
-        return await citing.ServerSources(self._mirror).open(locator, context_chars)
+        if not isinstance(place := locator_of(locator), str):
+            raise InputError(f"A locator is text, not {type(place).__name__}. Pass a result's .locator.")
+        return await citing.ServerSources(self._mirror).open(place, context_chars)
 
     @on_loop
     async def gather(

@@ -22,8 +22,9 @@ def expand(line: str, variables: Mapping[str, Any]) -> list[str]:
         except (LookupError, AttributeError, TypeError):
             raise InputError(f"{found[0]} is not defined. Define it, or put it in quotes as text.") from None
         if line.split()[0] == "open":
-            # A hit, a passage or a figure stands for its place.
-            held = getattr(held, "locator", held)
+            from kit.analysis.quoting.locator import locator_of
+
+            held = locator_of(held)
         return ",".join(map(str, held)) if isinstance(held, list | tuple) else str(held)
 
     return [word.text if word.quoted else _VARIABLE.sub(value, word.text) for word in split_words(line)]

@@ -92,6 +92,10 @@ class Locator:
     @classmethod
     def within(cls, text: str) -> Self:
         """Like `parse`, but `text` may also be a whole citation."""
+        if "calc:" in text and len(LOCATOR.findall(text)) > 1:
+            raise InputError(
+                "A calculation has several sources. Open one of its locators, or verify it to see them all."
+            )
         found = LOCATOR.search(text) if text.rstrip().endswith(")") else None
         return cls.parse(found[0] if found and text[found.end() :].strip() == ")" else text)
 
@@ -116,3 +120,16 @@ def markdown_link(text: str, locator: str) -> str:
     """A citation: a link whose text is the quote, escaped so that it stays text."""
     escaped = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(text))
     return f"[{escaped}]({locator})"
+
+
+def locator_of(result: object) -> object:
+    """The place that a hit, a passage or a figure stands for. Anything else is given back as it is."""
+    match getattr(result, "sources", None):
+        case [source]:
+            result = source
+        case [_, *_] as sources:
+            raise InputError(
+                f"This figure rests on {len(sources)} others. Display it to see them all, or open one of "
+                "its .sources."
+            )
+    return getattr(result, "locator", result)

@@ -12,7 +12,7 @@ from kit.analysis.fact_cache import tagged_in
 from kit.analysis.source_view.facts import fact_among
 from kit.analysis.source_view.marking import Block, Span, meets
 from kit.analysis.source_view.prose import paragraphs_at, prose
-from kit.analysis.source_view.table import TablePart
+from kit.analysis.source_view.table import CitedRows
 from kit.analysis.stored_text import StoredText
 from kit.analysis.table_cache import TablesByPlace, file_tables
 from kit.documents import Anchor
@@ -129,7 +129,7 @@ class Parts:
         neighbours = max(FEWEST_NEIGHBOURS, self._context // CHARACTERS_A_ROW)
         at = start
         for table in tables:
-            block = TablePart(self._content, table, (start, end), self._marks, neighbours).block()
+            block = CitedRows(self._content, table, (start, end), self._marks, neighbours).block()
             if self._shows(block, max(start, table.start), min(end, table.end)):
                 yield from self._prose(at, table.start, clip=True)
                 yield block

@@ -28,7 +28,7 @@ _SCALES = {10**3: "thousands", 10**6: "millions", 10**9: "billions"}
 _RIGHT = Markup(' class="number" align="right"')
 
 
-class TablePart:
+class CitedRows:
     """The rows of `table` that meet `span`, with `neighbours` more on each side."""
 
     def __init__(

@@ -10,6 +10,8 @@ from PIL import Image
 
 from kit.analysis.source_view import SourceView
 from kit.documents.pdf.pictures import HIGHLIGHTER
+from kit.errors import InputError
+from kit.notebook.arguments import expand
 from tests.documents.test_pdf import grid, pdf, say
 
 pytestmark = pytest.mark.anyio
@@ -98,6 +100,16 @@ async def test_every_kind_of_result_shows_the_same_table(client, publish):
     assert [pickle.loads(pickle.dumps(hit)) for hit in results[1:3]] == results[1:3]
     passage = (await snapshot.retrieve("revenue"))[0]._repr_html_()
     assert re.search(r"<th[^>]*>2024</th>.*<td><mark>Revenue</mark></td>", passage)
+
+
+async def test_a_standard_figure_opens_and_a_derived_one_says_how(demo):
+    snapshot = await demo.evidence.snapshot("ACME")
+    revenue, margin = await snapshot.figure("revenue"), await snapshot.figure("gross_margin")
+    assert "4,120" in (await demo.open(revenue)).text
+    assert expand("open {revenue}", {"revenue": revenue}) == ["open", revenue.sources[0].locator]
+    for derived, remedy in ((margin, "one of its .sources"), (margin.markdown, "one of its locators")):
+        with pytest.raises(InputError, match=remedy):
+            await demo.open(derived)
 
 
 async def test_a_retrieved_passage_is_named_as_people_name_it(demo):
