@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kit.analysis.main_documents import possible_main_documents
-from kit.documents import EXTRACTOR_VERSION, Text
+from kit.documents import Text
 from kit.documents.encoding import decode_source
 from kit.documents.extraction import markup_of
 from kit.documents.xbrl import Context, TaggedNumber, Unread, agree_on_namespaces, read_tagged
@@ -18,7 +18,6 @@ from kit.store.extracting import effort
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
-from kit.store.texts import text_key
 from kit.workers.sharing import compute, fill_caches
 
 # Raise this whenever the same bytes would give other facts.
@@ -80,8 +79,8 @@ def is_cached(store: Store, file: File) -> bool:
 
 
 def _path(store: Store, file: File, main: File | None) -> Path:
-    key = text_key(file) + (f".{main.sha256}" if main else "")
-    return store.cache.joinpath(f"facts-{EXTRACTOR_VERSION}.{READER_VERSION}", key[:2], key)
+    path = store.cache_path(file, "facts", READER_VERSION)
+    return path.with_name(f"{path.name}.{main.sha256}") if main else path
 
 
 def _tagged(store: Store, file: File, main: File | None) -> Packed:

@@ -1,6 +1,5 @@
 """Narrowing many files to one section each. A file that cannot be judged says so."""
 
-import json
 import threading
 from typing import NamedTuple
 
@@ -8,13 +7,11 @@ from cachetools import LRUCache, cached
 
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.sections import Sections, sections_matching
-from kit.documents import EXTRACTOR_VERSION
 from kit.documents.sections import Section
 from kit.errors import InputError
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
-from kit.store.texts import text_key
 
 # Raise this whenever the same text would give other sections.
 OUTLINE_VERSION = 1
@@ -68,9 +65,8 @@ def _outline(
 
     A section that points elsewhere has its target's start and end, or an empty list if that is not found.
     """
-    key = text_key(file)
-    path = store.cache.joinpath(f"outline-{EXTRACTOR_VERSION}.{OUTLINE_VERSION}", key[:2], key)
-    if (data := store.disposable.read(path)) is None:
+
+    def find() -> object:
         sections = Sections(PinnedText(store, inventory, file, keep=False))
         entries = [
             (
@@ -79,9 +75,9 @@ def _outline(
             )
             for section, item in sections._items.items()
         ]
-        data = json.dumps([entries, sections._listed]).encode()
-        store.disposable.write(path, data)
-    entries, listed = json.loads(data)
+        return entries, sections._listed
+
+    entries, listed = store.cached_json(file, "outline", OUTLINE_VERSION, find)
     return {_section(row): target for row, target in entries}, [_section(row) for row in listed]
 
 

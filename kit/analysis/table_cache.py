@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from kit.analysis.statements import StatementPart, find_statements, statement_tables
-from kit.documents import EXTRACTOR_VERSION, Text
+from kit.documents import Text
 from kit.documents.furniture import page_furniture
 from kit.documents.table_reading import Spans, read_tables
 from kit.documents.tables.grid import Cell, Kind
@@ -20,7 +20,6 @@ from kit.errors import UnreadableError
 from kit.store.extracting import effort, unless_it_crashed
 from kit.store.file import File
 from kit.store.store import Store
-from kit.store.texts import text_key
 from kit.workers.pool import in_worker
 from kit.workers.sharing import compute, fill_caches
 
@@ -106,8 +105,8 @@ def _kept(store: Store, file: File, decimal: str | None) -> FileTables:
 
 
 def _path(store: Store, file: File, variant: str) -> Path:
-    key = text_key(file)
-    return store.cache.joinpath(f"tables-{EXTRACTOR_VERSION}.{TABLES_VERSION}", key[:2], key + variant)
+    path = store.cache_path(file, "tables", TABLES_VERSION)
+    return path.with_name(path.name + variant)
 
 
 def _on_disk(store: Store, file: File, variant: str, read: Callable[[], FileTables]) -> FileTables:

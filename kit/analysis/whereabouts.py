@@ -1,6 +1,5 @@
 """A place in a source, named as people name it: NVIDIA 10-K, fiscal 2025, Item 8, page 52."""
 
-import json
 import re
 from bisect import bisect_right
 from collections import Counter
@@ -14,11 +13,10 @@ from kit.analysis.section_pointers import find_target, is_pointer
 from kit.analysis.source_name import SourceName as SourceName
 from kit.analysis.stored_text import StoredText
 from kit.display import shortened
-from kit.documents import EXTRACTOR_VERSION, Text
+from kit.documents import Text
 from kit.documents.page_numbers import printed_pages
 from kit.documents.sections import Section, find_sections
 from kit.store.file import File
-from kit.store.texts import text_key
 
 # Raise this whenever the same text would give other names, sections or pages.
 WHEREABOUTS_VERSION = 1
@@ -93,16 +91,16 @@ class Whereabouts:
 
     @cached_property
     def _landmarks(self) -> _Landmarks:
-        document, store = self._document, self._document._store
-        key = text_key(document.file)
-        path = store.cache.joinpath(f"whereabouts-{EXTRACTOR_VERSION}.{WHEREABOUTS_VERSION}", key[:2], key)
-        if cached := store.disposable.read(path):
-            return _Landmarks(*json.loads(cached))
-        content = document.content
-        pages = [] if content.kind == "pdf" else printed_pages(content)
-        found = _Landmarks(_company(content), _sections(content), list(pages))
-        store.disposable.write(path, json.dumps(found).encode())
-        return found
+        document = self._document
+
+        def find() -> _Landmarks:
+            content = document.content
+            pages = [] if content.kind == "pdf" else printed_pages(content)
+            return _Landmarks(_company(content), _sections(content), list(pages))
+
+        return _Landmarks(
+            *document._store.cached_json(document.file, "whereabouts", WHEREABOUTS_VERSION, find)
+        )
 
 
 def _company(content: Text) -> str | None:

@@ -1,17 +1,20 @@
 """The store: the local server's storage and the client's cache. docs/storage.md gives its format."""
 
 import asyncio
+import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from kit import settings
+from kit.documents import EXTRACTOR_VERSION
 from kit.store.blobs import Blobs
 from kit.store.cache import BUCKET_PREFIX, Cache
 from kit.store.catalog import LOCAL, Catalog
+from kit.store.file import File
 from kit.store.format import Format
 from kit.store.storage import Folder, Storage, disk_errors
-from kit.store.texts import Texts
+from kit.store.texts import Texts, text_key
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -50,6 +53,18 @@ class Store:
         if origin not in self._catalogs:
             self._catalogs[origin] = Catalog(self.storage, self.format, origin)
         return self._catalogs[origin]
+
+    def cache_path(self, file: File, subject: str, version: int) -> Path:
+        """The place for something that is worked out from one file's text, by that version of its rules."""
+        key = text_key(file)
+        return self.cache.joinpath(f"{subject}-{EXTRACTOR_VERSION}.{version}", key[:2], key)
+
+    def cached_json(self, file: File, subject: str, version: int, work: Callable[[], object]) -> Any:
+        """What `work` gives for the file, as it reads back from JSON. It is called only the first time."""
+        path = self.cache_path(file, subject, version)
+        if (data := self.disposable.read(path)) is None:
+            self.disposable.write(path, data := json.dumps(work()).encode())
+        return json.loads(data)
 
     def private(self) -> "Store":
         """The store on this machine, which is where other servers' snapshots are kept."""

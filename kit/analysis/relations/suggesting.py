@@ -1,6 +1,5 @@
 """A company's relations, from its current filings: each once, with its sentence."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,13 +14,11 @@ from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.relations.finding import Stated, relations_in
 from kit.analysis.relations.usage import listed_subsidiaries
-from kit.documents import EXTRACTOR_VERSION
 from kit.errors import UnreadableError
 from kit.progress import progress_bar
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
-from kit.store.texts import text_key
 from kit.wire.evidence import Skipped
 
 # Raise this whenever the same text would give other relations.
@@ -108,12 +105,10 @@ def _documents(
 
 
 def _stated_in(store: Store, document: PinnedText) -> list[Stated]:
-    path = store.cache / f"relations-{RELATIONS_VERSION}-{EXTRACTOR_VERSION}" / text_key(document.file)
-    if cached := store.disposable.read(path):
-        return [Stated(*fields) for fields in json.loads(cached)]
-    stated = relations_in(document.content)
-    store.disposable.write(path, json.dumps(stated).encode())
-    return stated
+    found = store.cached_json(
+        document.file, "relations", RELATIONS_VERSION, lambda: relations_in(document.content)
+    )
+    return [Stated(*fields) for fields in found]
 
 
 def _add(relations: list[Relation], stated: Stated, document: PinnedText) -> None:

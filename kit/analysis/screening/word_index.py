@@ -13,12 +13,11 @@ import numpy as np
 from cachetools import LRUCache
 
 from kit.analysis.screening.indexing import FORMAT, NUMBER, REJOINED, Numbers, build
-from kit.documents import EXTRACTOR_VERSION
 from kit.store.cache import CHECKSUM_BYTES
 from kit.store.extracting import effort
 from kit.store.file import File
 from kit.store.store import Store
-from kit.store.texts import Texts, text_key
+from kit.store.texts import Texts
 from kit.workers.pool import in_worker
 from kit.workers.sharing import fill_caches, wants_a_worker
 
@@ -116,8 +115,7 @@ class WordIndex:
 
 
 def _path(store: Store, file: File) -> Path:
-    key = text_key(file)
-    return store.cache.joinpath(f"words-{EXTRACTOR_VERSION}.{FORMAT}", key[:2], key)
+    return store.cache_path(file, "words", FORMAT)
 
 
 def _built(texts: Texts, file: File) -> bytes:
