@@ -4,7 +4,6 @@ import re
 from bisect import insort
 from collections import Counter, defaultdict, deque
 from collections.abc import Container, Iterator, Sequence
-from itertools import filterfalse
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, LCSseq
@@ -105,13 +104,13 @@ def _identical(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
 def _reworded(old: _Words, new: _Words) -> list[_Pair]:
     """The most similar pairs first, and then the parts of sentences that were split or joined."""
     candidates = list(_candidates(old, new))
-    labels = [{i: list(filterfalse(_FIGURE.fullmatch, side[i])) for i in side} for side in (old, new)]
+    labels = [{i: _FIGURE.sub("", " ".join(side[i])).split() for i in side} for side in (old, new)]
     scored = []
     for before, after, distance in candidates:
         score = Indel.normalized_similarity(old[before], new[after])
         # A table row whose every figure has changed is still the same row, if its words are the same.
         if labels[0][before] and labels[0][before] == labels[1][after]:
-            score = (1 + score) / 2
+            score += 1
         if score >= SIMILAR:
             scored.append((-score, distance, after, before))
     pairs: list[_Pair] = []

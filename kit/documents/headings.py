@@ -8,22 +8,28 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from kit.documents.dates import MONTH
-from kit.documents.sentences import Sentence
+from kit.documents.sentences import Sentence, ends_a_row
 from kit.documents.text import Anchor, Text
 
 LONGEST_TITLE, LONGEST_STATEMENT = 110, 500
-TITLE_WORDS, PROSE_WORDS = 14, 5
+TITLE_WORDS, RUN_IN_WORDS, PROSE_WORDS = 14, 7, 5
 # A line that ends a paragraph stops short of this share of a full line.
 FULL_LINE = 0.93
-MARKUP_REACH = 1500
+# The lines of a narrow column are no shorter than this, and differ by less than a quarter.
+NARROWEST_COLUMN, EVEN_LINES = 30, 0.75
+MARKUP_REACH, STYLE_SHEET_REACH = 1500, 500_000
 
 _EMPHASIS = re.compile(
     rb"<(?:b|strong|i|em|u|h[1-6])[\s>]|font(?:-weight)?\s*:\s*(?:bold|[6-9]00)|font-style\s*:\s*italic"
     rb"|text-decoration\s*:\s*underline",
     re.IGNORECASE,
 )
+_STYLE_SHEET = re.compile(rb"<(?:style|STYLE)\b[^<]*(?:<!--[^<]*)?")
+_LAST_CLASS = re.compile(rb"\.([A-Za-z_][\w-]*)\s*(?:,|\Z)")
+_CLASSES = re.compile(rb"\bclass\s*=\s*(?:[\"']([^\"'>]*)|([\w-]+))", re.IGNORECASE)
 _CAPTION = re.compile(
     rf"(?i:\b(?:ended|ending|unaudited|in (?:thousands|millions|billions))\b|^as of\b|\(continued\))"
+    r"|\bpages? \d|^(?:See|Refer) "
     rf"|\b{MONTH} \d|[$%]|\d[,.]\d"
 )
 _CONTINUES = re.compile(
@@ -31,6 +37,7 @@ _CONTINUES = re.compile(
     r"|As a result|These|This|Such|Any (?:of|such)|If any of|Each of|See |Refer )"
 )
 _LONG_WORD = re.compile(r"(?<![\w-])[^\W\d]{5,}")
+_ENDS_A_SENTENCE = re.compile(r"[.!?:][\"'”’)]*$")
 _ENDS_A_CLAUSE = re.compile(r"(?:[.!?:;,][\"'”’)]*|\b(?:and|or|of|the|to|in))$")
 
 
@@ -50,10 +57,17 @@ def find_headings(
         text, following = sentences[index].text, sentences[index + 1]
         if opens[index] and (title := _title_above(document, sentences[index])):
             headings[index] = title
-        if index in headings or not (alone[index] and _may_head(document, sentences[index])):
+        if index in headings or not (opens[index] and _may_head(document, sentences[index])):
+            continue
+        if index and _is_wrapped_on(document, sentences[index - 1], sentences[index], alone[index - 1]):
             continue
         is_prose = len(following.text.split()) >= PROSE_WORDS and following.text.endswith((".", ":", "”"))
-        if _is_title(text):
+        if not alone[index]:
+            above = sentences[index - 1].text
+            is_fresh = not index or _ENDS_A_SENTENCE.search(above) or (alone[index - 1] and _is_title(above))
+            if is_prose and is_fresh and _is_run_in(text):
+                headings[index] = text
+        elif _is_title(text):
             if is_prose or index + 1 in headings:
                 headings[index] = text
         elif statements and text.endswith(".") and not _CONTINUES.match(text):
@@ -84,7 +98,27 @@ def _may_head(document: Text, sentence: Sentence) -> bool:
     text = sentence.text
     ahead = document.text[document.text.rfind("\n", 0, sentence.start) + 1 : sentence.start]
     is_plain = text[0].isupper() or text[0] in '“"#'
-    return is_plain and len(text) <= LONGEST_STATEMENT and "\t" not in text and not ahead.strip(" \f")
+    is_row = "\t" in text or ends_a_row(text)
+    return is_plain and len(text) <= LONGEST_STATEMENT and not is_row and not ahead.strip(" \f")
+
+
+def _is_wrapped_on(document: Text, above: Sentence, sentence: Sentence, above_is_alone: bool) -> bool:
+    """In a narrow column, a line that starts with a name looks like a new paragraph."""
+    if document.kind in ("html", "docx") or _ENDS_A_SENTENCE.search(above.text) or ends_a_row(above.text):
+        return False
+    text = document.text
+    if above_is_alone and "\n" not in text[above.start : above.end] and _is_capitalized(above.text):
+        return False
+    before = above.end - text.rfind("\n", 0, above.end) - 1
+    own = len(text[sentence.start : sentence.end].partition("\n")[0])
+    return min(before, own) >= max(NARROWEST_COLUMN, EVEN_LINES * max(before, own))
+
+
+def _is_run_in(text: str) -> bool:
+    """A title that opens its paragraph, as in "Intellectual Property. We rely on patents"."""
+    title = text.removesuffix(".")
+    is_short = title != text and len(title.split()) <= RUN_IN_WORDS and not re.search(r"[\d.)]", title)
+    return is_short and _is_title(title) and _is_capitalized(title) and title.split()[-1][0].isupper()
 
 
 def _title_above(document: Text, sentence: Sentence) -> str:
@@ -108,17 +142,17 @@ def _is_title(text: str) -> bool:
 
 def _emphasized(document: Text, source: bytes, sentences: Sequence[Sentence]) -> dict[int, str]:
     """The paragraphs that open in emphasis, for a whole sentence or up to a colon, stop or dash."""
-    headings = {}
+    headings, classes = {}, _emphasizing_classes(source)
     for index, sentence in enumerate(sentences):
         if (index and sentences[index - 1].paragraph == sentence.paragraph) or not sentence.text[0].isupper():
             continue
         first = document.anchor(sentence.start, sentence.start + 1).start
-        if "\t" in sentence.text or not _is_emphasized(source, first):
+        if "\t" in sentence.text or not _is_emphasized(source, first, classes):
             continue
         if index and all("\t" in row.text for row in sentences[index - 1 : index + 2 : 2]):
             continue  # A label inside a table.
         words = sentence.text
-        if not _is_emphasized(source, document.anchor(sentence.end - 2, sentence.end - 1).start):
+        if not _is_emphasized(source, document.anchor(sentence.end - 2, sentence.end - 1).start, classes):
             closing = min(max(first, source.find(b"</", first)), document.size)
             _, end = document.span(Anchor("bytes", first, closing))
             if not re.search(r"[:.–—]", document.text[end - 2 : end + 2]):
@@ -130,7 +164,16 @@ def _emphasized(document: Text, source: bytes, sentences: Sequence[Sentence]) ->
     return headings
 
 
-def _is_emphasized(source: bytes, at: int) -> bool:
+def _emphasizing_classes(source: bytes) -> set[bytes]:
+    sheets = _STYLE_SHEET.findall(source, 0, STYLE_SHEET_REACH)
+    rules = (rule.rpartition(b"{") for sheet in sheets for rule in sheet.split(b"}"))
+    selectors = (selector for selector, _, style in rules if _EMPHASIS.search(style))
+    return {name for selector in selectors for name in _LAST_CLASS.findall(selector)}
+
+
+def _is_emphasized(source: bytes, at: int, classes: set[bytes]) -> bool:
     """Whether the tags that open just before this text emphasize it."""
     before = source[max(0, at - MARKUP_REACH) : at]
-    return bool(_EMPHASIS.search(before, before.rfind(b"</") + 1))
+    tags = before[before.rfind(b"</") + 1 :]
+    named = (name for found in _CLASSES.findall(tags) for name in b"".join(found).split()) if classes else ()
+    return bool(_EMPHASIS.search(tags)) or not classes.isdisjoint(named)

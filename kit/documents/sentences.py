@@ -14,12 +14,16 @@ _SENTENCE_END = re.compile(r"[.!?][\"'”’)]*(?=\s+[\"“(•]?[A-Z])")
 ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Za-z]|Inc|Corp|Co|Ltd|Nos?|Mr|Mrs|Ms|Dr|St|vs|Jr|Item \d+[A-C]?|Note \d+))\Z", re.IGNORECASE
 )
+_FIGURE = r"[~+-]?(?:[$€£] ?)?\(?\d(?:[\d,.]*\d)?[)%]{0,2}"
+_CELL = rf"(?:{_FIGURE}(?: ?[-–/] ?{_FIGURE}){{0,2}}|N/?[AM])"
+_TWO_CELLS = re.compile(rf"(?<!\S){_CELL} +{_CELL} *\Z")
 # The last two are the bullets of Word's Symbol and Wingdings fonts, as a PDF gives them.
 BULLETS = "•◦▪●·\uf0b7\uf0a7"
 _LIST_MARKS = BULLETS + "-–*"
 
 WRAPPED_LINE = 55
 LONGEST_SENTENCE = 1000
+TWO_CELLS_WIDTH = 60
 
 
 class Sentence(NamedTuple):
@@ -57,6 +61,14 @@ def sentences_at(document: Text, start: int, end: int, furniture: Container[int]
     return [part for part in _sentences(document, lines) if part.start < end and start < part.end]
 
 
+def ends_a_row(line: str) -> bool:
+    """Whether it ends in two cells, each a figure, a range or N/A."""
+    if not (line and (line[-1].isdigit() or line[-1] in ")%—AM., ")):
+        return False
+    tail = max(0, len(line) - TWO_CELLS_WIDTH)
+    return bool(ENDS_IN_FIGURE.search(line, tail) or _TWO_CELLS.search(line, tail))
+
+
 def _sentences(document: Text, body: list[_Line]) -> list[Sentence]:
     paragraphs: list[list[_Line]] = []
     for line in body:
@@ -75,7 +87,7 @@ def _continues(document: Text, above: _Line, line: _Line) -> bool:
     if above.page == line.page:
         if document.kind in ("html", "docx") or document.text.count("\n", above.start, line.start) > 1:
             return False
-        if ENDS_IN_FIGURE.search(above.text):
+        if ends_a_row(above.text):
             return False
     elif _CLOSED.search(above.text) and not ABBREVIATION.search(above.text[-12:-1]):
         return False

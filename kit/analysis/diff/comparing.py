@@ -88,7 +88,9 @@ def _weigh(passages: Sequence[ChangedPassage], old: Side, new: Side) -> None:
         if passage.old_text and passage.new_text:
             passage.kind = kinds.kind_of_rewording(passage.old_text, passage.new_text, steps)
             if passage.kind == "figures":
-                passage._weight = kinds.weight_of_figures(passage.text)
+                passage._weight = kinds.weight_of_figures(
+                    passage.text, under_guidance=passage._heading.topic == "guidance"
+                )
             else:
                 passage._weight = kinds.weight_of_rewording(passage.old_text, passage.new_text)
 

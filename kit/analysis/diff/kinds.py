@@ -13,6 +13,8 @@ from kit.documents.dates import MONTH
 KINDS = ("added", "removed", "figures", "wording", "dates")
 LENGTH_DISCOUNT = 0.4
 """A long passage has more new words by length alone, so its weight is divided by this power of it."""
+EXPECTED = 4
+"""The least weight of an expected figure, which is more than that of any other."""
 SMALL_REWORDING = 4
 """A rewording that weighs less than this is small."""
 
@@ -37,6 +39,12 @@ _TURNING = [
 ]
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _LOOKS_AHEAD = re.compile(r"\b(?:guidance|outlook|forecast|(?<!than[- ])(?:expect|anticipat))", re.IGNORECASE)
+_HEADLINES = [
+    re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
+    for words in (r"revenues?|sales|eps|earnings per share", r"margin|operating income|ebitda|cash flow")
+]
+_FOOTNOTE = re.compile(r"(?:\(\d\) ?|\*+ ?|\d )[A-Z]")
+_INITIALS = re.compile(r"\b[A-Z]{3,6}\b")
 _FOOTNOTE_MARKS = re.compile(r"(?<=[a-z)])\d(?:,\d)+\b")
 _MAY_HAVE_NUMBER = re.compile(r"\d|illion|cent|point")
 _WORD = re.compile(r"\w+")
@@ -68,19 +76,36 @@ def subject_terms(text: str) -> list[str]:
     return [term for term in terms(text) if term.isalpha() and term not in STOP_WORDS]
 
 
-def weight_of_figures(text: str) -> float:
-    """What is expected comes first. Prose comes before a table's rows, and money or a rate before a count."""
+def weight_of_figures(text: str, *, under_guidance: bool) -> float:
+    """What is expected comes first, from revenue and earnings down, and a footnote comes last.
+
+    Elsewhere prose comes before a table's rows, and money or a rate before a count.
+    """
+    if _FOOTNOTE.match(text):
+        return 0
     has_measure = any(number.currency or number.measure for number in quantities_in(text))
-    return 2 * looks_ahead(text) + text.endswith(".") + has_measure
+    if under_guidance or looks_ahead(text):
+        rank = next((len(_HEADLINES) - at for at, words in enumerate(_HEADLINES) if words.search(text)), 0)
+        return EXPECTED + has_measure * (1 + rank)
+    return 1 + text.endswith(".") + has_measure
 
 
 def weight_of_rewording(old: str, new: str) -> float:
     """The number of telling words that came or went. A name, or a change of sense, counts as many."""
-    old, new = _DATE_PART.sub("", old), _DATE_PART.sub("", new)
+    old, new = _DATE_PART.sub("", _abbreviated(old, new)), _DATE_PART.sub("", _abbreviated(new, old))
     changed = set(subject_terms(old)) ^ set(subject_terms(new))
     names = changed.intersection(terms(" ".join(_NAME.findall(f"{old} . {new}"))))
     turns = sum(len(words.findall(old)) != len(words.findall(new)) for words in _TURNING)
     return len(changed) + (len(names) + 2 * turns) * SMALL_REWORDING
+
+
+def _abbreviated(text: str, other: str) -> str:
+    """With the initials that only `other` uses, so that "earnings per share" to "EPS" changes no word."""
+    for initials in sorted(set(_INITIALS.findall(other)) - set(_INITIALS.findall(text))):
+        spelled = r"\b" + r"[ -](?:(?:and|of) )?".join(rf"{letter}[a-z]{{2,}}" for letter in initials)
+        if not re.search(spelled, other, re.IGNORECASE):
+            text = re.sub(spelled, initials, text, flags=re.IGNORECASE)
+    return text
 
 
 def weights_of_news(passages: Iterable[str], other_side: str) -> list[float]:

@@ -8,16 +8,28 @@ from typing import Any, Self
 from markupsafe import Markup
 
 from kit.analysis.diff import showing
-from kit.analysis.diff.kinds import KINDS
+from kit.analysis.diff.kinds import KINDS, subject_terms
 from kit.analysis.diff.passage import ChangedPassage
+from kit.analysis.filings.calendar import kind_of_file
 from kit.analysis.partial import PartialRows
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.release_sections import topic_named
 from kit.analysis.sections import Item
 from kit.display import count, dtypes, shortened
 from kit.errors import InputError
 from kit.wire.evidence import Skipped
 
 HEADINGS_NAMED, HEADING_SHOWN = 2, 80
+_UNLIKE_FORMS = {
+    ("annual", "quarterly"): (
+        "A quarterly report only updates the annual one. What shows as removed or dropped was not repeated, "
+        "and may still stand."
+    ),
+    ("quarterly", "annual"): (
+        "A quarterly report only updates the annual one. What shows as added or new may be in the annual "
+        "report before it."
+    ),
+}
 Choices = str | Sequence[str] | None
 
 
@@ -41,6 +53,8 @@ class Diff(PartialRows[ChangedPassage]):
             skipped=[Skipped(path=path, reason=reason) for path, reason in unread if reason],
             remarks=dict.fromkeys(_pointer_note(*pointer) for pointer in pointers),
         )
+        if (forms := (kind_of_file(old.file), kind_of_file(new.file))) in _UNLIKE_FORMS:
+            self.remarks.append(_UNLIKE_FORMS[forms])
         self.old, self.new, self.section = old, new, section
         self._followed = all(item.target for _, item in pointers)
         self._filters: list[str] = []
@@ -79,6 +93,7 @@ class Diff(PartialRows[ChangedPassage]):
             *([f"only {' and '.join(kinds)}"] if kinds else []),
             *([f"about {' or '.join(subjects)}"] if subjects else []),
         ]
+        fewer.remarks = [*self.remarks, *filter(None, map(_all_words_note, subjects))]
         return PartialRows.where(fewer, test, **values) if test is not None or values else fewer
 
     def _words(self, row: ChangedPassage) -> str:
@@ -177,6 +192,13 @@ def kinds_named(kind: Choices) -> list[str]:
 def _listed(choices: Choices) -> list[str]:
     listed = choices.split(",") if isinstance(choices, str) else choices or ()
     return [choice.strip() for choice in listed if choice.strip()]
+
+
+def _all_words_note(subject: str) -> str | None:
+    words = [word for word in subject.split() if subject_terms(word)]
+    if len(words) < 2 or topic_named(subject, whole=True):
+        return None
+    return f"These have every word of “{subject}”. For any one of them, give “{', '.join(words)}”."
 
 
 def _pointer_note(document: PinnedText, item: Item) -> str:

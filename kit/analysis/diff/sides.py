@@ -1,14 +1,20 @@
 """One side of a comparison: its sentences, and the heading and section of each."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.sections import Item, Sections
 from kit.documents.headings import find_headings, opens_paragraph
-from kit.documents.sentences import Sentence, find_sentences
+from kit.documents.sentences import Sentence, ends_a_row, find_sentences
+
+LONGEST_ROW = 200
+_LABEL = re.compile(r"(.*?) [~$€£(]*\d")
+_ONLY_CELLS = re.compile(r"(?i)(?!(?:19|20)\d\d\b)(?:[\W\d]|[mb]illion|thousand|to\b|N/A|(?<=\d)[mb]n?\b)+")
 
 
 class Heading(NamedTuple):
@@ -34,6 +40,7 @@ class Side:
         self.items = sections.all_named(section) if sections is not None and section else []
         self._outline = [] if sections is None else sorted(sections._items.values(), key=lambda i: i.start)
         self._source = document.source_bytes() if content.kind == "html" else b""
+        arranged = _with_whole_rows if content.kind in ("pdf", "text") else list
         self.sentences: list[Sentence] = []
         self.headings: dict[Sentence, Heading] = {}
         """The heading that each sentence is under, or is."""
@@ -42,7 +49,7 @@ class Side:
         )
         for span in spans or [(0, len(content.text))]:
             for item, sentences in groupby(find_sentences(content, *span), self._item_of):
-                self._add(list(sentences), item)
+                self._add(arranged(sentences), item)
 
     def _item_of(self, sentence: Sentence) -> Item | None:
         index = bisect_right(self._outline, sentence.start, key=lambda item: item.start) - 1
@@ -68,3 +75,25 @@ class Side:
 
     def is_heading(self, sentences: Sequence[Sentence]) -> bool:
         return len(sentences) == 1 and self.headings[sentences[0]].start == sentences[0].start
+
+
+def _with_whole_rows(sentences: Iterable[Sentence]) -> list[Sentence]:
+    """Where lines are wrapped, a row's cells and the parts of its label may each have a line of their own."""
+    rows: list[Sentence] = []
+    is_open = False
+    for line in sentences:
+        is_more = is_open and _ONLY_CELLS.fullmatch(line.text) and len(rows[-1].text) < LONGEST_ROW
+        rows.append(_joined(rows.pop(), line) if is_more else line)
+        is_open = not (line.text.endswith(".") or "\t" in line.text or ends_a_row(line.text))
+    labels = [found[1] if (found := _LABEL.match(row.text)) else None for row in rows]
+    uses, whole = Counter(labels), rows[:2]
+    for index, row in enumerate(rows[2:], 2):
+        # A label that repeats, such as "Change from last year", says nothing without the line above it.
+        is_vague = labels[index] and uses[labels[index]] > 1 and not row.text.endswith(".")
+        is_under_label = labels[index - 1] is None and not rows[index - 1].text.endswith((".", ":"))
+        whole.append(_joined(whole.pop(), row) if is_vague and is_under_label else row)
+    return whole
+
+
+def _joined(above: Sentence, below: Sentence) -> Sentence:
+    return above._replace(end=below.end, text=f"{above.text} {below.text}")

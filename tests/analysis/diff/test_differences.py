@@ -87,6 +87,7 @@ def test_one_path_across_versions(command):
 
 
 @pytest.mark.anyio
+@pytest.mark.slow
 async def test_nvidia_added_the_ai_diffusion_risk(client, shared):
     await client.evidence.add("NVDA", shared / "filings/NVDA/10-K")
     diff = await (await client.evidence.snapshot("NVDA")).diff(section="1A")

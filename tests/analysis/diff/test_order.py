@@ -7,6 +7,7 @@ import pytest
 
 from kit.analysis.diff.kinds import kind_of_rewording
 from kit.errors import InputError
+from tests.analysis.memos import filings
 
 pytestmark = pytest.mark.anyio
 
@@ -34,6 +35,11 @@ NEW = {
     FLOOD: ["The river rises in most springs. And our insurance covers a part of the damage.", MOVED],
     TARIFF: ["Since June a tariff has applied to all fleece from abroad, and we cannot pass the tariff on."],
 }
+HEADINGS = {
+    "bold": '<p><span style="font-weight:700">{}</span></p>',
+    "class": '<p class="wide risk">{}</p>',
+    "plain": "<p>{}</p>",
+}
 
 
 def report(risks, style):
@@ -42,8 +48,10 @@ def report(risks, style):
     parts += [("Item 2. Properties", "We own one weaving shed beside the river.")]
     if style == "text":
         return "\n".join(line for part in parts for text in part for line in textwrap.wrap(text, 70))
-    heading = '<p><span style="font-weight:700">{}</span></p>' if style == "bold" else "<p>{}</p>"
-    return "".join(heading.format(title) + f"<p>{body}</p>" for title, body in parts)
+    heading = HEADINGS[style]
+    return "<style>.b, p.risk { font-weight: bold }</style>" + "".join(
+        heading.format(title) + f"<p>{body}</p>" for title, body in parts
+    )
 
 
 async def compared(client, folder, old, new, suffix, **options):
@@ -59,7 +67,7 @@ async def diff(client, tmp_path):
     return await compared(client, tmp_path, report(OLD, "bold"), report(NEW, "bold"), "htm", section="1A")
 
 
-@pytest.mark.parametrize("style", ["bold", "plain", "text"])
+@pytest.mark.parametrize("style", [*HEADINGS, "text"])
 async def test_changes_come_in_order_under_their_headings(client, tmp_path, style):
     suffix = "txt" if style == "text" else "htm"
     diff = await compared(client, tmp_path, report(OLD, style), report(NEW, style), suffix, section="1A")
@@ -68,7 +76,9 @@ async def test_changes_come_in_order_under_their_headings(client, tmp_path, styl
     assert found[4:] == [("figures", MILL), ("wording", MILL), ("wording", FLOOD), ("dates", MILL)]
     assert [row.is_small for row in diff[5:]] == [False, True, True]
     assert diff.summary.startswith(f"1 new heading: “{TARIFF[:-1]}”. 1 dropped heading: “{DEBT[:-1]}”.")
-    places = [str(diff).index(words) for words in (diff.summary, f"New: {TARIFF}", "75", "{+not+}", "2025")]
+    places = [
+        str(diff).index(words) for words in (diff.summary, f"New: {TARIFF}", "{+75+}", "{+not+}", "2025")
+    ]
     assert places == sorted(places)
     assert "spinner" not in str(diff)
 
@@ -78,6 +88,7 @@ async def test_filters_by_kind_and_subject(diff):
     assert len(diff.where(kind="reworded")) == len(diff.reworded) == 4
     assert {row.heading for row in diff.where(about=["tariff", "lender approval"])} == {TARIFF, DEBT}
     assert "only added, about tariffs: 2 added" in str(diff.where(kind="added", about="tariffs"))
+    assert "give “tariff, fleece”" in str(diff.where(about="tariff on fleece"))
     assert len(diff.where("75%")) == len(diff.where(heading=FLOOD)) == 1
     with pytest.raises(InputError, match="'new' is no kind of change"):
         diff.where(kind="new")
@@ -113,6 +124,64 @@ async def test_a_long_title_in_wrapped_text_is_a_heading(client, tmp_path):
 async def test_a_row_of_bare_figures_keeps_its_partner(client, tmp_path):
     diff = await compared(client, tmp_path, "Sales\n\n$9 - $10\n", "Sales\n\n$11 - $12\n", "txt")
     assert [row.kind for row in diff] == ["figures"]
+
+
+async def test_a_heading_may_run_into_its_paragraph(client, tmp_path):
+    old = f"We weave cloth.\n\nRaw Materials. {MILL}\n\nCompetition. Many weavers sell to the same tailors.\n"
+    diff = await compared(client, tmp_path, old, old.replace("one mill", "two mills"), "txt")
+    assert [row.heading for row in diff] == ["Raw Materials."]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "Revenue 10 12\nOverhead ratio NM NM 51 62",
+        "Prices rose. For the rules, refer to Regulatory\nDevelopments in the Annual Report of Wool Co",
+    ],
+)
+async def test_a_row_or_a_wrapped_line_is_no_heading(client, tmp_path, lines):
+    old = f"Supply\n{MOVED}\n{lines}\n{MILL}\n"
+    diff = await compared(client, tmp_path, old, old.replace("one mill", "two mills"), "txt")
+    assert [row.heading for row in diff] == ["Supply"]
+
+
+GUIDANCE = """Wool Co. Reports {0} Quarter 2025 Results
+
+Wool Co. today announced results for the {0} quarter of 2025.
+
+Outlook
+
+(1) The tax rate is expected to be about {1}% for the year.
+Amortization of intangibles $ 0.4{1} $ 1.89
+Basic {2}Earnings per Share(2) $0.7{1} - $0.80 $2.6{1} - $2.69
+Adjusted {2}Earnings per Share(2) $1.8{1} - $1.90 $7.4{1} - $7.49
+Revenue $8.5{1} - $8.59
+Billion
+$34.{1} - $34.9
+Billion
+Cloth volume
+Change on the year {1}.0% - 9.0% / 8.0%
+Yarn volume
+Change on the year {1}.5% - 9.5% / 8.5%
+The guidance for {3} assumes no buyback.
+"""
+
+
+async def test_guidance_in_wrapped_text_keeps_its_rows_whole_and_leads_with_earnings(client, tmp_path):
+    old = GUIDANCE.format("First", 1, "", "earnings per share")
+    diff = await compared(
+        client, tmp_path, old, GUIDANCE.format("Second", 2, "Diluted ", "EPS"), "txt", about="guidance"
+    )
+    assert [row.text.split()[0] for row in diff.where(kind="figures")] == [
+        *("Basic", "Adjusted", "Revenue", "Amortization", "Cloth", "Yarn", "(1)")
+    ]
+    assert "$34.2" in diff[2].text and len(diff) == 8 and diff[-1].is_small
+    assert (await client.verify("\n\n".join(row.line() for row in diff))).ok
+
+
+async def test_what_a_quarterly_report_leaves_out_may_still_stand(client, tmp_path):
+    diff = await compared(client, tmp_path, filings.report(2023), filings.report(2024, 1), "htm")
+    assert "may still stand" in str(diff.removed) and diff.to_json()["notes"]
 
 
 def release(quarter, revenue, expected):
