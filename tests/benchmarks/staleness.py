@@ -7,6 +7,7 @@ import sys
 import tarfile
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from unittest.mock import patch
 
@@ -20,6 +21,21 @@ from tests.benchmarks.timing import SHARED, require_filings, scratch_home
 
 # No rule was tuned on these reports.
 HELD_OUT = {"AMAZON": 2020, "COCACOLA": 2016, "CVSHEALTH": 2017, "BLOCK": 2017, "ACTIVISIONBLIZZARD": 2017}
+# The next report of each recasts this year.
+RECAST = {
+    "KRAFTHEINZ": 2017,
+    "MICROSOFT": 2017,
+    "PFIZER": 2019,
+    "GENERALMILLS": 2018,
+    "CVSHEALTH": 2017,
+    "BESTBUY": 2015,
+}
+METRICS = (
+    "revenue cost_of_revenue gross_profit research_and_development operating_income interest_expense "
+    "pretax_income income_tax net_income eps_diluted operating_cash_flow capex depreciation_and_amortization "
+    "dividends_paid buybacks cash receivables inventory current_assets ppe total_assets payables "
+    "current_liabilities total_debt total_liabilities equity"
+)
 FIGURES, SENTENCES, TIMED = 300, 200, 100
 SLIGHTLY_REWORDED = 75
 
@@ -74,6 +90,35 @@ async def flags(client, name, old, new):
     return tally
 
 
+async def restatements(client, name, year, old, new):
+    """Each report is read alone. A metric that then differs should be called restated, and no other."""
+    snapshots, pairs = [], []
+    for ticker, file in ((f"{name[:6]}.A", old), (f"{name[:6]}.B", new)):
+        await client.evidence.add(ticker, file)
+        snapshots.append(await client.evidence.snapshot(ticker))
+    for metric in METRICS.split():
+        with suppress(kit.KitError):
+            pairs.append([await snapshot.figure(metric, f"FY{year}") for snapshot in snapshots])
+    await client.evidence.add(snapshots[0].ticker, new)
+    verdict = await client.verify("\n\n#\n".join(f"At the time: {was.markdown}" for was, _ in pairs))
+    return Counter(
+        f"{'same' if was.value == now.value else 'differs'}, called {check.stale}"
+        for (was, now), check in zip(pairs, verdict, strict=True)
+    )
+
+
+def report_pairs(years):
+    """For each company, the 10-K of its year and the next."""
+    pairs = {}
+    with tarfile.open(SHARED / "financebench" / "documents.tar.xz") as archive:
+        for member in archive:
+            name, year = (*Path(member.name).name.split("_"), "")[:2]
+            if name in years and member.name.endswith("_10K.txt") and int(year) - years[name] in (0, 1):
+                (path := Path(Path(member.name).name)).write_bytes(archive.extractfile(member).read())
+                pairs.setdefault(name, []).append(path)
+    return {name: sorted(pair) for name, pair in pairs.items()}
+
+
 async def cost(client):
     folder = require_filings() / "NVDA"
     await client.evidence.add("TIMED", folder / "10-K" / "2023-02-24.htm")
@@ -104,17 +149,13 @@ async def main():
         "NVDA": sorted((filings / "NVDA" / "10-K").iterdir()),
         "AAPL": sorted((filings / "AAPL" / "10-Q").iterdir()),
     }
-    held_out = {}
-    with tarfile.open(SHARED / "financebench" / "documents.tar.xz") as archive:
-        for member in archive:
-            name, year = (*Path(member.name).name.split("_"), "")[:2]
-            if name in HELD_OUT and member.name.endswith("_10K.txt") and int(year) - HELD_OUT[name] in (0, 1):
-                (path := Path(Path(member.name).name)).write_bytes(archive.extractfile(member).read())
-                held_out.setdefault(name[:8], []).append(path)
+    held_out = {name[:8]: pair for name, pair in report_pairs(HELD_OUT).items()}
     async with kit.connect() as client:
         for title, pairs in (("Studied", studied), ("Held out", held_out)):
             tallies = [await flags(client, name, *sorted(pair)) for name, pair in pairs.items()]
             print(title, {key: sum(tally[key] for tally in tallies) for key in sorted(set().union(*tallies))})
+        recast = [await restatements(client, n, RECAST[n], *pair) for n, pair in report_pairs(RECAST).items()]
+        print("Standard metrics", dict(sum(recast, Counter())))
         await cost(client)
 
 

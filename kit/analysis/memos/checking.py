@@ -22,7 +22,9 @@ FILES_AT_ONCE = 8
 
 
 @with_progress("Verifying")
-async def verify(memo: Memo, sources: Sources, *, strict: bool = False, suggesting: bool = True) -> Verdict:
+async def verify(
+    memo: Memo, sources: Sources, *, strict: bool = False, suggesting: bool = True, staleness: bool = True
+) -> Verdict:
     """Each file is fetched, hashed and read once, however many citations point to it."""
     text, faults = await expand(memo.source, sources)
     if text != memo.source:
@@ -42,7 +44,8 @@ async def verify(memo: Memo, sources: Sources, *, strict: bool = False, suggesti
     async with asyncio.TaskGroup() as group:
         for file, pinned in run.pinned.items():
             group.create_task(run.compare_with_newest(pinned, uses[file]))
-    run.remarks |= await flag_stale(memo.claims, citings, run.pinned, context)
+    if staleness:
+        run.remarks |= await flag_stale(memo.claims, citings, run.pinned, context)
     unsourced = [n for n in unlinked if n.standing != "sourced" and not n.in_formula]
     if suggesting and unsourced:
         from kit.analysis.memos.suggestions import suggest

@@ -47,7 +47,7 @@ async def evidence_records(mirror: Mirror, memo: str | os.PathLike[str]) -> Reco
     from kit.review.records import records_of
 
     parsed = await asyncio.to_thread(lambda: Memo(memo if isinstance(memo, str) else read_text(memo)))
-    verdict = await checking.verify(parsed, ServerSources(mirror))
+    verdict = await checking.verify(parsed, ServerSources(mirror), suggesting=False, staleness=False)
     left_out = [check for check in verdict if check.status != "verified"]
     return Records(await asyncio.to_thread(records_of, verdict), left_out)
 

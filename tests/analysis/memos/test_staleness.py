@@ -18,6 +18,7 @@ pytestmark = pytest.mark.anyio
 REVENUE, BEFORE = "{Revenue>6,176}", "{Revenue>5,584}"
 CASH, EPS = "{Cash and cash equivalents>7,368}", "{per share>3.25}"
 GROWTH = f"<calc:a/b-1;a={REVENUE};b={BEFORE}>"
+FORMULAS = ("net_margin", "free_cash_flow")
 FLOOD = "A flood at our Ohio plant could have a material adverse effect on our business."
 
 
@@ -44,7 +45,7 @@ def expect(client):
 
 async def test_a_figure_given_as_the_latest_is_superseded_and_a_dated_one_is_not(expect):
     cash, revenue = ("superseded", "$9.7 billion"), ("superseded", "$6,768 million")
-    await expect(
+    verdict = await expect(
         report(2023),
         [report(2024), report(2025, 1)],
         {
@@ -67,6 +68,7 @@ async def test_a_figure_given_as_the_latest_is_superseded_and_a_dated_one_is_not
             "Inventories are [$312 million]({Inventories>312}).": None,
         },
     )
+    assert "newer figures, which give 9.6%" in verdict.stale[-1].newer.note
 
 
 @pytest.mark.parametrize(
@@ -77,14 +79,15 @@ async def test_the_latest_quarter_and_trailing_year_are_worked_out_anew(client, 
     add(client.store, "LOOM", Books().reports((2023, 4), held))
     snapshot = await client.evidence.snapshot("LOOM")
     figures = [await snapshot.figure("revenue", period) for period in periods]
-    margin = await snapshot.figure("net_margin", "TTM")
+    figures += [await snapshot.figure(name, "TTM") for name in FORMULAS]
     add(client.store, "LOOM", Books().reports(later))
-    memo = [f"Revenue is {figure.markdown}." for figure in figures] + [f"Net margin is {margin.markdown}."]
+    memo = [f"The latest is {figure.markdown}." for figure in figures]
     verdict = await client.verify("\n\n".join(memo))
     snapshot = await client.evidence.snapshot("LOOM")
     newest = [await snapshot.figure("revenue", period) for period in ("TTM", f"Q{later[1]} FY2024")]
-    assert [check.stale for check in verdict] == ["superseded"] * 3
-    assert [check.newer.markdown for check in verdict[:2]] == [figure.markdown for figure in newest]
+    newest += [await snapshot.figure(name, "TTM") for name in FORMULAS]
+    assert [check.stale for check in verdict] == ["superseded"] * 4
+    assert [check.newer.markdown for check in verdict] == [figure.markdown for figure in newest]
 
 
 async def test_a_split_restates_figures_per_share_and_no_ratio_of_them(expect):
@@ -285,6 +288,18 @@ async def test_a_kit_server_is_asked_only_for_what_decides_and_offline_says_what
         verdict, fetched = await verified_at(server.url, memo)
     assert verdict[0].stale == "superseded" and fetched == {CITED, "10-K/2025-02-20.htm"}
     assert (await verified_at(server.url, memo, offline=True))[0][0].newer == verdict[0].newer
+
+
+async def test_records_for_a_review_fetch_no_later_filing(monkeypatch):
+    with PlainServer() as server:
+        server.publish("LOOM", FILES)
+        monkeypatch.setenv("PLAIN_TOKEN", server.token)
+        async with kit.connect(server.url, token_env="PLAIN_TOKEN") as remote:
+            snapshot = await remote.evidence.snapshot("LOOM")
+            assert await remote.evidence_records(
+                linked(await snapshot.document(CITED), f"Cash is [7,368]({CASH}).")
+            )
+            assert [file.path for file in snapshot.files if remote.store.blobs.has(file)] == [CITED]
 
 
 async def test_a_server_that_gives_no_dates(monkeypatch):

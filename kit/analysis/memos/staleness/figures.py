@@ -93,21 +93,23 @@ class CitedFigures:
             return None
         places = [one.place for one in new.values()]
         latest = max(places, key=lambda place: (place.figure and place.figure.period_end) or "")
-        return figure_finding("superseded", self._newer(latest), latest, self._work.link(new))
+        note = self._newer(latest, self._work.result(new) if self._is_calculated else "")
+        return figure_finding("superseded", note, latest, self._work.link(new))
 
     def _newer_standard(self, lines: list[CitedLine], lead: CitedLine) -> Figure | None:
         """For a quarter that an annual report has followed, and for a period that is a sum of others."""
         result, lengths = self._support.figure, _lengths(lines)
-        if not (result and result.period_end and result.unit == lead.figure.unit) or self._constants:
+        if not (result and result.period_end) or self._constants:
             return None
         quarters = quarters_in(Span(result.period_start, result.period_end))
         if len(lines) < len(self.lines) or quarters not in (1, 4) or not all(line.span for line in lines):
             return None
         is_year_last = lead.later.of_later_periods(*REPORTS)[:1] == lead.later.company.latest("annual")
+        is_one_period = len({line.span for line in lines}) == 1
         needs_working_out = len(lengths) > 1 or (
-            lengths == {1} and (is_year_last if not lines[1:] else quarters == 4)
+            lengths == {1} and (is_year_last if is_one_period else quarters == 4)
         )
-        return latest_standard(lines, quarters) if needs_working_out else None
+        return latest_standard(lines, quarters, result) if needs_working_out else None
 
     def _as_finding(self, new: Figure) -> Finding | None:
         number, value = self._support.number, new.value
@@ -117,7 +119,8 @@ class CitedFigures:
         with suppress(InputError):
             links.insert(0, new.cite(number.respelled(value)))
         source = max(new.sources, key=lambda source: source.period_end or "")
-        note = f"{new.ticker} has a newer figure: {new._spelled()} for {new._when()}."
+        spelled = number.respelled(value) if number.measure else new._spelled()
+        note = f"{new.ticker} has a newer figure: {spelled} for {new._when()}."
         return Finding("superseded", note, source.locator, links)
 
     def _newer_lead(self, lines: list[CitedLine], lead: CitedLine) -> CitedPlace | None:
@@ -126,14 +129,15 @@ class CitedFigures:
             return year_to_date(lead)
         return next(iter(successors([lead]) or ()), None) if self._is_calculated else None
 
-    def _newer(self, place: CitedPlace) -> str:
+    def _newer(self, place: CitedPlace, result: str = "") -> str:
+        """With a calculation's `result`, since one of its inputs alone may mislead."""
         assert place.figure
         start, end = place.figure.period_start, place.figure.period_end
-        what, when = (
-            "input" if self._is_calculated else "figure",
-            f"for {start} to {end}" if start else f"at {end}",
+        what = f"a newer {'input' if self._is_calculated else 'figure'}: {amount(place)}"
+        what = f"newer figures, which give {result}" if result else what
+        return (
+            f"{filing_name(place.document)} has {what} {f'for {start} to {end}' if start else f'at {end}'}."
         )
-        return f"{filing_name(place.document)} has a newer {what}: {amount(place)} {when}."
 
     def _allows_for_a_split(self, lines: list[CitedLine]) -> bool:
         """Then the formula is wrong for the figures of after it."""

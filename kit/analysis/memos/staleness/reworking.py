@@ -43,16 +43,20 @@ class Reworking:
         is_unsigned = self._stated < 0 <= self._number.digits
         return self._number.rounds(-value if is_unsigned else value)
 
+    def result(self, new: Mapping[str, NewInput]) -> str:
+        """Spelled as the memo spells its number. Empty if it cannot be worked out."""
+        return "" if (value := self._value(new)) is None else one_line(self._number.respelled(value))
+
     def link(self, new: Mapping[str, NewInput]) -> str:
         """In the memo's own style. It is still to be verified."""
-        if (value := self._value(new)) is None:
+        if not (result := self.result(new)):
             return ""
         inputs = {label: new.get(label, NewInput(place)) for label, place in self._inputs.items()}
         formula = _LABEL.sub(lambda found: _adjusted(found[0], inputs), self._formula)
         locators = {label: one.place.figure.locator for label, one in inputs.items() if one.place.figure}
         definitions = "".join(f";{label}={locator}" for label, locator in locators.items())
         target = locators.get(formula, f"<{SCHEME}{formula}{definitions}>")
-        return markdown_link(one_line(self._number.respelled(value)), target)
+        return markdown_link(result, target)
 
     def _value(self, new: Mapping[str, NewInput]) -> Decimal | None:
         """Read as the memo read its inputs: with the tags' signs, with the printed signs, or unscaled."""

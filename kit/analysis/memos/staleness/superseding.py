@@ -1,7 +1,11 @@
 """The figures of a later period that take the place of cited ones."""
 
+import math
 from collections.abc import Sequence
 from datetime import date, timedelta
+from itertools import permutations, product
+from operator import add, sub, truediv
+from typing import cast
 
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.places import FileFigures
@@ -50,17 +54,29 @@ def successors(lines: Sequence[CitedLine]) -> list[CitedPlace] | None:
     return None
 
 
-def latest_standard(lines: Sequence[CitedLine], quarters: int) -> Figure | None:
-    """One metric's latest quarter or trailing year, even where no filing prints it."""
-    names, later = {line.standard and line.standard[0] for line in lines}, lines[0].later
-    if len(names) > 1 or not (name := names.pop()):
+def latest_standard(lines: Sequence[CitedLine], quarters: int, result: Figure) -> Figure | None:
+    """The latest quarter or trailing year of a metric, or of a formula of two, even where none is printed."""
+    names, later = sorted({line.standard[0] if line.standard else "" for line in lines}), lines[0].later
+    if "" in names or names[2:] or not (names[1:] or result.unit == lines[0].figure.unit):
         return None
-    company = later.company
-    opened = (later.open(file) for kind in REPORTS for file in company.latest(kind))
-    files = [figures.document.file for figures in opened if figures]
-    series = FinancialHistory(company.sources.store, company.inventory, files).series(name, _SERIES[quarters])
-    latest, cited = max(series, key=_end, default=None), max(line.span.end for line in lines if line.span)
-    return latest if latest and days_between(cited, _end(latest)) > SAME_PERIOD_DAYS else None
+    company, cited = later.company, max(line.span.end for line in lines if line.span)
+    opened = [line.place.file for line in lines if names[1:]]
+    opened += filter(None, (later.open(file) for kind in REPORTS for file in company.latest(kind)))
+    files = {figures.document.path: figures.document.file for figures in opened}
+    history = FinancialHistory(company.sources.store, company.inventory, files.values())
+    series = [{_end(figure): figure for figure in history.series(name, _SERIES[quarters])} for name in names]
+    latest = max(series[0], default=cited)
+    if days_between(cited, latest) <= SAME_PERIOD_DAYS:
+        return None
+    if not names[1:]:
+        return series[0][latest]
+    if not all(end in one and one[end].value for one in series for end in (cited, latest)):
+        return None
+    # The memo's formula is the one that gives its result for the cited period.
+    for operation, (first, second) in product((truediv, sub, add), permutations(series)):
+        if math.isclose(operation(first[cited].value, second[cited].value), result.value or 0):
+            return cast(Figure, operation(first[latest], second[latest]))
+    return None
 
 
 def year_to_date(line: CitedLine) -> CitedPlace | None:
