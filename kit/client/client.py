@@ -77,7 +77,7 @@ class Client:
         """The filings, stale claims and main changes that are new since these documents were last watched.
 
         Args:
-            paths: Memos, notebooks, and folders of them. None is ever changed.
+            paths: Memos, notebooks, exported workbooks, and folders of them. None is ever changed.
             gather: First gather the tickers that they cite.
             tasks: Put one task on the board for each stale document.
             html: Write the report to this self-contained page.

@@ -19,7 +19,7 @@ async def watch(
     It exits with 0 for nothing new, 2 for news, 1 if something failed, and 3 for both.
 
     Args:
-        paths: Memos, notebooks, and folders of them. The wiki is watched too.
+        paths: Memos, notebooks, exported workbooks, and folders of them. The wiki is watched too.
         gather: First gather the tickers that they cite.
         tasks: Put one task on the board for each stale document.
         html: Write the report to this self-contained page.

@@ -98,6 +98,7 @@ def test_a_fault_names_its_file_and_line(old, new, message):
         parse_page("X", PAGE.replace(old, new).encode(), "X.md")
 
 
+@pytest.mark.slow
 def test_any_damage_gives_a_page_or_a_clear_error():
     chance = random.Random(5)
     outcomes = set()
@@ -120,6 +121,7 @@ def test_any_one_line_thesis_survives_quoted_or_bare():
             assert parse_page("X", f"---\nthesis: {typed}\n---\n".encode(), "X.md").thesis == thesis
 
 
+@pytest.mark.slow
 def test_whatever_a_yaml_library_writes_reads_back():
     chance = random.Random(7)
     words = [

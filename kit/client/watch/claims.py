@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from kit.analysis.memos.check import Check
+from kit.analysis.memos.memo import Memo
 from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.locator import one_line
 from kit.client.tasks.helpers import TaskClient
@@ -23,14 +24,13 @@ def claims_of(document: Watched, verdict: Verdict, state: DocumentState, *, unsu
 
     With `unsure`, a source could not be reached, so a citation that is unavailable has not failed.
     """
-    sentences = {id(link): claim.text for claim in verdict._memo.claims for link in claim.links}
     before, items = state.reported, []
     # A filing that is out of reach today does not make a claim fresh, so only a failure is forgotten.
     state.reported = {
         key: [said for said in before.get(key, ()) if said != "failed" or unsure]
         for key in map(key_of, verdict)
     }
-    for link, check in zip(verdict._memo.links, verdict, strict=True):
+    for claim, check in zip(_claim_texts(document, verdict), verdict, strict=True):
         said = check.stale or ("gone" if check.gone else None) if check.status == "verified" else "failed"
         if said is None or (unsure and check.status == "unavailable"):
             continue
@@ -39,7 +39,7 @@ def claims_of(document: Watched, verdict: Verdict, state: DocumentState, *, unsu
         items.append(
             News(
                 "failed" if said == "failed" else "stale",
-                shortened(one_line(sentences.get(id(link), check.locator)), LONGEST_CLAIM),
+                shortened(one_line(claim), LONGEST_CLAIM),
                 document=document.name,
                 where=check.where.rpartition(", line")[0] if document.subject else check.where,
                 status=check.status if said == "failed" else said,
@@ -52,6 +52,15 @@ def claims_of(document: Watched, verdict: Verdict, state: DocumentState, *, unsu
         )
     state.reported = {key: said for key, said in state.reported.items() if said}
     return items
+
+
+def _claim_texts(document: Watched, verdict: Verdict) -> list[str]:
+    """For each citation, its sentence, or its cell's labels and value."""
+    if not isinstance(document.content, Memo):
+        return [": ".join(filter(None, [check.description, check.quote])) for check in verdict]
+    memo = verdict._memo
+    sentences = {id(link): claim.text for claim in memo.claims for link in claim.links}
+    return [sentences.get(id(link), link.locator) for link in memo.links]
 
 
 def key_of(cited: Check | News) -> str:

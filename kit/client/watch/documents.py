@@ -1,4 +1,4 @@
-"""The memos, notebooks and wiki pages that a watch reads."""
+"""The memos, notebooks, workbooks and wiki pages that a watch reads."""
 
 import asyncio
 import os
@@ -8,20 +8,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
+from kit.analysis.export.excel.checking import read_workbook, verify_cells
+from kit.analysis.export.excel.finding import CitedCells
+from kit.analysis.memos import checking
 from kit.analysis.memos.expanding import expand
 from kit.analysis.memos.memo import Memo
 from kit.analysis.memos.sources import Sources
+from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.locator import LOCATOR
 from kit.analysis.quoting.short import SHORT_LOCATOR
 from kit.client.evidence.citing import ServerSources
 from kit.client.evidence.mirror import Mirror
+from kit.client.evidence.on_server import OnServer
+from kit.client.evidence.sharing import WORKBOOKS
 from kit.errors import InputError, KitError, NotFoundError
 from kit.store.names import clean_ticker
 from kit.wiki.wiki import shelf_of
 from kit.wire.evidence import Skipped
 from kit.wire.wiki import WikiPageReply
 
-SUFFIXES = (".md", ".markdown", ".ipynb")
+SUFFIXES = (".md", ".markdown", ".ipynb", *WORKBOOKS)
 WIKI = "wiki:"
 _NOT_THE_USERS = ("node_modules", "__pycache__", "site-packages")
 
@@ -31,15 +37,26 @@ class Watched:
     key: str
     """The same from any working folder."""
     name: str
-    memo: Memo
+    content: Memo | CitedCells
     subject: str | None = None
     """The ticker of a wiki page."""
+
+    @property
+    def citations(self) -> list[str]:
+        """For each, the text that holds its locators."""
+        if isinstance(content := self.content, Memo):
+            return [" ".join([link.locator, *link.definitions.values()]) for link in content.links]
+        return [note.citation for note in (*content.cited.values(), *content.listed.values())]
+
+    async def verify(self, sources: Sources) -> Verdict:
+        if isinstance(self.content, Memo):
+            return await checking.verify(self.content, sources, suggesting=False)
+        return await verify_cells(self.name, self.content, sources)
 
     def cited_versions(self) -> dict[str, set[str]]:
         """By ticker. A short locator names no version."""
         versions: dict[str, set[str]] = {}
-        for link in self.memo.links:
-            text = " ".join([link.locator, *link.definitions.values()])
+        for text in self.citations:
             for found in (*LOCATOR.finditer(text), *SHORT_LOCATOR.finditer(text)):
                 with suppress(InputError):
                     own = versions.setdefault(clean_ticker(unquote(found["ticker"])), set())
@@ -47,7 +64,9 @@ class Watched:
         return versions
 
 
-def read_files(paths: Sequence[Path], home: Path, problems: list[Skipped]) -> list[Watched]:
+def read_files(
+    paths: Sequence[Path], home: Path, problems: list[Skipped], remarks: list[str]
+) -> list[Watched]:
     """Each once, however often it is named."""
     found: dict[str, Path] = {}
     for path in paths:
@@ -55,10 +74,15 @@ def read_files(paths: Sequence[Path], home: Path, problems: list[Skipped]) -> li
             found.setdefault(os.path.realpath(file), file)
     watched = []
     for key, file in found.items():
+        is_workbook = file.suffix.lower() in WORKBOOKS
         try:
-            watched.append(Watched(key, str(file), Memo.read(file)))
+            watched.append(Watched(key, str(file), read_workbook(file) if is_workbook else Memo.read(file)))
         except KitError as error:
-            problems.append(Skipped(path=str(file), reason=str(error)))
+            # A folder may hold any workbook, such as one with a password, and that must not fail every run.
+            if is_workbook and file not in paths:
+                remarks.append(f"Not watched: {error}")
+            else:
+                problems.append(Skipped(path=str(file), reason=str(error)))
     return watched
 
 
@@ -76,12 +100,14 @@ def _under(folder: Path, home: Path, problems: list[Skipped]) -> Iterator[Path]:
 
 
 async def read_pages(mirror: Mirror, tickers: Collection[str], problems: list[Skipped]) -> list[Watched]:
-    """Every page of the local wiki. No tool lists a server's, so there those of `tickers`."""
+    """Every page of the local wiki. Of a server's, those of `tickers` and of its other tickers, if listed."""
     caller = mirror.caller
     if caller.options.offline or not await caller.connection.has("wiki_read"):
         return []
     if caller.in_process:
         tickers = {name[:-3].upper() for name in await asyncio.to_thread(shelf_of(mirror.store).stamps)}
+    elif held := await OnServer(mirror).holdings():
+        tickers = {*tickers, *(ticker for ticker, *_ in held)}
     pages, sources = [], ServerSources(mirror)
     for ticker in sorted(tickers):
         try:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from kit.analysis.memos import checking
 from kit.client.evidence.citing import ServerSources
 from kit.client.evidence.mirror import Mirror
 from kit.client.gather import helpers as gathering
@@ -41,7 +40,7 @@ async def watch(
     if not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in paths) or not (
         paths or wiki
     ):
-        raise InputError("Name the memos, notebooks or folders to watch, each by its path.")
+        raise InputError("Name the memos, notebooks, workbooks or folders to watch, each by its path.")
     named, page = [Path(path).expanduser() for path in paths], Path(html).expanduser() if html else None
     if page and (page.suffix.lower() not in (".html", ".htm") or page.resolve() in map(Path.resolve, named)):
         raise InputError(
@@ -77,7 +76,9 @@ class _WatchRun:
         self._unreached: set[str] = set()
 
     async def read(self, paths: Sequence[Path], *, wiki: bool) -> None:
-        self._add(await asyncio.to_thread(read_files, paths, self._mirror.store.home, self._problems))
+        self._add(
+            await asyncio.to_thread(read_files, paths, self._mirror.store.home, self._problems, self.remarks)
+        )
         try:
             self._add(await read_pages(self._mirror, self._tickers(), self._problems) if wiki else [])
         except KitError as error:
@@ -88,7 +89,7 @@ class _WatchRun:
             subject: dict[str, set[str]] = {document.subject: set()} if document.subject else {}
             if cited := subject | document.cited_versions():
                 self._cited[document.key] = cited
-            if cited or document.memo.links:
+            if cited or document.citations:
                 self._documents.append(document)
 
     def _tickers(self) -> list[str]:
@@ -165,7 +166,7 @@ class _WatchRun:
     async def _claims(self, document: Watched, state: WatchState) -> list[News]:
         items, own, tickers = [], state.of(document.key), self._cited.get(document.key, {})
         try:
-            verdict = await checking.verify(document.memo, self._sources, suggesting=False)
+            verdict = await document.verify(self._sources)
             self.remarks += verdict.remarks
             items = claims_of(document, verdict, own, unsure=not self._unreached.isdisjoint(tickers))
             if self._board:

@@ -57,6 +57,7 @@ def test_the_command(command):
     assert ["Brevik" in match["text"] for match in ran.json["matches"]] == [True, True]
 
 
+@pytest.mark.slow
 def test_the_magic(kernel):
     kernel.run("%kit connect demo")
     kernel.run(f"found = %kit retrieve ACME {WAFERS}\nassert 'Brevik' in found[0].text")
@@ -101,6 +102,7 @@ async def test_any_text_is_a_question(client, tmp_path):
         assert str(found).encode()
 
 
+@pytest.mark.slow
 async def test_another_server_is_asked_only_for_the_chosen_file():
     words = [sys.executable, "-m", "kit", "serve", "--server", "demo", "--tools", "evidence"]
     async with kit.connect(words) as remote:

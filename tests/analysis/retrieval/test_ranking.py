@@ -74,6 +74,7 @@ async def test_one_result_a_page_and_a_longer_list_extends_a_shorter(client, tmp
             assert found.truncated
 
 
+@pytest.mark.slow
 def test_passages_cover_the_text_once_and_keep_to_their_page():
     chance = random.Random(2)
     pieces = ["word ", "Heading\n", "It ended.\n", "\n\n", "\f", "$ 1,200\t900\n", "x" * 900, "語。", "\r\n"]
@@ -91,6 +92,7 @@ def test_passages_cover_the_text_once_and_keep_to_their_page():
         )
 
 
+@pytest.mark.slow
 async def test_a_real_filing_without_pages(client, shared):
     await client.evidence.add("NVDA", shared / "filings/NVDA")
     snapshot = await client.evidence.snapshot("NVDA")
@@ -103,6 +105,7 @@ async def test_a_real_filing_without_pages(client, shared):
 
 
 @pytest.mark.parametrize(("encoding", "line_end"), [("utf-16", "\n"), ("utf-8-sig", "\r\n"), ("utf-8", "\r")])
+@pytest.mark.slow
 async def test_how_the_files_were_saved_does_not_matter(client, tmp_path, encoding, line_end):
     saved = {name: text.replace("\n", line_end).encode(encoding) for name, text in FILES.items()}
     snapshots = [

@@ -189,6 +189,7 @@ def test_the_command(command, monkeypatch):
     assert command(*words).out.count("«") == whole["total"]
 
 
+@pytest.mark.slow
 def test_the_magic_opens_a_row_by_its_number(kernel):
     kernel.run("%kit connect demo")
     kernel.run('hits = %kit screen "its wafers"~3 OR "single supplier"\nassert " OR " in hits.query')

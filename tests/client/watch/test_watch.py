@@ -4,6 +4,7 @@ import asyncio
 import json
 import subprocess
 import sys
+from contextlib import closing
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -11,7 +12,10 @@ import pytest
 
 import kit
 from kit.errors import InputError, StoreError
+from kit.server.workspace import Workspace
+from kit.store.store import Store
 from tests.analysis.memos.filings import STANDING, linked, release, report
+from tests.client.transport.serving import serving
 from tests.files import write_files
 from tests.plain_server import PlainServer
 from tests.sources.conftest import edgar  # noqa: F401
@@ -55,6 +59,7 @@ def kinds(news):
     return sorted(item.kind for item in news if item.kind != "change")
 
 
+@pytest.mark.slow
 async def test_a_replayed_year_reports_each_filing_and_each_stale_claim_once(client, command, edgar):  # noqa: F811
     def announce(filed, html):
         route = edgar.file("8-K", filed, items="2.02", exhibits=[("EX-99.1", "release.htm")])
@@ -203,3 +208,25 @@ async def test_a_server_that_gives_no_dates_and_then_no_answer(monkeypatch):
     async with remote:
         down = await remote.watch("memos", wiki=False)
     assert down.exit_status == 1 and down.skipped[0].path == "LOOM"
+
+
+async def test_an_exported_workbook_is_watched(client):
+    add(client.store, "LOOM", {"10-K/2024.htm": FIRST})
+    write_files("models", {"locked.xlsx": "Not a workbook."})
+    (await (await client.evidence.snapshot("LOOM")).series("cash")).export("models/cash.xlsx")
+    assert (await client.watch("models")).exit_status == 0
+    add(client.store, "LOOM", {"10-Q/2024.htm": report(2024, 1)})
+    news = await client.watch("models", tasks=True)
+    assert kinds(news) == ["filing", "stale", "task"] and "Not watched" in str(news) and news.complete
+    assert "!" in news.where(kind="stale")[0].where
+    assert (await client.watch("models/cash.xlsx", "models/locked.xlsx")).exit_status == 1
+
+
+async def test_a_kit_servers_pages_are_watched_though_no_memo_cites_them(tmp_path):
+    team = Store(tmp_path / "team")
+    add(team, "LOOM", {"10-K/2024.htm": FIRST})
+    with closing(Workspace(team)) as workspace, serving(workspace, token=None) as server:
+        async with kit.connect(server.url) as remote:
+            await remote.wiki.write("LOOM", await write_memo(remote, text=CASH))
+            add(team, "LOOM", {"10-Q/2024.htm": report(2024, 1)})
+            assert [item.document for item in (await remote.watch()).where(kind="stale")] == ["wiki:LOOM"]

@@ -26,7 +26,12 @@ NO_LIST = "The workbook has no sheet of sources, so a deleted input or note woul
 
 
 async def verify_workbook(path: Path, sources: Sources, *, strict: bool = False) -> WorkbookVerdict:
-    found = await asyncio.to_thread(_read, path)
+    return await verify_cells(path.name, await asyncio.to_thread(read_workbook, path), sources, strict=strict)
+
+
+async def verify_cells(
+    name: str, found: CitedCells, sources: Sources, *, strict: bool = False
+) -> WorkbookVerdict:
     checks: dict[str, Check] = {}
     remarks = [NO_LIST] if found.cited and not found.listed else []
     remarks += [MOVED] if found.were_moved else []
@@ -39,7 +44,7 @@ async def verify_workbook(path: Path, sources: Sources, *, strict: bool = False)
     _excuse_adjusted_inputs(checks.values())
     judge = await asyncio.to_thread(CellJudge, found, checks)
     unlinked = list(_without_source(found))
-    return WorkbookVerdict(path.name, judge.checks, judge.sound_formulas, unlinked, remarks, strict=strict)
+    return WorkbookVerdict(name, judge.checks, judge.sound_formulas, unlinked, remarks, strict=strict)
 
 
 def _batches(citations: Iterable[str]) -> Iterator[list[str]]:
@@ -54,7 +59,7 @@ def _batches(citations: Iterable[str]) -> Iterator[list[str]]:
     yield batch
 
 
-def _read(path: Path) -> CitedCells:
+def read_workbook(path: Path) -> CitedCells:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path} is over {MAX_FILE_BYTES // 10**6} MB. Verify a copy with fewer sheets.")
