@@ -11,9 +11,12 @@ import shutil
 import statistics
 import sys
 import time
+from contextlib import suppress
 
+import psutil
 import pypdfium2 as pdfium
 
+import kit
 from kit.workers.pool import worker_count
 from tests.benchmarks.timing import KIT, SHARED, run, scratch_home
 
@@ -54,23 +57,31 @@ def timed(*commands):
     return clock, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def processor_seconds():
+    """Of this process and its workers, living and dead."""
+    own = psutil.Process()
+    total = sum(own.cpu_times()[:4])
+    for worker in own.children():
+        with suppress(psutil.NoSuchProcess):
+            total += sum(worker.cpu_times()[:2])
+    return total
+
+
 async def seconds_of_work_after_an_interrupt(call, wait=0.7):
-    """Until this process last used the processor. Its busy workers are killed before its threads end."""
+    """To the next tenth of a second. None if the call finished first."""
     task = asyncio.ensure_future(call)
     if (await asyncio.wait([task], timeout=wait))[0]:
         return None
     task.cancel()
     started = last = time.perf_counter()
-    while time.perf_counter() - last < 0.5:
-        used = time.process_time()
-        await asyncio.sleep(0.05)
-        last = time.perf_counter() if time.process_time() - used > 0.002 else last
+    while time.perf_counter() - last < 1:
+        used = processor_seconds()
+        await asyncio.sleep(0.1)
+        last = time.perf_counter() if processor_seconds() - used > 0.025 else last
     return last - started
 
 
 async def interrupts(paths):
-    import kit
-
     async with kit.connect() as client:
         evidence = client.evidence
         print(f"add: {await seconds_of_work_after_an_interrupt(evidence.add('PDF', *paths)):.2f} s")
@@ -112,7 +123,7 @@ def main():
         print(f"{name}: {clock:.2f} s ({clock / bare[0]:.2f}x), CPU {used:.2f} s ({used / bare[1]:.2f}x)")
     print("Work after an interrupt")
     with scratch_home():
-        asyncio.run(interrupts(paths))
+        asyncio.run(interrupts(paths[:8]))
 
 
 if __name__ == "__main__":

@@ -118,3 +118,12 @@ async def test_the_usual_limits_stop_an_endless_pdf(client, tmp_path):
     matches = await snapshot.search("tariffs")
     assert (len(matches), [entry.path for entry in matches.skipped]) == (1, ["endless.pdf"])
     assert "reader" in matches.skipped[0].reason
+
+
+@pytest.mark.slow
+def test_real_pdfs_read_in_parts_are_the_same_to_the_byte(shared):
+    paths = sorted((shared / "financebench" / "pdfs").glob("*.pdf"))[::8]
+    assert paths
+    for path in paths:
+        data = path.read_bytes()
+        assert extracting.extracted(data, path.name) == extract(data, path.name).to_bytes(), path.name

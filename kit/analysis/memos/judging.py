@@ -23,6 +23,7 @@ from kit.analysis.quoting.locator import Locator, one_line
 from kit.analysis.quoting.short import SCHEME, ShortLocator
 from kit.documents import Anchor, fold
 from kit.errors import InputError, KitError, NotFoundError
+from kit.stopping import stop_if_abandoned
 from kit.store.names import clean_ticker
 
 NEARBY = 300
@@ -87,6 +88,7 @@ class Judge:
         unlinked: list[Uncited] = []
         declared: list[Written] = []
         for claim in claims:
+            stop_if_abandoned()
             mentions = Mentions(claim)
             own = [by_link[id(link)] for link in claim.links if link.kind != "estimate"]
             for citing in own:

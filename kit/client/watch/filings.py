@@ -17,6 +17,7 @@ from kit.client.watch.report import News
 from kit.client.watch.state import DIGITS
 from kit.documents.forms import ANNOUNCEMENTS
 from kit.errors import InputError, NotFoundError, UnreadableError
+from kit.stopping import stop_if_abandoned
 from kit.store.file import File
 from kit.store.inventory import Inventory
 
@@ -86,6 +87,7 @@ def _changes(old: PinnedText, new: PinnedText, *, remarks: list[str]) -> Iterato
     if kind not in ANNOUNCEMENTS:
         diffs = {"guidance": guidance.where(lambda row: row.new_text and _is_outlook(row.new_text))}
         # A small company may leave the Item out.
+        stop_if_abandoned()
         with suppress(NotFoundError, InputError):
             risks = compare(old, new, "Risk Factors")
             # A quarterly report only updates the risks, so what it leaves out still stands.

@@ -15,6 +15,7 @@ from kit.documents.tables.headers import is_layout
 from kit.documents.tables.values import is_footnote_mark, join_fragments
 from kit.documents.text import Text
 from kit.errors import UnreadableError
+from kit.stopping import stop_if_abandoned
 
 MAX_COLUMNS = 5000
 MAX_SPANNING = 100
@@ -137,6 +138,7 @@ class _TableReader:
             if table.cell:
                 self._close_cell(table, tag.start())
             if name == "tr":
+                stop_if_abandoned()
                 self._close_row(table)
                 table.hidden_row = not closing and self.shape(name, written)[2]
                 table.in_row = not closing and not table.hidden_row

@@ -21,6 +21,7 @@ from kit.analysis.memos.suggestions.sought import Sought, link_for, sought_in, w
 from kit.analysis.memos.uncited import Uncited
 from kit.analysis.quoting.locator import markdown_link, one_line
 from kit.errors import KitError
+from kit.stopping import stop_if_abandoned
 
 MOST_NUMBERS = 1000
 MOST_COMPANIES = 12
@@ -69,6 +70,7 @@ class _Suggester:
     def run(self, sought: Sequence[Sought]) -> None:
         earlier: dict[tuple[int, str], Candidate] = {}
         for each in sought:
+            stop_if_abandoned()
             for ticker in (ticker for ticker in each.tickers if ticker in self._companies):
                 key = each.uncited.claim.position, ticker
                 if found := self._first_that_verifies(each, self._companies[ticker], earlier.get(key)):
