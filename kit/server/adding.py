@@ -9,11 +9,13 @@ from functools import partial
 from kit.errors import InputError, IntegrityError, NotFoundError
 from kit.server.workspace import Workspace
 from kit.store import intake
+from kit.store.extracting import effort
 from kit.store.file import File
 from kit.store.names import clean_ticker
-from kit.store.storage import overlapped
+from kit.store.storage import REQUESTS_AT_ONCE, overlapped
 from kit.store.store import Store
 from kit.wire.uploads import AddReply, AddRequest
+from kit.workers.sharing import is_worth_sharing, side_by_side
 
 
 async def add(workspace: Workspace, asked: AddRequest) -> AddReply:
@@ -45,7 +47,10 @@ def _add(store: Store, asked: AddRequest, stop: threading.Event) -> AddReply:
             return AddReply(missing=missing)
         new = [f for f in incoming.values() if f.path not in listed or listed[f.path].sha256 != f.sha256]
         incoming |= {path: listed[path] for path in incoming.keys() - {file.path for file in new}}
-        incoming |= {file.path: file for file in overlapped(describe, new, remote=store.storage.remote)}
+        share = is_worth_sharing(list(map(effort, new)))
+        threads = REQUESTS_AT_ONCE if store.storage.remote else 0
+        with side_by_side(describe, new, share=share, threads=threads) as described:
+            incoming |= {file.path: file for file in described}
         _go_on(stop)
         version, outcomes = intake.publish(store, ticker, incoming, replace=asked.replace)
     return AddReply(version=version, files=outcomes)

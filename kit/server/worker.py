@@ -12,7 +12,7 @@ import signal
 import struct
 import sys
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
@@ -22,6 +22,7 @@ from kit.errors import BY_NAME, KitError, ServerError, wire_name
 from kit.net.secrets import guard_logs
 from kit.server.lanes import THREADS
 from kit.server.workspace import WorkJob, Workspace
+from kit.stopping import StoppableThreads
 from kit.store.store import Store
 
 logger = logging.getLogger(__name__)
@@ -130,7 +131,7 @@ def _receive(pipe: BinaryIO) -> Any:
 
 def _work(workspace: Workspace, requests: BinaryIO, replies: BinaryIO) -> None:
     loop, jobs = asyncio.new_event_loop(), dict[int, Future[None]]()
-    loop.set_default_executor(ThreadPoolExecutor(THREADS, "kit-evidence"))
+    loop.set_default_executor(StoppableThreads(THREADS, "kit-evidence"))
     threading.Thread(target=loop.run_forever, daemon=True).start()
 
     async def answer(number: int, job: WorkJob[Any], arguments: tuple[Any, ...]) -> None:
