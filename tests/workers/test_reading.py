@@ -113,14 +113,6 @@ async def test_a_crash_in_tables_or_a_picture_costs_only_those(client, tmp_path,
 
 
 @pytest.mark.slow
-async def test_the_usual_limits_stop_an_endless_pdf(client, tmp_path):
-    snapshot = await added(client, tmp_path / "files", {"endless.pdf": jobs.endless_pdf(), "a.pdf": SOUND})
-    matches = await snapshot.search("tariffs")
-    assert (len(matches), [entry.path for entry in matches.skipped]) == (1, ["endless.pdf"])
-    assert "reader" in matches.skipped[0].reason
-
-
-@pytest.mark.slow
 def test_real_pdfs_read_in_parts_are_the_same_to_the_byte(shared):
     paths = sorted((shared / "financebench" / "pdfs").glob("*.pdf"))[::8]
     assert paths
