@@ -7,7 +7,6 @@ import os
 import re
 from pathlib import Path
 
-import nbconvert
 import nbformat
 import pytest
 
@@ -114,7 +113,9 @@ def test_the_default_export_prints_no_css_or_tags(lab, notebooks):
 @pytest.mark.parametrize("template", ["lab", "classic"])
 @pytest.mark.parametrize("sanitize", [False, True])
 def test_nbconvert_shows_each_result_once(browser, lab, notebooks, template, sanitize):
-    exporter = nbconvert.HTMLExporter(template_name=template, sanitize_html=sanitize)
+    from nbconvert import HTMLExporter  # Only the browser extra has it.
+
+    exporter = HTMLExporter(template_name=template, sanitize_html=sanitize)
     page = browser.new_page()
     page.route("**/*", lambda route: route.abort())
     page.set_content(exporter.from_filename(str(lab.folder / "trusted.ipynb"))[0])
