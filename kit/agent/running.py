@@ -46,6 +46,10 @@ async def run(
 ) -> Run:
     """Run one turn of an agent. To stop it, cancel the task or interrupt the cell.
 
+    By default a run has 40 steps and a million tokens, subagents' included, and nests 2 deep. A tool's
+    result has 4,000 tokens, and is awaited for 600 seconds; a plain function cannot be stopped, and runs
+    on.
+
     Args:
         text: What the user says. Leave it out, or repeat it, to resume a turn that did not finish.
         client: By default the one that the magics use.

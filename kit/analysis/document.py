@@ -20,12 +20,12 @@ class Document(PinnedText, LongText):
 
     @cached_property
     def facts(self) -> Facts:
-        """Every number that the file tags with inline XBRL."""
+        """Every number that the file tags with XBRL, inline or as an instance."""
         return facts_in(self._store, self._inventory, [self.file])
 
     @cached_property
     def tables(self) -> Tables:
-        """The tables of an HTML, CSV, XLSX or DOCX file."""
+        """The tables of an HTML, PDF, plain text, CSV, XLSX or DOCX file."""
         return self.read_tables()
 
     def read_tables(self, *, decimal: str | None = None) -> Tables:

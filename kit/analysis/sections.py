@@ -24,7 +24,7 @@ NO_ITEMS = "This file has no Item headings outside a table of contents or an ind
 
 
 class Item(LongText):
-    """`start` and `end` are offsets in the document's text."""
+    """One Item of a filing, or one section of a release. `start` and `end` are offsets in the document."""
 
     def __init__(self, document: PinnedText, section: Section, outline: Sequence[Section] = ()) -> None:
         self._document, self._section, self._outline = document, section, outline

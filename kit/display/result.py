@@ -44,7 +44,7 @@ _NOTEBOOK_FRAME = Markup(
 
 
 class Result(ABC):
-    """What a helper or a verb returns. A subclass gives a title, a body and notes on what is missing."""
+    """What a helper or a verb returns. It shows as a title, a body and notes on what is missing."""
 
     _caveat: str | None = None
     """A last note, from whoever made the result."""

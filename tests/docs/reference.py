@@ -1,4 +1,4 @@
-"""Writes docs/tools.md from the server's own tool list: `python -m tests.docs.reference`."""
+"""Writes the generated pages of docs/: `python -m tests.docs.reference`."""
 
 import asyncio
 import json
@@ -7,8 +7,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 import kit
+from tests.docs.api import api
+from tests.docs.names import names
+from tests.docs.verbs import commands
 
-PAGE = Path(__file__).resolve().parents[2] / "docs/tools.md"
+DOCS = Path(__file__).resolve().parents[2] / "docs"
 INTRODUCTION = """\
 # Tool reference
 
@@ -50,12 +53,17 @@ def section(tool):
     return "\n".join(lines) + "\n"
 
 
-async def reference():
+async def tool_page():
     with patch.dict(os.environ, HYPA_LETTA_ENABLE_MCP_PROXY="1"):
         async with kit.connect("demo") as client:
             tools = await client.tools()
     return "\n".join([INTRODUCTION, *(section(tools[name]) for name in sorted(tools))])
 
 
+async def generated_pages():
+    return {"api.md": api(), "commands.md": commands(), "names.md": names(), "tools.md": await tool_page()}
+
+
 if __name__ == "__main__":
-    PAGE.write_text(asyncio.run(reference()), encoding="utf-8")
+    for name, text in asyncio.run(generated_pages()).items():
+        (DOCS / name).write_text(text, encoding="utf-8")

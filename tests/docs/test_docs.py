@@ -9,15 +9,20 @@ import pytest
 import kit
 from kit.commands import application, verb_names
 from kit.commands._words import split_words
-from tests.docs.reference import PAGE, reference
+from tests.docs.reference import DOCS, generated_pages
 
-ROOT = PAGE.parents[1]
+ROOT = DOCS.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SOURCE = "\n".join(path.read_text(encoding="utf-8") for path in (ROOT / "kit").rglob("*.py"))
 
 
 def read(page):
     return page.read_text(encoding="utf-8")
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", read(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def examples(page):
@@ -54,8 +59,9 @@ def test_the_demo_examples_in_the_help_run(command, line):
 
 
 @pytest.mark.anyio
-async def test_the_tool_reference_is_current():
-    assert read(PAGE) == await reference(), "Run `python -m tests.docs.reference`."
+async def test_the_generated_pages_are_current():
+    for name, text in (await generated_pages()).items():
+        assert read(DOCS / name) == text, f"{name} is out of date. Run `python -m tests.docs.reference`."
 
 
 def test_every_setting_is_on_the_settings_page():
@@ -75,6 +81,8 @@ def test_links_lead_somewhere_and_the_readme_lists_the_page(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", read(page), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!\w+:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#([^)]+)", prose):
+        assert anchor in anchors(page.parent / target if target else page), f"{target}#{anchor}"
     assert page == PAGES[0] or f"docs/{page.name}" in read(PAGES[0])
 
 

@@ -65,7 +65,11 @@ class TaggedFile:
 
 
 class Fact(SourceFigure):
-    """One number that a filing tags with XBRL. An instant has no `period_start`."""
+    """One number that a filing tags with XBRL. An instant has no `period_start`.
+
+    `decimals` is the stated precision: -6 for millions, None if exact. A quarterly `period` has 12 to 17
+    weeks, and an annual one 51 to 53.
+    """
 
     def __init__(self, source: TaggedFile, number: TaggedNumber, context: Context) -> None:
         self._source, self._number, self._context = source, number, context

@@ -34,7 +34,7 @@ class UnreadFact(Skipped):
 
 
 class Facts(FactRows):
-    """In the order of the files, and of the numbers in each. A repeated number is listed each time."""
+    """Tagged numbers, in the order of the files and of the numbers in each. Repeats are listed."""
 
     _tagged: Tagged = ()
 

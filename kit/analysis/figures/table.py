@@ -185,7 +185,13 @@ class Table(Rows[TableRow]):
         return rows[0]
 
     def to_dataframe(self, *, citations: bool = False) -> DataFrame:
-        """`attrs` keeps the title, the scale and the locator. `citations` adds each row's own."""
+        """The values as printed. `attrs` has the title, scale and locator; `citations` adds each row's.
+
+        Headings in several rows make one name. A dash is 0 in filings and DOCX, and missing in CSV and
+        XLSX. "N/A", "NM" and the like are missing, and codes with leading zeros stay text. A label with no
+        figures is a row of missing values, and the `section` of those below. A column that mixes kinds of
+        value gets further columns: `NAME (unit)`, `NAME (low)` and `NAME (high)`, or `NAME (text)`.
+        """
         frame = typed_frame([row.values for row in self], self.columns)
         if citations:
             for name in ("locator", "markdown"):

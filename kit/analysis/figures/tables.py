@@ -24,7 +24,7 @@ LABELS_SHOWN = 60
 
 
 class Tables(PinnedRows[Table]):
-    """In the order of the files, and of the tables in each."""
+    """Tables, in the order of the files and of the tables in each."""
 
     _json_keys = ("version", "tables")
     columns = dtypes("path title scale scale_note locator", scale="Int64")

@@ -30,6 +30,9 @@ class Breakdown(ShownAsFigures, PinnedRows[Figure]):
     """The finest parts, each a figure under its printed label. None is inside another, so they can be added.
 
     `difference` is `total` less their sum. `breakdown[label]` gives a part or one of the `subtotals`.
+
+    Of two cuts on one axis, the finer that adds up is taken. Corporate items and eliminations are rows
+    where they close the gap to the total. A lone country of a region is left out, with a note.
     """
 
     columns = dtypes(

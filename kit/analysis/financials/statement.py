@@ -62,6 +62,9 @@ class StatementRow(Rows[Figure]):
     """One figure for each period, with the sign that is printed. A heading has none.
 
     Index it by position, or by a period such as "FY2025". A cell with no figure is missing, with its reason.
+
+    `label` is the latest annual report's, and `name` the standard one. `foots` is false for a total that
+    does not add up.
     """
 
     columns = {"period_name": "str", "period_end": "datetime64[s]", "value": "float64", "unit": "str"}

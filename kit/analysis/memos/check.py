@@ -36,7 +36,13 @@ class CheckedInput(NamedTuple):
 
 @dataclass
 class Check:
-    """One citation of a memo, and what became of it."""
+    """One citation of a memo, and what became of it.
+
+    `where` is its line, cell or spreadsheet cell. `description` gives a figure's own company, label, period
+    and value. `found_at` is the locator of the same bytes under another version or path. With `stale`,
+    `newer` has a `note`, a `locator` and the newer citation as `markdown`, which is empty for a dropped
+    passage that left nothing like it.
+    """
 
     quote: str
     locator: str

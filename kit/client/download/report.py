@@ -28,7 +28,13 @@ class DownloadedFile:
 
 
 class DownloadReport(Rows[DownloadedFile]):
-    """Whatever needs attention comes first."""
+    """A row for each file of a download, with whatever needs attention first.
+
+    A status is "downloaded", "copied" from the store, "present", "failed", or one of three for a copy that
+    was already there. It is "replaced" if it was from another version, empty or cut off in mid-line. With
+    any other content it is taken to be yours and "kept", which counts as a failure. It is "left over", and
+    not deleted, if this version has no such file.
+    """
 
     columns = dtypes("ticker path size status reason saved_as", size="int64")
 

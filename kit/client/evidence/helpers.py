@@ -32,7 +32,7 @@ T = TypeVar("T")
 
 
 class EvidenceClient:
-    """`client.evidence`."""
+    """Snapshots, and whatever spans several companies or versions."""
 
     def __init__(self, mirror: Mirror) -> None:
         self._mirror = mirror

@@ -41,6 +41,8 @@ class Pin:
 
 
 class Pinned(Rows[Pin]):
+    """The lock file's pins: a row for each ticker."""
+
     columns = dtypes("ticker version server previous")
 
     def __init__(self, path: Path | None, pins: Iterable[Pin]) -> None:

@@ -24,7 +24,7 @@ _QUERY_MARK = re.compile(r'[^\W\d]\*(?![\w*])|"~\d|^["“].*["”]$')
 
 
 class Match(Hit):
-    """`start` and `end` are source bytes, END excluded. A PDF has a `page` instead."""
+    """One occurrence of a phrase. `start` and `end` are source bytes, END excluded. A PDF has a `page`."""
 
     # A slot, so that it is no part of a match's value, and costs nothing in the many that are never shown.
     __slots__ = ("_find_view",)
@@ -95,7 +95,7 @@ class MatchPage(SearchPage):
 
 
 class Matches(LongRows[Match]):
-    """`complete` is False if any file was skipped, or the list was cut short (`truncated`)."""
+    """A search's matches. `complete` is False if a file was skipped, or the list was `truncated`."""
 
     _skipped_as = "Not searched"
     _cut_short = "The search stopped early, so there may be more matches."

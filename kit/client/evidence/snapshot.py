@@ -42,7 +42,7 @@ _in_thread = on_loop(asyncio.to_thread)
 
 
 class Snapshot(Files):
-    """Everything read through it comes from `version`, whatever is published later.
+    """One version of a ticker's files. What is read through it never changes.
 
     Its methods choose files alike: `path` (or `prefix`) is one file or a folder, `form` is a form such as
     "10-K" or a kind such as "release", and `year` and `quarter` are fiscal. A file that these cannot judge

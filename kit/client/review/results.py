@@ -93,6 +93,8 @@ class PlacedFile(NamedTuple):
 
 
 class Installed(Rows[PlacedFile]):
+    """The files of a skill, and where each was copied."""
+
     _json_keys = ("skill", "files")
     columns = dtypes("outcome path")
 
@@ -215,7 +217,7 @@ class Evaluation(Rows[Finding]):
 
 
 class PaidCalls(Rows[PaidCall]):
-    """The totals cover every call, listed or not."""
+    """A row for each paid Jev call. The totals cover every call, listed or not."""
 
     columns = dtypes(
         "time kind status input_tokens output_tokens model caller call_id request_id artifact_sha256",

@@ -20,7 +20,7 @@ AGENT_FOLDERS = {"codex": ".agents/skills", "claude": ".claude/skills"}
 
 
 class SkillsClient:
-    """`client.skills`."""
+    """The server's skills for agents."""
 
     def __init__(self, caller: Caller) -> None:
         self._caller = caller

@@ -33,7 +33,7 @@ IMPORT_BYTES = 500_000
 
 
 class TaskClient:
-    """`client.tasks`."""
+    """The task board. `evidence` pins snapshots, tickers or {ticker: version} to a task."""
 
     def __init__(self, link: BoardLink, mirror: Mirror) -> None:
         self._link = link

@@ -32,7 +32,11 @@ _JSON_KEYS = {"filing": "filings", "stale": "stale", "failed": "failed", "change
 
 @dataclass(frozen=True)
 class News:
-    """One thing to report. What does not apply to its `kind` is None."""
+    """One thing to report. What does not apply to its `kind` is None.
+
+    `kind` is "filing", "change" (one of the five main changes in a new file's risks or guidance), "stale",
+    "failed" (a citation that does not verify) or "task".
+    """
 
     kind: Literal["filing", "change", "stale", "failed", "task"]
     text: str

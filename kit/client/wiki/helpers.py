@@ -22,7 +22,7 @@ from kit.wire.wiki import WikiHistory, WikiPageReply, WikiSearchReply
 
 
 class WikiClient:
-    """`client.wiki`."""
+    """Company pages, and the edges between them."""
 
     def __init__(self, mirror: Mirror) -> None:
         self._mirror, self._caller = mirror, mirror.caller

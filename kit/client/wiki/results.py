@@ -32,6 +32,9 @@ class WikiPage(Result):
 
     Each of `dependencies` has its citation's `status`. `verdict` is the check of the page's text, if that has
     citations. `ok` says that no citation anywhere on the page fails.
+
+    A status is one of a memo's, or "unsupported" (a number beside the link is not in the source),
+    "unchecked" (it is no link to evidence) or "uncited".
     """
 
     def __init__(self, ticker: str, reply: WikiPageReply, checked: CheckedPage, *, full: bool) -> None:

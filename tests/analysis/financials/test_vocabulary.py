@@ -10,7 +10,8 @@ from tests.analysis.financials.printing import INCOME, YEARS, document, page
 from tests.analysis.financials.typed import read
 from tests.files import write_files
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "metrics.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[3] / "docs"
+MANUAL = (DOCS / "metrics.md").read_text(encoding="utf-8")
 ROWS = """
 Net sales | 931
 Café costs | 503
@@ -90,7 +91,8 @@ def test_names_are_found_as_people_type_them():
 
 
 def test_the_manual_lists_every_name():
-    assert set(vocabulary.load().metrics) <= set(re.findall(r"`(\w+)`", MANUAL))
+    listed = re.findall(r"`(\w+)`", (DOCS / "names.md").read_text(encoding="utf-8"))
+    assert set(vocabulary.load().metrics) <= set(listed)
 
 
 @pytest.mark.anyio

@@ -35,7 +35,7 @@ def plain(text):
 
 
 def pattern(wording):
-    """The rule that docs/screening.md gives."""
+    """The rule that docs/evidence.md gives."""
     tokens = re.findall(rf"{WORD}+\*?|\S", plain(wording))
     parts = [re.escape(token).replace(r"\*", f"{WORD}*") for token in tokens]
     gaps = [r"\s+" if a[0].isalnum() and b[0].isalnum() else r"\s*" for a, b in pairwise(tokens)]
