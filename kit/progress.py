@@ -21,6 +21,7 @@ QUIET_SECONDS = 1.8
 REDRAW_SECONDS = 0.2
 LOG_SECONDS = 10.0
 
+is_silent = False
 open_panel: Callable[[], AbstractContextManager[Callable[[object], None]]] | None = None
 """In a notebook, gives a function that shows a result in place of the last one, until the block ends."""
 
@@ -149,7 +150,7 @@ class _Screen:
     def add(self, bar: ProgressBar) -> None:
         with self._lock:
             self._bars.append(bar)
-            if not self._is_drawing:
+            if not (self._is_drawing or is_silent):
                 self._is_drawing = True
                 threading.Thread(target=self._keep_drawing, name="kit-progress", daemon=True).start()
 

@@ -29,9 +29,10 @@ class Holdings(Rows[Holding]):
     def __init__(self, rows: Iterable[Holding], where: str = "in the store") -> None:
         super().__init__(rows)
         self._where = where
+        self._remedy = "" if self else ". Add one with `kit add`."
 
     def _title(self) -> str:
-        return f"{count(len(self), 'snapshot')} {self._where}" + ("" if self else ". Add one with `kit add`.")
+        return f"{count(len(self), 'snapshot')} {self._where}{self._remedy}"
 
 
 async def ls(
@@ -66,7 +67,10 @@ async def ls(
     store, catalog = client.store, client._mirror.catalog
     tickers = [clean_ticker(ticker)] if ticker else await store.run(catalog.tickers)
     each = overlapped(partial(_holdings, catalog, history), tickers, remote=store.storage.remote)
-    return await store.run(Holdings, chain.from_iterable(each))
+    held_here = await store.run(Holdings, chain.from_iterable(each))
+    if not (ticker or client._mirror.caller.in_process):
+        held_here._remedy = f". {client._mirror.caller.server} may have others, which it does not list."
+    return held_here
 
 
 def _holdings(catalog: "Catalog", history: bool, ticker: str) -> list[Holding]:

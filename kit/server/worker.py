@@ -9,35 +9,35 @@ import logging
 import os
 import pickle
 import signal
-import struct
 import sys
 import threading
 from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from io import FileIO, RawIOBase
 from typing import Any, BinaryIO
 
-from kit import settings
+from kit import progress, settings
 from kit.errors import BY_NAME, KitError, ServerError, wire_name
 from kit.net.secrets import guard_logs
 from kit.server.lanes import THREADS
 from kit.server.workspace import WorkJob, Workspace
 from kit.stopping import StoppableThreads
 from kit.store.store import Store
+from kit.workers.messages import LENGTH_BYTES, READY, receive
 
 logger = logging.getLogger(__name__)
 
 EXIT_SECONDS = 0.5
 # A gather that is under way records that it was interrupted.
 CLOSING_SECONDS = 7
-_LENGTH = struct.Struct("!Q")
 _STOP = ()
 _ENDED = "The server's evidence process ended during this call. The next call starts another, so try again."
 
 
 def _framed(message: object) -> bytes:
     data = pickle.dumps(message)
-    return _LENGTH.pack(len(data)) + data
+    return len(data).to_bytes(LENGTH_BYTES) + data
 
 
 @dataclass
@@ -55,8 +55,9 @@ class _Running:
         pipe = self.process.stdout
         assert pipe
         with suppress(asyncio.IncompleteReadError):
+            await pipe.readuntil(READY)
             while True:
-                (length,) = _LENGTH.unpack(await pipe.readexactly(_LENGTH.size))
+                length = int.from_bytes(await pipe.readexactly(LENGTH_BYTES))
                 number, kind, value = pickle.loads(await pipe.readexactly(length))
                 reply = self.replies.get(number)
                 if number is None:
@@ -86,8 +87,8 @@ class EvidenceWorker:
     async def start(self) -> _Running:
         async with self._starting:
             if self._current is None or self._current[1].done():
-                # It runs this very code, whatever the working folder holds. A bar would spoil the log.
-                variables = {"PYTHONPATH": os.pathsep.join(sys.path), "TQDM_DISABLE": "1"}
+                # It runs this very code, whatever the working folder holds.
+                variables = {"PYTHONPATH": os.pathsep.join(sys.path)}
                 process = await asyncio.create_subprocess_exec(
                     *(sys.executable, "-P", "-m", __name__),
                     stdin=asyncio.subprocess.PIPE,
@@ -122,14 +123,14 @@ class EvidenceWorker:
             await process.wait()
 
 
-def _receive(pipe: BinaryIO) -> Any:
-    with suppress(struct.error, EOFError, pickle.UnpicklingError):
-        return pickle.loads(pipe.read(*_LENGTH.unpack(pipe.read(_LENGTH.size))))
+def _receive(pipe: RawIOBase) -> Any:
+    with suppress(EOFError):
+        return pickle.loads(receive(pipe))
     # The server was killed, and so nothing may go on in its name.
     os._exit(0)
 
 
-def _work(workspace: Workspace, requests: BinaryIO, replies: BinaryIO) -> None:
+def _work(workspace: Workspace, requests: RawIOBase, replies: BinaryIO) -> None:
     loop, jobs = asyncio.new_event_loop(), dict[int, Future[None]]()
     loop.set_default_executor(StoppableThreads(THREADS, "kit-evidence"))
     threading.Thread(target=loop.run_forever, daemon=True).start()
@@ -165,9 +166,12 @@ def _main() -> None:
         signal.signal(number, lambda *_: None)
     guard_logs()
     # Nothing else, in this process or its children, may read or write the pipes.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests, replies = FileIO(os.dup(0)), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    replies.write(READY)
+    # Standard error is the server's log of JSON lines.
+    progress.is_silent = True
     home, bucket, options = _receive(requests)
     try:
         workspace = Workspace(Store(home, bucket, create=False), **options)

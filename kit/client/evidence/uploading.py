@@ -46,8 +46,7 @@ async def add(
     async with aclosing(UploadHttp(server)) as http:
         for turn in range(MOST_ROUNDS):
             asked = AddRequest(ticker=ticker, files=files, replace=replace, check_stored=turn == 0)
-            with progress_bar(f"The server is reading {ticker}", unit="s") as bar:
-                reply = await http.post(asked.model_dump_json().encode(), bar.update)
+            reply = await http.post(asked.model_dump_json().encode())
             if reply.version:
                 return intake.Added(ticker, reply.version, reply.files + skipped)
             await _send(http, ticker, [origins[sha256] for sha256 in reply.missing if sha256 in origins])

@@ -31,11 +31,11 @@ class UploadHttp:
     async def aclose(self) -> None:
         await self._http.aclose()
 
-    async def post(self, body: bytes, on_beat: Callable[[], object]) -> AddReply:
-        return await retrying(lambda: self._attempt("POST", PATH, body, len(body), on_beat))
+    async def post(self, body: bytes) -> AddReply:
+        return await retrying(lambda: self._attempt("POST", PATH, body, len(body)))
 
     async def put(self, sha256: str, size: int, content: Callable[[], AsyncIterator[bytes]]) -> None:
-        await retrying(lambda: self._attempt("PUT", f"{PATH}/{sha256}", content(), size, lambda: None))
+        await retrying(lambda: self._attempt("PUT", f"{PATH}/{sha256}", content(), size))
 
     async def _attempt(
         self,
@@ -43,26 +43,22 @@ class UploadHttp:
         path: str,
         content: bytes | AsyncIterator[bytes],
         size: int,
-        on_beat: Callable[[], object],
     ) -> AddReply:
-        parts, body = self._server.parts, bytearray()
+        parts = self._server.parts
         # A reverse proxy may serve it under a path of its own.
         url = parts._replace(path=re.sub(r"(/mcp|/sse)?/*$", "", parts.path) + path).geturl()
         seconds = self._seconds + size / SLOWEST_BYTES_A_SECOND
         timeout = httpx2.Timeout(self._seconds, connect=CONNECT_SECONDS, read=seconds)
         headers = {"Content-Length": str(size)}
         try:
-            async with self._http.stream(
+            response = await self._http.request(
                 method, url, content=content, headers=headers, timeout=timeout
-            ) as response:
-                async for chunk in response.aiter_bytes():
-                    body += chunk
-                    on_beat()
+            )
         except httpx2.RequestError as error:
             failure = self._server.network_failure(error, self._seconds)
             raise replace(failure, remedy=f"{failure.remedy} It is safe to add the files again.") from None
         with suppress(ValidationError):
-            reply = AddReply.model_validate_json(body)
+            reply = AddReply.model_validate_json(response.content)
             if reply.error and "kind" in reply.model_fields_set:
                 raise BY_NAME.get(reply.kind, ServerError)(redact(reply.error))
             if response.status_code == 200:
