@@ -52,7 +52,7 @@ class WordBoxes:
         return max(start, self.starts[words[0]]), min(end, self.ends[words[-1]])
 
     def boxes(self, start: int, end: int, page: Span) -> list[Box]:
-        """A few boxes that hold the characters of [start, end) that are on `page`, and no others."""
+        """A few boxes around the characters of [start, end) that are on `page`."""
         start, end = max(start, page[0]), min(end, page[1])
         runs = [_in_points(sides) for sides in self._runs(start, end)]
         if len(runs) == 1 or (len(runs) == 2 and runs[0].top != runs[1].top):
@@ -60,9 +60,7 @@ class WordBoxes:
 
         def joined(runs: list[Box]) -> list[Box]:
             whole = Box(*_around(runs))
-            if len(runs) == 1 or not any(
-                next(self._inside(whole, *rest), None) for rest in ((page[0], start), (end, page[1]))
-            ):
+            if len(runs) == 1 or self._holds_only(whole, (start, end), page):
                 return [whole]
             # Text that wraps has a part of a line at each end, and columns part where the text goes back up.
             cut = min(range(1, len(runs)), key=lambda at: runs[at].top - runs[at - 1].top)
@@ -75,6 +73,43 @@ class WordBoxes:
         # The first and last characters are enough to find the span again.
         boxes = joined(runs) if len(runs) <= _MAX_RUNS else [*joined(runs[:_MAX_RUNS]), runs[-1]]
         return boxes if len(boxes) <= MAX_BOXES else [*boxes[: MAX_BOXES - 1], boxes[-1]]
+
+    def locating_boxes(self, start: int, end: int, page: Span) -> list[Box]:
+        """Boxes that `within` turns back into the span, even where other text is printed among its words."""
+        span = self.trimmed(max(start, page[0]), min(end, page[1])) or (start, end)
+        boxes = self.boxes(*span, page)
+        if self.within(boxes, page) == span:
+            return boxes
+        first, last = (self._end_box(span, page, side) for side in (0, 1))
+        if not (first and last):
+            return boxes
+        clear = [box for box in boxes if self._holds_only(box, span, page)]
+        return list(dict.fromkeys([first, *clear[: MAX_BOXES - 2], last]))
+
+    def _end_box(self, span: Span, page: Span, side: int) -> Box | None:
+        """A box with the span's first (0) or last (1) character, and with no text from outside the span."""
+        at = span[side] - side
+        word = self._touching(at, at + 1)[0]
+        left, top, right, bottom = (each / STEPS_PER_POINT for each in self._part(word, at, at + 1))
+        x, y = (left + right) / 2, (top + bottom) / 2
+        whole = Box(int(left), int(top), ceil(right), ceil(bottom))
+        # What is printed over a character seldom has the same centre.
+        boxes = (
+            Box(across[0], down[0], across[1], down[1])
+            for across in ((whole.left, whole.right), (int(x), ceil(x)))
+            for down in ((whole.top, whole.bottom), (int(y), whole.bottom), (whole.top, ceil(y)))
+        )
+        return next(
+            (
+                box
+                for box in boxes
+                if any(self._inside(box, at, at + 1)) and self._holds_only(box, span, page)
+            ),
+            None,
+        )
+
+    def _holds_only(self, box: Box, span: Span, page: Span) -> bool:
+        return not (any(self._inside(box, page[0], span[0])) or any(self._inside(box, span[1], page[1])))
 
     def within(self, boxes: Sequence[Box], page: Span) -> Span | None:
         """From the first to the last character of `page` that is in one of `boxes`."""

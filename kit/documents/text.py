@@ -187,8 +187,8 @@ class Text:
             return None
         start, end = shown
         first, last = bisect_right(self.page_starts, start), bisect_right(self.page_starts, end - 1)
-        last_boxes = self.words.boxes(start, end, self._page_span(last)) if last > first else ()
-        return Area(first, last, self.words.boxes(start, end, self._page_span(first)), last_boxes)
+        last_boxes = self.words.locating_boxes(start, end, self._page_span(last)) if last > first else ()
+        return Area(first, last, self.words.locating_boxes(start, end, self._page_span(first)), last_boxes)
 
     def _span_of_area(self, area: Area) -> tuple[int, int]:
         if self.kind != "pdf":

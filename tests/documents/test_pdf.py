@@ -149,3 +149,12 @@ MINUS = "q 112 702.5 4 .7 re f Q "
 def test_a_minus_drawn_as_a_line_is_read(before, line, is_minus):
     text = read(line + say(before) + say("5.15 million", 117))
     assert text.text == f"{before} {'-' * is_minus}5.15 million"
+
+
+@pytest.mark.parametrize("x", range(62, 150, 7))
+def test_a_mark_that_is_drawn_last_among_a_spans_words_is_outside_its_place(x):
+    text = read(say("CHANGES IN SALES") + say("Wool rose by a tenth.", y=680) + say("*", x, 702, size=6))
+    assert text.text.endswith("*")
+    for words in ("CHANGES", "CHANGES IN SALES", "IN SALES\nWool"):
+        span = text.text.index(words), text.text.index(words) + len(words)
+        assert text.span(text.anchor(*span)) == span
