@@ -24,7 +24,7 @@ from kit.workers.pool import in_worker
 from kit.workers.sharing import compute, fill_caches
 
 # Raise this whenever the same bytes would give other tables.
-TABLES_VERSION = 12
+TABLES_VERSION = 13
 FILINGS_IN_MEMORY = 64
 PART_CHARACTERS = 512
 CARRY_OVER_CHARACTERS = 300

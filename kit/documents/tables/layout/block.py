@@ -60,11 +60,12 @@ class LineBlock:
             count += 1
         return runs[count:]
 
-    def has_worded_amounts(self, line: PrintedLine) -> bool:
+    def has_worded_amounts(self, line: PrintedLine, label: PrintedLine | None = None) -> bool:
         """Whether a plain label has such values as "about $3 million" or "6 years", which head nothing."""
         values = self.values(line)
-        labelled = 0 < len(values) < len(line.runs) and line.has_columns
-        is_plain = not line.runs[0].bold and not is_bullet(line.runs[0])
+        labelled = bool(values and label) or (0 < len(values) < len(line.runs) and line.has_columns)
+        first = (label or line).runs[0]
+        is_plain = not first.bold and not is_bullet(first)
         return labelled and is_plain and all(_AMOUNT.search(run.text) for run in values)
 
     def is_comment(self, line: PrintedLine) -> bool:

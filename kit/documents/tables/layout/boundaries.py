@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from itertools import groupby, pairwise
+from itertools import filterfalse, groupby, pairwise
 
 from kit.documents.tables import captions
 from kit.documents.tables.headers import PERIOD
+from kit.documents.tables.layout.bands import Band
 from kit.documents.tables.layout.block import (
     COMMENT_WORDS,
     MAX_ROW_GAP,
@@ -19,6 +20,8 @@ from kit.documents.tables.layout.block import (
     stand_apart,
 )
 from kit.documents.tables.layout.lines import PrintedLine, is_unit_price
+from kit.documents.tables.layout.listings import is_listing
+from kit.documents.tables.layout.overleaf import is_last_row
 from kit.documents.tables.layout.regions import Region
 from kit.documents.tables.layout.tops import add_header
 from kit.documents.tables.layout.worded import worded_blocks
@@ -34,21 +37,25 @@ POSTAL_CODE = 5
 LONG_LABEL = 6
 
 _NOTE = re.compile(r"\(\w\)|\(\d\d\)|[*†‡]|See .*[Nn]otes|The accompanying")
-_ITEM = re.compile(r"(?i)\b(?:item|note) \d")
 _STATEMENT = re.compile(r"^[A-Z].*(?: [a-z]{3,}){3}\.$")
 _DATED = re.compile(r"(?i)\d|\bend(?:ed|ing)\b")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:$| \()")
 _MARK = re.compile(r"[*†‡§]+")
 
 
-def find_blocks(region: Region, furniture: Container[int]) -> Iterator[LineBlock]:
+def find_blocks(region: Region, furniture: Container[int], carried: list[Band]) -> Iterator[LineBlock]:
+    """`carried` has the columns of a table that ended the page before."""
+    return filterfalse(is_listing, _blocks(region, furniture, carried))
+
+
+def _blocks(region: Region, furniture: Container[int], carried: list[Band]) -> Iterator[LineBlock]:
     _count_years_as_figures(region)
     floor = index = 0
     while index < len(region):
         if _opens_body(region, index) and not _is_furniture(region[index], furniture):
             block = _body(region, index, furniture)
             add_header(block, region, floor)
-            if _is_table(block):
+            if _is_table(block) or is_last_row(block, carried, region, furniture):
                 yield from worded_blocks(region, floor, block.first, furniture)
                 yield block
                 floor = block.last
@@ -172,7 +179,9 @@ def _is_row(line: PrintedLine, block: LineBlock, waiting: list[PrintedLine]) -> 
         if len(line.runs) == 1:
             return in_line and not (interrupted and line.text.isdecimal())
         return in_line or (line.has_columns and not interrupted)
-    if block.has_worded_amounts(line) and not any(crosses(each, block) for each in waiting):
+    # A label that is centred in a tall row stands a little above its values.
+    beside = [each for each in waiting[-1:] if each.bottom > line.top + line.height / 4]
+    if block.has_worded_amounts(line, *beside) and not any(crosses(each, block) for each in waiting):
         return all(any(overlap(run, above) for above in block.figures) for run in values)
     if block.is_comment(line) and not waiting:
         return line.top - block.bottom < MAX_PARAGRAPH_GAP * line.height
@@ -213,7 +222,8 @@ def _is_label_line(line: PrintedLine, block: LineBlock, waiting: list[PrintedLin
         return False
     # A sentence that ends with a scale, or stands apart, introduces the next table.
     words = " ".join(each.text for each in (*waiting, line))
-    is_apart = (waiting or [line])[0].top - block.bottom > line.height
+    first = (waiting or [line])[0]
+    is_apart = first.top - block.bottom > line.height or crosses(first, block)
     introduces = (words.endswith("):") and captions.stated_scale(words)) or (
         is_apart and words.endswith("follows:")
     )
@@ -236,19 +246,4 @@ def _is_table(block: LineBlock) -> bool:
         any(other is not run and overlap(run, other) for other in block.figures) for run in block.figures[:20]
     )
     is_headed = any(len(line.runs) > 2 for line in block.header)
-    return (2 * aligned > len(block.figures[:20]) or (is_headed and aligned > 0)) and not _is_contents(block)
-
-
-def _is_contents(block: LineBlock) -> bool:
-    pages = [run.text for run in block.figures if run.right > max(each.left for each in block.figures)]
-    if len(pages) < 0.8 * len(block.figures) or not all(
-        re.fullmatch(r"\d{1,3}(?:[-–]\d+)?|N/?A|—", page) for page in pages
-    ):
-        return False
-    heading = " ".join(line.text for line in block.header).lower()
-    numbers = [int(page) for page in pages if page.isdecimal()]
-    rising = sum(map(int.__le__, numbers, numbers[1:]))
-    unheaded = (
-        not heading or "contents" in heading or _ITEM.search(" ".join(line.text for line in block.body))
-    )
-    return "page" in heading or (bool(unheaded) and rising >= 0.8 * (len(numbers) - 1))
+    return 2 * aligned > len(block.figures[:20]) or (is_headed and aligned > 0)

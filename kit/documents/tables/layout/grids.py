@@ -13,6 +13,7 @@ from kit.documents.tables.layout.block import SHORT_HEADING
 from kit.documents.tables.layout.boundaries import find_blocks
 from kit.documents.tables.layout.heading_cells import heading_rows
 from kit.documents.tables.layout.lines import PrintedLine
+from kit.documents.tables.layout.overleaf import finish_comment
 from kit.documents.tables.layout.regions import Region, regions
 from kit.documents.tables.layout.rows import body_rows
 from kit.documents.tables.layout.strokes import Strokes
@@ -63,13 +64,18 @@ class _PageReader:
         self.page, self.passed = page, []
         strokes = Strokes(rules)
         parts = [with_whole_cells(region, strokes) for region in regions(words, self.text)]
+        ends_page = all(line.start in self.furniture for line in self.at_foot)
+        carried = []
+        if parts and ends_page and self.last and self.last.page == page - 1:
+            carried = self.last.bands
+            parts[0] = finish_comment(self.last.grid, carried, parts[0], self.furniture)
         head = [
             line.text for region in parts[:1] for line in region[:LINES_AT_HEAD] if _is_aside(line, region)
         ]
         page_notes = [line for line in head if _is_page_note(line)]
         for region in parts:
             done = 0
-            for block in find_blocks(region, self.furniture):
+            for block in find_blocks(region, self.furniture, carried if region is parts[0] else []):
                 self.passed += region[done : block.first]
                 strokes.underline([*block.header, block.body[0]])
                 release_rows(block)

@@ -23,6 +23,7 @@ _NUMBERED_MARKS = re.compile(r"(?:\(\d\),? ?)+")
 _AFTER_DATE = re.compile(rf"{DATE.pattern}|(?i:%|change|total|increase)")
 _PERIOD_ENDED = re.compile(r"(?i)(?:year|quarter|month|week|period)s?\s+ended")
 _AFTER_PERCENT = re.compile(r"(?i)change|of\b|incr")
+_BROKEN_WORD = re.compile(r"\w-$")
 _LINKS = ("of", "and", "in", "to", "for")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
@@ -72,12 +73,16 @@ def _with_whole_percents(runs: list[WordRun], line: PrintedLine) -> list[WordRun
 def _with_whole_notes(rows: list[Row]) -> list[Row]:
     """Join the lines of a note that wraps over the labels."""
     note = None
-    for row in rows:
+    for above, row in pairwise([[], *rows]):
         if row[0].first:
             continue
-        if note and (runs_into(note.text, row[0].text) or note.text.lower().endswith(" per")):
+        if note and (runs_into(note.text, row[0].text) or DANGLING.search(note.text.lower().rstrip(","))):
             rest = row.pop(0)
-            note.text, note.end = f"{note.text} {rest.text}", max(note.end, rest.end)
+            joint = "" if _BROKEN_WORD.search(note.text) else " "
+            note.text, note.end = note.text + joint + rest.text, max(note.end, rest.end)
+            # Left alone in its row, it would pass for the table's title.
+            if row and len(above) == 1 and above[0] is note:
+                row.insert(0, above.pop())
         else:
             note = row[0]
     return [row for row in rows if row]

@@ -15,7 +15,7 @@ from kit.documents.tables.layout.block import (
 )
 from kit.documents.tables.layout.lines import PrintedLine
 from kit.documents.tables.layout.regions import Region
-from kit.documents.tables.layout.rows import runs_into
+from kit.documents.tables.layout.rows import DANGLING, runs_into
 from kit.documents.tables.layout.spans import DATE
 
 # In heights of a line.
@@ -124,9 +124,12 @@ def _start_without_headings(block: LineBlock, region: Region, highest: int) -> i
 
 def _tops(line: PrintedLine, below: PrintedLine, block: LineBlock) -> bool:
     """Whether it is the first line of one column's long heading."""
-    close = below.top - line.bottom < line.height / 4 and abs(line.height - below.height) < line.height / 10
+    is_near = below.top - line.bottom < line.height / 4
+    close = is_near and abs(line.height - below.height) < line.height / 10
     if not block.values(line) and len(block.values(below)) < len(below.runs):
-        return close and runs_into(line.text, below.text)
+        # A note over the labels may be in smaller type than the headings beside it.
+        is_cut = line.text.count("(") > line.text.count(")") or DANGLING.search(line.text)
+        return bool(is_near and is_cut) or (close and runs_into(line.text, below.text))
     beneath = [run for run in block.values(below) if overlap(run, line.runs[0])]
     return close and len(beneath) == 1 < len(below.runs) and line.left > block.reach
 
