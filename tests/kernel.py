@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 
 from jupyter_client.manager import KernelManager
 
+# Code for a cell. Idle workers that an earlier test left in the kernel are children too.
+COUNT_SERVERS = "sum('serve' in child.cmdline() for child in __import__('psutil').Process().children())"
+
 
 @dataclass
 class Outputs:

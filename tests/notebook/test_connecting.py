@@ -1,6 +1,8 @@
 import sys
 from pathlib import Path
 
+from tests.kernel import COUNT_SERVERS
+
 
 def test_the_demo_says_that_changes_vanish_and_local_does_not(kernel):
     Path("note.txt").write_text("Sales rose.")
@@ -26,4 +28,4 @@ def test_connecting_again_starts_no_second_server(kernel):
     for servers, words in enumerate((server, f"local --tasks {server}"), 1):
         for _ in range(2):
             kernel.run(f"%kit connect {words}\nawait kit.current().tasks.list()")
-        assert kernel.run("import psutil\nlen(psutil.Process().children())").text == str(servers)
+        assert kernel.run(COUNT_SERVERS).text == str(servers)

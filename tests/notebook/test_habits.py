@@ -2,6 +2,8 @@ import sys
 
 import pytest
 
+from tests.kernel import COUNT_SERVERS
+
 
 def completed(kernel, line):
     reply = kernel.client.complete(line, reply=True, timeout=30)["content"]
@@ -46,8 +48,9 @@ def test_config_sets_how_many_rows_show(kernel):
 
 def test_reloading_leaks_no_thread_or_server(kernel):
     connect = f"%kit connect \"'{sys.executable}' -m kit serve\"\n%reload_ext kit\n"
-    census = "import psutil, threading; len(psutil.Process().children()), "
-    census += "sum(not t.name.startswith('asyncio') for t in threading.enumerate())"
+    census = f"import threading; {COUNT_SERVERS}, "
+    census += "sum(not t.name.startswith(('asyncio', 'kit-worker', 'kit-progress')) "
+    census += "for t in threading.enumerate())"
     first = kernel.run(connect + census).text
     assert first.startswith("(0, ")
     assert kernel.run(connect + census).text == first
