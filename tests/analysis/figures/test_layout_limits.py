@@ -6,6 +6,7 @@ from tests.analysis.figures.test_layout_headings import each_format
 from tests.analysis.figures.test_layout_tables import names, rows, tables_in
 from tests.analysis.figures.test_layout_words import drawn, row
 from tests.documents.test_pdf import say
+from tests.documents.typeset import typeset
 
 LISTS = {
     "exhibits": """
@@ -115,3 +116,10 @@ def test_a_heading_that_wraps_over_the_labels_is_read_whole(first, second, name)
         row(672, "Southern", "1,450", "1,400"),
     )
     assert [table.columns[0].name, *names(table)] == [name, "2025", "2024"]
+
+
+@pytest.mark.anyio
+async def test_a_row_whose_comment_goes_on_overleaf_verifies(document_of, verifies):
+    document = await document_of(typeset(COMMENTED, "\n".join([HEADINGS, REST, TWEED])), "a.pdf")
+    (table,) = document.tables
+    await verifies(list(table))
