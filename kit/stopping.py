@@ -11,11 +11,11 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class _Job(threading.local):
+class _StoppableJob(threading.local):
     future: Future[Any] | None = None
 
 
-_job = _Job()
+_job = _StoppableJob()
 
 
 def stop_if_abandoned() -> None:

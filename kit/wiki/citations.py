@@ -23,7 +23,7 @@ NOT_A_CITATION = "It is not a link to evidence, so it cannot be checked. Write [
 _MAY_CITE = re.compile(r"evidence(?::\S|[/\\]{2})|evidence: ?/|calc:|\bev:\S|\?sha256=", re.IGNORECASE)
 
 
-class Standing(NamedTuple):
+class CitationStanding(NamedTuple):
     """`status` is a check's, or `unsupported`, `unchecked` for what is no link, or `uncited` for nothing."""
 
     status: str = "uncited"
@@ -33,7 +33,7 @@ class Standing(NamedTuple):
     """The citation of what a later filing says."""
 
     @classmethod
-    def of(cls, checks: Sequence[Check], unsupported: Sequence[Uncited] = ()) -> Standing:
+    def of(cls, checks: Sequence[Check], unsupported: Sequence[Uncited] = ()) -> CitationStanding:
         """The worst of some checks."""
         if not checks:
             return cls("unchecked", NOT_A_CITATION)
@@ -56,14 +56,14 @@ class Standing(NamedTuple):
 class PageCitation(NamedTuple):
     where: str
     citation: str
-    standing: Standing
+    standing: CitationStanding
 
     def to_json(self) -> dict[str, Any]:
         return {"where": self.where, "citation": self.citation, **self.standing._asdict()}
 
 
 class CheckedPage(NamedTuple):
-    edges: list[Standing]
+    edges: list[CitationStanding]
     verdict: Verdict | None
     """Of the thesis, drivers and body, if they have citations."""
     citations: list[PageCitation]
@@ -117,16 +117,16 @@ async def check_page(
             verdict = await _verify(parts, sources())
             citations += _in_prose(verdict)
         except KitError as error:
-            citations.append(PageCitation("the page's text", "", Standing("unavailable", str(error))))
+            citations.append(PageCitation("the page's text", "", CitationStanding("unavailable", str(error))))
     of_edges = [standings[citation] for _, citation in edges]
     return CheckedPage(of_edges, verdict if verdict is not None and len(verdict) else None, citations)
 
 
 async def check_citations(
     citations: Iterable[str | None], sources: Callable[[], Sources]
-) -> dict[str | None, Standing]:
+) -> dict[str | None, CitationStanding]:
     """Each is judged alone, but a file is read once for many."""
-    standings = {text: Standing.of([]) if text else Standing() for text in citations}
+    standings = {text: CitationStanding.of([]) if text else CitationStanding() for text in citations}
     links = [text for text in standings if text and may_cite(text)]
     if not links:
         return standings
@@ -139,19 +139,19 @@ async def check_citations(
     return standings
 
 
-async def _each_alone(citations: Sequence[str], sources: Sources) -> list[Standing]:
+async def _each_alone(citations: Sequence[str], sources: Sources) -> list[CitationStanding]:
     # The empty heading keeps one citation from being read as the context of the next.
     parts = [(f"#\n{' '.join(text.split())}", f"{number}, ") for number, text in enumerate(citations)]
     try:
         verdict = await _verify(parts, sources)
     except KitError as error:
-        return [Standing("unavailable", str(error))] * len(citations)
+        return [CitationStanding("unavailable", str(error))] * len(citations)
     checks, numbers = defaultdict(list), defaultdict(list)
     for check in verdict:
         checks[int(check.where.partition(",")[0])].append(check)
     for number in verdict.unsupported:
         numbers[int(number.where.partition(",")[0])].append(number)
-    return [Standing.of(checks[at], numbers[at]) for at in range(len(citations))]
+    return [CitationStanding.of(checks[at], numbers[at]) for at in range(len(citations))]
 
 
 async def _verify(parts: Sequence[tuple[str, str]], sources: Sources) -> Verdict:
@@ -167,6 +167,11 @@ async def _verify(parts: Sequence[tuple[str, str]], sources: Sources) -> Verdict
 def _in_prose(verdict: Verdict) -> list[PageCitation]:
     from kit.analysis.quoting.locator import markdown_link
 
-    beside = [PageCitation(n.where, n.figure, Standing("unsupported", n.reason)) for n in verdict.unsupported]
-    links = (PageCitation(c.where, markdown_link(c.quote, c.locator), Standing.of([c])) for c in verdict)
+    beside = [
+        PageCitation(n.where, n.figure, CitationStanding("unsupported", n.reason))
+        for n in verdict.unsupported
+    ]
+    links = (
+        PageCitation(c.where, markdown_link(c.quote, c.locator), CitationStanding.of([c])) for c in verdict
+    )
     return [*links, *beside]

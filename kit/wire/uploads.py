@@ -14,7 +14,7 @@ PATH = "/uploads"
 MAX_FILES = 50_000
 
 
-class OfferedFile(BaseModel):
+class FileToUpload(BaseModel):
     """It has no form or period, since the server reads those from the bytes."""
 
     model_config = ConfigDict(defer_build=True)
@@ -31,7 +31,7 @@ class AddRequest(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     ticker: str
-    files: list[OfferedFile] = Field(min_length=1, max_length=MAX_FILES)
+    files: list[FileToUpload] = Field(min_length=1, max_length=MAX_FILES)
     replace: bool = False
     check_stored: bool = False
     """Read the bytes that the server has already, and ask for any that are damaged."""

@@ -9,7 +9,7 @@ from kit.analysis.memos.context.companies import name_words
 from kit.analysis.relations import grammar
 from kit.analysis.relations.grammar import Kind, Reading
 from kit.analysis.relations.names import ProperName, lists_in, names_in
-from kit.analysis.relations.usage import Usage, listed_subsidiaries
+from kit.analysis.relations.usage import NameUsage, listed_subsidiaries
 from kit.documents import Text
 from kit.documents.sentences import BULLETS, Sentence, find_sentences
 
@@ -33,7 +33,7 @@ _FOLLOWED_BY_NOUN = re.compile(
 )
 
 
-class Stated(NamedTuple):
+class StatedRelation(NamedTuple):
     """A relation, and the span of its sentence. `lead` is that of the sentence that opens its list."""
 
     kind: Kind
@@ -43,9 +43,9 @@ class Stated(NamedTuple):
     lead: tuple[int, int] | None
 
 
-def relations_in(content: Text) -> list[Stated]:
+def relations_in(content: Text) -> list[StatedRelation]:
     sentences = [sentence._replace(text=_tidy(sentence.text)) for sentence in find_sentences(content)]
-    usage = Usage([sentence.text for sentence in sentences], content.company or "")
+    usage = NameUsage([sentence.text for sentence in sentences], content.company or "")
     subsidiaries = listed_subsidiaries(content.text)
     following = {one.start: other.text[:LONGEST_SENTENCE] for one, other in pairwise(sentences)}
     stated = []
@@ -55,14 +55,14 @@ def relations_in(content: Text) -> list[Stated]:
             full = [usage.full_name(name) for name in names]
             said = reading.of_companies or any(name.has_legal_form for name in full)
             stated += [
-                Stated(reading.kind, name.text, name.short, sentence[:2], lead and lead[:2])
+                StatedRelation(reading.kind, name.text, name.short, sentence[:2], lead and lead[:2])
                 for name in full
                 if usage.is_company(name, said=said, among_others=len(full) >= SEVERAL)
             ]
     for kind, lead, row, name in _table_rows(sentences):
         name = usage.full_name(name)
         if usage.is_company(name, said=False, among_others=True):
-            stated.append(Stated(kind, name.text, name.short, row[:2], lead[:2]))
+            stated.append(StatedRelation(kind, name.text, name.short, row[:2], lead[:2]))
     return [each for each in stated if name_words(each.name) not in subsidiaries]
 
 

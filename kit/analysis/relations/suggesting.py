@@ -12,7 +12,7 @@ from kit.analysis.filings.calendar import kind_of_file
 from kit.analysis.memos.context.companies import name_words
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText
-from kit.analysis.relations.finding import Stated, relations_in
+from kit.analysis.relations.finding import StatedRelation, relations_in
 from kit.analysis.relations.usage import listed_subsidiaries
 from kit.errors import UnreadableError
 from kit.progress import progress_bar
@@ -104,14 +104,14 @@ def _documents(
             bar.update()
 
 
-def _stated_in(store: Store, document: PinnedText) -> list[Stated]:
+def _stated_in(store: Store, document: PinnedText) -> list[StatedRelation]:
     found = store.cached_json(
         document.file, "relations", RELATIONS_VERSION, lambda: relations_in(document.content)
     )
-    return [Stated(*fields) for fields in found]
+    return [StatedRelation(*fields) for fields in found]
 
 
-def _add(relations: list[Relation], stated: Stated, document: PinnedText) -> None:
+def _add(relations: list[Relation], stated: StatedRelation, document: PinnedText) -> None:
     spellings = [name for name in (stated.name, stated.short) if name]
     for relation in relations:
         if relation.kind == stated.kind and any(_is_one(a, b) for a in spellings for b in relation.spellings):

@@ -77,7 +77,7 @@ def listed_subsidiaries(text: str) -> set[tuple[str, ...]]:
     return names
 
 
-class Usage:
+class NameUsage:
     def __init__(self, sentences: Sequence[str], company: str) -> None:
         self._sentences = sentences
         self._text = "\n".join(sentences)

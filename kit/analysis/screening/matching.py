@@ -16,7 +16,7 @@ from kit.analysis.screening.indexing import (
     REJOINED_TOKENS,
     Numbers,
 )
-from kit.analysis.screening.query import AllOf, AnyOf, Near, QueryToken, ScreenQuery, Wording
+from kit.analysis.screening.query import AllOf, AnyOf, Near, QueryToken, QueryWords, ScreenQuery
 from kit.analysis.screening.word_index import WordIndex
 
 
@@ -39,7 +39,7 @@ class FileMatcher:
         self.index, self._within = index, within
 
     def count(self, query: ScreenQuery) -> int:
-        if isinstance(query, Wording) and self._within is None and not self.index.has_rejoined:
+        if isinstance(query, QueryWords) and self._within is None and not self.index.has_rejoined:
             token, *others = query.tokens
             if not others and token.plain.isalnum():
                 return self.index.frequency(self.index.entries(token.plain, is_prefix=token.is_prefix))
@@ -79,7 +79,7 @@ class FileMatcher:
         return self.sentences.searchsorted(runs.firsts, "right")
 
     def _runs(self, query: ScreenQuery) -> TokenRuns:
-        if isinstance(query, Wording):
+        if isinstance(query, QueryWords):
             return self._wording(query.tokens)
         if isinstance(query, AnyOf):
             return _merged([self._runs(part) for part in query.parts])

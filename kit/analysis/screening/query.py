@@ -44,7 +44,7 @@ class QueryToken(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Wording:
+class QueryWords:
     """A word or a phrase."""
 
     tokens: tuple[QueryToken, ...]
@@ -80,11 +80,11 @@ class Near:
         return f" NEAR/{self.distance} ".join(map(_grouped, self.parts))
 
 
-ScreenQuery = Wording | AnyOf | AllOf | Near
+ScreenQuery = QueryWords | AnyOf | AllOf | Near
 
 
 def _grouped(query: ScreenQuery) -> str:
-    return str(query) if isinstance(query, Wording) else f"({query})"
+    return str(query) if isinstance(query, QueryWords) else f"({query})"
 
 
 def parse_query(query: str) -> ScreenQuery:
@@ -206,7 +206,7 @@ class _QueryParser:
         self._at += 1
         return query
 
-    def _wording(self, typed: str, place: int) -> Wording:
+    def _wording(self, typed: str, place: int) -> QueryWords:
         if star := _MISPLACED_STAR.search(typed):
             self._fail("A * goes only at the end of a word, as in tariff*.", place + star.start())
         starts, ends, _, _ = token_spans(typed)
@@ -217,4 +217,4 @@ class _QueryParser:
         )
         if not tokens:
             self._fail("There is nothing to find here. Write a word or a phrase.", place)
-        return Wording(tokens, " ".join(typed.split()))
+        return QueryWords(tokens, " ".join(typed.split()))

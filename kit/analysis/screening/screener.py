@@ -13,7 +13,7 @@ from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.screening.counts import TickerCounts, counts_by_year
 from kit.analysis.screening.hits import FileHits
 from kit.analysis.screening.matching import FileMatcher
-from kit.analysis.screening.query import ScreenQuery, Wording, parse_query
+from kit.analysis.screening.query import QueryWords, ScreenQuery, parse_query
 from kit.analysis.screening.results import Screen
 from kit.analysis.screening.word_index import prepare_indexes, word_index
 from kit.analysis.section_filter import lacks_section, ranges_named, section_name
@@ -135,7 +135,7 @@ def _file_hits(store: Store, query: ScreenQuery, found: Sequence[_FileWithHits],
 
 
 def _if_nothing_matches(query: ScreenQuery, typed: str) -> list[str]:
-    if not (isinstance(query, Wording) and " " in query.typed) or re.search('["“”]', typed):
+    if not (isinstance(query, QueryWords) and " " in query.typed) or re.search('["“”]', typed):
         return []
     return [
         "Words side by side are one phrase. To find them apart, put AND, OR or NEAR between, in capitals."

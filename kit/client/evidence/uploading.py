@@ -17,7 +17,7 @@ from kit.errors import InputError, IntegrityError, NotAllowedError, ServerError
 from kit.progress import progress_bar
 from kit.store import intake
 from kit.store.file import File
-from kit.wire.uploads import MAX_FILES, AddRequest, OfferedFile
+from kit.wire.uploads import MAX_FILES, AddRequest, FileToUpload
 
 FILES_AT_ONCE = 4
 # A clean-up on the server may take bytes that were sent over an hour ago, and are not yet listed.
@@ -71,7 +71,7 @@ def _server_of(caller: Caller) -> Url:
 
 def _hashed(
     found: Sequence[tuple[str, Path]], stop: threading.Event
-) -> tuple[list[OfferedFile], dict[str, tuple[File, Path]]]:
+) -> tuple[list[FileToUpload], dict[str, tuple[File, Path]]]:
     """The files to list, and where each hash's bytes are."""
     incoming: dict[str, File] = {}
     origins = {}
@@ -84,7 +84,7 @@ def _hashed(
                 bar.update(len(chunk))
             intake.take_in(incoming, file := File(path=path, size=size, sha256=digest.hexdigest()))
             origins[file.sha256] = file, source
-    return [OfferedFile(path=f.path, size=f.size, sha256=f.sha256) for f in incoming.values()], origins
+    return [FileToUpload(path=f.path, size=f.size, sha256=f.sha256) for f in incoming.values()], origins
 
 
 async def _send(http: UploadHttp, ticker: str, files: Sequence[tuple[File, Path]]) -> None:

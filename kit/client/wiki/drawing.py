@@ -26,7 +26,7 @@ def width_of(text: str, size: float) -> float:
     return size * sum(map(ems, text))
 
 
-class Box(NamedTuple):
+class LabelBox(NamedTuple):
     """`x` and `y` are its centre, as they are a label's."""
 
     x: float
@@ -45,9 +45,9 @@ class Label(NamedTuple):
     size: float
 
     @property
-    def box(self) -> Box:
+    def box(self) -> LabelBox:
         """It hides the lines behind it."""
-        return Box(
+        return LabelBox(
             self.x, self.y, width_of(self.text, self.size) + 4, self.size + 2, self.text, self.size, False
         )
 
@@ -66,7 +66,7 @@ class Arrow(NamedTuple):
 
 class Drawing(NamedTuple):
     arrows: list[Arrow]
-    boxes: list[Box]
+    boxes: list[LabelBox]
     labels: list[Label]
 
     @property
@@ -77,7 +77,7 @@ class Drawing(NamedTuple):
         left, top = int(min(xs)) - MARGIN, int(min(ys)) - MARGIN
         return left, top, int(max(xs)) + MARGIN - left, int(max(ys)) + MARGIN - top
 
-    def _texts(self) -> Iterator[tuple[Box, str, str]]:
+    def _texts(self) -> Iterator[tuple[LabelBox, str, str]]:
         """Each with its fill and its outline."""
         yield from ((label.box, GROUND, GROUND) for label in self.labels)
         yield from ((box, FIRST_FILL if box.is_first else FILL, LINE) for box in self.boxes)

@@ -7,7 +7,7 @@ from typing import Any, Self
 from markupsafe import Markup
 
 from kit.display import RichCell, coloured, shortened
-from kit.wiki.citations import Standing
+from kit.wiki.citations import CitationStanding
 from kit.wire.wiki import Dependency
 
 EDGE_COLUMNS = "kind confidence citation note status stale reason newer"
@@ -30,8 +30,8 @@ class CitedEdge:
     """The citation of what a later filing says."""
 
     @property
-    def standing(self) -> Standing:
-        return Standing(self.status, self.reason, self.stale, self.newer)
+    def standing(self) -> CitationStanding:
+        return CitationStanding(self.status, self.reason, self.stale, self.newer)
 
     @property
     def shown(self) -> dict[str, object]:
@@ -54,7 +54,7 @@ class CitedEdge:
         return RichCell(html, f"None. The page claims: {words}{rest}")
 
 
-def cited(edge: Dependency, standing: Standing) -> dict[str, Any]:
+def cited(edge: Dependency, standing: CitationStanding) -> dict[str, Any]:
     """The fields of a `CitedEdge`. Whatever a server says of a citation's status is left out."""
     return {**edge.model_dump(include={"kind", "confidence", "citation", "note"}), **standing._asdict()}
 
@@ -73,7 +73,7 @@ class PageEdge(CitedEdge):
     """depends_on if this company's page states it, and depended_on_by if the other's does."""
 
     @classmethod
-    def of(cls, edge: Dependency, standing: Standing) -> Self:
+    def of(cls, edge: Dependency, standing: CitationStanding) -> Self:
         direction = getattr(edge, "direction", None)
         return cls(ticker=ticker_in(edge), name=edge.name, direction=direction, **cited(edge, standing))
 
@@ -90,7 +90,7 @@ def relation(source: str, kind: str | None) -> str:
     return f"{kind or 'dependency'} of {source}"
 
 
-def _mark(standing: Standing) -> RichCell | str:
+def _mark(standing: CitationStanding) -> RichCell | str:
     if standing.stale:
         return f"⚠ stale: {standing.stale}"
     if standing.status == "verified":

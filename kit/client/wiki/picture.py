@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from kit.client.wiki.drawing import Arrow, Box, Drawing, Label, width_of
+from kit.client.wiki.drawing import Arrow, Drawing, Label, LabelBox, width_of
 from kit.display import shortened
 
 NAME_SIZE, LABEL_SIZE = 13, 11
@@ -89,9 +89,9 @@ def _boxes(
     rows: Mapping[str, list[int]],
     edges: Sequence[DrawnEdge],
     labels: Sequence[str],
-) -> tuple[dict[str, Box], dict[int, float]]:
+) -> tuple[dict[str, LabelBox], dict[int, float]]:
     """Each company's box, and the room for labels beside each column."""
-    boxes: dict[str, Box] = {}
+    boxes: dict[str, LabelBox] = {}
     reach: dict[int, float] = {}
     edge_of = {1: 0.0, -1: 0.0}
 
@@ -115,6 +115,6 @@ def _boxes(
         heights = [max(1, len(rows[company])) * ROW + 2 * PADDING for company in members]
         top = -(sum(heights) + GAP * (len(members) - 1)) / 2
         for company, text, height in zip(members, texts, heights, strict=True):
-            boxes[company] = Box(x, top + height / 2, width, height, text, NAME_SIZE, is_first=not index)
+            boxes[company] = LabelBox(x, top + height / 2, width, height, text, NAME_SIZE, is_first=not index)
             top += height + GAP
     return boxes, reach

@@ -10,7 +10,7 @@ from kit.analysis.partial import PartialRows
 from kit.client.wiki.edges import EDGE_COLUMNS, CitedEdge, PageEdge, relation
 from kit.display import DataFrame, Result, RichCell, Row, count, dtypes, html_table, text_table, typed_frame
 from kit.markdown import render_markdown
-from kit.wiki.citations import CheckedPage, Standing
+from kit.wiki.citations import CheckedPage, CitationStanding
 from kit.wire.evidence import Skipped
 from kit.wire.wiki import PageHit, WikiPageReply, WikiSearchReply
 
@@ -65,7 +65,7 @@ class WikiPage(Result):
 
     def to_dataframe(self) -> DataFrame:
         """Every citation on the page, with its place and how it stands."""
-        columns = dtypes(" ".join(["where", "citation", *Standing._fields]))
+        columns = dtypes(" ".join(["where", "citation", *CitationStanding._fields]))
         records = [cited.to_json() for cited in self._checked.citations]
         return typed_frame(records, columns)
 

@@ -21,7 +21,7 @@ from kit.server.patience import Backlog
 from kit.server.workspace import Workspace
 from kit.store.catalog import LOCAL
 from kit.store.intake import CHUNK_BYTES
-from kit.wire.uploads import MAX_FILES, AddReply, AddRequest, OfferedFile
+from kit.wire.uploads import MAX_FILES, AddReply, AddRequest, FileToUpload
 
 MAX_UPLOAD_MB = 5000
 SILENT_SECONDS = 60
@@ -56,7 +56,7 @@ class Uploads:
                 "This server takes no files. To allow it, add evidence to `kit serve --tools`."
             )
 
-    def _check_size(self, file: OfferedFile) -> None:
+    def _check_size(self, file: FileToUpload) -> None:
         if file.size > self._largest:
             raise InputError(
                 f"{file.path[:200]} has {byte_size(file.size)}, and this server takes "
@@ -68,7 +68,7 @@ class Uploads:
         """The bytes get their name only once their hash is known to be right."""
         sha256, length = request.path_params["sha256"], request.headers.get("content-length")
         try:
-            file = OfferedFile.model_validate({"path": "The file", "size": length, "sha256": sha256})
+            file = FileToUpload.model_validate({"path": "The file", "size": length, "sha256": sha256})
         except ValidationError:
             raise InputError("Send a file to /uploads/ITS-SHA-256, with a Content-Length.") from None
         self._check_size(file)

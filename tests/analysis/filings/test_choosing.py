@@ -92,7 +92,7 @@ async def test_a_file_that_a_filter_cannot_judge_is_listed_by_every_helper(clien
         "kit_screen": {"query": "sold"},
     }.items():
         reply = await client.call(tool, {"tickers": ["HKET"], "year": 2024, **arguments})
-        assert "HKET/note.htm" in str(reply["skipped"])
+        assert "note.htm" in str(reply["skipped"])
     with pytest.raises(
         NotFoundError, match=r"no filing for fiscal 1999 .* cannot judge note\.htm, note\.txt"
     ):

@@ -13,7 +13,7 @@ from kit.analysis.memos.memo import Memo
 from kit.analysis.memos.staleness import tense
 from kit.analysis.memos.staleness.dropping import dropped
 from kit.analysis.memos.staleness.figures import CitedFigures
-from kit.analysis.memos.staleness.finding import Finding
+from kit.analysis.memos.staleness.finding import StaleFinding
 from kit.analysis.memos.staleness.later import SAME_PERIOD_DAYS, LaterFiles
 from kit.analysis.memos.staleness.lines import CitedLine
 from kit.analysis.memos.staleness.reworking import ONLY_INPUT
@@ -58,7 +58,7 @@ class StalenessJudge:
             markdown = next((text for text in finding.links if text and self._verifies(text, support)), "")
             check.stale, check.newer = finding.stale, Newer(finding.note, markdown, finding.locator)
 
-    def _of_number(self, link: MemoLink, support: Support) -> Finding | None:
+    def _of_number(self, link: MemoLink, support: Support) -> StaleFinding | None:
         lines = {place.label or ONLY_INPUT: self._line(place) for place in support.places}
         if not support.number or (support.arithmetic and len(lines) < len(support.arithmetic.labels)):
             return None
@@ -72,7 +72,7 @@ class StalenessJudge:
             judged.superseded() if self._is_given_as_latest(link, support, list(lines.values())) else None
         )
 
-    def _of_quote(self, link: MemoLink, support: Support) -> Finding | None:
+    def _of_quote(self, link: MemoLink, support: Support) -> StaleFinding | None:
         [place], claim = support.places, self._claim(link)
         statement = self._statement(place, support)
         if statement.is_guidance and (finding := self._of_guidance(link, statement)):
@@ -84,7 +84,7 @@ class StalenessJudge:
             return None
         return dropped(place, self._later_of(place), self._context._read)
 
-    def _of_guidance(self, link: MemoLink, statement: CitedStatement) -> Finding | None:
+    def _of_guidance(self, link: MemoLink, statement: CitedStatement) -> StaleFinding | None:
         claim = self._claim(link)
         if tense.dates_the_telling(quoted.own_words(claim)) or self._cites_later(claim, statement.later):
             return None
@@ -92,7 +92,7 @@ class StalenessJudge:
 
     def _restated(
         self, link: MemoLink, support: Support, judged: CitedFigures | CitedStatement
-    ) -> Finding | None:
+    ) -> StaleFinding | None:
         claim = self._claim(link)
         cell = claim.cell_at(link.start)
         return None if tense.knows_of_restatement(claim, cell.heading if cell else "") else judged.restated()

@@ -9,7 +9,7 @@ from kit.analysis.figures.repeats import grouped
 from kit.analysis.filings import is_amendment, whole_reports
 from kit.analysis.filings.calendar import kind_of_file
 from kit.analysis.memos.context.outline import Outline
-from kit.analysis.memos.staleness.finding import Finding, passage_finding
+from kit.analysis.memos.staleness.finding import StaleFinding, passage_finding
 from kit.analysis.memos.staleness.later import REPORTS, LaterFiles, filing_name
 from kit.analysis.memos.staleness.passages import Resemblance, index_of, terms
 from kit.analysis.memos.staleness.tense import tells_of_the_past
@@ -42,7 +42,7 @@ class _Said(NamedTuple):
     source: FileFigures
 
 
-def dropped(place: CitedPlace, later: LaterFiles, read: Callable[[str], Outline]) -> Finding | None:
+def dropped(place: CitedPlace, later: LaterFiles, read: Callable[[str], Outline]) -> StaleFinding | None:
     kind = kind_of_file(later.cited)
     filings = _filings(later, kind) if kind in REPORTS else []
     if not filings:
@@ -64,7 +64,9 @@ def dropped(place: CitedPlace, later: LaterFiles, read: Callable[[str], Outline]
     if nearest and nearest[0].likeness >= WORTH_SHOWING:
         note = "{} no longer says this. Its nearest passage is cited."
         return passage_finding("dropped", note, file, *nearest[0].sentence[:2])
-    return Finding("dropped", f"{filing_name(file.document)} no longer says this.", file.document.locator)
+    return StaleFinding(
+        "dropped", f"{filing_name(file.document)} no longer says this.", file.document.locator
+    )
 
 
 def _filings(later: LaterFiles, kind: str) -> list[list[File]]:

@@ -9,7 +9,7 @@ from kit.analysis.figures.repeats import grouped
 from kit.analysis.financials.periods import quarters_in
 from kit.analysis.financials.printed import Span
 from kit.analysis.memos.constants import constants_of
-from kit.analysis.memos.staleness.finding import Finding, amount, figure_finding
+from kit.analysis.memos.staleness.finding import StaleFinding, amount, figure_finding
 from kit.analysis.memos.staleness.later import REPORTS, filing_name
 from kit.analysis.memos.staleness.lines import CitedLine
 from kit.analysis.memos.staleness.restating import Restatement, restatement_of
@@ -32,7 +32,7 @@ class CitedFigures:
         self._work = Reworking(support, target, {label: line.place for label, line in lines.items()})
         self._constants = {c.value for c in constants_of(support.arithmetic)} if support.arithmetic else set()
 
-    def restated(self) -> Finding | None:
+    def restated(self) -> StaleFinding | None:
         found = {label: restatement_of(line, self._constants) for label, line in self.lines.items()}
         changes = {label: change for label, change in found.items() if change}
         printed = {label: NewInput(change.new) for label, change in changes.items() if change.new}
@@ -52,7 +52,7 @@ class CitedFigures:
         if change.new:
             return figure_finding("restated", note, change.new, reworked)
         shown_by = line.later.company.opened[change.splits[-1].shown_by]
-        return Finding(
+        return StaleFinding(
             "restated", note, _where_a_split_is_told((shown_by or line.place).document), [reworked]
         )
 
@@ -74,7 +74,7 @@ class CitedFigures:
                     return True
         return False
 
-    def superseded(self) -> Finding | None:
+    def superseded(self) -> StaleFinding | None:
         """For a memo that gives the number as the latest."""
         new: dict[str, NewInput] = {}
         for labels in grouped(self.lines, lambda label: self.lines[label].place.document.ticker).values():
@@ -111,7 +111,7 @@ class CitedFigures:
         )
         return latest_standard(lines, quarters, result) if needs_working_out else None
 
-    def _as_finding(self, new: Figure) -> Finding | None:
+    def _as_finding(self, new: Figure) -> StaleFinding | None:
         number, value = self._support.number, new.value
         if number is None or value is None or number.rounds(value):
             return None
@@ -121,7 +121,7 @@ class CitedFigures:
         source = max(new.sources, key=lambda source: source.period_end or "")
         spelled = number.respelled(value) if number.measure else new._spelled()
         note = f"{new.ticker} has a newer figure: {spelled} for {new._when()}."
-        return Finding("superseded", note, source.locator, links)
+        return StaleFinding("superseded", note, source.locator, links)
 
     def _newer_lead(self, lines: list[CitedLine], lead: CitedLine) -> CitedPlace | None:
         """Where the whole cannot be worked again. A year to date runs on, whatever its length."""

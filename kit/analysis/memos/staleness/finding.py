@@ -11,7 +11,7 @@ from kit.analysis.quoting.citation import citation_at
 from kit.analysis.quoting.locator import markdown_link
 
 
-class Finding(NamedTuple):
+class StaleFinding(NamedTuple):
     stale: Staleness
     note: str
     locator: str
@@ -19,17 +19,17 @@ class Finding(NamedTuple):
     """Newer citations, the best first. The first that verifies is given."""
 
 
-def passage_finding(stale: Staleness, note: str, file: FileFigures, start: int, end: int) -> Finding:
+def passage_finding(stale: Staleness, note: str, file: FileFigures, start: int, end: int) -> StaleFinding:
     """`note` has a place for the filing's name."""
     citation = citation_at(file.document, start, end)
-    return Finding(stale, note.format(filing_name(file.document)), citation.locator, [citation.markdown])
+    return StaleFinding(stale, note.format(filing_name(file.document)), citation.locator, [citation.markdown])
 
 
-def figure_finding(stale: Staleness, note: str, new: CitedPlace, reworked: str = "") -> Finding:
+def figure_finding(stale: Staleness, note: str, new: CitedPlace, reworked: str = "") -> StaleFinding:
     figure = new.figure
     assert figure
     spelled = markdown_link(figure._spelled(), figure.locator)
-    return Finding(stale, note, figure.locator, [reworked, spelled, figure.markdown])
+    return StaleFinding(stale, note, figure.locator, [reworked, spelled, figure.markdown])
 
 
 def amount(place: CitedPlace) -> str:

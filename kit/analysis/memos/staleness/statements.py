@@ -11,7 +11,7 @@ from kit.analysis.filings.calendar import kind_of_file
 from kit.analysis.memos.check import Staleness
 from kit.analysis.memos.context.outline import METRIC, PERIOD, Outline
 from kit.analysis.memos.context.times import When
-from kit.analysis.memos.staleness.finding import Finding, passage_finding
+from kit.analysis.memos.staleness.finding import StaleFinding, passage_finding
 from kit.analysis.memos.staleness.later import REPORTS, SAME_PERIOD_DAYS, LaterFiles
 from kit.analysis.memos.staleness.passages import index_of
 from kit.analysis.memos.staleness.tense import looks_ahead
@@ -61,7 +61,7 @@ class CitedStatement:
         place = self._place
         return bool(self._cited) and _is_guidance(place.document, *place.statement_span)
 
-    def newer_guidance(self) -> Finding | None:
+    def newer_guidance(self) -> StaleFinding | None:
         kinds = ANNOUNCEMENTS if kind_of_file(self.later.cited) in ANNOUNCEMENTS else REPORTS
         wording, repeat = index_of(self._place.file).wording_at(self._place.start)
         for file in self._opened(self.later.of_later_periods(*kinds)):
@@ -74,20 +74,20 @@ class CitedStatement:
                 return passage_finding("superseded", "{} gives newer guidance.", file, *new.span)
         return None
 
-    def restated(self) -> Finding | None:
+    def restated(self) -> StaleFinding | None:
         """By a later file on the same period, as an amendment is."""
         later = self.later
         files = [file for file in later.files if standing_of(file) >= standing_of(later.cited)]
         new = self._changed([file for file in files if abs(later.days_on(file)) <= SAME_PERIOD_DAYS])
         return self._finding("restated", "another", new) if new and new.is_same_period else None
 
-    def superseded(self) -> Finding | None:
+    def superseded(self) -> StaleFinding | None:
         """For a memo that gives the number as the latest."""
         new = self._changed(self.later.of_later_periods(kind_of_file(self.later.cited)))
         is_repeat = new and new.is_same_period and _dates(self._own)
         return self._finding("superseded", "a newer", new) if new and not is_repeat else None
 
-    def _finding(self, stale: Staleness, which: str, new: _Counterpart) -> Finding:
+    def _finding(self, stale: Staleness, which: str, new: _Counterpart) -> StaleFinding:
         finding = passage_finding(stale, f"{{}} gives {which} figure.", new.file, *new.span)
         if not self._is_aligned(new, self._cited[0] + 1):
             return finding
