@@ -7,7 +7,7 @@ from kit.analysis.memos.claims import Claim
 from kit.analysis.memos.context import ContextCheck
 from kit.analysis.memos.judging import Citing
 from kit.analysis.memos.sources import CitedFile
-from kit.analysis.memos.staleness.later import LaterFiles, NotOpened
+from kit.analysis.memos.staleness.later import LaterFiles, NewestVersion, NotOpened
 from kit.analysis.quoting.locator import Locator
 from kit.errors import KitError
 from kit.progress import progress_bar
@@ -21,7 +21,7 @@ async def flag_stale(
 ) -> set[str]:
     """Set `stale` and `newer` on the verified checks. Returns remarks on what could not be compared."""
     waiting = [citing for citing in citings if citing.check.status == "verified" and citing.check.support]
-    companies: dict[tuple[int, str], LaterFiles] = {}
+    companies: dict[tuple[int, str], NewestVersion] = {}
     later: dict[str, LaterFiles] = {}
     remarks = set()
     for locator in dict.fromkeys(file for citing in waiting for file, _ in citing.targets.values()):
@@ -29,7 +29,7 @@ async def flag_stale(
         try:
             if (key := (id(sources), document.ticker)) not in companies:
                 newest = await sources.inventory(document.ticker, None)
-                companies[key] = LaterFiles(sources, newest, await sources.described(newest))
+                companies[key] = NewestVersion(sources, newest, await sources.described(newest))
             later[document.locator] = await companies[key].after(document)
         except KitError as error:
             remarks.add(f"Could not compare with the newest version of {document.ticker}. {error}")

@@ -29,11 +29,11 @@ _PATH_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d(?:-?\d\d-?\d\d)?(?!\d)")
 class NotOpened(Exception):
     """Checks run in a thread, which must not wait for a download. They stop, and are run again."""
 
-    def __init__(self, company: "LaterFiles", file: File) -> None:
+    def __init__(self, company: "NewestVersion", file: File) -> None:
         self.company, self.file = company, file
 
 
-class LaterFiles:
+class NewestVersion:
     """The newest version of one ticker. `remarks` says what could not be compared."""
 
     def __init__(self, sources: Sources, inventory: Inventory, files: Sequence[File]) -> None:
@@ -104,7 +104,7 @@ class LaterFiles:
 class LaterFiles:
     """`files` came after `cited`, and the newest is first."""
 
-    def __init__(self, company: LaterFiles, cited: File, files: Sequence[File]) -> None:
+    def __init__(self, company: NewestVersion, cited: File, files: Sequence[File]) -> None:
         self.company, self.cited, self.files = company, cited, files
         self.end = company.end_of(cited)
 
