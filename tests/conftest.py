@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,13 @@ from tests.kernel import Kernel
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 OWN_VARIABLES = ("KIT_", "HYPERDD_", "HYPA_", "OPENROUTER_", "OPENAI_", "TYPESAFE_")
+
+
+def pytest_configure():
+    """A run in the background ignores some signals. Children inherit that, but not a handler."""
+    for name in ("SIGINT", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_IGN:
+            signal.signal(getattr(signal, name), lambda *_: None)
 
 
 def pytest_terminal_summary(terminalreporter):
