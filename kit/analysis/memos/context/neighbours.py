@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from kit.analysis.figures.cells import CellFigure
+from kit.analysis.financials.wording import wordings
 from kit.analysis.memos.context.clauses import Clause, subject_clause
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.context.outline import METRIC, NUMBER, Outline
@@ -78,8 +79,14 @@ def _in_prose(origin: Origin, own: Clause, reach: int) -> Iterator[Axis]:
         if own_names := named(own):
             others = _distinct([name for clause in clauses for name in named(clause)[-1:]])
             shared = own.text.lower() if is_whole or _is_like_a_sibling(own_names[-1], others) else opening
-            others = [name for name in others if name.lower() not in f"{shared} {own.text.lower()}"]
+            others = [name for name in others if _spelled(name) not in _spelled(f"{shared} {own.text}")]
             yield Axis("subject", own_names[-1], others)
+
+
+def _spelled(text: str) -> str:
+    """Without plurals and "the", by which one name may differ from sentence to sentence."""
+    stems = (wordings(word)[0] for word in re.findall(r"[^\W_]+", text))
+    return f" {' '.join(filter(None, stems))} "
 
 
 def _is_like_a_sibling(own: str, others: list[str]) -> bool:

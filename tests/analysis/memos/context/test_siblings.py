@@ -42,6 +42,8 @@ RELEASE = "".join(
         "<p>We give EPS guidance of $6.05 to $6.45, which compares to prior guidance of $5.75 to $6.55.</p>",
         "<p>We expect net interest income to be $87.5 billion. We expect expense to be $84.5 billion.</p>",
         "<p>We had $7.1 billion of cash, $3.2 billion of short-term investments and no debt.</p>",
+        "<p>The current portion of long-term debt is $19 million of notes.</p>",
+        "<p>The current portion of the long-term debt was $1.9 billion.</p>",
         "<p>Rent and freight were $311 million and $422 million, respectively.</p>",
     ]
 )
@@ -74,6 +76,7 @@ WORDINGS = [
     "It <guides to¦reported> EPS of {$6.05} or better.",
     "It <had guided¦now guides> to EPS of {$5.75} or better.",
     "Its <new¦prior> guidance starts at {$6.05}.",
+    "The current portion of long-term debt stood at {$1.9 billion}.",
     "It guides to <costs¦net interest income> of {$84.5 billion}.",
 ]
 
