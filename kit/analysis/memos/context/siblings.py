@@ -20,6 +20,7 @@ FEWEST_INITIALS = 3
 NAMES_IN_REACH, METRICS_IN_REACH = 2500, 500
 _WORD = re.compile(r"[^\W_]+")
 _SILENT = frozenset({"", "and", "of", "the", "s", "in", "for", "total", "segment", "inc", "a"})
+_PRONOUNS = frozenset({"it", "we", "our", "they", "their", "this", "that", "which", "there"})
 _SALES = ("revenue", "revenues", "sales")
 _VAGUE = frozenset({"other", "all", "net", "change", "amount", "balance", "company", "year", "gaap", "non"})
 _PREDICATE = re.compile(
@@ -51,7 +52,7 @@ class _Word(NamedTuple):
 def wrong_sibling(words: Wording, origin: Origin) -> str | None:
     clauses = [subject_clause(words.outline, words.at), *map(whole, words.labels)]
     # Reading a table costs more than all other rules, and a tag has settled the usual words.
-    has_own_words = any(map(_has_own_words, clauses))
+    has_own_words = any(_may_name_sibling(clause, origin) for clause in clauses)
     if origin.tags and not has_own_words:
         return None
     said = [_words_of(clause) for clause in clauses]
@@ -77,9 +78,16 @@ def wrong_sibling(words: Wording, origin: Origin) -> str | None:
     return None
 
 
-def _has_own_words(clause: Clause) -> bool:
-    words = clause.outline.words[clause.first : clause.stop]
-    return not all(map(_PREDICATE.fullmatch, words))
+def _may_name_sibling(clause: Clause, origin: Origin) -> bool:
+    """It has initials, or an unusual word that the source has near the figure and not on its own line."""
+    outline, text, start = clause.outline, origin.document.text, origin.place.start
+    places = [at for at in range(clause.first, clause.stop) if not _PREDICATE.fullmatch(outline.words[at])]
+    if any(outline.source_of(at).isupper() for at in places if outline.words[at].isalpha()):
+        return True
+    near = text[max(0, start - NAMES_IN_REACH) : start + NAMES_IN_REACH].lower()
+    own = "" if origin.sentence else text[text.rfind("\n", 0, start) + 1 : start].lower()
+    stems = {stem for at in places for stem in _stems(outline.words[at])} - _VAGUE - _PRONOUNS
+    return any(stem.removesuffix("y") in near and stem not in own for stem in stems)
 
 
 def _stem(word: str) -> str:
