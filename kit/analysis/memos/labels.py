@@ -9,12 +9,14 @@ from kit.documents.tables.captions import stated_scale
 
 SIGNS = "|".join(map(re.escape, sorted((*units.CURRENCIES, *units.CODES), key=len, reverse=True)))
 _ABBREVIATED = re.compile(rf"(?i)(?:[(,]|(?-i:{SIGNS})) ?(?:in )?({'|'.join(SCALES)})s?(?:[),:]|\s*$)")
+# Billions would be "(B)", "($b)" or "(bn)".
+_FOOTNOTE_MARK = "(b)"
 _NOTE = re.compile(r"\([^()\d]*\)|, in [^,\d]*,")
 
 
 def scale_in(label: str) -> int | None:
     """As a filing states one, or as an analyst does: "Sales (bn)"."""
-    found = _ABBREVIATED.search(label)
+    found = _ABBREVIATED.search(label.replace(_FOOTNOTE_MARK, ""))
     return stated_scale(label) or (SCALES[found[1].lower()] if found else None)
 
 
