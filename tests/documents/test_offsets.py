@@ -134,6 +134,7 @@ def test_damaged_bytes_are_read_or_refused():
             assert data[start:end].decode(text.encoding) == "end", data
 
 
+@pytest.mark.slow
 def test_phrases_sampled_from_real_filings_are_found_at_the_right_bytes(shared):
     rng = random.Random(2)
     paths = sorted((shared / "filings").rglob("*.htm"))

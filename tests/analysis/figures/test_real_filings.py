@@ -73,6 +73,7 @@ def place_of(number, shown, line, columns):
     return "lost"
 
 
+@pytest.mark.slow
 def test_tagged_numbers_in_tables_keep_their_magnitude_and_row(shared):
     places = Counter()
     for path in sorted((shared / "filings").rglob("*.htm")):

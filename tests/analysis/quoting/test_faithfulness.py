@@ -174,6 +174,7 @@ async def test_any_span_of_awkward_text_gives_a_citation_that_verifies(client, p
     assert await failures_among_random_spans(client, document, name, 400) == []
 
 
+@pytest.mark.slow
 async def test_spans_and_matches_in_real_filings_verify(client, shared):
     pdf = min((shared / "financebench").rglob("*.pdf"), key=lambda path: path.stat().st_size)
     nvda = max((shared / "filings/NVDA/10-K").iterdir())
