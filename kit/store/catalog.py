@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from cachetools import LRUCache
 
@@ -19,6 +20,7 @@ from kit.store.storage import Storage, overlapped
 
 # A listed file takes 1 kB, or 2 kB with its form, dates and source URL.
 FILES_IN_MEMORY = 110_000
+TICKERS_IN_MEMORY = 20_000
 
 
 def origin_folders(storage: Storage) -> dict[str, str | None]:
@@ -220,6 +222,7 @@ def lost_pin(lock: object, ticker: str, version: str, error: NotFoundError) -> N
     )
 
 
+@lru_cache(TICKERS_IN_MEMORY)
 def _is_ticker_folder(name: str) -> bool:
     with suppress(InputError):
         return name == f"_{clean_ticker(name[1:])}"

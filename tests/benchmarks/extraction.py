@@ -22,9 +22,9 @@ def best(job, repeats=3):
     """The least processor time of several runs, in seconds."""
     times = []
     for _ in range(repeats):
-        started = time.process_time()
+        started = time.perf_counter()
         job()
-        times.append(time.process_time() - started)
+        times.append(time.perf_counter() - started)
     return min(times)
 
 

@@ -90,9 +90,9 @@ def sample():
     rng = random.Random(15)
     for company in HELD_OUT:
         data = rng.choice(sorted(require_filings().parent.glob(f"financebench/pdfs/{company}*"))).read_bytes()
-        started = time.process_time()
+        started = time.perf_counter()
         text = extract(data, "report.pdf")
-        share = (time.process_time() - started) / len(text.page_starts)
+        share = (time.perf_counter() - started) / len(text.page_starts)
         parts = [part for part in find_statements(text) if part.kind in ("income", "balance", "cash")]
         for part in parts[:3]:
             yield data, text, text.page_at(part.start), True, share
@@ -116,15 +116,15 @@ def main():
         expected = expected_rows(plain) if is_statement else []
         total += len(expected)
         for name, read in tools.items():
-            started = time.process_time()
+            started = time.perf_counter()
             rows = read(data, text, number)
-            seconds[name] += time.process_time() - started
+            seconds[name] += time.perf_counter() - started
             right[name] += rows_right(expected, rows)
     files = {id(text): (data, text) for data, text, *_ in pages}.values()
-    started = time.process_time()
+    started = time.perf_counter()
     for data, text in files:
         read_tables(data, text)
-    whole = (time.process_time() - started) / sum(len(text.page_starts) for _, text in files)
+    whole = (time.perf_counter() - started) / sum(len(text.page_starts) for _, text in files)
     print(f"Reading those files whole, as `tables` does, takes the kit {whole * 1e3:.1f} ms a page.")
     extraction = sum(page[-1] for page in pages)
     print(

@@ -49,12 +49,12 @@ async def fill(client, raw):
 async def measure(raw):
     async with kit.connect("local") as client:
         await fill(client, raw)
-        started = time.process_time()
+        started = time.perf_counter()
         found = await client.evidence.screen("kettle")
         assert found.complete
         assert len(set(found.versions.values())) == TICKERS
         size = sum(path.stat().st_size for path in raw.iterdir()) / 1e6
-        print(f"The first screen of {size:,.0f} MB: {time.process_time() - started:.1f} CPU s")
+        print(f"The first screen of {size:,.0f} MB: {time.perf_counter() - started:.1f} s")
         ratios = {}
         for query, pattern in {**{word: word for word in WORDS}, **OTHERS}.items():
             ratios[query] = await compare(client, raw, query, pattern)

@@ -1,6 +1,5 @@
 """A screen's hits by ticker and fiscal year, as a heat map."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +15,7 @@ NO_FILING, NOT_READ = "–", "not read"
 FAINTEST, DARKEST = 0.08, 0.6
 
 
-@dataclass(frozen=True)
+@dataclass
 class YearCount:
     """The hits in one company's files for one fiscal year."""
 
@@ -34,7 +33,7 @@ class YearCount:
         return self.hits * WORDS_IN_A_RATE / self.words if self.words else None
 
 
-@dataclass(frozen=True)
+@dataclass
 class TickerCounts:
     """A year that `years` lacks has no filing."""
 
@@ -63,13 +62,15 @@ class TickerCounts:
 
 def counts_by_year(ticker: str, files: Iterable[tuple[int | None, int, int, bool, bool]]) -> TickerCounts:
     """From each file's year, hits and words, whether it was screened, and whether something of it was not."""
-    by_year = defaultdict(list)
-    for year, *numbers in files:
-        by_year[year].append(numbers)
-    years = {}
-    for year, rows in by_year.items():
-        hits, words, screened, gaps = map(sum, zip(*rows, strict=True))
-        years[year] = YearCount(year, hits, words, screened, not gaps)
+    years: dict[int | None, YearCount] = {}
+    for year, hits, words, screened, has_gap in files:
+        if earlier := years.get(year):
+            hits, words = hits + earlier.hits, words + earlier.words
+            years[year] = YearCount(
+                year, hits, words, earlier.files + screened, earlier.complete and not has_gap
+            )
+        else:
+            years[year] = YearCount(year, hits, words, int(screened), not has_gap)
     return TickerCounts(ticker, years)
 
 
@@ -80,7 +81,7 @@ class Counts(PartialRows[TickerCounts]):
     columns = dtypes("ticker hits", hits="Int64")
 
     def __init__(self, rows: Iterable[TickerCounts], subject: str, **gaps: Any) -> None:
-        super().__init__(sorted(rows, key=lambda row: 1 if row.hits is None else -row.hits), **gaps)
+        super().__init__(sorted(rows, key=lambda row: 1 if (hits := row.hits) is None else -hits), **gaps)
         self._subject = subject
         years = {year for row in self for year in row.years}
         self.years: list[int | None] = [*sorted(filter(None, years)), *(years & {None})]

@@ -24,6 +24,7 @@ from kit.workers.sharing import fill_caches, wants_a_worker
 # The vocabulary of an annual report takes about 80 kB.
 MEMORY_BYTES = 160_000_000
 ENTRY_BYTES = 2000
+SIGNPOST_EVERY, SIGNPOST_BYTES = 32, 56
 _READ_BINARY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
@@ -51,13 +52,21 @@ class WordIndex:
         self._entry_bounds = np.frombuffer(entry_bounds, NUMBER).astype("=i4").data
         self._place_bounds = np.frombuffer(place_bounds, NUMBER).astype("=i4").data
         self._entries = range(len(self._entry_bounds) - 1)
-        held = len(self._vocabulary) + 2 * len(entry_bounds) + len(self._unsaved or b"")
+        self._signposts = list(map(self._entry, self._entries[::SIGNPOST_EVERY]))
+        held = (
+            len(self._vocabulary)
+            + SIGNPOST_BYTES * len(self._signposts)
+            + 2 * len(entry_bounds)
+            + len(self._unsaved or b"")
+        )
         self.nbytes = min(ENTRY_BYTES + held, MEMORY_BYTES)
 
     def entries(self, word: str, *, is_prefix: bool = False) -> range:
         """The numbers of the vocabulary's entries that are `word`, or that start with it."""
         wanted, entries = word.encode(), self._entries
-        first = bisect_left(entries, wanted, key=self._entry)
+        # The signposts lie close together in memory, and are searched with no call into Python.
+        stop = min(bisect_left(self._signposts, wanted) * SIGNPOST_EVERY, len(entries))
+        first = bisect_left(entries, wanted, max(0, stop - SIGNPOST_EVERY), stop, key=self._entry)
         if first == len(entries) or not (found := self._entry(first)).startswith(wanted):
             return range(0)
         if is_prefix:
@@ -147,7 +156,7 @@ def word_index(store: Store, file: File) -> WordIndex:
     with _lock:
         if (held := _open.get(store)) is None:
             held = _open[store] = LRUCache(MEMORY_BYTES, lambda index: index.nbytes)
-        with suppress(KeyError):
+        if key in held:
             return held[key]
     # A hit is quoted from the file, so an index that outlived its file is of no use.
     store.blobs.path(file)
