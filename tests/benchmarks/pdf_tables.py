@@ -108,7 +108,7 @@ def main():
         sys.exit("Skipped: pymupdf4llm and pdfplumber are not installed.")
     pages = list(sample())
     tools = {"kit": with_kit, "pymupdf4llm": with_pymupdf4llm, "pdfplumber": with_pdfplumber}
-    seconds, right, total = Counter(), Counter(), 0
+    seconds, clock, right, total = Counter(), Counter(), Counter(), 0
     for read in tools.values():
         read(*pages[0][:3])
     for data, text, number, is_statement, _ in pages:
@@ -116,9 +116,11 @@ def main():
         expected = expected_rows(plain) if is_statement else []
         total += len(expected)
         for name, read in tools.items():
-            started = time.perf_counter()
+            started, used = time.perf_counter(), time.process_time()
             rows = read(data, text, number)
-            seconds[name] += time.perf_counter() - started
+            clock[name] += (waited := time.perf_counter() - started)
+            # A peer may use several threads, and the kit waits for one worker process.
+            seconds[name] += max(waited, time.process_time() - used)
             right[name] += rows_right(expected, rows)
     files = {id(text): (data, text) for data, text, *_ in pages}.values()
     started = time.perf_counter()
@@ -133,10 +135,8 @@ def main():
     )
     for name in tools:
         ratio = seconds[name] / seconds["kit"]
-        print(
-            f"{name:12} {seconds[name] / len(pages) * 1e3:6.1f} ms of CPU a page  "
-            f"{ratio:5.1f}x  {right[name]} rows right"
-        )
+        cpu, waited = (times[name] / len(pages) * 1e3 for times in (seconds, clock))
+        print(f"{name:12} {cpu:6.1f} CPU ms a page ({waited:.1f} clock) {ratio:5.1f}x  {right[name]} right")
 
 
 if __name__ == "__main__":
