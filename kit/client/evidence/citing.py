@@ -11,7 +11,6 @@ from kit.analysis.filings.listing import EVERYTHING
 from kit.analysis.memos.sources import CitedFile, Sources
 from kit.analysis.quoting.locator import Locator
 from kit.analysis.quoting.short import ShortLocator
-from kit.client.evidence import describing
 from kit.client.evidence.mirror import Mirror
 from kit.errors import InputError, KitError
 from kit.store.catalog import origin_folders
@@ -39,7 +38,7 @@ class ServerSources(Sources):
         )
 
     async def described(self, inventory: Inventory) -> list[File]:
-        return (await describing.choose(self._mirror, inventory, None, EVERYTHING)).files
+        return (await self._mirror.chosen(inventory, None, EVERYTHING)).files
 
     async def fetch(self, inventory: Inventory, file: File) -> None:
         await self._mirror.fetch(inventory, [file])

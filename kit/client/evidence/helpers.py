@@ -142,11 +142,12 @@ class EvidenceClient:
             limit: List at most this many hits. All are still counted.
         """
         from kit.analysis.screening.screener import checked_screen, screen_files
+        from kit.analysis.section_filter import section_name
 
         checked_screen(query, section, limit)
         prefix, wanted = path_or_prefix(path, prefix), FileFilter(form, year, quarter)
         named, on_server = None if tickers is None else _several(tickers), OnServer(self._mirror)
-        asked = {"text": query, "section": None if section is None else str(section)}
+        asked = {"text": query, "section": section_name(section)}
         if (found := await on_server.screen(named, prefix, wanted, limit, **asked)) is not None:
             return found
         names, remarks = await self._portfolio.every_ticker() if named is None else (named, [])
@@ -185,15 +186,15 @@ class EvidenceClient:
             limit: How many passages in all. The companies take turns. By default three for each.
         """
         from kit.analysis.retrieval.retriever import check_question, retrieve_files
+        from kit.analysis.section_filter import section_name
 
         check_question(question, limit, section)
         prefix, wanted = path_or_prefix(path, prefix), FileFilter(form, year, quarter)
-        asked = {"text": question, "limit": limit, "section": None if section is None else str(section)}
-        if (
-            found := await OnServer(self._mirror).retrieve(_several(tickers), prefix, wanted, **asked)
-        ) is not None:
+        asked = {"text": question, "limit": limit, "section": section_name(section)}
+        names = _several(tickers)
+        if (found := await OnServer(self._mirror).retrieve(names, prefix, wanted, **asked)) is not None:
             return found
-        chosen = await self._portfolio.choose(_several(tickers), prefix, wanted)
+        chosen = await self._portfolio.choose(names, prefix, wanted)
         return await _until_cancelled(
             retrieve_files,
             self._mirror.store,

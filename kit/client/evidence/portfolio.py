@@ -7,7 +7,6 @@ from kit.analysis.filings.choosing import FileFilter
 from kit.analysis.filings.listing import EVERYTHING
 from kit.analysis.portfolio import CompanyFiles, skipped_ticker
 from kit.client.download.fetch import Resolved
-from kit.client.evidence import describing
 from kit.client.evidence.mirror import Mirror
 from kit.client.transport.loop import gather
 from kit.errors import ConflictError, DamagedCatalogError, KitError, NotAllowedError, NotFoundError
@@ -122,12 +121,10 @@ class Portfolio:
 
     async def _files(self, resolved: Resolved, options: _Options) -> CompanyFiles:
         mirror, inventory, (prefix, wanted) = self._mirror, resolved.inventory, options
-        files, unjudged = await describing.choose(mirror, inventory, prefix, wanted)
+        files, unjudged = await mirror.chosen(inventory, prefix, wanted)
         await mirror.fetch(inventory, files)
         # Every file needs its year, and only now are they all at hand to be read for it.
-        described = {
-            f.path: f for f in (await describing.choose(mirror, inventory, prefix, EVERYTHING)).files
-        }
+        described = {f.path: f for f in (await mirror.chosen(inventory, prefix, EVERYTHING)).files}
         company = CompanyFiles(inventory, [described[file.path] for file in files], unjudged)
         known = self._remembered.get(inventory.ticker)
         if known and known.resolved is resolved:

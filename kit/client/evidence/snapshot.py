@@ -20,7 +20,7 @@ from kit.analysis.retrieval import DEFAULT_LIMIT
 from kit.analysis.search import DEFAULT_CONTEXT
 from kit.client.download.fetch import Resolved
 from kit.client.download.report import DownloadReport
-from kit.client.evidence import describing, searching
+from kit.client.evidence import searching
 from kit.client.evidence.matches import Matches
 from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.on_server import OnServer
@@ -206,8 +206,10 @@ class Snapshot(Files):
         # An open index needs neither the server nor a thread: either hop would take as long as the search.
         index, unjudged = _indexes.get(choice), self._unjudged.get((prefix, wanted)) if wanted else []
         if index is None or unjudged is None:
+            from kit.analysis.section_filter import section_name
+
             retriever.check_question(question, limit, section)
-            asked = {"text": question, "limit": limit, "section": None if section is None else str(section)}
+            asked = {"text": question, "limit": limit, "section": section_name(section)}
             if (found := await self._retrieved_on_server(prefix, wanted, asked)) is not None:
                 found.remarks += self.remarks
                 return found
@@ -460,10 +462,10 @@ class Snapshot(Files):
         """The files under `prefix` that pass. With no filter, none is read to describe it."""
         if not wanted:
             return self._listing.choose(self._inventory.under(prefix), wanted)
-        return await describing.choose(self._mirror, self._inventory, prefix, wanted)
+        return await self._mirror.chosen(self._inventory, prefix, wanted)
 
     @on_loop
     async def _described(self, prefix: str | None, wanted: FileFilter = EVERYTHING) -> Choice:
         """As `_chosen`, for a list that shows each file's kind and period."""
-        everything = await describing.choose(self._mirror, self._inventory, prefix, EVERYTHING)
+        everything = await self._mirror.chosen(self._inventory, prefix, EVERYTHING)
         return await self._chosen(prefix, wanted) if wanted else everything

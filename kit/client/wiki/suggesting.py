@@ -11,7 +11,6 @@ from kit.analysis.memos.context.companies import name_words
 from kit.analysis.memos.context.known import stored_names
 from kit.analysis.relations import suggesting
 from kit.analysis.relations.suggesting import FoundRelations, Relation
-from kit.client.evidence import describing
 from kit.client.evidence.mirror import Mirror
 from kit.client.transport.caller import Caller
 from kit.client.transport.loop import gather
@@ -30,14 +29,12 @@ CALLS_AT_ONCE = 8
 async def relations(
     mirror: Mirror, inventory: Inventory, path: str | None, wanted: FileFilter
 ) -> FoundRelations:
-    files, unjudged = await describing.choose(mirror, inventory, path, wanted)
+    files, unjudged = await mirror.chosen(inventory, path, wanted)
     if not (path or wanted):
         # Only a filter makes the client fetch the files whose form a server does not list.
         with suppress(NotFoundError):
-            await describing.choose(mirror, inventory, None, FileFilter("annual"))
-        files = suggesting.current_filings(
-            (await describing.choose(mirror, inventory, None, EVERYTHING)).files
-        )
+            await mirror.chosen(inventory, None, FileFilter("annual"))
+        files = suggesting.current_filings((await mirror.chosen(inventory, None, EVERYTHING)).files)
     await mirror.fetch(inventory, [*files, *suggesting.subsidiary_lists(inventory)])
     stop = Event()
     try:
