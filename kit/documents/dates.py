@@ -3,7 +3,8 @@
 import re
 from datetime import date, timedelta
 
-QUARTER_DAYS = 365.25 / 4
+YEAR_DAYS = 365.25
+QUARTER_DAYS, MONTH_DAYS = YEAR_DAYS / 4, YEAR_DAYS / 12
 LAST_QUARTER = {"Q1": 1, "Q2": 2, "H1": 2, "Q3": 3, "Q4": 4, "H2": 4, "FY": 4}
 # A year that ends by March may be named for the year in which it began.
 LAST_MONTH_IN_DOUBT = 3

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 KINDS = ("annual", "quarterly", "current", "release", "transcript", "other", "unknown")
+REPORTS = ("annual", "quarterly")
 # What a company publishes beside its forms, or attaches to a current report.
 ANNOUNCEMENTS = ("release", "transcript")
 

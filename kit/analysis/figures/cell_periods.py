@@ -7,8 +7,9 @@ from datetime import date, timedelta
 from functools import cached_property
 
 from kit.analysis.figures.headings import CellPeriod, Part, Stated, from_to, only, period_of, stated_in
-from kit.analysis.figures.period_ends import DAYS_IN_MONTH, DRIFT_DAYS, PeriodEnds
-from kit.documents.dates import MONTH, date_at
+from kit.analysis.figures.period_ends import PeriodEnds
+from kit.analysis.filings.spans import SAME_DAY
+from kit.documents.dates import MONTH, MONTH_DAYS, date_at
 from kit.documents.tables.grid import Kind
 from kit.documents.tables.tidy import Column, Line, Tidy
 
@@ -219,7 +220,7 @@ class TablePeriods:
         opening, closing = self._first_balance(self._before(line)), self._first_balance(after)
         if not (opening and closing and opening < closing):
             return CellPeriod()
-        return CellPeriod(opening + timedelta(1), closing, round((closing - opening).days / DAYS_IN_MONTH))
+        return CellPeriod(opening + timedelta(1), closing, round((closing - opening).days / MONTH_DAYS))
 
     def _first_balance(self, lines: list[Line]) -> date | None:
         labels = (_label(line) for line in lines if any(line.cells[1:]))
@@ -232,7 +233,7 @@ def _nearest(sets: Iterable[frozenset[Part]]) -> Part | None:
 
 
 def _is_later(day: date | None, ends: PeriodEnds) -> bool:
-    return bool(day and ends.own_end and (day - ends.own_end).days > DRIFT_DAYS)
+    return bool(day and ends.own_end and (day - ends.own_end).days > SAME_DAY)
 
 
 def _label(line: Line) -> str:

@@ -9,7 +9,7 @@ from kit.analysis.figures.repeats import FILED, Reported, grouped, settle, slack
 from kit.analysis.figures.series import Series, predating
 from kit.analysis.filings import oldest_first
 from kit.analysis.filings.calendar import kind_of_file
-from kit.analysis.filings.durations import USUAL, days_between
+from kit.analysis.filings.spans import USUAL, days_between
 from kit.errors import InputError, NotFoundError
 
 Tagged = Sequence[tuple[TaggedFile, Packed]]

@@ -11,7 +11,7 @@ from kit.analysis.figures.figure import SourceFigure, json_number
 from kit.analysis.figures.results import PinnedRows
 from kit.analysis.figures.written import as_printed
 from kit.analysis.filings import kind_of
-from kit.analysis.filings.durations import period_kind
+from kit.analysis.filings.spans import period_kind
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import fragment

@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from kit.analysis.figures.period_ends import DAYS_IN_MONTH, PeriodEnds
+from kit.analysis.figures.period_ends import PeriodEnds
 from kit.analysis.filings.periods import mentions, paired
-from kit.documents.dates import MONTH, date_at, month_number
+from kit.documents.dates import MONTH, MONTH_DAYS, date_at, month_number
 
 Part = TypeVar("Part")
 
@@ -124,7 +124,7 @@ def from_to(heading: str) -> CellPeriod | None:
     end = date_at(f"{last_day} {year}")
     for earlier in (year, year - 1):
         if (start := date_at(f"{first_day} {first_year or earlier}")) and end and start <= end:
-            return CellPeriod(start, end, round((end - start).days / DAYS_IN_MONTH) or None)
+            return CellPeriod(start, end, round((end - start).days / MONTH_DAYS) or None)
     return None
 
 

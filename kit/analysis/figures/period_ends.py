@@ -9,14 +9,12 @@ from threading import Lock
 
 from cachetools import LRUCache, cached
 
+from kit.analysis.filings.spans import SAME_DAY
 from kit.documents import Text
-from kit.documents.dates import DATE, LAST_QUARTER, QUARTER_DAYS, date_at, day_of, is_month_end
-from kit.documents.forms import kind_of
+from kit.documents.dates import DATE, LAST_QUARTER, MONTH_DAYS, QUARTER_DAYS, date_at, day_of, is_month_end
+from kit.documents.forms import REPORTS, kind_of
 
 DOCUMENTS_IN_MEMORY = 16
-DAYS_IN_MONTH = 365.25 / 12
-# A year of whole weeks ends within this many days of where the last one did.
-DRIFT_DAYS = 8
 # An interim report names its own end, that of a year before, and the last year's end most.
 MAIN_DATES = 3
 _YEAR = re.compile(r"[12][09]\d\d\b")
@@ -30,7 +28,7 @@ class PeriodEnds:
         self.own_end = day_of(content.period_end)
         self.is_annual = content.fiscal_period == "FY" or kind_of(content.form) == "annual"
         self.own_quarter = 4 if self.is_annual else LAST_QUARTER.get(content.fiscal_period or "")
-        is_report = kind_of(content.form) in ("annual", "quarterly")
+        is_report = kind_of(content.form) in REPORTS
         self.report_year = content.fiscal_year if is_report else None
 
     def end_of(self, year: int, quarter: int) -> date | None:
@@ -42,8 +40,8 @@ class PeriodEnds:
 
     def moved(self, end: date, months: int) -> date:
         """The period end so many months after this one, or before it."""
-        about = end + timedelta(round(months * DAYS_IN_MONTH))
-        near = [about + timedelta(days) for days in sorted(range(-DRIFT_DAYS, DRIFT_DAYS + 1), key=abs)]
+        about = end + timedelta(round(months * MONTH_DAYS))
+        near = [about + timedelta(days) for days in sorted(range(-SAME_DAY, SAME_DAY + 1), key=abs)]
         month_end = next(filter(is_month_end, near), None)
         if month_end and (not self._counts_weeks(end) or month_end.month == self._fixed_year_end):
             return month_end
@@ -65,7 +63,7 @@ class PeriodEnds:
             return True
         # A year of whole weeks may happen to end with a month.
         named = (day for day, _ in self._dates.most_common(MAIN_DATES) if day != end)
-        others = [day for day in named if abs(remainder((day - end).days, QUARTER_DAYS)) <= DRIFT_DAYS]
+        others = [day for day in named if abs(remainder((day - end).days, QUARTER_DAYS)) <= SAME_DAY]
         if any(day.weekday() == end.weekday() and not is_month_end(day) and day.day != 1 for day in others):
             return True
         return self._speaks_of_weeks and not any(
@@ -82,8 +80,8 @@ class PeriodEnds:
         if not self.own_end or self.own_quarter in (None, 4):
             return None
         months_ago = 3 * (self.own_quarter or 0)
-        about = self.own_end - timedelta(round(months_ago * DAYS_IN_MONTH))
-        near = (day for day, _ in self._dates.most_common() if abs((day - about).days) <= DRIFT_DAYS)
+        about = self.own_end - timedelta(round(months_ago * MONTH_DAYS))
+        near = (day for day, _ in self._dates.most_common() if abs((day - about).days) <= SAME_DAY)
         day = next(near, None)
         return day.month if day and is_month_end(day) and day.weekday() != self.own_end.weekday() else None
 

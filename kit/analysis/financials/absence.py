@@ -1,8 +1,7 @@
 """Why a metric has no figure for a period, in words that say what to add."""
 
+from kit.analysis.filings.spans import Span, is_same_day, quarters_in
 from kit.analysis.financials.filed import Filed
-from kit.analysis.financials.periods import is_same_day, quarters_in
-from kit.analysis.financials.printed import Span
 from kit.analysis.financials.reports import Report
 from kit.analysis.financials.timeline import Timeline
 from kit.analysis.financials.vocabulary import Metric

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from kit.analysis.figures.cells import CellFigure
 from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.table import Table
+from kit.analysis.filings.spans import Span
 from kit.analysis.financials.dating import ColumnDates
-from kit.analysis.financials.printed import Span
 
 MIN_LABELS = 3
 _WORD = re.compile(r"[^\W\d]{4}")

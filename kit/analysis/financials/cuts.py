@@ -9,8 +9,8 @@ from typing import NamedTuple
 from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.places import PlacedFact
 from kit.analysis.figures.repeats import grouped, slack_of
+from kit.analysis.filings.spans import Span
 from kit.analysis.financials.partition import Amounts, Member, nested, partition, regrouped
-from kit.analysis.financials.printed import Span
 from kit.analysis.financials.timeline import span_of
 
 BY = ("segment", "geography", "product")

@@ -7,7 +7,7 @@ from kit.analysis.figures.cells import CellFigure
 from kit.analysis.figures.headings import CellPeriod
 from kit.analysis.figures.period_ends import period_ends
 from kit.analysis.filings.calendar import FiscalCalendar
-from kit.analysis.financials.printed import Span
+from kit.analysis.filings.spans import Span
 from kit.documents import Text
 from kit.documents.dates import LAST_QUARTER
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
+from kit.analysis.filings.spans import Span
 from kit.analysis.financials.outline import RowsByName, StatementOutline, named_rows
-from kit.analysis.financials.printed import Span, Term
+from kit.analysis.financials.printed import Term
 
 Sums = dict[Span, list[Term]]
 ALL_COSTS_OF_REVENUE = re.compile(r"costs? of (net )?(revenue|sales?)\b")

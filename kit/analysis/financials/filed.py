@@ -7,9 +7,9 @@ from itertools import groupby
 from kit.analysis.figures.repeats import FILED, IN_PASSING, standing_of
 from kit.analysis.filings import oldest_first
 from kit.analysis.filings.calendar import FiscalCalendar, kind_of_file
+from kit.analysis.filings.spans import Span, quarters_in, shifted
 from kit.analysis.financials.dependence import LINKBASE_SUFFIXES
-from kit.analysis.financials.periods import Asked, Periods, quarters_in, shifted
-from kit.analysis.financials.printed import Span
+from kit.analysis.financials.periods import Asked, Periods
 from kit.analysis.financials.report_reading import INSTANCE_SUFFIXES
 from kit.analysis.financials.reports import Report, may_hold_statements, ready_reports, report_of
 from kit.documents.dates import day_of, year_ending

@@ -3,18 +3,16 @@
 from contextlib import suppress
 
 from kit.analysis.figures.figure import Figure
+from kit.analysis.filings.spans import Span, is_same_day, quarters_in, shifted
 from kit.analysis.financials.history import FinancialHistory
-from kit.analysis.financials.periods import is_same_day, quarters_in, shifted
-from kit.analysis.financials.printed import Span
+from kit.documents.dates import YEAR_DAYS
 from kit.errors import InputError, NotFoundError
-
-YEAR_DAYS = 365
 
 
 def change_of(history: FinancialHistory, typed: str, figure: Figure) -> str | None:
     """A link to a rate of growth, or a margin's change in points. A loss has no rate of growth."""
     metric = history.metric(typed)
-    start, end = (day and shifted(day, -YEAR_DAYS) for day in (figure.period_start, figure.period_end))
+    start, end = (day and shifted(day, -round(YEAR_DAYS)) for day in (figure.period_start, figure.period_end))
     periods = history.periods(metric)
     last = next((day for day in periods.ends if end and is_same_day(day, end)), None)
     if last is None:

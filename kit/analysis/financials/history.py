@@ -7,19 +7,13 @@ from kit.analysis.figures.about import About
 from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.repeats import Reported
 from kit.analysis.figures.series import Series
+from kit.analysis.filings.spans import Span, quarters_in
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.absence import gaps_of, why_absent
 from kit.analysis.financials.filed import Filed
 from kit.analysis.financials.formulas import printed_parts, worked_out
 from kit.analysis.financials.metric_series import series_from
-from kit.analysis.financials.periods import (
-    PeriodName,
-    Periods,
-    asked_for,
-    quarters_in,
-    series_kind,
-)
-from kit.analysis.financials.printed import Span
+from kit.analysis.financials.periods import PeriodName, Periods, asked_for, series_kind
 from kit.analysis.financials.reported import (
     UNMOVED_BY_A_RECAST,
     instead_of_concept,

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
-from kit.analysis.filings.durations import days_between
+from kit.analysis.filings.spans import Span, days_between
 from kit.analysis.financials.footing import foot, record_sum
 from kit.analysis.financials.printed import (
     KINDS,
@@ -13,17 +13,16 @@ from kit.analysis.financials.printed import (
     Entry,
     PrintedRow,
     PrintedStatement,
-    Span,
     TaggedEntry,
     most_exact_first,
 )
 from kit.analysis.financials.reading import day_before
 from kit.analysis.financials.standard_lines import standard_concepts, standard_presentation
+from kit.documents.dates import QUARTER_DAYS
 from kit.documents.xbrl.linkbases import Linkbases, Network, Presented
 
 # The notes tag a few of a statement's lines for other periods too, such as each quarter's revenue.
 MIN_SHARE_OF_LINES = 0.6
-QUARTER_DAYS = 91
 WITHOUT_LINKBASES = (
     "This is built from standard XBRL concepts, not as printed: the company's own lines are left out. "
     "Add the filing's main document, or its _pre, _lab and _cal files beside the instance."

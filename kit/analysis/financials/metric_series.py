@@ -5,11 +5,11 @@ from itertools import groupby, pairwise
 
 from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.series import Series, predating
-from kit.analysis.filings.durations import days_between
+from kit.analysis.filings.spans import SAME_DAY, days_between
 from kit.analysis.financials.filed import Filed
-from kit.analysis.financials.periods import SAME_DAY
 from kit.analysis.financials.timeline import Established
 from kit.analysis.financials.vocabulary import Metric
+from kit.documents.dates import YEAR_DAYS
 
 _LONGEST_STEP = {"annual": 700, "quarterly": 119, "ttm": 119}
 YEAR_END_DRIFT = 20
@@ -75,7 +75,7 @@ def gaps_in(figures: Sequence[Figure], kind: str | None) -> list[str]:
         moved = [
             (a, b)
             for a, b in pairwise(ends)
-            if (days_between(a, b) + YEAR_END_DRIFT) % 365.25 > 2 * YEAR_END_DRIFT
+            if (days_between(a, b) + YEAR_END_DRIFT) % YEAR_DAYS > 2 * YEAR_END_DRIFT
         ]
         notes += [f"The fiscal year's end changed between {before} and {after}." for before, after in moved]
     holes = [(a, b) for a, b in pairwise(ends) if days_between(a, b) > _LONGEST_STEP[kind] + SAME_DAY]

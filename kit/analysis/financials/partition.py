@@ -7,7 +7,7 @@ from itertools import chain, combinations, islice
 
 from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.repeats import slack_of
-from kit.analysis.financials.printed import Span
+from kit.analysis.filings.spans import Span
 
 MAX_PARTS = 30
 MAX_TRIES = 5_000

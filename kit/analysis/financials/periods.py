@@ -6,19 +6,22 @@ from datetime import date, timedelta
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from kit.analysis.filings.calendar import LONG_QUARTER_SLACK_DAYS, SLACK_DAYS, FiscalCalendar
-from kit.analysis.filings.durations import days_between, named_kind, period_kind
+from kit.analysis.filings.calendar import LONG_QUARTER_SLACK_DAYS, FiscalCalendar
 from kit.analysis.filings.periods import mentions
-from kit.analysis.financials.printed import Span
+from kit.analysis.filings.spans import (
+    Span,
+    days_between,
+    is_same_day,
+    named_kind,
+    quarters_in,
+    shifted,
+)
 from kit.documents.dates import QUARTER_DAYS, is_month_end, quarters_later, year_ending
 from kit.errors import InputError
 
 PeriodName = str | int | date
 """Such as "FY2025", 2025, "Q2 FY2025", "H1 2025", "TTM" or a period's last day."""
 
-# An untagged column states only its end, so its start may be a week off. So may a release's month end.
-SAME_DAY = SLACK_DAYS + 1
-_QUARTERS = {"quarterly": 1, "6-months": 2, "9-months": 3, "annual": 4}
 _TRAILING = re.compile(r"\b(?:ttm|ltm|(?:trailing|last)[ -](?:twelve|12)[ -]months|trailing[ -]year)\b")
 _FILLER = re.compile(r"\b(?:of|fiscal|full|year|ended|ending|to|at|as|the|latest)\b|[ ,:_/-]")
 _HALF = re.compile(r"\bh[12]|\b[12]h|half|six months")
@@ -76,18 +79,6 @@ def series_kind(period: str | None) -> str:
         return _SERIES[named_kind(period or "annual")]
     except (InputError, KeyError):
         raise InputError(f"period is {period!r}. Use annual, quarterly or ttm.") from None
-
-
-def shifted(day: str, days: int) -> str:
-    return (date.fromisoformat(day) + timedelta(days)).isoformat()
-
-
-def is_same_day(one: str, other: str) -> bool:
-    return abs(days_between(one, other)) <= SAME_DAY
-
-
-def quarters_in(span: Span) -> int | None:
-    return _QUARTERS.get(period_kind(span.start, span.end, None))
 
 
 class Periods:

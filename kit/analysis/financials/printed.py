@@ -3,16 +3,11 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kit.analysis.filings.spans import Span
+
 KINDS = ("income", "balance", "cash_flow")
 TITLES = {"income": "income statement", "balance": "balance sheet", "cash_flow": "cash flow statement"}
 NO_SCALE = "Its statement gives no scale, such as thousands or millions, so the amount is as printed."
-
-
-class Span(NamedTuple):
-    """A period, in ISO dates. A balance has no start."""
-
-    start: str | None
-    end: str
 
 
 class Entry(NamedTuple):

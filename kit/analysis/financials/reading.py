@@ -10,10 +10,11 @@ from itertools import zip_longest
 from kit.analysis.figures import units
 from kit.analysis.figures.cells import ESTIMATED_END, CellFigure
 from kit.analysis.figures.table import Table, TableRow
+from kit.analysis.filings.spans import Span
 from kit.analysis.financials.columns import StatementBlock, blocks_of
 from kit.analysis.financials.dating import BY_CALENDAR, ColumnDates
 from kit.analysis.financials.footing import foot
-from kit.analysis.financials.printed import NO_SCALE, Entry, PrintedRow, PrintedStatement, Span
+from kit.analysis.financials.printed import NO_SCALE, Entry, PrintedRow, PrintedStatement
 from kit.analysis.statements import MIN_ROWS
 
 _OPENING = re.compile(r"\bbeginning\b|\bstart of\b|\bopening\b|\b(?:january 1|1 january)\b", re.I)

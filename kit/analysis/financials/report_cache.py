@@ -5,7 +5,8 @@ import zlib
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from kit.analysis.financials.printed import Entry, PrintedReport, PrintedRow, PrintedStatement, Span, Term
+from kit.analysis.filings.spans import Span
+from kit.analysis.financials.printed import Entry, PrintedReport, PrintedRow, PrintedStatement, Term
 from kit.store.descriptions import Description
 
 # About one company's reports, which are asked for one metric after another.

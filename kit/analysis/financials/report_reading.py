@@ -10,6 +10,7 @@ from kit.analysis.figures.facts import Facts, facts_in
 from kit.analysis.figures.table import Table
 from kit.analysis.figures.tables import statement_tables_of
 from kit.analysis.filings.calendar import FiscalCalendar
+from kit.analysis.filings.spans import Span
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.dating import ColumnDates
 from kit.analysis.financials.dependence import (
@@ -25,15 +26,7 @@ from kit.analysis.financials.dependence import (
 from kit.analysis.financials.instances import WITHOUT_LINKBASES, InstanceStatements, is_primary
 from kit.analysis.financials.metrics import metrics_of
 from kit.analysis.financials.misreadings import SCALE_WORD
-from kit.analysis.financials.printed import (
-    KINDS,
-    TITLES,
-    Entry,
-    PrintedReport,
-    PrintedStatement,
-    Span,
-    TaggedEntry,
-)
+from kit.analysis.financials.printed import KINDS, TITLES, Entry, PrintedReport, PrintedStatement, TaggedEntry
 from kit.analysis.financials.reading import statement_from_tables
 from kit.documents import MAX_DOCUMENT_BYTES, Text
 from kit.documents.cover import describe

@@ -12,6 +12,7 @@ from kit.analysis.figures.facts import facts_in
 from kit.analysis.figures.figure import Figure, SourceFigure
 from kit.analysis.figures.written import as_printed
 from kit.analysis.filings.calendar import FiscalCalendar
+from kit.analysis.filings.spans import Span
 from kit.analysis.financials import report_cache, vocabulary
 from kit.analysis.financials.dependence import Dependence, calendar_of
 from kit.analysis.financials.printed import (
@@ -21,7 +22,6 @@ from kit.analysis.financials.printed import (
     PrintedReport,
     PrintedRow,
     PrintedStatement,
-    Span,
     Term,
 )
 from kit.analysis.financials.report_cache import Summary

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from kit.analysis.figures.facts import facts_in
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.repeats import Reported, grouped
-from kit.analysis.filings.durations import period_kind
+from kit.analysis.filings.spans import period_kind
 from kit.analysis.financials.filed import Filed
 
 _UNEVEN = ("3/2", "5/2", "7/2", "4/3", "5/3", "5/4", "6/5", "15/2")

@@ -8,11 +8,12 @@ from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.repeats import Reported, standing_of
 from kit.analysis.figures.series import predating
 from kit.analysis.filings.calendar import kind_of_file
+from kit.analysis.filings.spans import Span
 from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.joining import JoinedRow, joined
 from kit.analysis.financials.metric_series import gaps_in, in_one_currency
 from kit.analysis.financials.periods import PeriodName, asked_for, series_kind
-from kit.analysis.financials.printed import TITLES, PrintedStatement, Span
+from kit.analysis.financials.printed import TITLES, PrintedStatement
 from kit.analysis.financials.statement import Statement, StatementPeriod, StatementRow, statement_kind
 from kit.analysis.financials.statement_cells import StatementCells
 from kit.analysis.financials.timeline import Established, Timeline, span_of

@@ -9,10 +9,10 @@ from kit.analysis.figures import units
 from kit.analysis.figures.about import About
 from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.repeats import Reported, settle, slack_of
+from kit.analysis.filings.spans import Span, is_same_day, shifted
 from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.joining import JoinedRow
-from kit.analysis.financials.periods import is_same_day, shifted
-from kit.analysis.financials.printed import Entry, PrintedStatement, Span
+from kit.analysis.financials.printed import Entry, PrintedStatement
 from kit.analysis.financials.timeline import Route, Timeline, added_up, span_of
 from kit.analysis.financials.vocabulary import Metric
 

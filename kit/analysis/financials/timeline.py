@@ -8,9 +8,8 @@ from typing import NamedTuple
 from kit.analysis.figures.about import About
 from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.repeats import FILED, IN_PASSING, UNAUDITED, Reported, grouped, settle
+from kit.analysis.filings.spans import Span, is_same_day, shifted
 from kit.analysis.financials.bases import Bases, Stretch
-from kit.analysis.financials.periods import is_same_day, shifted
-from kit.analysis.financials.printed import Span
 
 MAX_TERMS = 5
 Route = list[tuple[int, Reported]]

@@ -16,9 +16,8 @@ from kit.analysis.memos.rounding import Amount
 from kit.analysis.memos.support import CitedPlace, Support, described
 from kit.analysis.memos.uncited import Uncited
 from kit.analysis.quoting.locator import one_line
-from kit.documents.dates import day_of
+from kit.documents.dates import YEAR_DAYS, day_of
 
-DAYS_IN_YEAR = 365
 NOT_IN_SOURCE = (
     "It is not in the cited sentence or row of the source. Give it a link of its own: a citation, "
     "`calc:` or `estimate:`."
@@ -94,7 +93,7 @@ class _CitedStatements:
         counts = set()
         for support in self._supports:
             ends = [end for p in support.places if p.figure and (end := day_of(p.figure.period_end))]
-            if ends and (years := round((max(ends) - min(ends)).days / DAYS_IN_YEAR)) > 1:
+            if ends and (years := round((max(ends) - min(ends)).days / YEAR_DAYS)) > 1:
                 counts.add(Decimal(years))
             for value, operator in constants_of(support.arithmetic) if support.arithmetic else ():
                 if value and operator not in ("+", "-") and value not in support.assumptions:

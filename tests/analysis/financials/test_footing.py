@@ -2,8 +2,9 @@ import random
 
 import pytest
 
+from kit.analysis.filings.spans import Span
 from kit.analysis.financials.footing import foot
-from kit.analysis.financials.printed import Entry, PrintedRow, PrintedStatement, Span
+from kit.analysis.financials.printed import Entry, PrintedRow, PrintedStatement
 from tests.analysis.financials.printing import sums
 
 

@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
+from kit.analysis.filings.spans import Span
 from kit.analysis.financials import reports
-from kit.analysis.financials.printed import Span
 from kit.store.store import Store
 from tests.analysis.figures.samples import context, filing, number
 from tests.analysis.financials.printing import (

@@ -2,10 +2,11 @@
 
 from decimal import Decimal
 
+from kit.analysis.filings.spans import Span
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.footing import foot
 from kit.analysis.financials.metrics import metrics_of
-from kit.analysis.financials.printed import Entry, PrintedRow, PrintedStatement, Span
+from kit.analysis.financials.printed import Entry, PrintedRow, PrintedStatement
 
 # Two years of large numbers, so that no rows add up by chance.
 SCALES = {"2024": 1_000_003, "2023": 700_001}

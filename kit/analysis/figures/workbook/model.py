@@ -12,9 +12,8 @@ from kit.analysis.figures.figure import Figure, SourceFigure
 from kit.analysis.figures.formula import Arithmetic, Formula
 from kit.analysis.figures.grid import FigureGrid, LabelledFigures, LineSum
 from kit.analysis.figures.written import EXACT
-from kit.analysis.filings.durations import days_between
-
-DAYS_IN_MONTH = 30.44
+from kit.analysis.filings.spans import days_between
+from kit.documents.dates import MONTH_DAYS
 
 Tree: TypeAlias = tuple[Any, ...]
 """("input", place, sign), ("number", value), or an operator and its operands. Equal trees are one cell."""
@@ -171,5 +170,5 @@ def _input_label(figure: Figure, lines: Sequence[LabelledFigures], user: int) ->
     start, end = figure.period_start, figure.period_end
     when = end and f"at {end}"
     if start and end:
-        when = f"{round(days_between(start, end) / DAYS_IN_MONTH)} months to {end}"
+        when = f"{round(days_between(start, end) / MONTH_DAYS)} months to {end}"
     return ", ".join(filter(None, [figure.ticker, *headings[-1:], figure.label, when]))

@@ -5,10 +5,11 @@ from datetime import date
 from functools import cached_property
 
 from kit.analysis.filings.calendar import FiscalCalendar
+from kit.analysis.filings.spans import months_of
 from kit.analysis.memos.context import governing
 from kit.analysis.memos.context.outline import PERIOD
 from kit.analysis.memos.context.surroundings import Surroundings
-from kit.analysis.memos.context.times import NEAR, When, fits, months_of
+from kit.analysis.memos.context.times import NEAR, When, fits
 from kit.documents.dates import day_of
 
 PASSAGE_ABOVE = 1500

@@ -6,10 +6,10 @@ from decimal import Decimal
 from functools import cached_property
 
 from kit.analysis.figures.figure import SourceFigure
+from kit.analysis.filings.spans import months_of
 from kit.analysis.financials.reports import report_of
 from kit.analysis.memos.context import directions
 from kit.analysis.memos.context.dating import PASSAGE_ABOVE, Dating
-from kit.analysis.memos.context.times import months_of
 from kit.analysis.memos.context.topics import Topic, concept_words
 from kit.analysis.memos.support import described
 from kit.documents.dates import day_of

@@ -12,6 +12,7 @@ from kit.analysis.memos.context.outline import NUMBER, PERIOD, Outline
 from kit.analysis.memos.context.times import When, fits
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.support import Support
+from kit.documents.dates import MONTH_DAYS
 
 _OPENING = re.compile(
     r"\b(?:(?:beginning|start)[ -]of\b|(?:opening|beginning) (?:cash|balance|inventor|equity)"
@@ -26,7 +27,6 @@ _ANOTHER_MATTER = re.compile(
     r"\b(?:that|which|who|on|after|before|since|despite|when|than|from|with"
     r"|because|due to|thanks|but|as(?! of)) "
 )
-DAYS_IN_MONTH = 30.4
 
 
 def wrong_period(words: Wording, origins: list[Origin], support: Support) -> str | None:
@@ -129,7 +129,7 @@ def _opens(when: When, origin: Origin) -> bool:
     if lengths == [12] and when.is_fiscal and calendar.known and calendar.place(end)[1] != 4:
         return False
     start = end + timedelta(1)
-    lasts = [end + timedelta(round(months * DAYS_IN_MONTH)) for months in lengths]
+    lasts = [end + timedelta(round(months * MONTH_DAYS)) for months in lengths]
     # With no start, a day must be the period's last and not merely within it.
     return any(fits(when, None if when.day else start, last, calendar) for last in lasts)
 

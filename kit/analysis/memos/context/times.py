@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from kit.analysis.filings.calendar import FiscalCalendar
 from kit.analysis.filings.periods import Mention, mentions
+from kit.analysis.filings.spans import months_of
 from kit.documents.dates import MONTH, day_of
 
 # A company that counts in weeks ends its period within this many days of the month's end.
 NEAR = timedelta(7)
 # A year that ends this soon after New Year also goes by the year before.
 EARLY_IN_YEAR = timedelta(95)
-DAYS_IN_MONTH = 365.25 / 12
 _MONTHS = {"three": 3, "six": 6, "nine": 9, "twelve": 12, "3": 3, "6": 6, "9": 9, "12": 12}
 _LENGTHS = re.compile(
     r"""\b(?: (?P<unclear>(?:three|six)-?\ and\ (?:six|nine)[ -]months?(?:\ periods?)?|\d\d[ -]weeks?
@@ -139,10 +139,6 @@ def _joined(lowered: str, pieces: list[_TimePiece]) -> tuple[int, int, list[When
     if any(year.quarter for year in years):
         whens = [part.filled_from(years[0]) for part in parts] + years
     return start, end, whens, 1 in (len(parts), len(years))
-
-
-def months_of(start: date | None, end: date) -> int | None:
-    return round(((end - start).days + 1) / DAYS_IN_MONTH) if start else None
 
 
 def fits(when: When, start: date | None, end: date, calendar: FiscalCalendar) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.written import quantities_in
+from kit.analysis.filings.spans import SAME_DAY
 from kit.analysis.memos.check import Newer
 from kit.analysis.memos.claims import Claim, MemoLink
 from kit.analysis.memos.context import ContextCheck, quoted
@@ -14,7 +15,7 @@ from kit.analysis.memos.staleness import tense
 from kit.analysis.memos.staleness.dropping import dropped
 from kit.analysis.memos.staleness.figures import CitedFigures
 from kit.analysis.memos.staleness.finding import StaleFinding
-from kit.analysis.memos.staleness.later import SAME_PERIOD_DAYS, LaterFiles
+from kit.analysis.memos.staleness.later import LaterFiles
 from kit.analysis.memos.staleness.lines import CitedLine
 from kit.analysis.memos.staleness.reworking import ONLY_INPUT
 from kit.analysis.memos.staleness.statements import CitedStatement
@@ -118,8 +119,7 @@ class StalenessJudge:
         supports = filter(None, (self._supports.get(id(link)) for link in claim.links))
         others = (self._later.get(place.document.locator) for support in supports for place in support.places)
         return any(
-            other and other.company is own.company and own.days_on(other.cited) > SAME_PERIOD_DAYS
-            for other in others
+            other and other.company is own.company and own.days_on(other.cited) > SAME_DAY for other in others
         )
 
     def _claim(self, link: MemoLink) -> Claim:

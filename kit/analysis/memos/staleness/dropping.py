@@ -10,7 +10,7 @@ from kit.analysis.filings import is_amendment, whole_reports
 from kit.analysis.filings.calendar import kind_of_file
 from kit.analysis.memos.context.outline import Outline
 from kit.analysis.memos.staleness.finding import StaleFinding, passage_finding
-from kit.analysis.memos.staleness.later import REPORTS, LaterFiles, filing_name
+from kit.analysis.memos.staleness.later import LaterFiles, filing_name
 from kit.analysis.memos.staleness.passages import Resemblance, index_of, terms
 from kit.analysis.memos.staleness.tense import tells_of_the_past
 from kit.analysis.memos.support import CitedPlace
@@ -18,6 +18,7 @@ from kit.analysis.quoting.matching import locate
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.sections import Sections
 from kit.analysis.whereabouts import Whereabouts
+from kit.documents.forms import REPORTS
 from kit.documents.furniture import ENDS_IN_FIGURE
 from kit.documents.sentences import sentences_at
 from kit.store.file import File

@@ -6,17 +6,17 @@ from contextlib import suppress
 
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.repeats import grouped
-from kit.analysis.financials.periods import quarters_in
-from kit.analysis.financials.printed import Span
+from kit.analysis.filings.spans import Span, quarters_in
 from kit.analysis.memos.constants import constants_of
 from kit.analysis.memos.staleness.finding import StaleFinding, amount, figure_finding
-from kit.analysis.memos.staleness.later import REPORTS, filing_name
+from kit.analysis.memos.staleness.later import filing_name
 from kit.analysis.memos.staleness.lines import CitedLine
 from kit.analysis.memos.staleness.restating import Restatement, restatement_of
 from kit.analysis.memos.staleness.reworking import NewInput, Reworking
 from kit.analysis.memos.staleness.superseding import is_latest, latest_standard, successors, year_to_date
 from kit.analysis.memos.support import CitedPlace, Support
 from kit.analysis.quoting.pinned import PinnedText
+from kit.documents.forms import REPORTS
 from kit.documents.sentences import sentences_at
 from kit.errors import InputError
 

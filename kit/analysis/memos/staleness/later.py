@@ -9,19 +9,18 @@ from functools import cmp_to_key
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.filings import implied_end, is_amendment, is_dated, whole_reports
 from kit.analysis.filings.calendar import FiscalCalendar, kind_of_file, placed
+from kit.analysis.filings.spans import SAME_DAY
 from kit.analysis.financials.reports import may_hold_statements
 from kit.analysis.financials.splits import Split
 from kit.analysis.memos.sources import Sources
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.whereabouts import Whereabouts
 from kit.documents.dates import day_of
-from kit.documents.forms import ANNOUNCEMENTS, kind_named, kind_of
+from kit.documents.forms import ANNOUNCEMENTS, REPORTS, kind_named, kind_of
 from kit.errors import KitError
 from kit.store.file import File
 from kit.store.inventory import Inventory
 
-REPORTS = ("annual", "quarterly")
-SAME_PERIOD_DAYS = 10
 MOST_UNDESCRIBED = 12
 _PATH_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d(?:-?\d\d-?\d\d)?(?!\d)")
 
@@ -86,7 +85,7 @@ class NewestVersion:
         if not (end and other_end):
             return 0
         days = (end - other_end).days
-        return days if abs(days) > SAME_PERIOD_DAYS else _stage(one) - _stage(other)
+        return days if abs(days) > SAME_DAY else _stage(one) - _stage(other)
 
     async def _describe_likely(self, cited: PinnedText) -> None:
         """A server may say nothing of its files. Then those are read that their paths do not rule out."""
@@ -120,7 +119,7 @@ class LaterFiles:
         return (end - self.end).days if end and self.end else 0
 
     def of_later_periods(self, *kinds: str) -> list[File]:
-        return [f for f in self.files if kind_of_file(f) in kinds and self.days_on(f) > SAME_PERIOD_DAYS]
+        return [f for f in self.files if kind_of_file(f) in kinds and self.days_on(f) > SAME_DAY]
 
 
 def filing_name(document: PinnedText) -> str:

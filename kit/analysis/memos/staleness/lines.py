@@ -11,8 +11,7 @@ from kit.analysis.figures.facts import may_have_facts
 from kit.analysis.figures.figure import SourceFigure
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.repeats import slack_of
-from kit.analysis.financials.periods import is_same_day
-from kit.analysis.financials.printed import Span
+from kit.analysis.filings.spans import Span
 from kit.analysis.financials.reports import Report, ReportedNumber, report_of
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.staleness import rows
@@ -56,10 +55,7 @@ class CitedLine:
         return found[0] if len({(own.period_start, own.period_end) for _, own in found}) == 1 else None
 
     def is_own_period(self, other: Span) -> bool:
-        own = self.span
-        if own is None or bool(own.start) != bool(other.start):
-            return False
-        return is_same_day(own.end, other.end) and is_same_day(own.start or own.end, other.start or own.end)
+        return self.span is not None and self.span.is_same(other)
 
     def find(self, file: FileFigures, wanted: Callable[[Span], bool]) -> list[CitedPlace]:
         """The line's figures there for the periods that are wanted, the latest and most exact first."""

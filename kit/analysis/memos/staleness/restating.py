@@ -10,19 +10,17 @@ from typing import NamedTuple
 from kit.analysis.figures.repeats import standing_of
 from kit.analysis.figures.units import SHARES
 from kit.analysis.filings.calendar import kind_of_file
-from kit.analysis.filings.durations import days_between
+from kit.analysis.filings.spans import SAME_DAY, Span, days_between, quarters_in
 from kit.analysis.financials.history import FinancialHistory
-from kit.analysis.financials.periods import quarters_in
-from kit.analysis.financials.printed import Span
 from kit.analysis.financials.splits import Split
 from kit.analysis.memos.staleness import rows
-from kit.analysis.memos.staleness.later import REPORTS, SAME_PERIOD_DAYS
 from kit.analysis.memos.staleness.lines import CitedLine, differs
 from kit.analysis.memos.staleness.passages import terms
 from kit.analysis.memos.support import CitedPlace
+from kit.documents.dates import YEAR_DAYS
+from kit.documents.forms import REPORTS
 from kit.store.file import File
 
-YEAR = 365.25
 MOST_CHANGE = Decimal(3)
 _MOVED_BY_A_SPLIT = re.compile(r"(?i)earnings|income|loss|dividend|\beps|weighted|outstanding|diluted|basic")
 
@@ -73,7 +71,7 @@ def _is_another_line(line: CitedLine, place: CitedPlace) -> bool:
 def _is_a_schedule(line: CitedLine, span: Span) -> bool:
     """What is due in a coming year changes as time passes, and that corrects nothing."""
     end = line.later.end
-    return bool(end and not line.origin.tags and days_between(str(end), span.end) > SAME_PERIOD_DAYS)
+    return bool(end and not line.origin.tags and days_between(str(end), span.end) > SAME_DAY)
 
 
 def _may_repeat(line: CitedLine, span: Span, file: File) -> bool:
@@ -82,13 +80,13 @@ def _may_repeat(line: CitedLine, span: Span, file: File) -> bool:
     end, kind = later.company.end_of(file), kind_of_file(file)
     if kind == "transcript" or standing_of(file) < standing_of(later.cited):
         return False
-    if end is None or later.days_on(file) <= SAME_PERIOD_DAYS:
-        return end is None or days_between(span.end, str(end)) >= -SAME_PERIOD_DAYS
+    if end is None or later.days_on(file) <= SAME_DAY:
+        return end is None or days_between(span.end, str(end)) >= -SAME_DAY
     days = days_between(span.end, str(end))
-    years = round(days / YEAR)
-    if abs(days - years * YEAR) <= SAME_PERIOD_DAYS:
+    years = round(days / YEAR_DAYS)
+    if abs(days - years * YEAR_DAYS) <= SAME_DAY:
         return years <= (2 if kind == "annual" and quarters_in(span) == 4 else 1)
-    return not span.start and days < YEAR and kind_of_file(later.cited) != "quarterly"
+    return not span.start and days < YEAR_DAYS and kind_of_file(later.cited) != "quarterly"
 
 
 def _splits_since(line: CitedLine, confirmed_by: File | None) -> tuple[Split, ...]:

@@ -8,11 +8,12 @@ from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.repeats import standing_of
 from kit.analysis.figures.written import Written, quantities_in
 from kit.analysis.filings.calendar import kind_of_file
+from kit.analysis.filings.spans import SAME_DAY
 from kit.analysis.memos.check import Staleness
 from kit.analysis.memos.context.outline import METRIC, PERIOD, Outline
 from kit.analysis.memos.context.times import When
 from kit.analysis.memos.staleness.finding import StaleFinding, passage_finding
-from kit.analysis.memos.staleness.later import REPORTS, SAME_PERIOD_DAYS, LaterFiles
+from kit.analysis.memos.staleness.later import LaterFiles
 from kit.analysis.memos.staleness.passages import index_of
 from kit.analysis.memos.staleness.tense import looks_ahead
 from kit.analysis.memos.support import CitedPlace
@@ -20,7 +21,7 @@ from kit.analysis.quoting.citation import citation_at
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.release_sections import topic_named
 from kit.analysis.whereabouts import Whereabouts
-from kit.documents.forms import ANNOUNCEMENTS
+from kit.documents.forms import ANNOUNCEMENTS, REPORTS
 from kit.store.file import File
 
 SAME_SENTENCE = 0.7
@@ -78,7 +79,7 @@ class CitedStatement:
         """By a later file on the same period, as an amendment is."""
         later = self.later
         files = [file for file in later.files if standing_of(file) >= standing_of(later.cited)]
-        new = self._changed([file for file in files if abs(later.days_on(file)) <= SAME_PERIOD_DAYS])
+        new = self._changed([file for file in files if abs(later.days_on(file)) <= SAME_DAY])
         return self._finding("restated", "another", new) if new and new.is_same_period else None
 
     def superseded(self) -> StaleFinding | None:

@@ -10,13 +10,11 @@ from typing import cast
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.filings.calendar import kind_of_file, quarter_of
-from kit.analysis.filings.durations import days_between
+from kit.analysis.filings.spans import SAME_DAY, Span, days_between, is_same_day, quarters_in
 from kit.analysis.financials.history import FinancialHistory
-from kit.analysis.financials.periods import is_same_day, quarters_in
-from kit.analysis.financials.printed import Span
-from kit.analysis.memos.staleness.later import REPORTS, SAME_PERIOD_DAYS
 from kit.analysis.memos.staleness.lines import CitedLine
 from kit.analysis.memos.support import CitedPlace
+from kit.documents.forms import REPORTS
 from kit.store.file import File
 
 FILES_TRIED = 4
@@ -32,7 +30,7 @@ def is_latest(line: CitedLine) -> bool:
     if not (line.span and line.later.end):
         return False
     days = days_between(str(line.later.end), line.span.end)
-    return abs(days) <= SAME_PERIOD_DAYS or (0 < days <= COVER_DAYS and _is_on_cover(line))
+    return abs(days) <= SAME_DAY or (0 < days <= COVER_DAYS and _is_on_cover(line))
 
 
 def successors(lines: Sequence[CitedLine]) -> list[CitedPlace] | None:
@@ -66,7 +64,7 @@ def latest_standard(lines: Sequence[CitedLine], quarters: int, result: Figure) -
     history = FinancialHistory(company.sources.store, company.inventory, files.values())
     series = [{_end(figure): figure for figure in history.series(name, _SERIES[quarters])} for name in names]
     latest = max(series[0], default=cited)
-    if days_between(cited, latest) <= SAME_PERIOD_DAYS:
+    if days_between(cited, latest) <= SAME_DAY:
         return None
     if not names[1:]:
         return series[0][latest]
@@ -103,9 +101,7 @@ def _may_have(file: File, span: Span) -> bool:
 
 def _moved(line: CitedLine, span: Span, file: FileFigures, days: int) -> list[CitedPlace]:
     end = date.fromisoformat(span.end) + timedelta(days)
-    reach = (
-        COVER_DAYS // 2 if _is_on_cover(line) else UNEVEN_DAYS if not is_latest(line) else SAME_PERIOD_DAYS
-    )
+    reach = COVER_DAYS // 2 if _is_on_cover(line) else UNEVEN_DAYS if not is_latest(line) else SAME_DAY
 
     def is_wanted(other: Span) -> bool:
         is_as_long = bool(span.start) == bool(other.start) and quarters_in(span) == quarters_in(other)

@@ -13,7 +13,7 @@ from kit.analysis.memos.claims import Claim
 from kit.analysis.memos.context import ContextCheck
 from kit.analysis.memos.sources import Sources
 from kit.display import count
-from kit.documents.forms import kind_named, kind_of
+from kit.documents.forms import REPORTS, kind_named, kind_of
 from kit.errors import KitError
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -22,7 +22,6 @@ MOST_REPORTS = 12
 MOST_OTHERS = 6
 MOST_GUESSES = 4
 LARGEST_UNASKED = 15_000_000
-_REPORTS = ("annual", "quarterly")
 # Where a memo puts a ticker: first in a line, in brackets, after an exchange, or as an owner.
 _TICKER = re.compile(r"(?:^|\(|: ?|\$)([A-Z]{2,5})\b(?![&-])|\b([A-Z]{2,5})['’]s")
 _NO_TICKERS = frozenset(("FY", "TTM", "LTM", "GAAP", "USD", "EUR", "US", "AI", "CEO", "CFO", "NYSE", "YTD"))
@@ -51,13 +50,13 @@ async def files_to_search(
     newest = max((file.fiscal_year or 0 for file in readable), default=0)
     # A year's figures are also in the next year's reports.
     wanted = {None, newest, newest - 1, *years, *(year + 1 for year in years)}
-    latest = [file for kind in _REPORTS if (file := _latest(readable, kind))]
+    latest = [file for kind in REPORTS if (file := _latest(readable, kind))]
     timely = sorted(
         (f for f in readable if f.fiscal_year in wanted), key=lambda f: kind_of_file(f) != "annual"
     )
     paths = {*cited, *(file.path for file in latest)}
-    paths.update([f.path for f in timely if kind_of_file(f) in _REPORTS][:MOST_REPORTS])
-    paths.update([f.path for f in timely if kind_of_file(f) not in _REPORTS][:MOST_OTHERS])
+    paths.update([f.path for f in timely if kind_of_file(f) in REPORTS][:MOST_REPORTS])
+    paths.update([f.path for f in timely if kind_of_file(f) not in REPORTS][:MOST_OTHERS])
     files = [file for file in described if file.path in paths]
     for file in () if cited else latest:
         if file.size <= LARGEST_UNASKED:

@@ -9,8 +9,8 @@ from functools import cached_property
 from kit.analysis.figures.cells import CellFigure
 from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import Figure, SourceFigure
+from kit.analysis.filings.spans import Span
 from kit.analysis.financials.history import FinancialHistory
-from kit.analysis.financials.printed import Span
 from kit.analysis.financials.vocabulary import Metric
 from kit.analysis.memos.context.topics import Topic, Topics, concept_words
 from kit.analysis.memos.suggestions.subject import Subject, stems

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from kit.analysis.figures import units
 from kit.analysis.figures.figure import Figure
-from kit.analysis.financials.printed import Span
+from kit.analysis.filings.spans import Span
 from kit.analysis.memos.suggestions.company import CompanyFigures
 from kit.analysis.memos.suggestions.lines import FigureLine
 from kit.analysis.memos.suggestions.sought import Sought
 from kit.analysis.memos.suggestions.subject import Subject, whole_of
-from kit.analysis.memos.suggestions.timing import is_same_span
 from kit.errors import InputError
 
 
@@ -93,7 +92,7 @@ class LineMatcher:
             total
             for whole in self._wholes
             for other in whole.spans
-            if is_same_span(other, span)
+            if other.goes_with(span)
             for total in whole.figures(other)
         )
         return [share for total in totals for part in figures for share in _worked(_share, part, total)]

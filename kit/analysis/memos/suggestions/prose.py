@@ -7,8 +7,7 @@ from kit.analysis.figures.cells import CellFigure
 from kit.analysis.figures.figure import SourceFigure
 from kit.analysis.figures.written import Written, numbers_in
 from kit.analysis.filings.calendar import kind_of_file
-from kit.analysis.financials.periods import shifted
-from kit.analysis.financials.printed import Span
+from kit.analysis.filings.spans import Span, shifted
 from kit.analysis.memos.context import ContextCheck, directions, governing
 from kit.analysis.memos.context.governed import Governed
 from kit.analysis.memos.context.origin import Origin

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
 
 from kit.analysis.filings.calendar import FiscalCalendar
-from kit.analysis.financials.periods import is_same_day, shifted
-from kit.analysis.financials.printed import Span
+from kit.analysis.filings.spans import Span, days_between, is_same_day, months_of
 from kit.analysis.memos.context import directions, governing
 from kit.analysis.memos.context.outline import NUMBER, PERIOD
-from kit.analysis.memos.context.times import NEAR, When, fits, months_of
+from kit.analysis.memos.context.times import NEAR, When, fits
 from kit.analysis.memos.context.wording import Wording
-from kit.documents.dates import day_of
+from kit.documents.dates import QUARTER_DAYS, YEAR_DAYS
 
-YEAR, QUARTER = 365, 91
+YEAR, QUARTER = round(YEAR_DAYS), round(QUARTER_DAYS)
 _TRAILING = re.compile(r"\b(?:ttm|ltm|trailing|(?:last|past) (?:twelve|12|four))\b")
 _SEQUENTIAL = re.compile(r"sequential|\bq/q|\bqoq|quarter[- ]o\w+[- ]quarter|(?:prior|previous|last) quarter")
 _YEARLY = re.compile(r"\by/y|\byoy|\byear\b")
@@ -29,7 +27,7 @@ class Times:
 
     def is_named(self, when: When, span: Span, *, trailing: bool = False) -> bool:
         """Stricter than a check: a year is the whole year, and a day is the period's last."""
-        start, end = day_of(span.start), date.fromisoformat(span.end)
+        start, end = span.dates
         if when.day:
             return fits(when, None, end, self.calendar) and fits(when, start, end, self.calendar)
         if trailing:
@@ -38,9 +36,9 @@ class Times:
         return fits(when, start, end, self.calendar) and not (is_whole and not self.is_year(span))
 
     def is_year(self, span: Span) -> bool:
-        end = date.fromisoformat(span.end)
+        start, end = span.dates
         closes_year = not self.calendar.known or self.calendar.place(end - NEAR)[1] == 4
-        return closes_year and months_of(day_of(span.start), end) in (None, 12)
+        return closes_year and months_of(start, end) in (None, 12)
 
     def is_latest(self, span: Span) -> bool:
         return any(is_same_day(span.end, end) for end in self.latest)
@@ -78,7 +76,7 @@ class Timing:
     def admits(self, span: Span, times: Times, anchor: Span | None) -> bool:
         """`anchor` is the period of the number that was matched before it in the sentence."""
         if self._follows_row and anchor:
-            return is_same_span(span, anchor)
+            return span.goes_with(anchor)
         if self._dated:
             return any(times.is_named(when, span, trailing=self._is_trailing) for when in self._dated)
         if self.is_base:
@@ -86,15 +84,15 @@ class Timing:
             steps = (
                 [self._step] if span.start or not times.is_year(span) else range(QUARTER, YEAR + 1, QUARTER)
             )
-            return any(self._is_current(moved(span, step), times, anchor) for step in steps)
+            return any(self._is_current(span.moved(step), times, anchor) for step in steps)
         return self._is_current(span, times, anchor)
 
     def _is_current(self, span: Span, times: Times, anchor: Span | None) -> bool:
         if self._parts and not any(times.is_named(when, span) for when in self._parts):
             return False
         if anchor and not self._parts:
-            return is_same_span(span, anchor)
-        months = months_of(day_of(span.start), date.fromisoformat(span.end))
+            return span.goes_with(anchor)
+        months = months_of(*span.dates)
         if self._is_trailing:
             return months in (None, 12) and times.is_latest(span)
         if self._parts:
@@ -110,20 +108,9 @@ class Timing:
         if base.end >= span.end or bool(base.start) != bool(span.start):
             return False
         if self._bases:
-            lengths = {months_of(day_of(each.start), date.fromisoformat(each.end)) for each in (base, span)}
+            lengths = {months_of(*each.dates) for each in (base, span)}
             whens = (when._replace(months=when.months or 0) for when in self._bases)
             return len(lengths) == 1 and any(times.is_named(when, base) for when in whens)
-        is_step = is_same_span(moved(base, self._step), span)
-        since_year_end = date.fromisoformat(span.end) - date.fromisoformat(base.end) < timedelta(YEAR)
+        is_step = base.moved(self._step).goes_with(span)
+        since_year_end = days_between(base.end, span.end) < YEAR
         return is_step or (not span.start and since_year_end and times.is_year(base))
-
-
-def is_same_span(one: Span, other: Span) -> bool:
-    """A balance goes with any period that ends on its day."""
-    return is_same_day(one.end, other.end) and (
-        not (one.start and other.start) or is_same_day(one.start, other.start)
-    )
-
-
-def moved(span: Span, days: int) -> Span:
-    return Span(span.start and shifted(span.start, days), shifted(span.end, days))
