@@ -1,17 +1,17 @@
 """A filing's Items or a release's sections, as a result that can be looked up by number or title."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self, overload
 
+from kit.analysis.outline import outline_of
+from kit.analysis.outline.releases import topic_named
 from kit.analysis.quoting.pinned import PinnedText
-from kit.analysis.release_sections import find_release_sections, topic_named
-from kit.analysis.section_pointers import find_target, is_pointer
 from kit.display import LongText, Rows, count, dtypes
 from kit.documents import fold
-from kit.documents.section_headings import ROMAN
-from kit.documents.sections import Section, find_outline
+from kit.documents.sections import Section
+from kit.documents.sections.candidates import ROMAN
 from kit.errors import InputError, NotFoundError, nearest
 
 _ITEM_NAME = re.compile(
@@ -26,8 +26,15 @@ NO_ITEMS = "This file has no Item headings outside a table of contents or an ind
 class Item(LongText):
     """One Item of a filing, or one section of a release. `start` and `end` are offsets in the document."""
 
-    def __init__(self, document: PinnedText, section: Section, outline: Sequence[Section] = ()) -> None:
+    def __init__(
+        self,
+        document: PinnedText,
+        section: Section,
+        outline: Sequence[Section] = (),
+        targets: Mapping[Section, Section | None] | None = None,
+    ) -> None:
         self._document, self._section, self._outline = document, section, outline
+        self._targets = targets or {}
         self.part, self.item, self.title, self.start, self.end, self.also, self.topic = section
 
     @property
@@ -35,15 +42,15 @@ class Item(LongText):
         """Such as `Part II, Item 7`, or `Part II, Item 7 (2)` for a repeat. In a release, the title."""
         return _name(self._section, self._outline)
 
-    @cached_property
+    @property
     def is_pointer(self) -> bool:
         """Whether it only says where its content is."""
-        return is_pointer(self._document.content, self._section)
+        return self._section in self._targets
 
     @cached_property
     def target(self) -> "Item | None":
         """What a pointer points to, where that is found in the same file."""
-        found = find_target(self._document.content, self._section, self._outline) if self.is_pointer else None
+        found = self._targets.get(self._section)
         return Item(self._document, found) if found else None
 
     @property
@@ -152,12 +159,10 @@ class Sections(Rows[Item]):
     columns = dtypes("part item title page characters locator", page="Int64", characters="int64")
 
     def __init__(self, document: PinnedText) -> None:
-        items, self._listed = find_outline(document.content)
+        items, release, self._listed, targets = outline_of(document._store, document.file)
         self.unfound = list(dict.fromkeys(row.item for row in self._listed)) if items else []
-        # A current report may carry its release after the signatures.
-        release = find_release_sections(document.content, items[-1].end if items else 0)
         self._outline, self._attached = (items, release) if items else (release, [])
-        self._items = {s: Item(document, s, outline) for outline in (items, release) for s in outline}
+        self._items = {s: Item(document, s, among, targets) for among in (items, release) for s in among}
         super().__init__(self._items[section] for section in self._outline)
         self._document = document
 

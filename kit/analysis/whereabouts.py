@@ -1,32 +1,26 @@
 """A place in a source, named as people name it: NVIDIA 10-K, fiscal 2025, Item 8, page 52."""
 
-import re
 from bisect import bisect_right
-from collections import Counter
 from functools import cached_property
-from itertools import islice
-from typing import NamedTuple
 
+from kit.analysis.company_names import usual_name
 from kit.analysis.filings.listing import EVERYTHING, listing_of
-from kit.analysis.release_sections import find_release_sections
-from kit.analysis.section_pointers import find_target, is_pointer
-from kit.analysis.source_name import SourceName as SourceName
+from kit.analysis.outline import outline_of
+from kit.analysis.source_name import SourceName
 from kit.analysis.stored_text import StoredText
 from kit.display import shortened
-from kit.documents import Text
-from kit.documents.page_numbers import printed_pages
-from kit.documents.sections import Section, find_sections
+from kit.documents.headings import PlacedHeading, all_headings
+from kit.documents.page_numbers import PrintedPage, page_label, printed_pages
+from kit.documents.sections import Section
+from kit.documents.text import DATA_KINDS
 from kit.store.file import File
 
-# Raise this whenever the same text would give other names, sections or pages.
-WHEREABOUTS_VERSION = 1
-LONGEST_HEADING = 60
-SPELLINGS_COUNTED = 30
+# Raise these whenever the same text would give another company or other pages, or other headings.
+WHEREABOUTS_VERSION, HEADINGS_VERSION = 2, 3
+LONGEST_SECTION, LONGEST_HEADING = 60, 200
+# A passage may open with several headings, of which the last is the narrowest.
+BETWEEN_HEADINGS = 5
 
-_LEGAL_FORM = re.compile(
-    r"(?i)(?:,? (?:& |and )?(?:inc|incorporated|corp|corporation|co|company|ltd|limited|plc|llc|l\.?p|n\.?v"
-    r"|s\.?a|ag|se)\.?| ?/\w+/?)+$"
-)
 _KINDS = {
     "annual": "annual report",
     "quarterly": "quarterly report",
@@ -35,14 +29,6 @@ _KINDS = {
 }
 # Financial statements that stand among the exhibits are known by the Item that points to them.
 _BACK_MATTER = ("14", "15", "16", "19")
-
-
-class _Landmarks(NamedTuple):
-    """Each section and page is its start, its end and its name. The first section that fits counts."""
-
-    company: str | None
-    sections: list[tuple[int, int, str]]
-    pages: list[tuple[int, int, str]]
 
 
 class Whereabouts:
@@ -57,7 +43,7 @@ class Whereabouts:
         by_kind = _KINDS.get(file.kind or "")
         called = by_kind if file.kind in ("release", "transcript") else file.form or by_kind
         return SourceName(
-            self._landmarks.company or document.ticker,
+            self._company_and_pages[0] or document.ticker,
             file.form,
             file.fiscal_year,
             file.fiscal_period,
@@ -67,18 +53,38 @@ class Whereabouts:
             (file.period_end or file.filed) if file.kind == "current" else None,
         )
 
+    def heading_at(self, offset: int) -> str | None:
+        """The heading that the text there opens with, else the nearest above it in the same section."""
+        headings = self._headings
+        at = bisect_right(headings, offset + BETWEEN_HEADINGS, key=lambda heading: heading.start) - 1
+        if at < 0:
+            return None
+        heading = headings[at]
+        for following in headings[at + 1 :]:
+            if heading.end <= offset or following.start - heading.end > BETWEEN_HEADINGS:
+                break
+            heading = following
+        is_own = heading.start >= offset or self._section(heading.start) == self._section(offset)
+        return shortened(heading.words, LONGEST_HEADING) if is_own else None
+
+    @property
+    def printed_pages(self) -> list[PrintedPage]:
+        """Empty for a PDF, whose pages are counted from 1."""
+        return self._company_and_pages[1]
+
     def _section(self, offset: int) -> str | None:
-        return next((name for start, end, name in self._landmarks.sections if start <= offset < end), None)
+        known_as = next((name for place, name in self._places if place.start <= offset < place.end), None)
+        if not (known_as and known_as.item):
+            return known_as and shortened(known_as.title, LONGEST_SECTION)
+        # A quarterly report numbers each Part's Items from 1.
+        by_part = known_as.part and (self._document.content.form or "").startswith("10-Q")
+        return f"Part {known_as.part}, Item {known_as.item}" if by_part else f"Item {known_as.item}"
 
     def _page(self, offset: int) -> int | str | None:
         if self._document.content.kind == "pdf":
             return self._document.content.page_at(offset)
-        pages = self._landmarks.pages
-        number = bisect_right(pages, offset, key=lambda page: page[0]) - 1
-        if number < 0 or offset >= pages[number][1]:
-            return None
-        label = pages[number][2]
-        return int(label) if label.isdigit() else label
+        label = page_label(self.printed_pages, offset)
+        return int(label) if label and label.isdigit() else label
 
     @cached_property
     def _file(self) -> File:
@@ -90,47 +96,32 @@ class Whereabouts:
         return listed if listed.kind and listed.fiscal_year else file
 
     @cached_property
-    def _landmarks(self) -> _Landmarks:
-        document = self._document
+    def _places(self) -> list[tuple[Section, Section]]:
+        """Each stretch of the text, and the section that it is known by. The first that fits counts."""
+        if self._document.content.kind in DATA_KINDS:
+            return []
+        outline = outline_of(self._document._store, self._document.file)
+        return [
+            *((section, section) for section in outline.sections if section.item not in _BACK_MATTER),
+            *((target, item) for item, target in outline.targets.items() if target),
+            *((item, item) for item in outline.items if item.item in _BACK_MATTER),
+        ]
 
-        def find() -> _Landmarks:
-            content = document.content
-            pages = [] if content.kind == "pdf" else printed_pages(content)
-            return _Landmarks(_company(content), _sections(content), list(pages))
+    @cached_property
+    def _company_and_pages(self) -> tuple[str | None, list[PrintedPage]]:
+        store, file, content = self._document._store, self._document.file, self._document.content
 
-        return _Landmarks(
-            *document._store.cached_json(document.file, "whereabouts", WHEREABOUTS_VERSION, find)
-        )
+        def find() -> object:
+            return usual_name(content), [] if content.kind == "pdf" else printed_pages(content)
 
+        company, pages = store.cached_json(file, "whereabouts", WHEREABOUTS_VERSION, find)
+        return company, list(map(PrintedPage._make, pages))
 
-def _company(content: Text) -> str | None:
-    """Without its legal form, and spelled as the prose spells it: "COCA COLA CO" is Coca-Cola."""
-    name = _LEGAL_FORM.sub("", re.sub(r"(?i)^the ", "", content.company or ""))
-    if not name.isupper() or not (words := re.findall(r"\w+", name)):
-        return name or None
-    rest = r"\W{1,3}".join([words[0][1:], *words[1:]])
-    spelling = re.compile(rf"{words[0][0]}(?i:{rest})\b")
-    used = Counter(found[0] for found in islice(spelling.finditer(content.text), SPELLINGS_COUNTED))
-    in_prose = (written for written, _ in used.most_common() if not written.isupper())
-    return " ".join(next(in_prose, name).split())
+    @cached_property
+    def _headings(self) -> list[PlacedHeading]:
+        store, file, content = self._document._store, self._document.file, self._document.content
 
+        def find() -> object:
+            return all_headings(content, store.blobs.read(file), outline_of(store, file).items)
 
-def _sections(content: Text) -> list[tuple[int, int, str]]:
-    if content.kind in ("csv", "json", "xlsx", "xml"):
-        return []
-    items = find_sections(content)
-    release = find_release_sections(content, items[-1].end if items else 0)
-    # A quarterly report numbers each Part's Items from 1.
-    by_part = (content.form or "").startswith("10-Q")
-
-    def name(section: Section) -> str:
-        if not section.item:
-            return shortened(section.title, LONGEST_HEADING)
-        return (f"Part {section.part}, " if by_part and section.part else "") + f"Item {section.item}"
-
-    places = [(section, section) for section in (*items, *release) if section.item not in _BACK_MATTER]
-    for item in items:
-        if is_pointer(content, item) and (target := find_target(content, item, items)):
-            places.append((target, item))
-    places += [(item, item) for item in items if item.item in _BACK_MATTER]
-    return [(place.start, place.end, name(known_as)) for place, known_as in places]
+        return list(map(PlacedHeading._make, store.cached_json(file, "headings", HEADINGS_VERSION, find)))

@@ -9,7 +9,7 @@ from kit.documents.announcements import BODY_CHARACTERS, Announcement, read_anno
 from kit.documents.dates import YEARS, date_at, day_of
 from kit.documents.forms import kind_of
 from kit.documents.markup import content
-from kit.documents.text import Text
+from kit.documents.text import DATA_KINDS, Text
 
 _COVER_CHARACTERS = 6000
 # An annual report may put its letter to shareholders before the form.
@@ -43,7 +43,6 @@ _DASHES = re.compile("[‐-―−]")
 _ATTACHMENT = re.compile(r"(?i:exhibit|ex-) ?99(?:\.\d+)?[ \t\r]*$|Form 40-F", re.MULTILINE)
 # Less than this after an exhibit's number is the list of exhibits, and no exhibit.
 _ATTACHMENT_CHARACTERS = 1500
-_DATA = ("csv", "json", "xml", "xlsx")
 
 
 def describe(text: Text, source: str) -> None:
@@ -58,7 +57,7 @@ def describe(text: Text, source: str) -> None:
         form, period_end = form or cover_form, period_end or cover_period_end
     text.company = facts.get("RegistrantName", "")[:_NAME_CHARACTERS] or _company(text.text)
     if not form:
-        _take(text, Announcement("other") if text.kind in _DATA else read_announcement(text.text))
+        _take(text, Announcement("other") if text.kind in DATA_KINDS else read_announcement(text.text))
         return
     text.form = form.upper()[:20]
     if not period_end and kind_of(text.form) == "annual":

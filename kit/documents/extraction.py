@@ -114,8 +114,9 @@ def _unpack(data: bytes, container: str) -> Unpacked:
 
 def _read_characters(data: bytes, name: str) -> tuple[Text, str]:
     """The text, and the source if it is markup."""
-    from kit.documents import html, plain, xml
+    from kit.documents import plain, xml
     from kit.documents.enclosures import blanked, find_enclosures
+    from kit.documents.html.reader import read_html
 
     suffix = PurePosixPath(name).suffix.lower()
     if container := _container(data, suffix):
@@ -129,7 +130,7 @@ def _read_characters(data: bytes, name: str) -> tuple[Text, str]:
     source = blanked(source, enclosures.spans)
     if len(source) > MAX_MARKUP and sum(map(source.count, _MARKUP_SIGNS.get(kind, ""))) > MAX_MARKUP:
         raise UnreadableError(f"The file has over {MAX_MARKUP:,} tags or other marks. Split it into parts.")
-    reader = {"html": html.read_html, "xml": xml.read_xml, "json": plain.read_json}.get(kind)
+    reader = {"html": read_html, "xml": xml.read_xml, "json": plain.read_json}.get(kind)
     text = reader(source) if reader else plain.read_plain(source, kind, enclosures.spans)
     text.unread_parts = ", ".join(part[:100] for part in unread + enclosures.unread)
     if not text.text.strip() and text.unread_parts:

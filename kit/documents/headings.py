@@ -4,12 +4,15 @@ HTML is judged by its type, if it sets any in bold or italics. Other text is jud
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
 from kit.documents.dates import MONTH
-from kit.documents.sentences import Sentence, ends_a_row
-from kit.documents.text import Anchor, Text
+from kit.documents.furniture import LINE, page_furniture
+from kit.documents.sections import Section
+from kit.documents.sentences import Sentence, ends_a_row, find_sentences
+from kit.documents.text import DATA_KINDS, Anchor, Text
 
 LONGEST_TITLE, LONGEST_STATEMENT = 110, 500
 TITLE_WORDS, RUN_IN_WORDS, PROSE_WORDS = 14, 7, 5
@@ -38,14 +41,43 @@ _CONTINUES = re.compile(
 )
 _LONG_WORD = re.compile(r"(?<![\w-])[^\W\d]{5,}")
 _ENDS_A_SENTENCE = re.compile(r"[.!?:][\"'”’)]*$")
+_ENDS_IN_STOP_OR_PAGE = re.compile(r"[.,;]$|[\t.] ?\d+$")
 _ENDS_A_CLAUSE = re.compile(r"(?:[.!?:;,][\"'”’)]*|\b(?:and|or|of|the|to|in))$")
+
+
+class PlacedHeading(NamedTuple):
+    start: int
+    end: int
+    words: str
+
+
+def all_headings(document: Text, source: bytes, items: Sequence[Section]) -> list[PlacedHeading]:
+    """In order, with the titles of its `items` among them."""
+    sentences = find_sentences(document)
+    found = find_headings(document, source, sentences, statements=False)
+    headings = [PlacedHeading(at := sentences[i].start, at + len(words), words) for i, words in found.items()]
+    for item in items:
+        line_end = item.start + len(document.text[item.start : item.end].partition("\n")[0])
+        headings = [heading for heading in headings if not item.start <= heading.start < line_end]
+        headings.append(PlacedHeading(item.start, line_end, item.title))
+    return sorted(h._replace(words=" ".join(h.words.split())) for h in headings if h.words)
+
+
+def possible_headings(document: Text) -> Iterator[PlacedHeading]:
+    """Every short line that is no sentence, row or entry of contents, to find a heading that is named."""
+    furniture = page_furniture(document)
+    for line in LINE.finditer(document.text):
+        words = line[0]
+        is_short = len(words) <= LONGEST_TITLE and not words[0].islower() and words.count("\t") < 2
+        if is_short and not _ENDS_IN_STOP_OR_PAGE.search(words) and line.start() not in furniture:
+            yield PlacedHeading(*line.span(), words)
 
 
 def find_headings(
     document: Text, source: bytes, sentences: Sequence[Sentence], *, statements: bool
 ) -> dict[int, str]:
     """Each heading by the index of its sentence. With `statements`, an unmarked sentence can be one."""
-    if document.kind in ("csv", "json", "xlsx", "xml"):
+    if document.kind in DATA_KINDS:
         return {}
     if document.kind == "html" and len(emphasized := _emphasized(document, source, sentences)) > 1:
         return emphasized

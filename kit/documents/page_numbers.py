@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kit.documents.furniture import LINE, page_furniture
@@ -59,6 +59,11 @@ def printed_pages(document: Text) -> list[PrintedPage]:
         label = f"{folio.series}-{folio.number}" if folio.series else str(folio.number)
         pages.append(PrintedPage(max(bounds[first], pages[-1].end if pages else 0), bounds[last + 1], label))
     return pages
+
+
+def page_label(pages: Sequence[PrintedPage], offset: int) -> str | None:
+    number = bisect_right(pages, offset, key=lambda page: page.start) - 1
+    return pages[number].label if number >= 0 and offset < pages[number].end else None
 
 
 def _folios(document: Text, bounds: list[int]) -> Iterator[_Folio]:

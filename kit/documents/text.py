@@ -18,6 +18,9 @@ from kit.errors import InputError
 # Raise this whenever the same bytes would give another Text, so that cached ones are made again.
 EXTRACTOR_VERSION = 9
 
+# These hold data, and have no cover, sections or headings.
+DATA_KINDS = ("csv", "json", "xlsx", "xml")
+
 _STAMP = f"kit-text {EXTRACTOR_VERSION} {sys.byteorder}"
 _UNITS = {"pdf": "page", "xlsx": "sheet", "docx": "paragraph"}
 _UNREAD = {

@@ -10,7 +10,8 @@ from kit.analysis.diff.result import Diff
 from kit.analysis.quoting.locator import one_line
 from kit.display import count, shortened
 from kit.research.evidence import Evidence
-from kit.research.replies import Entry, Reply, label_of, listed
+from kit.research.limits import Reply
+from kit.research.replies import Entry, label_of, listed
 
 HEADING_SHOWN = 120
 LONGEST_ROW = 200

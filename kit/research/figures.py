@@ -19,7 +19,8 @@ from kit.analysis.financials.statement import Statement
 from kit.analysis.memos.calculations import on_figures
 from kit.errors import InputError, NotFoundError
 from kit.research.evidence import Evidence
-from kit.research.replies import Entry, Reply, listed
+from kit.research.limits import Reply
+from kit.research.replies import Entry, listed
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.wire.evidence import Skipped

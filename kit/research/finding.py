@@ -16,8 +16,9 @@ from kit.analysis.screening.screener import checked_screen, screen_files
 from kit.analysis.whereabouts import Whereabouts
 from kit.display import count
 from kit.research.evidence import Evidence
+from kit.research.limits import Reply
 from kit.research.lines import text_of
-from kit.research.replies import Entry, Reply, label_of, listed
+from kit.research.replies import Entry, label_of, listed
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 

@@ -1,4 +1,8 @@
-"""How large a research tool's reply may be."""
+"""A research tool's reply, and how large it may be. Listing the tools loads only this."""
+
+from typing import Any
+
+Reply = dict[str, Any]
 
 DEFAULT_TOKENS = 4000
 FEWEST_TOKENS = 200

@@ -6,7 +6,8 @@ from kit.analysis import filings
 from kit.analysis.filings.choosing import FileFilter, label
 from kit.display import count
 from kit.research.evidence import Evidence
-from kit.research.replies import Entry, Reply, listed
+from kit.research.limits import Reply
+from kit.research.replies import Entry, listed
 from kit.store.file import File
 
 

@@ -1,21 +1,22 @@
 """The part of a file that an agent names: a section, some pages, a table, or what surrounds a locator."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from kit.analysis.document import Document
 from kit.analysis.sections import SIGNATURES_LENGTH
 from kit.analysis.statements import find_statements, statement_named
+from kit.analysis.whereabouts import Whereabouts
 from kit.compact.tokens import estimate_tokens
 from kit.documents import Anchor, Area, fold
-from kit.documents.furniture import LINE, page_furniture
-from kit.documents.page_numbers import PrintedPage, printed_pages
+from kit.documents.headings import LONGEST_TITLE, possible_headings
+from kit.documents.page_numbers import PrintedPage
 from kit.errors import InputError, NotFoundError
 
 AROUND = 1200
-LONGEST_HEADING = 110
+# A heading may have this many more than its name, as in "Note 12 - ".
+NUMBERING_CHARACTERS = 20
 OTHERS_SHOWN = 4
 COVER, BACK, WHOLE = "cover", "back", "all"
 _NOTE = re.compile(r"(?i)note\s+\d{1,2}\b")
@@ -32,7 +33,7 @@ class FilePart(NamedTuple):
 def pages_of(document: Document) -> list[PrintedPage]:
     """As sources are named: a PDF's pages from 1, and other files' by the numbers printed on them."""
     content = document.content
-    printed = [] if content.kind == "pdf" else printed_pages(content)
+    printed = Whereabouts(document).printed_pages
     counted = enumerate(pairwise([*content.page_starts, len(content.text)]), 1)
     return printed or [PrintedPage(start, end, str(number)) for number, (start, end) in counted]
 
@@ -55,12 +56,12 @@ def table_part(document: Document, words: str) -> FilePart:
     others = [table for table in document.tables.search(words) if table._tidy is not best._tidy]
     whole = [best, *(table for table in others if best.statement and table.statement == best.statement)]
     notes = [
-        f"Also fits: {table.title[:LONGEST_HEADING] or 'a table'}, at {table.locator}"
+        f"Also fits: {table.title[:LONGEST_TITLE] or 'a table'}, at {table.locator}"
         for table in others[:OTHERS_SHOWN]
         if not best.statement
     ]
     start, end = min(table._tidy.start for table in whole), max(table._tidy.end for table in whole)
-    return FilePart(start, end, best.title[:LONGEST_HEADING], tuple(notes))
+    return FilePart(start, end, best.title[:LONGEST_TITLE], tuple(notes))
 
 
 def around(document: Document, anchor: Anchor, max_tokens: int) -> FilePart:
@@ -105,37 +106,28 @@ def _statement(document: Document, name: str) -> FilePart | None:
     return FilePart(parts[0].start, parts[-1].end) if parts else None
 
 
-def _headings(document: Document) -> Iterator[re.Match[str]]:
-    """Short lines that are no sentence, no table's row and no entry of a list of contents."""
-    furniture = page_furniture(document.content)
-    for line in LINE.finditer(document.text):
-        words = line[0]
-        is_short = len(words) <= LONGEST_HEADING and not words[0].islower() and words.count("\t") < 2
-        if is_short and not re.search(r"[.,;]$|[\t.] ?\d+$", words) and line.start() not in furniture:
-            yield line
-
-
 def _under_heading(document: Document, name: str) -> FilePart | None:
     """To the next note, or else to the end of its section, since plain text does not rank its headings."""
-    headings = list(_headings(document))
+    headings = list(possible_headings(document.content))
     wanted = re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(fold(name).encode()))
-    found = [line for line in headings if name.strip() and wanted.search(fold(line[0]).encode())]
+    found = [line for line in headings if name.strip() and wanted.search(fold(line.words).encode())]
     if not found:
         return None
-    best = min(found, key=lambda line: (not _NOTE.match(line[0]), len(line[0]) > 2 * len(name) + 20))
-    ends = [item.end for item in document.sections if item.end > best.start()]
-    if note := _NOTE.match(best[0]):
-        later = (_NOTE.match(line[0]) and line for line in headings if line.start() > best.start())
-        ends += [line.start() for line in later if line and not line[0].startswith(f"{note[0]} ")]
+    longest_fit = 2 * len(name) + NUMBERING_CHARACTERS
+    best = min(found, key=lambda line: (not _NOTE.match(line.words), len(line.words) > longest_fit))
+    ends = [item.end for item in document.sections if item.end > best.start]
+    if note := _NOTE.match(best.words):
+        later = (line for line in headings if line.start > best.start and _NOTE.match(line.words))
+        ends += [line.start for line in later if not line.words.startswith(f"{note[0]} ")]
     notes = [
-        f"Also a heading: {line[0]}, at {document.locate(*line.span())}"
+        f"Also a heading: {line.words}, at {document.locate(line.start, line.end)}"
         for line in found[: OTHERS_SHOWN + 1]
         if line is not best
     ]
-    return FilePart(best.start(), min(ends, default=len(document.text)), best[0], tuple(notes))
+    return FilePart(best.start, min(ends, default=len(document.text)), best.words, tuple(notes))
 
 
-def outline_of(document: Document) -> list[str]:
+def contents_of(document: Document) -> list[str]:
     """Each name that `section` takes, with its size. Empty for a file with no sections."""
     if not (sections := document.sections):
         return []
@@ -150,7 +142,6 @@ def outline_of(document: Document) -> list[str]:
         lines.append(entry(f"{item.name} ({item.title})" if item.item else item.name, shown.start, shown.end))
     if len(sections.after) > SIGNATURES_LENGTH:
         lines.append(entry(f"{BACK} (what follows the last section)", *outside[BACK][:2]))
-    notes = {
-        line[0] for line in _headings(document) if _NOTE.match(line[0]) and len(line[0]) > len("Note 10")
-    }
+    titles = (heading.words for heading in possible_headings(document.content))
+    notes = {title for title in titles if _NOTE.match(title) and len(title) > len("Note 10")}
     return lines + sorted(notes, key=lambda note: (int(re.findall(r"\d+", note)[0]), note))

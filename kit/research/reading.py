@@ -1,21 +1,23 @@
 """kit_read: a file's outline, or a part of its text with a locator over each passage and table."""
 
 import asyncio
-from bisect import bisect_right
 from dataclasses import dataclass, field
 
 from kit.analysis.document import Document
 from kit.analysis.quoting.clipping import whole_span
 from kit.analysis.quoting.short import SCHEME, ShortLocator
 from kit.analysis.whereabouts import Whereabouts
+from kit.documents.page_numbers import PrintedPage, page_label
 from kit.errors import InputError
 from kit.research import parts
 from kit.research.evidence import Evidence
+from kit.research.limits import Reply
 from kit.research.lines import ReadLine, headings_of, lines_of, unsaid
 from kit.research.parts import FilePart
-from kit.research.replies import Budget, Reply, fitting, label_of, listed, position_of
+from kit.research.replies import Budget, fitting, label_of, listed, position_of
 
 PASSAGE_CHARACTERS = 2500
+LONGEST_TOKEN = 10
 LABEL_TOKENS, PDF_LABEL_TOKENS = 22, 40
 
 
@@ -46,8 +48,8 @@ async def read(
             anchor and parts.around(document, anchor, max_tokens)
         ):
             return _text(evidence, document, part, max_tokens, cursor)
-        if outline := parts.outline_of(document):
-            heading = f"{_title(document)}. Its sections, with their tokens:"
+        if outline := parts.contents_of(document):
+            heading = f"{_title(document, parts.pages_of(document))}. Its sections, with their tokens:"
             entries = [(heading, line) for line in outline]
             return listed(evidence, entries, max_tokens, cursor, [document.content.unread_reason])
         return _text(evidence, document, FilePart(0, len(document.text)), max_tokens, cursor)
@@ -63,8 +65,7 @@ def _named(document: Document, section: str | None, page: str | None, table: str
     return parts.table_part(document, table) if table else None
 
 
-def _title(document: Document, *, with_pages: bool = True) -> str:
-    pages = parts.pages_of(document) if with_pages else []
+def _title(document: Document, pages: list[PrintedPage]) -> str:
     span = f", pages {pages[0].label} to {pages[-1].label}" if pages[1:] else ""
     return f"{document.path}: {Whereabouts(document).at(None).filing}{span}"
 
@@ -93,11 +94,11 @@ def _text(
         raise InputError("The cursor is from another part of the file. Repeat the call that gave it.")
     notes = [] if cursor else [*part.notes, _unread(document, part)]
     budget = Budget(max_tokens, evidence.skipped, notes)
-    title = (
-        [] if cursor else [", ".join(filter(None, [_title(document, with_pages=not part.name), part.name]))]
-    )
+    pages = parts.pages_of(document)
+    named = f"{_title(document, [])}, {part.name}" if part.name else _title(document, pages)
+    title = [] if cursor else [named]
     budget.take("".join(title))
-    passages, resume = _passages(document, start, part.end, budget)
+    passages, resume = _passages(document, pages, start, part.end, budget)
     lines, page = title, None
     for passage in passages:
         label = label_of(document.locate(passage.lines[0].start, passage.lines[-1].end))
@@ -108,12 +109,13 @@ def _text(
     return budget.reply(lines, None if resume is None else f"{resume}.{stamp}")
 
 
-def _passages(document: Document, start: int, end: int, budget: Budget) -> tuple[list[_Passage], int | None]:
+def _passages(
+    document: Document, pages: list[PrintedPage], start: int, end: int, budget: Budget
+) -> tuple[list[_Passage], int | None]:
     """As many as the budget buys, and where the rest starts."""
-    pages, passages = parts.pages_of(document), list[_Passage]()
+    passages: list[_Passage] = []
     for line in lines_of(document, start, end):
-        number = bisect_right(pages, line.start, key=lambda page: page.start) - 1
-        page = pages[number].label if number >= 0 and line.start < pages[number].end else None
+        page = page_label(pages, line.start)
         passage = passages[-1] if passages and passages[-1].takes(line, page) else None
         if passage is None:
             passage = _Passage(page, headings_of(line.table) if line.table else [])
@@ -123,7 +125,8 @@ def _passages(document: Document, start: int, end: int, budget: Budget) -> tuple
                 return passages, line.start
             line = _start_of(document, line, budget.left)
             return [_Passage(page, [], [line])], line.end if line.end < end else None
-        passages += [] if passage.lines else [passage]
+        if not passage.lines:
+            passages.append(passage)
         passage.lines.append(line)
     return passages, None
 
@@ -132,7 +135,8 @@ def _start_of(document: Document, line: ReadLine, tokens: float) -> ReadLine:
     """Of a line that no reply has room for. It ends where no number is cut from its scale."""
     text = document.text
     words = fitting(
-        text[line.start : min(line.end, line.start + 10 * int(tokens) + 1)], tokens - PDF_LABEL_TOKENS
+        text[line.start : min(line.end, line.start + LONGEST_TOKEN * int(tokens) + 1)],
+        tokens - PDF_LABEL_TOKENS,
     )
     cut = line.start + len(words)
     whole = whole_span(text, line.start, cut, document.path)[1]

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 from kit.analysis.quoting.locator import Locator
 from kit.analysis.quoting.short import short_form, with_short_locators
@@ -13,7 +12,7 @@ from kit.display import count, shortened
 from kit.documents import Area
 from kit.errors import InputError
 from kit.research.evidence import Evidence
-from kit.research.limits import MOST_CHARACTERS, MOST_TOKENS
+from kit.research.limits import MOST_CHARACTERS, MOST_TOKENS, Reply
 from kit.wire.evidence import Skipped
 
 # The estimate may be this much too low on filings' text and tables.
@@ -24,7 +23,6 @@ LONGEST_NOTE = 400
 PATHS_SHOWN = 4
 CUT_SHORT = "… (raise max_tokens for the rest)"
 
-Reply = dict[str, Any]
 Entry = tuple[str, str]
 """A heading, and what stands under it."""
 

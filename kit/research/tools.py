@@ -4,14 +4,14 @@ The work loads on first use, so that listing the tools costs nothing.
 """
 
 from collections.abc import Awaitable, Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
 from kit.analysis.filings.choosing import FileFilter
 from kit.analysis.memos.memo import MAX_MEMO
 from kit.research.evidence import Evidence
-from kit.research.limits import DEFAULT_TOKENS, FEWEST_TOKENS
+from kit.research.limits import DEFAULT_TOKENS, FEWEST_TOKENS, Reply
 
 # Models often send one name where a list is asked for, and a page or an Item as a number.
 _AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -22,7 +22,6 @@ Form = Annotated[str | None, Field(description="10-K, 10-Q, release, transcriptâ
 Year = Annotated[int | None, Field(description="Fiscal")]
 Tokens = Annotated[int, Field(ge=FEWEST_TOKENS)]
 Limit = Annotated[int, Field(description="Per company", ge=0, le=100)]
-Reply = dict[str, Any]
 
 
 async def kit_list(

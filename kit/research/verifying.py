@@ -13,8 +13,8 @@ from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.locator import one_line
 from kit.display import shortened
 from kit.errors import InputError
-from kit.research.limits import DEFAULT_TOKENS, MOST_TOKENS
-from kit.research.replies import Budget, Reply, cost, fitting, for_agents
+from kit.research.limits import DEFAULT_TOKENS, MOST_TOKENS, Reply
+from kit.research.replies import Budget, cost, fitting, for_agents
 
 QUOTE_SHOWN = 60
 SOURCE_SHOWN = 300

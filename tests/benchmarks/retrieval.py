@@ -19,7 +19,7 @@ from time import perf_counter
 
 import kit
 from kit.analysis.retrieval.passages import cut
-from kit.analysis.retrieval.words import STOP_WORDS, terms
+from kit.analysis.stems import STOP_WORDS, terms
 from tests.benchmarks import recall
 from tests.conftest import SHARED
 

@@ -11,7 +11,7 @@ import pypdfium2
 import pytest
 
 from kit.documents import extract
-from kit.documents.safe_html import defused
+from kit.documents.html.defusing import defused
 from tests.analysis.source_view.test_filing_page import HOSTILE
 from tests.browser.memos import MEMO
 from tests.documents.test_pdf import pdf, say

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from decimal import Decimal
 
 from kit.analysis.figures.written import quantities_in
-from kit.analysis.retrieval.words import STOP_WORDS, terms
+from kit.analysis.stems import STOP_WORDS, terms
 from kit.documents.dates import MONTH
 
 KINDS = ("added", "removed", "figures", "wording", "dates")

@@ -9,8 +9,8 @@ from kit.analysis.diff.comparing import compare
 from kit.analysis.diff.result import Choices, Diff, kinds_named
 from kit.analysis.filings.choosing import FileFilter
 from kit.analysis.filings.supplier import FileSupplier
+from kit.analysis.outline.releases import topic_named
 from kit.analysis.quoting.pinned import PinnedText
-from kit.analysis.release_sections import topic_named
 from kit.errors import InputError, NotFoundError
 from kit.store.file import File
 from kit.store.inventory import Inventory

@@ -8,11 +8,11 @@ from markupsafe import Markup
 
 from kit.analysis.diff.kinds import SMALL_REWORDING, looks_ahead
 from kit.analysis.diff.sides import Heading
+from kit.analysis.outline.releases import NOTICE, topic_named
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.closest import marked_edits
 from kit.analysis.quoting.pinned import PinnedText
-from kit.analysis.release_sections import NOTICE, topic_named
-from kit.analysis.retrieval.words import STOP_WORDS, terms
+from kit.analysis.stems import STOP_WORDS, terms
 from kit.display import shortened
 from kit.documents.differences import Difference, word_edits
 from kit.documents.sentences import Sentence

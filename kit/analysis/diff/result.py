@@ -11,9 +11,9 @@ from kit.analysis.diff import showing
 from kit.analysis.diff.kinds import KINDS, subject_terms
 from kit.analysis.diff.passage import ChangedPassage
 from kit.analysis.filings.calendar import kind_of_file
+from kit.analysis.outline.releases import topic_named
 from kit.analysis.partial import PartialRows
 from kit.analysis.quoting.pinned import PinnedText
-from kit.analysis.release_sections import topic_named
 from kit.analysis.sections import Item
 from kit.display import count, dtypes, shortened
 from kit.errors import InputError

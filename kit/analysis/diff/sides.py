@@ -11,6 +11,7 @@ from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.sections import Item, Sections
 from kit.documents.headings import find_headings, opens_paragraph
 from kit.documents.sentences import Sentence, ends_a_row, find_sentences
+from kit.documents.text import DATA_KINDS
 
 LONGEST_ROW = 200
 _LABEL = re.compile(r"(.*?) [~$€£(]*\d")
@@ -35,7 +36,7 @@ class Side:
     def __init__(self, document: PinnedText, section: str | None) -> None:
         self.document = document
         content = document.content
-        has_sections = section or content.kind not in ("csv", "json", "xlsx", "xml")
+        has_sections = section or content.kind not in DATA_KINDS
         sections = Sections(document) if has_sections else None
         self.items = sections.all_named(section) if sections is not None and section else []
         self._outline = [] if sections is None else sorted(sections._items.values(), key=lambda i: i.start)

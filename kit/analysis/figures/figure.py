@@ -19,8 +19,9 @@ from kit.analysis.figures.written import EXACT, read_number, spelled
 from kit.analysis.quoting.citation import Citable, to_paste
 from kit.analysis.quoting.locator import Locator, markdown_link
 from kit.analysis.quoting.pinned import PinnedText
+from kit.analysis.source_name import SourceName
 from kit.analysis.source_view import STYLE
-from kit.analysis.whereabouts import SourceName, Whereabouts
+from kit.analysis.whereabouts import Whereabouts
 from kit.display import Result, text_table
 from kit.documents.text import Area
 from kit.errors import InputError, NotFoundError

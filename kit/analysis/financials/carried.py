@@ -12,7 +12,7 @@ from kit.analysis.financials.comparison import ComparedCompany
 from kit.analysis.quoting.citation import Citation
 from kit.analysis.quoting.locator import Locator
 from kit.analysis.quoting.pinned import PinnedText
-from kit.analysis.whereabouts import SourceName
+from kit.analysis.source_name import SourceName
 from kit.errors import NotFoundError
 from kit.wire.evidence import Skipped
 

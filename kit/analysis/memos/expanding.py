@@ -18,7 +18,7 @@ from kit.analysis.memos.support import CitedPlace, described
 from kit.analysis.quoting import matching
 from kit.analysis.quoting.locator import fragment, one_line
 from kit.analysis.quoting.short import SCHEME, SHORT_LOCATOR, ShortLocator
-from kit.analysis.retrieval.words import STOP_WORDS, terms
+from kit.analysis.stems import STOP_WORDS, terms
 from kit.display import shortened
 from kit.errors import InputError, KitError
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
-from kit.analysis.retrieval.words import terms
+from kit.analysis.stems import terms
 
 
 class GlossaryTerm(NamedTuple):

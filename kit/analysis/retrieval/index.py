@@ -18,7 +18,7 @@ from kit.analysis.retrieval.filing import filings_of
 from kit.analysis.retrieval.names import Name, names_in
 from kit.analysis.retrieval.passages import PassageSpan, cut
 from kit.analysis.retrieval.weights import weights
-from kit.analysis.retrieval.words import ANALYZER, prepared
+from kit.analysis.stems import ANALYZER, prepared
 from kit.documents import Text
 from kit.errors import IntegrityError, KitError, NotFoundError, UnreadableError
 from kit.progress import progress_bar
@@ -29,7 +29,7 @@ from kit.store.texts import Texts
 from kit.workers.sharing import compute, is_worth_sharing, side_by_side
 
 # Raise this whenever the same text would give other passages, terms or descriptions.
-FORMAT = 5
+FORMAT = 6
 WRITER_BYTES = 128_000_000
 _CONTENTS = "contents.json"
 _LISTING = "files.json"

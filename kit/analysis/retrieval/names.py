@@ -3,14 +3,15 @@
 import re
 from collections import Counter
 
-from kit.analysis.retrieval.words import terms
+from kit.analysis.company_names import LEGAL_FORMS
+from kit.analysis.stems import terms
 from kit.documents import Text
 
 Name = tuple[str, ...]
 
 LONG_ENOUGH_TO_TELL = 100_000
 
-_LEGAL_FORMS = frozenset(terms("the inc incorporated corp corporation co company ltd limited plc llc lp com"))
+_LEGAL_FORMS = frozenset(terms(f"the com {LEGAL_FORMS}"))
 _SITE = re.compile(r"www\.(?:\w+\.)?(\w{3,30})\.com")
 
 

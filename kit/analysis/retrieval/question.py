@@ -9,7 +9,7 @@ from kit.analysis.filings import periods
 from kit.analysis.retrieval import glossary
 from kit.analysis.retrieval.names import Name, without_names
 from kit.analysis.retrieval.weights import Wanted
-from kit.analysis.retrieval.words import ASKING_WORDS, STOP_WORDS, UNSPACED, terms
+from kit.analysis.stems import STOP_WORDS, UNSPACED, terms
 
 MAX_CHARACTERS = 20_000
 MAX_CONCEPTS = 200
@@ -32,6 +32,18 @@ _GUIDANCE = frozenset(terms("guidance guide outlook"))
 _LATEST = re.compile(r"\b(?:latest|newest|most recent|last quarter|(?:current|updated) (?:guidance|outlook))")
 _QUANTITIES = frozenset(terms("much many amount percent percentage big large size pay cost lose total"))
 _EXPLAINING = frozenset(terms("why drove driver driven reason cause risk policy affect strategy"))
+# What people say about the answer that they want, and about where to look for it.
+_ASKING = frozenset(
+    terms(
+        """according amount analyst answer approximate ask assume based basing big calculate clearly company
+        conclusion data decimal define definition describe detail discuss disclose explain extract figure
+        filing find fiscal following fy give given happen help information judgment key kindly know list look
+        main major mention metric need one outline percent place please primarily primary
+        provide question reasonable
+        reference relevant report respond round roughly say said show shown state summarize summarise tell
+        thing think two unit usd use using utilize want year million billion thousand dollar"""
+    )
+)
 # Words that only say what to do with a figure, and so do not narrow which figure is meant.
 _ARITHMETIC = frozenset(
     terms(
@@ -157,7 +169,7 @@ class _QuestionReader:
             if word in STOP_WORDS:
                 previous = None
                 continue
-            asking = word in ASKING_WORDS
+            asking = word in _ASKING
             part_of, length = entries.get(at, (None, 0))
             if not asking:
                 self.has_subject = True
@@ -167,7 +179,7 @@ class _QuestionReader:
                     self.narrowing += not word.isdigit()
             # An asking word may be half of a name, as in "data center".
             inside_entry = length > 1 and entries.get(at - 1) is entries[at]
-            if previous and weight == 1 and not inside_entry and not (asking and previous in ASKING_WORDS):
+            if previous and weight == 1 and not inside_entry and not (asking and previous in _ASKING):
                 self.add((previous, word), PAIR)
             previous = word
         if weight == 1:

@@ -15,13 +15,12 @@ from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.retrieval import DEFAULT_LIMIT, DEFAULT_SHARE
 from kit.analysis.retrieval import question as questions
 from kit.analysis.retrieval.cache import index_of, prepare_indexes
-from kit.analysis.retrieval.headings import heading_at
 from kit.analysis.retrieval.index import Index
 from kit.analysis.retrieval.names import Name
 from kit.analysis.retrieval.ranking import rank
 from kit.analysis.retrieval.results import Passage, PassagePlace, Passages
-from kit.analysis.retrieval.words import terms
 from kit.analysis.section_filter import lacks_section, ranges_named, section_name
+from kit.analysis.stems import terms
 from kit.analysis.whereabouts import Whereabouts
 from kit.errors import InputError, NotFoundError
 from kit.progress import progress_bar
@@ -173,7 +172,7 @@ def _without_a_share(answers: dict[str, Passages], limit: int) -> list[str]:
 def _scope(store: Store, inventory: Inventory, index: Index, section: str) -> _Scope:
     scope = _Scope({}, {})
     for number, path in enumerate(index.paths):
-        ranges, doubt = ranges_named(store, inventory, inventory.by_path[path], section)
+        ranges, doubt = ranges_named(store, inventory.by_path[path], section)
         if doubt:
             scope.doubts[path] = doubt
         for passage in range(bisect_left(index.file_of, number), bisect_right(index.file_of, number)):
@@ -193,7 +192,6 @@ def _citation(store: Store, inventory: Inventory, file: File, start: int, end: i
 
 
 def _place(store: Store, inventory: Inventory, file: File, start: int) -> PassagePlace:
-    document = PinnedText(store, inventory, file)
-    name = Whereabouts(document).at(start)
-    heading = heading_at(store, document, start)
-    return PassagePlace(name.form, name.fiscal_year, name.section, heading, str(name))
+    places = Whereabouts(PinnedText(store, inventory, file))
+    name = places.at(start)
+    return PassagePlace(name.form, name.fiscal_year, name.section, places.heading_at(start), str(name))

@@ -114,7 +114,7 @@ class _ScreenRun:
         """Its hits and words, if any of it is to be screened, and what of it could not be."""
         within, doubt = None, None
         if self.section:
-            within, doubt = ranges_named(self._store, inventory, file, self.section)
+            within, doubt = ranges_named(self._store, file, self.section)
             if not within:
                 return None, doubt
             self.has_section = True

@@ -12,7 +12,7 @@ from kit.analysis.source_view.web_page import web_page
 from kit.display import STYLE as RESULT_STYLE
 from kit.documents import Anchor
 from kit.documents.extraction import markup_of
-from kit.documents.safe_html import defused
+from kit.documents.html.defusing import defused
 
 PICTURED_PAGES = 21
 # Of a file that is not HTML or a PDF, so many characters or facts show on each side of the place.

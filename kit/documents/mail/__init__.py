@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from kit.documents.html.style_sheets import is_for_paper
 from kit.documents.mail.parts import MailPart
 from kit.documents.mail.transfer import DecodedPiece, added, escaped
 from kit.documents.markup import Tags, attributes
 from kit.documents.offsets import OffsetMap
-from kit.documents.style_sheets import is_for_paper
 from kit.errors import UnreadableError
 
 MAX_DEPTH = 30

@@ -7,9 +7,9 @@ from functools import cache, lru_cache, partial
 
 import stringzilla
 
-from kit.documents.css import look_of
+from kit.documents.html.css import look_of
+from kit.documents.html.style_sheets import StyleSheets
 from kit.documents.markup import Tags, attributes, visible_span
-from kit.documents.style_sheets import StyleSheets
 from kit.documents.tables.grid import MAX_SPAN, Cell, Grid, Row, carried_down, check_size
 from kit.documents.tables.headers import is_layout
 from kit.documents.tables.values import is_footnote_mark, join_fragments

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
+from kit.analysis import stems as stemming
 from kit.analysis.figures.places import FileFigures
-from kit.analysis.retrieval import words as stemming
 from kit.documents import Text
 from kit.documents.dates import MONTH
 from kit.documents.sentences import Sentence, find_sentences

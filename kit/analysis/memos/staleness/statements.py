@@ -17,9 +17,9 @@ from kit.analysis.memos.staleness.later import LaterFiles
 from kit.analysis.memos.staleness.passages import index_of
 from kit.analysis.memos.staleness.tense import looks_ahead
 from kit.analysis.memos.support import CitedPlace
+from kit.analysis.outline.releases import topic_named
 from kit.analysis.quoting.citation import citation_at
 from kit.analysis.quoting.pinned import PinnedText
-from kit.analysis.release_sections import topic_named
 from kit.analysis.whereabouts import Whereabouts
 from kit.documents.forms import ANNOUNCEMENTS, REPORTS
 from kit.store.file import File

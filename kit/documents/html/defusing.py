@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from turbohtml.clean import DEFAULT_CSS_PROPERTIES, OnDisallowed, Policy, Transform, sanitize
 
-from kit.documents.elements import VOID
+from kit.documents.html.elements import VOID
 from kit.documents.text import Text
 
 

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from kit.documents.section_headings import MAX_TITLE, HeadingCandidate
+from kit.documents.sections.candidates import MAX_TITLE, HeadingCandidate
 
 _PAGE = r"(?:[A-Z]{1,2}-)?\d{1,3}(?:\s?[-–]\s?\d{1,3})?"
 _FOOTNOTE = r"(?:\([a-z]\)|\*+)"

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from kit.documents.section_headings import HeadingCandidate
+from kit.documents.sections.candidates import HeadingCandidate
 
 # A running header may stand below a link to the contents, a company's name and a Part.
 HEADER_LINES = 3

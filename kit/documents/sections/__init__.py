@@ -9,10 +9,10 @@ from bisect import bisect_right
 from itertools import pairwise
 from typing import NamedTuple
 
-from kit.documents.section_contents import CONTENTS_GAP, LEFT_OUT, outside_contents
-from kit.documents.section_headings import HeadingCandidate, as_lines, find_candidates
-from kit.documents.section_repeats import doubt_lookalikes, repeated_items
-from kit.documents.sections_by_form import expected_part, has_usual_title, infer_form
+from kit.documents.sections.candidates import HeadingCandidate, as_lines, find_candidates
+from kit.documents.sections.contents import CONTENTS_GAP, LEFT_OUT, outside_contents
+from kit.documents.sections.forms import expected_part, has_usual_title, infer_form
+from kit.documents.sections.repeats import doubt_lookalikes, repeated_items
 from kit.documents.text import Text
 
 _PART = re.compile(r"\n[^\S\n]*(part\s*(IV|I{1,3})\b[^\n]{0,60})$", re.IGNORECASE | re.MULTILINE)

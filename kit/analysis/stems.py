@@ -1,4 +1,4 @@
-"""How text becomes terms, the same way for passages, questions and the glossary."""
+"""Text as the stems of its words, so that "tariffs" and "Tariff" are one term."""
 
 import re
 import unicodedata
@@ -38,17 +38,5 @@ STOP_WORDS = frozenset(
         our out over own per re s same shall she should so some such t than that the their them then there
         these they this those through to too under until up upon us ve versus very via vs was we were what
         when where whether which while who whom whose why will with within without would yes you your"""
-    )
-)
-# What people say about the answer that they want, and about where to look for it.
-ASKING_WORDS = frozenset(
-    terms(
-        """according amount analyst answer approximate ask assume based basing big calculate clearly company
-        conclusion data decimal define definition describe detail discuss disclose explain extract figure
-        filing find fiscal following fy give given happen help information judgment key kindly know list look
-        main major mention metric need one outline percent place please primarily primary
-        provide question reasonable
-        reference relevant report respond round roughly say said show shown state summarize summarise tell
-        thing think two unit usd use using utilize want year million billion thousand dollar"""
     )
 )

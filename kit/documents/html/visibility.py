@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from turbohtml import Token, Tokenizer, TokenType
 
-from kit.documents import css
-from kit.documents.css import Colour, Look
-from kit.documents.elements import ENDED_BY, ENDED_BY_NEXT_CELL, GAPS, UNSEEN, VOID
+from kit.documents.html import css
+from kit.documents.html.css import Colour, Look
+from kit.documents.html.elements import ENDED_BY, ENDED_BY_NEXT_CELL, GAPS, UNSEEN, VOID
+from kit.documents.html.style_sheets import StyleSheets
 from kit.documents.markup import mentions
-from kit.documents.style_sheets import StyleSheets
 
 # Sums of red, green and blue. They overlap, so of two like colours the text is pale or the ground is dark.
 _PALE, _DARK = 480, 520

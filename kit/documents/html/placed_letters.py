@@ -10,7 +10,7 @@ from typing import NamedTuple
 from stringzilla import contains
 from turbohtml import unescape
 
-from kit.documents.css import DEFAULT_SIZE, look_of, points
+from kit.documents.html.css import DEFAULT_SIZE, look_of, points
 from kit.documents.markup import attributes
 
 _PLACED = re.compile(r"absolute[^<>]{0,500}+>(?P<letter>[^<]|&#?\w{1,8};)</(?:span|div)>")

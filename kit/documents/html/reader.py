@@ -7,14 +7,14 @@ from functools import lru_cache
 
 from turbohtml import Token, TokenType, tokenize
 
-from kit.documents.css import DEFAULT_SIZE, SPACE_IN_EMS, look_of, points
-from kit.documents.elements import ENDED_BY, ENDED_BY_NEXT_CELL, GAPS, UNSEEN, VOID
+from kit.documents.html.css import DEFAULT_SIZE, SPACE_IN_EMS, look_of, points
+from kit.documents.html.elements import ENDED_BY, ENDED_BY_NEXT_CELL, GAPS, UNSEEN, VOID
+from kit.documents.html.placed_letters import with_letters_joined
+from kit.documents.html.style_sheets import StyleSheets
+from kit.documents.html.visibility import Change, Visibility, may_hide
 from kit.documents.markup import mentions
 from kit.documents.offsets import offsets
-from kit.documents.placed_letters import with_letters_joined
-from kit.documents.style_sheets import StyleSheets
 from kit.documents.text import Text
-from kit.documents.visibility import Change, Visibility, may_hide
 from kit.documents.writer import BLOCK, NOTHING, SPACE, Writer, flatten_blanks
 
 _NOTABLE = UNSEEN | {"hr", "pre", "sup"}

@@ -1,0 +1,1 @@
+"""HTML: the text that a reader sees, and a page made safe to show."""
