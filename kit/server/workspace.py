@@ -10,8 +10,9 @@ from mcp.server.context import ServerRequestContext
 
 from kit.server import sessions
 from kit.server.lanes import EVIDENCE, current_lane
-from kit.store.catalog import LOCAL, Catalog
+from kit.store.catalog import Catalog
 from kit.store.file import File
+from kit.store.names import LOCAL
 from kit.store.store import Store
 
 Service = TypeVar("Service")

@@ -13,9 +13,8 @@ from kit.store.file import File
 from kit.store.format import Format
 from kit.store.history import VersionHistory
 from kit.store.inventory import Inventory
-from kit.store.lists import LOCAL as LOCAL
-from kit.store.lists import Lists, safe_name
-from kit.store.names import clean_ticker
+from kit.store.lists import Lists
+from kit.store.names import LOCAL, clean_ticker, safe_name
 from kit.store.storage import Storage, overlapped
 
 # A listed file takes 1 kB, or 2 kB with its form, dates and source URL.
@@ -83,7 +82,7 @@ class Catalog:
 
     def tickers(self) -> list[str]:
         tickers = self.ticker_folders()
-        keys = overlapped(Lists.keys, map(self.lists, tickers), remote=self._storage.remote)
+        keys = overlapped(Lists.stored_keys, map(self.lists, tickers), remote=self._storage.remote)
         return [ticker for ticker, stored in zip(tickers, keys, strict=True) if stored]
 
     def current(self, ticker: str) -> str | None:
@@ -98,7 +97,7 @@ class Catalog:
         lists, history = self.lists(ticker), self.history(ticker)
         age = {version: position for position, version in enumerate(history)}
         by_key = {lists.key(version): version for version in history}
-        stored = (by_key.get(key) or lists.version_at(key) for key in lists.keys())  # noqa: SIM118
+        stored = (by_key.get(key) or lists.version_at(key) for key in lists.stored_keys())
         return sorted(filter(None, stored), key=lambda version: age.get(version, -1))
 
     def find(self, ticker: str, version: str) -> Inventory | None:
@@ -134,9 +133,9 @@ class Catalog:
         if wanted and (inventory := self._find(ticker, wanted)):
             return inventory
         if wanted and not version:
-            raise self.log(ticker).damaged(unlisted(wanted))
-        if not wanted and self.log(ticker).is_lost():
-            raise self.log(ticker).damaged("it is missing")
+            raise self.log(ticker).unlisted(wanted)
+        if not wanted:
+            self.log(ticker).refuse_if_lost()
         if versions := self.versions(ticker):
             missing = f"version {version!r}" if version else "current version in the store; pass one"
             raise NotFoundError(f"{ticker} has no {missing}. {nearest(version or '', versions)}")
@@ -161,8 +160,8 @@ class Catalog:
             position, current = log.head_to_build_on()
             before: dict[str, File] = {}
             if current:
-                if (held := lists.load(lists.key(current))) is None:
-                    raise log.damaged(unlisted(current))
+                if (held := lists.inventory(current)) is None:
+                    raise log.unlisted(current)
                 before = held.by_path
             inventory = Inventory.versioned_by_content(ticker, revise(dict(before)))
             if inventory.by_path != before:
@@ -202,17 +201,13 @@ class Catalog:
         """Remove these versions' lists. If one is current, the ticker then has none."""
         lists = self.lists(ticker)
         keys = {lists.key(version) for version in versions}
-        if keys.issuperset(lists.keys()):
+        if keys.issuperset(lists.stored_keys()):
             self._storage.delete_folder(self.folder(ticker))
             return
         if self.current(ticker) in versions:
             self.log(ticker).clear()
         for key in keys:
             self._storage.delete(key)
-
-
-def unlisted(version: str) -> str:
-    return f"the current version, {version[:64]!r}, has no list"
 
 
 def lost_pin(lock: object, ticker: str, version: str, error: NotFoundError) -> NotFoundError:

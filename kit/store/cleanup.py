@@ -11,7 +11,7 @@ from typing import NamedTuple
 from kit.documents import EXTRACTOR_VERSION
 from kit.errors import ConflictError
 from kit.store import scratch
-from kit.store.catalog import Catalog, origins, unlisted
+from kit.store.catalog import Catalog, origins
 from kit.store.storage import Folder, StoredObject, overlapped
 from kit.store.store import Store
 
@@ -31,6 +31,10 @@ class Held:
     files: int
     size: int
     """The bytes of its files that are in the store. Versions share the files that they have in common."""
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        return self.server, self.ticker, self.version
 
 
 class Waste(NamedTuple):
@@ -85,8 +89,8 @@ class Survey:
 
     def waste(self, without: Sequence[Held] = ()) -> Waste:
         """What nothing needs once the versions in `without` are gone."""
-        going = {(held.server, held.ticker, held.version) for held in without}
-        staying = {held for held in self.held if (held.server, held.ticker, held.version) not in going}
+        going = {held.identity for held in without}
+        staying = {held for held in self.held if held.identity not in going}
         kept, dropped = self._hashes_by_ticker(staying), self._hashes_by_ticker(set(self.held) - staying)
         needed, released = set[str]().union(*kept.values()), set[str]().union(*dropped.values())
         stored = set(map(_name, self.blobs))
@@ -139,7 +143,7 @@ class Survey:
 def _versions(catalog: Catalog, sizes: dict[str, int], ticker: str) -> dict[Held, _Needs]:
     current, lists, found = catalog.current(ticker), catalog.lists(ticker), {}
     for version in catalog.versions(ticker):
-        if inventory := lists.load(lists.key(version)):
+        if inventory := lists.inventory(version):
             hashes = [file.sha256 for file in inventory.files]
             size = sum(sizes.get(sha256, 0) for sha256 in set(hashes))
             held = Held(catalog.origin, ticker, version, version == current, len(hashes), size)
@@ -147,7 +151,7 @@ def _versions(catalog: Catalog, sizes: dict[str, int], ticker: str) -> dict[Held
                 catalog.folder(ticker), [lists.key(version), *lists.part_keys(version)], hashes
             )
     if current and not any(held.current for held in found):
-        raise catalog.log(ticker).damaged(unlisted(current))
+        raise catalog.log(ticker).unlisted(current)
     return found
 
 
@@ -156,9 +160,9 @@ def remove(store: Store, versions: Sequence[Held]) -> int:
     with scratch.excluding_writers(store.blobs.scratch):
         # Surveyed again, since anything may have been added while the user made up their mind.
         survey = Survey(store)
-        now_current = {(held.server, held.ticker, held.version) for held in survey.held if held.current}
+        now_current = {held.identity for held in survey.held if held.current}
         for held in versions:
-            if not held.current and (held.server, held.ticker, held.version) in now_current:
+            if not held.current and held.identity in now_current:
                 raise ConflictError(
                     f"{held.version} has just become the current version of {held.ticker}, so nothing was "
                     "removed. Run this again."

@@ -61,7 +61,7 @@ def _bring_versions(source: Store, destination: Store, copied: Copied) -> None:
     seen: set[str] = set()
     previous = None
     for version in source.catalog().versions(copied.ticker):
-        if (inventory := theirs.load(theirs.key(version))) is None:
+        if (inventory := theirs.inventory(version)) is None:
             continue
         files = list({f.sha256: f for f in inventory.files if f.sha256 not in seen}.values())
         seen.update(file.sha256 for file in files)
@@ -72,7 +72,7 @@ def _bring_versions(source: Store, destination: Store, copied: Copied) -> None:
                 copied.files += 1
                 copied.size += file.size
         try:
-            state = "sound" if ours.load(ours.key(version)) else "absent"
+            state = "sound" if ours.inventory(version) else "absent"
         except DamagedCatalogError:
             state = "damaged"
             copied.repaired += 1
@@ -152,8 +152,7 @@ def _merge(theirs: Catalog, ours: Catalog, ticker: str, history: list[str], own:
 
 
 def _ever_listed(catalog: Catalog, ticker: str, versions: Iterable[str]) -> set[tuple[str, str]]:
-    lists = catalog.lists(ticker)
-    stored = filter(None, (lists.load(lists.key(version)) for version in set(versions)))
+    stored = filter(None, map(catalog.lists(ticker).inventory, set(versions)))
     return {(file.path, file.sha256) for inventory in stored for file in inventory.files}
 
 

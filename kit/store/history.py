@@ -11,9 +11,9 @@ from contextlib import suppress
 
 from kit.errors import DamagedCatalogError, StoreError
 from kit.store.format import Format
+from kit.store.inventory import VERSION_DIGITS
 from kit.store.storage import Storage, overlapped
 
-VERSION_DIGITS = 16
 # A writer reads this many entries, and judges older ones by their size.
 RECENT_ENTRIES = 16
 _LOCAL_VERSION = re.compile(f"[0-9a-f]{{{VERSION_DIGITS}}}")
@@ -30,7 +30,7 @@ class VersionHistory:
         """The last entry's number and version. A bucket's reader is spared the request for the receipts."""
         receipts = {} if self._storage.remote else self.receipts(only_last=True)
         last = max([self.last(), *receipts])
-        return (last, self._checked([last], receipts)[last]) if last else (0, None)
+        return (last, self._sound(self._read([last], receipts))[last]) if last else (0, None)
 
     def watch(self) -> Callable[[], bool] | None:
         """For a store in a folder: a test, far quicker than `head`, that the head is still what it is now."""
@@ -56,14 +56,14 @@ class VersionHistory:
         receipts = self.receipts()
         sizes = {entry.key: entry.size for entry in self._storage.entries(f"{self._folder}/history")}
         last = max([_last_of(key.rpartition("/")[2] for key in sizes), *receipts])
-        if not last and self.is_lost():
-            raise self.damaged("it is missing")
+        if not last:
+            self.refuse_if_lost()
         suspects = [
             number
             for number in range(1, last + 1)
             if number > last - RECENT_ENTRIES or sizes.get(self._key(number)) != VERSION_DIGITS
         ]
-        return last, self._checked(suspects, receipts).get(last)
+        return last, self._sound(self._read(suspects, receipts)).get(last)
 
     def versions(self) -> list[str]:
         """As far as they can be told."""
@@ -76,6 +76,12 @@ class VersionHistory:
         """Every entry as it is stored, with None for one that is damaged or missing."""
         receipts = self.receipts()
         return self._read(range(1, max([self.last(), *receipts]) + 1), receipts)
+
+    def checked_head(self) -> str | None:
+        """The current version, once every entry has been read and found sound."""
+        entries = self._sound(self.entries())
+        self.refuse_if_lost()
+        return entries.get(len(entries))
 
     def last(self) -> int:
         return _last_of(self._storage.names(f"{self._folder}/history"))
@@ -98,6 +104,10 @@ class VersionHistory:
             and not self._storage.names(f"{self._folder}/receipts")
             and not self.last()
         )
+
+    def refuse_if_lost(self) -> None:
+        if self.is_lost():
+            raise self._damaged("it is missing")
 
     def begin(self) -> None:
         """Call it before saving a list for a ticker that has no history."""
@@ -124,7 +134,10 @@ class VersionHistory:
         for folder in (f"{self._folder}/receipts", f"{self._folder}/history"):
             self._storage.delete_folder(folder)
 
-    def damaged(self, fault: str) -> DamagedCatalogError:
+    def unlisted(self, current: str) -> DamagedCatalogError:
+        return self._damaged(f"the current version, {current[:64]!r}, has no list")
+
+    def _damaged(self, fault: str) -> DamagedCatalogError:
         return DamagedCatalogError(
             f"The history {self._folder}/history in {self._storage} is damaged: {fault}. "
             "Run `kit store repair`."
@@ -145,19 +158,14 @@ class VersionHistory:
             return version if sound and receipts.get(number, version) == version else None
 
         numbers = list(wanted)
-        versions = overlapped(read, numbers, remote=self._storage.remote and len(numbers) > 1)
+        versions = overlapped(read, numbers, remote=self._storage.remote)
         return dict(zip(numbers, versions, strict=True))
 
-    def _checked(self, numbers: Iterable[int], receipts: dict[int, str]) -> dict[int, str | None]:
-        entries = self._read(numbers, receipts)
+    def _sound(self, entries: dict[int, str | None]) -> dict[int, str | None]:
         if damaged := [number for number, version in entries.items() if not version]:
-            raise self.damaged(unsound(damaged))
+            others = f", as are {len(damaged) - 1:,} more" if len(damaged) > 1 else ""
+            raise self._damaged(f"entry {damaged[-1]:08} is missing or altered{others}")
         return entries
-
-
-def unsound(numbers: list[int]) -> str:
-    others = f", as are {len(numbers) - 1:,} more" if len(numbers) > 1 else ""
-    return f"entry {numbers[-1]:08} is missing or altered{others}"
 
 
 def _last_of(names: Iterable[str]) -> int:

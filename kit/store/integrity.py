@@ -8,11 +8,14 @@ from pathlib import Path
 
 from kit.errors import KitError, NotFoundError
 from kit.progress import progress_bar
-from kit.store.catalog import LOCAL, origins
+from kit.store.catalog import origins
 from kit.store.file import File
 from kit.store.inventory import Inventory
+from kit.store.names import LOCAL
 from kit.store.repair import check_history
 from kit.store.store import Store
+
+FILES_AT_ONCE = 4
 
 
 @dataclass
@@ -45,7 +48,7 @@ def check_store(store: Store) -> Integrity:
 
     files = [file for _, _, file in listed.values()]
     with (
-        ThreadPoolExecutor(4) as pool,
+        ThreadPoolExecutor(FILES_AT_ONCE) as pool,
         progress_bar("Checking the store", total=len(files), unit="file") as bar,
     ):
         for (origin, inventory, file), error in zip(listed.values(), pool.map(failure, files), strict=True):
@@ -77,7 +80,7 @@ def _inventories(store: Store, found: Integrity) -> Iterator[tuple[str, Inventor
             with noting_damage():
                 check_history(catalog, ticker)
             lists = catalog.lists(ticker)
-            for key in lists.keys():  # noqa: SIM118
+            for key in lists.stored_keys():
                 with noting_damage():
                     if inventory := lists.load(key):
                         yield catalog.origin, inventory

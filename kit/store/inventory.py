@@ -11,6 +11,8 @@ from typing import Self
 from kit.errors import InputError, NotFoundError, nearest
 from kit.store.file import File
 
+VERSION_DIGITS = 16
+
 
 class Inventory:
     def __init__(self, ticker: str, version: str, files: Iterable[File]) -> None:
@@ -26,7 +28,7 @@ class Inventory:
         files = list(files)
         listing = sorted((file.path, file.size, file.sha256) for file in files)
         canonical = json.dumps(listing, ensure_ascii=False, separators=(",", ":"))
-        return cls(ticker, hashlib.sha256(canonical.encode()).hexdigest()[:16], files)
+        return cls(ticker, hashlib.sha256(canonical.encode()).hexdigest()[:VERSION_DIGITS], files)
 
     def file(self, path: str | PurePath | File) -> File:
         path = _as_text(path)

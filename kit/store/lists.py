@@ -19,9 +19,9 @@ from kit.errors import DamagedCatalogError
 from kit.store.file import File
 from kit.store.format import Format
 from kit.store.inventory import Inventory
+from kit.store.names import LOCAL, safe_name
 from kit.store.storage import Storage, overlapped
 
-LOCAL = "local"
 MAX_WHOLE_FILES = 16
 # Each part has at least this many times the changes of the next, so a million files need 20 parts at most.
 PART_RATIO = 2
@@ -31,13 +31,6 @@ _LISTED_HASH = re.compile(rb'"sha256": ?"([0-9a-f]{%d})' % HASH_DIGITS)
 
 Changes = dict[str, File | None]
 """By path. None removes it."""
-
-
-def safe_name(name: str) -> str:
-    """A file name for any text, that stays distinct where letter case is ignored."""
-    if name == LOCAL or re.fullmatch(r"[0-9a-f]{1,40}", name):
-        return name
-    return "x" + hashlib.sha256(name.encode()).hexdigest()[:24]
 
 
 def _digest(data: bytes) -> str:
@@ -79,7 +72,7 @@ class Lists:
     def key(self, version: str) -> str:
         return f"{self._folder}/snapshots/{safe_name(version)}.json"
 
-    def keys(self) -> list[str]:
+    def stored_keys(self) -> list[str]:
         folder = f"{self._folder}/snapshots"
         return [f"{folder}/{name}" for name in self._storage.names(folder) if name.endswith(".json")]
 
@@ -88,6 +81,9 @@ class Lists:
             return key.rpartition("/")[2].removesuffix(".json")
         record = self._record(key)
         return str(record["version"]) if record else None
+
+    def inventory(self, version: str) -> Inventory | None:
+        return self.load(self.key(version))
 
     def load(self, key: str) -> Inventory | None:
         if (record := self._record(key)) is None:
@@ -132,7 +128,7 @@ class Lists:
     def by_hash(self) -> "Holders":
         """Finds which lists name which hashes, without parsing any file's entry."""
         holders = Holders()
-        for key, data in self._read_each(self.keys()):
+        for key, data in self._read_each(self.stored_keys()):
             holders.note(key, data)
             holders.users[key].append((0, key))
             if named := re.search(rb'"parts":\[(.*?)\]', data):
@@ -170,7 +166,7 @@ class Lists:
 
     def _read_parts(self, names: Sequence[str]) -> list[Changes]:
         unread = [name for name in names if name not in self._parts]
-        read = overlapped(self._sound_part, unread, remote=self._storage.remote and len(unread) > 1)
+        read = overlapped(self._sound_part, unread, remote=self._storage.remote)
         for name, data in zip(unread, read, strict=True):
             if data is None:
                 raise self._damaged(self._part_key(name))

@@ -1,5 +1,6 @@
-"""What counts as a ticker, and as a path inside a snapshot."""
+"""What counts as a ticker and as a path inside a snapshot, and how origins and versions name files."""
 
+import hashlib
 import re
 
 from kit.errors import InputError
@@ -7,6 +8,8 @@ from kit.errors import InputError
 _TICKER = re.compile(r"[A-Z0-9^][A-Z0-9.&=_-]{0,31}(?<!\.)")
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]|^[A-Za-z]:")
 MAX_PATH_LENGTH = 1024
+LOCAL = "local"
+"""The origin of the snapshots that were made in this store."""
 
 
 def clean_ticker(ticker: str) -> str:
@@ -34,3 +37,10 @@ def check_path(path: str) -> str:
             "with no '..', backslash or control character."
         )
     return path
+
+
+def safe_name(name: str) -> str:
+    """A file name for any text, that stays distinct where letter case is ignored."""
+    if name == LOCAL or re.fullmatch(r"[0-9a-f]{1,40}", name):
+        return name
+    return "x" + hashlib.sha256(name.encode()).hexdigest()[:24]

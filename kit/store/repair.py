@@ -5,29 +5,24 @@ from contextlib import suppress
 
 from kit.errors import DamagedCatalogError
 from kit.store import scratch
-from kit.store.catalog import LOCAL, Catalog, origin_folders, origins, unlisted
-from kit.store.history import unsound
+from kit.store.catalog import Catalog, origin_folders, origins
 from kit.store.lists import MAX_WHOLE_FILES
+from kit.store.names import LOCAL
 from kit.store.store import Store
 
 
 def check_history(catalog: Catalog, ticker: str) -> None:
     """Reads every entry, and raises at any damage."""
     log, lists = catalog.log(ticker), catalog.lists(ticker)
-    entries = log.entries()
-    if damaged := [number for number, version in entries.items() if not version]:
-        raise log.damaged(unsound(damaged))
-    if log.is_lost():
-        raise log.damaged("it is missing")
-    if (current := entries.get(len(entries))) and lists.key(current) not in lists.keys():  # noqa: SIM118
-        raise log.damaged(unlisted(current))
+    if (current := log.checked_head()) and lists.key(current) not in lists.stored_keys():
+        raise log.unlisted(current)
 
 
 def mend_history(store: Store, catalog: Catalog, ticker: str, order: Sequence[str] = ()) -> int:
     """Write each damaged entry again, and say how many. `order` is another store's history, as a hint."""
     log, lists = catalog.log(ticker), catalog.lists(ticker)
     entries, receipts = log.entries(), log.receipts()
-    stored, named = set(lists.keys()), {lists.key(version or "") for version in entries.values()}
+    stored, named = set(lists.stored_keys()), {lists.key(version or "") for version in entries.values()}
     if (head := entries.get(len(entries))) and len(entries) not in receipts:
         # An entry that names no list, beside a list that no entry names, has had a digit changed.
         entries[len(entries)] = head if lists.key(head) in stored or stored <= named else None
@@ -94,7 +89,7 @@ def repair(store: Store, *, drop_lost: bool) -> tuple[list[str], list[str]]:
 def _unreadable(catalog: Catalog, ticker: str) -> list[str]:
     """The keys of the lists that are damaged, and the current one's if it is missing."""
     lists, lost = catalog.lists(ticker), []
-    for key in dict.fromkeys([*lists.keys(), *map(lists.key, catalog.history(ticker)[-1:])]):
+    for key in dict.fromkeys([*lists.stored_keys(), *map(lists.key, catalog.history(ticker)[-1:])]):
         with suppress(DamagedCatalogError):
             if lists.load(key):
                 continue
@@ -132,7 +127,7 @@ def upgrade(store: Store) -> int:
                     if current and number not in receipts:
                         log.confirm(number, current)
                 for version in catalog.versions(ticker):
-                    whole = None if lists.part_keys(version) else lists.load(lists.key(version))
+                    whole = None if lists.part_keys(version) else lists.inventory(version)
                     if whole and len(whole.files) > MAX_WHOLE_FILES:
                         lists.save(whole, like=previous)
                         rewritten += 1

@@ -68,7 +68,8 @@ class Storage(Protocol):
 
 def overlapped(action: Callable[[T], R], items: Iterable[T], *, remote: bool) -> Iterator[R]:
     """`map`, with several requests under way at once where each waits on the network."""
-    if not remote:
+    items = list(items)
+    if not remote or len(items) < 2:
         yield from map(action, items)
         return
     from concurrent.futures import ThreadPoolExecutor

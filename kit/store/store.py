@@ -10,9 +10,10 @@ from kit import settings
 from kit.documents import EXTRACTOR_VERSION
 from kit.store.blobs import Blobs
 from kit.store.cache import BUCKET_PREFIX, Cache
-from kit.store.catalog import LOCAL, Catalog
+from kit.store.catalog import Catalog
 from kit.store.file import File
 from kit.store.format import Format
+from kit.store.names import LOCAL
 from kit.store.storage import Folder, Storage, disk_errors
 from kit.store.texts import Texts, text_key
 

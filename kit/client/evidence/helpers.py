@@ -24,8 +24,7 @@ from kit.client.transport.loop import gather, on_loop
 from kit.errors import InputError, NotFoundError
 from kit.progress import with_progress
 from kit.store import intake
-from kit.store.catalog import LOCAL
-from kit.store.names import clean_ticker
+from kit.store.names import LOCAL, clean_ticker
 from kit.wire.evidence import ChangesPage
 
 T = TypeVar("T")

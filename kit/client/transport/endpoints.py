@@ -17,7 +17,7 @@ from kit.errors import NotAllowedError
 from kit.server.app import build_server
 from kit.server.demo import demo_store
 from kit.server.workspace import Workspace
-from kit.store.catalog import LOCAL
+from kit.store.names import LOCAL
 from kit.store.store import Store
 
 DEMO = "demo"

@@ -19,8 +19,8 @@ from kit.server.http.transports import MAX_REQUEST_BYTES
 from kit.server.lanes import UPLOADS, current_lane
 from kit.server.patience import Backlog
 from kit.server.workspace import Workspace
-from kit.store.catalog import LOCAL
 from kit.store.intake import CHUNK_BYTES
+from kit.store.names import LOCAL
 from kit.wire.uploads import MAX_FILES, AddReply, AddRequest, FileToUpload
 
 MAX_UPLOAD_MB = 5000

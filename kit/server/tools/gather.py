@@ -8,8 +8,7 @@ from kit.errors import NotAllowedError
 from kit.server.database import database
 from kit.server.tool import Ticker, tool
 from kit.server.workspace import Call, Workspace
-from kit.store.catalog import LOCAL
-from kit.store.names import clean_ticker
+from kit.store.names import LOCAL, clean_ticker
 
 if TYPE_CHECKING:
     from kit.sources.gatherer import Gatherer
