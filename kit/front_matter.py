@@ -1,4 +1,4 @@
-"""Front matter as people type it, made into YAML that means the same, line for line.
+"""Finding a Markdown file's front matter, and making what people type there into YAML that means the same.
 
 YAML would misread or refuse a pasted citation, "Moat: scale", "the #1 foundry" or ">50% share".
 """
@@ -6,7 +6,10 @@ YAML would misread or refuse a pasted citation, "Moat: scale", "the #1 foundry" 
 import json
 import re
 from collections.abc import Collection
+from typing import NamedTuple
 
+OPENING = re.compile(r"\s*---[ \t]*\n")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.MULTILINE)
 _INDENT = re.compile(r"^[ \t\xa0]+", re.MULTILINE)
 _LINE = re.compile(
     r"(?P<indent> *)(?P<bullet>[-*•][ \t\xa0]+)?"
@@ -25,8 +28,27 @@ _STRUCTURE = re.compile(r"^ *(?:- |[a-z_]+:(?: |$))", re.MULTILINE)
 _FIELD = re.compile(r"(?im)^ *(?:name|thesis|drivers|dependencies|ticker|kind|confidence|citation):")
 
 
+class Parted(NamedTuple):
+    """Joined, the four are the whole file. With no front matter, all of it is the body."""
+
+    opening: str
+    front: str
+    closing: str
+    body: str
+
+
+def parted(markdown: str) -> Parted:
+    opening = OPENING.match(markdown)
+    closing = opening and _CLOSING.search(markdown, opening.end())
+    if not (opening and closing):
+        return Parted("", "", "", markdown)
+    return Parted(
+        opening[0], markdown[opening.end() : closing.start()], closing[0], markdown[closing.end() :]
+    )
+
+
 def as_yaml(front: str, prose_keys: Collection[str], prose_list: str | None = None) -> str:
-    """The values of `prose_keys`, and the entries under `prose_list`, are taken for text."""
+    """Line for line. The values of `prose_keys`, and the entries under `prose_list`, are taken for text."""
     lines = _INDENT.sub(lambda m: m[0].replace("\t", "  ").replace("\xa0", " "), front).split("\n")
     section, number = "", 0
     while number < len(lines):

@@ -35,7 +35,7 @@ def citers(store: Store, lost: Collection[tuple[str, str]]) -> list[str]:
 
 def _pages(store: Store) -> Iterator[tuple[str, str]]:
     from kit.documents import decode_text
-    from kit.wiki.wiki import shelf_of
+    from kit.wiki.shelf import shelf_of
 
     shelf = shelf_of(store)
     for name in sorted(shelf.stamps()):

@@ -86,7 +86,8 @@ def copy(
     from kit.progress import progress_bar
     from kit.store.copying import copy_ticker
     from kit.store.names import clean_ticker
-    from kit.wiki.wiki import Wiki, shelf_of
+    from kit.wiki.copying import copy_pages
+    from kit.wiki.shelf import shelf_of
 
     if session.server:
         raise InputError("A copy goes between stores, and asks no server. Leave out --server.")
@@ -106,7 +107,7 @@ def copy(
         for name in tickers:
             rows.append(copy_ticker(theirs, ours, name))
             bar.update()
-    pages = Wiki(shelf_of(ours)).absorb(Wiki(shelf_of(theirs)), chosen)
+    pages = copy_pages(shelf_of(theirs), shelf_of(ours), chosen)
     report = Copy(f"from {theirs.storage} to {ours.storage}", rows, *pages)
     if failed := [row for row in rows if row.problem]:
         raise IncompleteError(

@@ -14,7 +14,9 @@ from typing import NamedTuple
 from kit.compact.reducers import DEFINITION
 from kit.compact.saved import MAX_CHARACTERS, PREFIX
 from kit.documents import Text, decode_text, extract
+from kit.documents.encoding import decode_lines
 from kit.errors import UnreadableError
+from kit.front_matter import parted
 
 CODE = {
     *(".py", ".pyi", ".ipynb", ".r", ".jl", ".sql", ".sh", ".rb", ".php"),
@@ -95,7 +97,7 @@ def load(path: Path, name: str) -> NamedText:
         return NamedText(name, document.text, document)
     if "\0" in decode_text(data[:8192]):
         raise UnreadableError(f"{name} is binary, not text. Give a text file, a web page or a PDF.")
-    text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n")
+    text = decode_lines(data)
     if path.suffix.lower() == ".ipynb":
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
             return _notebook(name, text)
@@ -174,7 +176,8 @@ def _headings(text: str) -> list[Symbol]:
     from markdown_it import MarkdownIt
 
     # Front matter would read as a heading underlined with hyphens.
-    text = re.sub(r"\A---\n.*?\n---\n", lambda found: "\n" * found[0].count("\n"), text, flags=re.DOTALL)
+    body = parted(text).body
+    text = "\n" * text.removesuffix(body).count("\n") + body
     tokens = MarkdownIt().disable("inline").parse(text)
     symbols: list[Symbol] = []
     ends = [text.removesuffix("\n").count("\n") + 1] * 6

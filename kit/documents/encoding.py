@@ -27,6 +27,11 @@ def decode_text(data: bytes) -> str:
     return data.decode(detect_encoding(data), "replace").removeprefix("\ufeff")
 
 
+def decode_lines(data: bytes) -> str:
+    """`decode_text`, with every line end as a newline."""
+    return decode_text(data).replace("\r\n", "\n").replace("\r", "\n")
+
+
 def detect_encoding(data: bytes) -> str:
     """The Python codec for `data`. It leaves a byte-order mark in place, as U+FEFF."""
     from chardet import detect

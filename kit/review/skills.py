@@ -8,9 +8,9 @@ from pathlib import Path
 
 import yaml
 
-from kit.documents import decode_text
+from kit.documents.encoding import decode_lines
 from kit.errors import InputError, KitError, NotFoundError, UnreadableError, nearest
-from kit.front_matter import as_yaml
+from kit.front_matter import as_yaml, parted
 from kit.review.rubric import REVIEW_FILE, Rubric, parse_rubric
 from kit.store.names import check_path
 from kit.wire.evidence import Skipped
@@ -19,12 +19,10 @@ from kit.wire.review import MAIN_FILE, Skill
 MAX_FILE_BYTES = 2_000_000
 MAX_FILES = 1000
 
-_FRONT_MATTER = re.compile(r"(\s*---[ \t]*\n)(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-
 
 def as_text(data: bytes) -> str | None:
     """A file's text, however it was saved. None if it is binary."""
-    text = re.sub(r"\r\n?", "\n", decode_text(data))
+    text = decode_lines(data)
     return None if re.search(r"[\x00-\x08]", text) else text
 
 
@@ -161,15 +159,14 @@ def _standard_name(path: str) -> str:
 
 
 def _description(markdown: str, filename: str) -> str:
-    fields = None
-    if front := _FRONT_MATTER.match(markdown):
-        try:
-            fields = yaml.load(as_yaml(front[2], ["description"]), yaml.BaseLoader)
-        except (yaml.YAMLError, RecursionError) as error:
-            mark = getattr(error, "problem_mark", None)
-            line = front[1].count("\n") + 1 + (mark.line if mark else 0)
-            problem = getattr(error, "problem", None) or "not YAML"
-            raise InputError(f"{filename}, line {line}: {problem}. Put the value in quotes.") from None
+    opening, front, _, _ = parted(markdown)
+    try:
+        fields = yaml.load(as_yaml(front, ["description"]), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = opening.count("\n") + 1 + (mark.line if mark else 0)
+        problem = getattr(error, "problem", None) or "not YAML"
+        raise InputError(f"{filename}, line {line}: {problem}. Put the value in quotes.") from None
     for key, value in fields.items() if isinstance(fields, dict) else ():
         if key.lower() == "description" and isinstance(value, str) and value.strip():
             return " ".join(value.split())

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 from kit import settings
 from kit.errors import BucketError, NotFoundError
 from kit.server.workspace import Workspace
-from kit.wiki.copy import ShelfCopy
-from kit.wiki.wiki import Wiki, shelf_of
+from kit.wiki.shelf import shelf_of
+from kit.wiki.shelf_copy import ShelfCopy
+from kit.wiki.wiki import Wiki
 
 T = TypeVar("T")
 

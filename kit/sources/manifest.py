@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from kit.documents import decode_text
+from kit.documents.encoding import decode_lines
 from kit.errors import KitError, ManifestError, NotFoundError, nearest
 from kit.sources.edgar import Edgar
 from kit.sources.folder import FolderSource
@@ -47,7 +47,7 @@ def _parse(data: bytes) -> dict[str, Source]:
     if len(data) > MAX_BYTES:
         raise ValueError(f"it is over {MAX_BYTES:,} bytes")
     try:
-        manifest = _lower_keys(tomllib.loads(re.sub("\r\n?", "\n", decode_text(data))))
+        manifest = _lower_keys(tomllib.loads(decode_lines(data)))
     except tomllib.TOMLDecodeError as error:
         raise ValueError(f"{error}. Text takes straight quotes, single ones if it has backslashes") from None
     except RecursionError:

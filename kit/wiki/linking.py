@@ -8,15 +8,8 @@ from dataclasses import replace
 import yaml
 
 from kit.errors import InputError, UnreadableError
-from kit.wiki.page import (
-    ANY_KIND,
-    EDGE_FIELDS,
-    Edge,
-    dependency_nodes,
-    front_matter_span,
-    name_key,
-    parse_page,
-)
+from kit.front_matter import parted
+from kit.wiki.page import ANY_KIND, EDGE_FIELDS, Edge, dependency_nodes, name_key, parse_page
 
 _INDENT = re.compile(r"[ \t\xa0]*")
 _COMMENT = re.compile(r"""\s+#(?: [^"']*)?$""")
@@ -41,10 +34,8 @@ def with_edge(ticker: str, markdown: str, fields: Fields) -> str:
         edges[at] = replace(edges[at], **given)  # type: ignore[arg-type]
     if not given:
         return markdown
-    if not front_matter_span(markdown):
-        markdown = f"---\n---\n{markdown}"
-    start, end = front_matter_span(markdown) or (0, 0)
-    edited = markdown[:start] + _edited(markdown[start:end], edges, at, given) + markdown[end:]
+    opening, front, closing, body = parted(markdown)
+    edited = (opening or "---\n") + _edited(front, edges, at, given) + (closing or "---\n") + body
     try:
         saved = parse_page(ticker, edited.encode(errors="replace"), "The new page")
     except UnreadableError as error:

@@ -7,19 +7,18 @@ from difflib import get_close_matches
 
 import yaml
 
-from kit.documents import decode_text
+from kit.documents.encoding import decode_lines
 from kit.errors import InputError, UnreadableError
-from kit.front_matter import as_yaml
+from kit.front_matter import OPENING, as_yaml, parted
 from kit.store.names import clean_ticker
 
 MAX_PAGE_BYTES = 2_000_000
 PAGE_FIELDS = ("name", "thesis", "drivers", "dependencies")
 MAX_NAME = 200
+MAX_NESTING = 50
 ANY_KIND = "dependency"
 EDGE_FIELDS = ("ticker", "name", "kind", "confidence", "citation", "note")
 
-_OPENING = re.compile(r"\s*---[ \t]*\n")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.MULTILINE)
 _SYNONYMS = {
     "driver": "drivers",
     "key_drivers": "drivers",
@@ -83,17 +82,14 @@ def parse_page(ticker: str, data: bytes, filename: str) -> ParsedPage:
     """Raises UnreadableError, which names `filename` and the line."""
     if len(data) > MAX_PAGE_BYTES:
         raise UnreadableError(f"{filename} is over the 2 MB limit for a page. Add long material as evidence.")
+    markdown = decode_lines(data)
+    opening, front, _, body = parted(markdown)
+    if not opening and (unclosed := OPENING.match(markdown)):
+        line = unclosed[0].count("\n")
+        raise UnreadableError(
+            f"{filename}, line {line}: the front matter is not closed. End it with a line of ---."
+        )
     try:
-        markdown = re.sub(r"\r\n?", "\n", decode_text(data))
-    except UnreadableError as error:
-        raise UnreadableError(f"{filename}, line 1: {error}") from None
-    front, body, lines_above = "", markdown, 0
-    try:
-        if opening := _OPENING.match(markdown):
-            lines_above = opening[0].count("\n")
-            if not (closing := _CLOSING.search(markdown, opening.end())):
-                raise _Fault(-1, "the front matter is not closed. End it with a line of ---")
-            front, body = markdown[opening.end() : closing.start()], markdown[closing.end() :]
         front = _as_yaml(front)
         fields, other_fields = _page_fields(_compose(front), front)
         return ParsedPage(
@@ -108,14 +104,8 @@ def parse_page(ticker: str, data: bytes, filename: str) -> ParsedPage:
             other_fields=other_fields,
         )
     except _Fault as fault:
-        raise UnreadableError(f"{filename}, line {lines_above + fault.line + 1}: {fault.problem}.") from None
-
-
-def front_matter_span(markdown: str) -> tuple[int, int] | None:
-    """Where the lines between the two --- stand."""
-    opening = _OPENING.match(markdown)
-    closing = opening and _CLOSING.search(markdown, opening.end())
-    return (opening.end(), closing.start()) if opening and closing else None
+        line = opening.count("\n") + fault.line + 1
+        raise UnreadableError(f"{filename}, line {line}: {fault.problem}.") from None
 
 
 def dependency_nodes(front: str) -> tuple[yaml.Node, yaml.Node, list[yaml.Node]] | None:
@@ -134,6 +124,7 @@ def _as_yaml(front: str) -> str:
 
 def _compose(front: str) -> yaml.Node | None:
     try:
+        _check_nesting(front)
         node: yaml.Node | None = yaml.compose(front, _LOADER)
     except yaml.reader.ReaderError as error:
         line = front.count("\n", 0, front.find(chr(error.character)))
@@ -142,6 +133,17 @@ def _compose(front: str) -> yaml.Node | None:
         line = error.problem_mark.line if error.problem_mark else 0
         raise _Fault(line, f"{error.problem}. Check the indentation, or put the value in quotes") from None
     return node
+
+
+def _check_nesting(front: str) -> None:
+    """Before 6.0.4, PyYAML's composer would recurse in C until the process crashed. Its parser does not."""
+    depth = 0
+    for event in yaml.parse(front, _LOADER):
+        if isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        elif isinstance(event, yaml.CollectionStartEvent) and (depth := depth + 1) > MAX_NESTING:
+            line = event.start_mark.line if event.start_mark else 0
+            raise _Fault(line, f"the nesting is over {MAX_NESTING} levels deep. Flatten it")
 
 
 def _fields(node: yaml.Node | None) -> dict[str, yaml.Node]:

@@ -1,4 +1,4 @@
-"""Where pages are kept: the narrow interface, and the folder of Markdown files behind it."""
+"""Where pages are kept: a folder of Markdown files, or a bucket that is laid out like one."""
 
 import os
 import time
@@ -7,10 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from kit.store.storage import Folder, Storage, disk_errors, write_atomically
+from kit import settings
+from kit.store.bucket.storage import Bucket
+from kit.store.storage import Folder, disk_errors, write_atomically
+from kit.store.store import Store
 from kit.wiki.page import MAX_PAGE_BYTES
+from kit.wiki.revisions import Revisions
 
+FOLDER = "wiki"
 SECOND = 1_000_000_000
+_HISTORY = ".history"
 
 
 def is_page(name: str) -> bool:
@@ -18,11 +24,13 @@ def is_page(name: str) -> bool:
     return name[-3:].lower() == ".md" and name[0] not in ".~#"
 
 
+def ticker_of(name: str) -> str:
+    return name[:-3].upper()
+
+
 class Shelf(Protocol):
     remote: bool
-    history: Storage
-    """Holds the revisions that writes replaced, under `history_prefix`."""
-    history_prefix: str
+    revisions: Revisions
 
     def stamps(self) -> dict[str, Hashable]:
         """Each page's file name, with a value that changes whenever the file does."""
@@ -38,11 +46,10 @@ class Shelf(Protocol):
 
 class FolderShelf:
     remote = False
-    history_prefix = ""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self.history: Storage = Folder(folder / ".history")
+        self.revisions = Revisions(Folder(folder / _HISTORY))
 
     def stamps(self) -> dict[str, Hashable]:
         stamps: dict[str, Hashable] = {}
@@ -70,7 +77,7 @@ class FolderShelf:
     def replace(self, name: str, expected: bytes | None, data: bytes) -> bool:
         from filelock import FileLock
 
-        private = self._folder / ".history"
+        private = self._folder / _HISTORY
         with disk_errors(f"write to {self._folder}"):
             private.mkdir(parents=True, exist_ok=True)
             (private / ".gitignore").write_bytes(b"*\n")
@@ -82,3 +89,34 @@ class FolderShelf:
 
     def describe(self, name: str) -> str:
         return str(self._folder / name)
+
+
+class BucketShelf:
+    remote = True
+
+    def __init__(self, bucket: Bucket) -> None:
+        self._bucket = bucket
+        self.revisions = Revisions(bucket, f"{FOLDER}/{_HISTORY}/")
+
+    def stamps(self) -> dict[str, Hashable]:
+        return {
+            name: tag for name, tag in self._bucket.objects.children(FOLDER).items() if tag and is_page(name)
+        }
+
+    def read(self, name: str) -> bytes | None:
+        return self._bucket.read(f"{FOLDER}/{name}")
+
+    def replace(self, name: str, expected: bytes | None, data: bytes) -> bool:
+        key = f"{FOLDER}/{name}"
+        current, tag = self._bucket.objects.read(key) or (None, None)
+        return current == expected and self._bucket.objects.replace(key, tag, data)
+
+    def describe(self, name: str) -> str:
+        return f"{self._bucket}/{FOLDER}/{name}"
+
+
+def shelf_of(store: Store) -> Shelf:
+    if isinstance(store.storage, Bucket):
+        return BucketShelf(store.storage)
+    chosen = settings.for_own_store("KIT_WIKI", store.home)
+    return FolderShelf(Path(chosen).expanduser().absolute() if chosen else store.home / FOLDER)

@@ -17,7 +17,7 @@ class ShelfCopy:
 
     def __init__(self, original: Shelf) -> None:
         self._original = original
-        self.history, self.history_prefix = original.history, original.history_prefix
+        self.revisions = original.revisions
         self._stamps: dict[str, Hashable] = {}
         self._pages: dict[str, bytes | None] = {}
         self._copying: asyncio.Task[KitError | None] | None = None
@@ -58,7 +58,7 @@ class ShelfCopy:
         try:
             stamps = self._original.stamps()
             changed = [name for name, stamp in stamps.items() if self._stamps.get(name) != stamp]
-            pages = list(overlapped(self._original.read, changed, remote=bool(changed[1:])))
+            pages = list(overlapped(self._original.read, changed, remote=True))
         except KitError as error:
             return error
         if stamps != self._stamps:

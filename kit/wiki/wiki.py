@@ -4,14 +4,11 @@ import codecs
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 from typing import Any
 
-from kit import settings
 from kit.errors import (
     BucketError,
     ConflictError,
@@ -22,21 +19,14 @@ from kit.errors import (
     UnreadableError,
     nearest,
 )
-from kit.store.bucket.storage import Bucket
 from kit.store.names import clean_ticker
 from kit.store.storage import overlapped
-from kit.store.store import Store
-from kit.wiki.bucket_shelf import BucketShelf
 from kit.wiki.index import PageIndex
 from kit.wiki.page import MAX_PAGE_BYTES, Edge, ParsedPage, name_key, parse_page, revision_of
-from kit.wiki.shelf import FolderShelf, Shelf
+from kit.wiki.shelf import Shelf, ticker_of
 
 RESCAN_SECONDS = 0.5
 SEARCH_RESULTS = 25
-
-
-def _revision_in(name: str) -> str:
-    return name.partition("-")[2].removesuffix(".md")
 
 
 def _saved_like(current: bytes, markdown: str) -> bytes:
@@ -47,13 +37,6 @@ def _saved_like(current: bytes, markdown: str) -> bytes:
     if current.startswith(codecs.BOM_UTF8):
         data = codecs.BOM_UTF8 + data.removeprefix(codecs.BOM_UTF8)
     return data if len(data) <= MAX_PAGE_BYTES else markdown.encode(errors="replace")
-
-
-def shelf_of(store: Store) -> Shelf:
-    if isinstance(store.storage, Bucket):
-        return BucketShelf(store.storage)
-    chosen = settings.for_own_store("KIT_WIKI", store.home)
-    return FolderShelf(Path(chosen).expanduser().absolute() if chosen else store.home / "wiki")
 
 
 class Wiki:
@@ -139,7 +122,7 @@ class Wiki:
                             f"read, so nothing was saved. Read it (`kit wiki read {ticker}`), merge, "
                             "and write again. From a new process, pass that revision as the base."
                         )
-                    self._keep(ticker, current)
+                    self._shelf.revisions.keep(ticker, current)
                 if self._shelf.replace(name, current, data):
                     break
             self._scan()
@@ -148,67 +131,10 @@ class Wiki:
 
     def history(self, ticker: str) -> list[str]:
         """The revisions that writes replaced, oldest first."""
-        return list(map(_revision_in, self._kept(clean_ticker(ticker))))
+        return self._shelf.revisions.of(clean_ticker(ticker))
 
     def earlier(self, ticker: str, revision: str) -> bytes:
-        ticker = clean_ticker(ticker)
-        for name in self._kept(ticker):
-            if name.endswith(f"-{revision}.md") and (data := self._read_kept(ticker, name)):
-                return data
-        raise NotFoundError(
-            f"{ticker} has no earlier revision {revision}. {nearest(revision, self.history(ticker))}"
-        )
-
-    def absorb(self, other: "Wiki", tickers: Collection[str] = ()) -> tuple[int, list[str]]:
-        """Take `other`'s pages, or some, with their history. Returns how many changed, and the conflicts."""
-        with self._lock, other._lock:
-            self._scan()
-            other._scan()
-            names = [n for t, names in other._files.items() if t in tickers or not tickers for n in names]
-            remote = self._shelf.remote or other._shelf.remote
-            outcomes = list(overlapped(partial(self._absorb_page, other), names, remote=remote))
-            self._scan()
-        conflicts = [name for name, changed in zip(names, outcomes, strict=True) if changed is None]
-        return outcomes.count(True), sorted(conflicts)
-
-    def _absorb_page(self, other: "Wiki", name: str) -> bool | None:
-        """Whether the page changed, or None for a conflict. Neither side's text is ever lost."""
-        ticker = name[:-3].upper()
-        if (theirs := other._shelf.read(name)) is None:
-            return False
-        if len(theirs) > MAX_PAGE_BYTES:
-            raise InputError(f"{other._shelf.describe(name)} is too large for a page. Shorten or move it.")
-        our_past, their_past = (list(map(_revision_in, wiki._kept(ticker))) for wiki in (self, other))
-        for kept in other._kept(ticker):
-            if _revision_in(kept) not in our_past and (data := other._read_kept(ticker, kept)):
-                self._keep(ticker, data)
-        name = self._files.get(ticker, [name])[0]
-        while True:
-            ours = self._shelf.read(name)
-            if ours == theirs:
-                return False
-            if ours is not None:
-                if revision_of(theirs) in our_past:
-                    return False
-                if revision_of(ours) not in their_past:
-                    self._keep(ticker, theirs)
-                    return None
-            if self._shelf.replace(name, ours, theirs):
-                return True
-
-    def _kept(self, ticker: str) -> list[str]:
-        return self._shelf.history.names(f"{self._shelf.history_prefix}_{ticker}")
-
-    def _read_kept(self, ticker: str, name: str) -> bytes | None:
-        return self._shelf.history.read(f"{self._shelf.history_prefix}_{ticker}/{name}")
-
-    def _keep(self, ticker: str, data: bytes) -> None:
-        kept = self._kept(ticker)
-        ending = f"-{revision_of(data)}.md"
-        if not (kept and kept[-1].endswith(ending)):
-            self._shelf.history.write(
-                f"{self._shelf.history_prefix}_{ticker}/{len(kept) + 1:06}{ending}", data
-            )
+        return self._shelf.revisions.read(clean_ticker(ticker), revision)
 
     @contextmanager
     def _up_to_date(self) -> Iterator[None]:
@@ -226,7 +152,7 @@ class Wiki:
         if stamps == self._stamps:
             return
         for name in {name for name, _ in stamps.items() ^ self._stamps.items()}:
-            ticker = name[:-3].upper()
+            ticker = ticker_of(name)
             files = {*self._files.pop(ticker, ()), name}
             if present := sorted(file for file in files if file in stamps):
                 self._files[ticker] = present
@@ -235,7 +161,7 @@ class Wiki:
 
     def _parse_all(self) -> None:
         tickers = list(self._unparsed)
-        loaded = overlapped(self._attempt, tickers, remote=self._shelf.remote and bool(tickers))
+        loaded = overlapped(self._attempt, tickers, remote=self._shelf.remote)
         for ticker, outcome in zip(tickers, loaded, strict=True):
             self._take(ticker, outcome)
 

@@ -5,7 +5,8 @@ import pytest
 from kit.errors import BucketError
 from kit.store.blobs import Blobs, blob_key
 from kit.store.store import Store
-from kit.wiki.wiki import Wiki, shelf_of
+from kit.wiki.shelf import shelf_of
+from kit.wiki.wiki import Wiki
 from tests.team.helpers import add, contents
 
 

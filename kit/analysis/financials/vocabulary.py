@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kit.analysis.financials.vocabulary_entries import Metric, extended, name_of, with_kinds
 from kit.analysis.financials.wording import wordings
-from kit.documents.encoding import decode_text
+from kit.documents.encoding import decode_lines
 from kit.errors import InputError, NotFoundError, nearest
 
 __all__ = ["Metric", "Vocabulary", "load"]
@@ -34,7 +34,7 @@ class Vocabulary:
         metrics = extended({}, tomllib.loads(_built_in().decode()))
         try:
             if self._added:
-                metrics = extended(metrics, tomllib.loads(re.sub("\r\n?", "\n", decode_text(self._added))))
+                metrics = extended(metrics, tomllib.loads(decode_lines(self._added)))
             return with_kinds(metrics)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{self._path} is not valid TOML: {error}. Correct that line.") from None

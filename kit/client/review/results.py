@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,6 +9,7 @@ from markupsafe import Markup
 
 from kit.analysis.partial import PartialRows
 from kit.display import Result, Rows, coloured, count, dtypes, json_text
+from kit.front_matter import parted
 from kit.markdown import render_markdown
 from kit.wire.review import (
     RATING,
@@ -79,7 +79,7 @@ class SkillFile(Result):
     def _html_body(self, limit: int) -> Markup:
         if self.text is None or not self.path.lower().endswith(".md"):
             return super()._html_body(limit)
-        return render_markdown(re.sub(r"(?s)\A---\n.*?\n---\n", "", self.text))
+        return render_markdown(parted(self.text).body)
 
     def _notes(self, limit: int | None) -> list[str]:
         if self.text is None:

@@ -23,7 +23,7 @@ from kit.client.evidence.on_server import OnServer
 from kit.client.evidence.sharing import WORKBOOKS
 from kit.errors import InputError, KitError, NotFoundError
 from kit.store.names import clean_ticker
-from kit.wiki.wiki import shelf_of
+from kit.wiki.shelf import shelf_of
 from kit.wire.evidence import Skipped
 from kit.wire.wiki import WikiPageReply
 
