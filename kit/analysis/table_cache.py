@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from kit.analysis.statements import StatementPart, find_statements, statement_tables
+from kit.analysis.statements import StatementPart, find_statements, main_parts, statement_tables
 from kit.documents import Text
 from kit.documents.furniture import page_furniture
 from kit.documents.table_reading import Spans, read_tables
@@ -24,7 +24,7 @@ from kit.workers.pool import in_worker
 from kit.workers.sharing import compute, fill_caches
 
 # Raise this whenever the same bytes would give other tables.
-TABLES_VERSION = 13
+TABLES_VERSION = 14
 FILINGS_IN_MEMORY = 64
 PART_CHARACTERS = 512
 CARRY_OVER_CHARACTERS = 300
@@ -62,10 +62,7 @@ def prepare_tables(store: Store, files: Sequence[File], decimal: str | None) -> 
 def main_statement_tables(store: Store, file: File) -> FileTables:
     """The income statement, balance sheet and cash flow alone. Whoever asks keeps what it makes of them."""
     content = store.texts.get(file)
-    parts = find_statements(content)
-    # The statement of comprehensive income may be the only income statement.
-    income = "income" if any(part.kind == "income" for part in parts) else "comprehensive"
-    if not (parts := [part for part in parts if part.kind in (income, "balance", "cash")]):
+    if not (parts := main_parts(find_statements(content))):
         return FileTables([], [], [])
     # Markup says where its table ends.
     overleaf = 0 if content.kind == "html" else OVERLEAF

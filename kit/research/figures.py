@@ -14,9 +14,9 @@ from kit.analysis.financials.comparison import metrics_named
 from kit.analysis.financials.growth import change_of
 from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.periods import asked_for
-from kit.analysis.financials.printed import TITLES
 from kit.analysis.financials.statement import Statement
 from kit.analysis.memos.calculations import on_figures
+from kit.analysis.statements import TITLES
 from kit.errors import InputError, NotFoundError
 from kit.research.evidence import Evidence
 from kit.research.limits import Reply

@@ -2,8 +2,10 @@
 
 import pytest
 
+from kit.analysis.statements import statement_titled
 from kit.documents import extract
 from kit.documents.table_reading import read_tables
+from tests.analysis.figures.samples import table
 
 pytestmark = pytest.mark.anyio
 TABLE = "<table><tr><td><td>2025<td>2024<tr><td>Looms<td>1,200<td>900</table>"
@@ -39,3 +41,37 @@ async def test_a_statement_comes_first_for_its_usual_name(client, shared, ticker
     assert "%" not in income.text and "diluted" in income.text.lower()
     assert "total assets" in tables.find("balance sheet").text.lower()
     assert "financing activities" in tables.find("cash flow statement").text.lower()
+
+
+@pytest.mark.parametrize(
+    ("heading", "kind"),
+    [
+        ("Tolvane Mills Condensed Consolidated Balance Sheets - Unaudited", "balance"),
+        ("Statements of Operations and Comprehensive Loss", "income"),
+        ("Consolidated Comprehensive Income Statement", "comprehensive"),
+        ("Statements of Condensed Consolidated Cash Flows", "cash_flow"),
+        ("Balance Sheet Highlights", None),
+        ("Notes to the Statements of Cash Flows", None),
+        ("Our Financial Position", None),
+    ],
+)
+def test_a_heading_is_a_statements_title_or_only_mentions_one(heading, kind):
+    assert statement_titled(heading) == kind
+
+
+async def test_a_memo_cannot_give_a_cash_flow_statements_row_another_name(client, publish):
+    rows = table(
+        "|Year ended December 31, 2025|Year ended December 31, 2024",
+        "Net income|$900|$800",
+        "Depreciation|110|100",
+        "Net cash provided by operating activities|1,010|900",
+        "Net cash used in investing activities|(662)|(580)",
+        "Repayments|(73)|(60)",
+        "Net cash used in financing activities|(73)|(60)",
+    )
+    snapshot = await publish(f"<html><p>Statements of Cash Flows</p><p>(in millions)</p>{rows}", "k.htm")
+    [statement] = await snapshot.tables()
+    assert statement.statement == (await snapshot.statement("cash flow")).kind == "cash_flow"
+    link = f"[$73 million]({statement.row('Repayments').figure(1).locator})"
+    verdict = await client.verify(f"Repayments were {link}.\n\nOperating cash flow was {link}.")
+    assert verdict[0].status == "verified" and "call it operating cash flow" in verdict[1].reason

@@ -35,7 +35,7 @@ def readings(path):
         # A scale with no note, and below a percent sign that is not printed, come from the tags.
         table.scale = table.scale if table.scale_note else None
         context = TableContext(document, table, kinds.get(place), dict)
-        group = "statements" if kinds.get(place) in ("income", "balance", "cash") else "other tables"
+        group = "statements" if kinds.get(place) in ("income", "balance", "cash_flow") else "other tables"
         for line in table.lines:
             for column, cell in zip(table.columns, line.cells, strict=True):
                 if not (cell and CellFigure.holds(column, cell)):

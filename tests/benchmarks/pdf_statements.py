@@ -20,7 +20,7 @@ from tests.benchmarks.timing import require_filings
 TOTAL = re.compile(
     r"(?i)total\b|(?:net )?cash (?:flows? )?\(?(?:provided|used|from).*(?:activities|by operations)$"
 )
-KINDS = ("income", "balance", "cash")
+KINDS = ("income", "balance", "cash_flow")
 
 
 def statements(path):

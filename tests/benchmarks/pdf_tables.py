@@ -93,7 +93,7 @@ def sample():
         started = time.perf_counter()
         text = extract(data, "report.pdf")
         share = (time.perf_counter() - started) / len(text.page_starts)
-        parts = [part for part in find_statements(text) if part.kind in ("income", "balance", "cash")]
+        parts = [part for part in find_statements(text) if part.kind in ("income", "balance", "cash_flow")]
         for part in parts[:3]:
             yield data, text, text.page_at(part.start), True, share
         for _ in parts[:3]:

@@ -17,7 +17,7 @@ from kit.documents.tables.tidy import Column, Line, Tidy
 ROWS_IN_REACH = 60
 LONGEST_BALANCE_LABEL = 140
 LONGEST_LABEL = 200
-_OF_FLOWS = ("income", "cash", "comprehensive")
+_OF_FLOWS = ("income", "cash_flow", "comprehensive")
 _YEAR = (12, "month")
 _EDGE = r"(?:the )?(?:fiscal )?(?:year|period|quarter)"
 _OPENING = re.compile(
@@ -203,7 +203,7 @@ class TablePeriods:
                 return closing
             is_opening = _names_day(label, period.start) or _names_day(label, period.start - timedelta(1))
             return opening if is_opening else self._balance(label)
-        if self._statement == "cash" and _CASH.search(label) and not _MOVEMENT.search(label):
+        if self._statement == "cash_flow" and _CASH.search(label) and not _MOVEMENT.search(label):
             return opening if _OPENING.search(line.section or "") else closing
         return period
 

@@ -207,7 +207,7 @@ class TableUnits:
     @cached_property
     def _last_total(self) -> int:
         """Its place in a balance sheet or a cash flow statement. 0 in any other table."""
-        lines = self._tidy.lines if self._statement in ("balance", "cash") else []
+        lines = self._tidy.lines if self._statement in ("balance", "cash_flow") else []
         return max((number for number, line in enumerate(lines) if _TOTAL_ROW.search(line.label)), default=0)
 
     @cached_property

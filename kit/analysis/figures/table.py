@@ -140,7 +140,7 @@ class Table(Rows[TableRow]):
         self._document, self._tidy, self._facts = document, tidy, facts
         self.path, self.title = document.path, tidy.title
         self.statement = statement
-        """income, balance, cash, comprehensive or equity, if it is that primary statement or a part of it."""
+        """income, balance, cash_flow, comprehensive or equity, if it is all or part of that statement."""
         self.scale, self.scale_note = tidy.scale, tidy.scale_note
         self._unread: list[Skipped] = []
         self.columns = _dtypes(tidy.columns)  # type: ignore[misc]

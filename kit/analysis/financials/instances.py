@@ -8,8 +8,6 @@ from decimal import Decimal
 from kit.analysis.filings.spans import Span, days_between
 from kit.analysis.financials.footing import foot, record_sum
 from kit.analysis.financials.printed import (
-    KINDS,
-    TITLES,
     Entry,
     PrintedRow,
     PrintedStatement,
@@ -18,6 +16,7 @@ from kit.analysis.financials.printed import (
 )
 from kit.analysis.financials.reading import day_before
 from kit.analysis.financials.standard_lines import standard_concepts, standard_presentation
+from kit.analysis.statements import MAIN_KINDS, TITLES, may_be_primary, statement_roles
 from kit.documents.dates import QUARTER_DAYS
 from kit.documents.xbrl.linkbases import Linkbases, Network, Presented
 
@@ -27,28 +26,11 @@ WITHOUT_LINKBASES = (
     "This is built from standard XBRL concepts, not as printed: the company's own lines are left out. "
     "Add the filing's main document, or its _pre, _lab and _cal files beside the instance."
 )
-_MARKS = {
-    "income": (
-        "NetIncomeLoss|ProfitLoss",
-        "IncomeTax|BeforeTax",
-        r"Per\w*(?:Share|Unit)",
-        "Revenue|Sales|Expenses",
-    ),
-    "balance": ("^Assets$", "Liabilities", "Equity|Capital", "Cash"),
-    "cash_flow": tuple(rf"Cash\w*{part}Activities" for part in ("Operating", "Investing", "Financing")),
-}
-_MARK_PATTERNS = {kind: [re.compile(mark, re.M) for mark in marks] for kind, marks in _MARKS.items()}
-_NOT_PRIMARY = re.compile(r"parenthetical|details?\b|disclosure|schedule|parent ?(?:company|only)", re.I)
 _BASIS = re.compile(r":(?:Predecessor|Successor)Member$")
 _BRACKETED = re.compile(r" ?\[\w+\]$")
 
 _Members = tuple[str, ...]
 _ByConcept = dict[str, dict[_Members, dict[Span, Entry]]]
-
-
-def is_primary(title: str) -> bool:
-    """Whether a role of this title may be one of the three statements."""
-    return not _NOT_PRIMARY.search(title)
 
 
 class InstanceStatements:
@@ -59,18 +41,18 @@ class InstanceStatements:
         # The SEC has filers number their roles in the order of the filing.
         ordered = sorted(linkbases.presentation, key=lambda role: linkbases.titles.get(role, ""))
         self._lines = {
-            role: linkbases.presented(role) for role in ordered if is_primary(linkbases.title(role))
+            role: linkbases.presented(role) for role in ordered if may_be_primary(linkbases.title(role))
         }
-        self._roles = _roles_by_kind(self._lines)
+        self._roles = statement_roles(self._lines)
         self.concepts = {line.concept for role in self._roles.values() for line in self._lines[role]}
         """Those that the statements may show."""
-        self.concepts.update(*(standard_concepts(kind) for kind in KINDS if kind not in self._roles))
+        self.concepts.update(*(standard_concepts(kind) for kind in MAIN_KINDS if kind not in self._roles))
 
     def filled_with(self, facts: Sequence[TaggedEntry]) -> dict[str, PrintedStatement]:
         linkbases, by_concept = self._linkbases, _by_concept(facts)
         labels = linkbases.labels(self.concepts)
         statements = {}
-        for kind in KINDS:
+        for kind in MAIN_KINDS:
             role = self._roles.get(kind, "")
             whole = {concept for concept in by_concept if () in by_concept[concept]}
             lines = self._lines[role] if role else standard_presentation(kind, whole)
@@ -96,18 +78,6 @@ def _by_concept(facts: Sequence[TaggedEntry]) -> _ByConcept:
         own = tuple(member for member in members if not _BASIS.search(member))
         found[concept][own].setdefault(entry.span, entry)
     return dict(found)
-
-
-def _roles_by_kind(roles: dict[str, list[Presented]]) -> dict[str, str]:
-    merits: dict[str, dict[str, int]] = {kind: {} for kind in KINDS}
-    for role, lines in roles.items():
-        names = "\n".join(line.concept.rpartition(":")[2] for line in lines)
-        marks = {kind: sum(bool(mark.search(names)) for mark in _MARK_PATTERNS[kind]) for kind in KINDS}
-        # A cash flow statement names income, taxes, assets and liabilities too.
-        for kind in ("cash_flow",) if marks["cash_flow"] > 1 else ("income", "balance"):
-            if marks[kind] >= len(_MARKS[kind]) - 1:
-                merits[kind][role] = marks[kind]
-    return {kind: max(own, key=own.__getitem__) for kind, own in merits.items() if own}
 
 
 def _series(lines: Sequence[Presented], facts: _ByConcept) -> _ByConcept:

@@ -7,16 +7,10 @@ from kit.analysis.financials.doubts import ALL_COSTS_OF_REVENUE, Sums, amount_of
 from kit.analysis.financials.misreadings import misread
 from kit.analysis.financials.naming import name_rows
 from kit.analysis.financials.outline import StatementOutline
-from kit.analysis.financials.printed import (
-    TITLES,
-    Entry,
-    PrintedStatement,
-    TaggedEntry,
-    Term,
-    most_exact_first,
-)
+from kit.analysis.financials.printed import Entry, PrintedStatement, TaggedEntry, Term, most_exact_first
 from kit.analysis.financials.signs import Signs
 from kit.analysis.financials.vocabulary import Metric, Vocabulary
+from kit.analysis.statements import TITLES
 
 _NEVER_NEGATIVE = ("capex", "dividends_paid", "buybacks", "cost_of_revenue", "total_debt")
 _OF_BANKS_AND_INSURERS = ("noninterest_income", "premiums_earned", "policy_benefits")

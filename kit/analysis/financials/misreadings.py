@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from kit.analysis.financials.doubts import Sums, amount_of
-from kit.analysis.financials.printed import NO_SCALE, TITLES, PrintedStatement
+from kit.analysis.financials.printed import NO_SCALE, PrintedStatement
+from kit.analysis.statements import TITLES
 
 # Classes of shares and depositary ratios explain less than this, and a wrong scale is a thousandfold.
 MOST_SHARES_APART = 200

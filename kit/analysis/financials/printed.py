@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from kit.analysis.filings.spans import Span
 
-KINDS = ("income", "balance", "cash_flow")
-TITLES = {"income": "income statement", "balance": "balance sheet", "cash_flow": "cash flow statement"}
 NO_SCALE = "Its statement gives no scale, such as thousands or millions, so the amount is as printed."
 
 

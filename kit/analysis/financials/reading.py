@@ -15,7 +15,7 @@ from kit.analysis.financials.columns import StatementBlock, blocks_of
 from kit.analysis.financials.dating import BY_CALENDAR, ColumnDates
 from kit.analysis.financials.footing import foot
 from kit.analysis.financials.printed import NO_SCALE, Entry, PrintedRow, PrintedStatement
-from kit.analysis.statements import MIN_ROWS
+from kit.analysis.statements.in_text import MIN_ROWS
 
 _OPENING = re.compile(r"\bbeginning\b|\bstart of\b|\bopening\b|\b(?:january 1|1 january)\b", re.I)
 _CLOSING = re.compile(r"\bend of\b|\bending\b|\bclosing\b|\b(?:year|period)[ -]end\b|\b31 december\b", re.I)

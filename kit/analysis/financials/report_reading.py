@@ -23,11 +23,12 @@ from kit.analysis.financials.dependence import (
     dated_documents,
     named_after,
 )
-from kit.analysis.financials.instances import WITHOUT_LINKBASES, InstanceStatements, is_primary
+from kit.analysis.financials.instances import WITHOUT_LINKBASES, InstanceStatements
 from kit.analysis.financials.metrics import metrics_of
 from kit.analysis.financials.misreadings import SCALE_WORD
-from kit.analysis.financials.printed import KINDS, TITLES, Entry, PrintedReport, PrintedStatement, TaggedEntry
+from kit.analysis.financials.printed import Entry, PrintedReport, PrintedStatement, TaggedEntry
 from kit.analysis.financials.reading import statement_from_tables
+from kit.analysis.statements import MAIN_KINDS, TITLES, may_be_primary
 from kit.documents import MAX_DOCUMENT_BYTES, Text
 from kit.documents.cover import describe
 from kit.documents.encoding import decode_source
@@ -67,7 +68,7 @@ class ReportReader:
         try:
             statements, facts = self._from_instance() or self._from_text()
         except UnreadableError as error:
-            return PrintedReport({}, {}, dict.fromkeys(KINDS, f"The file cannot be read. {error}"))
+            return PrintedReport({}, {}, dict.fromkeys(MAIN_KINDS, f"The file cannot be read. {error}"))
         metrics, gaps = metrics_of(statements, facts, self._vocabulary, is_scaled=self._is_scaled())
         if "balance" in statements and WITHOUT_LINKBASES in statements["balance"].notes:
             # A sum of only some of the borrowings would be too low, and look right.
@@ -75,7 +76,7 @@ class ReportReader:
             gaps["total_debt"] = f"The balance sheet's own lines are not known. {WITHOUT_LINKBASES}"
         absent = {
             kind: f"No {TITLES[kind]} was found in the file.{self._remedy}"
-            for kind in KINDS
+            for kind in MAIN_KINDS
             if kind not in statements
         }
         return PrintedReport(statements, metrics, absent | self._gaps | gaps)
@@ -94,8 +95,8 @@ class ReportReader:
             self._remedy = " Some of its pages are images: add a copy made with OCR."
         if content.kind in _PRINTED:
             self._tables = statement_tables_of(self._store, self._inventory, self._file, lambda: self._facts)
-        for kind in KINDS:
-            own = [table for table in self._tables if table.statement == kind.removesuffix("_flow")]
+        for kind in MAIN_KINDS:
+            own = [table for table in self._tables if table.statement == kind]
             dates = ColumnDates(content, lambda: self.calendar)
             statement = statement_from_tables(kind, own, dates)
             self.dependence.periods += sorted(dates.asked_periods)
@@ -155,7 +156,7 @@ class ReportReader:
         self.description = Description.of(self._described(source))
         faults = []
         try:
-            linkbases = read_linkbases(self._linkbase_files(data), is_primary)
+            linkbases = read_linkbases(self._linkbase_files(data), may_be_primary)
         except UnreadableError as error:
             linkbases, faults = Linkbases(), [str(error)]
         outline = InstanceStatements(linkbases)

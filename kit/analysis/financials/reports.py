@@ -15,21 +15,14 @@ from kit.analysis.filings.calendar import FiscalCalendar
 from kit.analysis.filings.spans import Span
 from kit.analysis.financials import report_cache, vocabulary
 from kit.analysis.financials.dependence import Dependence, calendar_of
-from kit.analysis.financials.printed import (
-    KINDS,
-    NO_SCALE,
-    Entry,
-    PrintedReport,
-    PrintedRow,
-    PrintedStatement,
-    Term,
-)
+from kit.analysis.financials.printed import NO_SCALE, Entry, PrintedReport, PrintedRow, PrintedStatement, Term
 from kit.analysis.financials.report_cache import Summary
 from kit.analysis.financials.report_reading import ReportReader
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.locator import file_address, fragment
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.source_view import SourceView
+from kit.analysis.statements import MAIN_KINDS
 from kit.analysis.table_cache import TABLES_VERSION
 from kit.documents import EXTRACTOR_VERSION, Anchor
 from kit.store.cache import Cache
@@ -191,7 +184,7 @@ def report_of(store: Store, inventory: Inventory, file: File) -> Report:
     Raises NotFoundError if the file's bytes are needed and absent, or IntegrityError.
     """
     if not may_hold_statements(file):
-        gaps = dict.fromkeys(KINDS, f"{file.path} is not a kind of file that prints statements.")
+        gaps = dict.fromkeys(MAIN_KINDS, f"{file.path} is not a kind of file that prints statements.")
         return Report(
             store, inventory, file, report_cache.summarized(PrintedReport({}, {}, gaps), Description()), None
         )

@@ -10,25 +10,12 @@ from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.grid import FigureColumn, LabelledFigures
 from kit.analysis.figures.results import PinnedRows, amount
 from kit.analysis.financials.periods import PeriodName, asked_for
-from kit.analysis.financials.printed import KINDS, TITLES
 from kit.analysis.financials.wording import wordings
+from kit.analysis.statements import TITLES
 from kit.display import DataFrame, Rows, count
 from kit.documents.dates import YEARS
 from kit.errors import InputError, NotFoundError, nearest
 from kit.wire.evidence import Skipped
-
-_SPELLINGS = {
-    "income": ("income", "operations", "earnings", "profit", "p&l"),
-    "balance": ("balance", "position"),
-    "cash_flow": ("cash",),
-}
-
-
-def statement_kind(typed: str) -> str:
-    kinds = [kind for kind, words in _SPELLINGS.items() if any(word in typed.lower() for word in words)]
-    if len(kinds) != 1 or "comprehensive" in typed.lower():
-        raise InputError(f"{typed!r} is not a statement. Use one of: {', '.join(KINDS)}.")
-    return kinds[0]
 
 
 class StatementPeriod(NamedTuple):

@@ -13,11 +13,12 @@ from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.joining import JoinedRow, joined
 from kit.analysis.financials.metric_series import gaps_in, in_one_currency
 from kit.analysis.financials.periods import PeriodName, asked_for, series_kind
-from kit.analysis.financials.printed import TITLES, PrintedStatement
-from kit.analysis.financials.statement import Statement, StatementPeriod, StatementRow, statement_kind
+from kit.analysis.financials.printed import PrintedStatement
+from kit.analysis.financials.statement import Statement, StatementPeriod, StatementRow
 from kit.analysis.financials.statement_cells import StatementCells
 from kit.analysis.financials.timeline import Established, Timeline, span_of
 from kit.analysis.financials.vocabulary import Metric
+from kit.analysis.statements import TITLES, main_kind
 from kit.errors import InputError, NotFoundError
 
 # The row whose history decides where a whole column comes from.
@@ -48,9 +49,7 @@ def statement_choice(
         columns, named = "annual", [period, *named]
     if named and not all(asked_for(name).is_fiscal_year for name in named):
         columns = "ttm" if all(asked_for(name).trailing for name in named) else "quarterly"
-    return StatementChoice(
-        statement_kind(kind), columns, periods if isinstance(periods, int) else None, named
-    )
+    return StatementChoice(main_kind(kind), columns, periods if isinstance(periods, int) else None, named)
 
 
 def statement_of(history: FinancialHistory, choice: StatementChoice) -> Statement:

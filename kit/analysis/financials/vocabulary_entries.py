@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from kit.analysis.figures.formula import Arithmetic
-from kit.analysis.financials.printed import KINDS
+from kit.analysis.statements import MAIN_KINDS
 from kit.errors import InputError, nearest
 
 METRIC_KINDS = ("flow", "balance", "per_share", "share_count", "ratio")
@@ -82,7 +82,7 @@ def name_of(typed: str) -> str:
 def extended(known: dict[str, Metric], document: dict[str, Any]) -> dict[str, Metric]:
     metrics = dict(known)
     for group, tables in document.items():
-        if name_of(group) not in (*KINDS, _FORMULAS) or not isinstance(tables, dict):
+        if name_of(group) not in (*MAIN_KINDS, _FORMULAS) or not isinstance(tables, dict):
             raise InputError(
                 f"{group!r} is unknown. Start each entry with [income.NAME], [balance.NAME], "
                 "[cash_flow.NAME] or [formulas.NAME]."

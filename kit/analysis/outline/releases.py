@@ -6,7 +6,7 @@ topic, or if prose or a table's caption follows it.
 
 import re
 
-from kit.analysis.statements import statement_named
+from kit.analysis.statements import TITLES, statement_named, statement_titled
 from kit.documents import Text
 from kit.documents.furniture import LINE, page_furniture
 from kit.documents.sections import Section
@@ -37,16 +37,6 @@ _TOPICS = {
     "contacts": r"contacts?$",
 }
 _TOPIC_PATTERNS = {topic: re.compile(rf"\b(?:{words})\b", re.IGNORECASE) for topic, words in _TOPICS.items()}
-_STATEMENTS = {
-    "income": "income statement",
-    "balance": "balance sheet",
-    "cash": "cash flow statement",
-    "comprehensive": "comprehensive income statement",
-    "equity": "equity statement",
-}
-_STATEMENT_TITLE = re.compile(
-    r"(?:statements? of|(?:income|earnings|cash flows?) statements?|balance sheets?)\b.*", re.IGNORECASE
-)
 _ANNOUNCES = re.compile(
     r"\b(?:report(?:s|ed)|announce[sd])\b.{0,200}\b(?:quarter|year|results|guidance|outlook)\b",
     re.IGNORECASE | re.DOTALL,
@@ -100,14 +90,13 @@ def topic_named(words: str, *, whole: bool = False) -> str | None:
     plain = " ".join(_ASIDE.sub(" ", words).split())
     if whole:
         if kind := statement_named(plain):
-            return _STATEMENTS[kind]
+            return TITLES[kind]
         plain = re.sub(r"(?i)^(?:financial|business) (?=outlook|guidance)", "", plain)
         return next(
             (t for t, p in _TOPIC_PATTERNS.items() if p.fullmatch(plain) or plain.lower() == t.lower()), None
         )
-    title = None if re.search("(?i)notes? to|reconcil", plain) else _STATEMENT_TITLE.search(plain)
-    if title and (kind := statement_named(re.split("(?i) [-–—] | and ", title[0])[0])):
-        return _STATEMENTS[kind]
+    if kind := statement_titled(plain):
+        return TITLES[kind]
     return next(
         (topic for topic, pattern in _TOPIC_PATTERNS.items() if pattern.search(plain)), None
     ) or topic_named(words, whole=True)
@@ -177,7 +166,7 @@ def _heading(above: str, line: str, below: list[str]) -> tuple[str, str | None] 
     if not words or len(words) > MAX_HEADING_WORDS or not title[0].isalnum() or title[0].islower():
         return None
     topic = topic_named(title)
-    if topic in _STATEMENTS.values() and _is_prose(below[0]) and not _CAPTION.match(below[0]):
+    if topic in TITLES.values() and _is_prose(below[0]) and not _CAPTION.match(below[0]):
         topic = None  # Remarks on a statement are not the statement.
     if re.search(r"[\d$%@]", plain) or (title[-1] in ".,;" and topic != "about") or line.startswith("* "):
         return None
@@ -221,6 +210,6 @@ def _belongs_to(section: Section, heading: Section, text: str, below: list[str])
         return True
     if _CAPTION.match(below[0]):
         return section.topic == "guidance" and not heading.title.isupper()
-    if section.topic in _STATEMENTS.values() or (section.title.isupper() and not heading.title.isupper()):
+    if section.topic in TITLES.values() or (section.title.isupper() and not heading.title.isupper()):
         return True
     return section.topic == "guidance" and _LOOKS_AHEAD.search(" ".join([heading.title, *below])) is not None

@@ -46,6 +46,11 @@ class PassageSpan(NamedTuple):
     """The same for passages that repeat each other."""
 
 
+def passage_kind(statement: str) -> str:
+    """A passage calls the cash flow statement "cash"."""
+    return statement.removesuffix("_flow")
+
+
 def cut(content: Text) -> Iterator[PassageSpan]:
     """In reading order. A primary financial statement is one passage, however long."""
     text = content.text
@@ -65,7 +70,7 @@ def cut(content: Text) -> Iterator[PassageSpan]:
     for first, last in pairwise(sorted(edges)):
         if not _WORD.search(text, first, last):
             continue
-        kind = statements[first].kind if first in statements else None
+        kind = passage_kind(statements[first].kind) if first in statements else None
         for start, end in [(first, last)] if kind else _pieces(text, first, last):
             end = start + len(text[start:end].rstrip())
             if furniture := _FURNITURE.match(text, start, end):

@@ -13,7 +13,9 @@ from kit.analysis.partial import PartialRows
 from kit.analysis.quoting.citation import Citable, Citation
 from kit.analysis.quoting.locator import Locator
 from kit.analysis.retrieval import question as questions
+from kit.analysis.retrieval.passages import passage_kind
 from kit.analysis.source_view import STYLE, SourceView
+from kit.analysis.statements import TITLES
 from kit.display import count, dtypes, shortened
 from kit.wire.evidence import Skipped
 
@@ -22,13 +24,7 @@ EXCERPT_CHARACTERS = 450
 Marker = Callable[[str], list[tuple[int, int]]]
 """Finds the matched words in some text."""
 
-_STATEMENTS = {
-    "income": "income statement",
-    "balance": "balance sheet",
-    "cash": "cash flow statement",
-    "comprehensive": "statement of comprehensive income",
-    "equity": "statement of equity",
-}
+_STATEMENTS = {passage_kind(kind): title for kind, title in TITLES.items()}
 _TEXT = Markup('<div style="white-space:pre-wrap;overflow-wrap:anywhere">{}</div>')
 # A line that breaks in mid-sentence, as those of a PDF do.
 _WRAP = re.compile(r"(?<=[a-z,]) ?\r?\n(?=[a-z])")

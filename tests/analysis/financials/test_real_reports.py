@@ -2,8 +2,8 @@
 
 import pytest
 
-from kit.analysis.financials.printed import KINDS
 from kit.analysis.financials.reports import report_of
+from kit.analysis.statements import MAIN_KINDS
 from kit.documents.xbrl.linkbases import read_linkbases
 from kit.store.store import Store
 from tests.analysis.financials.printing import first_report, listed
@@ -51,7 +51,7 @@ def test_inferred_sums_agree_with_the_calculation_linkbase(store, shared, folder
     report = first_report(store, {name: (folder / name).read_bytes() for name in names})
     networks = read_linkbases([next(folder.glob("*_cal.xml")).read_bytes()]).calculation.values()
     stated = [{(total, a.child, a.weight) for total, arcs in net.items() for a in arcs} for net in networks]
-    for kind in KINDS:
+    for kind in MAIN_KINDS:
         statement = report.printed.statements[kind]
         inferred = set(inferred_links(statement))
         own = max(stated, key=lambda links: len(links & inferred))
@@ -73,7 +73,7 @@ def test_nearly_all_statements_are_found_and_nearly_all_totals_foot(store, share
         beside = shared.glob("filings/JNJ/*/*") if "JOHNSON_2023_8K" in path.name else ()
         inventory = listed(store, {file.name: file.read_bytes() for file in (path, *beside)})
         statements = report_of(store, inventory, inventory.file(path.name)).printed.statements
-        expected = next((kinds for part, kinds in PRINTS.items() if part in path.as_posix()), KINDS)
+        expected = next((kinds for part, kinds in PRINTS.items() if part in path.as_posix()), MAIN_KINDS)
         found |= {(path.name, path.parts[-3], kind): kind in statements for kind in expected}
         foots += [row.foots for one in statements.values() for row in one.rows if row.foots is not None]
     print(f"{sum(found.values())} of {len(found)} statements; {sum(foots)} of {len(foots)} totals")

@@ -6,9 +6,9 @@ from functools import lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from kit.analysis.financials.printed import KINDS
 from kit.analysis.financials.vocabulary import Vocabulary
 from kit.analysis.financials.wording import wordings
+from kit.analysis.statements import MAIN_KINDS
 
 # "Income (loss)" and "provided by/(used in)" give both signs, and name what either does.
 _EITHER_SIGN = (
@@ -68,7 +68,7 @@ class Topics:
             at += 1
 
     def of_concept(self, concept: str) -> set[Topic]:
-        found = (metric for kind in KINDS for metric in self._vocabulary.of_concept(kind, concept))
+        found = (metric for kind in MAIN_KINDS for metric in self._vocabulary.of_concept(kind, concept))
         return {self.by_name[metric.name] for metric in found} or self.of_label(concept_words(concept))
 
     def worked_out_from(self, inputs: set[str]) -> list[Topic]:

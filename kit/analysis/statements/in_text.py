@@ -1,11 +1,12 @@
-"""Finding a filing's primary financial statements, by their titles and by the rows that they hold."""
+"""Finding the statements in a filing's text and tables, by their titles and by the rows that they hold."""
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from kit.analysis.statements.names import MAIN_KINDS, PRINTED_TITLE, TITLES
 from kit.documents import Text
 from kit.documents.tables.tidy import Tidy
 
@@ -16,27 +17,9 @@ CONVINCING = 6
 MAX_PERCENTAGES = 5
 # A statement's further pages are looked for among so many titles and page tops, past running headers.
 MAX_STOPS, PAGE_HEAD = 6, 400
+# In characters: a table has a row of figures in every so many, and its captions stand within so many.
+CHARACTERS_A_ROW, CAPTIONS = 200, 300
 
-_OF = r"statements? ?of ?(?:consolidated ?)?"
-_TITLES = {
-    "income": rf"{_OF}(?:net )?\(?(?:operations|income|earnings|loss|profit)|(?:income|earnings) statements?"
-    r"|results of operations",
-    "balance": rf"balance ?sheets?|{_OF}(?:financial ?)?(?:position|condition)|financial position",
-    "cash": rf"{_OF}cash ?flows?|cash flows? statements?",
-    "comprehensive": rf"{_OF}(?:other )?comprehensive|comprehensive income statements?",
-    "equity": rf"{_OF}(?:changes in )?(?:common |total )?"
-    r"(?:(?:stock|share)(?:holder|owner)s?.?s? ?)?\(?(?:equity|deficit)|equity statements?",
-}
-_TITLE = re.compile("|".join(f"(?P<{kind}>{title})" for kind, title in _TITLES.items()))
-_FILLER = re.compile(r"\b(?:the|condensed|consolidated|unaudited)\b|[^\w&]")
-_SHORT_NAMES = {
-    **dict.fromkeys(
-        ("p&l", "profit and loss", "profit and loss statement", "statement of profit or loss"), "income"
-    ),
-    **dict.fromkeys(("cash flow", "cash flows", "cashflow", "cashflow statement"), "cash"),
-    **dict.fromkeys(("comprehensive income", "comprehensive income statement"), "comprehensive"),
-    "equity statement": "equity",
-}
 _TITLE_WORD = re.compile(
     r"S(?:tatement|TATEMENT|heet|HEET)|[Bb]alance\s+sheet|statements?\s+of"
     r"|(?:[Ii]ncome|flows?) statement|Results\s+of|Position"
@@ -45,17 +28,18 @@ _TITLE_WORD = re.compile(
 _WORD_END = re.compile("tatement|TATEMENT|heet|HEET|Results|Position")
 _REVENUE = r"revenue|sales|turnover|interest income|premiums|operating expenses"
 _PROFIT = r"net \(?(?:income|earnings|loss)|profit|\(loss\)"
+_PER_SHARE = r"per (?:\w+ ){0,2}share|diluted|basic"
 _ROWS = {
     kind: [re.compile(row) for row in rows]
     for kind, rows in {
-        "income": (_REVENUE, _PROFIT, r"per (?:\w+ ){0,2}share|diluted|basic", r"before|income tax"),
+        "income": (_REVENUE, _PROFIT, _PER_SHARE, r"before|income tax"),
         "balance": (
             r"total ?assets|net assets",
             r"cash",
             r"total ?(?:current )?liabilities",
             r"retained|deficit|reinvested|total (?:\S+ )?equity",
         ),
-        "cash": (
+        "cash_flow": (
             r"operating ?activities|operations",
             r"investing",
             r"financing",
@@ -72,7 +56,7 @@ _LAST_ROWS = {
             r"|equity and liabilities|total (?:\S+ )?equity"
         )
     ],
-    "cash": [
+    "cash_flow": [
         re.compile(
             r"\bend(?:ing)? (?:of|balance)|\bat (?:the )?(?:\w+.)?end\b|closing"
             r"|(?:equivalents|cash),? (?:at|as of) (?:\d\d )?[a-z]+ \d"
@@ -100,70 +84,17 @@ class StatementPart(NamedTuple):
 
 def find_statements(content: Text) -> list[StatementPart]:
     """The one best statement of each kind, in as many parts as it has pages. They do not overlap."""
-    text, breaks = content.text, content.page_starts or content.page_breaks
-    titles = _titles(text)
-    stops = sorted({*breaks, *titles, len(text)})
-
-    def part_from(start: int) -> tuple[int, int]:
-        end = min(stops[min(bisect_right(stops, start), len(stops) - 1)], start + MAX_CHARACTERS)
-        closing = _CLOSING.search(text, min(start + 300, end), end)
-        return start, closing.end() if closing else end
-
-    found: dict[int, StatementPart] = {}
-    for kind in _TITLES:
-        titled = [part_from(start) for start, named in titles.items() if named == kind]
-        merits = {part: _merit(text, kind, *part, needed=2) for part in titled}
-        if max(merits.values(), default=0) < CONVINCING and kind in ("income", "balance", "cash"):
-            # A title may be an image, or come last in a PDF's reading order.
-            pages = (start for start, end in pairwise([*breaks, len(text)]) if end - start > MIN_CHARACTERS)
-            untitled = [part_from(start) for start in pages if start not in titles]
-            merits |= {part: _merit(text, kind, *part, needed=4) for part in untitled}
-        if not any(merits.values()):
-            # A company's first report has one column.
-            merits = {part: _merit(text, kind, *part, needed=3, figures=_ONE_AMOUNT) for part in titled}
-        best = max(merits, key=merits.__getitem__, default=None)
-        if best is None or not merits[best] or best[0] in found:
-            continue
-        found[best[0]] = StatementPart(kind, *best)
-        for step in (1, -1):
-            at = bisect_left(stops, best[0])
-            for start in stops[at + step :: step][:MAX_STOPS] if at + step >= 0 else ():
-                part = part_from(start)
-                if start in found or titles.get(start, kind) != kind:
-                    break
-                if _is_table(text[slice(*part)], MIN_PART_ROWS):
-                    known = " ".join(
-                        text[each.start : each.end] for each in found.values() if each.kind == kind
-                    )
-                    if not _belongs(text, kind, part, known, titled=start in titles):
-                        break
-                    found[start] = StatementPart(kind, *part)
-                elif part[1] - start > PAGE_HEAD:
-                    break
-    return [found[start] for start in sorted(found)]
+    finder = _StatementFinder(content)
+    for kind in TITLES:
+        finder.find(kind)
+    return [finder.found[start] for start in sorted(finder.found)]
 
 
-def _lacking(kind: str, text: str) -> list[re.Pattern[str]]:
-    plain = _plain(text)
-    return [row for row in (*_ROWS[kind], *_LAST_ROWS.get(kind, ())) if not row.search(plain)]
-
-
-def _belongs(text: str, kind: str, part: tuple[int, int], known: str, *, titled: bool) -> bool:
-    """Whether a table next to a statement is more of it: it repeats the title, or has rows it lacked."""
-    more = text[slice(*part)]
-    if _SECONDARY.search(more[:300].lower()) or more.count("%") > MAX_PERCENTAGES + known.count("%"):
-        return False
-    repeats_title = titled and _plain(more.partition("\n")[0]).startswith(_plain(known.partition("\n")[0]))
-    return repeats_title or _lacking(kind, f"{known} {more}") != _lacking(kind, known)
-
-
-def statement_named(words: str) -> str | None:
-    """The kind of statement that `words` ask for, if they ask for nothing else."""
-    asked = " ".join(_FILLER.sub(" ", words.lower()).split())
-    if asked in _SHORT_NAMES:
-        return _SHORT_NAMES[asked]
-    title = _TITLE.match(asked)
-    return title.lastgroup if title and asked[title.end() :].strip() in ("", "income", "loss") else None
+def main_parts(parts: Sequence[StatementPart]) -> list[StatementPart]:
+    """Those that may be main statements. That of comprehensive income may be the only income statement."""
+    has_income = any(part.kind == "income" for part in parts)
+    kinds = MAIN_KINDS if has_income else (*MAIN_KINDS, "comprehensive")
+    return [part for part in parts if part.kind in kinds]
 
 
 def statement_tables(
@@ -188,9 +119,79 @@ def statement_tables(
         # A company may report its income and its other comprehensive income in one statement.
         for number, kind in kinds.items():
             rows = _plain(content.text[tables[number].start : tables[number].end])
-            if kind == "comprehensive" and _ROWS["income"][2].search(rows):
+            if kind == "comprehensive" and re.search(_PER_SHARE, rows):
                 kinds[number] = "income"
     return kinds
+
+
+class _StatementFinder:
+    """A part of the text runs from one stop, which is a title or a page's top, to the next at most."""
+
+    def __init__(self, content: Text) -> None:
+        self._text, self._pages = content.text, content.page_starts or content.page_breaks
+        self._titles = _titles(self._text)
+        self._stops = sorted({*self._pages, *self._titles, len(self._text)})
+        self.found: dict[int, StatementPart] = {}
+
+    def find(self, kind: str) -> None:
+        best = self._best(kind)
+        if best is None or best.start in self.found:
+            return
+        self.found[best.start] = best
+        at = bisect_left(self._stops, best.start)
+        self._extend(kind, self._stops[at + 1 : at + 1 + MAX_STOPS])
+        self._extend(kind, self._stops[:at][::-1][:MAX_STOPS])
+
+    def _best(self, kind: str) -> StatementPart | None:
+        text = self._text
+        titled = [self._part(kind, start) for start, named in self._titles.items() if named == kind]
+        merits = {part: _merit(text, part, needed=2) for part in titled}
+        if max(merits.values(), default=0) < CONVINCING and kind in MAIN_KINDS:
+            # A title may be an image, or come last in a PDF's reading order.
+            merits |= {part: _merit(text, part, needed=4) for part in self._untitled_pages(kind)}
+        if not any(merits.values()):
+            # A company's first report has one column.
+            merits = {part: _merit(text, part, needed=3, figures=_ONE_AMOUNT) for part in titled}
+        return max(merits, key=merits.__getitem__) if any(merits.values()) else None
+
+    def _untitled_pages(self, kind: str) -> Iterator[StatementPart]:
+        for start, end in pairwise([*self._pages, len(self._text)]):
+            if end - start > MIN_CHARACTERS and start not in self._titles:
+                yield self._part(kind, start)
+
+    def _extend(self, kind: str, stops: Sequence[int]) -> None:
+        """Take the parts at these stops, the nearest first, for as long as they are more of the statement."""
+        text = self._text
+        for start in stops:
+            part = self._part(kind, start)
+            if start in self.found or self._titles.get(start, kind) != kind:
+                return
+            if _is_table(text[start : part.end], MIN_PART_ROWS):
+                known = " ".join(text[one.start : one.end] for one in self.found.values() if one.kind == kind)
+                if not _belongs(kind, text[start : part.end], known, titled=start in self._titles):
+                    return
+                self.found[start] = part
+            elif part.end - start > PAGE_HEAD:
+                return
+
+    def _part(self, kind: str, start: int) -> StatementPart:
+        following = self._stops[min(bisect_right(self._stops, start), len(self._stops) - 1)]
+        end = min(following, start + MAX_CHARACTERS)
+        closing = _CLOSING.search(self._text, min(start + CAPTIONS, end), end)
+        return StatementPart(kind, start, closing.end() if closing else end)
+
+
+def _lacking(kind: str, text: str) -> list[re.Pattern[str]]:
+    plain = _plain(text)
+    return [row for row in (*_ROWS[kind], *_LAST_ROWS.get(kind, ())) if not row.search(plain)]
+
+
+def _belongs(kind: str, more: str, known: str, *, titled: bool) -> bool:
+    """Whether a table next to a statement is more of it: it repeats the title, or has rows it lacked."""
+    if _SECONDARY.search(more[:CAPTIONS].lower()) or more.count("%") > MAX_PERCENTAGES + known.count("%"):
+        return False
+    repeats_title = titled and _plain(more.partition("\n")[0]).startswith(_plain(known.partition("\n")[0]))
+    return repeats_title or _lacking(kind, f"{known} {more}") != _lacking(kind, known)
 
 
 def _plain(text: str) -> str:
@@ -199,7 +200,7 @@ def _plain(text: str) -> str:
 
 def _is_table(text: str, least_rows: int = MIN_ROWS, figures: re.Pattern[str] = _TWO_FIGURES) -> bool:
     pairs = len(figures.findall(text))
-    return pairs >= least_rows and pairs * 200 > len(text)
+    return pairs >= least_rows and pairs * CHARACTERS_A_ROW > len(text)
 
 
 def _titles(text: str) -> dict[int, str]:
@@ -217,15 +218,14 @@ def _titles(text: str) -> dict[int, str]:
         lead = text[start : word.start()].split()
         if sum(part.islower() and part not in ("and", "consolidated") for part in lead) > 1:
             continue
-        if not line.rstrip().endswith(".") and (title := _TITLE.search(_plain(line))):
+        if not line.rstrip().endswith(".") and (title := PRINTED_TITLE.search(_plain(line))):
             titles[start] = str(title.lastgroup)
     return titles
 
 
-def _merit(
-    text: str, kind: str, start: int, end: int, needed: int, figures: re.Pattern[str] = _TWO_FIGURES
-) -> float:
+def _merit(text: str, part: StatementPart, needed: int, figures: re.Pattern[str] = _TWO_FIGURES) -> float:
     """How much a part looks like the statement itself rather than a digest of it; 0 if not at all."""
+    kind, start, end = part
     lowered = text[start:end].lower().replace("\xa0", " ")
     rows = sum(bool(row.search(lowered)) for row in _ROWS[kind])
     if rows < needed or not _is_table(lowered, figures=figures):
@@ -236,7 +236,7 @@ def _merit(
         + ("consolidated" in title)
         + 1.5 * ("statement" in title or "sheet" in title)
         + 2 * bool(_NOTES_FOOTER.search(lowered[:200] + lowered[-400:]))
-        - 3 * bool(_SECONDARY.search(text[max(0, start - 60) : start].lower() + lowered[:300]))
+        - 3 * bool(_SECONDARY.search(text[max(0, start - 60) : start].lower() + lowered[:CAPTIONS]))
         - 2 * (lowered.count("%") > MAX_PERCENTAGES)
     )
     return max(merit, 0.1)
