@@ -14,6 +14,7 @@ from kit.documents.dates import (
     quarters_later,
     year_ending,
 )
+from kit.documents.numerals import SYMBOL
 
 _CLEARLY_MORE_OFTEN = 1.5
 # A first quarter's report speaks of three months this often, and of no longer span.
@@ -38,7 +39,7 @@ _SPANS = {
 _FISCAL = r"(?:\bfiscal(?: year)?|(?<![a-z])fy|(?<=\dq)fy)"
 _YEAR = (
     rf"(?:(?:{_FISCAL}[ -]?|(?<=q[1-4])|(?<=[1-4]q)|(?<=h[12y])|(?<=[12]h)"
-    r"|(?<=['’‘]))['’‘]?(?:19|20)?|\b(?<![$€£¥])(?:19|20))"
+    rf"|(?<=['’‘]))['’‘]?(?:19|20)?|\b(?<!{SYMBOL})(?:19|20))"
     r"\d\d(?:[/-](?:20)?\d\d)?(?![\d%]|[.,]\d)"
 )
 _BETWEEN = r"[ ,-]{0,2}(?:(?:of|for|and|the|full|fiscal|year|ended)[ -]){0,5}"

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from kit.documents.dates import MONTH
 from kit.documents.furniture import LINE, page_furniture
+from kit.documents.numerals import SCALE_WORD
 from kit.documents.sections import Section
 from kit.documents.sentences import Sentence, ends_a_row, find_sentences
 from kit.documents.text import DATA_KINDS, Anchor, Text
@@ -31,7 +32,7 @@ _STYLE_SHEET = re.compile(rb"<(?:style|STYLE)\b[^<]*(?:<!--[^<]*)?")
 _LAST_CLASS = re.compile(rb"\.([A-Za-z_][\w-]*)\s*(?:,|\Z)")
 _CLASSES = re.compile(rb"\bclass\s*=\s*(?:[\"']([^\"'>]*)|([\w-]+))", re.IGNORECASE)
 _CAPTION = re.compile(
-    rf"(?i:\b(?:ended|ending|unaudited|in (?:thousands|millions|billions))\b|^as of\b|\(continued\))"
+    rf"(?i:\b(?:ended|ending|unaudited|in {SCALE_WORD}s)\b|^as of\b|\(continued\))"
     r"|\bpages? \d|^(?:See|Refer) "
     rf"|\b{MONTH} \d|[$%]|\d[,.]\d"
 )

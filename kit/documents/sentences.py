@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from kit.documents.furniture import ENDS_IN_FIGURE, LINE, page_furniture
+from kit.documents.numerals import DIGIT_RUN, SYMBOL
 from kit.documents.text import Text
 
 _CLOSED = re.compile(r"[.!?:;][\"'”’)]*$")
@@ -14,7 +15,7 @@ _SENTENCE_END = re.compile(r"[.!?][\"'”’)]*(?=\s+[\"“(•]?[A-Z])")
 ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Za-z]|Inc|Corp|Co|Ltd|Nos?|Mr|Mrs|Ms|Dr|St|vs|Jr|Item \d+[A-C]?|Note \d+))\Z", re.IGNORECASE
 )
-_FIGURE = r"[~+-]?(?:[$€£] ?)?\(?\d(?:[\d,.]*\d)?[)%]{0,2}"
+_FIGURE = rf"[~+-]?(?:{SYMBOL} ?)?\(?{DIGIT_RUN}[)%]{{0,2}}"
 _CELL = rf"(?:{_FIGURE}(?: ?[-–/] ?{_FIGURE}){{0,2}}|N/?[AM])"
 _TWO_CELLS = re.compile(rf"(?<!\S){_CELL} +{_CELL} *\Z")
 # The last two are the bullets of Word's Symbol and Wingdings fonts, as a PDF gives them.

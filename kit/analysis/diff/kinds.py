@@ -9,6 +9,7 @@ from decimal import Decimal
 from kit.analysis.figures.written import quantities_in
 from kit.analysis.stems import STOP_WORDS, terms
 from kit.documents.dates import MONTH
+from kit.documents.numerals import SCALE_WORD
 
 KINDS = ("added", "removed", "figures", "wording", "dates")
 LENGTH_DISCOUNT = 0.4
@@ -46,7 +47,7 @@ _HEADLINES = [
 _FOOTNOTE = re.compile(r"(?:\(\d\) ?|\*+ ?|\d )[A-Z]")
 _INITIALS = re.compile(r"\b[A-Z]{3,6}\b")
 _FOOTNOTE_MARKS = re.compile(r"(?<=[a-z)])\d(?:,\d)+\b")
-_MAY_HAVE_NUMBER = re.compile(r"\d|illion|cent|point")
+_MAY_HAVE_NUMBER = re.compile(rf"\d|{SCALE_WORD}|cent|point")
 _WORD = re.compile(r"\w+")
 
 

@@ -1,15 +1,14 @@
 """How a table writes its numbers: amounts and shares in one scale, and the rest unscaled."""
 
 from collections.abc import Iterable
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 
 from kit.analysis.figures import units
 from kit.analysis.figures.figure import Figure
-from kit.analysis.figures.written import EXACT
+from kit.documents.numerals import EXACT, SCALE_NAMES, places_in, to_places
 
-SCALE_NAMES = {0: "", 3: "thousands", 6: "millions", 9: "billions"}
+TABLE_SCALES = {0: "", **{power: f"{SCALE_NAMES[power]}s" for power in (3, 6, 9)}}
 MAX_DIGITS = 8
-MAX_PLACES = 4
 # With no unit to go by, a number under this that has cents is taken for a per-share figure.
 MAX_PER_SHARE = 10_000
 
@@ -26,7 +25,7 @@ class Scale:
         # One decimal place is allowed, since many filings print millions that way.
         exact = [power for power in (3, 6) if sizes and all(_places(v.scaleb(-power)) <= 1 for v in sizes)]
         self.power = max((power for power in exact if max(sizes) >= 10**power), default=0)
-        while sizes and max(sizes).scaleb(-self.power) >= 10**MAX_DIGITS and self.power < max(SCALE_NAMES):
+        while sizes and max(sizes).scaleb(-self.power) >= 10**MAX_DIGITS and self.power < max(TABLE_SCALES):
             self.power += 3
         self._places = {
             kind: self._places_for([abs(f.value) for f in present if f.value and _kind(f) == kind])
@@ -34,7 +33,7 @@ class Scale:
         }
         unscaled = (f for f in present if _kind(f) in ("per share", "ratios") and len(f.sources) == 1)
         printed = [_places(figure.sources[0].value or Decimal(0)) for figure in unscaled]
-        self._printed_places = min(max([2, *printed]), MAX_PLACES)
+        self._printed_places = min(max([2, *printed]), units.MAX_PLACES)
 
     def _places_for(self, sizes: list[Decimal]) -> int:
         needed = max((_places(size.scaleb(-self.power)) for size in sizes), default=0)
@@ -48,7 +47,7 @@ class Scale:
         exempt = [kind for kind in ("per share", "percentages", "ratios") if kind in self._kinds]
         if not scaled:
             return f"{money} per share" if "per share" in exempt and self.currencies else ""
-        caption = " and ".join(scaled) + (f" in {SCALE_NAMES[self.power]}" if self.power else "")
+        caption = " and ".join(scaled) + (f" in {TABLE_SCALES[self.power]}" if self.power else "")
         if exempt and self.power:
             caption += f", except {' and '.join(exempt)}"
         if len(self.currencies) > 1:
@@ -60,7 +59,7 @@ class Scale:
         if (value := figure.value) is None:
             return "n/a"
         size, places, percent = self._shown(figure)
-        text = f"{size.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP, EXACT):,f}{percent}"
+        text = f"{to_places(size, places):,f}{percent}"
         return self._currency(figure) + (f"({text})" if value < 0 else text)
 
     def number_format(self, figure: Figure) -> str:
@@ -76,7 +75,7 @@ class Scale:
     def unit_of(self, figure: Figure) -> str:
         """Such as "USD millions"."""
         unit = "ratio" if figure.unit == units.PURE else figure.unit.replace("/shares", " per share")
-        return f"{unit} {SCALE_NAMES[self.power_of(figure)]}".strip() or "units"
+        return f"{unit} {TABLE_SCALES[self.power_of(figure)]}".strip() or "units"
 
     def _shown(self, figure: Figure) -> tuple[Decimal, int, str]:
         """Its size, its decimal places and any percent sign."""
@@ -98,7 +97,7 @@ class Scale:
 
 
 def _places(value: Decimal) -> int:
-    return max(0, -int(value.normalize(EXACT).as_tuple().exponent))
+    return places_in(value.normalize(EXACT))
 
 
 def _kind(figure: Figure) -> str:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from kit.analysis.figures import units
 from kit.documents import Text
+from kit.documents.numerals import CODES, CURRENCIES
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Cell
 from kit.documents.tables.tidy import Column, Tidy
@@ -19,7 +20,7 @@ class TableCurrencies:
     def of(self, cell: Cell, column: Column) -> str:
         sign = cell.unit or column.unit or ""
         if is_currency(sign) and sign not in ("$", "¥"):
-            return units.CURRENCIES.get(sign, sign)
+            return CURRENCIES.get(sign, sign)
         if (
             column.header
             and len(column.header[-1]) < 20
@@ -28,7 +29,7 @@ class TableCurrencies:
             return named
         named = self._named
         if is_currency(sign):
-            bare = self._dollar if sign == "$" else units.CURRENCIES[sign]
+            bare = self._dollar if sign == "$" else CURRENCIES[sign]
             return named if named and units.sign_fits(sign, named) else bare
         return named or self.printed
 
@@ -40,10 +41,10 @@ class TableCurrencies:
     @cached_property
     def printed(self) -> str:
         signs = {cell.unit for line in self._tidy.lines[:ROWS_IN_REACH] for cell in line.cells if cell}
-        printed = {self._dollar if sign == "$" else units.CURRENCIES.get(sign, sign) for sign in signs}
-        printed &= set(units.CODES)
+        printed = {self._dollar if sign == "$" else CURRENCIES.get(sign, sign) for sign in signs}
+        printed &= set(CODES)
         return printed.pop() if len(printed) == 1 else ""
 
 
 def is_currency(symbol: str) -> bool:
-    return symbol in units.CURRENCIES or symbol in units.CODES
+    return symbol in CURRENCIES or symbol in CODES

@@ -12,6 +12,7 @@ from kit.analysis.figures.quantities import Quantity, quantity_named, quantity_u
 from kit.analysis.figures.scales import Scales, note_on_page, scales_in, standing_note
 from kit.analysis.figures.written import read_number
 from kit.documents import Text
+from kit.documents.numerals import places_in
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Cell
 from kit.documents.tables.tidy import Column, Line, Tidy
@@ -312,7 +313,7 @@ def _symbol(line: Line, place: int) -> str:
 
 
 def _decimals(cell: Cell) -> int:
-    return max(0, -int(cell.value.as_tuple().exponent)) if isinstance(cell.value, Decimal) else 0
+    return places_in(cell.value) if isinstance(cell.value, Decimal) else 0
 
 
 def _may_be_percent(cell: Cell) -> bool:

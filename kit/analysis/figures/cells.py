@@ -14,10 +14,10 @@ from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import Figure, SourceFigure
 from kit.analysis.figures.headings import CellPeriod, stated_in
 from kit.analysis.figures.period_ends import period_ends
-from kit.analysis.figures.written import EXACT
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText
 from kit.documents.furniture import ENDS_IN_FIGURE
+from kit.documents.numerals import EXACT
 from kit.documents.tables.grid import Cell
 from kit.documents.tables.tidy import Column, Line, Tidy
 

@@ -15,7 +15,7 @@ from markupsafe import Markup
 from kit.analysis.figures import units
 from kit.analysis.figures.about import About, combined_period
 from kit.analysis.figures.formula import OPERATORS, Formula, calc_target
-from kit.analysis.figures.written import EXACT, read_number, spelled
+from kit.analysis.figures.written import read_number
 from kit.analysis.quoting.citation import Citable, to_paste
 from kit.analysis.quoting.locator import Locator, markdown_link
 from kit.analysis.quoting.pinned import PinnedText
@@ -23,6 +23,7 @@ from kit.analysis.source_name import SourceName
 from kit.analysis.source_view import STYLE
 from kit.analysis.whereabouts import Whereabouts
 from kit.display import Result, text_table
+from kit.documents.numerals import EXACT, to_places
 from kit.documents.text import Area
 from kit.errors import InputError, NotFoundError
 
@@ -150,7 +151,7 @@ class Figure(Result):
     def _spelled(self) -> str:
         if self.value is None:
             return "missing"
-        return spelled(self.value, self.unit, as_percent=self._about.is_percentage)
+        return units.spelled(self.value, self.unit, as_percent=self._about.is_percentage)
 
     def _when(self) -> str:
         return self.period_name or " to ".join(filter(None, (self.period_start, self.period_end)))
@@ -222,7 +223,7 @@ class Figure(Result):
         """A plain number, with no sources. `cite` writes a rounding that verifies."""
         if self.value is None:
             raise NotFoundError(f"A missing figure cannot be rounded. {self.reason or ''}".strip())
-        return self.value.quantize(Decimal(1).scaleb(-places), context=EXACT)
+        return to_places(self.value, places)
 
     def __add__(self, other: Operand) -> Figure:
         return _combined(self, "+", other)

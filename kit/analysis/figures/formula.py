@@ -9,7 +9,7 @@ from decimal import Decimal, DecimalException, InvalidOperation
 from string import ascii_lowercase
 from typing import Generic, TypeVar
 
-from kit.analysis.figures.written import EXACT
+from kit.documents.numerals import EXACT
 from kit.errors import InputError
 
 Input = TypeVar("Input")

@@ -9,10 +9,11 @@ from kit.analysis.figures.about import About
 from kit.analysis.figures.figure import SourceFigure
 from kit.analysis.figures.headings import sentence_period
 from kit.analysis.figures.period_ends import period_ends
-from kit.analysis.figures.written import EXACT, Written, quantities_in
+from kit.analysis.figures.written import Written, quantities_in
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText
 from kit.documents.furniture import ENDS_IN_FIGURE
+from kit.documents.numerals import CURRENCIES, EXACT, SCALE_WORD
 
 WORDS_BEFORE, WORDS_AFTER = 12, 8
 LABEL_REACH = 300
@@ -20,7 +21,7 @@ FOOTNOTE_MARK = re.compile(r"(?<=[A-Za-z]{2})\(\d\)")
 _CLAUSE_END = re.compile(r"[;:]|,(?!\d| \d{4})|\.\s*$|\b(?:and|or|but|while|compared|versus|vs|from|to)\b")
 _PHRASE_END = re.compile(r"[;:]|,(?!\d| \d{4})|\.\s*$")
 _LISTED_AFTER = re.compile(r"(?:,|,?\s+(?:and|or))\s+\W?\d")
-_LISTED_BEFORE = re.compile(r"(?:[\d%]|illion)(?:,|,?\s+(?:and|or))\s+\Z")
+_LISTED_BEFORE = re.compile(rf"(?:[\d%]|{SCALE_WORD})(?:,|,?\s+(?:and|or))\s+\Z")
 _AFTER_NUMBER = re.compile(r"\d[.,]\d+%? +\Z")
 _LAST_JOINT = re.compile(r".*(?=\b(?:and|or|but|while|compared|versus|vs|from|to)\b)", re.S)
 _PER_SHARE = re.compile(r"\s*(?:per|a|/)\s*(?:\w+\s+){0,3}(?:share|ADS)\b")
@@ -119,7 +120,7 @@ class SentenceFigure(SourceFigure):
             return units.PURE
         if not (number.currency or number.measure):
             return units.SHARES if _SHARES.match(after) else ""
-        currency = units.CURRENCIES.get(number.currency, number.currency)
+        currency = CURRENCIES.get(number.currency, number.currency)
         if number.currency in ("$", ""):
             currency = units.dollar_of(self._document.content)
         is_per_share = _PER_SHARE.match(after) or (not number.scale and _NAMES_PER_SHARE.search(before))

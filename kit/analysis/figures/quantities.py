@@ -4,6 +4,8 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from kit.documents.numerals import SYMBOL
+
 
 class Quantity(Enum):
     MONEY = auto()
@@ -18,7 +20,8 @@ _SHARE = r"(?:share|unit|ads|adr|option|[rp]su|award|warrant)"
 # Words of a scale note, a rate of dividend or a par value say nothing of what the row holds.
 _ASIDE = re.compile(
     r"\([^()]*\b(?:except|par value)\b[^()]*\)|\bexcept\b.*|\([^()]*\d\.\d[^()]*\)"
-    r"|[$€£]? ?\d*\.\d+ (?:\w+ ){0,3}per (?:\w+ ){0,2}share|per share[^a-z]{0,4}(?:of )?[$€£] ?\d*\.\d+",
+    rf"|{SYMBOL}? ?\d*\.\d+ (?:\w+ ){{0,3}}per (?:\w+ ){{0,2}}share"
+    rf"|per share[^a-z]{{0,4}}(?:of )?{SYMBOL} ?\d*\.\d+",
     re.I,
 )
 # The first that fits holds, so "shares used in earnings per share" is a count.

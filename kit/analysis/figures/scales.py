@@ -6,18 +6,18 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kit.documents import Text
+from kit.documents.numerals import CURRENCY_WORD, KNOWN_CURRENCY, SCALE_WORD, SYMBOL, power_of
 from kit.documents.tables.captions import is_scale_note, stated_scale
 
 # A statement's title and scale stand within so many characters of its rows.
 NOTE_REACH = 600
 FURTHEST_NOTE = 3000
-_SCALE_WORD = re.compile(r"\b(thousand|million|billion)s?\b|(000)['’]?s?\b", re.I)
-_IN_SCALE = re.compile(r"\bin (thousand|million|billion)s\b", re.I)
-_OF_WHAT = re.compile(r" of (?:[\w.]+ ){0,2}?(?:shares|dollars|euros|units)")
-_POWERS = {"thousand": 3, "million": 6, "billion": 9, "000": 3}
+_SCALE_WORD = re.compile(rf"\b({SCALE_WORD})s?\b|000['’]?s?\b", re.I)
+_IN_SCALE = re.compile(rf"\bin ({SCALE_WORD})s\b", re.I)
+_OF_WHAT = re.compile(rf" of (?:[\w.]+ ){{0,2}}?(?:shares|units|{CURRENCY_WORD})")
 _OF_SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )(?<!per ordinary )\b(?:shares?|units)\b", re.I)
-_OF_MONEY = re.compile(r"[$€£¥]|\b(?:dollars?|amounts|euros?|usd|eur|income)\b", re.I)
-_CURRENCY_WORD = re.compile(r"[$€£¥]|\b(?:dollars?|euros?|pounds|yen|francs|usd|eur|rmb)\b", re.I)
+_CURRENCY = re.compile(rf"{SYMBOL}|\b(?:{CURRENCY_WORD}|{KNOWN_CURRENCY})\b", re.I)
+_OF_MONEY = re.compile(rf"{_CURRENCY.pattern}|\b(?:amounts|income)\b", re.I)
 _PART_HEADING = re.compile(
     r"\n(?:(?P<notes>N(?:otes|OTES) (?i:to\b[^\n]{0,60}?financial statements))"
     r"|(?:Item|ITEM)\s+\d|SIGNATURES)"
@@ -51,17 +51,21 @@ def scales_in(note: str) -> Scales:
         after = _OF_WHAT.match(general, word.end())
         end = after.end() if after else word.end()
         subject, done = general[done:end], end
-        power = _POWERS[word[1] or word[2]]
+        power = _power(word)
         if _OF_SHARES.search(subject):
             shares = power
         if money is None and (_OF_MONEY.search(subject) or not _OF_SHARES.search(subject)):
             money = power
     if named := _OF_SHARES.search(excepted):
         own = _SCALE_WORD.search(excepted, named.end())
-        shares = _POWERS[own[1] or own[2]] if own else 0
+        shares = _power(own) if own else 0
     money = money if words else first
-    names_money = shares is None and bool(_CURRENCY_WORD.search(general))
+    names_money = shares is None and bool(_CURRENCY.search(general))
     return Scales(money, money if shares is None else shares, names_money)
+
+
+def _power(word: re.Match[str]) -> int:
+    return power_of(word[1] or "thousand")
 
 
 def note_on_page(text: str, start: int, end: int) -> str:
@@ -76,7 +80,7 @@ def note_on_page(text: str, start: int, end: int) -> str:
 def scale_above(text: str, place: int) -> int:
     """That of the nearest words such as "in millions". They may be another table's, so it is not certain."""
     notes = _IN_SCALE.findall(text, max(0, place - FURTHEST_NOTE), place)
-    return _POWERS[notes[-1].lower()] if notes else 0
+    return power_of(notes[-1]) if notes else 0
 
 
 def standing_note(content: Text, place: int) -> str:

@@ -2,16 +2,15 @@
 
 import re
 from collections import Counter
+from decimal import Decimal
 from functools import lru_cache
 
 from kit.documents import Text
-from kit.documents.numerals import CODES as CODES
-from kit.documents.numerals import CURRENCIES as CURRENCIES
+from kit.documents.numerals import CURRENCIES, EXACT, places_in, to_places
 
 PURE = "pure"
 SHARES = "shares"
-SPELLED = {"dollars": "$", "euros": "€", "yen": "¥"}
-"""After a number. Pounds may as well be a weight."""
+MAX_PLACES = 4
 _SIGNS = {code: sign for sign, code in reversed(CURRENCIES.items())}
 # Several currencies use these signs, and their own filings write them bare.
 _SHARED_SIGNS = {"$": ("USD", "CAD", "AUD", "HKD", "TWD", "SGD", "NZD", "MXN"), "¥": ("JPY", "CNY")}
@@ -96,3 +95,26 @@ def dollar_of(content: Text) -> str:
 def _stated_dollar(text: str) -> str:
     stated = Counter(currency_named(" ".join(words.split())) for words in _REPORTED_IN.findall(text))
     return next((code for code, _ in stated.most_common() if code), "USD")
+
+
+def spelled(value: Decimal, unit: str, *, as_percent: bool = False) -> str:
+    """How an analyst would write it: $130,497 million, $2.94, 62.4%. Whole amounts lose no digit."""
+    minus, size = "-" if value < 0 else "", value.copy_abs()
+    if as_percent:
+        return f"{minus}{_rounded(size.scaleb(2, EXACT), 1)}%"
+    currency = currency_of(unit)
+    before = minus + (sign_of(currency) if currency else "")
+    whole = size == size.to_integral_value()
+    if size >= 10**6 and (not whole or size % 10**5 == 0):
+        millions = size.scaleb(-6, EXACT)
+        return f"{before}{_rounded(millions, 0 if millions == millions.to_integral_value() else 1)} million"
+    if whole and (size >= 1000 or not size or not currency):
+        return before + _rounded(size, 0)
+    # A printed rate keeps its places, and a small quotient keeps two digits.
+    exact_places = places_in(size.normalize(EXACT))
+    places = exact_places if exact_places <= MAX_PLACES else 1 - size.adjusted()
+    return before + _rounded(size, max(2, places))
+
+
+def _rounded(size: Decimal, places: int) -> str:
+    return f"{to_places(size, places):,f}"

@@ -1,17 +1,34 @@
-"""Numbers as people write them in a sentence: reading one, judging its rounding, and writing one."""
+"""Numbers as people write them in a sentence: reading one, and judging or correcting its rounding."""
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from decimal import ROUND_HALF_UP, Context, Decimal
+from decimal import Decimal
 
-from kit.analysis.figures import units
 from kit.documents.dates import MONTH
-from kit.documents.numerals import NUMBER_WORDS, ONES, SCALES, TEENS, TENS, any_of
+from kit.documents.numerals import (
+    CODES,
+    DASH,
+    DIGITS,
+    EXACT,
+    KNOWN_CURRENCY,
+    MINUS,
+    ONES,
+    SCALE_NAMES,
+    SCALE_WORD,
+    SCALE_WORDS,
+    SCALES,
+    TEENS,
+    TENS,
+    any_of,
+    from_digits,
+    from_words,
+    power_of,
+    to_places,
+)
 
-EXACT = Context(prec=60, rounding=ROUND_HALF_UP)
-"""The caller's own decimal context must not change an answer."""
-_SCALE_NAMES = {12: "trillion", 9: "billion", 6: "million", 3: "thousand"}
+MAX_DIGITS = 40
 _MEASURES = {
     "points": (-2, r"(?:percentage|%)[ -]points?\b|p?pts?\b|pp\b|points?\b"),
     "basis_points": (-4, r"basis[ -]points?\b|bps?\b"),
@@ -20,26 +37,25 @@ _MEASURES = {
     "times": (0, r"[x×](?![\w×])|times\b"),
 }
 _SPACE = r"[ \t\xa0\u2009\u202f]"
-_SIGN = any_of((*units.CURRENCIES, *units.CODES))
-_MINUS = r"(?:(?<![\w%)])[-‐‑–−]|\b(?i:minus|negative)\ )"
-_LONG_SCALES = "|".join(name for name in SCALES if len(name) > 1)
-_WORD_VALUES = {**{word: Decimal(value) for word, value in NUMBER_WORDS.items()}, "half": Decimal("0.5")}
+# Pounds may as well be a weight.
+_SPELLED_CURRENCIES = {"dollars": "$", "euros": "€", "yen": "¥"}
+_MINUS = rf"(?:(?<![\w%)]){MINUS}|\b(?i:minus|negative)\ )"
+_LONG_SCALES = any_of(name for name in SCALES if len(name) > 1)
 _BELOW_100 = rf"(?:(?:{TENS})(?:[ -](?:{ONES}))?|{ONES}|{TEENS})"
 _WORDS = rf"(?:half\ a|{_BELOW_100}(?:\ hundred(?:(?:\ and)?\ {_BELOW_100})?)?(?:[ -]and[ -]a[ -]half)?)"
 # Words are a number only before a scale or a rate: "one of three segments" has none.
 _IN_WORDS = rf"""(?i:(?<!half\ of\ )(?<!point\ )(?<!-) {_WORDS} (?=(?:\ (?:to|and|or)\ {_BELOW_100})?
-    \s(?:(?:thousand|[mb]illion|trillion|per\ ?cent|cents)\b|(?:percentage|basis)\ point)))"""
+    \s(?:(?:{SCALE_WORD}|per\ ?cent|cents)\b|(?:percentage|basis)\ point)))"""
 _NUMBER = re.compile(
     rf"""(?P<opened>\({_SPACE}?)? (?:(?P<minus>{_MINUS})|(?<![\w%)])(?P<plus>\+))?
-    (?:(?<![A-Za-z])(?P<sign>{_SIGN}){_SPACE}*
-       (?P<opened_late>\({_SPACE}?)? (?P<minus_late>[-‐‑–−])? |(?<![\w.]))
-    (?P<digits>\d{{1,3}}(?:,\d\d)*(?:[,\u2009\u202f]\d{{3}})++(?:\.\d++)?|\d++(?:\.\d++)?|\.\d++
-       |(?P<words>{_IN_WORDS}))
+    (?:(?<![A-Za-z])(?P<sign>{KNOWN_CURRENCY}){_SPACE}*
+       (?P<opened_late>\({_SPACE}?)? (?P<minus_late>{MINUS})? |(?<![\w.]))
+    (?P<digits>{DIGITS}|(?P<words>{_IN_WORDS}))
     (?(opened_late){_SPACE}?\)|(?(opened)(?P<closed>{_SPACE}?\))?))
     (?P<scale>(?:\s|-)?(?i:{_LONG_SCALES})s?\b|(?(sign){_SPACE}?[kmbtKMBT]|[kKMBmb])(?![\w&'’-]))?
     (?:(?:\s|-)?(?i:{"|".join(f"(?P<{name}>{pattern})" for name, (_, pattern) in _MEASURES.items())}))?
     (?(closed)|(?(opened)(?P<closed_late>{_SPACE}?\))?))
-    (?(sign)|(?:\ (?P<code>{"|".join([*units.CODES, *units.SPELLED])})\b)?)""",
+    (?(sign)|(?:\ (?P<code>{any_of([*CODES, *_SPELLED_CURRENCIES])})\b)?)""",
     re.VERBOSE,
 )
 _MONTH = rf"\b(?=[A-Z]){MONTH}"
@@ -54,12 +70,13 @@ _NO_QUANTITY = re.compile(
     | \b[^\W\d]+-\d+\b(?![.,]\d)""",
     re.VERBOSE,
 )
-_RANGE_JOINT = re.compile(r"\s*[-‐‑–—]\s*|\s+(?:to|and|or)\s+")
-_PRINTED_MINUS = re.compile(rf"(?:\(\s?|{_MINUS})(?:(?:{_SIGN})\s*)?\Z")
+_RANGE_JOINT = re.compile(rf"\s*{DASH}\s*|\s+(?:to|and|or)\s+")
+_PRINTED_MINUS = re.compile(rf"(?:\(\s?|{_MINUS})(?:{KNOWN_CURRENCY}\s*)?\Z")
 _DECIMAL_COMMA = re.compile(r",\d\d?$|\.\d{3}[.,]")
 _CLOSED = re.compile(r"\s?%?\s?\)")
-MAX_DIGITS = 40
-_UNGROUPED = str.maketrans("", "", ",\u2009\u202f")
+_NOT_DIGITS = re.compile(r"[^0-9.,]")
+_AND_A = re.compile(r"[ -]and[ -]a[ -]$")
+_LONGEST_OPENING = len("(U.S.$  ")
 
 
 @dataclass(frozen=True)
@@ -102,7 +119,7 @@ class Written:
         """`value` in this number's style: its currency, scale, measure and decimal places."""
         digits = value.scaleb(-self.power, EXACT).quantize(self.digits, context=EXACT)
         is_like = digits and digits.adjusted() == self.digits.adjusted()
-        if value and not (is_like or 1 <= digits.copy_abs() < 1000) and self.scale in _SCALE_NAMES:
+        if value and not (is_like or 1 <= digits.copy_abs() < 1000) and self.scale in SCALE_NAMES:
             return replace(self, scale=0, digits=digits)._in_nearest_scale(value)
         parts = _NUMBER.fullmatch(self.text)
         after = self.text[parts.end("digits") :].replace(")", "").rstrip() if parts else ""
@@ -110,13 +127,9 @@ class Written:
         return f"{'-' if digits < 0 else ''}{before}{digits.copy_abs():,f}{after}"
 
     def _in_nearest_scale(self, value: Decimal) -> str:
-        power = next((power for power in _SCALE_NAMES if value.copy_abs() >= 10**power), 0)
-        digits = (
-            value.copy_abs()
-            .scaleb(-power, EXACT)
-            .quantize(Decimal("0.1" if power else "0.01"), context=EXACT)
-        )
-        scale = f" {_SCALE_NAMES[power]}" if power else ""
+        power = next((power for power in reversed(SCALE_NAMES) if value.copy_abs() >= 10**power), 0)
+        digits = to_places(value.copy_abs().scaleb(-power, EXACT), 1 if power else 2)
+        scale = f" {SCALE_NAMES[power]}" if power else ""
         return f"{'-' if value < 0 else ''}{_before_digits(self.currency)}{digits:,f}{scale}"
 
 
@@ -133,28 +146,23 @@ def numbers_in(text: str, start: int = 0, stop: int | None = None) -> Iterator[W
         first = found.end("opened") if found["opened"] and not closed else found.start()
         minus = found["minus"] or found["minus_late"]
         bracketed = bool(found["opened_late"] or closed) and not minus and not found["plus"]
-        digits = (
-            _from_words(found["words"]) if found["words"] else Decimal(found["digits"].translate(_UNGROUPED))
-        )
+        digits = _from_words(found["words"]) if found["words"] else from_digits(found["digits"])
         yield Written(
             text[first : found.end()],
             first,
             found.end(),
             digits.copy_negate() if minus or bracketed else digits,
-            SCALES[found["scale"].lstrip("-").strip().lower().removesuffix("s")] if found["scale"] else 0,
+            power_of(found["scale"].lstrip("-").strip()) if found["scale"] else 0,
             next((name for name in _MEASURES if found[name]), ""),
-            found["sign"] or units.SPELLED.get(found["code"], found["code"]) or "",
+            found["sign"] or _SPELLED_CURRENCIES.get(found["code"], found["code"]) or "",
             bracketed,
         )
 
 
 def _from_words(words: str) -> Decimal:
-    total = Decimal(0)
-    for word in words.lower().replace("-", " ").split():
-        total = (
-            EXACT.multiply(total, 100) if word == "hundred" else EXACT.add(total, _WORD_VALUES.get(word, 0))
-        )
-    return total
+    whole, half, _ = words.lower().partition("half")
+    count = from_words(_AND_A.sub("", whole)) if whole else 0
+    return Decimal(f"{count}.5" if half else count)
 
 
 def quantities_in(text: str, start: int = 0, stop: int | None = None) -> list[Written]:
@@ -169,7 +177,7 @@ def quantities_in(text: str, start: int = 0, stop: int | None = None) -> list[Wr
         for number in numbers_in(text, start, stop)
         if number.currency
         or number.measure
-        or number.text.endswith(tuple(_SCALE_NAMES.values()))
+        or number.text.endswith(tuple(SCALE_WORDS))
         or labels.isdisjoint(range(number.start, number.end))
     ]
     for at in range(1, len(numbers)):
@@ -194,12 +202,10 @@ def _as_range(low: Written, high: Written) -> tuple[Written, Written]:
 def as_printed(text: str, start: int, end: int, value: Decimal) -> Decimal:
     """How `text[start:end]` prints a tagged `value`. The tag leaves out the brackets or the minus sign."""
     shown, size = text[start:end], value.copy_abs()
-    mark = "," if _DECIMAL_COMMA.search(shown) else "."
-    digits = re.sub(rf"[^0-9{mark}]", "", shown).replace(mark, ".")
-    if re.fullmatch(r"\d+\.?\d*|\.\d+", digits):
-        number = Decimal(digits)
+    with suppress(ValueError):  # It may be in words.
+        number = from_digits(_NOT_DIGITS.sub("", shown), "," if _DECIMAL_COMMA.search(shown) else ".")
         size = number if number.scaleb(size.adjusted() - number.adjusted(), EXACT) == size else size
-    sign = _PRINTED_MINUS.search(text, max(0, start - 8), start)
+    sign = _PRINTED_MINUS.search(text, max(0, start - _LONGEST_OPENING), start)
     is_negative = shown.startswith("-") or (sign and ("(" not in sign[0] or _CLOSED.match(text, end)))
     return size.copy_negate() if is_negative and size else size
 
@@ -208,26 +214,3 @@ def read_number(text: str) -> Written | None:
     """The number that `text` is, if it is one and nothing more."""
     text = text.strip()
     return next((number for number in numbers_in(text) if number.text == text), None)
-
-
-def spelled(value: Decimal, unit: str, *, as_percent: bool = False) -> str:
-    """How an analyst would write it: $130,497 million, $2.94, 62.4%. Whole amounts lose no digit."""
-    minus, size = "-" if value < 0 else "", value.copy_abs()
-    if as_percent:
-        return f"{minus}{_rounded(size.scaleb(2, EXACT), 1)}%"
-    currency = units.currency_of(unit)
-    before = minus + (units.sign_of(currency) if currency else "")
-    whole = size == size.to_integral_value()
-    if size >= 10**6 and (not whole or size % 10**5 == 0):
-        millions = size.scaleb(-6, EXACT)
-        return f"{before}{_rounded(millions, 0 if millions == millions.to_integral_value() else 1)} million"
-    if whole and (size >= 1000 or not size or not currency):
-        return before + _rounded(size, 0)
-    # A printed rate keeps its places, and a small quotient keeps two digits.
-    exact_places = -int(size.normalize(EXACT).as_tuple().exponent)
-    places = exact_places if exact_places <= 4 else 1 - size.adjusted()
-    return before + _rounded(size, max(2, places))
-
-
-def _rounded(size: Decimal, places: int) -> str:
-    return f"{size.quantize(Decimal(1).scaleb(-places), context=EXACT):,f}"

@@ -7,13 +7,12 @@ from collections.abc import Iterator, Mapping
 from kit.analysis.financials.doubts import Sums, amount_of
 from kit.analysis.financials.printed import NO_SCALE, PrintedStatement
 from kit.analysis.statements import TITLES
+from kit.documents import numerals
 
 # Classes of shares and depositary ratios explain less than this, and a wrong scale is a thousandfold.
 MOST_SHARES_APART = 200
 CENTS_APART = (90, 110)
-SCALE_WORD = re.compile(
-    r"(?i:\b(?:thousand|[mb]illion|crore|lakh)s?\b)|\b(?:[MTKk][A-Z]{3}|[A-Z]{3} ?[mk])\b"
-)
+SCALE_WORD = re.compile(rf"(?i:\b{numerals.SCALE_WORD}s?\b)|\b(?:[MTKk][A-Z]{{3}}|[A-Z]{{3}} ?[mk])\b")
 """Whatever may state a scale. Above amounts whose scale is not known, it shows that they have one."""
 
 

@@ -16,6 +16,7 @@ from kit.analysis.financials.dating import BY_CALENDAR, ColumnDates
 from kit.analysis.financials.footing import foot
 from kit.analysis.financials.printed import NO_SCALE, Entry, PrintedRow, PrintedStatement
 from kit.analysis.statements.in_text import MIN_ROWS
+from kit.documents.numerals import CODES
 
 _OPENING = re.compile(r"\bbeginning\b|\bstart of\b|\bopening\b|\b(?:january 1|1 january)\b", re.I)
 _CLOSING = re.compile(r"\bend of\b|\bending\b|\bclosing\b|\b(?:year|period)[ -]end\b|\b31 december\b", re.I)
@@ -118,7 +119,7 @@ def _before_adjustments(rows: list[PrintedRow]) -> list[PrintedRow]:
 
 def _share_currency(rows: list[PrintedRow]) -> None:
     """A part that prints no currency sign is in the currency of the others."""
-    currencies = {entry.unit for row in rows for entry in row.entries if entry} & set(units.CODES)
+    currencies = {entry.unit for row in rows for entry in row.entries if entry} & set(CODES)
     if len(currencies) == 1:
         [currency] = currencies
         for row in rows:

@@ -11,12 +11,13 @@ from kit.analysis.figures.about import About
 from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.formula import OPERATORS, Arithmetic, Formula, split_target
-from kit.analysis.figures.written import EXACT, Written
+from kit.analysis.figures.written import Written
 from kit.analysis.memos import rounding
 from kit.analysis.memos.claims import MemoLink
 from kit.analysis.memos.constants import constants_of, significant_digits
 from kit.analysis.memos.rounding import Amount
 from kit.analysis.memos.support import CitedPlace, Support
+from kit.documents.numerals import EXACT
 from kit.errors import InputError
 
 MAX_TARGET = 100_000

@@ -4,9 +4,10 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from kit.analysis.figures.formula import OPERATORS, Arithmetic
-from kit.analysis.figures.written import EXACT
+from kit.documents.numerals import EXACT, to_places
 
 ROUND_DIGITS = 2
+COMPARED_PLACES = 9
 MOST_ROUND_FACTORS = 3
 # These count periods, as in an average or a number of days.
 _WHOLE_COUNTS = (*range(1, 15), 24, 26, 30, 52, 53, 90, 91, 92, 252, *range(360, 367), 371)
@@ -23,7 +24,7 @@ class Constant(NamedTuple):
         if self.operator in ("+", "-"):
             return self.value in ((0, 1, 100) if changes_scale else (0, 1))
         if self.operator in ("*", "/"):
-            is_count = any(_to_nine_places(self.value * parts) in _COUNTS for parts in (1, 3))
+            is_count = any(to_places(self.value * parts, COMPARED_PLACES) in _COUNTS for parts in (1, 3))
             return is_count or (changes_scale and self.power is not None)
         return not self.operator
 
@@ -69,7 +70,3 @@ def needing_a_source(arithmetic: Arithmetic, assumptions: tuple[Decimal, ...]) -
 
 def significant_digits(value: Decimal) -> tuple[int, ...]:
     return value.normalize(EXACT).as_tuple().digits
-
-
-def _to_nine_places(value: Decimal) -> Decimal:
-    return value.quantize(Decimal("1e-9"), context=EXACT)

@@ -101,7 +101,7 @@ def _narrowed(file: FileFigures, short: ShortLocator, quote: str, words: set[str
         places = printing(file, start, stop, replace(number, text=f"{number.digits:,f}"))
     if not (places or short.printed):
         places = _quoted(file, quote, start, stop)
-    if not places and number and rounding.DIGITS.search(number.text):
+    if not places and number and rounding.PRINTED_DIGITS.search(number.text):
         remedy = f"To round a figure, add its printed digits, as in {replace(short, printed='1,234')}."
         raise InputError(f"No figure is printed as {short.printed or quote} there. {remedy}")
     places = _best_fitting(places, words)

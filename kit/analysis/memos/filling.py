@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from kit.analysis.memos.memo import Memo
 from kit.analysis.memos.uncited import Uncited
+from kit.documents.numerals import DIGIT_RUN
 
 # The parser keeps no offsets. So each place that may be a number gets a private-use character of its own
 # in place of its first digit, and the text is parsed again to see where each comes out.
 FIRST_MARK, MOST_MARKS = 0xF0000, 0x1FFFD
-_CORE = re.compile(r"\d(?:[\d,.]*\d)?|^[A-Za-z]+(?!.*\d)")
+_CORE = re.compile(rf"{DIGIT_RUN}|^[A-Za-z]+(?!.*\d)")
 _LIST_MARKER = r"(?P<list>(?:^|(?<=\"))[ \t>*+-]*\d+[.)][ \t])"
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 

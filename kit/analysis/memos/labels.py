@@ -2,13 +2,11 @@
 
 import re
 
-from kit.analysis.figures import units
 from kit.analysis.memos.claims import Claim
-from kit.documents.numerals import SCALES
+from kit.documents.numerals import KNOWN_CURRENCY, SCALES, any_of, power_of
 from kit.documents.tables.captions import stated_scale
 
-SIGNS = "|".join(map(re.escape, sorted((*units.CURRENCIES, *units.CODES), key=len, reverse=True)))
-_ABBREVIATED = re.compile(rf"(?i)(?:[(,]|(?-i:{SIGNS})) ?(?:in )?({'|'.join(SCALES)})s?(?:[),:]|\s*$)")
+_ABBREVIATED = re.compile(rf"(?i)(?:[(,]|(?-i:{KNOWN_CURRENCY})) ?(?:in )?({any_of(SCALES)})s?(?:[),:]|\s*$)")
 # Billions would be "(B)", "($b)" or "(bn)".
 _FOOTNOTE_MARK = "(b)"
 _NOTE = re.compile(r"\([^()\d]*\)|, in [^,\d]*,")
@@ -17,7 +15,7 @@ _NOTE = re.compile(r"\([^()\d]*\)|, in [^,\d]*,")
 def scale_in(label: str) -> int | None:
     """As a filing states one, or as an analyst does: "Sales (bn)"."""
     found = _ABBREVIATED.search(label.replace(_FOOTNOTE_MARK, ""))
-    return stated_scale(label) or (SCALES[found[1].lower()] if found else None)
+    return stated_scale(label) or (power_of(found[1]) if found else None)
 
 
 def last_note(words: str) -> list[str]:

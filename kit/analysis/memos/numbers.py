@@ -101,7 +101,7 @@ def check_number(
 
 def printing(file: FileFigures, start: int, stop: int, number: Written) -> list[CitedPlace]:
     """The figures in a span of the text that have this number's own digits."""
-    if not (digits := rounding.DIGITS.search(number.text)):
+    if not (digits := rounding.PRINTED_DIGITS.search(number.text)):
         return []
     found = re.compile(rf"(?<![\d.]){re.escape(digits[0])}(?!\.?\d)").finditer(
         file.document.text, start, stop

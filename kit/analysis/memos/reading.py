@@ -13,6 +13,7 @@ from kit.analysis.figures.written import read_number
 from kit.analysis.memos.claims import BETWEEN_CELLS, Claim, ClaimCell, MemoLink, sentence_spans
 from kit.analysis.memos.labels import scale_in
 from kit.analysis.quoting.locator import one_line
+from kit.documents.numerals import SYMBOL
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -39,7 +40,7 @@ _LABEL = re.compile(r"[^\W\d]\w*")
 _FRONT_MATTER = re.compile(r"(?s)---[ \t]*\n(?=[\w-]+:|#).*?\n---[ \t]*(?:\n|\Z)")
 _SETTING = re.compile(r"(?<=\w:) +[\"']?[\d.]+[\"']?(?=\s*(?:[}#]|,\s|$))")
 # With a colon, it introduces the next table.
-_FOOTER = re.compile(r"(?i)\W*(?:all|amounts|figures|in|note|source|usd?|[$€£¥])(?![a-z]).{0,150}(?<!:)")
+_FOOTER = re.compile(rf"(?i)\W*(?:all|amounts|figures|in|note|source|usd?|{SYMBOL})(?![a-z]).{{0,150}}(?<!:)")
 _BREAKS = ("softbreak", "hardbreak")
 
 

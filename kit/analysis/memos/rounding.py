@@ -10,18 +10,19 @@ from kit.analysis.figures.cells import CellFigure
 from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.scales import scale_above
-from kit.analysis.figures.written import EXACT, Written, numbers_in
+from kit.analysis.figures.written import Written, numbers_in
 from kit.analysis.memos.support import CitedPlace
 from kit.analysis.quoting.locator import one_line
+from kit.documents.numerals import CODES, CURRENCY, DIGIT_RUN, EXACT, MINUS, SYMBOLS, any_of
 
 FAR_OFF = 50
 _HUNDREDTHS = ("percent", "points", "basis_points")
 _LONGEST_SIGN = 6
 _LONGEST_OPENING = 60
-_SIGN_BEFORE = re.compile(rf"(?:[A-Z]{{0,3}}[$€£¥₹₩]|RMB|{'|'.join(units.CODES)})\s?\Z")
-DIGITS = re.compile(r"\.?\d(?:[\d,.]*\d)?")
+_SIGN_BEFORE = re.compile(rf"{CURRENCY}\s?\Z")
+PRINTED_DIGITS = re.compile(rf"\.?{DIGIT_RUN}")
 _PLAIN_OPENING = re.compile(
-    rf"(?i)(?:[-+‐‑–−\xad($€£¥₹₩]|minus|negative|u\.?s\.?|rmb|{'|'.join(units.CODES)})*"
+    rf"(?i)(?:{MINUS}|[+\xad({SYMBOLS}]|minus|negative|u\.?s\.?|rmb|{any_of(CODES)})*"
 )
 
 
@@ -124,14 +125,14 @@ def _may_be_fraction(place: CitedPlace) -> bool:
 def _opening(place: CitedPlace) -> str:
     """What a quote of the figure must have before its digits, without spaces or a last dollar sign."""
     text = place.document.text
-    digit = DIGITS.search(text, place.start, place.end)
+    digit = PRINTED_DIGITS.search(text, place.start, place.end)
     opening = text[place.whole_span[0] : digit.start() if digit else place.start]
     return "".join(opening.lower().split()).removesuffix("$")
 
 
 def words_before(text: str, number: Written) -> str:
     """A claim's last words before the digits of one of its numbers."""
-    return text[max(0, number.start - _LONGEST_OPENING) : number.start] + DIGITS.split(number.text)[0]
+    return text[max(0, number.start - _LONGEST_OPENING) : number.start] + PRINTED_DIGITS.split(number.text)[0]
 
 
 def unit_fault(number: Written, unit: str) -> str | None:

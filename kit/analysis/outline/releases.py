@@ -9,6 +9,7 @@ import re
 from kit.analysis.statements import TITLES, statement_named, statement_titled
 from kit.documents import Text
 from kit.documents.furniture import LINE, page_furniture
+from kit.documents.numerals import SCALE_WORD
 from kit.documents.sections import Section
 
 MAX_HEADING, MAX_HEADING_WORDS = 100, 13
@@ -53,7 +54,7 @@ _PERIOD = re.compile(
     r"|year|three|six|nine|twelve|months|weeks|ended|ending|for|the|and)\b",
     re.IGNORECASE,
 )
-_CAPTION = re.compile(r"\W*(?:unaudited|(?:\w+ ){0,3}in (?:thousands|millions|billions))", re.IGNORECASE)
+_CAPTION = re.compile(rf"\W*(?:unaudited|(?:\w+ ){{0,3}}in {SCALE_WORD}s)", re.IGNORECASE)
 _TWO_YEARS = re.compile(r"\b\d{4} +\d{4}\b")
 _RUN_IN = re.compile(r"[*_]*([A-Z\"“][\w'\"” -]{3,90}?)[*_]*(?::| [-–—]|\.)[*_]* +(?=[A-Z])")
 _LOOKS_AHEAD = re.compile(

@@ -2,8 +2,19 @@
 
 import re
 
-from kit.analysis.quoting.tokens import CURRENCY, DASH, REACH, SCALE, UNIT, YEAR, compiled
-from kit.documents.numerals import ONES, SCALE_WORDS, SCALES, TEENS, TENS, any_of
+from kit.analysis.quoting.tokens import CURRENCY_SIGN, REACH, SCALE, UNIT, YEAR, compiled
+from kit.documents.numerals import (
+    DASH,
+    DIGIT_RUN,
+    ONES,
+    SCALE_WORDS,
+    SCALES,
+    SYMBOL,
+    SYMBOLS,
+    TEENS,
+    TENS,
+    any_of,
+)
 
 _GAP = r"[^\S\t]+"
 _LINK = rf"(?:{DASH}\s*|{_GAP})"
@@ -26,8 +37,8 @@ _IN_WORDS = (
 # Only a cut that has one of these after it can fall inside a number in words.
 _MORE_WORDS = rf"{_LINK}?(?:(?:and|of|a|point){_LINK}){{0,2}}(?:{_NUMBER_WORD}|{SCALE}|cents?\b)"
 
-_DIGITS = r"\.?\d+(?:[.,]\d+)*"
-_SIGNS = rf"(?:[-−(]?(?:{CURRENCY}|[A-Z]{{3}} ?(?=\d))\s?)?[-−(]?"
+_DIGITS = rf"\.?{DIGIT_RUN}"
+_SIGNS = rf"(?:[-−(]?(?:{CURRENCY_SIGN}|[A-Z]{{3}} ?(?=\d))\s?)?[-−(]?"
 _BOUND = (
     rf"(?:(?:less|more|greater|fewer|lower|higher){_GAP}than(?:{_GAP}or{_GAP}equal{_GAP}to)?"
     rf"|at{_GAP}(?:least|most)|up{_GAP}to|in{_GAP}excess{_GAP}of|negative|minus){_GAP}"
@@ -44,8 +55,8 @@ _OPENS_AMOUNT = (
     rf"(?={_SIGNS}(?:\.?\d|{_NUMBER_WORD}))"
 )
 
-_RANGE_JOINT = rf"(?:-?{_GAP}(?:to|through|and|or){_GAP}|[ \xa0]?{DASH}[^\S\t]*|-to-|/(?={CURRENCY}))"
-_IN_A_LIST = rf"(?:,{_GAP}{CURRENCY}{_DIGITS})*,?"
+_RANGE_JOINT = rf"(?:-?{_GAP}(?:to|through|and|or){_GAP}|[ \xa0]?{DASH}[^\S\t]*|-to-|/(?={CURRENCY_SIGN}))"
+_IN_A_LIST = rf"(?:,{_GAP}{CURRENCY_SIGN}{_DIGITS})*,?"
 # In a table's row, "515 -4.3%" is an amount and its fall.
 _NEXT_CELL = rf"[ \xa0]{DASH}{_DIGITS} ?%"
 _FAR_END = (
@@ -61,8 +72,8 @@ _NOT_A_QUANTITY = (
 _OPEN_END = rf"{_GAP}or{_GAP}(?:more|less|fewer|greater|higher|lower)\b(?!{_GAP}than)|(?<=[\d%])\+(?![\w$(])"
 _FIGURE_BEHIND = rf"(?:\d|%|\b{_NUMBER_WORD}|{SCALE})\Z"
 # The start of a range's joint, which a quote may have taken without what follows.
-_DANGLING = rf"(?:{_GAP}(?:to|and|or|through)|,|\s?{DASH})(?:\s?{CURRENCY})?\Z"
-_MAY_DANGLE = (" to", " and", " or", " through", ",", "-", "–", "$", "€", "£")
+_DANGLING = rf"(?:{_GAP}(?:to|and|or|through)|,|\s?{DASH})(?:\s?{CURRENCY_SIGN})?\Z"
+_MAY_DANGLE = (" to", " and", " or", " through", ",", "-", "–", *SYMBOLS)
 # Most quotes start and stop at words that show at a glance that no amount is near.
 _AMOUNT_STEM = (
     r"(?:a[ \n-]|and|about|approx|bil|bn|bps|basis|c(?:ent|rore)|dozen|e(?:igh|lev|xcess)"
@@ -79,7 +90,7 @@ _AMOUNT_WORDS = frozenset(
     for plural in ("", "s")
 )
 _LONGEST_WORD = max(map(len, _AMOUNT_WORDS)) + len(" ,")
-_MAY_GO_ON = re.compile(r"\s?[-–—‐‑−+]|,?\s+(?:to|through|and|or)\s|(?:,\s|/)[$€£]")
+_MAY_GO_ON = re.compile(rf"\s?(?:{DASH}|\+)|,?\s+(?:to|through|and|or)\s|(?:,\s|/){SYMBOL}")
 
 
 def amount_start(text: str, start: int, end: int) -> int:

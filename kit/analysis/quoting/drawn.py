@@ -11,6 +11,7 @@ from kit.analysis.quoting.matching import locate
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.source_view import SourceView
 from kit.documents import Anchor, Area, Text
+from kit.documents.numerals import SYMBOLS
 
 NOT_SHOWN = "The quote has text that the file holds but its page does not show. Quote what a reader sees."
 HAS_UNSEEN = "The quote has a mark or a line that its page does not show. Cite the quote again."
@@ -23,10 +24,10 @@ MAX_UNSEEN_SHARE = 0.1
 _STRAY = re.compile(r"(?<=\n).(?: *[\n\f]| +[A-Z])")
 _UNSEEN = "\0"
 # Unseen text changes what a line shows if it stands amid its words, or touches a figure.
-_CHANGES_LINE = re.compile(r"[^\s\0] *\0[\0 ]*[^\s\0]|\0[$€£(.]*\d|\d[.,]?\0")
+_CHANGES_LINE = re.compile(rf"[^\s\0] *\0[\0 ]*[^\s\0]|\0[{SYMBOLS}(.]*\d|\d[.,]?\0")
 _LINE_OR_CELL = re.compile(r"[^\n\t]+")
 _BLOCK_TAG = re.compile(r"(?i)</?(?:p|div|t[dhr]|li|h[1-6]|br)\b[^<>]*>")
-_SOFT_MINUS = re.compile(r"(?<![\w%)])\xad(?=[$€£]?\.?\d)")
+_SOFT_MINUS = re.compile(rf"(?<![\w%)])\xad(?=[{SYMBOLS}]?\.?\d)")
 
 
 class AsDrawn(NamedTuple):

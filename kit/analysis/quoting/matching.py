@@ -9,9 +9,10 @@ from kit.analysis.quoting.clipping import whole_span, whole_words
 from kit.analysis.quoting.locator import one_line
 from kit.analysis.quoting.omissions import omission_fault
 from kit.analysis.quoting.pinned import PinnedText
-from kit.analysis.quoting.tokens import MINUS, UNSEEN
+from kit.analysis.quoting.tokens import MINUS_SIGN, UNSEEN
 from kit.documents import Phrase, fold
 from kit.documents.folding import blank_leaders
+from kit.documents.numerals import DIGIT_RUN
 
 MAX_OMITTED = 600
 MAX_HYPHEN_READINGS = 32
@@ -30,7 +31,7 @@ _WRAP_HYPHEN = re.compile(r"(?<=[^\W\d_])([-\xad\u2010] )(?=[^\W\d_])")
 _UNSEEN = re.compile(f"[{UNSEEN}]")
 # Folding forgets which dash is a minus, where one cell ends, and that mW is not MW.
 _CASED_UNIT = r"(?i:m|[mp](?:w|wh|hz|g|t|l|v|j|a)|[kmgtp]b(?:ps)?)\b"
-_FIGURE = re.compile(rf"({MINUS})?(\.?\d+(?:[.,]\d+)*)(?:\s*({_CASED_UNIT}))?")
+_FIGURE = re.compile(rf"({MINUS_SIGN})?(\.?{DIGIT_RUN})(?:\s*({_CASED_UNIT}))?")
 
 
 class Occurrence(NamedTuple):

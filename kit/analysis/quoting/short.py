@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 
 from kit.analysis.quoting.locator import LOCATOR, PLACE, Locator, anchor_in, fragment
 from kit.documents import Anchor
+from kit.documents.numerals import SYMBOLS
 from kit.errors import InputError
 
 SCHEME = "ev:"
@@ -14,7 +15,7 @@ SHORT_DIGITS = 8
 SHORT_LOCATOR = re.compile(
     rf"(?<![\w/]){SCHEME}(?P<ticker>[\w.%^&=-]{{1,40}})/(?P<hash>[0-9a-fA-F]{{6,64}})"
     rf"(?:/(?:(?P<first>[0-9]{{1,15}})\+(?P<length>[0-9]{{1,15}})|{PLACE}))?"
-    r"(?:~[$€£-]?(?P<printed>\.?[0-9](?:[0-9,.]{0,30}[0-9])?)%?)?(?![\w/+~=@-])"
+    rf"(?:~[{SYMBOLS}-]?(?P<printed>\.?[0-9](?:[0-9,.]{{0,30}}[0-9])?)%?)?(?![\w/+~=@-])"
 )
 
 

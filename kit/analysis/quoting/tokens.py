@@ -4,12 +4,12 @@ import re
 from functools import cache
 
 from kit.analysis.quoting.breaks import HAS_BLOCKS
-from kit.documents.numerals import CURRENCIES, SCALE_WORDS, SHORT_SCALES, SYMBOL, any_of
+from kit.documents.numerals import CURRENCIES, DASH, SCALE_WORD, SHORT_SCALES, SYMBOL, any_of
 
-DASH = r"[-\u2010-\u2015\u2212\ufe58\ufe63\uff0d]"
-CURRENCY = rf"(?:[A-Z]{{0,3}}{SYMBOL})"
+CURRENCY_SIGN = rf"(?:[A-Z]{{0,3}}{SYMBOL})"
+"""A currency's. Its code is a word of its own, which a quote may leave out."""
 # A dash is a minus sign where it touches a figure and does not join it to what comes before.
-MINUS = rf"(?<![\w%)])(?<!{DASH}){DASH}(?:{CURRENCY}\s*)?(?=\.?\d)"
+MINUS_SIGN = rf"(?<![\w%)])(?<!{DASH}){DASH}(?:{CURRENCY_SIGN}\s*)?(?=\.?\d)"
 UNSEEN = r"\xad\u200b-\u200f\u2060\ufeff"
 YEAR = r"\b(?:19|20)\d\d"
 REACH = 48
@@ -29,9 +29,9 @@ _JOINT = "|".join(
 )
 _WORD = rf"(?:(?i:non|un|anti){DASH}|(?<![\w.])\.(?=\d))?{_LETTERS}(?:(?:{_JOINT}){_LETTERS})*"
 
-SCALE = rf"(?i:{any_of(SCALE_WORDS)}|bn|mn|mm|per\s?cent|bps|pts|(?:basis|percentage)\s+points?)"
+SCALE = rf"(?i:{SCALE_WORD}|bn|mn|mm|per\s?cent|bps|pts|(?:basis|percentage)\s+points?)"
 # These also head columns and open sentences, so they count only in a figure's cell, and not after a year.
-_PLURAL_SCALE = rf"(?:hundred|cent|{any_of(SCALE_WORDS)})s?"
+_PLURAL_SCALE = rf"(?:hundred|cent|{SCALE_WORD})s?"
 _LOOSE_SCALE = (
     rf"(?:{_PLURAL_SCALE}|(?<= )(?i:{_PLURAL_SCALE})(?! [Oo]f\b)|dozen|pct|pp|bp|ppts?|per-cent"
     rf"|(?i:mill|{any_of(SHORT_SCALES)}))"
@@ -46,14 +46,14 @@ UNIT = (
 # As text, a footnote's number touches the word that it marks, and the first word of its note.
 _AT_FOOTNOTE = rf"[A-Za-z][a-z]{{3,}}(?=\d\d?\b(?![.,]\d))|(?<![^\n\t])\d\d?(?!{SCALE})(?=[A-Z][a-z]+ )"
 _NUMBER = rf"(?=\.?\d){_WORD}"
-_SIGN = rf"(?:{MINUS}|(?:[<>≤≥±]|− |\b(?i:negative|minus)\s+){CURRENCY}?)"
+_SIGN = rf"(?:{MINUS_SIGN}|(?:[<>≤≥±]|− |\b(?i:negative|minus)\s+){CURRENCY_SIGN}?)"
 # Ledgers put the minus last. In "5- to 7-year" and "2023-" the dash is no sign.
 _LAST_MINUS = rf"(?<=\d)(?<!{YEAR})[-−](?=[\s.,;)]|\Z)(?!,?\s+(?:to|and|or)\b|\n[a-z]|,? \d+-)"
 _PREFIXED = any_of(sign for sign in CURRENCIES if sign[-1] in "$¥" and sign[0] not in "$¥U")
 _CURRENCY_PREFIX = rf"(?!US)[A-Z]{{1,3}}\$|{_PREFIXED}|(?:HK|NT|NZ|AU|CA|SG|MX|CAD|AUD|Cdn)\.? \$"
 _INDIVISIBLE = (
     rf"{_AT_FOOTNOTE}"
-    rf"|\({_PAD}(?:{CURRENCY}{_PAD})?{_NUMBER}{UNIT}?{_PAD}\){UNIT}?"
+    rf"|\({_PAD}(?:{CURRENCY_SIGN}{_PAD})?{_NUMBER}{UNIT}?{_PAD}\){UNIT}?"
     rf"|{_SIGN}?{_NUMBER}(?:(?<=\d[eE])[-+]\d+|[ -]\d/\d\d?\b(?!/))?(?:{UNIT}{{1,2}}|{_LAST_MINUS})?"
     rf"|(?:{_CURRENCY_PREFIX})(?: ?(?=\d))?|{_WORD}"
 )
@@ -73,7 +73,7 @@ _PLAIN_CUT = re.compile(
 _PLAIN_WORD = re.compile(r"(?<=[a-z.,;:] )[A-Za-z]+(?=[.,;:]? [A-Za-z])")
 # A quote that opens with a word, even with a unit, claims nothing about the figure before it.
 _OPENS_WITH_WORD = re.compile(r"(?<=[\w.,;:)%]\s)[A-Za-z]|(?<=\d\s)%")
-_JOINING_DASH = re.compile(rf"(?:(?<=[\w%)])|(?<={DASH})){DASH}+(?:{CURRENCY}\s*)?\.?\d")
+_JOINING_DASH = re.compile(rf"(?:(?<=[\w%)])|(?<={DASH})){DASH}+(?:{CURRENCY_SIGN}\s*)?\.?\d")
 _QUOTED_OR_COMMA = re.compile(r'("[^"\n]*"?)|,')
 _SPACED_THOUSANDS = re.compile(r"(?<![\w.,])\d{1,3}(?: \d{3})+\b")
 # Text that groups digits with commas, or is laid out with leaders or rules, has spaces between its columns.

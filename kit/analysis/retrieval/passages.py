@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from kit.analysis.statements import find_statements
 from kit.documents import Text
+from kit.documents.numerals import SYMBOLS
 from kit.documents.sections import find_sections
 
 OVERVIEW_CHARACTERS = 1500
@@ -30,7 +31,7 @@ _TOPICS = {
     "discussion and analysis": "discussion",
     "financial review": "discussion",
 }
-_AMOUNT = re.compile(r"[$%€£¥]|,\d\d\d")
+_AMOUNT = re.compile(rf"[%{SYMBOLS}]|,\d\d\d")
 
 
 class PassageSpan(NamedTuple):

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from kit.analysis.source_view.marking import CLOSE, OPEN, Block, Span, shown, with_marks
 from kit.documents import Text
 from kit.documents.furniture import LINE
+from kit.documents.numerals import SYMBOLS
 from kit.documents.sentences import BULLETS, sentences_at
 
 # Of a paragraph that runs on for longer, so many characters show on each side.
@@ -20,7 +21,7 @@ PARAGRAPH_STEP = 1.25
 _CLOSED = re.compile(r"[.!?:][\"'”’)]*\Z")
 # An XBRL instance holds its notes as escaped HTML.
 _ESCAPED_TAG = re.compile(rf"</?[A-Za-z][^<>{OPEN}{CLOSE}]*>")
-_BESIDE_A_SYMBOL = re.compile(rf"(?<=[$€£•])\t|\t(?=[{OPEN}]?[%)]+[{CLOSE}]?(?:\t|$))")
+_BESIDE_A_SYMBOL = re.compile(rf"(?<=[{SYMBOLS}•])\t|\t(?=[{OPEN}]?[%)]+[{CLOSE}]?(?:\t|$))")
 
 
 def paragraphs_at(

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from kit.analysis.source_view.marking import CLOSE, OPEN, Block, Span, clean, meets, shown, with_marks
 from kit.display import RichCell, count
 from kit.documents import Text
+from kit.documents.numerals import SCALE_NAMES
 from kit.documents.tables.grid import Cell, Kind
 from kit.documents.tables.tidy import Line, Tidy
 
@@ -23,7 +24,7 @@ WIDEST_CELL, NARROWEST_HEADING = 48, 12
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _GAP = RichCell(Markup("…"), "…")
 _BLANK = RichCell(Markup(), "")
-_SCALES = {10**3: "thousands", 10**6: "millions", 10**9: "billions"}
+_SCALES = {10**power: f"{name}s" for power, name in SCALE_NAMES.items()}
 # The attribute outlasts a notebook's distrust, and the class outranks its rules for tables.
 _RIGHT = Markup(' class="number" align="right"')
 

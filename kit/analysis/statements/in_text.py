@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from kit.analysis.statements.names import MAIN_KINDS, PRINTED_TITLE, TITLES
 from kit.documents import Text
+from kit.documents.numerals import SYMBOLS
 from kit.documents.tables.tidy import Tidy
 
 MIN_CHARACTERS, MAX_CHARACTERS = 100, 6000
@@ -63,8 +64,8 @@ _LAST_ROWS = {
         )
     ],
 }
-_TWO_FIGURES = re.compile(r"\d ?\)?\s[\s$€£(—\u200b]*\d")
-_ONE_AMOUNT = re.compile(r"[a-z)][\s$€£(]+(?:\d{1,3}(?:,\d{3})+(?![\d,]| [a-z])|\d[\d.]*[\s)]*\n)")
+_TWO_FIGURES = re.compile(rf"\d ?\)?\s[\s{SYMBOLS}(—\u200b]*\d")
+_ONE_AMOUNT = re.compile(rf"[a-z)][\s{SYMBOLS}(]+(?:\d{{1,3}}(?:,\d{{3}})+(?![\d,]| [a-z])|\d[\d.]*[\s)]*\n)")
 _NOTES_FOOTER = re.compile(r"accompanying|integral part|(?:see|refer to) (?:the )?notes")
 _SECONDARY = re.compile(
     r"parent company|parent only|guarantor|consolidating|selected|summar|pro forma"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from openpyxl.styles.numbers import is_date_format, is_timedelta_format
 from openpyxl.utils.datetime import from_excel
 
-from kit.documents.tables.values import CURRENCY
+from kit.documents.numerals import CURRENCY
 
 _TOKEN = re.compile(
     r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|((?i:general)|[#0?.][#0?.,]*)|(.)'

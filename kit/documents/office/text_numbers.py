@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from kit.documents.tables.continental import GROUPING_SPACE, SWAP_MARKS
+from kit.documents.numerals import unspaced, with_point
 from kit.documents.tables.grid import Cell, Grid, Kind
 from kit.documents.tables.values import interpret, meaning
 
@@ -15,7 +15,7 @@ def read_text_numbers(grid: Grid, typed: list[Cell]) -> None:
     """`typed` are the sheet's text cells. A column decides its decimal mark, or else the sheet does."""
     columns: dict[int, list[tuple[Cell, str, str]]] = defaultdict(list)
     for cell in typed:
-        written = GROUPING_SPACE.sub("", cell.text)
+        written = unspaced(cell.text)
         if (written != cell.text or "," in written or "." in written) and (mark := _mark(written)):
             columns[cell.first].append((cell, written, mark))
     certain = {place: {mark for *_, mark in cells} & {".", ","} for place, cells in columns.items()}
@@ -25,7 +25,7 @@ def read_text_numbers(grid: Grid, typed: list[Cell]) -> None:
         marks = certain[place] or in_sheet
         for cell, written, mark in cells:
             if mark == "," or (marks == {","} and mark != "."):
-                interpret(cell, written.translate(SWAP_MARKS), dash_is_zero=False)
+                interpret(cell, with_point(written), dash_is_zero=False)
             elif mark == "." or (mark == "either" and "," not in marks) or written.isdecimal():
                 interpret(cell, written, dash_is_zero=False)
             else:
@@ -42,5 +42,5 @@ def _mark(written: str) -> str:
     """The decimal mark that it needs: ".", ",", "either", "doubtful", or none if it is no number."""
     if _LIST.fullmatch(written):
         return "doubtful"
-    point, comma = (meaning(text)[0] is Kind.NUMBER for text in (written, written.translate(SWAP_MARKS)))
+    point, comma = (meaning(text)[0] is Kind.NUMBER for text in (written, with_point(written)))
     return "either" if point and comma else "." if point else "," if comma else ""

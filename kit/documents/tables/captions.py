@@ -4,18 +4,18 @@ import re
 from collections.abc import Container, Iterable
 
 from kit.documents.furniture import LINE
-from kit.documents.numerals import CODES, SCALES, SYMBOL, any_of
+from kit.documents.numerals import CODES, CURRENCY_WORD, SCALE_WORD, SCALES, SYMBOL, any_of
 
 _POWERS = {**SCALES, "t": 3, "0": 3}
 _CODE = any_of(code.lower() for code in (*CODES, "RMB"))
 _MONEY = rf"(?:[a-z]{{0,2}}{SYMBOL}|{_CODE}|rs\.?)"
-_NAMED = r"(?:dollars|shares|euros|yen|pounds|pesos|won|francs|kron[eo]r|rupees|reais|renminbi|rand)"
+_NAMED = f"(?:shares|{CURRENCY_WORD})"
 _SCALE = re.compile(
     rf"""(?: \bin\s+(?:\S{{0,3}}{SYMBOL}\s*|{_CODE}\s+)? | (?:\(|{SYMBOL})\s* | ^
           | \b(?:dollars|{_CODE}|shares),?\s+ )
-        (thousand|million|billion|crore|lakh)s\b
+        ({SCALE_WORD})s\b
         (?!\s+of\s+(?!\S{{0,3}}{SYMBOL}|(?:\S+\s+){{0,2}}{_NAMED}|u\.?s|{_CODE}\b))
-      | (?:^|\(|\bin\s|\b(?=\w+['’])) {_MONEY} [\s'’]?(thousand|million|billion|crore|lakh)s?\b
+      | (?:^|\(|\bin\s|\b(?=\w+['’])) {_MONEY} [\s'’]?({SCALE_WORD})s?\b
       | \((?:in\s)?(thousand|million)\)
       | (?:{SYMBOL}|\(|\brmb|\bin\s)\s*['’]?(0)00['’]?s?\b(?!,)
       | (?:{SYMBOL}|\b{_CODE})\s?(k|mm?|mn|bn?)\b
@@ -23,7 +23,7 @@ _SCALE = re.compile(
     re.I | re.X,
 )
 _OPENS_NOTE = re.compile(
-    rf"\(|(?:all |u\.?s\.? )?(?:in\b|dollars|amounts|figures|{SYMBOL}|millions|thousands|billions"
+    rf"\(|(?:all |u\.?s\.? )?(?:in\b|dollars|amounts|figures|{SYMBOL}|{SCALE_WORD}s"
     rf"|[mtk]?{_CODE}(?![a-ln-z]))",
     re.I,
 )

@@ -2,11 +2,9 @@
 
 import re
 
+from kit.documents.numerals import unspaced, with_point
 from kit.documents.tables.grid import Cell, Grid, Kind
 from kit.documents.tables.values import interpret
-
-GROUPING_SPACE = re.compile(r"(?<=\d)\s(?=\d{3}(?!\d))")
-SWAP_MARKS = str.maketrans(".,", ",.")
 
 # A bare "1,2" may list two notes, so it proves nothing.
 _NEEDS_COMMA = re.compile(
@@ -24,11 +22,11 @@ def reread_figures(grids: list[Grid], text: str, decimal: str | None) -> None:
     if decimal == "," or (decimal is None and _has_decimal_commas(cells, unread)):
         # "(7,5)" was taken for footnote marks.
         for cell in (*unread, *(cell for cell in cells if cell.kind in (Kind.NUMBER, Kind.MISSING))):
-            _reread(cell, GROUPING_SPACE.sub("", cell.text).translate(SWAP_MARKS))
+            _reread(cell, with_point(unspaced(cell.text)))
     else:
         for cell in unread:
             if _SPACED.fullmatch(cell.text):
-                _reread(cell, GROUPING_SPACE.sub("", cell.text))
+                _reread(cell, unspaced(cell.text))
 
 
 def _has_decimal_commas(cells: list[Cell], unread: list[Cell]) -> bool:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import accumulate, islice
 
-from kit.documents.tables.continental import GROUPING_SPACE, SWAP_MARKS
+from kit.documents.numerals import DIGITS, unspaced, with_point
 from kit.documents.tables.grid import Cell, Grid, Kind, Row, check_size
 from kit.documents.tables.values import interpret
 from kit.errors import UnreadableError
@@ -19,7 +19,7 @@ _DECLARED = re.compile(r'"?sep=(.)"?\n', re.I)
 _SAMPLED_ROWS = 200
 _DIGITS = re.compile(r"\D{0,5}?([\d.,]*\d)\D{0,5}")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_WITH_POINT = re.compile(r"(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d+)?")
+_WITH_POINT = re.compile(DIGITS)
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－％", "0123456789.,-%")
 _DATE_LIKE = re.compile(
     r"(?:\d{1,4}|[A-Za-z]{3,9}\.?)[-/. ]+(?:\d\d?|[A-Za-z]{3,9}\.?)[-/., ]+\d{1,4}\b.{0,16}"
@@ -57,9 +57,9 @@ def delimited_grid(text: str, decimal: str | None) -> Grid:
     for place, cells in columns.items():
         mark = decimal or _decimal_mark(evidence[place], in_file, separator, text)
         for cell in cells:
-            written = GROUPING_SPACE.sub("", cell.text) if " " in cell.text else cell.text
+            written = unspaced(cell.text) if " " in cell.text else cell.text
             written = written if written.isascii() else written.translate(_FULL_WIDTH)
-            interpret(cell, written.translate(SWAP_MARKS) if mark == "," else written, dash_is_zero=False)
+            interpret(cell, with_point(written) if mark == "," else written, dash_is_zero=False)
         _read_dates(cells, grid.notes)
     return grid
 
@@ -105,15 +105,13 @@ def _decimal_marks(cells: list[Cell]) -> dict[str, Cell]:
     """The first cell that needs a point, the first that needs a comma, and the first that fits either."""
     marks: dict[str, Cell] = {}
     for cell in cells:
-        if ("," in cell.text or "." in cell.text) and (
-            found := _DIGITS.fullmatch(GROUPING_SPACE.sub("", cell.text))
-        ):
+        if ("," in cell.text or "." in cell.text) and (found := _DIGITS.fullmatch(unspaced(cell.text))):
             digits = found[1]
             if _EITHER.fullmatch(digits):
                 marks.setdefault("either", cell)
             elif not digits.isdecimal() and not re.search("[A-Za-z]{4}|^[A-Za-z]{1,2}[.\\d]", cell.text):
                 as_point = _WITH_POINT.fullmatch(digits) and not digits.startswith("0,")
-                if as_point or _WITH_POINT.fullmatch(digits.translate(SWAP_MARKS)):
+                if as_point or _WITH_POINT.fullmatch(with_point(digits)):
                     marks.setdefault("." if as_point else ",", cell)
     return marks
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import median_high
 
+from kit.documents.numerals import CURRENCY
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Cell, Grid, Kind, Row
-from kit.documents.tables.values import CURRENCY, MARKS
+from kit.documents.tables.values import MARKS
 
 MAX_HEADER_ROWS = 12
 

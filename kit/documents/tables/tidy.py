@@ -7,11 +7,12 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, pairwise
 
+from kit.documents.numerals import CURRENCY
 from kit.documents.tables import captions
 from kit.documents.tables.columns import Lane, find_lanes
 from kit.documents.tables.grid import Cell, Grid, Kind, Row, check_size
 from kit.documents.tables.headers import Layout, TablePart, has_figures
-from kit.documents.tables.values import CURRENCY, is_symbol
+from kit.documents.tables.values import is_symbol
 from kit.documents.text import Text
 
 # A page's footer and the next page's header fit in this.

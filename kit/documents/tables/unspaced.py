@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from kit.documents.dates import MONTH
+from kit.documents.numerals import DASH, SYMBOL
 from kit.documents.tables.grid import Cell, Grid, Row
-from kit.documents.tables.values import DASH, interpret
+from kit.documents.tables.values import interpret
 
 MIN_ROWS, MIN_SHARE_OF_ROWS = 3, 0.75
 MAX_LINES_OF_WORDS, MAX_HEADING_LINES, MAX_LINE = 5, 8, 400
@@ -25,9 +26,9 @@ _PERIODS = re.compile(rf"(?:{_PERIOD.pattern}\s+){{2,12}}")
 _LENGTH = r"(?i:\b(?:[\w-]+ (?:months?|weeks?)|(?:fiscal )?(?:years?|quarters?))\s+ended\b)"
 _LEVELS = (re.compile(_LENGTH), re.compile(rf"{_DAY}(?!,? \d{{4}})"))
 _IN_HEADING = re.compile(rf"{_LENGTH}|{_DAY}|^\(.*\)\s*$|^(?i:ended)\b")
-_NUMBER = r"[$€£¥]?(?:\d[\d,]*+\.?\d*+|\.\d++)"
-_FIGURE = re.compile(rf"(?:[$€£¥] ?)?(?:(?:\( ?{_NUMBER} ?\)|-?{_NUMBER})(?: ?%)?|{DASH}++)")
-_LAST_FIGURE = re.compile(rf"(?<!\S)({_FIGURE.pattern})(?: [$€£¥])?\s*$")
+_NUMBER = rf"{SYMBOL}?(?:\d[\d,]*+\.?\d*+|\.\d++)"
+_FIGURE = re.compile(rf"(?:{SYMBOL} ?)?(?:(?:\( ?{_NUMBER} ?\)|-?{_NUMBER})(?: ?%)?|{DASH}++)")
+_LAST_FIGURE = re.compile(rf"(?<!\S)({_FIGURE.pattern})(?: {SYMBOL})?\s*$")
 # In "Authorized shares — 500" the dash is no figure.
 _BEFORE_COUNT = re.compile(rf"shares {DASH} \d")
 _LONGEST_FIGURE = 30

@@ -4,17 +4,16 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-from kit.documents.numerals import CODES, SYMBOL, any_of
+from kit.documents.numerals import CURRENCY, DASH, DIGITS, EXACT, GROUP_MARKS, SCALE_WORD, from_digits
 from kit.documents.tables.grid import Cell, Kind, Row
 
-DASH = "[-‐-―−]"
-CURRENCY = rf"(?:(?:[A-Z]{{1,3}}|Cdn)?{SYMBOL}|RMB|{any_of(CODES)})"
-_SUFFIX = r"(?:%|¢|[xX×]|(?i:bps?|pts?\.?|pp|ppts?|points?|[mb]illion|thousand|years?|yrs?\.?|months?|days?))"
+_SUFFIX = rf"(?:%|¢|[xX×]|(?i:bps?|pts?\.?|pp|ppts?|points?|{SCALE_WORD}|years?|yrs?\.?|months?|days?))"
 MARKS = r"(?:[ ,]*+(?:\((?:\d\d?|[a-zA-Z]|[ivx]{2,4})(?:, ?\w\w?)*\)|\[\w\w?\]|[*†‡§]++|[⁽⁰¹²³⁴-⁹⁾]++))"
 _NUMBER = re.compile(
     rf"""(?P<before>(?:(?:{CURRENCY}|\(|\+|{DASH})\ ?){{0,3}})
-    (?P<digits>(?:[1-9]\d{{0,2}}(?:(?:,\d\d)*(?:,\d{{3}})+|(?:['’\u202f\u2009]\d{{3}})+)|[1-9]\d*+|0)(?:\.\d*+)?|\.\d++)
-    (?P<exponent>[eE][-+]?\d\d?)?
+    (?!0[\d{GROUP_MARKS}])  # A code such as 007 is no number.
+    (?P<digits>{DIGITS})(?P<stop>\.)?
+    (?:[eE](?P<exponent>[-+]?\d\d?))?
     (?P<after>(?:(?:(?<=\.\d)|(?<=\.\d\d))[pc])?
         (?:\ ?(?:\)|{_SUFFIX}|{CURRENCY})){{0,3}})(?P<minus>-)?(?P<marks>{MARKS}*+)""",
     re.VERBOSE | re.ASCII,
@@ -33,22 +32,22 @@ STARTS_VALUE = re.compile(rf"[\d(.+]|{DASH}|(?i:nil|n/a)")
 _ENDS_VALUE = re.compile(rf"(?:[\d)%*]|{DASH})$")
 _RANGE_JOINT = re.compile(rf" ?(?:{DASH}|to) ?")
 _FOOTNOTE = re.compile(r"(?:[\s,]*+(?:[(\[]\w{1,4}(?:, ?\w\w?)*[)\]]|\d\d?\b|[a-zA-Z]\b|[*†‡§#(),]))++")
-_UNGROUPED = str.maketrans("", "", ",'’\u202f\u2009")
-_SYMBOL_LENGTH = 12
+_LONGEST_NUMBER, _LONGEST_RANGE = 60, 40
+_OPENER_LENGTH, _CLOSER_LENGTH = 6, 12
 
 
 @lru_cache(1 << 14)
 def meaning(text: str) -> tuple[Kind, Decimal | None, str, str]:
     """The kind, value, unit and footnote marks of text whose decimal mark is a point."""
-    if len(text) > 60:
+    if len(text) > _LONGEST_NUMBER:
         return Kind.TEXT, None, "", ""
     if parts := _NUMBER.fullmatch(text):
-        before, digits, exponent, after, minus, marks = parts.groups("")
-        if ("(" in before) == (")" in after):
+        before, digits, stop, exponent, after, minus, marks = parts.groups("")
+        if ("(" in before) == (")" in after) and not (stop and "." in digits):
             negative = "(" in before or minus or (before and re.search(DASH, before))
-            value = Decimal(digits.translate(_UNGROUPED) + exponent)
+            value = from_digits(digits).scaleb(int(exponent or 0), EXACT)
             unit = " ".join(_UNIT.findall(before + after))
-            loose = _TIME.search(after) if after else not before and _YEAR.fullmatch(digits)
+            loose = _TIME.search(after) if after else not before and _YEAR.fullmatch(digits + stop)
             kind = Kind.LOOSE_NUMBER if loose else Kind.NUMBER
             return kind, value.copy_negate() if negative and value else value, unit, marks.strip(" ,")
     if parts := _DASH.fullmatch(text):
@@ -63,7 +62,7 @@ def interpret(cell: Cell, text: str | None = None, *, dash_is_zero: bool = True)
         cell.kind, cell.value = Kind.MISSING, None
     if marks:
         cell.footnote = f"{marks} {cell.footnote}".strip()
-    if cell.kind is Kind.TEXT and len(cell.text) < 40:
+    if cell.kind is Kind.TEXT and len(cell.text) < _LONGEST_RANGE:
         _read_range(cell, cell.text if text is None else text)
 
 
@@ -99,7 +98,12 @@ def join_fragments(row: Row) -> Row:
         last = joined[-1] if joined else None
         if last and not cell.text:
             last.footnote, last.end = f"{last.footnote} {cell.footnote}".strip(), max(last.end, cell.end)
-        elif last and len(last.text) < 6 and OPENER.fullmatch(last.text) and STARTS_VALUE.match(cell.text):
+        elif (
+            last
+            and len(last.text) < _OPENER_LENGTH
+            and OPENER.fullmatch(last.text)
+            and STARTS_VALUE.match(cell.text)
+        ):
             cell.text, cell.first = last.text + cell.text, last.first
             cell.start = cell.start if last.repeated else last.start
             joined[-1] = cell
@@ -120,7 +124,7 @@ def join_fragments(row: Row) -> Row:
 
 
 def _closes(last: Cell, cell: Cell) -> bool:
-    if len(cell.text) > _SYMBOL_LENGTH or not CLOSER.fullmatch(cell.text) or cell.first > last.last + 1:
+    if len(cell.text) > _CLOSER_LENGTH or not CLOSER.fullmatch(cell.text) or cell.first > last.last + 1:
         return False
     # An X ticks a box, and "%" after a year heads the next column.
     return bool(_ENDS_VALUE.search(last.text)) and cell.text != "X" and not _YEAR.fullmatch(last.text)

@@ -4,31 +4,22 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 
-from kit.documents.numerals import NUMBER_WORDS
+from kit.documents.numerals import DASH, from_digits, from_words
 
 _BLANKS = re.compile(r"[\s\u200b]+")
 _PLAIN = re.compile(r"[0-9]+\.?[0-9]*|\.[0-9]+")
 _UNITS_AND_CENTS = re.compile(r"(\d[\d.,，．'’ ]*+)[^\d]++(?:(\d\d?)[^\d]*)?")
-_DASHES = re.compile("[-\u058a\u05be‐-―−\ufe58\ufe63\uff0d]+")
-_POWERS = "thousand million billion trillion quadrillion quintillion"
-_MULTIPLES = {word: 1000**n for n, word in enumerate(_POWERS.split(), 1)}
+_DASHES = re.compile(f"(?:{DASH}|[\u058a\u05be])+")
 
 
 def plain(shown: str) -> Decimal:
     if not _PLAIN.fullmatch(shown):
         raise ValueError(shown)
-    return Decimal(shown)
+    return from_digits(shown)
 
 
-def _grouped(point: str, separators: str) -> Callable[[str], Decimal]:
-    without_separators = str.maketrans("", "", separators + "'’`´′＇")
-
-    def read(shown: str) -> Decimal:
-        whole, _, fraction = _BLANKS.sub("", shown).partition(point)
-        whole = whole.translate(without_separators)
-        return plain(f"{whole}.{fraction}" if fraction else whole)
-
-    return read
+def _grouped(decimal_mark: str) -> Callable[[str], Decimal]:
+    return lambda shown: from_digits(_BLANKS.sub("", shown), decimal_mark)
 
 
 def _dash(shown: str) -> Decimal:
@@ -46,31 +37,14 @@ def _units_and_cents(shown: str) -> Decimal:
 
 
 def _english(shown: str) -> Decimal:
-    words = [word for word in re.split(r"[\s,‐-―-]+", shown.lower()) if word not in ("", "and")]
-    if words in (["no"], ["none"], ["nil"]):
-        return Decimal(0)
-    total = group = 0
-    for word in words:
-        if word in NUMBER_WORDS and (
-            group % 100 == 0 or (group % 10 == 0 and NUMBER_WORDS[word] < 10 < group % 100)
-        ):
-            group += NUMBER_WORDS[word]
-        elif word == "hundred" and 0 < group < 100:
-            group *= 100
-        elif word in _MULTIPLES and group:
-            total, group = total + group * _MULTIPLES[word], 0
-        else:
-            raise ValueError(shown)
-    if not words:
-        raise ValueError(shown)
-    return Decimal(total + group)
+    return Decimal(0 if shown.strip().lower() in ("no", "none", "nil") else from_words(shown))
 
 
 _READERS: dict[str, Callable[[str], Decimal]] = {
     name: reader
     for names, reader in (
-        ("numdotdecimal numdotdecimalin numdotdecimalapos numcommadot numspacedot", _grouped(".", ",")),
-        ("numcommadecimal numcommadecimalapos numdotcomma numspacecomma numcomma", _grouped(",", ".")),
+        ("numdotdecimal numdotdecimalin numdotdecimalapos numcommadot numspacedot", _grouped(".")),
+        ("numcommadecimal numcommadecimalapos numdotcomma numspacecomma numcomma", _grouped(",")),
         ("numunitdecimal numunitdecimalin numunitdecimalapos", _units_and_cents),
         ("zerodash numdash", _dash),
         ("fixedzero", lambda _: Decimal(0)),

@@ -4,7 +4,8 @@ from decimal import Decimal
 import pytest
 
 from kit.analysis.figures.formula import Arithmetic
-from kit.analysis.figures.written import as_printed, numbers_in, quantities_in, read_number, spelled
+from kit.analysis.figures.units import spelled
+from kit.analysis.figures.written import as_printed, numbers_in, quantities_in, read_number
 from kit.errors import InputError
 
 

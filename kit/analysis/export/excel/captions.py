@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kit.analysis.export.excel.finding import CitedCells
 from kit.analysis.figures import units
-from kit.analysis.figures.amounts import SCALE_NAMES
+from kit.analysis.figures.amounts import TABLE_SCALES
 from kit.analysis.figures.workbook.notes import CellNote
 from kit.documents.office.saved_cells import CellAddress
 from kit.documents.tables.captions import stated_scale
@@ -30,13 +30,13 @@ def wrong_captions(found: CitedCells) -> Iterator[tuple[CellAddress, CellNote, s
         power, nearest = note.powers[0] + shrunk, above[-1][0]
         if nearest not in blamed and not any(_states(text, measure, power) for _, text in above):
             blamed.add(nearest)
-            shown = f"{measure} {SCALE_NAMES.get(power, f'× 10^{power}')}".strip()
+            shown = f"{measure} {TABLE_SCALES.get(power, f'× 10^{power}')}".strip()
             yield nearest, note, f"{at.letters} shows {shown}, which this caption misstates. Correct it."
 
 
 def _measure(note: CellNote) -> str | None:
     """Its currency, or shares. A caption's scale is not that of a ratio or a per-share figure."""
-    measure = (note.unit or "").removesuffix(SCALE_NAMES[note.powers[0]]).strip()
+    measure = (note.unit or "").removesuffix(TABLE_SCALES[note.powers[0]]).strip()
     return measure if measure in (units.SHARES, units.currency_of(measure)) else None
 
 

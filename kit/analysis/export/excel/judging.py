@@ -8,9 +8,10 @@ from kit.analysis.export.excel.captions import wrong_captions
 from kit.analysis.export.excel.finding import CitedCells
 from kit.analysis.export.excel.formulas import refers_to_cells, worked_out
 from kit.analysis.figures.workbook.notes import FORMULA, INPUT, CellNote
-from kit.analysis.figures.written import EXACT, read_number
+from kit.analysis.figures.written import read_number
 from kit.analysis.memos.check import Check, Status
 from kit.display import shortened
+from kit.documents.numerals import EXACT
 from kit.documents.office.saved_cells import CellAddress, SavedCell
 
 # What a spreadsheet's floating point may be out by.

@@ -11,9 +11,9 @@ from kit.analysis.figures.amounts import Scale
 from kit.analysis.figures.figure import Figure, SourceFigure
 from kit.analysis.figures.formula import Arithmetic, Formula
 from kit.analysis.figures.grid import FigureGrid, LabelledFigures, LineSum
-from kit.analysis.figures.written import EXACT
 from kit.analysis.filings.spans import days_between
 from kit.documents.dates import MONTH_DAYS
+from kit.documents.numerals import EXACT
 
 Tree: TypeAlias = tuple[Any, ...]
 """("input", place, sign), ("number", value), or an operator and its operands. Equal trees are one cell."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple, Self
 
-from kit.analysis.figures.amounts import SCALE_NAMES
+from kit.analysis.figures.amounts import TABLE_SCALES
 
 ROW, COLUMN, UNIT, KIND, CITATION, VALUE = "Row", "Column", "Unit", "Kind", "Citation", "Value"
 """A note's fields, and the headings of the sheet of sources. Saved workbooks have them, so they stay."""
@@ -43,8 +43,8 @@ class CellNote(NamedTuple):
     def powers(self) -> list[int]:
         """The scales that the cell may be in."""
         if self.unit is None:
-            return list(SCALE_NAMES)
-        return [next((power for power, name in SCALE_NAMES.items() if name and name in self.unit), 0)]
+            return list(TABLE_SCALES)
+        return [next((power for power, name in TABLE_SCALES.items() if name and name in self.unit), 0)]
 
     def __str__(self) -> str:
         fields = {

@@ -8,12 +8,13 @@ from kit.analysis.figures.figure import Figure
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.context.outline import NUMBER
 from kit.analysis.memos.context.wording import Wording
-from kit.analysis.memos.labels import SIGNS, last_note, scale_in
+from kit.analysis.memos.labels import last_note, scale_in
 from kit.analysis.memos.support import Support
-from kit.documents.numerals import SCALES
+from kit.documents.numerals import CODES, KNOWN_CURRENCY, SCALES, any_of
 
-_SCALES = "|".join(SCALES)
-_LABEL_SIGN = re.compile(rf"(?<![A-Za-z])({SIGNS})(?:(?i:{_SCALES})\b|(?![A-Za-z]))(?! ?\(?-?[\d.]*[1-9])")
+_LABEL_SIGN = re.compile(
+    rf"(?<![A-Za-z])({KNOWN_CURRENCY})(?:(?i:{any_of(SCALES)})\b|(?![A-Za-z]))(?! ?\(?-?[\d.]*[1-9])"
+)
 _CURRENCY_WORDS = {
     "dollars": "$", "euro": "EUR", "euros": "EUR", "pounds sterling": "GBP", "sterling": "GBP",
     "yen": "JPY", "yuan": "CNY", "renminbi": "CNY", "rupees": "INR", "francs": "CHF", "swiss francs": "CHF",
@@ -21,7 +22,7 @@ _CURRENCY_WORDS = {
     "u.s. dollars": "USD", "pounds": "GBP",
 }  # fmt: skip
 _CURRENCY_AFTER = re.compile(
-    rf" \(?(?:in |of )?({'|'.join(map(re.escape, _CURRENCY_WORDS))}|{'|'.join(units.CODES).lower()})\b"
+    rf" \(?(?:in |of )?({any_of(_CURRENCY_WORDS)}|{any_of(CODES).lower()})\b"
     r"(?![ -](?:notes|bonds|denom))"
 )
 _PER_SHARE_AFTER = re.compile(

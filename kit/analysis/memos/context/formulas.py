@@ -2,13 +2,13 @@
 
 import re
 
-from kit.analysis.figures.written import EXACT
 from kit.analysis.filings.spans import months_of
 from kit.analysis.memos.context import changes
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.context.times import NEAR
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.support import Support
+from kit.documents.numerals import EXACT
 
 _PROFITS = ("gross_profit", "operating_income", "pretax_income", "net_income")
 _YEARLY = re.compile(r"\b(?:y/y|yoy|year.o(?:ver|n).year|from a year (?:ago|earlier))\b")

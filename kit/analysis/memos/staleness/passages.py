@@ -14,6 +14,7 @@ from kit.analysis import stems as stemming
 from kit.analysis.figures.places import FileFigures
 from kit.documents import Text
 from kit.documents.dates import MONTH
+from kit.documents.numerals import SCALE_WORDS
 from kit.documents.sentences import Sentence, find_sentences
 from kit.store.texts import text_key
 
@@ -37,7 +38,7 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(stem[:STEM] for stem in stems if stem[1:])
 
 
-_SCALES = terms("thousand million billion to")
+_SCALES = terms(" ".join([*SCALE_WORDS, "to"]))
 _BOILERPLATE = {word[:STEM] for word in stemming.STOP_WORDS} | terms(
     "ability additionally adverse affect business condition continue effect example financial further future "
     "harm however impact including material negative operations result risk significant substantial"

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.formula import SCHEME, Arithmetic, split_target
-from kit.analysis.figures.written import EXACT
 from kit.analysis.memos import rounding
 from kit.analysis.memos.support import CitedPlace, Support
 from kit.analysis.quoting.locator import markdown_link, one_line
+from kit.documents.numerals import EXACT
 from kit.errors import InputError
 
 ONLY_INPUT = "a"

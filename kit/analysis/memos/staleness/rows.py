@@ -12,6 +12,7 @@ from kit.analysis.memos.calculations import DISTINCTIVE_DIGITS
 from kit.analysis.memos.staleness.passages import terms
 from kit.documents.dates import MONTH
 from kit.documents.furniture import ENDS_IN_FIGURE
+from kit.documents.numerals import DIGIT_RUN, SCALE_WORD
 
 MOST_MENTIONS = 300
 TABLES_READ = 3
@@ -24,7 +25,7 @@ _VAGUE = terms("total other net")
 _FOOTNOTE = re.compile(r"\(\w\)|\((?i:notes?) [^)]*\)")
 _SAYS_WHEN = re.compile(
     rf"(?i)\b(?:{MONTH}|three|six|nine|twelve|months?|weeks?|years?|quarters?|ended|ending|end|fiscal|fy|as"
-    r"|of|at|for|the|in|millions?|thousands?|billions?|dollars|amounts?|unaudited|full|except|per|share|data)\b"
+    rf"|of|at|for|the|in|{SCALE_WORD}s?|dollars|amounts?|unaudited|full|except|per|share|data)\b"
 )
 
 
@@ -122,7 +123,7 @@ def _likeness(one: _Setting, other: _Setting) -> float:
 
 
 def _digits(text: str, span: tuple[int, int]) -> list[str]:
-    return re.findall(r"\d(?:[\d,.]*\d)?", text[slice(*span)])
+    return re.findall(DIGIT_RUN, text[slice(*span)])
 
 
 def _overlap(one: frozenset[object], other: frozenset[object]) -> float:

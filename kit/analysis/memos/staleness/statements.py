@@ -22,6 +22,7 @@ from kit.analysis.quoting.citation import citation_at
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.whereabouts import Whereabouts
 from kit.documents.forms import ANNOUNCEMENTS, REPORTS
+from kit.documents.numerals import SYMBOLS
 from kit.store.file import File
 
 SAME_SENTENCE = 0.7
@@ -29,7 +30,7 @@ SAME_GUIDANCE = 0.4
 FILES_TRIED = 3
 _MOVED_FROM = re.compile(r"\b(?:rais|lower|increas|reduc|cut)\w* .{0,80}(?:guidance|outlook)[^$%]* from ")
 _EXPECTS_A_FIGURE = re.compile(
-    r"(?is)\b(?:expect(?:s|ed)?|anticipates?|guidance|outlook)\b[^;]{0,150}?[$€£%]"
+    rf"(?is)\b(?:expect(?:s|ed)?|anticipates?|guidance|outlook)\b[^;]{{0,150}}?[{SYMBOLS}%]"
 )
 _LIST_NUMBER = re.compile(r"\(\d\)")
 _BASIS = re.compile(r"non-gaap|adjusted|operational|organic|constant currency")

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from math import inf
 
+from kit.documents.numerals import SYMBOL
 from kit.documents.tables.layout.lines import PrintedLine, WordRun
 
 # In heights of a line.
@@ -19,7 +20,7 @@ MAX_HEADING_LINES = 18
 COMMENT_WORDS = 8
 
 SENTENCE = re.compile(r"[a-z\d)]{2} ?\.(?:$| [A-Z])|(?:follows|following\b.*|below)(?: \(.*\))?:$")
-_AMOUNT = re.compile(r"[$€£]\s?(?!000)\d|\d\.\d+ ?%|^[\d.]+ (?:years?|months?)$")
+_AMOUNT = re.compile(rf"{SYMBOL}\s?(?!000)\d|\d\.\d+ ?%|^[\d.]+ (?:years?|months?)$")
 
 
 @dataclass(eq=False)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
+from kit.documents.numerals import CURRENCY
 from kit.documents.pdf import Word
 from kit.documents.pdf.rules import Rule
 from kit.documents.tables import captions
@@ -19,7 +20,6 @@ from kit.documents.tables.layout.rows import body_rows
 from kit.documents.tables.layout.strokes import Strokes
 from kit.documents.tables.layout.tops import release_rows
 from kit.documents.tables.layout.wrapping import with_whole_cells
-from kit.documents.tables.values import CURRENCY
 
 # A footer, or a pointer to the notes, may stand under a table that goes on overleaf.
 LINES_AT_FOOT = 3

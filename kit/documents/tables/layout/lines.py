@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from kit.documents.numerals import CURRENCY, SYMBOL, SYMBOLS
 from kit.documents.pdf import Word
 from kit.documents.tables.grid import Cell
 from kit.documents.tables.headers import is_figure
@@ -16,7 +17,7 @@ from kit.documents.tables.layout.words import (
     levels,
     without_leaders,
 )
-from kit.documents.tables.values import CLOSER, CURRENCY, OPENER, STARTS_VALUE, interpret, is_footnote_mark
+from kit.documents.tables.values import CLOSER, OPENER, STARTS_VALUE, interpret, is_footnote_mark
 
 # Distances are in heights of a word. A space is about a quarter of one.
 TOUCHING = 0.05
@@ -28,7 +29,7 @@ LONGEST_BLANK = 100
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _UNIT_PRICE = re.compile(rf"(?:{CURRENCY}) ?\d[\d,.]* ?(?:/ ?|per )[A-Za-z]+")
-_AMOUNT = r"(?:[$€£][\d.,]+[BM]?|[\d.]+%)"
+_AMOUNT = rf"(?:{SYMBOL}[\d.,]+[BM]?|[\d.]+%)"
 _AMOUNTS = re.compile(rf"{_AMOUNT}(?: ?[-–/] ?{_AMOUNT})+")
 _GROUPED = re.compile(r"\d,\d{3}")
 
@@ -198,7 +199,7 @@ def _starts_figure(last: WordRun, written: str, gap: float) -> bool:
     """In a crowded table only a space parts two figures. It may also part a figure's thousands."""
     if not ((reads_as_figure(written) or OPENER.fullmatch(written)) and reads_as_figure(last.text)):
         return False
-    return gap > WIDE_SPACE or written[0] in "$€£¥" or bool(_GROUPED.search(written))
+    return gap > WIDE_SPACE or written[0] in SYMBOLS or bool(_GROUPED.search(written))
 
 
 def _opens(words: list[tuple[Word, str, bool]], index: int, height: float) -> bool:

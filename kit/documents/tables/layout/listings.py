@@ -2,6 +2,7 @@
 
 import re
 
+from kit.documents.numerals import SYMBOLS
 from kit.documents.tables.layout.block import LineBlock
 
 _ITEM = re.compile(r"(?i)\b(?:item|note) \d")
@@ -12,7 +13,7 @@ _EXHIBIT_HEADING = re.compile(
 )
 _EXHIBIT_NUMBER = re.compile(r"\W{0,3}\d{1,3}\.(?:\d+|[A-Z]{3})[A-Za-z]?\W{0,4}(?: |$)")
 _FILED = re.compile(r"\bExhibit \d|\bXBRL\b|\bCertification\b|\b(?:8-K|10-[KQ]|S-\d)\b")
-_AMOUNT = re.compile(r"[$€£¥%]|\d,\d{3}")
+_AMOUNT = re.compile(rf"[{SYMBOLS}%]|\d,\d{{3}}")
 _FOOTNOTE = re.compile(r"\(\w\)|[*†‡]+")
 
 

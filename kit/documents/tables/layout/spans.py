@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from itertools import pairwise, permutations
 from math import inf
 
+from kit.documents.numerals import CURRENCY
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.headers import PERIOD
 from kit.documents.tables.layout.bands import Band
 from kit.documents.tables.layout.block import LineBlock, overlap
 from kit.documents.tables.layout.lines import PrintedLine, WordRun
 from kit.documents.tables.layout.rows import DANGLING
-from kit.documents.tables.values import CURRENCY
 
 # Costs, in heights of a line.
 AGAINST_STROKE = 30
