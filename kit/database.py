@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,6 +31,11 @@ _versions = sql.Table(
     sql.Column("component", sql.String(64), primary_key=True),
     sql.Column("version", sql.Integer, nullable=False),
 )
+
+
+def timestamp() -> str:
+    """Now, as the tables record it."""
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 class Database:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_WEB_URL = re.compile(r"(?i)https?://[^\s\x00-\x1f/]\S*")
+_WEB_URL = re.compile(r"(?i)https?://(?!/)[^\s\x00-\x1f]+")
 # The two ignore classes keep MathJax from reading "$5 and $6" as mathematics.
 _FRAME = Markup('<div class="kit-markdown tex2jax_ignore mathjax_ignore">{}</div>')
 
@@ -46,9 +46,14 @@ def render_tokens(tokens: Sequence[Token]) -> Markup:
     return _FRAME.format(Markup(parser().renderer.render(safe, parser().options, {})))
 
 
+def web_address(url: str | None) -> str | None:
+    """`url` if it is an address on the web, and not, for example, a path on this machine."""
+    return url if url and _WEB_URL.fullmatch(url) else None
+
+
 def web_link(url: str | None, label: str) -> Markup:
     """A link to an http(s) URL. For any other URL, just the label."""
-    if url and _WEB_URL.fullmatch(url):
+    if web_address(url):
         return Markup('<a href="{}" target="_blank" rel="noopener noreferrer">{}</a>').format(url, label)
     return Markup.escape(label)
 
@@ -61,7 +66,7 @@ def _defused(tokens: Sequence[Token]) -> list[Token]:
             token = token.copy(type="text", content=f"[image: {token.content or token.attrs['src']}]")
         elif token.type == "link_open":
             url = str(token.attrs["href"])
-            if _WEB_URL.fullmatch(url):
+            if web_address(url):
                 token = token.copy(attrs={"href": url, "target": "_blank", "rel": "noopener noreferrer"})
             else:
                 token = token.copy(tag="span", attrs={"title": url})

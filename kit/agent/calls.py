@@ -17,6 +17,8 @@ from kit.agent.session import AgentSession, ToolContext
 from kit.agent.signatures import parse_arguments
 from kit.agent.values import Question, as_text, scrubbed
 from kit.client.transport.loop import gather
+from kit.compact.saved import HANDLE, read_back
+from kit.compact.tokens import estimate_tokens
 from kit.errors import InputError, KitError, NotFoundError
 
 PARALLEL_CALLS = 16
@@ -165,7 +167,6 @@ class Calls:
 
     def _compacted(self, text: str) -> tuple[str, list[str]]:
         from kit.compact.engine import compact
-        from kit.compact.tokens import estimate_tokens
 
         limit = self._resources.settings.result_tokens
         if estimate_tokens(text) <= limit:
@@ -174,12 +175,12 @@ class Calls:
             shorter = compact(text, max_tokens=limit, home=self._home, reader=READER).text
         except KitError as error:
             return f"The call was made, but its result cannot be shown. {error}", []
-        return shorter, re.findall(r"hypa:[0-9a-f]{10}", "".join(shorter.rsplit("\n", 2)[-2:]))
+        # Only the footer counts, so that a result's own text cannot open another session's originals.
+        footer = "".join(shorter.rsplit("\n", 2)[-2:])
+        return shorter, re.findall(HANDLE, footer)
 
     def _read(self, handle: str) -> str:
         """Read what a shortened result left out: hypa:ID:10-40 for lines, hypa:ID:c1-2000 for characters."""
-        from kit.compact.saved import read_back
-
         if ":".join(handle.strip().split(":")[:2]) not in self._session.history.handles:
             raise NotFoundError("No result of this session has that handle.")
         text, most = read_back(handle, self._home), 3 * self._resources.settings.result_tokens

@@ -14,6 +14,8 @@ from kit.connections import Secret
 from kit.errors import NotAllowedError, NotFoundError, nearest
 from kit.net.secrets import HIDDEN
 
+LONGEST_ID = 64
+
 Agent = Callable[[], str]
 Function = Callable[..., Any]
 Schema = Mapping[str, Any]
@@ -88,9 +90,14 @@ def find(kind: type[Declared], id: str, module: str | None) -> Declared:
     return found
 
 
+def as_id(name: str) -> str:
+    """The nearest name that models' servers take for a tool's."""
+    return re.sub(r"[^\w-]", "_", name[:LONGEST_ID], flags=re.ASCII)
+
+
 def _checked_id(id: object) -> str:
-    if not isinstance(id, str) or not re.fullmatch(r"[\w-]{1,64}", id, re.ASCII):
-        raise AgentError(f"{id!r} cannot be an id. Give one of up to 64 letters, digits, _ and -.")
+    if not isinstance(id, str) or not id or id != as_id(id):
+        raise AgentError(f"{id!r} cannot be an id. Give one of up to {LONGEST_ID} letters, digits, _ and -.")
     return id
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -10,7 +9,7 @@ from typing import Any
 
 from kit.agent import hooks, verification
 from kit.agent.calls import Calls, Handed
-from kit.agent.declarations import Agent, Subagent, Tool
+from kit.agent.declarations import Agent, Subagent, Tool, as_id
 from kit.agent.history import Status
 from kit.agent.journal import Journal
 from kit.agent.models import ModelReply, Request, ScriptedModel, Usage
@@ -157,8 +156,8 @@ class Loop:
             taken = not call.id or call.id in calls or call.id in self._history.call_ids
             id = f"kit{number:06}" if taken else call.id
             name = call.name.strip()
-            if not re.fullmatch(r"[\w-]{1,64}", name, re.ASCII):
-                name = "invalid_" + re.sub(r"[^\w-]", "_", name[:50], flags=re.ASCII)
+            if not name or name != as_id(name):
+                name = as_id(f"invalid_{name}")
             calls[id] = {"id": id, "name": name, "arguments": call.arguments, "extra": call.extra}
         return list(calls.values())
 

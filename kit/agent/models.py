@@ -76,7 +76,7 @@ def call(tool: str, /, **arguments: Any) -> RequestedCall:
     return RequestedCall(tool, json.dumps(arguments, ensure_ascii=False))
 
 
-Step = str | RequestedCall | Sequence[RequestedCall]
+ScriptStep = str | RequestedCall | Sequence[RequestedCall]
 
 
 class ScriptedModel:
@@ -88,10 +88,10 @@ class ScriptedModel:
 
     name = "a scripted model (no AI)"
 
-    def __init__(self, *steps: Step | Callable[[list[Message]], Step]) -> None:
+    def __init__(self, *steps: ScriptStep | Callable[[list[Message]], ScriptStep]) -> None:
         self._steps = steps
 
-    def step(self, messages: list[Message]) -> Step:
+    def step(self, messages: list[Message]) -> ScriptStep:
         number = sum(message["role"] == "assistant" for message in messages)
         if number >= len(self._steps):
             raise AgentError(f"The script ends before step {number + 1}. Add a step to the ScriptedModel.")

@@ -4,7 +4,7 @@ import json
 import re
 
 from kit.agent.hooks import use_input, use_session_data, use_tool, use_verification
-from kit.agent.models import Message, ScriptedModel, Step, call
+from kit.agent.models import Message, ScriptedModel, ScriptStep, call
 from kit.agent.research_tools import TOOLS, ask_user
 from kit.agent.session import PINS
 from kit.agent.values import AgentError
@@ -47,7 +47,7 @@ def researcher() -> str:
 class QuotingScript(ScriptedModel):
     """`--model scripted`: it retrieves one passage, and quotes the sentence most like the question."""
 
-    def step(self, messages: list[Message]) -> Step:
+    def step(self, messages: list[Message]) -> ScriptStep:
         pinned = re.search(r"Pinned evidence: ([^,\s]+)", messages[0]["content"])
         if pinned is None:
             raise AgentError(

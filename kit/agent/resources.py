@@ -1,7 +1,6 @@
 """What a run shares with its subagents: limits, a budget, and connections to models and MCP servers."""
 
 import asyncio
-import re
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, fields
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from kit import settings
 from kit.agent import keys
-from kit.agent.declarations import McpServer, Tool
+from kit.agent.declarations import McpServer, Tool, as_id
 from kit.agent.models import ModelReply, Request, ScriptedModel
 from kit.agent.values import scrubbed
 from kit.client.client import Client, connected
@@ -139,7 +138,7 @@ class Resources:
             raise NotFoundError(f"The MCP server {server.id} has no tool {name}. {nearest(name, listed)}")
         return [
             Tool(
-                re.sub(r"[^\w-]", "_", f"{server.id}__{name}", flags=re.ASCII)[:64],
+                as_id(f"{server.id}__{name}"),
                 scrubbed(described.description or ""),
                 _caller(client, name),
                 scrubbed(described.input_schema),

@@ -8,9 +8,9 @@ from typing import Any, NoReturn
 import httpx
 from pydantic_core import to_jsonable_python
 
-from kit.connections import redact
 from kit.display import Result
 from kit.errors import InputError, KitError
+from kit.net.secrets import redact
 
 
 class AgentError(KitError):

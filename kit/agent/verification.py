@@ -45,6 +45,7 @@ async def repaired(memo: str, client: Client, pins: Mapping[str, str]) -> tuple[
         named = re.match(r"evidence://[^?#\s]+", check.locator)
         if named and check.status != "contradicted" and len(check.quote.split()) >= FEWEST_WORDS:
             with suppress(KitError):
+                # Only the ticker, version and path are wanted, and the hash may be what was miscopied.
                 place = Locator.parse(f"{named[0]}?sha256={'0' * 32}")
                 snapshot = await client.evidence.snapshot(place.ticker, pins.get(place.ticker, place.version))
                 cited = await snapshot.cite(check.quote, path=place.path)

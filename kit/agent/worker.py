@@ -3,9 +3,8 @@
 import asyncio
 import hashlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 from kit.agent import hooks, journal
@@ -13,13 +12,14 @@ from kit.agent.declarations import Agent
 from kit.agent.models import NoCreditError
 from kit.agent.research import researcher
 from kit.agent.resources import Resources, Settings
-from kit.agent.results import Run, brief
+from kit.agent.results import Run
 from kit.agent.running import default_client, run_turn
+from kit.agent.shift import Shift, Worked
 from kit.agent.values import AgentError, Input, frozen, scrubbed
 from kit.client.client import Client
 from kit.client.tasks.results import Task
 from kit.client.transport.loop import on_loop
-from kit.display import Rows, count, dtypes
+from kit.display import count
 from kit.errors import (
     AuthenticationError,
     ConflictError,
@@ -40,39 +40,6 @@ PARTING_SECONDS = 10.0
 ERRORS_IN_A_ROW = 3
 _OUT_OF_REACH = (AuthenticationError, NoCreditError, NotFoundError, UnreachableError)
 NOBODY = "Nobody can answer now. Go on with the likeliest reading, and say what you assumed."
-
-
-@dataclass
-class Worked:
-    task_id: str
-    description: str
-    outcome: str
-    """completed, failed, given back, lost, or not submitted."""
-    detail: str = ""
-    run: Run | None = None
-
-
-class Shift(Rows[Worked]):
-    """The tasks that a worker took."""
-
-    columns = dtypes("task_id description outcome detail")
-
-    def __init__(self, name: str, worked: Sequence[Worked]) -> None:
-        super().__init__(worked)
-        self.name = name
-
-    @property
-    def exit_status(self) -> int:
-        return int(any(row.outcome in ("failed", "not submitted") for row in self._whole))
-
-    def to_json(self) -> Any:
-        return {"agent": self.name, "tasks": [self._record(row) for row in self]}
-
-    def _title(self) -> str:
-        return f"{self.name} took {count(len(self), 'task')}"
-
-    def _cells(self, rows: Sequence[Worked]) -> list[dict[str, object]]:
-        return [{"task": brief(r.description, 50), "outcome": r.outcome, "detail": r.detail} for r in rows]
 
 
 class Worker:

@@ -9,7 +9,7 @@ from kit.commands._session import DEFAULTS, FreeText, VerbSession
 from kit.display import Result, printable
 
 if TYPE_CHECKING:
-    from kit.agent.worker import Worked
+    from kit.agent.shift import Worked
 
 agent = App(
     help="Run an agent, or let one work the task board.\n\n"

@@ -77,4 +77,9 @@ def end_as(status: int) -> int:
         with suppress(OSError):
             signal.signal(-status, signal.SIG_DFL)
         os.kill(os.getpid(), -status)
+    return as_shell_status(status)
+
+
+def as_shell_status(status: int) -> int:
+    """Python gives a death by signal N as -N, and a shell as 128 + N."""
     return status if status >= 0 else 128 - status

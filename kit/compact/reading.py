@@ -40,9 +40,10 @@ def read(
         if is_handle and not part:
             max_tokens = max_tokens or 2 * SMART_TOKENS
 
+    page_tokens = max_tokens or PAGE_TOKENS
     reply: dict[str, Any] = {"available": True, "path": name, "mode": mode}
     if mode == "full":
-        reply |= _page(source, start, stop, max_tokens or PAGE_TOKENS)
+        reply |= _page(source, start, stop, page_tokens)
     else:
         first, last = (source.text.count("\n", 0, place) + 1 for place in (start, max(start, stop - 1)))
         view = _view(source, mode, first, last)
@@ -50,8 +51,8 @@ def read(
             result = compact(source.text[start:stop], max_tokens=max_tokens, home=home)
             reply |= {"mode": "pruned", "text": result.text, "truncated": bool(result.handle), "next": None}
             return reply
-        if estimate_tokens(view) > (max_tokens or PAGE_TOKENS) * HEADROOM:
-            reply |= _page(NamedText(saved.save(view, home), view), 0, len(view), max_tokens or PAGE_TOKENS)
+        if estimate_tokens(view) > page_tokens * HEADROOM:
+            reply |= _page(NamedText(saved.save(view, home), view), 0, len(view), page_tokens)
         else:
             reply |= {"text": view, "truncated": False, "next": None}
     ledger.record(home, event="output", before=tokens, after=min(tokens, estimate_tokens(reply["text"])))

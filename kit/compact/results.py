@@ -3,6 +3,7 @@
 from typing import Any
 
 from kit.compact.engine import Compacted
+from kit.compact.process import as_shell_status
 from kit.display import Result, printable
 
 
@@ -18,8 +19,7 @@ class Output(Result):
 
     @property
     def exit_status(self) -> int:
-        status = self.status or 0
-        return status if status >= 0 else 128 - status
+        return as_shell_status(self.status or 0)
 
     def _title(self) -> str:
         return ""

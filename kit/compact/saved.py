@@ -13,7 +13,8 @@ from kit.errors import InputError, NotFoundError, StoreError
 PREFIX = "hypa:"
 MAX_CHARACTERS = 32_000_000
 MAX_FILES = 1000
-_HANDLE = r"hypa:([0-9a-f]{10})(:.*)?"
+_DIGITS = 10
+HANDLE = f"{PREFIX}[0-9a-f]{{{_DIGITS}}}"
 _PART = r":(c?)(\d{1,12})(?:(-)(\d{0,12}))?"
 
 
@@ -22,7 +23,7 @@ def _encoded(text: str) -> bytes:
 
 
 def handle_of(text: str) -> str:
-    return PREFIX + sha256(_encoded(text)).hexdigest()[:10]
+    return PREFIX + sha256(_encoded(text)).hexdigest()[:_DIGITS]
 
 
 def file_of(handle: str, home: Path | None) -> Path:
@@ -64,12 +65,12 @@ def _newest_first(folder: Path) -> list[tuple[str, int]]:
 def handles(home: Path | None = None) -> list[str]:
     """Newest first."""
     names = (PREFIX + Path(path).stem for path, _ in _newest_first(private.folder(home)))
-    return [name for name in names if re.fullmatch(_HANDLE, name)]
+    return [name for name in names if re.fullmatch(HANDLE, name)]
 
 
 def read_back(handle: str, home: Path | None = None) -> str:
     """The original under `hypa:ID`, its lines `hypa:ID:10-40`, or its characters `hypa:ID:c1-2000`."""
-    found = re.fullmatch(_HANDLE, handle.strip())
+    found = re.fullmatch(f"({HANDLE})(:.*)?", handle.strip())
     if found is None:
         raise InputError(
             f"{handle[:60]!r} is not a handle. One looks like hypa:3f9a1c2b7d, or hypa:3f9a1c2b7d:10-40."
@@ -78,8 +79,7 @@ def read_back(handle: str, home: Path | None = None) -> str:
         text = file_of(found[1], home).read_bytes().decode("utf-8", "surrogatepass")
     except OSError:
         raise NotFoundError(
-            f"Nothing is saved under {PREFIX}{found[1]}. "
-            "Old originals make way for new ones: run the command again."
+            f"Nothing is saved under {found[1]}. Old originals make way for new ones: run the command again."
         ) from None
     start, stop = span(text, found[2] or "")
     return text[start:stop]

@@ -139,13 +139,13 @@ class _Stream:
         return end
 
     def _compact(self, data: bytes, last: bool) -> bytes:
-        from kit.compact.engine import FEWEST_TOKENS, compact
+        from kit.compact.engine import FEWEST_TOKENS, HEADROOM, compact
 
         share = self.max_tokens and max(self.max_tokens // (1 if last else 2), FEWEST_TOKENS)
         result = compact(data.decode("utf-8", "surrogateescape"), max_tokens=share, reader=READER)
         self.compacted = True
         if self.max_tokens:
-            self.max_tokens = max(self.max_tokens - result.tokens_after * 5 // 4, 1)
+            self.max_tokens = max(self.max_tokens - int(result.tokens_after / HEADROOM), 1)
         return f"{result.text}\n".encode("utf-8", "surrogateescape") if result.reducer else data
 
     def _write(self, data: bytes) -> None:

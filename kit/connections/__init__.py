@@ -11,7 +11,7 @@ response = await github.fetch("/repos/python/cpython")
 
 from kit.connections.connection import Connection, Session, Stream, define_connection
 from kit.connections.secrets import Secret, bearer, use_secret
-from kit.net.secrets import public_url, redact
+from kit.net.secrets import redact
 
 __all__ = [
     "Connection",
@@ -20,7 +20,6 @@ __all__ = [
     "Stream",
     "bearer",
     "define_connection",
-    "public_url",
     "redact",
     "use_secret",
 ]

@@ -194,11 +194,6 @@ def public_url(url: str) -> str:
     return parts._replace(netloc=host, path=path, query=query, fragment="").geturl()
 
 
-def web_address(url: str | None) -> str | None:
-    """`url`, unless it is no address on the web, as a path on this machine is none."""
-    return url if url and re.fullmatch(r"(?i)https?://[^\s\x00-\x1f]+", url) else None
-
-
 def _redact_record(record: logging.LogRecord) -> bool:
     # A log needs no query, so none is judged.
     record.msg, record.args = redact(re.sub(r"\?[^\s'\"]+", f"?{HIDDEN}", record.getMessage())), None

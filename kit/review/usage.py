@@ -1,12 +1,11 @@
 """A durable record of each paid call. It holds an artifact's hash, and never its text."""
 
 import uuid
-from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sql
 
-from kit.database import Database
+from kit.database import Database, timestamp
 from kit.wire.review import JevUsage
 
 SCHEMA_VERSION = 1
@@ -36,8 +35,8 @@ class Ledger:
 
     def begin(self, kind: str, artifact_sha256: str, caller: str | None) -> str:
         """Written before the request, so a call whose process dies stays on record, as `sent`."""
-        call_id, time = uuid.uuid4().hex, datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        row = {"call_id": call_id, "time": time, "kind": kind, "artifact_sha256": artifact_sha256}
+        call_id = uuid.uuid4().hex
+        row = {"call_id": call_id, "time": timestamp(), "kind": kind, "artifact_sha256": artifact_sha256}
         with self._database.write() as connection:
             connection.execute(_calls.insert().values(**row, caller=caller and caller[:200], status="sent"))
         return call_id

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 from kit.documents import decode_text
+from kit.documents.extraction import is_pdf
 from kit.sources.walls import FEW_WORDS, LITTLE_TEXT, WebPage
 
 # Enough to get past the scripts and styles that a page begins with.
@@ -42,7 +43,7 @@ def why_not_evidence(path: str, head: bytes, *, from_edgar: bool) -> str | None:
     if not head.strip():
         return "an empty reply"
     suffix = PurePosixPath(path).suffix.lower()
-    if _is_binary_document(head) and (suffix != ".pdf" or b"%PDF-" in head[:1024]):
+    if _is_binary_document(head) and (suffix != ".pdf" or is_pdf(head)):
         return None
     text = decode_text(head)
     if _ERROR_OBJECT.match(text):
@@ -84,7 +85,7 @@ def why_no_revision(old: bytes, new: bytes) -> str | None:
 
 
 def _is_binary_document(head: bytes) -> bool:
-    return b"%PDF-" in head[:1024] or head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    return is_pdf(head) or head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
 def _measured(head: bytes) -> tuple[str, int]:

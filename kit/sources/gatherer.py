@@ -8,11 +8,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from kit.database import Database
+from kit.database import Database, timestamp
 from kit.errors import InputError, NotFoundError, RateLimitError, StoreError
 from kit.sources import manifest
-from kit.sources.harvest import Harvest, explain
-from kit.sources.runs import INTERRUPTED, Runs, timestamp
+from kit.sources.harvest import Harvest
+from kit.sources.outcome import explain
+from kit.sources.runs import INTERRUPTED, Runs
 from kit.sources.source import Source
 from kit.store.names import clean_ticker
 from kit.store.store import Store

@@ -3,51 +3,33 @@
 import asyncio
 import hashlib
 import json
-import logging
 import re
 import threading
 import unicodedata
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass, field
 from typing import IO
 
-from kit.connections import redact
-from kit.display import count
-from kit.errors import InputError, KitError, NotAllowedError
+from kit.documents.extraction import is_pdf
+from kit.errors import InputError, NotAllowedError
 from kit.sources.as_filed import is_viewer
 from kit.sources.edgar import Edgar
 from kit.sources.fetcher import Absent
 from kit.sources.held import check_replacement, is_sound
-from kit.sources.runs import Runs, timestamp
-from kit.sources.source import NothingThere, OfferedFile, Source, Visit, provenance
+from kit.sources.outcome import SourceOutcome, explain
+from kit.sources.runs import Runs
+from kit.sources.source import OfferedFile, Source, Visit, provenance
 from kit.store.file import File
 from kit.store.intake import CHUNK_BYTES, store_file
 from kit.store.names import folders_above
 from kit.store.store import Store
-from kit.wire.gather import Problem, SourceReport
-
-logger = logging.getLogger(__name__)
+from kit.wire.gather import SourceReport
 
 WORKERS = 4
 NOTES_AT_ONCE = 200
-PROBLEMS_LISTED = 10
 # The stamp of a download that is known to be the document itself, so that no later run reads it again.
 SOUND = "sound"
-
-
-@dataclass
-class _SourceResult:
-    """What one source gave."""
-
-    failures: dict[str, str]
-    unchecked: dict[str, str]
-    gaps: list[str]
-    files: list[File] = field(default_factory=list)
-    kept_out: dict[str, str] = field(default_factory=dict)
-    changes: Counter[str] = field(default_factory=Counter)
-    error: Exception | None = None
 
 
 class Harvest:
@@ -56,7 +38,7 @@ class Harvest:
     ) -> None:
         self._store, self._runs, self._ticker = store, runs, ticker
         self._stopping, self._force, self._offline = stopping, force, offline
-        self._results: dict[str, _SourceResult] = {}
+        self._results: dict[str, SourceOutcome] = {}
         self._held: Mapping[str, File] = {}
         self._fetched: Mapping[tuple[str, str], File] = {}
         self._unnoted: deque[tuple[str, str, File]] = deque()
@@ -74,7 +56,7 @@ class Harvest:
         async with AsyncExitStack() as cleanup, asyncio.TaskGroup() as group:
             for name, source in sources.items():
                 visit = Visit(name, self._ticker, self._store, self._held, self._force, identity, cleanup)
-                self._results[name] = _SourceResult(visit.failures, visit.unchecked, visit.gaps)
+                self._results[name] = SourceOutcome(visit.failures, visit.unchecked, visit.gaps)
                 group.create_task(self._visit(source, visit))
 
     async def _visit(self, source: Source, visit: Visit) -> None:
@@ -119,7 +101,7 @@ class Harvest:
                 return file
         return None
 
-    async def _work(self, queue: Iterator[OfferedFile], result: _SourceResult) -> None:
+    async def _work(self, queue: Iterator[OfferedFile], result: SourceOutcome) -> None:
         for item in queue:
             try:
                 result.files.append(await asyncio.to_thread(self._keep, *await _open(item)))
@@ -184,7 +166,7 @@ class Harvest:
         earlier = self._runs.coverage(self._ticker)
         reports = []
         for name, result in self._results.items():
-            report = _report(name, result)
+            report = result.report(name)
             if result.error and name in earlier:
                 # It could not be listed this time, but what it gave before is still in the snapshot.
                 report = report.model_copy(update=earlier[name].model_dump(include={"files", "last_filed"}))
@@ -224,56 +206,8 @@ def _chunks(body: IO[bytes], stopping: threading.Event | None) -> Iterator[bytes
 def _suffix_of(body: IO[bytes]) -> str:
     head = body.read(1024)
     body.seek(0)
-    return ".pdf" if b"%PDF-" in head else ".htm" if re.search(rb"(?i)<(?:!doctype )?html", head) else ""
+    return ".pdf" if is_pdf(head) else ".htm" if re.search(rb"(?i)<(?:!doctype )?html", head) else ""
 
 
 def _key(item: OfferedFile) -> str:
     return hashlib.sha256(json.dumps([item.path, provenance(item.source_url)]).encode()).hexdigest()
-
-
-def explain(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    if isinstance(error, KitError):
-        return _storable(str(error))
-    if isinstance(error, OSError):
-        return _storable(f"Could not read it: {error.strerror or error}. Check the file, then gather again.")
-    logger.error("A gather failed", exc_info=error)
-    return f"It failed with {type(error).__name__}. The server's log has the details."
-
-
-def _storable(text: str) -> str:
-    """A file's name may hold bytes that are not text, which JSON cannot carry."""
-    return redact(text).encode(errors="replace").decode()
-
-
-def _report(name: str, result: _SourceResult) -> SourceReport:
-    state, reason = "landed", None
-    if result.error:
-        state, reason = (
-            "missing" if isinstance(result.error, NothingThere) else "failed",
-            explain(result.error),
-        )
-    if result.failures and state != "failed":
-        state, reason = "failed", f"{count(len(result.failures), 'file')} could not be fetched."
-    if result.unchecked and not reason:
-        what, why = max(result.unchecked.items())
-        more = f", and {len(result.unchecked) - 1:,} more" if len(result.unchecked) > 1 else ""
-        reason = f"It could not check {what}{more}. {_storable(why)}"
-    reason = " ".join(filter(None, [reason, *result.gaps])) or None
-    landed = [file for file in result.files if file.path not in result.kept_out]
-    problems = [*result.failures.items()][:PROBLEMS_LISTED] + [*result.kept_out.items()][:PROBLEMS_LISTED]
-    return SourceReport(
-        source=name,
-        state=state,
-        reason=reason,
-        files=len(landed),
-        added=result.changes["added"],
-        replaced=result.changes["replaced"],
-        failed=len(result.failures),
-        kept_out=len(result.kept_out),
-        has_gaps=bool(result.gaps),
-        problems=[Problem(path=_storable(path), reason=_storable(why)) for path, why in problems],
-        last_filed=max((file.filed for file in landed if file.filed), default=None),
-        gathered_at=timestamp(),
-    )

@@ -4,14 +4,13 @@ import time
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
 from filelock import BaseFileLock, FileLock, Timeout
 
-from kit.database import Database
+from kit.database import Database, timestamp
 from kit.store.file import File
 from kit.store.storage import disk_errors
 from kit.wire.gather import LIVE, RunRecord, SourceReport
@@ -54,10 +53,6 @@ _fetched = sql.Table(
     sql.Index("gather_fetched_key", "ticker", "key"),
 )
 _is_live = _runs.c.state.in_(LIVE)
-
-
-def timestamp() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 class Runs:

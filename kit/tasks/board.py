@@ -5,10 +5,7 @@ set their alarm by it.
 """
 
 import asyncio
-import hashlib
-import json
 import math
-import os
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,16 +15,19 @@ from typing import Any, TypeVar
 import sqlalchemy as sql
 
 from kit.database import Database
-from kit.errors import ConflictError, InputError, NotFoundError
+from kit.errors import ConflictError, NotFoundError
 from kit.tasks import presence, rules, tables
-from kit.tasks.agents import Actor, addressee, clean_name, key
+from kit.tasks.agents import Actor, key
+from kit.tasks.creating import new_task, request_of
 from kit.tasks.listing import TaskPage, paged
-from kit.tasks.record import TASK_ID, Record, TaskPart, check_text
+from kit.tasks.record import TASK_ID, Record, check_text
 from kit.tasks.tables import OFFERS, ROWS, tasks
 from kit.tasks.wakeups import Wakeups
 from kit.wire.tasks import FINISHED, MIN_LEASE_SECONDS, STATUSES, Status, TaskType
 
 T = TypeVar("T")
+
+SHORTEST_WAIT_SECONDS = 0.005
 
 # One change wakes every waiter. They queue here, so that other calls need not queue behind them.
 _WAITERS = ThreadPoolExecutor(4, "kit-waiter")
@@ -54,52 +54,23 @@ class TaskBoard:
         self._wakeups.close()
 
     def create(
-        self,
-        caller: Actor,
-        task_type: TaskType,
-        description: str,
-        *,
-        to_agent: str | None = None,
-        agents: Sequence[str] = (),
-        include_sender: bool = True,
-        evidence: Mapping[str, str] | None = None,
-        request_id: str | None = None,
+        self, caller: Actor, task_type: TaskType, description: str, **options: Any
     ) -> tuple[Record, bool]:
-        """Add a task, and say whether it is new. Without a `request_id`, an unfinished twin is reused."""
-        if not check_text(description, "description").strip():
-            raise InputError("The task has no description. Say what is to be done.")
-        self._presence.note(caller)
+        """Add a `new_task`, and say whether it is new. Without a `request_id`, an unfinished twin is reused."""
         now = time.time()
-        task = Record(
-            id=f"task_{_digest(key(caller.name), request_id or os.urandom(16).hex())[:12]}",
-            task_type=task_type,
-            description=description,
-            from_agent=caller.name,
-            from_session=None if caller.chosen else caller.session,
-            to_agent=addressee(to_agent),
-            evidence=dict(evidence or {}),
-            include_sender=include_sender,
-            open_roster=task_type == "parallel" and not agents,
-        )
-        named = {key(name): name for name in map(clean_name, agents)}
-        task.parts = (
-            [TaskPart(agent=name, chosen=True) for name in named.values()] if task.parallel else [TaskPart()]
-        )
-        if request_id is None:
-            task.fingerprint = _digest(key(caller.name), _request(task), sorted(named))
-        task.log(now, "created", caller.name)
-        task.created_at = task.updated_at
+        task = new_task(caller, task_type, description, now, **options)
+        self._presence.note(caller)
         values = {"id": task.id, **tables.columns(task)}
         with self._database.write() as connection:
             if task.open_roster:
                 invited = presence.listeners(connection, now)
-                task.parts = [p for p in invited if include_sender or not caller.is_called(p.agent)]
+                task.parts = [p for p in invited if task.include_sender or not caller.is_called(p.agent)]
                 values |= tables.columns(task)
             # On PostgreSQL the twin can finish between the two statements, which frees its place.
             while not self._database.run(connection, self._insert, values):
                 same = tasks.c.fingerprint == task.fingerprint if task.fingerprint else sql.false()
                 if row := connection.execute(ROWS.where(same | (tasks.c.id == task.id))).first():
-                    if _request(twin := _record(row)) != _request(task):
+                    if request_of(twin := _record(row)) != request_of(task):
                         raise ConflictError(
                             f"That request_id was used for another task, {twin.id}. Use a new one."
                         )
@@ -275,7 +246,7 @@ class TaskBoard:
                     return found
                 due = await loop.run_in_executor(_WAITERS, self._next_due)
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(min(left, max(due - time.time(), 0.005))):
+                    async with asyncio.timeout(min(left, max(due - time.time(), SHORTEST_WAIT_SECONDS))):
                         await changed.wait()
                 if gone and await gone():
                     return found
@@ -338,11 +309,3 @@ class TaskBoard:
 def _record(row: Sequence[Any]) -> Record:
     _number, record = row
     return Record.model_validate_json(record)
-
-
-def _request(task: Record) -> list[object]:
-    return [task.task_type, task.description, key(task.to_agent or ""), sorted(task.evidence.items())]
-
-
-def _digest(*values: object) -> str:
-    return hashlib.sha256(json.dumps(values).encode()).hexdigest()

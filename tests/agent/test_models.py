@@ -121,14 +121,17 @@ async def test_only_a_named_key_is_sent(server, monkeypatch):
     assert "ambient" not in str(server.headers)
 
 
-def test_which_key_goes_where():
+def test_which_key_goes_where(monkeypatch):
     names = ("OPENROUTER_API_KEY", "OPENAI_API_KEY", "KIT_MODEL_KEY", "HYPERDD_TOKEN", "MINE")
-    environment = {**{name: f"value-of-{name}" for name in names}, "KIT_MODEL_URL": "https://llm.example/v1"}
+    for name in names:
+        monkeypatch.setenv(name, f"value-of-{name}")
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://x.example")
 
     def key(url, named=None):
-        return getattr(keys.key_for(url, named, environment), "variable", None)
+        return getattr(keys.key_for(url, named), "variable", None)
 
-    assert keys.address_for("a/b", None, {"OPENAI_BASE_URL": "https://x.example"}) == keys.OPENROUTER
+    assert keys.address_for("a/b", None) == keys.OPENROUTER
+    monkeypatch.setenv("KIT_MODEL_URL", "https://llm.example/v1")
     assert key(keys.OPENROUTER) == "OPENROUTER_API_KEY"
     assert key("https://llm.example/v2") == "KIT_MODEL_KEY"
     assert key("https://x.example", "MINE") == "MINE"
@@ -139,8 +142,9 @@ def test_which_key_goes_where():
             key("https://x.example", named)
     with pytest.raises(NotAllowedError, match="unencrypted"):
         key("http://x.example", "MINE")
+    monkeypatch.delenv("OPENROUTER_API_KEY")
     with pytest.raises(AuthenticationError, match="OPENROUTER_API_KEY is not set"):
-        keys.key_for(keys.OPENROUTER, None, {"OPENAI_API_KEY": "x"})
+        key(keys.OPENROUTER)
 
 
 async def test_a_missing_model_is_explained():

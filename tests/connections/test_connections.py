@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 import pytest
 
-from kit.connections import Secret, bearer, define_connection, public_url, redact, use_secret
+from kit.connections import Secret, bearer, define_connection, redact, use_secret
 from kit.connections.rules import Destination
 from kit.errors import (
     AuthenticationError,
@@ -21,6 +21,7 @@ from kit.errors import (
     ServerTimeoutError,
     UnreachableError,
 )
+from kit.net.secrets import public_url
 from tests.connections.web import Answer, Web, redirect
 
 pytestmark = pytest.mark.anyio

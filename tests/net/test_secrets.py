@@ -7,9 +7,9 @@ import pytest
 
 from kit.client.transport.naming import url_name
 from kit.compact.rewrite import rewrite_and_record
-from kit.connections import define_connection, public_url, redact
+from kit.connections import define_connection, redact
 from kit.errors import NotAllowedError
-from kit.net.secrets import guard_logs
+from kit.net.secrets import guard_logs, public_url
 from kit.sources.urls import ListedUrl
 from tests.connections.web import Web
 

@@ -12,7 +12,7 @@ from kit.analysis.memos.sources import CitedFile, Sources
 from kit.analysis.quoting.locator import Locator
 from kit.documents.forms import kind_of
 from kit.errors import InputError, IntegrityError, NotFoundError
-from kit.net.secrets import web_address
+from kit.markdown import web_address
 from kit.progress import progress_bar
 from kit.store.file import File
 from kit.store.inventory import Inventory

@@ -35,7 +35,7 @@ from kit.analysis.quoting.pinned import PinnedText
 from kit.display import byte_size
 from kit.documents.office.package import MAX_PACKING
 from kit.errors import ConflictError, InputError, KitError, NotFoundError
-from kit.net.secrets import web_address
+from kit.markdown import web_address
 from kit.progress import progress_bar
 from kit.store.file import File
 from kit.store.storage import disk_errors, move, scratch_file

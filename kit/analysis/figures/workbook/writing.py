@@ -23,7 +23,8 @@ from kit.analysis.quoting.locator import one_line
 from kit.documents.dates import day_of
 from kit.documents.office.package import Package
 from kit.errors import ConflictError, InputError, UnreadableError
-from kit.net.secrets import redactor, web_address
+from kit.markdown import web_address
+from kit.net.secrets import redactor
 from kit.progress import progress_bar
 from kit.store.storage import disk_errors, write_atomically
 
