@@ -93,7 +93,9 @@ def load(path: Path, name: str) -> NamedText:
     except OSError as error:
         raise UnreadableError(f"Could not read {name}: {error.strerror}. Check its permissions.") from None
     if path.suffix.lower() in PAGES:
-        document = extract(data, name)
+        from kit.store.extracting import extracted
+
+        document = Text.from_bytes(extracted(data, name))
         return NamedText(name, document.text, document)
     if "\0" in decode_text(data[:8192]):
         raise UnreadableError(f"{name} is binary, not text. Give a text file, a web page or a PDF.")

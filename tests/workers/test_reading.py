@@ -6,6 +6,7 @@ import pytest
 import kit
 from kit.analysis import table_cache
 from kit.analysis.source_view import page_part
+from kit.compact import sources
 from kit.documents import extract
 from kit.errors import UnreadableError
 from kit.store import extracting
@@ -93,6 +94,15 @@ async def test_a_pdf_that_hangs_is_skipped_and_is_not_tried_again(client, tmp_pa
     assert [match.path for match in matches] == ["sound.pdf"]
     assert [(entry.path, "got stuck" in entry.reason) for entry in matches.skipped] == [("endless.pdf", True)]
     assert calls == []
+
+
+def test_a_projects_pdf_is_read_in_a_worker_too(tmp_path, monkeypatch):
+    write_files(tmp_path, {"a.pdf": SOUND})
+    assert "Tariffs rose." in sources.load(tmp_path / "a.pdf", "a.pdf").text
+    monkeypatch.setattr(pool, "ATTEMPTS", 1)
+    monkeypatch.setattr(extracting, "_whole_or_page_count", jobs.crash)
+    with pytest.raises(UnreadableError, match="reader crashed"):
+        sources.load(tmp_path / "a.pdf", "a.pdf")
 
 
 async def test_a_crash_in_tables_or_a_picture_costs_only_those(client, tmp_path, monkeypatch, calls):
