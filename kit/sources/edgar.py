@@ -6,7 +6,6 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
@@ -119,12 +118,13 @@ class _Company:
 
     async def _cik(self) -> int:
         spelling = self._visit.ticker.replace(".", "-")
-        ciks: dict[str, int] = self._cached("tickers", TICKER_LIST_SECONDS) or {}
+        kept = self._cached("tickers") or {}
+        ciks: dict[str, int] = kept["ciks"] if time.time() < kept.get("expires", 0) else {}
         if spelling not in ciks:
             with understood("list of tickers"):
                 companies = json.loads(await self._site.read("/files/company_tickers.json")).values()
                 ciks = {company["ticker"].upper(): int(company["cik_str"]) for company in companies}
-            self._keep("tickers", ciks)
+            self._keep("tickers", {"ciks": ciks, "expires": time.time() + TICKER_LIST_SECONDS})
         if spelling not in ciks:
             raise NothingThere(
                 f"EDGAR lists no company as {spelling}. If it files under another ticker, or is delisted, "
@@ -167,12 +167,9 @@ class _Company:
             and name != filing.document
         ]
 
-    def _cached(self, name: str, seconds: float = float("inf")) -> Any:
-        file = self._cache / f"{name}.json"
-        with suppress(OSError, ValueError):
-            if not self._visit.force and time.time() - file.stat().st_mtime < seconds:
-                return json.loads(self._visit.store.disposable.read(file) or b"")
-        return None
+    def _cached(self, name: str) -> Any:
+        data = None if self._visit.force else self._visit.store.disposable.read(self._cache / f"{name}.json")
+        return json.loads(data) if data else None
 
     def _keep(self, name: str, value: object) -> None:
         self._visit.store.disposable.write(self._cache / f"{name}.json", json.dumps(value).encode())

@@ -56,7 +56,7 @@ class TaskBoard:
     def create(
         self, caller: Actor, task_type: TaskType, description: str, **options: Any
     ) -> tuple[Record, bool]:
-        """Add a `new_task`, and say whether it is new. Without a `request_id`, an unfinished twin is reused."""
+        """Add a `new_task`, and say whether it is new. With no `request_id`, an unfinished twin is reused."""
         now = time.time()
         task = new_task(caller, task_type, description, now, **options)
         self._presence.note(caller)

@@ -1,9 +1,13 @@
 import json
+import os
+import time
+from types import SimpleNamespace
 
 import pytest
 
 import kit
 from kit.errors import NotFoundError
+from kit.sources.edgar import TICKER_LIST_SECONDS
 from tests.connections.web import Answer
 from tests.sources.conftest import IDENTITY, files_of, put
 
@@ -185,6 +189,18 @@ async def test_a_strange_list_is_a_failure_not_an_absence(client, edgar, reply):
 async def test_an_unlisted_ticker_is_missing(client):
     run = await client.gather("2330.TW")
     assert (run.ok, run[0].state) == (False, "missing") and "No source has anything" in str(run)
+
+
+async def test_the_list_of_tickers_expires_though_it_is_in_use(client, edgar, monkeypatch):
+    edgar.file("10-K", "2025-02-01")
+    await client.gather("BRK.B")
+    edgar.routes["/files/company_tickers.json"] = b"{}"
+    assert (await client.gather("BRK.B")).ok
+    later = time.time() + TICKER_LIST_SECONDS + 1
+    monkeypatch.setattr("kit.sources.edgar.time", SimpleNamespace(time=lambda: later))
+    # A cache with a size limit, as a bucket's is, sets a file's time at each use.
+    os.utime(next(client.store.cache.rglob("tickers.json")), (later, later))
+    assert "EDGAR lists no company" in (await client.gather("BRK.B"))[0].reason
 
 
 async def test_force_fetches_again_but_spares_what_was_added_by_hand(client, edgar, tmp_path):
