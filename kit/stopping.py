@@ -1,10 +1,13 @@
-"""Ending work in a thread once nobody waits for it, as after an interrupt."""
+"""Ending work early: once nobody waits for it, as after an interrupt, or once its turn is over."""
 
 import asyncio
+import math
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -16,12 +19,33 @@ class _StoppableJob(threading.local):
 
 
 _job = _StoppableJob()
+_turn_ends = ContextVar("turn_ends", default=math.inf)
 
 
 def stop_if_abandoned() -> None:
     """Call this between the steps of long work. It raises if the thread's job has been cancelled."""
     if _job.future and _job.future.cancelled():
         raise asyncio.CancelledError
+
+
+class TurnOverError(Exception):
+    """What was read is cached, so the same call gets further."""
+
+
+@contextmanager
+def turn_of(seconds: float) -> Iterator[None]:
+    """For a server, which must reply before its client gives up."""
+    token = _turn_ends.set(time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _turn_ends.reset(token)
+
+
+def stop_if_turn_is_over() -> None:
+    """Call this only where no work would be lost, so that every turn gets something done."""
+    if time.monotonic() >= _turn_ends.get():
+        raise TurnOverError
 
 
 class StoppableThreads(ThreadPoolExecutor):

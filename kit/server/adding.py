@@ -1,13 +1,13 @@
 """Publishing the files that a client offers, once the store has all their bytes."""
 
 import asyncio
-import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from kit.errors import InputError, IntegrityError, NotFoundError
+from kit.errors import IntegrityError, NotFoundError
 from kit.server.workspace import Workspace
+from kit.stopping import stop_if_abandoned
 from kit.store import intake
 from kit.store.extracting import effort
 from kit.store.file import File
@@ -20,14 +20,10 @@ from kit.workers.sharing import is_worth_sharing, side_by_side
 
 async def add(workspace: Workspace, asked: AddRequest) -> AddReply:
     """A job for `Workspace.on_evidence`."""
-    stop = threading.Event()
-    try:
-        return await asyncio.to_thread(_add, workspace.store, asked, stop)
-    finally:
-        stop.set()
+    return await asyncio.to_thread(_add, workspace.store, asked)
 
 
-def _add(store: Store, asked: AddRequest, stop: threading.Event) -> AddReply:
+def _add(store: Store, asked: AddRequest) -> AddReply:
     ticker, incoming = clean_ticker(asked.ticker), dict[str, File]()
     for offered in asked.files:
         intake.take_in(
@@ -38,39 +34,29 @@ def _add(store: Store, asked: AddRequest, stop: threading.Event) -> AddReply:
     listed = catalog.inventory(ticker, current).by_path if (current := catalog.current(ticker)) else {}
     intake.merge(ticker, dict(listed), incoming, replace=asked.replace)
 
-    def describe(file: File) -> File:
-        _go_on(stop)
-        return intake.described(store, file)
-
     with store.blobs.writing():
-        if missing := _missing(store, list(incoming.values()), asked.check_stored, stop):
+        if missing := _missing(store, list(incoming.values()), asked.check_stored):
             return AddReply(missing=missing)
         new = [f for f in incoming.values() if f.path not in listed or listed[f.path].sha256 != f.sha256]
         incoming |= {path: listed[path] for path in incoming.keys() - {file.path for file in new}}
         share = is_worth_sharing(list(map(effort, new)))
         threads = REQUESTS_AT_ONCE if store.storage.remote else 0
-        with side_by_side(describe, new, share=share, threads=threads) as described:
+        with side_by_side(partial(intake.described, store), new, share=share, threads=threads) as described:
             incoming |= {file.path: file for file in described}
-        _go_on(stop)
+        stop_if_abandoned()
         version, outcomes = intake.publish(store, ticker, incoming, replace=asked.replace)
     return AddReply(version=version, files=outcomes)
 
 
-def _missing(store: Store, files: Sequence[File], check_stored: bool, stop: threading.Event) -> list[str]:
+def _missing(store: Store, files: Sequence[File], check_stored: bool) -> list[str]:
     distinct = list({(file.sha256, file.size): file for file in files}.values())
-    held = overlapped(partial(_is_held, store, check_stored, stop), distinct, remote=store.storage.remote)
+    held = overlapped(partial(_is_held, store, check_stored), distinct, remote=store.storage.remote)
     return [file.sha256 for file, is_held in zip(distinct, held, strict=True) if not is_held]
 
 
-def _is_held(store: Store, check_stored: bool, stop: threading.Event, file: File) -> bool:
-    _go_on(stop)
+def _is_held(store: Store, check_stored: bool, file: File) -> bool:
     with suppress(IntegrityError, NotFoundError):
         if (held := store.blobs.has(file)) and check_stored:
             store.blobs.verify_original(file)
         return held
     return False
-
-
-def _go_on(stop: threading.Event) -> None:
-    if stop.is_set():
-        raise InputError("Stopped. Nothing was added.")

@@ -5,6 +5,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+from kit.stopping import StoppableThreads
+
 T = TypeVar("T")
 
 # Most of them wait on a bucket or a database, so there are many more than cores.
@@ -19,7 +21,7 @@ class LaneThreads(ThreadPoolExecutor):
 
     def __init__(self) -> None:
         super().__init__()
-        self._pools = {lane: ThreadPoolExecutor(THREADS, f"kit-{lane}") for lane in LANES}
+        self._pools = {lane: StoppableThreads(THREADS, f"kit-{lane}") for lane in LANES}
 
     def submit(self, function: Callable[..., T], /, *arguments: Any, **options: Any) -> Future[T]:
         return self._pools[current_lane.get()].submit(function, *arguments, **options)

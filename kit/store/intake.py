@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-import threading
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -13,6 +12,7 @@ from typing import Any
 from kit.display import Rows, count, dtypes
 from kit.errors import ConflictError, InputError, NotFoundError, nearest
 from kit.progress import progress_bar
+from kit.stopping import stop_if_abandoned
 from kit.store.extracting import effort_of
 from kit.store.file import File
 from kit.store.names import check_path, clean_ticker, folders_above, is_safe_path
@@ -73,15 +73,14 @@ def add(
     *,
     prefix: str | None = None,
     replace: bool = False,
-    stop: threading.Event | None = None,
 ) -> Added:
-    """Publish one new version with all of `sources`, or none. Setting `stop` abandons the work."""
+    """Publish one new version with all of `sources`, or none."""
     ticker = clean_ticker(ticker)
     found, skipped = files_to_add(sources, prefix, avoid=store.home)
     incoming: dict[str, File] = {}
 
     def keep(entry: tuple[str, Path]) -> File:
-        return store_file(store, entry[0], read_chunks(entry[1], stop))
+        return store_file(store, entry[0], read_chunks(entry[1]))
 
     share = is_worth_sharing([effort_of(path, _size_of(source)) for path, source in found])
     threads = REQUESTS_AT_ONCE if store.storage.remote else 0
@@ -216,12 +215,11 @@ def _reason_to_skip(source: Path, root: Path, avoid: Path) -> str | None:
     return None if source.is_file() else "not a regular file"
 
 
-def read_chunks(source: Path, stop: threading.Event | None) -> Iterator[bytes]:
+def read_chunks(source: Path) -> Iterator[bytes]:
     try:
         with source.open("rb") as file:
             while chunk := file.read(CHUNK_BYTES):
-                if stop and stop.is_set():
-                    raise InputError("Stopped. Nothing was added.")
+                stop_if_abandoned()
                 yield chunk
     except OSError as error:
         raise InputError(f"Could not read {source}: {error.strerror}. Nothing was added.") from error

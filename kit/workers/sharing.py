@@ -10,7 +10,7 @@ from typing import TypeVar, TypeVarTuple
 
 from kit.errors import KitError
 from kit.progress import progress_bar
-from kit.stopping import StoppableThreads, stop_if_abandoned
+from kit.stopping import StoppableThreads, stop_if_abandoned, stop_if_turn_is_over
 from kit.workers.pool import in_worker, worker_count
 from kit.workers.process import WAKE_SECONDS
 
@@ -107,12 +107,8 @@ def fill_caches(
     size: Callable[[T], int],
     *,
     unit: str = "file",
-    stop: threading.Event | None = None,
 ) -> None:
-    """Do on every core what a loop over `files` is about to do on one, if that is worth it.
-
-    Setting `stop` ends it after the next file, so each of a server's short turns gets something done.
-    """
+    """Do on every core what a loop over `files` is about to do on one, if that is worth it."""
 
     def attempt(file: T) -> None:
         # A file's own fault is reported when the loop comes to it.
@@ -126,5 +122,4 @@ def fill_caches(
         ):
             for _ in results:
                 bar.update()
-                if stop and stop.is_set():
-                    break
+                stop_if_turn_is_over()

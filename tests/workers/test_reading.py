@@ -1,5 +1,4 @@
 import shutil
-import threading
 
 import pytest
 
@@ -9,6 +8,7 @@ from kit.analysis.source_view import page_part
 from kit.compact import sources
 from kit.documents import extract
 from kit.errors import UnreadableError
+from kit.stopping import TurnOverError, turn_of
 from kit.store import extracting
 from kit.workers import pool, sharing
 from tests.documents.samples import make_pdf
@@ -76,9 +76,9 @@ async def test_a_small_job_uses_no_worker_and_a_shared_one_gives_the_same(tmp_pa
 
 def test_filling_caches_ends_when_its_turn_is_over(monkeypatch):
     monkeypatch.setattr(sharing, "worker_count", lambda: 2)
-    filled, stop = [], threading.Event()
-    stop.set()
-    sharing.fill_caches("Reading", filled.append, range(100), lambda _: 1_000_000, stop=stop)
+    filled = []
+    with turn_of(0), pytest.raises(TurnOverError):
+        sharing.fill_caches("Reading", filled.append, range(100), lambda _: 1_000_000)
     assert 0 < len(filled) <= 3 * sharing.ITEMS_AHEAD
 
 

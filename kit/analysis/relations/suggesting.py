@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from threading import Event
 from typing import NamedTuple
 
 from kit.analysis import filings
@@ -63,9 +62,7 @@ def subsidiary_lists(inventory: Inventory) -> list[File]:
     return filings.oldest_first(file for file in inventory.files if _SUBSIDIARIES.search(file.path))[-1:]
 
 
-def find_relations(
-    store: Store, inventory: Inventory, files: Sequence[File], stop: Event | None = None
-) -> FoundRelations:
+def find_relations(store: Store, inventory: Inventory, files: Sequence[File]) -> FoundRelations:
     """The bytes of `files` and of `subsidiary_lists` must be in the store. The newest sentence is cited."""
     found = FoundRelations([], [], [])
     own: set[tuple[str, ...]] = {name_words(inventory.ticker)}
@@ -74,8 +71,6 @@ def find_relations(
         own |= listed_subsidiaries(f"Subsidiaries of the registrant\n{document.text}")
     newest_first = filings.oldest_first(files, reverse=True)
     for document in _documents(store, inventory, newest_first, found.skipped):
-        if stop and stop.is_set():
-            break
         found.read.append(document.path)
         registrants.add(name_words(document.content.company or ""))
         for stated in _stated_in(store, document):

@@ -46,7 +46,7 @@ def index_of(store: Store, files: Sequence[File]) -> Index:
     return index
 
 
-def prepare_indexes(store: Store, groups: Sequence[Sequence[File]], stop: threading.Event | None) -> None:
+def prepare_indexes(store: Store, groups: Sequence[Sequence[File]]) -> None:
     """Before asking for the index of each of several companies' files."""
     unbuilt = [files for files in groups if not _archive(store, files).exists()] if len(groups) > 1 else []
 
@@ -54,7 +54,7 @@ def prepare_indexes(store: Store, groups: Sequence[Sequence[File]], stop: thread
         if not store.blobs.absent(files):
             index_of(store, files)
 
-    fill_caches("Indexing", fill, unbuilt, lambda files: sum(map(effort, files)), unit="ticker", stop=stop)
+    fill_caches("Indexing", fill, unbuilt, lambda files: sum(map(effort, files)), unit="ticker")
 
 
 def _archive(store: Store, files: Sequence[File]) -> Path:

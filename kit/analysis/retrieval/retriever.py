@@ -1,10 +1,8 @@
 """Answering a question from some files of one company, or of several."""
 
 import re
-import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from concurrent.futures import CancelledError
 from functools import partial
 from itertools import chain, zip_longest
 from typing import NamedTuple
@@ -24,6 +22,7 @@ from kit.analysis.stems import terms
 from kit.analysis.whereabouts import Whereabouts
 from kit.errors import InputError, NotFoundError
 from kit.progress import progress_bar
+from kit.stopping import stop_if_turn_is_over
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
@@ -108,21 +107,19 @@ def retrieve_files(
     section: str | None = None,
     failed: Iterable[Skipped] = (),
     remarks: Iterable[str] = (),
-    stop: threading.Event | None = None,
 ) -> Passages:
     """Each company's best passage, then each one's second, and so on up to `limit` in all.
 
-    `failed` names the tickers that could not be had. `stop` ends the work before the next company.
+    `failed` names the tickers that could not be had.
     """
     check_question(question, limit, section)
     limit = int(limit or max(DEFAULT_LIMIT, DEFAULT_SHARE * len(companies)))
     skipped, prepared = list(failed), []
     alone = len(companies) == 1 and not skipped
-    prepare_indexes(store, [company.files for company in companies], stop)
+    prepare_indexes(store, [company.files for company in companies])
     with progress_bar("Indexing", total=len(companies), unit="ticker") as bar:
         for company in companies:
-            if stop and stop.is_set():
-                raise CancelledError
+            stop_if_turn_is_over()
             prepared.append(prepare(store, company.files))
             bar.update()
     # In "Who makes NVIDIA's and AMD's wafers?", the name of one is no subject in the other's files.

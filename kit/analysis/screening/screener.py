@@ -1,9 +1,7 @@
 """Running a query over several companies' files."""
 
 import re
-import threading
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import CancelledError
 from functools import partial
 from typing import NamedTuple
 
@@ -19,6 +17,7 @@ from kit.analysis.screening.word_index import prepare_indexes, word_index
 from kit.analysis.section_filter import lacks_section, ranges_named, section_name
 from kit.errors import InputError, IntegrityError, NotFoundError, UnreadableError
 from kit.progress import progress_bar
+from kit.stopping import stop_if_turn_is_over
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
@@ -52,22 +51,20 @@ def screen_files(
     limit: int | None = None,
     failed: Iterable[Skipped] = (),
     remarks: Iterable[str] = (),
-    stop: threading.Event | None = None,
 ) -> Screen:
     """Count every hit now. Each is made when it is read, so the store must stay.
 
-    `failed` names the tickers that could not be had. `stop` ends the work before the next file.
+    `failed` names the tickers that could not be had.
     """
     run = _ScreenRun(store, checked_screen(query, section, limit), section_name(section), list(failed))
     counts = [TickerCounts(entry.path, {}) for entry in run.skipped]
-    prepare_indexes(store, (file for company in companies for file in company.files), stop)
+    prepare_indexes(store, (file for company in companies for file in company.files))
     with progress_bar(
         "Screening", total=sum(len(company.files) for company in companies), unit="file"
     ) as bar:
 
         def next_file() -> None:
-            if stop and stop.is_set():
-                raise CancelledError
+            stop_if_turn_is_over()
             bar.update()
 
         counts[:0] = [run.company(company, next_file) for company in companies]

@@ -142,13 +142,13 @@ _open: WeakKeyDictionary[Store, LRUCache[tuple[str, str], WordIndex]] = WeakKeyD
 _lock = threading.Lock()
 
 
-def prepare_indexes(store: Store, files: Iterable[File], stop: threading.Event | None) -> None:
+def prepare_indexes(store: Store, files: Iterable[File]) -> None:
     """Before asking for the index of each of `files`."""
     with _lock:
         held: Container[tuple[str, str]] = _open.get(store) or ()
         closed = [file for file in files if (file.sha256, file.path) not in held]
     unread = [file for file in closed if not _path(store, file).exists()]
-    fill_caches("Indexing", lambda file: word_index(store, file), unread, effort, stop=stop)
+    fill_caches("Indexing", lambda file: word_index(store, file), unread, effort)
 
 
 def word_index(store: Store, file: File) -> WordIndex:

@@ -2,10 +2,8 @@
 
 import asyncio
 import os
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
-from typing import TypeVar
 
 from kit import analysis
 from kit.analysis.filings import path_or_prefix
@@ -26,8 +24,6 @@ from kit.progress import with_progress
 from kit.store import intake
 from kit.store.names import LOCAL, clean_ticker
 from kit.wire.evidence import ChangesPage
-
-T = TypeVar("T")
 
 
 class EvidenceClient:
@@ -151,7 +147,7 @@ class EvidenceClient:
             return found
         names, remarks = await self._portfolio.every_ticker() if named is None else (named, [])
         chosen = await self._portfolio.choose(names, prefix, wanted)
-        return await _until_cancelled(
+        return await asyncio.to_thread(
             screen_files,
             self._mirror.store,
             chosen.companies,
@@ -194,7 +190,7 @@ class EvidenceClient:
         if (found := await OnServer(self._mirror).retrieve(names, prefix, wanted, **asked)) is not None:
             return found
         chosen = await self._portfolio.choose(names, prefix, wanted)
-        return await _until_cancelled(
+        return await asyncio.to_thread(
             retrieve_files,
             self._mirror.store,
             chosen.companies,
@@ -266,7 +262,7 @@ class EvidenceClient:
         mirror, prefix = self._mirror, path_or_prefix(path, prefix)
         pinned = mirror.lock.pins().get(ticker := clean_ticker(ticker))
         if mirror.catalog.origin == LOCAL:
-            added = await _until_cancelled(
+            added = await asyncio.to_thread(
                 intake.add, mirror.store, ticker, paths, prefix=prefix, replace=replace
             )
         else:
@@ -275,15 +271,6 @@ class EvidenceClient:
             added = await uploading.add(mirror, ticker, paths, prefix=prefix, replace=replace)
         shown = AddedUnderPin(added, pinned) if pinned and pinned != added.version else added
         return mirror.caller.with_caveat(shown)
-
-
-async def _until_cancelled(work: Callable[..., T], *arguments: object, **options: object) -> T:
-    """Run `work` in a thread, and set its `stop` if the caller gives up."""
-    stop = threading.Event()
-    try:
-        return await asyncio.to_thread(work, *arguments, **options, stop=stop)
-    finally:
-        stop.set()
 
 
 def _listed(tickers: str | Sequence[str]) -> list[str]:

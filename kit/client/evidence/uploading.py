@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import os
-import threading
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import aclosing
 from pathlib import Path
@@ -38,11 +37,7 @@ async def add(
         raise InputError(
             f"A server takes {MAX_FILES:,} files in one add, not {len(found):,}. Add them in parts."
         )
-    stop = threading.Event()
-    try:
-        files, origins = await asyncio.to_thread(_hashed, found, stop)
-    finally:
-        stop.set()
+    files, origins = await asyncio.to_thread(_hashed, found)
     async with aclosing(UploadHttp(server)) as http:
         for turn in range(MOST_ROUNDS):
             asked = AddRequest(ticker=ticker, files=files, replace=replace, check_stored=turn == 0)
@@ -69,16 +64,14 @@ def _server_of(caller: Caller) -> Url:
     )
 
 
-def _hashed(
-    found: Sequence[tuple[str, Path]], stop: threading.Event
-) -> tuple[list[FileToUpload], dict[str, tuple[File, Path]]]:
+def _hashed(found: Sequence[tuple[str, Path]]) -> tuple[list[FileToUpload], dict[str, tuple[File, Path]]]:
     """The files to list, and where each hash's bytes are."""
     incoming: dict[str, File] = {}
     origins = {}
     with progress_bar("Hashing", unit="B") as bar:
         for path, source in found:
             digest, size = hashlib.sha256(), 0
-            for chunk in intake.read_chunks(source, stop):
+            for chunk in intake.read_chunks(source):
                 digest.update(chunk)
                 size += len(chunk)
                 bar.update(len(chunk))
@@ -102,7 +95,7 @@ async def _send(http: UploadHttp, ticker: str, files: Sequence[tuple[File, Path]
 
 
 async def _content(file: File, source: Path, on_sent: Callable[[int], object]) -> AsyncIterator[bytes]:
-    chunks, left = intake.read_chunks(source, None), file.size
+    chunks, left = intake.read_chunks(source), file.size
     while left and (chunk := (await asyncio.to_thread(next, chunks, b""))[:left]):
         left -= len(chunk)
         yield chunk

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from threading import Event
 
 from kit.analysis.filings.choosing import FileFilter
 from kit.analysis.filings.listing import EVERYTHING
@@ -36,11 +35,7 @@ async def relations(
             await mirror.chosen(inventory, None, FileFilter("annual"))
         files = suggesting.current_filings((await mirror.chosen(inventory, None, EVERYTHING)).files)
     await mirror.fetch(inventory, [*files, *suggesting.subsidiary_lists(inventory)])
-    stop = Event()
-    try:
-        found = await asyncio.to_thread(suggesting.find_relations, mirror.store, inventory, files, stop)
-    finally:
-        stop.set()
+    found = await asyncio.to_thread(suggesting.find_relations, mirror.store, inventory, files)
     return found._replace(skipped=[*unjudged, *found.skipped])
 
 

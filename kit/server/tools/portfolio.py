@@ -1,9 +1,6 @@
 """Work on many companies, done where their files are, for the kit's own client."""
 
 import asyncio
-import threading
-from collections.abc import Awaitable, Callable
-from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +10,7 @@ from kit.analysis.filings.choosing import FileFilter
 from kit.errors import BucketError, InputError, KitError
 from kit.server.tool import tool
 from kit.server.workspace import Call
+from kit.stopping import TurnOverError, stop_if_turn_is_over, turn_of
 from kit.store.storage import overlapped
 from kit.wire.portfolio import HITS_A_CALL, LONGEST_WAIT_SECONDS, Job, JobOptions
 
@@ -35,15 +33,11 @@ async def kit_compute(
     if job == "holdings":
         return {"result": await asyncio.to_thread(_holdings, call)}
     sources = (LockedSources if asked.locked else Sources)(call.store, call.catalog)
-    evidence, stop = Evidence(sources), threading.Event()
-    timer = asyncio.get_running_loop().call_later(min(asked.seconds, LONGEST_WAIT_SECONDS), stop.set)
     try:
-        reply = await _JOBS[job](evidence, tickers, asked, stop)
-    except TimeoutError:
+        with turn_of(min(asked.seconds, LONGEST_WAIT_SECONDS)):
+            reply = await _JOBS[job](Evidence(sources), tickers, asked)
+    except TurnOverError:
         return {"pending": True}
-    finally:
-        timer.cancel()
-        stop.set()
     pins = dict(name.split("@", 1) for name in tickers or () if "@" in name)
     return {**reply, "newer": await asyncio.to_thread(_newer, call, pins)}
 
@@ -69,36 +63,34 @@ def _holdings(call: Call) -> list[tuple[str, str, int, int]]:
     return list(filter(None, overlapped(holding, tickers, remote=call.store.storage.remote)))
 
 
-async def _screen(
-    evidence: "Evidence", tickers: list[str] | None, asked: JobOptions, stop: threading.Event
-) -> dict[str, Any]:
+async def _screen(evidence: "Evidence", tickers: list[str] | None, asked: JobOptions) -> dict[str, Any]:
     from kit.analysis.screening.screener import screen_files
 
     companies = await evidence.each_chosen(tickers, asked.path, _filter(asked))
 
     def work() -> Any:
-        options: dict[str, Any] = {"section": asked.section, "failed": evidence.skipped, "stop": stop}
-        found = screen_files(evidence.store, companies, asked.text, **options)
+        found = screen_files(
+            evidence.store, companies, asked.text, section=asked.section, failed=evidence.skipped
+        )
         return found._only(found._rows[asked.start :][: min(asked.limit or 0, HITS_A_CALL)]).to_json()
 
-    return await _unless_stopped(work)
+    return {"result": await asyncio.to_thread(work)}
 
 
-async def _retrieve(
-    evidence: "Evidence", tickers: list[str] | None, asked: JobOptions, stop: threading.Event
-) -> dict[str, Any]:
+async def _retrieve(evidence: "Evidence", tickers: list[str] | None, asked: JobOptions) -> dict[str, Any]:
     from kit.analysis.retrieval.retriever import retrieve_files
 
     companies = await evidence.each_chosen(tickers, asked.path, _filter(asked))
-    options: dict[str, Any] = {"section": asked.section, "failed": evidence.skipped, "stop": stop}
-    return await _unless_stopped(
-        lambda: retrieve_files(evidence.store, companies, asked.text, asked.limit, **options).to_json()
-    )
+
+    def work() -> Any:
+        return retrieve_files(
+            evidence.store, companies, asked.text, asked.limit, section=asked.section, failed=evidence.skipped
+        ).to_json()
+
+    return {"result": await asyncio.to_thread(work)}
 
 
-async def _compare(
-    evidence: "Evidence", tickers: list[str] | None, asked: JobOptions, stop: threading.Event
-) -> dict[str, Any]:
+async def _compare(evidence: "Evidence", tickers: list[str] | None, asked: JobOptions) -> dict[str, Any]:
     from kit.analysis.financials import asking, carried, vocabulary
     from kit.analysis.financials.comparison import metrics_named, not_compared
 
@@ -109,8 +101,7 @@ async def _compare(
         raise InputError("Name at least one ticker.")
     metrics, rows = metrics_named(asked.metrics, names), []
     for name in tickers:
-        if stop.is_set():
-            raise TimeoutError
+        stop_if_turn_is_over()
         try:
             row = await asking.comparison_row(evidence, await evidence.inventory(name), metrics, asked.period)
         except BucketError:
@@ -125,19 +116,4 @@ def _filter(asked: JobOptions) -> FileFilter:
     return FileFilter(asked.form, asked.year, asked.quarter)
 
 
-async def _unless_stopped(work: Callable[[], Any]) -> dict[str, Any]:
-    def stoppable() -> Any:
-        try:
-            return work()
-        except CancelledError:
-            # Passed on as it is, it would look like the cancelling of this call.
-            raise TimeoutError from None
-
-    return {"result": await asyncio.to_thread(stoppable)}
-
-
-_JOBS: dict[Job, Callable[..., Awaitable[dict[str, Any]]]] = {
-    "screen": _screen,
-    "retrieve": _retrieve,
-    "compare": _compare,
-}
+_JOBS = {"screen": _screen, "retrieve": _retrieve, "compare": _compare}
