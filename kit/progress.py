@@ -128,9 +128,14 @@ class _NotebookLine:
         self._handle.update({}, raw=True)
 
 
-def _new_line() -> _LogLines | _TerminalLine | _NotebookLine:
+def in_kernel() -> bool:
+    """Whether this is a notebook, which shows standard error in pink."""
     ipython = sys.modules.get("IPython")
-    if ipython and hasattr(ipython.get_ipython(), "kernel"):
+    return bool(ipython and hasattr(ipython.get_ipython(), "kernel"))
+
+
+def _new_line() -> _LogLines | _TerminalLine | _NotebookLine:
+    if in_kernel():
         return _NotebookLine()
     return _TerminalLine() if sys.stderr and sys.stderr.isatty() else _LogLines()
 
@@ -172,8 +177,12 @@ class _Screen:
                     return
                 if self._line or time.monotonic() - self._bars[0].started >= QUIET_SECONDS:
                     self._line = self._line or _new_line()
-                    # The outermost one that has steps to count says most about the whole wait.
-                    self._line.show(next((bar for bar in self._bars if (bar.total or 0) > 1), self._bars[0]))
+                    self._line.show(max(self._bars, key=_how_much_it_says))
+
+
+def _how_much_it_says(bar: ProgressBar) -> tuple[bool, bool]:
+    """Of those that say as much, the outermost shows."""
+    return (bar.total or 0) > 1, bool(bar.description)
 
 
 _screen = _Screen()

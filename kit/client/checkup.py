@@ -12,7 +12,7 @@ from kit.client.client import Client, connected
 from kit.client.download.links import link_to
 from kit.client.transport.connection import ONCE_ONLY, READS
 from kit.client.transport.http import Url
-from kit.client.transport.loop import on_loop
+from kit.client.transport.loop import helper
 from kit.client.transport.options import Options
 from kit.display import Rows, byte_size, coloured, count, dtypes
 from kit.errors import AuthenticationError, KitError, NotAllowedError, NotFoundError, ServerError
@@ -74,7 +74,7 @@ class Checkup(Rows[Diagnosis]):
         return [{**asdict(row), "status": coloured(row.status, colours[row.status])} for row in rows]
 
 
-@on_loop
+@helper("Checking")
 async def checkup(options: Options, ticker: str | None = None) -> Checkup:
     ticker = ticker and clean_ticker(ticker)
     try:

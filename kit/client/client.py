@@ -24,7 +24,7 @@ from kit.client.review.skills import SkillsClient
 from kit.client.tasks.helpers import TaskClient
 from kit.client.tasks.link import BoardLink
 from kit.client.transport.caller import Caller
-from kit.client.transport.loop import on_loop
+from kit.client.transport.loop import helper, on_loop
 from kit.client.transport.options import Options, Target, frozen
 from kit.client.watch.report import WatchReport
 from kit.client.wiki.helpers import WikiClient
@@ -48,7 +48,7 @@ class Client:
         self.tasks = TaskClient(self._board, mirror)
         self.wiki = WikiClient(mirror)
 
-    @on_loop
+    @helper("Verifying")
     async def verify(self, memo: str | os.PathLike[str], *, strict: bool = False) -> analysis.Verdict:
         """Check a memo's quotes and numbers. Give its Markdown, or the `Path` of a file or a notebook.
 
@@ -57,7 +57,7 @@ class Client:
         """
         return await sharing.verify(self._mirror, memo, strict=strict)
 
-    @on_loop
+    @helper("Bundling")
     async def bundle(self, memo: str | os.PathLike[str], to: str | os.PathLike[str]) -> analysis.Bundle:
         """Pack a memo, its page and the files that it cites into a .zip, which `verify` checks anywhere.
 
@@ -87,14 +87,14 @@ class Client:
 
         return await watch(self._mirror, self.tasks if tasks else None, paths, html, wiki=wiki, gather=gather)
 
-    @on_loop
+    @helper("Opening the source")
     async def open(self, locator: str, *, context_chars: int = DEFAULT_CONTEXT) -> Excerpt:
         """Show the source of a locator, a Markdown citation or a result, with the text on each side."""
         if not isinstance(place := locator_of(locator), str):
             raise InputError(f"A locator is text, not {type(place).__name__}. Pass a result's .locator.")
         return await citing.ServerSources(self._mirror).open(place, context_chars)
 
-    @on_loop
+    @helper("Gathering")
     async def gather(
         self, ticker: str, *, source: str | None = None, force: bool = False, wait: bool = True
     ) -> GatherRun:
@@ -108,17 +108,17 @@ class Client:
         """
         return self._caller.with_caveat(await gathering.gather(self._caller, ticker, source, force, wait))
 
-    @on_loop
+    @helper("Asking the server")
     async def status(self, call_id: str | None = None) -> GatherRun:
         """The server's latest gather, or the recent one with this `call_id`."""
         return await gathering.status(self._caller, call_id)
 
-    @on_loop
+    @helper("Asking the server")
     async def coverage(self, ticker: str) -> Coverage:
         """Which sources have landed for a ticker, which are missing or failed, and why."""
         return await gathering.coverage(self._caller, ticker)
 
-    @on_loop
+    @helper("Reviewing")
     async def evaluate(
         self,
         kind: str,
@@ -137,22 +137,22 @@ class Client:
         """
         return await review.evaluate(self._mirror, kind, artifact, evidence, metadata)
 
-    @on_loop
+    @helper("Verifying")
     async def evidence_records(self, memo: str | os.PathLike[str]) -> Records:
         """Jev's evidence records, from a memo's verified citations. The others are in `.left_out`."""
         return await review.evidence_records(self._mirror, memo)
 
-    @on_loop
+    @helper("Asking the server")
     async def jev_usage(self, *, limit: int | None = None) -> PaidCalls:
         """The server's paid Jev calls, newest first, with token totals over all of them."""
         return await review.jev_usage(self._caller, limit)
 
-    @on_loop
+    @helper("Asking the server")
     async def tools(self) -> dict[str, mcp_types.Tool]:
         """The server's tools by name, each with its description and input schema."""
         return await self._caller.connection.tools()
 
-    @on_loop
+    @helper("Asking the server")
     async def call(self, tool: str, arguments: Mapping[str, Any] | None = None) -> Any:
         """Call any tool, and return its reply: a dict for a JSON object, else the list or text that came."""
         return await self._caller.call(tool, arguments)
@@ -162,7 +162,7 @@ class Client:
         """Whether `close` was called."""
         return self._caller.closed
 
-    @on_loop
+    @helper("Closing")
     async def close(self) -> None:
         """End the connection. The client's snapshots can then fetch nothing more."""
         await self._mirror.close()
@@ -179,7 +179,7 @@ class Client:
         return f"<kit.Client {self.server}{', offline' if self._options.offline else ''}>"
 
 
-@on_loop
+@helper("Connecting")
 async def connected(options: Options) -> Client:
     caller = await Caller.connected(options, call_upstream)
     try:

@@ -20,6 +20,7 @@ from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 from kit.client.transport.loop import run_sync
 from kit.display import Result
 from kit.errors import InputError
+from kit.progress import progress_bar
 from kit.version import __version__
 
 _HELP_SECTIONS = {
@@ -66,7 +67,10 @@ class Invocation:
 
     def run(self) -> Any:
         result = self.verb(*self.arguments.args, **self.arguments.kwargs)
-        result = run_sync(result) if inspect.iscoroutine(result) else result
+        if inspect.iscoroutine(result):
+            # A verb's steps name themselves, but each may be too short to show.
+            with progress_bar(""):
+                result = run_sync(result)
         wants_all = getattr(self.arguments.kwargs.get("session"), "all", False)
         return result.all() if wants_all and isinstance(result, Result) else result
 

@@ -107,7 +107,7 @@ def copy(
         for name in tickers:
             rows.append(copy_ticker(theirs, ours, name))
             bar.update()
-    pages = copy_pages(shelf_of(theirs), shelf_of(ours), chosen)
+        pages = copy_pages(shelf_of(theirs), shelf_of(ours), chosen)
     report = Copy(f"from {theirs.storage} to {ours.storage}", rows, *pages)
     if failed := [row for row in rows if row.problem]:
         raise IncompleteError(

@@ -1,5 +1,6 @@
 """The options that every verb takes, and the client that they choose."""
 
+import sys
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,6 +9,8 @@ from cyclopts import Parameter
 from kit.client.shared import shared
 from kit.client.transport.options import Options
 from kit.commands._words import split_words
+from kit.progress import in_kernel
+from kit.terminal import printable
 
 if TYPE_CHECKING:
     from kit.client.client import Client
@@ -16,6 +19,11 @@ if TYPE_CHECKING:
 InSnapshot = Annotated[str | None, Parameter(alias="--prefix")]
 """The type of `path`: a file or a folder of a snapshot."""
 FreeText = Annotated[str, Parameter(allow_leading_hyphen=True)]
+
+
+def tell(text: str) -> None:
+    """Say something beside a verb's result: out of a pipe's way, and in a notebook not as an error."""
+    print(printable(text), file=sys.stdout if in_kernel() else sys.stderr, flush=True)
 
 
 def as_target(server: str) -> str | tuple[str, ...]:

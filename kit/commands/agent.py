@@ -1,12 +1,11 @@
-import sys
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import App, Parameter
 
 from kit.client.transport.loop import run_sync
-from kit.commands._session import DEFAULTS, FreeText, VerbSession
-from kit.display import Result, printable
+from kit.commands._session import DEFAULTS, FreeText, VerbSession, tell
+from kit.display import Result
 
 if TYPE_CHECKING:
     from kit.agent.shift import Worked
@@ -110,7 +109,7 @@ def work(
     from kit.agent.worker import Worker
 
     def log(worked: "Worked") -> None:
-        print(printable(f"{worked.task_id} {worked.outcome}: {worked.detail}"), file=sys.stderr, flush=True)
+        tell(f"{worked.task_id} {worked.outcome}: {worked.detail}")
 
     worker = Worker(
         find_agent(which),
@@ -123,8 +122,7 @@ def work(
     )
     if not once:
         worker._check_model()
-        waiting = f"{worker.name} is waiting for tasks. Interrupt it to stop."
-        print(printable(waiting), file=sys.stderr, flush=True)
+        tell(f"{worker.name} is waiting for tasks. Interrupt it to stop.")
     try:
         return drive(worker.work(1, idle or 0) if once else worker.work(max_tasks, idle))
     except KeyboardInterrupt:

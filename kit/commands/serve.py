@@ -11,6 +11,7 @@ from kit import settings
 from kit.client.transport.loop import run_sync
 from kit.commands._session import DEFAULTS, VerbSession
 from kit.errors import InputError
+from kit.progress import in_kernel
 
 if TYPE_CHECKING:
     from kit.server.http.log import RequestLog
@@ -58,7 +59,7 @@ def serve(
     from kit.client.proxy import call_upstream
     from kit.client.transport.endpoints import open_workspace
 
-    if "ipykernel" in sys.modules and "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+    if in_kernel():
         raise InputError("A server would hold this kernel for good. Run `kit serve` in a terminal.")
     if session.server not in (None, "local", "demo"):
         raise InputError(

@@ -13,9 +13,10 @@ from kit.client.shared import shared
 from kit.client.transport.loop import run_sync
 from kit.commands._citers import citers
 from kit.commands._copying import copy
-from kit.commands._session import DEFAULTS, VerbSession
+from kit.commands._session import DEFAULTS, VerbSession, tell
 from kit.display import Result, Rows, byte_size, count, dtypes
 from kit.errors import IncompleteError, InputError, NotAllowedError, NotFoundError, nearest
+from kit.progress import in_kernel, progress_bar
 
 if TYPE_CHECKING:
     from kit.store.cleanup import Held
@@ -80,15 +81,15 @@ def size(*, session: VerbSession = DEFAULTS) -> Result:
     from kit.store.cleanup import Survey, size_of
 
     opened, _ = _open(session, to_remove=False)
-    survey = Survey(opened)
+    with progress_bar("Measuring the store"):
+        survey = Survey(opened)
+        spare = 0 if opened.storage.remote else survey.waste().size
     files, caches = size_of(survey.blobs), size_of(survey.caches)
     if opened.storage.remote:
-        spare = 0
         title = (
             f"{byte_size(files)} of files in {opened.storage}, {byte_size(caches)} of caches in {opened.home}"
         )
     else:
-        spare = survey.waste().size
         parts = f"{byte_size(files)} of files, {byte_size(caches)} of caches"
         title = f"{byte_size(survey.size)} in {opened.home}: {parts}"
     return Contents(
@@ -131,7 +132,8 @@ def remove(
     if not ticker and (version or not old):
         raise InputError("Name a ticker to remove, or use --old for the old versions of all of them.")
     opened, server = _open(session)
-    held = [row for row in Survey(opened).held if server in (None, row.server)]
+    with progress_bar("Measuring the store"):
+        held = [row for row in Survey(opened).held if server in (None, row.server)]
     chosen = _of_ticker(held, ticker, version) if ticker else held
     lock = Lock(session.options().lock, server="")
     pins = lock.all()
@@ -177,7 +179,8 @@ def repair(*, drop_lost: bool = False, session: VerbSession = DEFAULTS) -> Resul
     """
     from kit.store import repair as repairing
 
-    done, left = repairing.repair(_open(session, to_remove=False)[0], drop_lost=drop_lost)
+    with progress_bar("Repairing"):
+        done, left = repairing.repair(_open(session, to_remove=False)[0], drop_lost=drop_lost)
     title = "Repaired the store" if done else "No history, list or cache needs repair"
     report = Contents("The store is still damaged" if left else title, [], done + left)
     if left:
@@ -197,7 +200,8 @@ def upgrade(*, session: VerbSession = DEFAULTS) -> Result:
     from kit.store import repair as repairing
 
     opened, _ = _open(session, to_remove=False)
-    rewritten = repairing.upgrade(opened)
+    with progress_bar("Upgrading"):
+        rewritten = repairing.upgrade(opened)
     title = f"{opened.storage} has format {opened.format.number}; {count(rewritten, 'list')} rewritten"
     return Contents(title, [], [], format=opened.format.number, rewritten=rewritten)
 
@@ -225,10 +229,11 @@ def _of_ticker(held: Sequence[Held], ticker: str, version: str | None) -> list[H
 def _carry_out(opened: Store, versions: list[Held], notes: list[str], *, yes: bool, dry_run: bool) -> Result:
     from kit.store import cleanup
 
-    waste = cleanup.Survey(opened).waste(versions)
+    with progress_bar("Measuring the store"):
+        waste = cleanup.Survey(opened).waste(versions)
+        notes = [*notes, *citers(opened, waste.lost)]
     if not (versions or waste.blobs or waste.leftovers or waste.lists):
         return Contents("There is nothing to remove.", [], notes, removed=False, freed=0)
-    notes = [*notes, *citers(opened, waste.lost)]
     what = (
         f"{count(len(versions), 'version')}, {count(len(waste.blobs), 'file')} "
         f"and {count(len(waste.leftovers), 'cache or scratch file')}"
@@ -244,16 +249,17 @@ def _carry_out(opened: Store, versions: list[Held], notes: list[str], *, yes: bo
         return plan
     if not yes:
         _ask(plan)
-    freed = cleanup.remove(opened, versions)
+    with progress_bar("Removing"):
+        freed = cleanup.remove(opened, versions)
     return Contents(
         f"Removed {what}, and freed {byte_size(freed)}", versions, notes, removed=True, freed=freed
     )
 
 
 def _ask(plan: Result) -> None:
-    print(plan, file=sys.stderr, flush=True)
+    tell(str(plan))
     answer = ""
-    if "ipykernel.zmqshell" in sys.modules or sys.stdin.isatty():
+    if in_kernel() or sys.stdin.isatty():
         # A kernel without a keyboard, as under nbconvert, raises NotImplementedError.
         with suppress(EOFError, NotImplementedError), redirect_stdout(sys.stderr):
             answer = input("Remove? [y/N] ")

@@ -1,6 +1,4 @@
-import sys
-
-from kit.commands._session import ALL_FILES, DEFAULTS, FileChoice, FreeText, VerbSession
+from kit.commands._session import ALL_FILES, DEFAULTS, FileChoice, FreeText, VerbSession, tell
 from kit.display import Result
 from kit.errors import InputError
 from kit.terminal import printable
@@ -46,5 +44,5 @@ async def tables(
     if not csv:
         return table
     for entry in found.skipped:
-        print(printable(f"Not read: {entry.path}. {entry.reason}"), file=sys.stderr)
+        tell(f"Not read: {entry.path}. {entry.reason}")
     return CsvBytes(table.to_csv().encode())

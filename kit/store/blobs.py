@@ -4,11 +4,11 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from kit.errors import IntegrityError, NotFoundError
+from kit.stopping import stop_if_abandoned
 from kit.store.file import File
 from kit.store.scratch import writing_in
 from kit.store.storage import Storage, disk_errors, overlapped, scratch_file
@@ -102,7 +102,9 @@ class Blobs:
         """The file in pieces, which are not checked."""
         size = REMOTE_CHUNK_BYTES if self._storage.remote else CHUNK_BYTES
         with self._open(file) as stored:
-            yield from iter(partial(stored.read, size), b"")
+            while chunk := stored.read(size):
+                stop_if_abandoned()
+                yield chunk
 
     def read_range(self, file: File, start: int, length: int) -> bytes:
         """Part of the file. Only a reader that has all the parts can check the hash."""

@@ -1,7 +1,6 @@
 """Checking every history, list and cache in the store, and every file that a list names."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +13,7 @@ from kit.store.inventory import Inventory
 from kit.store.names import LOCAL
 from kit.store.repair import check_history
 from kit.store.store import Store
+from kit.workers.sharing import side_by_side
 
 FILES_AT_ONCE = 4
 
@@ -48,10 +48,10 @@ def check_store(store: Store) -> Integrity:
 
     files = [file for _, _, file in listed.values()]
     with (
-        ThreadPoolExecutor(FILES_AT_ONCE) as pool,
+        side_by_side(failure, files, share=False, threads=FILES_AT_ONCE) as failures,
         progress_bar("Checking the store", total=len(files), unit="file") as bar,
     ):
-        for (origin, inventory, file), error in zip(listed.values(), pool.map(failure, files), strict=True):
+        for (origin, inventory, file), error in zip(listed.values(), failures, strict=True):
             bar.update()
             if error is None:
                 found.verified += 1

@@ -72,10 +72,10 @@ def overlapped(action: Callable[[T], R], items: Iterable[T], *, remote: bool) ->
     if not remote or len(items) < 2:
         yield from map(action, items)
         return
-    from concurrent.futures import ThreadPoolExecutor
+    from kit.workers.sharing import side_by_side
 
-    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
-        yield from pool.map(action, items)
+    with side_by_side(action, items, share=False, threads=REQUESTS_AT_ONCE) as results:
+        yield from results
 
 
 @contextmanager

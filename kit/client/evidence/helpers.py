@@ -18,9 +18,8 @@ from kit.client.evidence.on_server import OnServer
 from kit.client.evidence.portfolio import Portfolio
 from kit.client.evidence.results import AddedUnderPin, Changes
 from kit.client.evidence.snapshot import Snapshot
-from kit.client.transport.loop import gather, on_loop
+from kit.client.transport.loop import gather, helper, on_loop
 from kit.errors import InputError, NotFoundError
-from kit.progress import with_progress
 from kit.store import intake
 from kit.store.names import LOCAL, clean_ticker
 from kit.wire.evidence import ChangesPage
@@ -33,12 +32,12 @@ class EvidenceClient:
         self._mirror = mirror
         self._portfolio = Portfolio(mirror)
 
-    @on_loop
+    @helper("Listing files")
     async def snapshot(self, ticker: str, version: str | None = None) -> Snapshot:
         """Pin a ticker's evidence: at the given version, else the lock file's, else the current one."""
         return Snapshot(self._mirror, await self._mirror.choose(clean_ticker(ticker), version))
 
-    @on_loop
+    @helper("Pinning")
     async def pin(self, tickers: str | Sequence[str], *, version: str | None = None) -> Pinned:
         """Write the tickers' current versions, or `version`, to the lock file: all of them, or none."""
         wanted = _several(tickers, version)
@@ -49,7 +48,7 @@ class EvidenceClient:
         rows = (Pin(ticker, new, lock.server, before.get(ticker)) for ticker, new in versions.items())
         return Pinned(lock.path, rows)
 
-    @on_loop
+    @helper("Downloading")
     async def download(
         self,
         tickers: str | Sequence[str],
@@ -68,8 +67,7 @@ class EvidenceClient:
         job = Download(self._mirror, to, prefix=prefix, overwrite=overwrite, dry_run=dry_run)
         return await job.run(dict.fromkeys(_several(tickers, version), version))
 
-    @on_loop
-    @with_progress("Searching")
+    @helper("Searching")
     async def search(
         self,
         tickers: str | Sequence[str],
@@ -111,8 +109,7 @@ class EvidenceClient:
         wanted = _several(tickers)
         return joined(dict(zip(wanted, await gather(*map(search_one, wanted)), strict=True)))
 
-    @on_loop
-    @with_progress("Screening")
+    @helper("Screening")
     async def screen(
         self,
         query: str,
@@ -158,8 +155,7 @@ class EvidenceClient:
             remarks=[*remarks, *chosen.remarks],
         )
 
-    @on_loop
-    @with_progress("Retrieving")
+    @helper("Retrieving")
     async def retrieve(
         self,
         tickers: str | Sequence[str],
@@ -201,8 +197,7 @@ class EvidenceClient:
             remarks=chosen.remarks,
         )
 
-    @on_loop
-    @with_progress("Comparing")
+    @helper("Comparing")
     async def compare(
         self,
         tickers: str | Sequence[str],
@@ -220,7 +215,7 @@ class EvidenceClient:
 
         return await comparing.compare(self._mirror, _listed(tickers), metrics, period)
 
-    @on_loop
+    @helper("Listing changes")
     async def changes(self, ticker: str, from_version: str, to_version: str | None = None) -> Changes:
         """The files added, removed or modified since `from_version`, up to the server's current version."""
         ticker = clean_ticker(ticker)
@@ -240,13 +235,13 @@ class EvidenceClient:
     async def _on_server(self) -> list[tuple[str, str, int, int]] | None:
         return await OnServer(self._mirror).holdings()
 
+    @helper("Listing versions")
     async def versions(self, ticker: str) -> list[str]:
         """The versions that the store holds from this server, oldest first. No tool lists a server's own."""
         stored = await self._mirror.store.run(self._mirror.catalog.versions, ticker)
         return stored or [(await self.snapshot(ticker)).version]
 
-    @on_loop
-    @with_progress("Adding")
+    @helper("Adding")
     async def add(
         self,
         ticker: str,

@@ -25,7 +25,7 @@ from kit.client.evidence.matches import Matches
 from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.on_server import OnServer
 from kit.client.evidence.results import Files
-from kit.client.transport.loop import on_background_loop, on_loop, run_sync
+from kit.client.transport.loop import helper, on_background_loop, on_loop, run_sync
 from kit.errors import InputError, KitError
 from kit.progress import with_progress
 from kit.store.file import File
@@ -87,20 +87,19 @@ class Snapshot(Files):
                 run_sync(self._described(prefix))
         return Files(self._inventory, self._listing.choose(files, EVERYTHING).files, self.remarks)
 
-    @on_loop
+    @helper("Reading")
     async def read(self, path: str | File) -> bytes:
         """The whole file's exact bytes, checked against its hash."""
         return await asyncio.to_thread(self._store.blobs.read, await self._named(path))
 
-    @on_loop
-    @with_progress("Reading")
+    @helper("Reading")
     async def document(self, path: str | File) -> analysis.Document:
         """The file as a reader sees it."""
         return await asyncio.to_thread(
             analysis.Document, self._store, self._inventory, await self._named(path)
         )
 
-    @on_loop
+    @helper("Downloading")
     async def download(
         self,
         to: str | os.PathLike[str] | None = None,
@@ -124,8 +123,7 @@ class Snapshot(Files):
         job = Download(self._mirror, to, prefix=prefix, overwrite=overwrite, dry_run=dry_run)
         return await job.run({self.ticker: Resolved(self._inventory, self.newer)})
 
-    @on_loop
-    @with_progress("Searching")
+    @helper("Searching")
     async def search(
         self,
         phrase: str,
@@ -226,8 +224,7 @@ class Snapshot(Files):
         passages.remarks += self.remarks
         return passages
 
-    @on_loop
-    @with_progress("Finding the quote")
+    @helper("Finding the quote")
     async def cite(
         self,
         quote: str,
@@ -250,8 +247,7 @@ class Snapshot(Files):
         files, unjudged = await self._stored(filings.path_or_prefix(path, prefix), wanted)
         return await asyncio.to_thread(cite, self._store, self._inventory, files, quote, occurrence, unjudged)
 
-    @on_loop
-    @with_progress("Reading facts")
+    @helper("Reading facts")
     async def facts(
         self,
         concept: str | None = None,
@@ -283,8 +279,7 @@ class Snapshot(Files):
         found.remarks = [*found.remarks, *self.remarks]
         return found.where(concept, period=period, unit=unit, dimensions=dimensions)
 
-    @on_loop
-    @with_progress("Reading figures")
+    @helper("Reading figures")
     async def figure(
         self, metric: str, period: str | int | date | None = None, *, path: str | None = None
     ) -> analysis.Figure:
@@ -298,8 +293,7 @@ class Snapshot(Files):
         files = (await self._described(path)).files
         return await asking.figure(self._mirror, self._inventory, metric, period, files)
 
-    @on_loop
-    @with_progress("Reading figures")
+    @helper("Reading figures")
     async def series(
         self,
         concept: str,
@@ -333,8 +327,7 @@ class Snapshot(Files):
         files = (await self._described(prefix, wanted)).files
         return await asking.series(self._mirror, self._inventory, concept, period, files)
 
-    @on_loop
-    @with_progress("Reading statements")
+    @helper("Reading statements")
     async def statement(
         self,
         kind: str = "income",
@@ -354,8 +347,7 @@ class Snapshot(Files):
         files = (await self._described(path)).files
         return await asking.statement(self._mirror, self._inventory, files, kind, period, periods)
 
-    @on_loop
-    @with_progress("Reading figures")
+    @helper("Reading figures")
     async def breakdown(
         self,
         metric: str,
@@ -375,8 +367,7 @@ class Snapshot(Files):
         files = (await self._described(path)).files
         return await comparing.breakdown(self._mirror, self._inventory, metric, by, period, files)
 
-    @on_loop
-    @with_progress("Reading tables")
+    @helper("Reading tables")
     async def tables(
         self,
         words: str | None = None,
@@ -402,8 +393,7 @@ class Snapshot(Files):
         found.remarks = [*found.remarks, *self.remarks]
         return found.search(words) if words else found
 
-    @on_loop
-    @with_progress("Comparing")
+    @helper("Comparing")
     async def diff(
         self,
         old: str | None = None,
@@ -464,7 +454,7 @@ class Snapshot(Files):
             return self._listing.choose(self._inventory.under(prefix), wanted)
         return await self._mirror.chosen(self._inventory, prefix, wanted)
 
-    @on_loop
+    @helper("Reading files")
     async def _described(self, prefix: str | None, wanted: FileFilter = EVERYTHING) -> Choice:
         """As `_chosen`, for a list that shows each file's kind and period."""
         everything = await self._mirror.chosen(self._inventory, prefix, EVERYTHING)

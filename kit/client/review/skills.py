@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kit.client.review.results import Installed, PlacedFile, SkillFile, Skills
 from kit.client.transport.caller import Caller
-from kit.client.transport.loop import gather, on_loop
+from kit.client.transport.loop import gather, helper
 from kit.errors import ConflictError, InputError, NotAllowedError, NotFoundError, ServerError, nearest
 from kit.store.names import check_path
 from kit.store.storage import disk_errors
@@ -25,12 +25,12 @@ class SkillsClient:
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
 
-    @on_loop
+    @helper("Listing skills")
     async def list(self) -> Skills:
         """The server's skills. Broken ones are named under `.skipped`."""
         return Skills(await self._caller.ask(SkillList, "skills_list"))
 
-    @on_loop
+    @helper("Reading the skill")
     async def read(self, skill: str, path: str | None = None) -> SkillFile:
         """A skill's SKILL.md, or another of its files."""
         reply = await self._caller.ask(SkillText, "skill_read", skill=skill, path=path)
@@ -44,7 +44,7 @@ class SkillsClient:
             raise ServerError(f"The server sent no content for {skill}/{path}. Tell its operator.")
         return SkillFile(skill, path, reply, reply.text.encode())
 
-    @on_loop
+    @helper("Installing")
     async def install(
         self,
         skill: str = COMPANION,

@@ -15,7 +15,7 @@ from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.snapshot import Snapshot
 from kit.client.tasks.link import BoardLink
 from kit.client.tasks.results import Board, BoardReport, Task, Tasks, describe_pins
-from kit.client.transport.loop import on_loop
+from kit.client.transport.loop import helper, on_loop
 from kit.display import count
 from kit.errors import InputError, KitError, NotFoundError, ServerError, WaitTimeoutError
 from kit.progress import progress_bar
@@ -42,7 +42,7 @@ class TaskClient:
         self._lost: set[tuple[str, int | None]] = set()
         self._has_claimed = False
 
-    @on_loop
+    @helper("Asking the board")
     async def handoff(
         self,
         description: str,
@@ -54,14 +54,14 @@ class TaskClient:
         """Give work to `to_agent`, or to any other agent."""
         return await self._create("handoff", description, from_agent, evidence, to_agent=to_agent)
 
-    @on_loop
+    @helper("Asking the board")
     async def research(
         self, query: str, to_agent: str | None = None, *, from_agent: str | None = None, evidence: Pins = None
     ) -> Task:
         """Ask for a memo. Its citations are checked when you fetch it."""
         return await self._create("research", query, from_agent, evidence, to_agent=to_agent)
 
-    @on_loop
+    @helper("Asking the board")
     async def parallel(
         self,
         description: str,
@@ -75,7 +75,7 @@ class TaskClient:
         extras = {"include_sender": False}
         return await self._create("parallel", description, from_agent, evidence, extras, agents=named or None)
 
-    @on_loop
+    @helper("Asking the board")
     async def list(
         self,
         agent: str | None = None,
@@ -103,7 +103,7 @@ class TaskClient:
         tasks = [Task(fields) for fields in found if task_type in (None, fields.task_type)]
         return Tasks(tasks[:limit], await self._server(), truncated=more or len(tasks) > (limit or math.inf))
 
-    @on_loop
+    @helper("Asking the board")
     async def get(self, task: Task | str) -> Task:
         """The task as it stands now."""
         return await self._checked(await self._fetch(_id(task)))
@@ -133,7 +133,7 @@ class TaskClient:
         current.awaited = True
         return await self._checked(current)
 
-    @on_loop
+    @helper("Waiting for a task")
     async def claim(
         self,
         agent: str,
@@ -162,7 +162,7 @@ class TaskClient:
             if time.monotonic() >= deadline:
                 return None
 
-    @on_loop
+    @helper("Asking the board")
     async def ping(self, agent: str, *tasks: Task | str) -> BoardReport:
         """Renew the leases of `tasks`, or of all that `agent` claimed here. Stop work on any in `.lost`."""
         held = tasks or [
@@ -179,7 +179,7 @@ class TaskClient:
         message = f"Renewed {count(len(pong.renewed), 'lease')} for {agent}.{lost}"
         return BoardReport(message, renewed=pong.renewed, lost=pong.lost)
 
-    @on_loop
+    @helper("Asking the board")
     async def submit(
         self,
         task: Task | str,
@@ -198,12 +198,12 @@ class TaskClient:
             self._claims.pop((changed.id, agent), None)
         return changed
 
-    @on_loop
+    @helper("Asking the board")
     async def resolve(self, task: Task | str, result: str | None = None, status: str | None = None) -> Task:
         """Settle a stuck task as completed, "failed" or "cancelled", or queue it again with "pending"."""
         return await self._change("heocode_resolve", _id(task), {}, result=result, status=status)
 
-    @on_loop
+    @helper("Asking the board")
     async def status(self) -> Board:
         """Who is doing what."""
         if await self._link.is_kit():
@@ -213,7 +213,7 @@ class TaskClient:
         unfinished = [task for task in map(Task, state.tasks) if not task.finished]
         return Board(unfinished, await self._server(), Counter(t.status for t in state.tasks), state.agents)
 
-    @on_loop
+    @helper("Asking the board")
     async def export(self) -> dict[str, Any]:
         """The whole board, in the shape of He-OCode's state file."""
         state = await self._state()
@@ -224,7 +224,7 @@ class TaskClient:
             },
         }
 
-    @on_loop
+    @helper("Importing")
     async def import_state(self, path: str | os.PathLike[str] = "~/.heocode/state.json") -> BoardReport:
         """Copy a state file's tasks to the board. The file is only read, and a repeat adds nothing."""
         from kit.tasks import statefile
@@ -244,7 +244,7 @@ class TaskClient:
             return BoardReport(message, imported=imported, skipped=skipped, unreadable_last_seen=unread)
         return BoardReport(message, imported=imported, skipped=skipped)
 
-    @on_loop
+    @helper("Asking the board")
     async def clear(self, status: str | None = None) -> BoardReport:
         """Delete the finished tasks, or those with one finished status."""
         removed = (await self._link.ask(wire.Cleared, "heocode_clear", status=status)).removed

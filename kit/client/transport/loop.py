@@ -12,6 +12,7 @@ import threading
 from collections.abc import Callable, Coroutine
 from typing import Any, ParamSpec, TypeVar
 
+from kit.progress import with_progress
 from kit.stopping import StoppableThreads
 
 P = ParamSpec("P")
@@ -64,6 +65,13 @@ def on_loop(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Corout
             timer.cancel()
 
     return hop
+
+
+def helper(
+    doing: str,
+) -> Callable[[Callable[P, Coroutine[Any, Any, T]]], Callable[P, Coroutine[Any, Any, T]]]:
+    """For a public method: it runs on the background loop, and a long wait shows as `doing`."""
+    return lambda function: on_loop(with_progress(doing)(function))
 
 
 def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:

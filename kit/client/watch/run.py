@@ -49,14 +49,15 @@ async def watch(
     file = StateFile(mirror.store.home, mirror.catalog.origin)
     async with file.locked():
         run = _WatchRun(mirror, board)
-        state = await asyncio.to_thread(file.load, run.remarks)
-        await run.read(named, wiki=wiki)
-        await run.mark_starts(state)
-        if gather:
-            # What the gather brings must still be news if this run gets no further.
-            file.save(state)
-            await run.gather()
-        report = await run.report(state)
+        with progress_bar("Watching"):
+            state = await asyncio.to_thread(file.load, run.remarks)
+            await run.read(named, wiki=wiki)
+            await run.mark_starts(state)
+            if gather:
+                # What the gather brings must still be news if this run gets no further.
+                file.save(state)
+                await run.gather()
+            report = await run.report(state)
         # With no wait from here on, an interrupt cannot come between the report and the state.
         _deliver(report, page, file.folder / "reports")
         file.save(state)

@@ -7,7 +7,7 @@ from kit.analysis.filings.choosing import FileFilter
 from kit.client.evidence.citing import ServerSources
 from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.snapshot import Snapshot
-from kit.client.transport.loop import on_loop
+from kit.client.transport.loop import helper
 from kit.client.wiki import walking
 from kit.client.wiki.edges import PageEdge
 from kit.client.wiki.graph import Graph
@@ -29,7 +29,7 @@ class WikiClient:
         self._sources = partial(PromptSources, mirror)
         self._seen: dict[str, str | None] = {}
 
-    @on_loop
+    @helper("Reading the wiki")
     async def read(self, ticker: str, *, full: bool = True) -> WikiPage:
         """A company's page, with its citations checked. With `full=False`, without its body."""
         ticker = clean_ticker(ticker)
@@ -45,7 +45,7 @@ class WikiClient:
         checked = await check_page(reply.thesis, reply.drivers, reply.prose, edges, self._sources)
         return WikiPage(ticker, reply, checked, full=full)
 
-    @on_loop
+    @helper("Saving the page")
     async def write(self, ticker: str, markdown: str, *, base_revision: str | None = None) -> WikiPage:
         """Save a page. It replaces only `base_revision`, by default the last one read whole or written."""
         ticker = clean_ticker(ticker)
@@ -57,7 +57,7 @@ class WikiClient:
         self._seen[ticker] = reply.revision
         return self._caller.with_caveat(await self._page(ticker, reply))
 
-    @on_loop
+    @helper("Adding the edge")
     async def link(
         self,
         ticker: str,
@@ -121,7 +121,7 @@ class WikiClient:
         )
         return self._caller.with_caveat(page)
 
-    @on_loop
+    @helper("Looking for edges")
     async def suggest(
         self,
         ticker: str,
@@ -150,18 +150,18 @@ class WikiClient:
         accept = partial(self._accept, ticker)
         return SuggestedEdges(ticker, rows, accept, files=found.read, skipped=found.skipped, remarks=remarks)
 
-    @on_loop
+    @helper("Adding edges")
     async def _accept(self, ticker: str, rows: Sequence[SuggestedEdge]) -> WikiPage:
         await self._require("wiki_write", "adding edges")
         edges = [{"ticker": r.ticker, "name": r.name, "kind": r.kind, "citation": r.markdown} for r in rows]
         return await self._add(ticker, edges)
 
-    @on_loop
+    @helper("Reading the wiki")
     async def history(self, ticker: str) -> list[str]:
         """The revisions that writes replaced, oldest first."""
         return (await self._history(ticker, None)).revisions
 
-    @on_loop
+    @helper("Reading the wiki")
     async def earlier(self, ticker: str, revision: str) -> str:
         """The Markdown of a revision in `history`."""
         return (await self._history(ticker, revision)).markdown or ""
@@ -177,7 +177,7 @@ class WikiClient:
                 "Use the local wiki (--server local) or a team's `kit serve`."
             )
 
-    @on_loop
+    @helper("Reading the wiki")
     async def neighbors(self, ticker: str, *, min_confidence: float | None = None) -> Neighbors:
         """The edges that a company's page states, and those that others' state. It may be given by name."""
         company = walking.company_named(ticker)
@@ -188,12 +188,12 @@ class WikiClient:
         found.remarks += reply.remarks
         return found
 
-    @on_loop
+    @helper("Searching the wiki")
     async def search(self, query: str) -> PageHits:
         """The pages that best fit some words, best first."""
         return PageHits(query, await self._caller.ask(WikiSearchReply, "wiki_search", query=query))
 
-    @on_loop
+    @helper("Reading the wiki")
     async def graph(self, ticker: str, *, depth: int = 2, min_confidence: float | None = None) -> Graph:
         """Every edge within `depth` steps of a company, in either direction."""
         if depth < 1:
