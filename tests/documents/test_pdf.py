@@ -4,8 +4,9 @@ import pytest
 
 from kit.analysis.quoting.locator import Locator, fragment
 from kit.documents import Text, extract
-from kit.documents.pdf import page_layouts
+from kit.documents.pdf import page_layouts, reader, unseen
 
+LAYERS = "/OCProperties<</OCGs[7 0 R 8 0 R]/D<</OFF[7 0 R]>>>>"
 PICTURE = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q "
 
 
@@ -13,18 +14,20 @@ def say(words, x=60, y=700, how="", size=10, font="F"):
     return f"q {how} BT /{font} {size} Tf {x} {y} Td ({words}) Tj ET Q "
 
 
-def pdf(stream, page="", names=None):
-    """One page. The font G gives the characters in `names` for its letters."""
+def pdf(stream, page="", names=None, state=""):
+    """One page. The font G gives the characters in `names` for its letters, and `/S gs` sets `state`."""
+    layers = ("Draft", "Final") if "/OC " in stream else ()
     pairs = "".join(f"1 beginbfchar <{ord(a):02X}> <{b:04X}> endbfchar " for a, b in (names or {}).items())
     font = "/Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding"
     objects = [
-        "<</Type/Catalog/Pages 2 0 R/OCProperties<</OCGs[6 0 R 7 0 R]/D<</OFF[6 0 R]>>>>>>",
+        f"<</Type/Catalog/Pages 2 0 R{LAYERS if layers else ''}>>",
         "<</Type/Pages/Kids[3 0 R]/Count 1>>",
         f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]{page}/Contents 4 0 R"
-        "/Resources<</Properties<</Off 6 0 R/On 7 0 R>>"
+        f"/Resources<</Properties<</Off 7 0 R/On 8 0 R>>/ExtGState<</S<<{state}>>>>"
         f"/Font<</F<<{font}>>/G<<{font}/ToUnicode 5 0 R>>>>>>>>",
         *(f"<</Length {len(part)}>>\nstream\n{part}\nendstream" for part in (stream, pairs)),
-        *(f"<</Type/OCG/Name({layer})>>" for layer in ("Draft", "Final")),
+        "<</Subtype/Form/BBox[0 0 1 1]/Group<</S/Transparency>>/Length 0>>\nstream\n\nendstream",
+        *(f"<</Type/OCG/Name({layer})>>" for layer in layers),
     ]
     body = "".join(f"{n} 0 obj\n{content}\nendobj\n" for n, content in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode()
@@ -65,6 +68,32 @@ BAND = "q 0 g 50 590 200 30 re f Q "
 )
 def test_unseen_text_is_left_out(hidden):
     assert read(say("Worth $640.") + hidden, "/CropBox[0 100 612 792]").text == "Worth $640."
+
+
+@pytest.mark.parametrize(
+    "state", ["/ca 0", "/ca 0.01", "/BM/Screen", "/B#4D [/Screen]", "/SMask<</S/Luminosity/G 6 0 R>>"]
+)
+def test_text_that_is_blended_or_masked_away_is_left_out(state):
+    page = "q 1 g 0 0 612 792 re f Q " + say("Worth $640.") + say("Worth $9.", y=600, how="/S gs")
+    assert read(page, state=state).text == "Worth $640."
+
+
+def test_asking_about_fewer_objects_finds_the_same_unseen_text(monkeypatch):
+    rng, colours = random.Random(1), ["0 g"] * 6 + ["1 g", "0.9 g", "0.1 g", "0 0 1 rg", "0.8 0.9 1 rg"]
+
+    def drawing():
+        y, colour = rng.randrange(500, 700, 20), rng.choice(colours)
+        if rng.random() < 0.3:
+            return f"q {colour} 50 {y - 5} {rng.choice([30, 200])} 18 re f Q "
+        how = rng.choice([""] * 12 + ["3 Tr", "/S gs", f"50 {y} 40 10 re W n"])
+        return say(f"Worth ${rng.randrange(999)}.", y=y, how=f"{colour} {how}")
+
+    pages = [say("Sales", y=100) + "".join(drawing() for _ in range(6)) for _ in range(60)]
+    texts = [read(page, state="/ca 0.02").text for page in pages]
+    assert 10 < sum(text.count("$") < page.count("$") for text, page in zip(texts, pages, strict=True)) < 60
+    monkeypatch.setattr(reader, "may_have_effects", lambda data: True)
+    monkeypatch.setattr(unseen, "_worth_measuring", lambda drawn, texts, shapes: texts)
+    assert [read(page, state="/ca 0.02").text for page in pages] == texts
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Asks PDFium one question about many characters or objects, with no Python code between the calls."""
 
 import ctypes
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import compress, islice, repeat
 from typing import Any
@@ -28,6 +28,9 @@ class Handles(list[Any]):
     def where(self, chosen: Array) -> "Handles":
         return Handles(compress(self, chosen.tobytes()))
 
+    def at(self, places: Array) -> "Handles":
+        return Handles(map(self.__getitem__, places.tolist()))
+
 
 def address(handle: Any) -> int:
     """A pypdfium2 object or pointer as a plain number."""
@@ -45,14 +48,18 @@ def _plain(kind: Any) -> Any:
     return ctypes.c_void_p if hasattr(kind, "contents") else kind
 
 
+def answers(name: str, *arguments: Argument) -> Iterator[Any]:
+    """What each call returns, as it is asked for. At least one argument must differ from call to call."""
+    return map(_unchecked(name)[0], *_converted(name, arguments))
+
+
 def results(name: str, *arguments: Argument) -> list[Any]:
-    """What each call returns. At least one argument must differ from call to call."""
-    return list(map(_unchecked(name)[0], *_converted(name, arguments)))
+    return list(answers(name, *arguments))
 
 
-def numbers(name: str, handles: Collection[int]) -> Array:
+def numbers(name: str, handles: Iterable[int]) -> Array:
     """The whole number that a function gives for each of some objects."""
-    return np.fromiter(map(_unchecked(name)[0], *_converted(name, [handles])), np.intp, len(handles))
+    return np.fromiter(answers(name, handles), np.intp)
 
 
 def structures(name: str, count: int, fields: int, *arguments: Argument) -> Array:
@@ -71,11 +78,11 @@ def _filled(name: str, count: int, arguments: Iterable[Argument], dtype: np.dtyp
     scratch, targets = _scratch(dtype, fields)
     rows = np.empty((count, fields), dtype)
     for first in range(0, count, _CALLS_AT_ONCE):
-        answers = scratch[: count - first]
+        filled = scratch[: count - first]
         # A call that fails writes nothing.
-        answers.fill(0)
-        list(map(call, islice(given[0], len(answers)), *given[1:], *targets))
-        rows[first : first + len(answers)] = answers
+        filled.fill(0)
+        list(map(call, islice(given[0], len(filled)), *given[1:], *targets))
+        rows[first : first + len(filled)] = filled
     return rows
 
 

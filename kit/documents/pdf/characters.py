@@ -16,7 +16,7 @@ NEWLINE, SPACE, REPLACEMENT = ord("\n"), ord(" "), 0xFFFD
 ADDED = -1
 # PDFium joins a word that is hyphenated at a line end, and leaves one of these for the hyphen.
 _HYPHEN_MARKS = (0x02, 0xFFFE)
-_DIGITS = re.compile(r"\d[\d.,]*\d")
+_DIGITS = re.compile("[0-9][0-9.,]*[0-9]")
 # A footnote's number stands off the line by at least this share of its own size.
 _RAISED_BY = 0.2
 _LAST_BLANK = 0x3000

@@ -1,6 +1,7 @@
 """What a page draws, in order: its runs of text, shapes and pictures."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from ctypes import byref, c_ulong, create_string_buffer
 from typing import NamedTuple
 
@@ -16,12 +17,19 @@ OPAQUE = 255
 # Rounding moves edges by up to this many points.
 SLACK = 1.0
 _OPTIONAL_CONTENT = "OC\0".encode("utf-16-le")
+_UNCLIPPED = np.array([-np.inf, -np.inf, np.inf, np.inf])
+# The names for layers, soft masks and blending, and the two ways to hide a name: compressed, or with escapes.
+_EFFECT = re.compile(
+    rb"/(?:OC(?:G|MD|Properties)|Luminosity|Alpha\b|BM(?!\s*/(?:Normal|Compatible)\b)[\s/\[%\0]"
+    rb"|ObjStm|[A-Za-z]*+#(?:[46][1-9A-Fa-f]|[57][0-9Aa]))"
+)
 _NOT_DRAWN = (pdfium.raw.FPDF_ANNOT_LINK, pdfium.raw.FPDF_ANNOT_POPUP)
 
 
 class Drawn(NamedTuple):
     """A row for each object. A box is left, bottom, right, top in the page's own coordinates.
 
+    Many pages draw each letter as an object, so a run of text may have NaN for its box until it is measured.
     A `masked` object is clipped, on a layer that can be off, or in a group that is faded."""
 
     handles: Array
@@ -39,11 +47,21 @@ class Drawn(NamedTuple):
         """What PDFium's function `name` says of each."""
         return bulk.numbers(name, self.handles.tolist())
 
+    def measure(self, rows: Array) -> None:
+        """Fill in these rows' boxes."""
+        rows = rows[np.isnan(self.boxes[rows, 0])]
+        self.boxes[rows] = _bounds(self.handles[rows].tolist())
 
-def drawn_on(page: pdfium.PdfPage) -> Drawn:
+
+def may_have_effects(data: bytes) -> bool:
+    """False for a file that names no layer, soft mask or blending. Its objects need not be asked for them."""
+    return _EFFECT.search(data) is not None
+
+
+def drawn_on(page: pdfium.PdfPage, effects: bool) -> Drawn:
     """Groups are replaced by their members."""
     count = pdfium.raw.FPDFPage_CountObjects(page)
-    return _flattened(bulk.results("FPDFPage_GetObject", bulk.address(page), range(count)))
+    return _flattened(bulk.results("FPDFPage_GetObject", bulk.address(page), range(count)), effects)
 
 
 def annotation_boxes(page: pdfium.PdfPage) -> Array:
@@ -65,29 +83,31 @@ def inside(boxes: Array, outer: Array) -> Array:
     return fits
 
 
-def _flattened(addresses: list[int]) -> Drawn:
+def _flattened(addresses: list[int], effects: bool) -> Drawn:
     handles, count = bulk.Handles.of(addresses), len(addresses)
     modes, kinds = bulk.numbers("FPDFTextObj_GetTextRenderMode", handles), np.full(count, TEXT)
-    # Only text has a mode, and most objects are text, so few are asked for their kind.
-    kinds[modes < 0] = bulk.numbers("FPDFPageObj_GetType", handles.where(modes < 0))
-    boxes = bulk.outputs("FPDFPageObj_GetBounds", count, 4, np.float32, handles)
     fills = bulk.outputs("FPDFPageObj_GetFillColor", count, 4, np.int32, handles)
-    masked, blended = np.zeros((2, count), bool)
-    drawn = Drawn(np.array(addresses, np.uintp), kinds, modes, boxes, fills, masked, blended)
+    boxes, masked = np.full((count, 4), np.nan, np.float32), np.zeros(count, bool)
+    drawn = Drawn(np.array(addresses, np.uintp), kinds, modes, boxes, fills, masked, fills[:, 3] < OPAQUE)
+    # Only text has a mode, and most objects are text, so few are asked for their kind.
+    if len(others := np.flatnonzero(modes < 0)):
+        kinds[others] = bulk.numbers("FPDFPageObj_GetType", handles.at(others))
+        boxes[others] = _bounds(handles.at(others))
     matters = (kinds == TEXT) | (kinds == FORM)
-    chosen, places = handles.where(matters), np.flatnonzero(matters)
-    blended[places] = bulk.numbers("FPDFPageObj_HasTransparency", chosen) > 0
-    masked[places] = _optional(chosen)
-    clips = np.empty((count, 4))
-    clips[:] = -np.inf, -np.inf, np.inf, np.inf
+    chosen, places = handles.where(matters) if len(others) else handles, np.flatnonzero(matters)
+    if effects:
+        drawn.blended[places] = bulk.numbers("FPDFPageObj_HasTransparency", chosen) > 0
+        masked[places] = _optional(chosen)
+    clips = np.broadcast_to(_UNCLIPPED, (count, 4))
     for rows, box in _clip_boxes(chosen):
-        its = places[rows]
+        its, clips = places[rows], clips.copy()
+        boxes[its] = _bounds(handles.at(its))
         clips[its, :2] = np.maximum(clips[its, :2], box[:, :2])
         clips[its, 2:] = np.minimum(clips[its, 2:], box[:, 2:])
         masked[its] |= (kinds[its] != FORM) & ~inside(boxes[its], clips[its])
     parts, done = list[Drawn](), 0
-    for at in np.flatnonzero(kinds == FORM).tolist():
-        members = _members(addresses[at])
+    for at in others[kinds[others] == FORM].tolist():
+        members = _members(addresses[at], effects)
         members.masked[:] |= (fills[at, 3] < OPAQUE) | masked[at] | ~inside(members.boxes, clips[at])
         parts += [drawn.where(slice(done, at)), members]
         done = at + 1
@@ -96,9 +116,14 @@ def _flattened(addresses: list[int]) -> Drawn:
     return Drawn(*map(np.concatenate, zip(*parts, drawn.where(slice(done, None)), strict=True)))
 
 
-def _members(form: int) -> Drawn:
+def _bounds(handles: Collection[int]) -> Array:
+    return bulk.outputs("FPDFPageObj_GetBounds", len(handles), 4, np.float32, handles)
+
+
+def _members(form: int, effects: bool) -> Drawn:
     count = bulk.function("FPDFFormObj_CountObjects")(form)
-    members = _flattened(bulk.results("FPDFFormObj_GetObject", form, range(count)))
+    members = _flattened(bulk.results("FPDFFormObj_GetObject", form, range(count)), effects)
+    members.measure(np.arange(len(members.kinds)))
     matrix = bulk.structures("FPDFPageObj_GetMatrix", 1, 6, [form]).reshape(3, 2)
     corners = members.boxes[:, [[0, 1], [0, 3], [2, 1], [2, 3]]] @ matrix[:2] + matrix[2]
     return members._replace(boxes=np.hstack([corners.min(1), corners.max(1)]))
@@ -106,11 +131,10 @@ def _members(form: int) -> Drawn:
 
 def _clip_boxes(handles: bulk.Handles) -> Iterator[tuple[Array, Array]]:
     """For the first, second and further paths that clip objects: which objects, and the paths' boxes."""
-    clips = bulk.results("FPDFPageObj_GetClipPath", handles)
-    counts = bulk.numbers("FPDFClipPath_CountPaths", clips)
+    counts = bulk.numbers("FPDFClipPath_CountPaths", bulk.answers("FPDFPageObj_GetClipPath", handles))
     for path in range(counts.max(initial=0)):
         rows = np.flatnonzero(counts > path)
-        clipped = [clips[row] for row in rows.tolist()]
+        clipped = bulk.results("FPDFPageObj_GetClipPath", handles.at(rows))
         # Objects that share a path share its first point, so each path is measured once.
         points = bulk.results("FPDFClipPath_GetPathSegment", clipped, path, 0)
         clip_of = dict(zip(points, clipped, strict=True))

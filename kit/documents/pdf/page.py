@@ -26,7 +26,9 @@ class Page(NamedTuple):
 
 
 @contextmanager
-def read_page(document: pdfium.PdfDocument, number: int, known: str = "") -> Iterator[Page | None]:
+def read_page(
+    document: pdfium.PdfDocument, number: int, known: str = "", *, effects: bool = True
+) -> Iterator[Page | None]:
     """The page of that number, from 1, or None if it is damaged. `known` is its text, if read before."""
     try:
         page = document[number - 1]
@@ -34,16 +36,16 @@ def read_page(document: pdfium.PdfDocument, number: int, known: str = "") -> Ite
         yield None
         return
     with closing(page):
-        yield _read(page, known)
+        yield _read(page, known, effects)
 
 
-def _read(page: pdfium.PdfPage, known: str) -> Page:
+def _read(page: pdfium.PdfPage, known: str, effects: bool) -> Page:
     shown = Frame._make((*page.get_bbox(), page.get_rotation() // 90))
     characters = drawn = Characters.read(page.get_textpage(), shown)
     if known and drawn.text == known and not _turns(drawn):
         # The first reading found nothing to drop or move.
         return Page(drawn, shown, None, False, False)
-    objects = drawn_on(page)
+    objects = drawn_on(page, effects)
     characters = drawn = with_drawn_minuses(drawn, objects)
     garbled = fonts.undecodable(drawn)
     hidden = unseen(page, objects, drawn) & ~garbled if (drawn.solid & ~garbled).any() else garbled & False

@@ -11,6 +11,7 @@ import pypdfium2 as pdfium
 from kit.documents.pdf import fonts
 from kit.documents.pdf.bulk import Array
 from kit.documents.pdf.characters import Characters
+from kit.documents.pdf.objects import may_have_effects
 from kit.documents.pdf.page import Page, read_page
 from kit.documents.pdf.rules import Rule, rules_on
 from kit.documents.places import STEPS_PER_POINT, WordBoxes
@@ -45,9 +46,10 @@ def page_count(data: bytes) -> int:
 def read_pages(data: bytes, numbers: range | None = None) -> Text:
     """The text of some pages, counted from 1, or of all. Its offsets start at the first of them."""
     text, parts, offset = Text("", "pdf"), [], 0
+    effects = may_have_effects(data)
     with _opened(data) as document, _PDFIUM:
         for number in numbers or range(1, len(document) + 1):
-            with limited(), read_page(document, number) as page:
+            with limited(), read_page(document, number, effects=effects) as page:
                 parts.append(page.characters.text if page else "")
                 text.page_starts.append(offset)
                 if page is None or page.undecodable or page.only_pictures:

@@ -17,6 +17,7 @@ _PAIRS_AT_ONCE = 1_000_000
 _RECTANGLE_POINTS = 5
 # A shape that reaches only this far into a line, such as an underline, hides none of it.
 _EDGE = 0.4
+_FILLED = pdfium.raw.FPDF_TEXTRENDERMODE_FILL
 _NO_PAINT = (pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.raw.FPDF_TEXTRENDERMODE_CLIP)
 _OUTLINE = (pdfium.raw.FPDF_TEXTRENDERMODE_STROKE, pdfium.raw.FPDF_TEXTRENDERMODE_STROKE_CLIP)
 
@@ -63,14 +64,18 @@ def _too_small(characters: Characters) -> Array:
 def _suspects(page: pdfium.PdfPage, drawn: Drawn, characters: Characters) -> tuple[Array, Array]:
     """The runs of text that may not show, and those that may stand for words in a picture."""
     order = np.flatnonzero(drawn.kinds == TEXT)
+    shape_order, notes = _shapes(drawn), annotation_boxes(page)
+    order = order if len(notes) else _worth_measuring(drawn, order, shape_order)
+    if not len(order):
+        return order, order
+    drawn.measure(order)
     texts = drawn.where(order)
     colours, modes = texts.fills, texts.modes
     unpainted = (modes == _NO_PAINT[0]) | (modes == _NO_PAINT[1]) | (colours[:, 3] == 0)
     pale = np.minimum.reduce(colours.T[:3].copy()) > OPAQUE - _CLOSE_COLOURS
     doubted = texts.masked | (modes == _OUTLINE[0]) | (modes == _OUTLINE[1])
     doubted |= ~unpainted & texts.blended
-    doubted[_overlapping(texts.boxes, annotation_boxes(page))[0]] = True
-    shape_order = _shapes(drawn)
+    doubted[_overlapping(texts.boxes, notes)[0]] = True
     if not len(shape_order):
         return texts.handles[doubted | pale | unpainted], texts.handles[unpainted]
 
@@ -92,6 +97,21 @@ def _suspects(page: pdfium.PdfPage, drawn: Drawn, characters: Characters) -> tup
     sizes = np.maximum(*_sizes(texts.boxes))
     scanned = unpainted & on_picture & (sizes[unpainted & on_picture].sum() > sizes.sum() / 2)
     return texts.handles[doubted | ((pale | unpainted) & ~scanned)], texts.handles[unpainted | on_scan]
+
+
+def _worth_measuring(drawn: Drawn, texts: Array, shapes: Array) -> Array:
+    """Plainly painted text over shading in other colours shows, unless a later shape covers it."""
+    if not len(texts) or (drawn.masked | drawn.blended | (drawn.modes != _FILLED))[texts].any():
+        return texts
+    channels = drawn.fills.T[:3].take(texts, 1)
+    darkest, lightest = channels.min(1), channels.max(1)
+    if lightest.min() > OPAQUE - _CLOSE_COLOURS:
+        return texts
+    if not len(shapes):
+        return texts[:0]
+    fills = drawn.fills[shapes, :3]
+    alike = ((fills > darkest - _CLOSE_COLOURS) & (fills < lightest + _CLOSE_COLOURS)).all(1)
+    return texts if (alike | (drawn.kinds[shapes] != PATH)).any() else texts[texts < shapes[-1]]
 
 
 def _sizes(boxes: Array) -> tuple[Array, Array]:
