@@ -7,13 +7,11 @@ report. Each size runs in a process of its own, which shows its peak memory.
 
 import asyncio
 import re
-import resource
 import sys
-import time
 from functools import cache
 
 import kit
-from tests.benchmarks.timing import require_filings, run, scratch_home
+from tests.benchmarks.timing import cpu_seconds, peak_megabytes, require_filings, run, scratch_home
 
 SIZES = (50, 500)
 RUNS = 3
@@ -52,11 +50,11 @@ async def measure(size):
     async with kit.connect("local") as client:
         # Both sizes do the same work in all, so that the best run of each is as likely to be lucky.
         for _ in range(1 + RUNS):
-            started = time.process_time()
+            started = cpu_seconds()
             for _ in range(max(SIZES) // size):
                 assert (await client.evidence.compare(tickers, METRICS, "TTM")).complete
-            times.append((time.process_time() - started) / max(SIZES))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+            times.append((cpu_seconds() - started) / max(SIZES))
+    peak = peak_megabytes()
     print(f"{size:4} tickers: {min(times[1:]) * 1000:.2f} CPU ms each, best of {RUNS}. Peak {peak:.0f} MB.")
 
 

@@ -6,19 +6,16 @@ Then how long work goes on after an interrupt.
 """
 
 import asyncio
-import resource
 import shutil
 import statistics
 import sys
 import time
-from contextlib import suppress
 
-import psutil
 import pypdfium2 as pdfium
 
 import kit
 from kit.workers.pool import worker_count
-from tests.benchmarks.timing import KIT, SHARED, run, scratch_home
+from tests.benchmarks.timing import KIT, SHARED, cpu_seconds, run, scratch_home
 
 PAGES = 2500
 RUNS = 3
@@ -50,21 +47,10 @@ def chosen_pdfs():
 
 def timed(*commands):
     """Seconds by the clock, and of processor time."""
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    used, started = cpu_seconds(), time.perf_counter()
     for command in commands:
         run(*command)
-    clock, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-    return clock, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def processor_seconds():
-    """Of this process and its workers, living and dead."""
-    own = psutil.Process()
-    total = sum(own.cpu_times()[:4])
-    for worker in own.children():
-        with suppress(psutil.NoSuchProcess):
-            total += sum(worker.cpu_times()[:2])
-    return total
+    return time.perf_counter() - started, cpu_seconds() - used
 
 
 async def seconds_of_work_after_an_interrupt(call, wait=0.7):
@@ -75,9 +61,9 @@ async def seconds_of_work_after_an_interrupt(call, wait=0.7):
     task.cancel()
     started = last = time.perf_counter()
     while time.perf_counter() - last < 1:
-        used = processor_seconds()
+        used = cpu_seconds()
         await asyncio.sleep(0.1)
-        last = time.perf_counter() if processor_seconds() - used > 0.025 else last
+        last = time.perf_counter() if cpu_seconds() - used > 0.025 else last
     return last - started
 
 

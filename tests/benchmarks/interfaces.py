@@ -1,118 +1,112 @@
-"""The verbs through the helper, the magic, the command and HTTP, on three sizes of evidence. No peer.
+"""Every verb through the helper, the magic, the command and HTTP, on seven sets of evidence. No peer.
 
-"First" is the first call of a new client, which builds whatever cache it needs; over HTTP it also fetches the
-files. The magic's time includes drawing its HTML. Name corpora to run only those: demo, shared, tenfold.
-`add` and `gather` find nothing new after their first run, and `serve` is what the HTTP columns call.
+    python -m tests.benchmarks.interfaces [VERB...] [--on CORPUS,...] [--cpu]
+
+Each row has a new process, and its own copy of the store as `kit add` left it. "First" is that process's
+first call, so it loads the verb's modules and builds its caches. The other columns are warm. The magic's time
+includes its HTML. Over HTTP, the client and the server each have a store of their own.
 """
 
+import argparse
 import asyncio
+import multiprocessing
 import os
 import shutil
 import socket
+import statistics
 import subprocess
 import sys
-from contextlib import contextmanager, redirect_stdout
+import time
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import partial
 from io import StringIO
 from pathlib import Path
+from unittest.mock import patch
 
 from IPython import InteractiveShell
 
 import kit
-from kit import agent, settings
-from kit.agent.research import QuotingScript
-from tests.benchmarks.timing import (
-    KIT,
-    median_seconds,
-    median_seconds_awaiting,
-    require_filings,
-    run,
-    scratch_home,
-)
+from kit.client.transport.loop import run_sync
+from kit.commands import verb_names
+from tests.benchmarks.corpora import copy_store, corpora
+from tests.benchmarks.timing import KIT, cpu_seconds, peak_megabytes, scratch_home
+from tests.benchmarks.verb_jobs import evidence_jobs, other_jobs
 from tests.kernel import wait_until
 
-WARM_RUNS = 7
-MANIFEST = """[sources.folder]\npath = "{data}/demo/incoming/ACME"\nticker = "NEWS"\n"""
-QUESTION = "Who makes its wafers?"
+WARM_RUNS, WARM_SECONDS = 7, 0.15
+# An interface costs the same for any kind of file, so the other corpora have only the helper.
+THROUGH_EVERY_INTERFACE = ("demo", "html", "html10")
+COLUMNS = ("First", "Helper", "Magic", "Command", "HTTP", "MB")
+WATCH_HAS_NEWS = 2
+# A notebook has paid for these once it has connected, and the Command column shows what they cost.
+LOADED_BEFORE = [
+    "IPython",
+    "kit.client.client",
+    "kit.server.app",
+    "kit.commands",
+    "tests.benchmarks.verb_jobs",
+    "tests.kernel",
+]
 
 
-def corpus(name, folder):
-    """The folder to add, and an earlier and a later annual report in it."""
-    if name == "demo":
-        for version in "12":
-            shutil.copytree(
-                settings.bundled_data() / "demo/evidence/ACME" / version, folder, dirs_exist_ok=True
-            )
-        return "10-K/2025-02-20.htm", "10-K/2026-02-19.htm"
-    filings = require_filings()
-    for copy in range(10 if name == "tenfold" else 1):
-        for source in filings.rglob("*.htm"):
-            target = folder / str(copy) / source.relative_to(filings)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            # Different bytes, so that no copy shares a blob or a cache entry.
-            target.write_bytes(source.read_bytes() + f"<!-- {copy} -->".encode())
-    return "0/NVDA/10-K/2023-02-24.htm", "0/NVDA/10-K/2025-02-26.htm"
+def seconds_of(action, job, clock):
+    job.before()
+    started = clock()
+    action()
+    return clock() - started
 
 
-def jobs(old, new, version, citation):
-    """Each verb's words, with the helper call that does the same on any server, if there is one."""
+def warm_seconds_of(action, job, clock):
+    """The median of several runs, or of fewer where they are slow."""
+    times = []
+    while len(times) < WARM_RUNS and sum(times) < WARM_SECONDS:
+        times.append(seconds_of(action, job, clock))
+    return statistics.median(times)
 
-    def pinned(action):
-        async def call(client):
-            return await action(await client.evidence.snapshot("T"))
 
-        return call
+def through_helper(job, client):
+    result = run_sync(job.helper(client))
+    assert getattr(result, "exit_status", 0) in (0, WATCH_HAS_NEWS), result
 
-    async def sections(snapshot):
-        return (await snapshot.document(new)).sections
 
-    async def verify(client):
-        return await client.verify(Path("memo.md"))
+def through_magic(job, shell):
+    shell.user_ns["words"] = job.words
+    line = " ".join(
+        word if word.startswith("--") else f"{{words[{at}]}}" for at, word in enumerate(job.words)
+    )
+    with redirect_stdout(StringIO()):
+        shell.display_formatter.format(shell.run_line_magic("kit", line))
 
-    return [
-        (["ls", "T"], lambda client: client.evidence.snapshot("T")),
-        (["search", "T", "export license"], pinned(lambda s: s.search("export license"))),
-        (["read", "T", new], pinned(lambda s: s.document(new))),
-        (["sections", "T", new], pinned(sections)),
-        (["diff", "T", old, new], pinned(lambda s: s.diff(old, new))),
-        (["retrieve", "T", QUESTION], pinned(lambda s: s.retrieve(QUESTION))),
-        (["cite", "T", citation.quote], pinned(lambda s: s.cite(citation.quote))),
-        (["open", citation.locator], lambda client: client.open(citation.locator)),
-        (["verify", "memo.md"], verify),
-        (["facts", "T", "Revenues"], pinned(lambda s: s.facts("Revenues"))),
-        (["tables", "T", "revenue", "--path", new], pinned(lambda s: s.tables("revenue", prefix=new))),
-        (["changes", "T", version], lambda client: client.evidence.changes("T", version)),
-        (["download", "T", "--to", "copies"], pinned(lambda s: s.download("copies"))),
-        (["call", "raw_list", '{"ticker": "T"}'], lambda client: client.call("raw_list", {"ticker": "T"})),
-        (["wiki", "search", "wafer"], lambda client: client.wiki.search("wafer")),
-        (["wiki", "graph", "ACME"], lambda client: client.wiki.graph("ACME")),
-        (["tasks", "status"], lambda client: client.tasks.status()),
-        (["coverage", "T"], lambda client: client.coverage("T")),
-        (["skills", "list"], lambda client: client.skills.list()),
-        (["evaluate", "records", "memo.md"], lambda client: client.evidence_records(Path("memo.md"))),
-        (
-            ["agent", "run", QUESTION, "--evidence", "T", "--model", "scripted"],
-            lambda client: agent.run(
-                agent.researcher, QUESTION, client=client, evidence="T", model=QuotingScript()
-            ),
-        ),
-        (["gather", "NEWS"], lambda client: client.gather("NEWS")),
-        (["status"], lambda client: client.status()),
-        (["add", "T", "in"], None),
-        (["pin", "T", "--lock", "other.lock"], None),
-        (["doctor", "T"], None),
-        (["store"], None),
-        (["hypa"], None),
-        (["rewrite", "git status"], None),
-        (["hook", '{"tool_name": "Bash", "tool_input": {"command": "git status"}}'], None),
-        (["shell", "-c", "true"], None),
-        (["connect"], None),
-        (["demo"], None),
-    ]
+
+def through_command(job):
+    done = subprocess.run([*KIT, *job.words], stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    assert done.returncode in (0, WATCH_HAS_NEWS), done.stdout + done.stderr
+
+
+def in_new_process(corpus, name, has_every_interface, clock):
+    job = next(job for job in [*evidence_jobs(corpus), *other_jobs()] if job.name == name)
+    os.environ["KIT_HOME"], row = str(Path("row").absolute()), {}
+    if job.helper:
+        helper = partial(through_helper, job, run_sync(kit.connect()))
+        row["First"] = seconds_of(helper, job, clock)
+        row["Helper"] = warm_seconds_of(helper, job, clock)
+        row["MB"] = peak_megabytes()
+    # A server would hold the kernel for good.
+    if has_every_interface and name != "serve":
+        shell = InteractiveShell.instance()
+        shell.run_line_magic("load_ext", "kit")
+        magic = partial(through_magic, job, shell)
+        row.setdefault("First", seconds_of(magic, job, clock))
+        row["Magic"] = warm_seconds_of(magic, job, clock)
+    if has_every_interface:
+        row["Command"] = warm_seconds_of(partial(through_command, job), job, clock)
+    return row
 
 
 @contextmanager
-def http_server():
+def http_client():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
 
@@ -124,65 +118,82 @@ def http_server():
     with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             wait_until(listening)
-            yield f"http://127.0.0.1:{port}/mcp"
+            with patch.dict(os.environ, KIT_HOME=str(Path("remote").absolute())):
+                client = run_sync(kit.connect(f"http://127.0.0.1:{port}/mcp", allow_paid=True))
+            yield client
+            run_sync(client.close())
         finally:
             server.terminate()
 
 
-async def first_and_warm(call, client):
-    if call is None:
-        return [None, None]
-    return [await median_seconds_awaiting(partial(call, client), runs) for runs in (1, WARM_RUNS)]
+def measure(name, corpus, verbs, clock):
+    """Each job's name, with its row."""
+    processes, has_every_interface = (
+        multiprocessing.get_context("forkserver"),
+        name in THROUGH_EVERY_INTERFACE,
+    )
+    processes.set_forkserver_preload(LOADED_BEFORE)
+    with scratch_home(), ExitStack() as cleanup:
+        print(f"{name}: {asyncio.run(corpus.prepare())}", flush=True)
+        jobs = [*(other_jobs() if name == "demo" else []), *evidence_jobs(corpus)]
+        if name == "demo" and (untimed := set(verb_names()) - {job.words[0] for job in jobs}):
+            sys.exit(f"These verbs have no row: {', '.join(sorted(untimed))}. Add each to verb_jobs.py.")
+        remote = has_every_interface and cleanup.enter_context(http_client())
+        for job in jobs:
+            if verbs and not set(verbs) & {job.words[0], *job.name.split()}:
+                continue
+            copy_store("added", "row")
+            with ProcessPoolExecutor(1, processes) as process:
+                row = process.submit(in_new_process, corpus, job.name, has_every_interface, clock).result()
+            shutil.rmtree("row")
+            if remote and job.helper:
+                seconds_of(helper := partial(through_helper, job, remote), job, clock)
+                row["HTTP"] = warm_seconds_of(helper, job, clock)
+            yield job.name, row
 
 
-def milliseconds(seconds):
-    return "" if seconds is None else f"{seconds * 1000:,.{1 if seconds < 0.01 else 0}f}"
+def cell(row, column):
+    if column not in row:
+        return "-"
+    number = row[column] * (1 if column == "MB" else 1000)
+    return f"{number:,.{1 if number < 10 else 0}f}"
 
 
-def magic(shell, words):
-    line = " ".join(word if word.startswith(("{", "--")) else f'"{word}"' for word in words)
-    with redirect_stdout(StringIO()):
-        shell.display_formatter.format(shell.run_line_magic("kit", line))
-
-
-async def measure(name, shell):
-    with scratch_home() as folder:
-        old, new = corpus(name, folder / "in")
-        shutil.copytree(settings.bundled_data() / "demo/home/wiki", folder / "home/wiki")
-        (folder / "home/sources.toml").write_text(MANIFEST)
-        adding = median_seconds(partial(run, *KIT, "add", "T", "in"), 1)
-        async with kit.connect() as client:
-            snapshot = await client.evidence.snapshot("T")
-            citation = await snapshot.cite("wafers", path=new)
-        Path("memo.md").write_text(f"{citation.markdown}\n\n" * 20, encoding="utf-8")
-        size = sum(file.size for file in snapshot) / 1e6
-        print(f"\n{name}: {len(snapshot)} files, {size:.1f} MB, added in {adding:.1f} s. Milliseconds:")
-        print("| Verb | Helper, first | Helper | Magic | Command | HTTP, first | HTTP |\n|---|" + "--:|" * 6)
-        with http_server() as url:
-            local = await kit.connect()
-            os.environ["KIT_HOME"] = str(folder / "elsewhere")
-            remote = await kit.connect(url, allow_paid=True)
-            os.environ["KIT_HOME"] = str(folder / "home")
-            for words, call in jobs(old, new, snapshot.version, citation):
-                times = await first_and_warm(call, local)
-                times.append(median_seconds(partial(magic, shell, words), WARM_RUNS))
-                times.append(median_seconds(partial(run, *KIT, *words), 3))
-                times += await first_and_warm(call, remote)
-                verb = " ".join(
-                    words[: 2 if words[0] in ("wiki", "tasks", "skills", "evaluate", "agent") else 1]
-                )
-                print("|", " | ".join([verb, *map(milliseconds, times)]), "|", flush=True)
-            await local.close()
-            await remote.close()
-        shell.run_line_magic("reload_ext", "kit")
+def print_table(rows, names, columns):
+    """Each cell has a figure for each of the named corpora."""
+    if not (rows := {job: found for job, found in rows.items() if found.keys() & set(names)}):
+        return
+    names = [name for name in names if any(name in found for found in rows.values())]
+    print(f"\n{' / '.join(names)}:\n\n| Verb | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
+    for job, found in rows.items():
+        cells = ([cell(found.get(name, {}), column) for name in names] for column in columns)
+        print(
+            f"| `{job}` |", " | ".join("" if set(each) == {"-"} else " / ".join(each) for each in cells), "|"
+        )
 
 
 def main():
-    shell = InteractiveShell.instance()
-    shell.run_line_magic("load_ext", "kit")
-    for name in sys.argv[1:] or ("demo", "shared", "tenfold"):
-        asyncio.run(measure(name, shell))
-    print(f"\nkit --help: {median_seconds(partial(run, *KIT, '--help'), 5) * 1000:.0f} ms")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("verbs", nargs="*", help="by default all")
+    parser.add_argument("--on", default=",".join(corpora()), help="by default %(default)s")
+    parser.add_argument(
+        "--cpu", action="store_true", help="count CPU time, which a busy machine changes less"
+    )
+    options, rows = parser.parse_args(), defaultdict(dict)
+    clock = cpu_seconds if options.cpu else time.perf_counter
+    for name in options.on.split(","):
+        for job, row in measure(name, corpora()[name], options.verbs, clock):
+            rows[job][name] = row
+    if not rows:
+        sys.exit(f"No row is named {' or '.join(options.verbs)}.")
+    others = {job.name: rows.pop(job.name) for job in other_jobs() if job.name in rows}
+    print_table(rows, THROUGH_EVERY_INTERFACE, COLUMNS)
+    print_table(
+        rows, [name for name in corpora() if name not in THROUGH_EVERY_INTERFACE], ("First", "Helper", "MB")
+    )
+    print_table(others, ["demo"], COLUMNS)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ import random
 import re
 import shutil
 import sys
-import time
 from collections import Counter
 from decimal import Decimal
 from html import escape
@@ -22,7 +21,7 @@ from kit.analysis.quoting.locator import markdown_link
 from kit.documents import extract
 from kit.documents.sentences import find_sentences
 from kit.errors import InputError
-from tests.benchmarks.timing import SHARED, require_filings, scratch_home
+from tests.benchmarks.timing import SHARED, cpu_seconds, require_filings, scratch_home
 
 NUMBER = re.compile(r"\d[\d,]*\.?\d*|\.\d+")
 CELL = re.compile(r"[^\w]*(?:US|RMB|[A-Z]{1,2}\$)?[^\w]*(\d[\d,]*\.?\d*|\.\d+)[^\w]*")
@@ -183,9 +182,9 @@ def memo_of(documents):
 
 
 async def cpu_ms(job):
-    start = time.process_time()
+    start = cpu_seconds()
     await job
-    return (time.process_time() - start) * 1e3
+    return (cpu_seconds() - start) * 1e3
 
 
 async def speed(client, documents):

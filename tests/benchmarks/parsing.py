@@ -6,7 +6,6 @@ refuses every socket.
 
 import gc
 import sys
-import time
 import warnings
 
 from kit.documents import extract
@@ -14,7 +13,7 @@ from kit.documents.encoding import decode_source
 from kit.documents.sections import find_sections
 from kit.documents.table_reading import read_tables
 from kit.documents.xbrl import read_tagged
-from tests.benchmarks.timing import require_filings
+from tests.benchmarks.timing import cpu_seconds, require_filings
 
 RUNS = 2
 
@@ -36,9 +35,9 @@ def best_seconds(read, data):
     times = []
     for _ in range(RUNS):
         gc.collect()
-        started = time.process_time()
+        started = cpu_seconds()
         counts = read(data)
-        times.append(time.process_time() - started)
+        times.append(cpu_seconds() - started)
     return min(times), counts
 
 

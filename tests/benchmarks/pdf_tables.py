@@ -21,7 +21,7 @@ from kit.analysis.statements import find_statements
 from kit.documents import extract
 from kit.documents.table_reading import read_tables
 from kit.documents.tables.layout.grids import layout_grids  # noqa: F401  (Loaded before any clock starts.)
-from tests.benchmarks.timing import require_filings
+from tests.benchmarks.timing import cpu_seconds, require_filings
 
 HELD_OUT = ("ADOBE", "AMERICANEXPRESS", "BLOCK", "CVS", "JOHNSON", "KRAFT", "MICROSOFT", "PFIZER", "WALMART")
 FIGURE = r"\(?-?\d[\d,]*(?:\.\d+)?\)?|[—–]"
@@ -116,11 +116,10 @@ def main():
         expected = expected_rows(plain) if is_statement else []
         total += len(expected)
         for name, read in tools.items():
-            started, used = time.perf_counter(), time.process_time()
+            used, started = cpu_seconds(), time.perf_counter()
             rows = read(data, text, number)
-            clock[name] += (waited := time.perf_counter() - started)
-            # A peer may use several threads, and the kit waits for one worker process.
-            seconds[name] += max(waited, time.process_time() - used)
+            clock[name] += time.perf_counter() - started
+            seconds[name] += cpu_seconds() - used
             right[name] += rows_right(expected, rows)
     files = {id(text): (data, text) for data, text, *_ in pages}.values()
     started = time.perf_counter()

@@ -6,10 +6,9 @@ With `--list` it prints each with its sentence, for labelling. `--financebench` 
 import asyncio
 import sys
 import tarfile
-import time
 
 import kit
-from tests.benchmarks.timing import SHARED, require_filings, scratch_home
+from tests.benchmarks.timing import SHARED, cpu_seconds, require_filings, scratch_home
 
 
 async def measure(client, company):
@@ -17,9 +16,9 @@ async def measure(client, company):
     snapshot = await client.evidence.snapshot(company.name)
     distinct, seconds, cited, verified = {}, [], 0, 0
     for file in snapshot.files:
-        started = time.process_time()
+        started = cpu_seconds()
         found = await client.wiki.suggest(company.name, path=file.path)
-        seconds.append(time.process_time() - started)
+        seconds.append(cpu_seconds() - started)
         for row in found:
             distinct.setdefault((row.kind, row.name), row)
         if len(found):

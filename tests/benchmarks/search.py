@@ -10,6 +10,7 @@ from functools import partial
 
 import kit
 from tests.benchmarks.timing import (
+    cpu_seconds,
     median_seconds,
     median_seconds_awaiting,
     require_filings,
@@ -59,9 +60,9 @@ async def sample_phrases(snapshot):
 async def add_and_search(filings):
     async with kit.connect() as client:
         await client.evidence.add("WARMUP", filings / "OLD/8-K/buckle.htm")
-        wall, cpu = time.perf_counter(), time.process_time()
+        cpu, wall = cpu_seconds(), time.perf_counter()
         await client.evidence.add("ALL", filings)
-        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+        wall, cpu = time.perf_counter() - wall, cpu_seconds() - cpu
         snapshot = await client.evidence.snapshot("ALL")
         megabytes = sum(file.size for file in snapshot.files) / 1e6
         print(

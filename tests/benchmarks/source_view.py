@@ -3,11 +3,10 @@
 import asyncio
 import random
 import re
-import time
 
 import kit
 from kit.analysis.quoting.citation import citation_at
-from tests.benchmarks.timing import SHARED, require_filings, scratch_home
+from tests.benchmarks.timing import SHARED, cpu_seconds, require_filings, scratch_home
 
 FILES = {"META": "filings/META/10-K/2025-01-30.htm", "NKE": "financebench/pdfs/NIKE_2021_10K.pdf"}
 FIGURES, QUOTES = 120, 80
@@ -27,9 +26,9 @@ async def main():
             await client.evidence.add(ticker, SHARED / path)
             snapshot = await client.evidence.snapshot(ticker)
             verdict = await client.verify(memo_on(await snapshot.document(snapshot.files[0])))
-            start = time.process_time()
+            start = cpu_seconds()
             page = verdict.to_html()
-            seconds, size = time.process_time() - start, len(page.encode()) / 1e6
+            seconds, size = cpu_seconds() - start, len(page.encode()) / 1e6
             print(f"{path}: {seconds:.2f} s of CPU, {size:.2f} MB, {page.count('<img')} pictures")
 
 

@@ -5,7 +5,6 @@ import random
 import re
 import sys
 import tarfile
-import time
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +16,7 @@ import kit
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.quoting.citation import citation_at
 from kit.documents.sentences import find_sentences
-from tests.benchmarks.timing import SHARED, require_filings, scratch_home
+from tests.benchmarks.timing import SHARED, cpu_seconds, require_filings, scratch_home
 
 # No rule was tuned on these reports.
 HELD_OUT = {"AMAZON": 2020, "COCACOLA": 2016, "CVSHEALTH": 2017, "BLOCK": 2017, "ACTIVISIONBLIZZARD": 2017}
@@ -128,9 +127,9 @@ async def cost(client):
     async def milliseconds(runs=7):
         times = []
         for _ in range(runs):
-            started = time.process_time()
+            started = cpu_seconds()
             await client.verify(memo)
-            times.append(1000 * (time.process_time() - started))
+            times.append(1000 * (cpu_seconds() - started))
         return f"{min(times):.0f} ms"
 
     async def nothing(*_):

@@ -6,7 +6,6 @@ filings are those that come with them. The kit starts each run with an empty cac
 
 import gc
 import tempfile
-import time
 from pathlib import Path
 
 from kit.analysis.financials.reports import report_of
@@ -14,7 +13,7 @@ from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 from tests.benchmarks.parsing import require_edgartools
-from tests.benchmarks.timing import require_filings
+from tests.benchmarks.timing import cpu_seconds, require_filings
 
 RUNS = 5
 FILINGS = (
@@ -26,9 +25,9 @@ FILINGS = (
 
 def timed(action, *arguments):
     gc.collect()
-    started = time.process_time()
+    started = cpu_seconds()
     rows = action(*arguments)
-    return time.process_time() - started, rows
+    return cpu_seconds() - started, rows
 
 
 def with_kit(store, inventory, name):

@@ -6,17 +6,17 @@ The memos are in uncited_memos. In each, the numbers under "## Errors" are wrong
 
 import asyncio
 import sys
-import time
 from pathlib import Path
 
 import kit
+from tests.benchmarks.timing import cpu_seconds
 
 
 async def measure(client, path):
     true, _, wrong = path.read_text().partition("## Errors")
-    began = time.process_time()
+    began = cpu_seconds()
     verdict = await client.verify(f"{true}## Errors{wrong}")
-    seconds, first_wrong = time.process_time() - began, true.count("\n") + 1
+    seconds, first_wrong = cpu_seconds() - began, true.count("\n") + 1
     tally = {False: [0, 0], True: [0, 0]}
     for number in verdict.uncited:
         is_wrong = int(number.where.split()[-1]) > first_wrong

@@ -27,6 +27,7 @@ from kit.server.workspace import Workspace
 from kit.store.store import Store
 from kit.tasks import statefile
 from kit.tasks.board import TaskBoard
+from tests.benchmarks.timing import cpu_seconds
 from tests.databases import postgres_schema
 
 PROCESSES, SECONDS, ROUNDS, WAKES = 4, 2, 3, 100
@@ -107,9 +108,9 @@ async def work(place, url, start):
 async def wake(place, url, start):
     async with connect(place, url) as client:
         await call(client, "claim", agent="waiter", wait_seconds=0.1)
-        began = time.process_time()
+        began = cpu_seconds()
         await call(client, "claim", agent="waiter", wait_seconds=5)
-        idle = (time.process_time() - began) / 5
+        idle = (cpu_seconds() - began) / 5
         start.wait()
         delays = []
         for _ in range(WAKES):

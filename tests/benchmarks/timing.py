@@ -1,13 +1,16 @@
 """What the benchmarks share: the real filings, a throw-away store and clocks."""
 
 import os
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
+
+import psutil
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 KIT = [sys.executable, "-m", "kit"]
@@ -28,6 +31,34 @@ def scratch_home():
         os.environ["KIT_HOME"] = str(Path(folder) / "home")
         os.environ.pop("KIT_URL", None)
         yield Path(folder)
+
+
+class CpuClock:
+    """Seconds of CPU used by this process and its descendants, living or ended, so workers count too.
+
+    A living child's time is known only to the system's tick, which is 10 ms on Linux.
+    """
+
+    def __init__(self):
+        self._spent_looking = 0.0
+
+    def __call__(self):
+        own, ended = time.process_time(), resource.getrusage(resource.RUSAGE_CHILDREN)
+        total, started = own - self._spent_looking + ended.ru_utime + ended.ru_stime, time.thread_time()
+        for child in psutil.Process().children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                total += sum(child.cpu_times()[:4])
+        # Listing the processes takes milliseconds, which are no part of what is timed.
+        self._spent_looking += time.thread_time() - started
+        return total
+
+
+cpu_seconds = CpuClock()
+
+
+def peak_megabytes():
+    """The most memory that this process has held."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def median_seconds(action, runs):
