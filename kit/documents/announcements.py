@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from itertools import islice
 from typing import NamedTuple
 
-from kit.documents import fiscal
+from kit.documents import own_period
 from kit.documents.dates import DATE, LAST_MONTH_IN_DOUBT, LAST_QUARTER, QUARTER_DAYS, date_at, quarters_later
 
 OPENING_CHARACTERS = 4000
@@ -75,8 +75,8 @@ class Announcement(NamedTuple):
 
 def read_announcement(text: str) -> Announcement:
     front = text[:OPENING_CHARACTERS]
-    opening = fiscal.flattened(front)
-    lines = [line for line in map(fiscal.flattened, front.splitlines()) if line][:TITLE_LINES]
+    opening = own_period.flattened(front)
+    lines = [line for line in map(own_period.flattened, front.splitlines()) if line][:TITLE_LINES]
     titles = [line for line in lines if len(line) <= TITLE_CHARACTERS]
     welcome = _WELCOME.findall(opening)[:1]
     if _is_transcript(titles, text[:BODY_CHARACTERS], welcomed=bool(welcome)):
@@ -97,7 +97,7 @@ def read_announcement(text: str) -> Announcement:
 def read_file_name(name: str) -> Announcement:
     """For a file that cannot be read. Its name must give the kind, the year and the quarter."""
     words = re.sub(r"[\W_]+|(?<=\d{4})(?=q)", " ", name.lower())
-    year, period = fiscal.year_named(words), fiscal.period_named(words)
+    year, period = own_period.year_named(words), own_period.period_named(words)
     kind = "transcript" if _CALL.search(words) else "release"
     if year and period and (kind == "transcript" or not _NOT_RESULTS.search(words)):
         named = re.search(r"\b(?:earnings|results|release|transcript)\b", words)
@@ -122,12 +122,16 @@ def _annual_report(titles: list[str], text: str) -> Announcement | None:
             continue
         if _NOT_RESULTS.search(rest) or len(rest.split()) > 10:
             continue
-        year = fiscal.year_named(title) or fiscal.year_named(" ".join(titles[max(0, at - 1) : at + 2]))
-        body = fiscal.flattened(text[: 4 * BODY_CHARACTERS])
-        end = fiscal.last_year_end(body)
+        year = own_period.year_named(title) or own_period.year_named(
+            " ".join(titles[max(0, at - 1) : at + 2])
+        )
+        body = own_period.flattened(text[: 4 * BODY_CHARACTERS])
+        end = own_period.last_year_end(body)
         if end and year and year not in (end.year, end.year - (end.month <= LAST_MONTH_IN_DOUBT)):
             end = None
-        return Announcement("annual", year or (fiscal.year_of_report(end, body) if end else None), "FY", end)
+        return Announcement(
+            "annual", year or (own_period.year_of_report(end, body) if end else None), "FY", end
+        )
     return None
 
 
@@ -135,7 +139,7 @@ def _claims_of_results(lines: list[str], opening: str) -> Iterator[str]:
     """The headlines and the opening sentence that announce a period's results, less what else they say."""
     yield from islice(_headlines(lines), 2)
     if (lead := _LEAD.search(opening)) and _is_claim(lead["what"]):
-        yield _own_period(lead["what"])
+        yield _without_other_periods(lead["what"])
 
 
 def _headlines(lines: list[str]) -> Iterator[str]:
@@ -156,16 +160,18 @@ def _headlines(lines: list[str]) -> Iterator[str]:
             wordings.append(" ".join(lines[max(0, at - 1) : at + 1]))
         else:
             continue
-        if _NOT_RESULTS.search(_own_period(wordings[0])):
+        if _NOT_RESULTS.search(_without_other_periods(wordings[0])):
             return
-        claims = [_own_period(words) for words in wordings if _is_claim(words)]
-        yield from sorted(claims, key=lambda claim: not fiscal.period_named(claim))[:1]
+        claims = [_without_other_periods(words) for words in wordings if _is_claim(words)]
+        yield from sorted(claims, key=lambda claim: not own_period.period_named(claim))[:1]
 
 
-def _own_period(words: str) -> str:
+def _without_other_periods(words: str) -> str:
     """Without the guidance or the comparison that follows."""
     words = _ANOTHER_PERIOD.split(words, maxsplit=1)[0]
-    if (than := re.search(r"\b(?:from|over|than)\b", words)) and fiscal.period_named(words[: than.start()]):
+    if (than := re.search(r"\b(?:from|over|than)\b", words)) and own_period.period_named(
+        words[: than.start()]
+    ):
         words = words[: than.start()] if re.search(_RESULTS, words[: than.start()]) else words
     if guidance := _GUIDANCE.search(words):
         results = re.search(_RESULTS, words[: guidance.start()])
@@ -175,22 +181,24 @@ def _own_period(words: str) -> str:
 
 
 def _is_claim(words: str) -> bool:
-    words = _own_period(words)
-    names_period = fiscal.period_named(words) or _SOME_PERIOD.search(words)
+    words = _without_other_periods(words)
+    names_period = own_period.period_named(words) or _SOME_PERIOD.search(words)
     names_results = re.search(_RESULTS, words) or _TITLE.search(words)
     return bool(names_period and names_results and not _NOT_RESULTS.search(words))
 
 
 def _with_period(kind: str, claims: list[str], opening: str, text: str) -> Announcement:
-    body = fiscal.flattened(text[:BODY_CHARACTERS])
-    period = next(filter(None, map(fiscal.period_named, claims)), None)
-    year = next(filter(None, (fiscal.year_named(claim) for claim in claims if _names(claim, period))), None)
-    claimed = next((day for claim in claims for _, day in fiscal.period_ends(claim)), None)
+    body = own_period.flattened(text[:BODY_CHARACTERS])
+    period = next(filter(None, map(own_period.period_named, claims)), None)
+    year = next(
+        filter(None, (own_period.year_named(claim) for claim in claims if _names(claim, period))), None
+    )
+    claimed = next((day for claim in claims for _, day in own_period.period_ends(claim)), None)
     published = _dateline(opening, claimed)
     end = claimed or (_period_end(body, period, published) if period or kind == "release" else None)
     if end and year and not _could_end(period, year, end):
         end = None
-    if not period and end and (quarter := fiscal.quarter_ending(end, body)):
+    if not period and end and (quarter := own_period.quarter_ending(end, body)):
         period = "H1" if quarter == 2 and "quarter" not in " ".join(claims) else f"Q{quarter}"
     if (
         not period
@@ -210,14 +218,16 @@ def _could_end(period: str | None, year: int, end: date) -> bool:
 
 
 def _names(claim: str, period: str | None) -> bool:
-    return fiscal.period_named(claim) in (period, None) or period in ("H1", "FY")
+    return own_period.period_named(claim) in (period, None) or period in ("H1", "FY")
 
 
 def _implied_year(period: str, end: date | None, published: date | None, body: str) -> int | None:
     quarter = LAST_QUARTER[period]
     if end:
-        return fiscal.year_of_quarter(end, quarter, body)
-    return fiscal.year_of_quarter(published - USUAL_DELAY, quarter, body, exact=False) if published else None
+        return own_period.year_of_quarter(end, quarter, body)
+    return (
+        own_period.year_of_quarter(published - USUAL_DELAY, quarter, body, exact=False) if published else None
+    )
 
 
 def _dateline(opening: str, end: date | None) -> date | None:
@@ -231,7 +241,7 @@ def _dateline(opening: str, end: date | None) -> date | None:
 def _period_end(body: str, period: str | None, published: date | None) -> date | None:
     """The latest that had just passed. Earlier ones are comparisons, and later ones guidance."""
     closes_year = LAST_QUARTER.get(period or "") == 4
-    ends = [day for span, day in fiscal.period_ends(body) if closes_year or span != "year"]
+    ends = [day for span, day in own_period.period_ends(body) if closes_year or span != "year"]
     if not published:
         return ends[0] if ends else None
     # A day that is a whole quarter back is more likely the end of the period before.

@@ -4,7 +4,7 @@ import re
 from datetime import date
 from itertools import islice
 
-from kit.documents import fiscal
+from kit.documents import own_period
 from kit.documents.announcements import BODY_CHARACTERS, Announcement, read_announcement
 from kit.documents.dates import YEARS, date_at, day_of
 from kit.documents.forms import kind_of
@@ -61,7 +61,7 @@ def describe(text: Text, source: str) -> None:
         return
     text.form = form.upper()[:20]
     if not period_end and kind_of(text.form) == "annual":
-        period_end = fiscal.last_year_end(fiscal.flattened(text.text))
+        period_end = own_period.last_year_end(own_period.flattened(text.text))
     text.period_end = period_end.isoformat() if period_end else None
     if re.fullmatch("[0-9]{4}", year := facts.get("FiscalYearFocus", "")):
         text.fiscal_year = int(year)
@@ -76,12 +76,12 @@ def describe(text: Text, source: str) -> None:
 
 def _name_period(text: Text, form: str, end: date) -> None:
     if kind_of(form) == "annual" or form.startswith("11-K"):
-        text.fiscal_year = text.fiscal_year or fiscal.year_of_report(end, text.text)
+        text.fiscal_year = text.fiscal_year or own_period.year_of_report(end, text.text)
         text.fiscal_period = text.fiscal_period or "FY"
     elif kind_of(form) == "quarterly":
-        body = fiscal.flattened(text.text[: 2 * BODY_CHARACTERS])
-        if quarter := fiscal.quarter_ending(end, body):
-            text.fiscal_year = text.fiscal_year or fiscal.year_of_quarter(end, quarter, body)
+        body = own_period.flattened(text.text[: 2 * BODY_CHARACTERS])
+        if quarter := own_period.quarter_ending(end, body):
+            text.fiscal_year = text.fiscal_year or own_period.year_of_quarter(end, quarter, body)
             text.fiscal_period = text.fiscal_period or f"Q{quarter}"
 
 

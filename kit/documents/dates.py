@@ -13,11 +13,14 @@ YEARS = range(1900, 2200)
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = rf"(?i:(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)\b\.?"
-# A date in prose, with single spaces.
-DATE = rf"\b(?:{MONTH} \d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th)? {MONTH}) ?,? (?:19|20)\d\d\b"
+YEAR = r"(?:19|20)\d\d"
+NTH = "(?:st|nd|rd|th)?"
+# These two are as prose has them, with single spaces.
+MONTH_AND_DAY = rf"(?:{MONTH} ?\d\d?{NTH}|\d\d?{NTH} {MONTH})"
+DATE = rf"\b{MONTH_AND_DAY} ?,? {YEAR}\b"
 # Where a date is expected, its month may be misspelt or joined to the day.
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_DAY = rf"(?P<day>\d\d?){NTH}"
 _DATES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (

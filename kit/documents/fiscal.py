@@ -1,157 +1,186 @@
-"""The company's own name for the period that a document reports on. Text here has single spaces."""
+"""The words for fiscal periods, as a question, a heading, a headline or a memo has them."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
+from typing import NamedTuple
 
-from kit.documents.dates import (
-    DATE,
-    LAST_MONTH_IN_DOUBT,
-    LAST_QUARTER,
-    QUARTER_DAYS,
-    date_at,
-    quarters_later,
-    year_ending,
-)
+from kit.documents.dates import MONTH, NTH, date_at, month_number
 from kit.documents.numerals import SYMBOL
 
-_CLEARLY_MORE_OFTEN = 1.5
-# A first quarter's report speaks of three months this often, and of no longer span.
-_OFTEN = 5
+UNCLEAR = 0
+"""The months of a period that the words measure in weeks, by several lengths, or to date."""
+WEEKS_IN_QUARTER = 13
+# Stands for the day where only a month is named. Every month has it, and it is near the end.
+LATE_IN_MONTH = 28
 
-_ORDINALS = {"fir": 1, "1st": 1, "sec": 2, "2nd": 2, "thi": 3, "3rd": 3, "fou": 4, "4th": 4}
-_QUARTER = (
-    r"(?:\b(?:first|second|third|fourth|1st|2nd|3rd|4th)[ -]{0,2}(?:fiscal )?quarter\b"
-    r"|(?<![a-z])f?q[1-4](?:(?!\d)|(?=\d\d\b|20\d\d\b))|\b[1-4]q(?=fy|[^a-z]|$))"
+_ORDINAL = "first|second|third|fourth|1st|2nd|3rd|4th"
+_ORDINALS = {word: at % 4 + 1 for at, word in enumerate(_ORDINAL.split("|"))}
+_COUNTS = {
+    "one": 1, "two": 2, "three": 3, "four": 4, "six": 6, "nine": 9, "twelve": 12, "thirteen": 13,
+    "fourteen": 14, "sixteen": 16, "twenty-four": 24, "twenty-six": 26, "twenty-seven": 27,
+    "twenty-eight": 28, "thirty-six": 36, "thirty-nine": 39, "forty": 40, "fifty-two": 52, "fifty-three": 53,
+}  # fmt: skip
+COUNT = rf"\d\d?|{'|'.join(sorted(_COUNTS, key=len, reverse=True))}"
+_FIRST_YEAR = 1980
+_YEAR = r"(?:19[89]|20\d)\d"
+# Up to 12, the day in 6/12/2025 could be the month.
+_DATE = rf"""(?P<numeric>{_YEAR}-\d\d-\d\d|\d\d?/(?:1[3-9]|[23]\d)/{_YEAR})
+    | (?:(?P<day_first>\d\d?){NTH}\ (?:of\ )?)? (?P<month>{MONTH}) (?:\ ?(?P<day>\d\d?){NTH})?
+      \ ?,?\ (?P<dated>{_YEAR})"""
+# As in Q2, 2H25 and 9M FY25. With no year, "9m" is nine million and "HY" is high yield.
+_SHORT_PART = rf"""(?: f?q(?P<q>[1-4]) | (?P<q_first>[1-4])q | h(?P<h>[12]) | (?P<h_first>[12])h
+      | (?P<hy>hy)(?=[\d'’]) | (?<!{SYMBOL})(?<![.,])(?P<m>6|9|12)m(?=[\d'’]|\ ?fy|\ 20) )
+    (?: (?:\ ?fy\ ?|\ ?['’‘])?(?P<short>{_YEAR}|\d\d)
+      | \ (?P<spaced>[12]\d)(?!%|[.,]\d|[ -]?(?:percent|month|week|[kq]\b|{MONTH})) )?"""
+_YEAR_OR_PART = rf"""(?: (?:fy|cy|fiscal(?:\ year)?)[ -]?['’‘]?(?P<fiscal>{_YEAR}|\d\d)
+      | (?<!{SYMBOL})(?P<year>{_YEAR})(?!%|\.\d) | {_SHORT_PART} )
+    (?:(?<=\d\d)[-–/](?P<through>\d\d)\b(?![-/]))? (?:q(?P<suffix>[1-4]))?
+    | (?P<ordinal>{_ORDINAL})[ -]{{0,2}}(?:fiscal\ )?(?:quarter|(?P<ordinal_half>half)(?:[ -]year)?)"""
+_LENGTH = rf"""(?P<ttm>[tl]tm|trailing[ -]year
+      |(?:trailing|last|past)[ -](?:(?:twelve|12)[ -]months?|four[ -]quarters))
+    | (?P<to_date>year[ -]to[ -]date|ytd|first\ (?:two|three)\ quarters)
+    | (?P<count>{COUNT})(?:-?\ and\ (?:the\ )?(?P<second_count>{COUNT}))?
+      [ -](?:fiscal\ )?(?:months?|mos|(?P<weeks>weeks?))
+    | (?P<a_quarter>quarters?|qtr|qtd) | (?P<a_half>half(?:[ -]?year(?:ly)?)?)
+    | (?P<a_year>full[ -](?:fiscal\ )?year|(?:fiscal\ )?years?(?=\ end(?:ed|ing)|\ to\ (?:\d|{MONTH})))"""
+# As in "in '24". Elsewhere the mark may open a quote.
+_CLIPPED_YEAR = r"""['’‘](?:(?<=\b(?:in|or|of|vs)\ .)|(?<=for\ .)|(?<=quarter\ .)|(?<=(?:half|year)\ .))
+    (?P<clipped>[0-3]\d)"""
+_PERIOD = re.compile(
+    rf"(?:\b(?=\w)(?:{_DATE}|{_YEAR_OR_PART}|{_LENGTH})|{_CLIPPED_YEAR})\b(?!\ (?:million|billion))",
+    re.VERBOSE,
 )
-# In order of precedence: "second quarter and first half" is a quarter's release.
-_SPANS = {
-    "Q3": r"\bnine[ -]months?\b|\b9m\b|\b(?:36|39|40|thirty-nine)[ -]weeks?\b",
-    "Q2": r"\b(?:three|quarter) and (?:the )?six[ -]months?\b",
-    "FY": r"\bfull[ -](?:fiscal )?year\b|\b(?:annual|final|year[ -]end) (?:financial )?results"
-    r"|(?<!half.)\byear (?:ended|to \d)|\b(?:5[23]|fifty-t\w+)[ -]weeks?\b"
-    r"|\b(?:twelve|12) months (?:ended|to)",
-    "H1": r"\b(?:first|1st)[ -]half\b|\bhalf[ -]?year|\b(?:h1|1h|hy)(?![a-z])|\b(?:six|6)[ -]months?\b"
-    r"|\b(?:2[4678]|twenty-six)[ -]weeks?\b",
-    "H2": r"\b(?:second|2nd)[ -]half\b|\b(?:h2|2h)(?![a-z])",
-}
-_FISCAL = r"(?:\bfiscal(?: year)?|(?<![a-z])fy|(?<=\dq)fy)"
-_YEAR = (
-    rf"(?:(?:{_FISCAL}[ -]?|(?<=q[1-4])|(?<=[1-4]q)|(?<=h[12y])|(?<=[12]h)"
-    rf"|(?<=['’‘]))['’‘]?(?:19|20)?|\b(?<!{SYMBOL})(?:19|20))"
-    r"\d\d(?:[/-](?:20)?\d\d)?(?![\d%]|[.,]\d)"
-)
-_BETWEEN = r"[ ,-]{0,2}(?:(?:of|for|and|the|full|fiscal|year|ended)[ -]){0,5}"
-_COMPARED = re.compile(r"(?:compared|than|from|versus|vs|over|since|prior|last year)\b[^.;]{0,50}$")
-_FORECAST = re.compile(r"\b(?:expect|anticipate|will\b|plans?\b)")
-_ENDED = re.compile(
-    rf"(?P<span>months?|weeks?|quarter|year|period)\b[^.;]{{0,30}}?\b(?:ended|to)(?: on)?:? (?P<date>{DATE})"
-)
+_HINT = re.compile(r"\d|quarter|half|month|mos|week|year|qt[rd]|ytd|[tl]tm")
+_FISCAL = re.compile(r"fy|fiscal")
+_PARTS = {(6, 2): "H1", (6, 4): "H2", (9, 3): "9M", (12, 4): ""}
 
 
-def flattened(text: str) -> str:
-    """In lower case, on one line, with one kind of dash. PDFium writes a line-end hyphen as U+FFFE."""
-    return " ".join(re.sub("[‐-―−\ufffe]", "-", text).lower().split())
+class Period(NamedTuple):
+    """As far as words give it. With nothing given, it is any period."""
+
+    year: int | None = None
+    quarter: int | None = None
+    """The quarter with which it ends."""
+    months: int | None = None
+    day: date | None = None
+    """Its last."""
+    is_fiscal: bool = False
+    """The words say that its year is the company's. Otherwise it may be the calendar's."""
+    is_whole_month: bool = False
+    """Only the month of `day` was named."""
+    is_trailing: bool = False
+    is_year_before: bool = False
+    """It is a year before some other."""
+
+    @property
+    def is_whole_year(self) -> bool:
+        return self.months == 12 and not (self.day or self.is_trailing)
+
+    def filled_from(self, other: "Period") -> "Period":
+        """As "Q2" is by "2025", and the reverse."""
+        dated, part = (self if self.year else other), (self if self.quarter or self.months else other)
+        return dated._replace(quarter=part.quarter, months=part.months, is_trailing=part.is_trailing)
+
+    @property
+    def name(self) -> str:
+        """Such as "FY2025", "Q2 FY2025", "H1 2025" or "6 months to 2025-06-30"."""
+        months, quarter = self.months, self.quarter
+        if self.day:
+            day = f"{self.day:%Y-%m}" if self.is_whole_month else self.day.isoformat()
+            return f"{months} months to {day}" if months and not quarter else day
+        if not quarter:
+            part = (
+                f"{months} months"
+                if months and not self.year
+                else f"{months}M"
+                if months in (3, 6, 9)
+                else ""
+            )
+        elif months and months > 3:
+            part = _PARTS.get((months, quarter), f"{'TTM' if months == 12 else f'{months}M'} Q{quarter}")
+        else:
+            part = f"Q{quarter}"
+        return f"{part} {'FY' * self.is_fiscal}{self.year or ''}".strip()
 
 
-def period_named(words: str) -> str | None:
-    """Q1 to Q4, H1, H2 or FY."""
-    if quarter := re.search(_QUARTER, words):
-        return f"Q{_number_of(quarter[0])}"
-    return next((period for period, span in _SPANS.items() if re.search(span, words)), None)
+class Length(NamedTuple):
+    number: int
+    in_weeks: bool = False
+
+    @property
+    def months(self) -> int:
+        """Weeks are rounded to whole quarters."""
+        return 3 * round(self.number / WEEKS_IN_QUARTER) if self.in_weeks else self.number
 
 
-def year_named(words: str) -> int | None:
-    """The first year that is no part of a date. "2023/24" is 2024."""
-    found = re.search(_YEAR, re.sub(DATE, " ", words))
-    return _year_of(found[0]) if found else None
+QUARTER, HALF, NINE_MONTHS, WHOLE_YEAR, TO_DATE = map(Length, (3, 6, 9, 12, UNCLEAR))
 
 
-def period_ends(text: str) -> Iterator[tuple[str, date]]:
-    """Each date on which a period is said to have ended, with the word for its length."""
-    for match in _ENDED.finditer(text):
-        if day := date_at(match["date"]):
-            yield match["span"], day
+class Mention(NamedTuple):
+    """One date, year, quarter or length. "Three months ended June 30, 2025" has two."""
+
+    start: int
+    end: int
+    period: Period
+    lengths: tuple[Length, ...] = ()
+    """As written. "Three and six months" has two."""
+    last_quarter: int | None = None
+    """That of `period`, or the one with which six or nine months end if they start with the year."""
 
 
-def last_year_end(text: str) -> date | None:
-    """The latest that a report speaks of often."""
-    ends = Counter(day for span, day in period_ends(text) if span in ("year", "weeks"))
-    most = max(ends.values(), default=0)
-    return max((day for day, times in ends.items() if 2 * times > most), default=None)
+def mentions(text: str) -> list[Mention]:
+    """In lower-case text with single spaces."""
+    return [_mention(match) for match in _PERIOD.finditer(text)] if _HINT.search(text) else []
 
 
-def quarter_ending(end: date, text: str) -> int | None:
-    """Which quarter of the fiscal year ends on `end`, by what the document says of that day."""
-    day = rf"(?:{end:%b}\w*\.? {end.day}\b|{end.day} {end:%b})".lower()
-    lead_ins = [
-        text[max(0, match.start() - 50) : match.start()].rpartition(". ")[2]
-        for match in re.finditer(rf"ended(?: on)? {day}", text)
-    ]
-    said = Counter(LAST_QUARTER[period] for words in lead_ins if (period := period_named(words)))
-    if interim := [quarter for quarter, _ in said.most_common() if quarter < 4]:
-        return interim[0]
-    year_ends = [day for span, day in period_ends(text) if span == "year" and 0 <= (end - day).days < 300]
-    if year_ends:
-        return round((end - Counter(year_ends).most_common(1)[0][0]).days / QUARTER_DAYS) or 4
-    return 1 if len(lead_ins) >= _OFTEN and not re.search("(?:six|nine) months ended", text) else None
-
-
-def year_of_quarter(end: date, quarter: int, text: str, *, exact: bool = True) -> int | None:
-    """The fiscal year of the quarter that ends on `end`, or near it. None where it could have two names."""
-    year_end = quarters_later(end, 4 - quarter, by_weeks=True)
-    if year_end.month > LAST_MONTH_IN_DOUBT + 2 * (not exact):
-        return year_end.year
-    if exact and year_ending(year_end) < year_end.year:
-        return year_ending(year_end)
-    named = {year_end.year, year_end.year - 1} & set(_years_beside(quarter, text))
-    return max(named) if named else _year_tied_to(end, text)
-
-
-def year_of_report(end: date, text: str) -> int:
-    """A year that ends by March 2023 is "fiscal 2022" to some companies, and their reports say so."""
-    if end.month > LAST_MONTH_IN_DOUBT or year_ending(end) < end.year:
-        return year_ending(end)
-    text = flattened(text)
-    if tied := _year_tied_to(end, text):
-        return tied
-    named = Counter(map(int, re.findall(r"\b(?:fiscal(?: year)?|fy|in|for|during) ?(\d{4})\b", text)))
-    return end.year - (named[end.year - 1] > _CLEARLY_MORE_OFTEN * named[end.year])
-
-
-def _years_beside(quarter: int, text: str) -> Iterator[int]:
-    """The years that are named with this quarter or half, other than in a comparison or a forecast."""
-    for match in re.finditer(rf"{_QUARTER}|\bh1\b|\bfirst[ -]half\b", text):
-        before = text[max(0, match.start() - 70) : match.start()]
-        sentence = before.rpartition(". ")[2] + text[match.start() : match.end() + 70].partition(". ")[0]
-        if LAST_QUARTER[period_named(match[0]) or "FY"] != quarter:
-            continue
-        if _COMPARED.search(before) or _FORECAST.search(sentence):
-            continue
-        after = re.compile(rf"{_BETWEEN}({_YEAR})").match(text, match.end())
-        if year := after or re.search(rf"({_YEAR}) $", re.sub(DATE, " ", before)):
-            yield _year_of(year[1])
-
-
-def _year_tied_to(end: date, text: str) -> int | None:
-    """As in "fiscal 2021 was the 52 weeks ended January 29, 2022", or that date and then "(fiscal 2021)"."""
-    name = rf"(?P<year>{_FISCAL} ?\d{{2,4}})"
-    gap = r"(?:(?! and (?!ended)| compared | versus | than )[^.;\d]|\b\d\d\b){0,45}?"
-    ties = (rf"{name}{gap}ended(?: on)? (?P<date>{DATE})", rf"(?P<date>{DATE}),? \(\W?{name}")
-    years = Counter(
-        _year_of(match["year"])
-        for tie in ties
-        for match in re.finditer(tie, text)
-        if date_at(match["date"]) == end
+def _mention(match: re.Match[str]) -> Mention:
+    parts = {name: words for name, words in match.groupdict().items() if words}
+    year = _number(parts, "through", "fiscal", "year", "short", "spaced", "dated", "clipped")
+    if year is not None and year < 100:
+        year = _FIRST_YEAR + (year - _FIRST_YEAR) % 100
+    day, day_number = None, _number(parts, "day", "day_first")
+    if numeric := parts.get("numeric"):
+        year, day = int(numeric[-4:] if "/" in numeric else numeric[:4]), date_at(numeric)
+    elif year and "month" in parts:
+        with suppress(ValueError):
+            day = date(year, month_number(parts["month"]), day_number or LATE_IN_MONTH)
+    quarter, lengths = _part_of_year(parts)
+    is_plain = len(lengths) == 1 and not lengths[0].in_weeks and "ttm" not in parts
+    lead = max(0, match.start() - len("fiscal years "))
+    period = Period(
+        year,
+        quarter,
+        lengths[0].months if is_plain else UNCLEAR if lengths else None,
+        day,
+        is_fiscal=bool((year or quarter) and _FISCAL.search(match.string, lead, match.end())),
+        is_whole_month=bool(day and not (numeric or day_number)),
+        is_trailing="ttm" in parts,
     )
-    return next((year for year, _ in years.most_common(1) if abs(year - end.year) <= 1), None)
+    is_from_start = "a_half" not in parts and lengths and lengths[-1] in (HALF, NINE_MONTHS)
+    return Mention(
+        *match.span(), period, lengths, quarter or (lengths[-1].months // 3 if is_from_start else None)
+    )
 
 
-def _number_of(quarter: str) -> int:
-    return _ORDINALS.get(quarter[:3]) or int(quarter.strip("fq"))
+def _part_of_year(parts: dict[str, str]) -> tuple[int | None, tuple[Length, ...]]:
+    """The quarter with which it ends, and its lengths."""
+    ordinal = _ORDINALS.get(parts.get("ordinal", ""))
+    if half := _number(parts, "h", "h_first") or ("ordinal_half" in parts and ordinal) or "hy" in parts:
+        return min(4, 2 * half), (HALF,)
+    if quarter := _number(parts, "q", "q_first", "suffix") or ordinal:
+        return quarter, (QUARTER,)
+    counts = filter(None, (_number(parts, name) for name in ("count", "second_count", "m")))
+    named = {
+        "a_quarter": QUARTER,
+        "a_half": HALF,
+        "a_year": WHOLE_YEAR,
+        "ttm": WHOLE_YEAR,
+        "to_date": TO_DATE,
+    }
+    lengths = [Length(count, "weeks" in parts) for count in counts]
+    return None, (*lengths, *(length for name, length in named.items() if name in parts))
 
 
-def _year_of(written: str) -> int:
-    year = int(re.findall(r"\d+", written)[-1])
-    return year if year >= 100 else year + (1900 if year >= 80 else 2000)
+def _number(parts: dict[str, str], *names: str) -> int | None:
+    return next((_COUNTS.get(parts[name]) or int(parts[name]) for name in names if name in parts), None)

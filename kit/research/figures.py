@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from kit.analysis.figures import units
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.formula import Arithmetic
+from kit.analysis.filings.periods import asked_for
 from kit.analysis.financials import asking, vocabulary
 from kit.analysis.financials.breakdown import Breakdown
 from kit.analysis.financials.breaking_down import breakdown_of, dimension_named
 from kit.analysis.financials.comparison import metrics_named
 from kit.analysis.financials.growth import change_of
 from kit.analysis.financials.history import FinancialHistory
-from kit.analysis.financials.periods import asked_for
 from kit.analysis.financials.statement import Statement
 from kit.analysis.memos.calculations import on_figures
 from kit.analysis.statements import TITLES

@@ -9,7 +9,8 @@ from functools import cached_property
 from kit.analysis.figures.headings import CellPeriod, Part, Stated, from_to, only, period_of, stated_in
 from kit.analysis.figures.period_ends import PeriodEnds
 from kit.analysis.filings.spans import SAME_DAY
-from kit.documents.dates import MONTH, MONTH_DAYS, date_at
+from kit.documents.dates import MONTH, MONTH_AND_DAY, MONTH_DAYS, date_at
+from kit.documents.fiscal import WHOLE_YEAR
 from kit.documents.tables.grid import Kind
 from kit.documents.tables.tidy import Column, Line, Tidy
 
@@ -18,7 +19,6 @@ ROWS_IN_REACH = 60
 LONGEST_BALANCE_LABEL = 140
 LONGEST_LABEL = 200
 _OF_FLOWS = ("income", "cash_flow", "comprehensive")
-_YEAR = (12, "month")
 _EDGE = r"(?:the )?(?:fiscal )?(?:year|period|quarter)"
 _OPENING = re.compile(
     rf"\b(?:beginning|start) of {_EDGE}|\b(?:beginning|opening) (?:\w+ )?balance|^(?:beginning|opening)\b"
@@ -30,7 +30,7 @@ _CLOSING = re.compile(
     r"|\b(?:year|period)[ -]end\b|\bat end\b|\bcarried forward$",
     re.I,
 )
-_DATED_BALANCE = re.compile(rf"(?:^|\b(?:at|of|on|balances?) |[,:–—-] ?)(?:{MONTH} ?\d|\d\d? {MONTH})", re.I)
+_DATED_BALANCE = re.compile(rf"(?:^|\b(?:at|of|on|balances?) |[,:–—-] ?){MONTH_AND_DAY}", re.I)
 _CASH = re.compile(r"\b(?:cash (?:and|&) (?:cash )?equivalents|restricted cash)\b|^cash$", re.I)
 _MOVEMENT = re.compile(
     r"\b(?:increase|decrease|change|effect|acquired|paid|used|provided|proceeds|net of|of cash|to cash)", re.I
@@ -56,7 +56,7 @@ _ASIDE = re.compile(r"\([^()]*\)")
 _IN_BALANCE_SHEET = re.compile(r"recognized in .{0,30}(?:balance sheet|financial position|accumulated)", re.I)
 _SENTENCE_END = re.compile(r"\b[a-z]{2,}\.\s*$")
 _FORECAST = re.compile(r"outlook|guidance|forecast", re.I)
-_DAY_IN_PROSE = re.compile(rf"\b(?:ended|ending|as of|as at|at) (?:{MONTH} ?\d|\d\d? {MONTH})", re.I)
+_DAY_IN_PROSE = re.compile(rf"\b(?:ended|ending|as of|as at|at) {MONTH_AND_DAY}", re.I)
 
 
 class TablePeriods:
@@ -149,8 +149,8 @@ class TablePeriods:
         if is_flow and not length:
             if (timed and timed.lengths) or not self._ends.is_annual or quarter:
                 return period_of(self._ends, year, quarter, day, None)._replace(months=None)
-            length = _YEAR
-        if length and length[0] >= _YEAR[0] and length[1] == "month" and not own.quarters:
+            length = WHOLE_YEAR
+        if length and length.months >= 12 and not length.in_weeks and not own.quarters:
             quarter = None
         period = period_of(self._ends, year, quarter, day, length if is_flow else None)
         if period.end and not is_flow and not self._statement and _is_dated_balance(heading):

@@ -7,17 +7,19 @@ from contextlib import nullcontext, suppress
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.series import Series
 from kit.analysis.filings.listing import EVERYTHING
+from kit.analysis.filings.periods import PeriodName, asked_for
 from kit.analysis.filings.supplier import FileSupplier
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.comparison import ComparedCompany, compared
 from kit.analysis.financials.filed import linkbases_for, needed_files
 from kit.analysis.financials.formulas import printed_parts
 from kit.analysis.financials.history import IN_SHARES, FinancialHistory
-from kit.analysis.financials.periods import Asked, PeriodName, asked_for, series_kind
+from kit.analysis.financials.periods import series_kind
 from kit.analysis.financials.reported import instead_of_concept
 from kit.analysis.financials.statement import Statement
 from kit.analysis.financials.statement_building import statement_choice, statement_of
 from kit.analysis.financials.vocabulary import Metric
+from kit.documents.fiscal import Period
 from kit.errors import NotFoundError
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -31,7 +33,7 @@ async def history_for(
     supplier: FileSupplier,
     inventory: Inventory,
     metrics: Iterable[str],
-    asked: Asked | None,
+    asked: Period | None,
     *,
     years_only: bool = False,
     files: Sequence[File],
@@ -43,7 +45,7 @@ async def history_for(
         metric = names.find(typed)
         kinds |= {part.kind for part in printed_parts(metric, names)} if metric else {"unknown"}
     # A quarterly report repeats the year's closing balances, and may be the first to show a split.
-    interim = kinds != {"flow"} or not (years_only or (asked is not None and asked.is_fiscal_year))
+    interim = kinds != {"flow"} or not (years_only or (asked is not None and asked.is_whole_year))
     needed = needed_files(files, asked, interim=interim, all_later=not kinds.isdisjoint(IN_SHARES))
     await supplier.fetch(inventory, [*needed, *linkbases_for(inventory, needed)])
     return await asyncio.to_thread(FinancialHistory, supplier.store, inventory, needed)
@@ -87,7 +89,7 @@ async def statement(
     # Each statement needs the files that its most demanding row does.
     like = {"income": "eps_diluted", "balance": "total_assets", "cash_flow": "capex"}[choice.kind]
 
-    async def made(asked: Asked | None) -> Statement:
+    async def made(asked: Period | None) -> Statement:
         years_only = choice.period == "annual"
         history = await history_for(supplier, inventory, [like], asked, years_only=years_only, files=files)
         return await asyncio.to_thread(statement_of, history, choice)

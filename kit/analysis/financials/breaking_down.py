@@ -10,6 +10,7 @@ from typing import NamedTuple
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.places import FileFigures, PlacedFact
 from kit.analysis.figures.repeats import Reported, grouped, slack_of
+from kit.analysis.filings.periods import PeriodName
 from kit.analysis.filings.spans import Span, is_same_day
 from kit.analysis.financials.breakdown import Breakdown, BreakdownPart
 from kit.analysis.financials.cuts import BY, Cut, best_cut, family_of, member_of
@@ -17,7 +18,6 @@ from kit.analysis.financials.formulas import printed_parts
 from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.member_labels import labels_of
 from kit.analysis.financials.partition import Member
-from kit.analysis.financials.periods import PeriodName
 from kit.analysis.financials.report_reading import INSTANCE_SUFFIXES, linkbases_of
 from kit.analysis.financials.timeline import span_of
 from kit.analysis.financials.vocabulary import Metric

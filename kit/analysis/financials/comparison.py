@@ -10,9 +10,9 @@ from kit.analysis.figures.display import FigureTable, ShownAsFigures
 from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.grid import FigureColumn, LabelledFigures
 from kit.analysis.figures.plots import plot_side_by_side
+from kit.analysis.filings.periods import PeriodName
 from kit.analysis.filings.spans import SAME_DAY, days_between
 from kit.analysis.financials.history import FinancialHistory
-from kit.analysis.financials.periods import PeriodName
 from kit.analysis.financials.vocabulary import Metric, Vocabulary
 from kit.analysis.partial import PartialRows
 from kit.display import DataFrame, Result, count, dtypes, typed_frame

@@ -9,10 +9,11 @@ from kit.analysis.filings import oldest_first
 from kit.analysis.filings.calendar import FiscalCalendar, kind_of_file
 from kit.analysis.filings.spans import Span, quarters_in, shifted
 from kit.analysis.financials.dependence import LINKBASE_SUFFIXES
-from kit.analysis.financials.periods import Asked, Periods
+from kit.analysis.financials.periods import Periods
 from kit.analysis.financials.report_reading import INSTANCE_SUFFIXES
 from kit.analysis.financials.reports import Report, may_hold_statements, ready_reports, report_of
 from kit.documents.dates import day_of, year_ending
+from kit.documents.fiscal import Period
 from kit.errors import NotFoundError
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -25,7 +26,7 @@ YEARS_BEFORE = 2
 
 
 def needed_files(
-    files: Sequence[File], asked: Asked | None = None, *, interim: bool = True, all_later: bool = True
+    files: Sequence[File], asked: Period | None = None, *, interim: bool = True, all_later: bool = True
 ) -> list[File]:
     """Those that may bear on the answer, as far as the list tells. With no `asked`, for every period.
 

@@ -7,13 +7,14 @@ from kit.analysis.figures.about import About
 from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.repeats import Reported
 from kit.analysis.figures.series import Series
+from kit.analysis.filings.periods import PeriodName, asked_for
 from kit.analysis.filings.spans import Span, quarters_in
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.absence import gaps_of, why_absent
 from kit.analysis.financials.filed import Filed
 from kit.analysis.financials.formulas import printed_parts, worked_out
 from kit.analysis.financials.metric_series import series_from
-from kit.analysis.financials.periods import PeriodName, Periods, asked_for, series_kind
+from kit.analysis.financials.periods import Periods, series_kind
 from kit.analysis.financials.reported import (
     UNMOVED_BY_A_RECAST,
     instead_of_concept,
@@ -45,7 +46,7 @@ class FinancialHistory:
         wanted, asked = self.metric(metric), asked_for(period)
         periods = self.periods(wanted)
         if span := periods.find(asked, balance=self._is_balance(wanted)):
-            as_quarter = asked.length < 4
+            as_quarter = asked.months != 12
             return self.established(wanted, span, periods.name(span, as_quarter=as_quarter)).figure
         reason = periods.absence(period) if periods.ends else self._nothing_of(wanted)
         return missing(

@@ -9,7 +9,7 @@ from kit.analysis.figures.display import FigureTable, ShownAsFigures
 from kit.analysis.figures.figure import Figure
 from kit.analysis.figures.grid import FigureColumn, LabelledFigures
 from kit.analysis.figures.results import PinnedRows, amount
-from kit.analysis.financials.periods import PeriodName, asked_for
+from kit.analysis.filings.periods import PeriodName, asked_for
 from kit.analysis.financials.wording import wordings
 from kit.analysis.statements import TITLES
 from kit.display import DataFrame, Rows, count
@@ -39,7 +39,7 @@ def _place(periods: Sequence[StatementPeriod], period: PeriodName | StatementPer
             column.end == str(asked.day)
             or own == asked
             or (own and is_balance and (own.year, own.quarter) == (asked.year, asked.quarter))
-            or (own and asked == asked_for("TTM") and own.length == asked.length)
+            or (own and asked == asked_for("TTM") and own.months == asked.months)
         ):
             return place
     raise NotFoundError(f"There is no column {period}. It has {', '.join(p.name for p in periods)}.")

@@ -8,11 +8,12 @@ from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.repeats import Reported, standing_of
 from kit.analysis.figures.series import predating
 from kit.analysis.filings.calendar import kind_of_file
+from kit.analysis.filings.periods import PeriodName, asked_for
 from kit.analysis.filings.spans import Span
 from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.joining import JoinedRow, joined
 from kit.analysis.financials.metric_series import gaps_in, in_one_currency
-from kit.analysis.financials.periods import PeriodName, asked_for, series_kind
+from kit.analysis.financials.periods import series_kind
 from kit.analysis.financials.printed import PrintedStatement
 from kit.analysis.financials.statement import Statement, StatementPeriod, StatementRow
 from kit.analysis.financials.statement_cells import StatementCells
@@ -47,8 +48,8 @@ def statement_choice(
         columns = series_kind(period)
     else:
         columns, named = "annual", [period, *named]
-    if named and not all(asked_for(name).is_fiscal_year for name in named):
-        columns = "ttm" if all(asked_for(name).trailing for name in named) else "quarterly"
+    if named and not all(asked_for(name).is_whole_year for name in named):
+        columns = "ttm" if all(asked_for(name).is_trailing for name in named) else "quarterly"
     return StatementChoice(main_kind(kind), columns, periods if isinstance(periods, int) else None, named)
 
 

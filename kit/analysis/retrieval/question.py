@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from kit.analysis.filings import periods
 from kit.analysis.retrieval import glossary
 from kit.analysis.retrieval.names import Name, without_names
 from kit.analysis.retrieval.weights import Wanted
 from kit.analysis.stems import STOP_WORDS, UNSPACED, terms
+from kit.documents.fiscal import Mention, Period, mentions
 
 MAX_CHARACTERS = 20_000
-MAX_CONCEPTS = 200
+MAX_CONCEPTS = MAX_MENTIONS = 200
 
 # Weights, beside 1 for a word of the question itself. A phrase already scores as the sum of its words.
 ASIDE, FAINT, PAIR, SYNONYM, SYNONYM_PHRASE = 0.35, 0.15, 0.4, 0.8, 0.5
@@ -76,7 +76,7 @@ def read(question: str, names: list[Name], ticker: str, last_year: int) -> Parse
     subject = text
     if ticker and ticker in question and not question.isupper():
         subject = re.sub(rf"(?<![\w&]){re.escape(ticker.lower())}(?![\w&])", "a", text, count=1)
-    found = periods.mentions(subject)
+    found = [mention for mention in mentions(subject) if mention.period.year or mention.last_quarter]
     for mention in reversed(found):
         subject = f"{subject[: mention.start]} a {subject[mention.end :]}"
     kinds = frozenset(str(form.lastgroup) for form in _FORMS.finditer(subject))
@@ -95,17 +95,24 @@ def read(question: str, names: list[Name], ticker: str, last_year: int) -> Parse
         reader.topics.add("event")
     if not reader.has_subject:
         reader.take_literally(terms(text))
-    for mention in found:
-        if mention.year:
-            # Every table of a filing is headed by its own years. A later one is a subject: "notes due 2035".
-            reader.add((str(mention.year),), SYNONYM if mention.year > last_year else FAINT)
+    years = [mention.period.year for mention in found if mention.period.year]
+    for year in years:
+        # Every table of a filing is headed by its own years. A later one is a subject: "notes due 2035".
+        reader.add((str(year),), SYNONYM if year > last_year else FAINT)
 
     concepts = reader.concepts()
     seen = reader.seen
-    period = periods.latest(found)
+    period = latest_period(found[:MAX_MENTIONS])
     # Guidance is replaced each quarter, so a question that names no period means the latest.
     latest = bool(_LATEST.search(text) or (seen & _GUIDANCE and not period.year))
-    wanted = Wanted(period, kinds, bool(seen & _AHEAD), bool(seen & _ADJUSTED), latest and not period.quarter)
+    wanted = Wanted(
+        period,
+        frozenset(years),
+        kinds,
+        bool(seen & _AHEAD),
+        bool(seen & _ADJUSTED),
+        latest and not period.quarter,
+    )
     plain_figure = not (reader.narrowing or seen & _EXPLAINING or wanted.ahead or wanted.adjusted)
     needed = [kind for kind, is_needed in reader.statements.items() if is_needed]
     offered = reader.statements if needed or reader.narrowing <= 3 else {}
@@ -117,6 +124,23 @@ def read(question: str, names: list[Name], ticker: str, last_year: int) -> Parse
         quantitative=bool(offered or seen & _QUANTITIES),
         shortened=too_long or len(concepts) > MAX_CONCEPTS,
     )
+
+
+def latest_period(found: Sequence[Mention]) -> Period:
+    """The filing for the latest period that is named also shows the earlier ones."""
+    dated = [mention for mention in found if mention.period.year]
+
+    def year_of(part: Mention) -> int | None:
+        # "Q2 of 2024" is more usual than "2024 Q2", so a year that follows counts as nearer.
+        nearest = min(
+            dated, key=lambda one: max(one.start - part.end, 3 * (part.start - one.end)), default=part
+        )
+        return nearest.period.year
+
+    year = max((mention.period.year or 0 for mention in dated), default=None)
+    quarter = max((m.last_quarter for m in found if m.last_quarter and year_of(m) == year), default=None)
+    day = max((m.period.day for m in dated if m.period.day and m.period.year == year), default=None)
+    return Period(year, quarter, day=day)
 
 
 def matched_words(question: ParsedQuestion, text: str) -> list[tuple[int, int]]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from kit.analysis.filings.periods import Period
 from kit.analysis.retrieval.filing import Filing
+from kit.documents.fiscal import Period
 
 # How well a filing covers the period asked about.
 NAMED_DAY, NEARLY, UNSURE, PARTLY, OTHER_QUARTER = 1.3, 0.95, 0.8, 0.75, 0.65
@@ -21,6 +21,9 @@ DAYS_OFF = 4
 
 class Wanted(NamedTuple):
     period: Period
+    """The latest that is named."""
+    years: frozenset[int]
+    """All that are named."""
     kinds: frozenset[str]
     ahead: bool
     """The question is about what is expected, which the period before tells."""
@@ -38,7 +41,7 @@ def weights(filings: Sequence[Filing], wanted: Wanted) -> list[float]:
     last = max((f.year for f in filings if f.year), default=0)
     if period.year and period.year > last + 1:
         # No filing is near that year, so it is a subject ("notes due 2035") and not a reporting period.
-        period = Period(max((year for year in period.earlier if year <= last + 1), default=None))
+        period = Period(max((year for year in wanted.years if year <= last + 1), default=None))
     nearest = _dated(filings, period.day)
     if nearest:
         period = period._replace(year=nearest.year, quarter=nearest.quarter)
@@ -49,9 +52,9 @@ def weights(filings: Sequence[Filing], wanted: Wanted) -> list[float]:
         if nearest and filing.day == nearest.day:
             fit = NAMED_DAY
         elif period.year:
-            fit = _fit(filing, filing.year, period, wanted.ahead)
+            fit = _fit(filing, filing.year, period, wanted)
             if filing.other_year:
-                fit = max(fit, OTHER_NAME_FOR_YEAR * _fit(filing, filing.other_year, period, wanted.ahead))
+                fit = max(fit, OTHER_NAME_FOR_YEAR * _fit(filing, filing.other_year, period, wanted))
         else:
             age = max(0, (newest or last) - (filing.year or last))
             fit = OLDEST + (1 - OLDEST) * KEPT_EACH_YEAR**age
@@ -89,7 +92,7 @@ def _dated(filings: Sequence[Filing], day: date | None) -> Filing | None:
     return min((filing for filing in gaps if gaps[filing] <= DAYS_OFF), key=gaps.__getitem__, default=None)
 
 
-def _fit(filing: Filing, year: int | None, period: Period, ahead: bool) -> float:
+def _fit(filing: Filing, year: int | None, period: Period, wanted: Wanted) -> float:
     if year is None or period.year is None:
         return UNSURE
     whole_year = filing.kind == "annual" or filing.quarter == 4
@@ -100,10 +103,10 @@ def _fit(filing: Filing, year: int | None, period: Period, ahead: bool) -> float
     elif period.quarter:
         within = OTHER_QUARTER if not whole_year else NEARLY if period.quarter == 4 else PARTLY
     else:
-        within = 1.0 if filing.kind == "annual" else NEARLY if whole_year or ahead else PARTLY
+        within = 1.0 if filing.kind == "annual" else NEARLY if whole_year or wanted.ahead else PARTLY
     later = year - period.year
-    if later == -1 and ahead and whole_year:
+    if later == -1 and wanted.ahead and whole_year:
         return NEARLY * within
-    if later < 0 and year in period.earlier:
+    if later < 0 and year in wanted.years:
         return EARLIER_YEAR_NAMED * within
     return within * BY_YEARS_LATER.get(later, DISTANT_YEAR)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from datetime import date
 
+from kit.analysis.filings.periods import PeriodName, asked_for
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.asking import comparison_row, history_for
 from kit.analysis.financials.breakdown import Breakdown
@@ -14,7 +15,6 @@ from kit.analysis.financials.comparison import (
     metrics_named,
     not_compared,
 )
-from kit.analysis.financials.periods import PeriodName, asked_for
 from kit.analysis.financials.vocabulary import Metric
 from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.on_server import OnServer

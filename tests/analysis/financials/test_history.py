@@ -5,10 +5,10 @@ from decimal import Decimal
 import pytest
 
 import kit
+from kit.analysis.filings.periods import asked_for
 from kit.analysis.filings.spans import Span
 from kit.analysis.financials.filed import needed_files
 from kit.analysis.financials.history import FinancialHistory
-from kit.analysis.financials.periods import asked_for
 from kit.errors import InputError, NotFoundError
 from kit.store.file import File
 from tests.analysis.figures.samples import context, filing, number

@@ -4,9 +4,10 @@ from itertools import pairwise
 
 import pytest
 
-from kit.analysis.filings import periods
 from kit.analysis.retrieval import passages
+from kit.analysis.retrieval.question import latest_period
 from kit.documents import extract
+from kit.documents.fiscal import mentions
 from tests.analysis.retrieval.samples import FILES, snapshot_of
 
 pytestmark = pytest.mark.anyio
@@ -31,12 +32,12 @@ pytestmark = pytest.mark.anyio
     ],
 )
 def test_spellings_of_a_period(text, year, quarter):
-    assert periods.latest(periods.mentions(text))[:2] == (year, quarter)
+    assert latest_period(mentions(text))[:2] == (year, quarter)
 
 
 @pytest.mark.parametrize("text", ["july 1, 2022", "1st july 2022", "2022-07-01", "jul. 1 2022"])
 def test_spellings_of_a_day(text):
-    assert periods.latest(periods.mentions(text)).day == date(2022, 7, 1)
+    assert latest_period(mentions(text)).day == date(2022, 7, 1)
 
 
 async def test_questions_reach_the_right_page_of_the_right_filing(client, tmp_path):

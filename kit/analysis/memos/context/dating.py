@@ -5,15 +5,16 @@ from datetime import date
 from functools import cached_property
 
 from kit.analysis.filings.calendar import FiscalCalendar
+from kit.analysis.filings.periods import fits, may_be_same
 from kit.analysis.filings.spans import months_of
 from kit.analysis.memos.context import governing
 from kit.analysis.memos.context.outline import PERIOD
 from kit.analysis.memos.context.surroundings import Surroundings
-from kit.analysis.memos.context.times import NEAR, When, fits
 from kit.documents.dates import day_of
+from kit.documents.fiscal import LATE_IN_MONTH, Period
 
 PASSAGE_ABOVE = 1500
-ANY_TIME = When()
+ANY_TIME = Period()
 
 
 class Dating(Surroundings):
@@ -31,9 +32,9 @@ class Dating(Surroundings):
         if self.end or self.sentence or len(self._named_periods) != 1:
             return self.end
         [when] = self._named_periods
-        return when.day or (date(when.year, 3 * (when.quarter or 4), 28) if when.year else None)
+        return when.day or (date(when.year, 3 * (when.quarter or 4), LATE_IN_MONTH) if when.year else None)
 
-    def may_be_of(self, when: When) -> bool:
+    def may_be_of(self, when: Period) -> bool:
         """Whether nothing in the source rules out this period."""
         dates = {(day_of(tag.period_start), day_of(tag.period_end)) for tag in self.tags} | {
             (self.start, self.end)
@@ -48,17 +49,23 @@ class Dating(Surroundings):
             # Where the words and the tag agree, the tag says which of several periods is meant.
             if any(any(other) and fits(other, self.start, self.end, self.calendar) for other in named):
                 return False
-            return any(other.year and self._agree(when, other) for other in named or self._mentioned_periods)
+            return any(
+                other.year and may_be_same(when, other, self.calendar)
+                for other in named or self._mentioned_periods
+            )
         if named:
-            return any(self._agree(when, other) for other in named)
+            return any(may_be_same(when, other, self.calendar) for other in named)
         return not self._is_of_the_report(when)
 
-    def names_period(self, label: str, when: When = ANY_TIME) -> bool:
+    def names_period(self, label: str, when: Period = ANY_TIME) -> bool:
         """Whether a label of the source names a year or a day that may be `when`."""
-        return any(other.year and self._agree(when, other) for other in self._read(label).values(PERIOD))
+        return any(
+            other.year and may_be_same(when, other, self.calendar)
+            for other in self._read(label).values(PERIOD)
+        )
 
     @cached_property
-    def _named_periods(self) -> list[When]:
+    def _named_periods(self) -> list[Period]:
         if self.sentence:
             return self.sentence.periods
         labels = (self.figure.heading, self.figure.row_label)
@@ -72,39 +79,18 @@ class Dating(Surroundings):
         )
 
     @property
-    def _mentioned_periods(self) -> list[When]:
+    def _mentioned_periods(self) -> list[Period]:
         return self.sentence.outline.values(PERIOD) if self.sentence else []
 
-    def _agree(self, when: When, other: When) -> bool:
-        if when.months and other.months and when.months != other.months:
-            return False
-        if when.day and other.day:
-            return abs(when.day - other.day) <= NEAR or (
-                (when.is_whole_month or other.is_whole_month)
-                and when.day.replace(day=1) == other.day.replace(day=1)
-            )
-        if day := when.day or other.day:
-            return fits((other if when.day else when)._replace(months=None), None, day, self.calendar)
-        if (
-            when.quarter
-            and other.quarter
-            and when.quarter != other.quarter
-            and when.is_fiscal == other.is_fiscal
-        ):
-            return False
-        if not (when.year and other.year) or when.year == other.year:
-            return True
-        # One may be the fiscal year, and the other the calendar year in which it mostly lies.
-        bounds = self.calendar.bounds(other.year, other.quarter)
-        return bool(bounds and fits(when._replace(months=None), None, bounds[1], self.calendar))
-
-    def _is_of_the_report(self, when: When) -> bool:
+    def _is_of_the_report(self, when: Period) -> bool:
         """An undated result is of the report's own time, so not of a year that nothing near it names."""
         year, sentence = self.document.file.fiscal_year, self.sentence
         if not (when.year and year and sentence and sentence.metrics) or self._mentioned_periods:
             return False
         end = day_of(self.document.file.period_end)
-        if when.year == year or (end and fits(When(when.year, when.is_fiscal), None, end, self.calendar)):
+        if when.year == year or (
+            end and fits(Period(when.year, is_fiscal=when.is_fiscal), None, end, self.calendar)
+        ):
             return False
         above = self.document.text[max(0, self.place.start - PASSAGE_ABOVE) : self.place.start]
         is_base = governing.is_base(sentence.outline, sentence.at)
@@ -117,4 +103,8 @@ class Dating(Surroundings):
         if not (self.end and self.calendar.known and self.months in (3, 12)):
             return ""
         year, quarter = self.calendar.place(self.end)
-        return f"Q{quarter} FY{year}" if self.months == 3 else f"FY{year}" if quarter == 4 else ""
+        return (
+            Period(year, quarter, self.months, is_fiscal=True).name
+            if self.months == 3 or quarter == 4
+            else ""
+        )

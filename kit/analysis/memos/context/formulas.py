@@ -2,10 +2,10 @@
 
 import re
 
+from kit.analysis.filings.periods import NEAR
 from kit.analysis.filings.spans import months_of
 from kit.analysis.memos.context import changes
 from kit.analysis.memos.context.origin import Origin
-from kit.analysis.memos.context.times import NEAR
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.support import Support
 from kit.documents.numerals import EXACT

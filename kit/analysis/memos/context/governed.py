@@ -4,8 +4,8 @@ from functools import cached_property
 
 from kit.analysis.memos.context import directions, governing
 from kit.analysis.memos.context.outline import METRIC, NUMBER, Outline
-from kit.analysis.memos.context.times import When
 from kit.analysis.memos.context.topics import Topic
+from kit.documents.fiscal import Period
 
 _POLARITY_REACH = 4
 _ENDS_CLAUSE = (NUMBER, ",", ";", "and", "but", "while", "despite", "after", "from", "on", "as", "excluding")
@@ -18,7 +18,7 @@ class Governed:
         self.outline, self.at = outline, at
 
     @cached_property
-    def periods(self) -> list[When]:
+    def periods(self) -> list[Period]:
         return governing.periods_of(self.outline, self.at)
 
     @cached_property

@@ -3,16 +3,17 @@
 import re
 from datetime import date, timedelta
 
+from kit.analysis.filings.periods import fits
 from kit.analysis.memos.constants import constants_of
 from kit.analysis.memos.context import changes, directions, governing
 from kit.analysis.memos.context.clauses import clause_of
 from kit.analysis.memos.context.neighbours import ROWS_IN_REACH
 from kit.analysis.memos.context.origin import Origin, last_day
 from kit.analysis.memos.context.outline import NUMBER, PERIOD, Outline
-from kit.analysis.memos.context.times import When, fits
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.support import Support
 from kit.documents.dates import MONTH_DAYS
+from kit.documents.fiscal import UNCLEAR, Period
 
 _OPENING = re.compile(
     r"\b(?:(?:beginning|start)[ -]of\b|(?:opening|beginning) (?:cash|balance|inventor|equity)"
@@ -120,7 +121,7 @@ def _opening_words(words: Wording) -> str:
     return next((text for text in texts if _OPENING.search(text) and not _LEAVES_OPENING.search(text)), "")
 
 
-def _opens(when: When, origin: Origin) -> bool:
+def _opens(when: Period, origin: Origin) -> bool:
     """Whether the period starts on the day after this balance."""
     end, calendar = origin.end, origin.calendar
     if end is None:
@@ -145,10 +146,10 @@ def _wrong_base_period(words: Wording, origins: list[Origin]) -> str | None:
     return f"The words measure it from {_spelled(bases)}"
 
 
-def _as_meant(when: When, words: Wording, origin: Origin) -> When:
+def _as_meant(when: Period, words: Wording, origin: Origin) -> Period:
     """ "FY2025 revenue" is the whole year's, while a charge "in 2025" may fall in one quarter of it."""
     if not when.year or when.months or when.quarter or when.day or origin.months not in (3, 6, 9):
-        return when._replace(months=None) if when.months == 0 else when
+        return when._replace(months=None) if when.months == UNCLEAR else when
     around = [words.outline, *words.labels, *words.captions]
     parts = (re.search(r"quarter|month|half|so far|to date|\b[qh]\d|\d[qh]", text.lowered) for text in around)
     is_whole = words.metrics and origin.topics and not origin.sentence and not any(parts)
@@ -173,7 +174,7 @@ def _rest_of_period(words: Wording, origins: list[Origin]) -> tuple[date, date] 
     return None
 
 
-def _result_may_be_of(when: When, words: Wording, origins: list[Origin]) -> bool:
+def _result_may_be_of(when: Period, words: Wording, origins: list[Origin]) -> bool:
     """A change is of its last period. A quarter may be a year less nine months, so lengths may differ."""
     starts = sorted({origin.start for origin in origins if origin.start})
     # Six months less their second quarter end before any of the inputs does.
@@ -190,18 +191,5 @@ def _result_may_be_of(when: When, words: Wording, origins: list[Origin]) -> bool
     return any(origin.may_be_of(when) for origin in (origins if is_span else latest))
 
 
-def _spelled(periods: list[When]) -> str:
-    def one(when: When) -> str:
-        length = f"{when.months} months to " if when.months and not when.quarter else ""
-        if when.day:
-            return length + (f"{when.day:%Y-%m}" if when.is_whole_month else when.day.isoformat())
-        part = (
-            f"H{when.quarter // 2}"
-            if when.quarter and when.months == 6
-            else f"Q{when.quarter}"
-            if when.quarter
-            else length
-        )
-        return f"{part.strip()} {'FY' if when.is_fiscal else ''}{when.year or ''}".strip().removesuffix(" to")
-
-    return " or ".join(dict.fromkeys(map(one, periods)))
+def _spelled(periods: list[Period]) -> str:
+    return " or ".join(dict.fromkeys(period.name for period in periods))

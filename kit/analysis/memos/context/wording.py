@@ -8,8 +8,8 @@ from kit.analysis.memos.claims import Claim
 from kit.analysis.memos.context import directions, governing
 from kit.analysis.memos.context.governed import Governed
 from kit.analysis.memos.context.outline import COMPANY, METRIC, NUMBER, PERIOD, Outline
-from kit.analysis.memos.context.times import When
 from kit.analysis.memos.context.topics import Topic
+from kit.documents.fiscal import Period
 
 _COMPARISON = re.compile(
     r"\b(?:vs|versus|peers?|rivals?|competit\w+|customers?|suppliers?|compar\w+|against)\b"
@@ -69,7 +69,7 @@ class Wording(Governed):
         return not governing.is_base(self.outline, self.at) and "from N " not in before
 
     @cached_property
-    def periods(self) -> list[When]:
+    def periods(self) -> list[Period]:
         own = governing.periods_of(self.outline, self.at)
         if (self.outline.places(PERIOD) and not own) or not (own or self._is_on_its_own):
             return []
@@ -86,7 +86,7 @@ class Wording(Governed):
         above = self._period_above()
         return [when.filled_from(other) for when in own for other in above] if own and above else own or above
 
-    def _period_above(self) -> list[When]:
+    def _period_above(self) -> list[Period]:
         if PERIOD in self._sentence_before.words:
             return []
         if any(
@@ -175,7 +175,7 @@ class Wording(Governed):
         )
 
 
-def _is_stated(when: When) -> bool:
+def _is_stated(when: Period) -> bool:
     return bool(when.year or when.quarter or when.months)
 
 

@@ -11,7 +11,6 @@ from kit.analysis.filings.calendar import kind_of_file
 from kit.analysis.filings.spans import SAME_DAY
 from kit.analysis.memos.check import Staleness
 from kit.analysis.memos.context.outline import METRIC, PERIOD, Outline
-from kit.analysis.memos.context.times import When
 from kit.analysis.memos.staleness.finding import StaleFinding, passage_finding
 from kit.analysis.memos.staleness.later import LaterFiles
 from kit.analysis.memos.staleness.passages import index_of
@@ -21,6 +20,7 @@ from kit.analysis.outline.releases import topic_named
 from kit.analysis.quoting.citation import citation_at
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.whereabouts import Whereabouts
+from kit.documents.fiscal import Period
 from kit.documents.forms import ANNOUNCEMENTS, REPORTS
 from kit.documents.numerals import SYMBOLS
 from kit.store.file import File
@@ -167,5 +167,7 @@ def _measure(number: Written) -> tuple[bool, str]:
     return bool(number.currency), number.measure
 
 
-def _dates(outline: Outline) -> set[When]:
-    return {When(w.year, quarter=w.quarter, day=w.day) for w in outline.values(PERIOD) if w.year or w.quarter}
+def _dates(outline: Outline) -> set[Period]:
+    return {
+        Period(w.year, quarter=w.quarter, day=w.day) for w in outline.values(PERIOD) if w.year or w.quarter
+    }

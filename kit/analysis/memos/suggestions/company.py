@@ -16,7 +16,7 @@ from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.memos.context.topics import Topic, Topics
 from kit.analysis.memos.suggestions.lines import FigureLine, names, row_line, standard_line, tagged_lines
 from kit.analysis.memos.suggestions.subject import Subject
-from kit.analysis.memos.suggestions.timing import Times
+from kit.analysis.memos.suggestions.timing import CompanyPeriods
 from kit.analysis.quoting.pinned import PinnedText
 from kit.errors import KitError
 from kit.store.file import File
@@ -51,13 +51,13 @@ class CompanyFigures:
         return FinancialHistory(self._store, self._inventory, needed_files(self._files))
 
     @cached_property
-    def times(self) -> Times:
+    def times(self) -> CompanyPeriods:
         filed = self._history.filed
         years = [
             file.period_end for file in filed.files if file.period_end and kind_of_file(file) == "annual"
         ]
         calendar = filed._calendar if filed.files else FiscalCalendar(self._files)
-        return Times(calendar, [*sorted(years)[-1:], *filed.periods().ends[-1:]])
+        return CompanyPeriods(calendar, [*sorted(years)[-1:], *filed.periods().ends[-1:]])
 
     def standard(self, topics: frozenset[Topic]) -> list[FigureLine]:
         lines = []

@@ -16,7 +16,7 @@ from kit.analysis.memos.suggestions.lines import names
 from kit.analysis.memos.suggestions.matching import Candidate
 from kit.analysis.memos.suggestions.sought import Sought, is_supposed
 from kit.analysis.memos.suggestions.subject import stems, subject_in
-from kit.analysis.memos.suggestions.timing import QUARTER, YEAR, Times
+from kit.analysis.memos.suggestions.timing import QUARTER, YEAR, CompanyPeriods
 from kit.analysis.memos.support import CitedPlace
 from kit.store.file import File
 
@@ -79,7 +79,7 @@ def _says_the_same(sought: Sought, source: Governed) -> bool:
     return is_about_it and len(subject.words & sentence) >= SHARED_WORDS * len(subject.words)
 
 
-def _is_of_its_time(sought: Sought, figure: SourceFigure, origin: Origin, times: Times) -> bool:
+def _is_of_its_time(sought: Sought, figure: SourceFigure, origin: Origin, times: CompanyPeriods) -> bool:
     """A sentence that gives no period speaks of its report's."""
     assert origin.sentence
     if figure.period_end and (

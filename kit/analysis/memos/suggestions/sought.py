@@ -13,13 +13,13 @@ from kit.analysis.memos.claims import Claim, MemoLink
 from kit.analysis.memos.context import ContextCheck, directions, governing
 from kit.analysis.memos.context.governing.periods import _is_compared
 from kit.analysis.memos.context.outline import COMPANY, PERIOD, Outline
-from kit.analysis.memos.context.times import When
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.mentions import Mentions
 from kit.analysis.memos.suggestions.subject import Subject, stems, subject_of
 from kit.analysis.memos.suggestions.timing import Timing
 from kit.analysis.memos.support import Support
 from kit.analysis.memos.uncited import Uncited
+from kit.documents.fiscal import Period
 
 TELLING_DIGITS = 3
 _CHANGE_LABEL = re.compile(r"change|growth|\bchg\b|\by/y|\byoy|\bq/q|\bqoq|Δ|δ")
@@ -107,7 +107,7 @@ def sought_in(
         by_claim[id(number.claim)].append(number)
     headings: tuple[str, ...] = ()
     owners: list[str] = []
-    periods: list[When] = []
+    periods: list[Period] = []
     for claim in claims:
         above = [context._read(heading) for heading in reversed(claim.headings)]
         if claim.headings != headings:
@@ -142,7 +142,7 @@ def _owners(outline: Outline) -> list[str]:
     return [ticker for at in places for tickers in outline.tokens[at].values for ticker in sorted(tickers)]
 
 
-def _periods(outline: Outline) -> list[When]:
+def _periods(outline: Outline) -> list[Period]:
     """Not those that something is compared with, or that lie ahead."""
     places = [
         at for at in outline.places(PERIOD) if not (_is_compared(outline, at) or is_supposed(outline, at))

@@ -15,7 +15,7 @@ from kit.analysis.memos.context.governing.grammar import (
     listed_with,
 )
 from kit.analysis.memos.context.outline import COMPANY, METRIC, NUMBER, PERIOD, Outline
-from kit.analysis.memos.context.times import When
+from kit.documents.fiscal import Period
 
 _OTHER_TIME = re.compile(
     rf"\b(?:{COMPARES}|from|since|through|until|till|due|by|over|before|after|following|between|to|beyond"
@@ -43,14 +43,14 @@ _FORECAST = re.compile(
 )
 
 
-def periods_of(outline: Outline, at: int) -> list[When]:
+def periods_of(outline: Outline, at: int) -> list[Period]:
     """The number is of one of these. With none, the sentence does not say."""
     if not (places := outline.places(PERIOD)):
         return []
     if (parallel := in_parallel(outline, at, places)) is not None:
         return parallel
     if _FORECAST.search(outline.before(at, 12)):
-        return [When()]
+        return [Period()]
     first, last = listed_with(outline, at, NEXT_IN_LIST)
     own = [
         place for place in (_period_before(outline, first), _period_after(outline, last)) if place is not None
@@ -62,11 +62,11 @@ def periods_of(outline: Outline, at: int) -> list[When]:
         return outline.values(PERIOD) if last > first or len(whens) > 1 else whens
     if len(places) == 1 and re.search(r"\bto N from $", outline.before(at)):
         # In "rose to $5 from $4 in 2024", the year may be either number's.
-        whens += [When(when.year - 1, when.is_fiscal) for when in whens if when.year]
+        whens += [Period(when.year - 1, is_fiscal=when.is_fiscal) for when in whens if when.year]
     return _completed(outline, whens, places)
 
 
-def base_periods(outline: Outline, at: int) -> list[When]:
+def base_periods(outline: Outline, at: int) -> list[Period]:
     """What a change is measured from, as in "up 5% from 2023"."""
     found = re.match(
         r"(?:\S+ )?(?:from|over|versus|vs|on|than|compared (?:with|to)) (?:in )?P (?!to |through |[–-])",
@@ -75,7 +75,7 @@ def base_periods(outline: Outline, at: int) -> list[When]:
     return list(outline.tokens[at + found[0].count(" ")].values) if found else []
 
 
-def _completed(outline: Outline, whens: list[When], places: list[int]) -> list[When]:
+def _completed(outline: Outline, whens: list[Period], places: list[int]) -> list[Period]:
     """ "A year earlier" counts from the sentence's one dated period, and "in Q2" takes its year."""
     dated = {when for when in outline.values(PERIOD) if when.year}
     main = [place for place in places if outline.tokens[place].values[0].year]
