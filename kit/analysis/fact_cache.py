@@ -79,8 +79,7 @@ def is_cached(store: Store, file: File) -> bool:
 
 
 def _path(store: Store, file: File, main: File | None) -> Path:
-    path = store.cache_path(file, "facts", READER_VERSION)
-    return path.with_name(f"{path.name}.{main.sha256}") if main else path
+    return store.cache_path(file, "facts", READER_VERSION, f".{main.sha256}" if main else "")
 
 
 def _tagged(store: Store, file: File, main: File | None) -> Packed:

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from kit.analysis.pdf_grids import cuts_in, grids_in_parts
 from kit.analysis.statements import StatementPart, find_statements, main_parts, statement_tables
 from kit.documents import Text
 from kit.documents.furniture import page_furniture
-from kit.documents.table_reading import Spans, read_tables
+from kit.documents.table_reading import Spans, read_tables, tables_from
 from kit.documents.tables.grid import Cell, Kind
 from kit.documents.tables.tidy import Column, Line, Tidy
-from kit.errors import UnreadableError
+from kit.errors import InputError, UnreadableError
 from kit.store.extracting import effort, unless_it_crashed
 from kit.store.file import File
 from kit.store.store import Store
@@ -30,6 +31,7 @@ PART_CHARACTERS = 512
 CARRY_OVER_CHARACTERS = 300
 # Reading so many characters past a statement takes in the next page, where its table may go on.
 OVERLEAF = 400
+LONGEST_CELL = 100
 _FILINGS = ("html", "pdf", "text")
 _DECIMAL_MARKS = {None: "", ".": "-point", ",": "-comma"}
 
@@ -42,9 +44,9 @@ class FileTables(NamedTuple):
 
 
 def file_tables(store: Store, file: File, decimal: str | None) -> FileTables:
+    _check(decimal)
     # A filing's tables are small and slow to read. A spreadsheet's may be huge, so they are not kept.
-    kept = store.texts.get(file).kind in _FILINGS and decimal in _DECIMAL_MARKS
-    return (_kept if kept else _read)(store, file, decimal)
+    return (_kept if store.texts.get(file).kind in _FILINGS else _read)(store, file, decimal)
 
 
 def prepare_tables(store: Store, files: Sequence[File], decimal: str | None) -> None:
@@ -54,9 +56,9 @@ def prepare_tables(store: Store, files: Sequence[File], decimal: str | None) -> 
         if store.texts.get(file).kind in _FILINGS:
             _kept(store, file, decimal)
 
-    if decimal in _DECIMAL_MARKS:
-        unread = [file for file in files if not _path(store, file, _DECIMAL_MARKS[decimal]).exists()]
-        fill_caches("Reading tables", fill, unread, effort)
+    _check(decimal)
+    unread = [file for file in files if not _path(store, file, _DECIMAL_MARKS[decimal]).exists()]
+    fill_caches("Reading tables", fill, unread, effort)
 
 
 def main_statement_tables(store: Store, file: File) -> FileTables:
@@ -82,8 +84,12 @@ def _tables(
     within: Spans | None = None,
     furniture: dict[int, int] | None = None,
 ) -> tuple[list[Tidy], list[str]]:
-    """`read_tables`, in a worker for a PDF or a long job."""
+    """`read_tables`, in workers for a PDF or a long job."""
     with unless_it_crashed(store.disposable, file, f"tables-{crc32(repr(within).encode())}"):
+        if content.kind == "pdf" and within is None and (cuts := cuts_in(content)):
+            furniture = page_furniture(content)
+            grids = grids_in_parts(data, content, furniture, cuts, file.path)
+            return tables_from(grids, content, decimal, furniture)
         if content.kind == "pdf":
             return in_worker(read_tables, data, content, decimal, within, furniture)
         size = 0 if within else len(data)
@@ -102,8 +108,12 @@ def _kept(store: Store, file: File, decimal: str | None) -> FileTables:
 
 
 def _path(store: Store, file: File, variant: str) -> Path:
-    path = store.cache_path(file, "tables", TABLES_VERSION)
-    return path.with_name(path.name + variant)
+    return store.cache_path(file, "tables", TABLES_VERSION, variant)
+
+
+def _check(decimal: str | None) -> None:
+    if decimal not in _DECIMAL_MARKS:
+        raise InputError(f'The decimal mark is {decimal!r}. Give "." or ",".')
 
 
 def _on_disk(store: Store, file: File, variant: str, read: Callable[[], FileTables]) -> FileTables:
@@ -134,6 +144,14 @@ class TablesByPlace:
             pairs = zip(tables, statements, strict=True)
             yield from ((table, kind) for table, kind in pairs if table.start < end and start < table.end)
 
+    def is_in_paragraph(self, start: int, end: int) -> bool:
+        """HTML's text has a tab between cells, so a long line with none needs no table read."""
+        text = self._content.text
+        last = text.find("\n", end)
+        line = text[text.rfind("\n", 0, start) + 1 : None if last < 0 else last]
+        is_long = self._content.kind == "html" and len(line) > LONGEST_CELL
+        return is_long and not any(gap in line for gap in ("\t", "\n", "  "))
+
     def _part(self, number: int) -> FileTables:
         try:
             if self._content.kind not in ("html", "pdf"):
@@ -156,8 +174,8 @@ class TablesByPlace:
         return FileTables(tables, [], [kinds.get(number) for number in range(len(tables))])
 
     def _within(self, start: int, end: int) -> list[Tidy]:
-        place = self._store, self._file, self._data, self._content
-        return _tables(*place, None, [(start, end)], self._furniture)[0]
+        place = self._store, self._file, self.data, self._content
+        return _tables(*place, None, [(start, end)], self.furniture)[0]
 
     def _continues_statement(self, start: int) -> bool:
         """A statement's further page may repeat its headings, and not its scale."""
@@ -165,11 +183,11 @@ class TablesByPlace:
         return is_paged and any(part.start < start <= part.end + OVERLEAF for part in self._statements)
 
     @cached_property
-    def _furniture(self) -> dict[int, int]:
+    def furniture(self) -> dict[int, int]:
         return page_furniture(self._content)
 
     @cached_property
-    def _data(self) -> bytes:
+    def data(self) -> bytes:
         return self._store.blobs.read(self._file)
 
     @cached_property

@@ -11,6 +11,7 @@ from kit.display.formats import dtypes as dtypes
 from kit.display.formats import highlight as highlight
 from kit.display.formats import html_table as html_table
 from kit.display.formats import json_text as json_text
+from kit.display.formats import marked as marked
 from kit.display.formats import shortened as shortened
 from kit.display.formats import text_table as text_table
 from kit.display.long_text import CHARACTERS_PER_ROW as CHARACTERS_PER_ROW

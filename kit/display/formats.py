@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -27,8 +27,18 @@ class RichCell:
         return self.text
 
 
+def marked(text: str, spans: Iterable[tuple[int, int]]) -> RichCell:
+    """`text` with each of `spans` highlighted. They are in order, and apart."""
+    html, plain, at = Markup(), "", 0
+    for start, end in spans:
+        before, found, at = text[at:start], text[start:end], end
+        html += Markup("{}<mark>{}</mark>").format(before, found)
+        plain += f"{before}«{found}»"
+    return RichCell(html + text[at:], plain + text[at:])
+
+
 def highlight(before: str, found: str, after: str) -> RichCell:
-    return RichCell(Markup("{}<mark>{}</mark>{}").format(before, found, after), f"{before}«{found}»{after}")
+    return marked(before + found + after, [(len(before), len(before + found))])
 
 
 def coloured(text: str, css_class: str) -> RichCell:

@@ -1,6 +1,6 @@
 """The tables of a file, in any format that has them."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
 
 from kit.documents.extraction import markup_of
@@ -9,7 +9,7 @@ from kit.documents.tables.continental import reread_figures
 from kit.documents.tables.grid import Grid
 from kit.documents.tables.tidy import Tidy, carry_over, tidy
 from kit.documents.text import Text
-from kit.errors import InputError, UnreadableError
+from kit.errors import UnreadableError
 from kit.stopping import stop_if_abandoned
 
 Spans = Sequence[tuple[int, int]]
@@ -27,12 +27,16 @@ def read_tables(
     With `within`, only the parts of the file around those spans of its text need be read.
     A caller that reads several parts can find the `furniture` once.
     """
-    if decimal not in (None, ".", ","):
-        raise InputError(f'The decimal mark is {decimal!r}. Give "." or ",".')
+    furniture = page_furniture(text) if furniture is None else furniture
+    return tables_from(_grids(data, text, decimal, furniture, within), text, decimal, furniture)
+
+
+def tables_from(
+    grids: list[Grid], text: Text, decimal: str | None, furniture: Container[int]
+) -> tuple[list[Tidy], list[str]]:
+    """The second half of `read_tables`, which needs all the grids at once."""
     tables: list[Tidy] = []
     refused = []
-    furniture = page_furniture(text) if furniture is None else furniture
-    grids = _grids(data, text, decimal, furniture, within)
     reread_figures(grids, text.text, decimal)
     for grid in grids:
         stop_if_abandoned()
@@ -45,15 +49,17 @@ def read_tables(
     return tables, refused
 
 
-def _pdf_grids(data: bytes, text: Text, furniture: Container[int], within: Spans | None) -> list[Grid]:
+def pdf_grids(data: bytes, text: Text, furniture: Container[int], pages: Iterable[int] | None) -> list[Grid]:
+    """Those on these pages, counted from 1, or on all."""
     from kit.documents.pdf import page_layouts
     from kit.documents.tables.layout.grids import layout_grids
 
-    pages = None
-    if within is not None:
-        bounds = ((text.page_at(start) or 1, text.page_at(end - 1) or 1) for start, end in within)
-        pages = sorted({page for first, last in bounds for page in range(first, last + 1)})
     return layout_grids(page_layouts(data, text, pages), text.text, furniture)
+
+
+def _pages_with(spans: Spans, text: Text) -> list[int]:
+    bounds = ((text.page_at(start) or 1, text.page_at(end - 1) or 1) for start, end in spans)
+    return sorted({page for first, last in bounds for page in range(first, last + 1)})
 
 
 def _fixed_width_grids(text: Text, furniture: Container[int], spans: Spans) -> list[Grid]:
@@ -83,7 +89,7 @@ def _grids(
     data: bytes, text: Text, decimal: str | None, furniture: Container[int], within: Spans | None
 ) -> list[Grid]:
     if text.kind == "pdf":
-        return _pdf_grids(data, text, furniture, within)
+        return pdf_grids(data, text, furniture, None if within is None else _pages_with(within, text))
     if text.kind == "text":
         return _with_unspaced(_fixed_width_grids(text, furniture, [(0, len(text.text))]), text)
     if text.kind == "html":

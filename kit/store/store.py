@@ -55,10 +55,10 @@ class Store:
             self._catalogs[origin] = Catalog(self.storage, self.format, origin)
         return self._catalogs[origin]
 
-    def cache_path(self, file: File, subject: str, version: int) -> Path:
+    def cache_path(self, file: File, subject: str, version: int, variant: str = "") -> Path:
         """The place for something that is worked out from one file's text, by that version of its rules."""
         key = text_key(file)
-        return self.cache.joinpath(f"{subject}-{EXTRACTOR_VERSION}.{version}", key[:2], key)
+        return self.cache.joinpath(f"{subject}-{EXTRACTOR_VERSION}.{version}", key[:2], key + variant)
 
     def cached_json(self, file: File, subject: str, version: int, work: Callable[[], object]) -> Any:
         """What `work` gives for the file, as it reads back from JSON. It is called only the first time."""

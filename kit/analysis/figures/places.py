@@ -22,7 +22,6 @@ from kit.documents.xbrl.passages import PassageFacts
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 
-LONGEST_CELL = 100
 READ_BY_PASSAGE = 40_000
 """After so many characters, reading and caching all the facts is cheaper."""
 SHORT_PASSAGE = 200
@@ -124,14 +123,6 @@ class FileFigures:
         source.document = self.document
         return source
 
-    def _is_in_paragraph(self, start: int, end: int) -> bool:
-        """HTML's text has a tab between cells, so a long line with none needs no table read."""
-        text = self.document.text
-        first, last = text.rfind("\n", 0, start) + 1, text.find("\n", end)
-        line = text[first : None if last < 0 else last]
-        is_html = self.document.content.kind == "html"
-        return is_html and len(line) > LONGEST_CELL and not any(gap in line for gap in ("\t", "\n", "  "))
-
     def _plain_label(self, place: int) -> str | None:
         """An HTML row's label from the text alone, where the line before shows that a row starts."""
         text = self.document.text
@@ -142,7 +133,7 @@ class FileFigures:
         return " ".join(label[1].split()) if label and is_plain else None
 
     def _lines_within(self, start: int, end: int) -> Iterator[tuple[TableContext, Line]]:
-        if self._is_in_paragraph(start, end):
+        if self._tables.is_in_paragraph(start, end):
             return
         seen = set()
         for tidy, statement in self._tables.meeting(start, end):

@@ -19,6 +19,7 @@ from kit.analysis.financials.standard_lines import standard_concepts, standard_p
 from kit.analysis.statements import MAIN_KINDS, TITLES, may_be_primary, statement_roles
 from kit.documents.dates import QUARTER_DAYS
 from kit.documents.xbrl.linkbases import Linkbases, Network, Presented
+from kit.documents.xbrl.names import name_in_words
 
 # The notes tag a few of a statement's lines for other periods too, such as each quarter's revenue.
 MIN_SHARE_OF_LINES = 0.6
@@ -113,7 +114,7 @@ def _rows(
 ) -> Iterator[PrintedRow]:
     def label_of(concept: str, role: str) -> str:
         label = labels.get((concept, role)) or labels.get((concept, "label"))
-        return _BRACKETED.sub("", label or _in_words(concept))
+        return _BRACKETED.sub("", label or name_in_words(concept).capitalize())
 
     roles = {line.concept: line.label_role for line in lines}
     for line in lines:
@@ -129,12 +130,6 @@ def _rows(
                 yield PrintedRow(
                     own_label, entries, label if members else section, len(headings), line.concept, members
                 )
-
-
-def _in_words(concept: str) -> str:
-    return re.sub(
-        r"(?<=[a-z])(?=[A-Z])", " ", concept.rpartition(":")[2].removesuffix("Abstract")
-    ).capitalize()
 
 
 def _entry(series: dict[Span, Entry], column: Span, label_role: str) -> Entry | None:

@@ -8,14 +8,15 @@ from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.places import PlacedFact
 from kit.analysis.financials.cuts import member_of
 from kit.documents.numerals import SCALE_WORD
+from kit.documents.xbrl.names import name_in_words
 
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MARKS = re.compile(r"(?:\s*,?\(\w\)|[*†:\s])+$|[®™]")
 _PERIOD = re.compile(rf"\b(?:19|20)\d\d\b|\bended\b|\b{SCALE_WORD}s\b", re.I)
 _STANDARD = {
-    "NonUs": "Non-US",
-    "CorporateNonSegment": "Corporate",
-    "MaterialReconcilingItems": "Reconciling items",
+    "Non Us": "Non-US",
+    "Corporate Non Segment": "Corporate",
+    "Material Reconciling Items": "Reconciling items",
 }
 # Enough of a word to match "Services" with "Service".
 STEM = 4
@@ -42,8 +43,8 @@ def labels_of(facts: Sequence[Fact], by: str, given: Mapping[str, str]) -> list[
 
 
 def _in_words(member: str) -> str:
-    name = member.rpartition(":")[2].removesuffix("Member")
-    return _STANDARD.get(name) or " ".join(_WORD.findall(name.removesuffix("Segment"))) or member
+    words = name_in_words(member)
+    return _STANDARD.get(words) or words.removesuffix(" Segment") or member
 
 
 def _printed_beside(fact: Fact) -> dict[str, str]:

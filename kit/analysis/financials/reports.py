@@ -36,7 +36,7 @@ from kit.workers.pool import in_worker
 from kit.workers.sharing import fill_caches
 
 # Raise this whenever the same tables and facts would give other statements or metrics.
-REPORTS_VERSION = 14
+REPORTS_VERSION = 15
 # A report is read from a small part of its file, by code that a worker takes longer to load.
 QUICKER_THAN_TEXT = 3
 SUMMARIES_IN_MEMORY = 20_000

@@ -10,8 +10,8 @@ from markupsafe import Markup
 from kit.analysis.quoting.clipping import visible_span, whole_span
 from kit.analysis.quoting.locator import Locator, markdown_link, one_line
 from kit.analysis.quoting.pinned import PinnedText
-from kit.analysis.source_view import STYLE, SourceView
-from kit.display import Result
+from kit.analysis.source_view import STYLE, SourceView, quoted
+from kit.display import Result, highlight
 
 
 class Citation(Result):
@@ -54,9 +54,8 @@ class Citation(Result):
         return f"{self.markdown}\n\n{self._view.text()}" if self._view else self.markdown
 
     def _html_body(self, limit: int) -> Markup:
-        quote = Markup("<blockquote><mark>{}</mark></blockquote>").format(self.quote)
         link = Markup('<pre class="quiet" style="user-select:all">{}</pre>').format(self.markdown)
-        return (STYLE + self._view.html() if self._view else quote) + link
+        return quoted(self._view, highlight("", self.quote, "")) + link
 
     def _notes(self, limit: int | None) -> list[str]:
         return self.notes

@@ -16,7 +16,7 @@ from kit.analysis.retrieval import question as questions
 from kit.analysis.retrieval.passages import passage_kind
 from kit.analysis.source_view import STYLE, SourceView
 from kit.analysis.statements import TITLES
-from kit.display import count, dtypes, shortened
+from kit.display import RichCell, count, dtypes, marked, shortened
 from kit.wire.evidence import Skipped
 
 EXCERPT_CHARACTERS = 450
@@ -147,21 +147,8 @@ class Passage(Citable):
             if at in chosen or not at or at - 1 in chosen
         )
 
-    def _pieces(self, text: str) -> Iterable[tuple[str, str]]:
-        """`text` as pairs: what is not matched, then what is."""
-        at = 0
-        for start, end in self._marker(text):
-            yield text[at:start], text[start:end]
-            at = end
-        yield text[at:], ""
-
-    def _marked_text(self, text: str) -> str:
-        return "".join(f"{plain}«{found}»" if found else plain for plain, found in self._pieces(text))
-
-    def _marked_html(self, text: str) -> Markup:
-        marked = Markup("{}<mark>{}</mark>")
-        pieces = (marked.format(plain, found) if found else plain for plain, found in self._pieces(text))
-        return _TEXT.format(Markup().join(pieces))
+    def _marked(self, text: str) -> RichCell:
+        return marked(text, self._marker(text))
 
     def _view(self) -> SourceView | None:
         """With the matched words marked. One that was read back from JSON has no file at hand."""
@@ -174,11 +161,13 @@ class Passage(Citable):
         return SourceView(document, start, end, marks=marks)
 
     def _text_body(self, limit: int | None) -> str:
-        return view.text(None) if (view := self._view()) else self._marked_text(self._tidy())
+        return view.text(None) if (view := self._view()) else self._marked(self._tidy()).text
 
     def _whole(self, *, pictures: bool) -> Markup:
         return (
-            view.html(None, pictures=pictures) if (view := self._view()) else self._marked_html(self._tidy())
+            view.html(None, pictures=pictures)
+            if (view := self._view())
+            else _TEXT.format(self._marked(self._tidy()))
         )
 
     def _html_body(self, limit: int) -> Markup:
@@ -238,7 +227,7 @@ class Passages(PartialRows[Passage]):
 
     def _text_body(self, limit: int | None) -> str:
         return "\n".join(
-            f"\n{rank}. {passage._title()}\n{passage._marked_text(passage._excerpt())}"
+            f"\n{rank}. {passage._title()}\n{passage._marked(passage._excerpt()).text}"
             for rank, passage in enumerate(self[:limit], 1)
         )
 
@@ -249,5 +238,7 @@ class Passages(PartialRows[Passage]):
         for rank, passage in enumerate(self[:limit], 1):
             excerpt = passage._excerpt()
             whole = more.format(passage._whole(pictures=False)) if excerpt != passage._tidy() else ""
-            entries.append(entry.format(rank, passage._title(), passage._marked_html(excerpt), whole))
+            entries.append(
+                entry.format(rank, passage._title(), _TEXT.format(passage._marked(excerpt)), whole)
+            )
         return STYLE + Markup().join(entries)

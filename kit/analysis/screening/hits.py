@@ -14,7 +14,7 @@ from kit.analysis.quoting.locator import markdown_link, one_line
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.screening.matching import FileMatcher
 from kit.analysis.screening.query import ScreenQuery
-from kit.analysis.source_view import STYLE, SourceView
+from kit.analysis.source_view import SourceView, quoted
 from kit.analysis.whereabouts import Whereabouts
 from kit.display import Result, RichCell, highlight
 from kit.documents.sentences import BULLETS
@@ -90,9 +90,8 @@ class ScreenHit(Result):
         return f"{self._make_view().text() if self._make_view else self._in_sentence()}\n{self.markdown}"
 
     def _html_body(self, limit: int) -> Markup:
-        if self._make_view:
-            return STYLE + self._make_view().html() + to_paste(self.markdown)
-        return Markup("<blockquote>{}</blockquote>").format(self._in_sentence()) + to_paste(self.markdown)
+        view = self._make_view() if self._make_view else None
+        return quoted(view, self._in_sentence()) + to_paste(self.markdown)
 
 
 def _view(store: Store, inventory: Inventory, file: File, start: int, end: int) -> SourceView:

@@ -1,6 +1,5 @@
 """Facts that no page shows, such as those of an XBRL instance, in words."""
 
-import re
 from collections.abc import Container, Sequence
 from decimal import Decimal
 
@@ -9,15 +8,10 @@ from markupsafe import Markup
 from kit.analysis.source_view.marking import CLOSE, OPEN, Block, clean, shown
 from kit.display import coloured, html_table, text_table
 from kit.documents.xbrl import Context, TaggedNumber
+from kit.documents.xbrl.names import name_in_words
 
 # So many of the same concept's facts show with the cited one, for its other periods.
 OTHER_PERIODS = 4
-
-_BETWEEN_WORDS = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-
-
-def in_words(name: str) -> str:
-    return clean(_BETWEEN_WORDS.sub(" ", name.rpartition(":")[2].removesuffix("Member").removesuffix("Axis")))
 
 
 def fact_among(cited: TaggedNumber, numbers: Sequence[TaggedNumber], contexts: Sequence[Context]) -> Block:
@@ -36,7 +30,7 @@ def fact_among(cited: TaggedNumber, numbers: Sequence[TaggedNumber], contexts: S
     rows = [
         _row(number, contexts, number is cited) for number in newest_first[first : first + OTHER_PERIODS + 1]
     ]
-    title = ", ".join(filter(None, [in_words(cited.concept), _members(contexts[cited.context])]))
+    title = ", ".join(filter(None, [_in_words(cited.concept), _members(contexts[cited.context])]))
     tag = f"(tagged {clean(cited.concept)})"
     html = Markup('<p><b>{}</b> {}</p><div class="rows">{}</div>').format(title, tag, html_table(rows))
     return Block(html, f"{title} {tag}\n{text_table(rows)}")
@@ -47,15 +41,19 @@ def all_facts(
 ) -> Markup:
     return html_table(
         [
-            {"Concept": in_words(number.concept), "Of": _members(contexts[number.context])}
+            {"Concept": _in_words(number.concept), "Of": _members(contexts[number.context])}
             | _row(number, contexts, number in cited)
             for number in numbers
         ]
     )
 
 
+def _in_words(name: str) -> str:
+    return clean(name_in_words(name))
+
+
 def _members(context: Context) -> str:
-    return ", ".join(f"{in_words(axis)}: {in_words(member)}" for axis, member in context.dimensions)
+    return ", ".join(f"{_in_words(axis)}: {_in_words(member)}" for axis, member in context.dimensions)
 
 
 def _row(number: TaggedNumber, contexts: Sequence[Context], is_cited: bool) -> dict[str, object]:

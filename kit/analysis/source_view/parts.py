@@ -16,7 +16,7 @@ from kit.analysis.source_view.table import CitedRows
 from kit.analysis.stored_text import StoredText
 from kit.analysis.table_cache import TablesByPlace, file_tables
 from kit.documents import Anchor
-from kit.documents.furniture import LINE, page_furniture
+from kit.documents.furniture import LINE
 from kit.documents.tables.tidy import Tidy
 from kit.documents.xbrl import Context, TaggedNumber
 from kit.errors import KitError
@@ -25,28 +25,18 @@ FEWEST_NEIGHBOURS = 2
 CHARACTERS_A_ROW = 100
 # For a longer place, reading all the file's tables at once is cheaper.
 READ_BY_PLACE = 20_000
-LONGEST_CELL = 100
 MOST_FACTS = 20
 LONGEST_COMPARED = 2000
 
 _LETTERS_OR_DIGITS = re.compile(r"[^\W\d_]+|\d+")
 
 
-class ReadFile:
+class ReadFile(TablesByPlace):
     """What the views of one file share, as the many citations of a memo do."""
 
     def __init__(self, document: StoredText) -> None:
-        self._store, self._inventory = document._store, document._inventory
-        self._file, self._content = document.file, document.content
-        self._tables = TablesByPlace(self._store, self._file, self._content)
-
-    @cached_property
-    def data(self) -> bytes:
-        return self._store.blobs.read(self._file)
-
-    @cached_property
-    def furniture(self) -> dict[int, int]:
-        return page_furniture(self._content)
+        super().__init__(document._store, document.file, document.content)
+        self._inventory = document._inventory
 
     @cached_property
     def facts(self) -> tuple[list[TaggedNumber], list[Context]]:
@@ -59,8 +49,8 @@ class ReadFile:
         with suppress(KitError):
             if end - start > READ_BY_PLACE:
                 found = file_tables(self._store, self._file, None).tables
-            elif not self._is_in_paragraph(start, end):
-                found = [table for table, _ in self._tables.meeting(start, end)]
+            elif not self.is_in_paragraph(start, end):
+                found = [table for table, _ in self.meeting(start, end)]
         with_figures = {
             table.start: table
             for table in found
@@ -69,14 +59,6 @@ class ReadFile:
             and any(column.type != "text" or column.header for column in table.columns)
         }
         return [with_figures[place] for place in sorted(with_figures)]
-
-    def _is_in_paragraph(self, start: int, end: int) -> bool:
-        """HTML's text has a tab between cells, so a long line with none needs no table read."""
-        text = self._content.text
-        last = text.find("\n", end)
-        line = text[text.rfind("\n", 0, start) + 1 : None if last < 0 else last]
-        is_long = self._content.kind == "html" and len(line) > LONGEST_CELL
-        return is_long and not any(gap in line for gap in ("\t", "\n", "  "))
 
 
 _files: WeakKeyDictionary[StoredText, ReadFile] = WeakKeyDictionary()

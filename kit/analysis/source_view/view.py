@@ -10,6 +10,7 @@ from markupsafe import Markup
 from kit.analysis.source_name import SourceName
 from kit.analysis.source_view.marking import Span
 from kit.analysis.stored_text import StoredText
+from kit.display import RichCell
 from kit.documents import Anchor
 from kit.errors import KitError
 from kit.markdown import web_link
@@ -106,3 +107,8 @@ class SourceView:
                     yield page.image(drawn)
                 elif page.fault:
                     yield page.fault
+
+
+def quoted(view: SourceView | None, words: RichCell) -> Markup:
+    """A place in its source, or its words alone where the file is not at hand."""
+    return STYLE + view.html() if view else Markup("<blockquote>{}</blockquote>").format(words)

@@ -12,7 +12,7 @@ from kit.analysis.long_rows import LongRows, RowsOnDemand
 from kit.analysis.portfolio import skipped_in, skipped_ticker
 from kit.analysis.quoting.citation import to_paste
 from kit.analysis.quoting.locator import Locator, markdown_link
-from kit.analysis.source_view import STYLE, SourceView
+from kit.analysis.source_view import SourceView, quoted
 from kit.display import Result, RichCell, count, dtypes, highlight
 from kit.documents.words import stands_whole
 from kit.errors import NotFoundError
@@ -86,8 +86,7 @@ class _ShownMatch(Result):
         return str(self.view.name) if self.view else Locator.parse(self.match.locator).in_words()
 
     def _html_body(self, limit: int) -> Markup:
-        nearby = Markup("<blockquote>{}</blockquote>").format(self.match._in_context())
-        return (STYLE + self.view.html() if self.view else nearby) + to_paste(self.match.markdown)
+        return quoted(self.view, self.match._in_context()) + to_paste(self.match.markdown)
 
 
 class MatchPage(SearchPage):

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from markupsafe import Markup
 
 from kit.analysis.partial import PartialRows
-from kit.display import count, dtypes, shortened
+from kit.display import count, dtypes, highlight, shortened
 from kit.wire.evidence import Skipped
 
 FAILED, NEWS = 1, 2
@@ -159,7 +159,7 @@ def _entry(item: News) -> Markup:
     before, quote, after = (
         text.partition(item.quote) if item.quote and item.kind != "task" else (text, "", "")
     )
-    words = Markup("{}<mark>{}</mark>{}").format(before, quote, after) if quote else text
+    words = highlight(before, quote, after) if quote else text
     html = Markup("<p><b>{}</b>{}</p>").format(label[:1].upper() + label[1:], words)
     details = Markup("<p>{}</p>").format(item.note) if item.note and item.document else Markup()
     if item.markdown and item.document:

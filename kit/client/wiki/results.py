@@ -8,7 +8,18 @@ from markupsafe import Markup
 
 from kit.analysis.partial import PartialRows
 from kit.client.wiki.edges import EDGE_COLUMNS, CitedEdge, PageEdge, relation
-from kit.display import DataFrame, Result, RichCell, Row, count, dtypes, html_table, text_table, typed_frame
+from kit.display import (
+    DataFrame,
+    Result,
+    RichCell,
+    Row,
+    count,
+    dtypes,
+    html_table,
+    marked,
+    text_table,
+    typed_frame,
+)
 from kit.markdown import render_markdown
 from kit.wiki.citations import CheckedPage, CitationStanding
 from kit.wire.evidence import Skipped
@@ -163,8 +174,5 @@ class PageHits(FromPages[PageHit]):
 
 
 def _marked(hit: PageHit) -> RichCell:
-    parts = re.split(r"(\w+)", hit.snippet)
-    html = Markup().join(
-        Markup("<mark>{}</mark>").format(part) if part in hit.words else part for part in parts
-    )
-    return RichCell(html, "".join(f"«{part}»" if part in hit.words else part for part in parts))
+    words = re.finditer(r"\w+", hit.snippet)
+    return marked(hit.snippet, (word.span() for word in words if word[0] in hit.words))

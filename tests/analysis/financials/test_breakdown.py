@@ -1,8 +1,10 @@
 import json
 import random
+from types import SimpleNamespace
 
 import pytest
 
+from kit.analysis.financials.member_labels import labels_of
 from kit.errors import InputError, NotFoundError
 from tests.analysis.financials.dimensions import Tagged
 from tests.files import write_files
@@ -178,3 +180,9 @@ async def test_real_revenue_is_cut_without_overlap(client, shared, ticker):
         found = await snapshot.breakdown("revenue", by=by)
         assert len({figure.label for figure in found}) == len(found) > 1
         assert abs(found.difference) < found.total / 100
+
+
+def test_a_member_that_no_table_names_keeps_every_letter_of_its_name():
+    names = ["t:ClassASegmentMember", "t:ClassBSegmentMember", "t:EMEARegionMember", "us-gaap:NonUsMember"]
+    facts = [SimpleNamespace(dimensions={"t:SegmentAxis": name}) for name in names]
+    assert labels_of(facts, "segment", {}) == ["Class A", "Class B", "EMEA Region", "Non-US"]
