@@ -1,5 +1,9 @@
+import asyncio
+
+from kit.client.shared import shared
 from kit.commands._session import DEFAULTS, InSnapshot, VerbSession
 from kit.display import Result
+from kit.store.names import LOCAL
 
 
 async def add(
@@ -20,5 +24,16 @@ async def add(
         path: A folder in the snapshot to put them in.
         replace: Allow different bytes at a path that already exists.
     """
-    client = await session.client()
-    return await client.evidence.add(ticker, *paths, path=path, replace=replace)
+    from kit.client.evidence.adding import with_pin
+    from kit.client.evidence.lock import Lock
+    from kit.store import intake
+    from kit.store.store import team_or_own_store
+
+    options = session.options()
+    if options.server != LOCAL or shared.held(options):
+        return await (await session.client()).evidence.add(ticker, *paths, path=path, replace=replace)
+    # Adding to one's own store makes no call, and loading the SDK would take longer than most files do.
+    pins = Lock(options.lock, LOCAL).pins()
+    store = await asyncio.to_thread(team_or_own_store, offline=options.offline)
+    added = await asyncio.to_thread(intake.add, store, ticker, paths, prefix=path, replace=replace)
+    return with_pin(added, pins)

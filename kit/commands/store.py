@@ -56,11 +56,10 @@ class Contents(Rows["Held"]):
 
 def _open(session: VerbSession, *, to_remove: bool = True) -> tuple[Store, str | None]:
     """The store, and the server that the user named. No server is contacted."""
-    from kit.store.store import Store
+    from kit.store.store import Store, team_or_own_store
 
     options = session.options()
-    if settings.text("KIT_STORE") and (options.target or settings.text("KIT_URL") or "local") == "local":
-        from kit.client.transport.endpoints import team_or_own_store
+    if settings.text("KIT_STORE") and options.server == "local":
         from kit.store.bucket.storage import NO_REMOVAL
 
         if to_remove:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from kit.documents import EXTRACTOR_VERSION, Text, extract
-from kit.documents.extraction import indexed, is_pdf
+from kit.documents import EXTRACTOR_VERSION, steps
+from kit.documents.extraction import is_pdf
 from kit.progress import progress_bar
 from kit.store.cache import Cache
 from kit.store.file import File
@@ -44,47 +44,17 @@ def unless_it_crashed(cache: Cache, file: File, step: str) -> Iterator[None]:
 def extracted(data: bytes, name: str) -> bytes:
     """`extract(data, name).to_bytes()`. Raises UnreadableError."""
     if not is_pdf(data):
-        return compute(_whole, data, name, size=len(data))
+        return compute(steps.whole, data, name, size=len(data))
     step = max(PAGES_A_PART, len(data) // BYTES_A_PAGE)
-    count = in_worker(_whole_or_page_count, data, name, step)
+    count = in_worker(steps.whole_or_page_count, data, name, step)
     if isinstance(count, bytes):
         return count
     runs, parts = [range(first, min(first + step, count + 1)) for first in range(1, count + 1, step)], []
     with (
         progress_bar(f"Reading {name}", total=count, unit="page") as bar,
-        side_by_side(lambda pages: in_worker(_part, data, pages), runs) as results,
+        side_by_side(lambda pages: in_worker(steps.part, data, pages), runs) as results,
     ):
         for part in results:
             parts.append(part)
             bar.update(len(part.page_starts))
-    return in_worker(_joined, parts, len(data))
-
-
-def _whole(data: bytes, name: str) -> bytes:
-    return extract(data, name).to_bytes()
-
-
-# These three run in workers, and import there what the parent then need not load.
-
-
-def _whole_or_page_count(data: bytes, name: str, most_pages: int) -> bytes | int:
-    from kit.documents.pdf.reader import page_count
-
-    count = page_count(data)
-    return _whole(data, name) if count <= most_pages else count
-
-
-def _part(data: bytes, pages: range) -> Text:
-    from kit.documents.pdf.reader import read_pages
-
-    return read_pages(data, pages)
-
-
-def _joined(parts: list[Text], size: int) -> bytes:
-    from kit.documents.cover import describe
-    from kit.documents.pdf.parts import joined
-
-    text = joined(parts)
-    text.size = size
-    describe(text, "")
-    return indexed(text).to_bytes()
+    return in_worker(steps.whole_of_parts, parts, len(data))

@@ -8,6 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from kit import settings
 from kit.documents import EXTRACTOR_VERSION
+from kit.errors import NotAllowedError
 from kit.store.blobs import Blobs
 from kit.store.cache import BUCKET_PREFIX, Cache
 from kit.store.catalog import Catalog
@@ -80,3 +81,14 @@ class Store:
     def check(self) -> None:
         """Raises unless the storage answers, and still holds a store."""
         self.format.stated()
+
+
+def team_or_own_store(bucket: str | None = None, *, offline: bool = False) -> Store:
+    """What the local server serves: `bucket`, else the one in KIT_STORE, else the user's folder."""
+    bucket = bucket or settings.text("KIT_STORE")
+    if bucket and offline:
+        raise NotAllowedError(
+            "Offline, the bucket is out of reach. While online, run `kit store copy s3://... local`, "
+            "and then unset KIT_STORE."
+        )
+    return Store(settings.home(), bucket)

@@ -22,6 +22,8 @@ _PASSED_ON = (
     *("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX"),
 )
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# PDFium frees thousands of small blocks after each page. Having glibc keep them saves 5% of its time.
+_KEEP_FREED_BLOCKS = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=10000"}
 _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from kit.workers.child import main; main()"
 
 
@@ -36,7 +38,9 @@ class WorkerProcess:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=Path(__file__).anchor,
-            env={name: given[name] for name in _PASSED_ON if name in given} | _ONE_THREAD,
+            env={name: given[name] for name in _PASSED_ON if name in given}
+            | _ONE_THREAD
+            | _KEEP_FREED_BLOCKS,
             # An interrupt goes to the parent alone, which knows whose work it is meant for.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from kit.commands import verb_names
+from tests.documents.samples import make_pdf
 
 
 def test_the_verbs_print_the_documented_json(command, tmp_path):
@@ -27,6 +28,13 @@ def test_the_verbs_print_the_documented_json(command, tmp_path):
     assert command("changes", "X", "--json").json["changes"] == [{"path": "a.txt", "change": "modified"}]
     assert command("read", "X", "a.txt", "--version", first, "--raw").out == "one wafer\r\n"
     assert command("call", "raw_list", '{"ticker": "X"}').json["revision"] == second
+
+
+def test_adding_says_when_the_lock_file_keeps_an_older_version(command, tmp_path):
+    (tmp_path / "a.txt").write_text("one wafer")
+    first = command("add", "x", "a.txt", "--json").json["version"]
+    command("pin", "X")
+    assert command("add", "x", "a.txt", "--path", "again", "--json").json["pinned"] == first
 
 
 def test_common_options_may_come_before_the_verb(command):
@@ -60,3 +68,10 @@ def test_starting_up_loads_nothing_heavy(code):
         subprocess.run([sys.executable, "-c", code + check], capture_output=True, text=True).stderr.strip()
         == ""
     )
+
+
+def test_adding_a_pdf_loads_neither_the_sdk_nor_its_reader(tmp_path):
+    (tmp_path / "a.pdf").write_bytes(make_pdf(["Tariffs rose."]))
+    code = "import sys, kit.cli; kit.cli.run_verb(sys.argv[1:]); print({'mcp', 'numpy'} & set(sys.modules))"
+    ran = subprocess.run([sys.executable, "-c", code, "add", "X", tmp_path / "a.pdf"], capture_output=True)
+    assert ran.stdout.split()[-3:] == [b"a.pdf", b"added", b"set()"]

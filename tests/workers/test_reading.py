@@ -6,7 +6,7 @@ import kit
 from kit.analysis import table_cache
 from kit.analysis.source_view import page_part
 from kit.compact import sources
-from kit.documents import extract
+from kit.documents import extract, steps
 from kit.errors import UnreadableError
 from kit.stopping import TurnOverError, turn_of
 from kit.store import extracting
@@ -84,7 +84,7 @@ def test_filling_caches_ends_when_its_turn_is_over(monkeypatch):
 
 async def test_a_pdf_that_hangs_is_skipped_and_is_not_tried_again(client, tmp_path, monkeypatch, calls):
     await added(client, tmp_path / "first", {"sound.pdf": SOUND})
-    monkeypatch.setattr(extracting, "_whole_or_page_count", jobs.read_impatiently)
+    monkeypatch.setattr(steps, "whole_or_page_count", jobs.read_impatiently)
     snapshot = await added(client, tmp_path / "second", {"endless.pdf": jobs.endless_pdf()})
     calls.clear()
     client.store.texts._unreadable.clear()
@@ -100,7 +100,7 @@ def test_a_projects_pdf_is_read_in_a_worker_too(tmp_path, monkeypatch):
     write_files(tmp_path, {"a.pdf": SOUND})
     assert "Tariffs rose." in sources.load(tmp_path / "a.pdf", "a.pdf").text
     monkeypatch.setattr(pool, "ATTEMPTS", 1)
-    monkeypatch.setattr(extracting, "_whole_or_page_count", jobs.crash)
+    monkeypatch.setattr(steps, "whole_or_page_count", jobs.crash)
     with pytest.raises(UnreadableError, match="reader crashed"):
         sources.load(tmp_path / "a.pdf", "a.pdf")
 

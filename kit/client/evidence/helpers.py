@@ -11,12 +11,13 @@ from kit.analysis.filings.choosing import FileFilter
 from kit.analysis.search import DEFAULT_CONTEXT
 from kit.client.download.links import PAGE_SIZE
 from kit.client.download.report import DownloadReport
+from kit.client.evidence.adding import with_pin
 from kit.client.evidence.lock import Pin, Pinned
 from kit.client.evidence.matches import Matches, joined
 from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.on_server import OnServer
 from kit.client.evidence.portfolio import Portfolio
-from kit.client.evidence.results import AddedUnderPin, Changes
+from kit.client.evidence.results import Changes
 from kit.client.evidence.snapshot import Snapshot
 from kit.client.transport.loop import gather, helper, on_loop
 from kit.errors import InputError, NotFoundError
@@ -255,7 +256,7 @@ class EvidenceClient:
         On a team's server it needs the full token, and sends only the bytes that the server lacks.
         """
         mirror, prefix = self._mirror, path_or_prefix(path, prefix)
-        pinned = mirror.lock.pins().get(ticker := clean_ticker(ticker))
+        pins, ticker = mirror.lock.pins(), clean_ticker(ticker)
         if mirror.catalog.origin == LOCAL:
             added = await asyncio.to_thread(
                 intake.add, mirror.store, ticker, paths, prefix=prefix, replace=replace
@@ -264,8 +265,7 @@ class EvidenceClient:
             from kit.client.evidence import uploading
 
             added = await uploading.add(mirror, ticker, paths, prefix=prefix, replace=replace)
-        shown = AddedUnderPin(added, pinned) if pinned and pinned != added.version else added
-        return mirror.caller.with_caveat(shown)
+        return mirror.caller.with_caveat(with_pin(added, pins))
 
 
 def _listed(tickers: str | Sequence[str]) -> list[str]:

@@ -6,7 +6,6 @@ from typing import Any
 from kit.analysis.filings.choosing import label
 from kit.analysis.partial import PartialRows
 from kit.display import byte_size, count, dtypes
-from kit.store import intake
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.wire.evidence import ChangesPage, FileChange
@@ -68,19 +67,3 @@ class Changes(PartialRows[FileChange]):
 
     def _title(self) -> str:
         return f"{count(len(self), 'change')} in {self.ticker} from {self.from_version} to {self.to_version}"
-
-
-class AddedUnderPin(intake.Added):
-    def __init__(self, added: intake.Added, pinned: str) -> None:
-        super().__init__(added.ticker, added.version, added)
-        self.pinned = pinned
-
-    def to_json(self) -> Any:
-        return {**super().to_json(), "pinned": self.pinned}
-
-    def _notes(self, limit: int | None) -> list[str]:
-        held = (
-            f"The lock file still pins {self.ticker} at {self.pinned}, so searches do not see this version. "
-            f"To move to it, run `kit pin {self.ticker}`."
-        )
-        return [held, *super()._notes(limit)]

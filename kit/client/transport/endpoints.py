@@ -13,12 +13,11 @@ from kit.client.transport.http import Url
 from kit.client.transport.options import Options
 from kit.client.transport.session import Endpoint, OnEnd, sdk_client
 from kit.client.transport.stdio import Command
-from kit.errors import NotAllowedError
 from kit.server.app import build_server
 from kit.server.demo import demo_store
 from kit.server.workspace import Workspace
 from kit.store.names import LOCAL
-from kit.store.store import Store
+from kit.store.store import Store, team_or_own_store
 
 DEMO = "demo"
 Upstream = Callable[..., Awaitable[Any]]
@@ -34,7 +33,7 @@ class InProcess:
 
 
 def resolve(options: Options, cleanup: ExitStack, upstream: Upstream | None) -> Endpoint:
-    name = options.target if options.target is not None else settings.text("KIT_URL") or LOCAL
+    name = options.server
     if name not in (DEMO, LOCAL):
         is_command = isinstance(name, tuple) and name
         remote = Command(tuple(name), options.token_env) if is_command else Url(str(name), options.token_env)
@@ -77,14 +76,3 @@ def open_workspace(
     )
     cleanup.callback(workspace.close)
     return workspace
-
-
-def team_or_own_store(bucket: str | None = None, *, offline: bool = False) -> Store:
-    """What the local server serves: `bucket`, else the one in KIT_STORE, else the user's folder."""
-    bucket = bucket or settings.text("KIT_STORE")
-    if bucket and offline:
-        raise NotAllowedError(
-            "Offline, the bucket is out of reach. While online, run `kit store copy s3://... local`, "
-            "and then unset KIT_STORE."
-        )
-    return Store(settings.home(), bucket)

@@ -4,6 +4,9 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kit import settings
+from kit.store.names import LOCAL
+
 Target = str | Sequence[str] | None
 
 
@@ -15,6 +18,11 @@ class Options:
     lock: str | os.PathLike[str] | bool | None = None
     offline: bool = False
     allow_paid: bool = False
+
+    @property
+    def server(self) -> str | tuple[str, ...]:
+        """The target, else the one in KIT_URL, else the local server."""
+        return self.target if self.target is not None else settings.text("KIT_URL") or LOCAL
 
 
 def frozen(target: Target) -> str | tuple[str, ...] | None:
