@@ -16,6 +16,7 @@ from kit.analysis.figures import units
 from kit.analysis.figures.about import About, combined_period
 from kit.analysis.figures.formula import OPERATORS, Formula, calc_target
 from kit.analysis.figures.written import read_number
+from kit.analysis.quoting.bounds import bound_in
 from kit.analysis.quoting.citation import Citable, to_paste
 from kit.analysis.quoting.locator import Locator, markdown_link
 from kit.analysis.quoting.pinned import PinnedText
@@ -119,15 +120,21 @@ class Figure(Result):
         return self.cite()
 
     def cite(self, written: str | None = None) -> str:
-        """A link that verifies. Its text is `written`: a right rounding, or a format such as ".0%"."""
+        """A link that verifies. Its text is `written`: a right rounding, or a format such as ".0%".
+
+        Where the source gives a limit, the link keeps its words, as in "up to $5 million".
+        """
         if self.value is None or self._formula is None:
             raise NotFoundError(
                 f"{self._name()} is missing, so it cannot be cited. {self.reason or ''}".strip()
             )
+        cited = self.sources[0].citation if self._formula.is_one_input else None
+        bound = bound_in(cited.quote) if cited else None
+        if bound and written:
+            written = written.removeprefix(bound.before).removesuffix(bound.after)
         text = self._spelled() if written is None else self._checked(self.value, written)
-        if self._formula.is_one_input:
-            return markdown_link(text, self.sources[0].locator)
-        return markdown_link(text, f"<{calc_target(self._formula, SourceFigure._place)}>")
+        target = cited.locator if cited else f"<{calc_target(self._formula, SourceFigure._place)}>"
+        return markdown_link(bound.around(text) if bound else text, target)
 
     def _checked(self, value: Decimal, written: str) -> str:
         text = format(self, written) if _FORMAT_SPEC.fullmatch(written) else written

@@ -171,9 +171,7 @@ class Judge:
 def _cited(mentions: Mentions, citing: Citing, file: FileFigures, anchor: Anchor) -> list[Support]:
     citing.check.source_url = file.document.file.source_url
     if number := mentions.stated_by(citing.link):
-        return check_number(
-            file, anchor, mentions.claim, citing.link, mentions.spellings(number), citing.check
-        )
+        return check_number(file, anchor, mentions, citing.link, number, citing.check)
     place = check_quote(file, citing.check, anchor, _around(mentions.claim, citing.link))
     if not place and _is_a_figure(citing.check) and mentions.figures_within(citing.link):
         citing.check.reason = f"{citing.check.reason} {NUMBER_ALONE}"

@@ -9,6 +9,7 @@ from kit.analysis.figures.written import Written, numbers_in, quantities_in
 from kit.analysis.memos.claims import Claim, MemoLink
 from kit.analysis.memos.labels import scale_at
 from kit.analysis.memos.names import COMPACT_NAME, follows_name, is_name
+from kit.analysis.quoting.bounds import Bound, bound_beside
 
 # These may stand in a link beside its number, and leave it a number and no quote.
 _QUALIFIERS = re.compile(
@@ -49,8 +50,14 @@ class Mentions:
         if len(numbers := self.within(link)) != 1:
             return None
         number, prose = numbers[0], self.claim.prose
-        others = prose[link.start : number.start] + " " + prose[number.end : link.end]
-        return number if _QUALIFIERS.fullmatch(others) else None
+        before, after = prose[link.start : number.start], prose[number.end : link.end]
+        if bound := self.bound_of(number):
+            before, after = before.removeprefix(bound.before), after.removeprefix(bound.after)
+        return number if _QUALIFIERS.fullmatch(f"{before} {after}") else None
+
+    def bound_of(self, number: Written) -> Bound | None:
+        """What makes it a limit, such as "up to", inside its link or outside."""
+        return bound_beside(self.claim.prose, number.start, number.end)
 
     def unlinked(self) -> list[Written]:
         """The figures that no link states. One that runs on past a quote says more than the quote does."""

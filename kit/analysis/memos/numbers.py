@@ -11,9 +11,11 @@ from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.written import Written
 from kit.analysis.memos import rounding
 from kit.analysis.memos.check import Check
-from kit.analysis.memos.claims import Claim, MemoLink
+from kit.analysis.memos.claims import MemoLink
+from kit.analysis.memos.mentions import Mentions
 from kit.analysis.memos.quotes import PASSAGE_CONTEXT, check_quote, names_parts, too_wide, too_wide_reason
 from kit.analysis.memos.support import CitedPlace, Support, described
+from kit.analysis.quoting.bounds import Bound, is_kept
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import one_line
 from kit.analysis.quoting.matching import locate
@@ -23,6 +25,7 @@ from kit.errors import InputError
 WIDEST_RANGE = 20_000
 MOST_OCCURRENCES = 50
 QUOTED = 60
+QUALIFIED = "The source qualifies the figure. Write {}."
 
 
 def figures_at(file: FileFigures, anchor: Anchor) -> list[CitedPlace]:
@@ -71,19 +74,22 @@ def passage_of(place: CitedPlace, anchor: Anchor) -> Excerpt:
 def check_number(
     file: FileFigures,
     anchor: Anchor,
-    claim: Claim,
+    mentions: Mentions,
     link: MemoLink,
-    spellings: Sequence[Written],
+    number: Written,
     check: Check,
 ) -> list[Support]:
     """Fill in `check`. A page may print the number several times, and each is a way for it to be right."""
-    number = spellings[0]
-    before = rounding.words_before(claim.text, number)
+    spellings, before = mentions.spellings(number), rounding.words_before(mentions.claim.text, number)
+    bound = mentions.bound_of(number)
     printed = printing(file, *file.document.content.span(anchor), number)
     held = printed or figures_at(file, anchor)
     # A sheet or a paragraph has no finer locator, so any of its figures may be meant.
     places = held if printed or len(held) == 1 or anchor.unit in ("sheet", "paragraph") else []
-    supports = [found for place in places if (found := _support(place, link, spellings, before))]
+    if _holds_bound(link, number, bound):
+        places = [place for place in places if place.bound]
+    bounded_alike = (place for place in places if is_kept(place.bound, bound))
+    supports = [found for place in bounded_alike if (found := _support(place, link, spellings, before))]
     # A page's only figure may be its own number, and the link a year that the page has too.
     is_elsewhere = anchor.unit == "page" and names_parts(anchor) and not printed
     if not supports and (is_elsewhere or not places):
@@ -95,7 +101,7 @@ def check_number(
     if check.status == "verified":
         return supports
     check.description = None if supports else described(place)
-    check.reason = too_wide_reason(place) if supports else _fault(place, spellings, before)
+    check.reason = too_wide_reason(place) if supports else _fault(place, spellings, before, bound)
     return []
 
 
@@ -125,6 +131,13 @@ def _support(place: CitedPlace, link: MemoLink, spellings: Sequence[Written], be
     return match and Support("number", (place,), place.figure, *match)
 
 
+def _holds_bound(link: MemoLink, number: Written, bound: Bound | None) -> bool:
+    """Whether words such as "up to" are in the link's own text, and so must be the source's."""
+    if bound is None:
+        return False
+    return link.start <= number.start - len(bound.before) if bound.before else link.end > number.end
+
+
 def _adds_to(number: Written, link: MemoLink) -> bool:
     """Whether more than a currency sign stands outside the link."""
     before = number.text[: max(0, link.start - number.start)]
@@ -152,12 +165,11 @@ def _as_quote(
     return [Support("quote", (place,))] if place else []
 
 
-def _fault(place: CitedPlace, spellings: Sequence[Written], before: str) -> str:
+def _fault(place: CitedPlace, spellings: Sequence[Written], before: str, bound: Bound | None) -> str:
     figure, number = place.figure, spellings[0]
     assert figure
-    start, end = place.whole_span
-    if not rounding.amounts_of(place, before):
-        return f"The source qualifies the figure. Write {one_line(place.document.text[start:end])}."
+    if not (is_kept(place.bound, bound) and rounding.amounts_of(place, before)):
+        return QUALIFIED.format(place.whole_words)
     if number.scale and not figure.scale_known and abs(figure.printed or 0) == abs(number.digits):
         return (
             f"The source does not give this figure that scale. Write {figure.printed:,f}, as it is printed."

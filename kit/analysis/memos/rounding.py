@@ -63,6 +63,7 @@ def as_shown(place: CitedPlace) -> Written | None:
     text, (start, end) = place.document.text, place.whole_span
     sign = _SIGN_BEFORE.search(text, max(0, start - _LONGEST_SIGN), start)
     words = one_line(text[sign.start() if sign else start : end])
+    words = words.removesuffix(place.bound.after) if place.bound else words
     first = next(numbers_in(words), None)
     return first if first and all(c.isalpha() or c in " )" for c in words[first.end :]) else None
 
@@ -77,14 +78,14 @@ def values_of(place: CitedPlace) -> tuple[Decimal, Decimal, Decimal]:
 
 
 def amounts_of(place: CitedPlace, before: str = "") -> list[Amount]:
-    """`before` is what the memo has before the digits. It must repeat an "over" or an "HK$" of the source."""
+    """`before` is what the memo has before the digits. It must repeat a "±" or an "HK$" of the source."""
     value, signed, printed = values_of(place)
     scaled, shown = [Amount(value), Amount(signed)], as_shown(place)
     is_tagged, has_scale = isinstance(place.figure, Fact), abs(value) != abs(printed)
     if place.start == place.end:
         return scaled
     opening = _opening(place)
-    repeated = "".join(before.lower().split()).removesuffix("$").endswith(opening)
+    repeated = _squeezed(before).removesuffix("$").endswith(opening)
     # A label may end in "none" just before its row's dash.
     is_nil_cell = not value and place.figure and place.figure.row_label
     if not (is_tagged or repeated or is_nil_cell or _PLAIN_OPENING.fullmatch(opening)):
@@ -123,11 +124,15 @@ def _may_be_fraction(place: CitedPlace) -> bool:
 
 
 def _opening(place: CitedPlace) -> str:
-    """What a quote of the figure must have before its digits, without spaces or a last dollar sign."""
+    """What a quote of the figure must have before its digits, less any bound, spaces or dollar sign."""
     text = place.document.text
     digit = PRINTED_DIGITS.search(text, place.start, place.end)
-    opening = text[place.whole_span[0] : digit.start() if digit else place.start]
-    return "".join(opening.lower().split()).removesuffix("$")
+    opening = _squeezed(text[place.whole_span[0] : digit.start() if digit else place.start])
+    return opening.removeprefix(_squeezed(place.bound.before) if place.bound else "").removesuffix("$")
+
+
+def _squeezed(words: str) -> str:
+    return "".join(words.lower().split())
 
 
 def words_before(text: str, number: Written) -> str:

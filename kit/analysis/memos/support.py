@@ -10,7 +10,9 @@ from kit.analysis.figures.figure import Figure, SourceFigure
 from kit.analysis.figures.formula import Arithmetic
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.written import Written
+from kit.analysis.quoting.bounds import Bound, bound_in
 from kit.analysis.quoting.clipping import whole_span
+from kit.analysis.quoting.locator import one_line
 from kit.analysis.quoting.pinned import PinnedText
 
 CheckKind = Literal["quote", "number", "calculation"]
@@ -36,6 +38,15 @@ class CitedPlace:
     def whole_span(self) -> tuple[int, int]:
         """With the sign, scale or negation that a quote could not leave out."""
         return whole_span(self.document.text, self.start, self.end, self.document.path)
+
+    @cached_property
+    def whole_words(self) -> str:
+        return one_line(self.document.text[slice(*self.whole_span)])
+
+    @cached_property
+    def bound(self) -> Bound | None:
+        """What makes the figure a limit, such as "up to"."""
+        return bound_in(self.whole_words) if self.start < self.end else None
 
     @cached_property
     def statement_span(self) -> tuple[int, int]:

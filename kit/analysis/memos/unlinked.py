@@ -12,9 +12,11 @@ from kit.analysis.memos.constants import constants_of
 from kit.analysis.memos.context import ContextCheck
 from kit.analysis.memos.mentions import Mentions
 from kit.analysis.memos.names import counts_periods
+from kit.analysis.memos.numbers import QUALIFIED
 from kit.analysis.memos.rounding import Amount
 from kit.analysis.memos.support import CitedPlace, Support, described
 from kit.analysis.memos.uncited import Uncited
+from kit.analysis.quoting.bounds import is_kept
 from kit.analysis.quoting.locator import one_line
 from kit.documents.dates import YEAR_DAYS, day_of
 
@@ -32,12 +34,15 @@ def account_for(
     for number in mentions.unlinked():
         spellings, before = mentions.spellings(number), rounding.words_before(claim.text, number)
         # The source has several figures there, so the words must fit the one that the number is.
-        figures = cited.figures_for(spellings, before)
+        matching, bound = cited.figures_for(spellings, before), mentions.bound_of(number)
+        figures = [support for support in matching if is_kept(support.places[0].bound, bound)]
         reasons = [_contradiction(context, claim, number, support) for support in figures]
         if reasons and all(reasons):
             yield Uncited(claim, number, "unsupported", reasons[0])
         elif reasons:
             yield Uncited(claim, number, "sourced", described(figures[reasons.index(None)].places[0]))
+        elif matching and not cited.is_linked(spellings):
+            yield Uncited(claim, number, "unsupported", QUALIFIED.format(matching[0].places[0].whole_words))
         elif origin := cited.origin_of(spellings, is_count=counts_periods(claim.prose, number)):
             yield Uncited(claim, number, "sourced", origin)
         elif vouched:
@@ -78,14 +83,17 @@ class _CitedStatements:
             return "It is in the cited sentence or row of the source."
         if is_count and number.digits in self._counts:
             return "It counts the periods of the calculation."
+        return "It repeats a number that has a link." if self.is_linked(spellings) else None
+
+    def is_linked(self, spellings: Sequence[Written]) -> bool:
         linked = [
             Amount(support.value)
             for support in self._supports
             if support.figure
             and support.value is not None
-            and not rounding.unit_fault(number, support.figure.unit)
+            and not rounding.unit_fault(spellings[0], support.figure.unit)
         ]
-        return "It repeats a number that has a link." if rounding.rounded(spellings, linked) else None
+        return rounding.rounded(spellings, linked) is not None
 
     @cached_property
     def _counts(self) -> set[Decimal]:

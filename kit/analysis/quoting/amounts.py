@@ -2,7 +2,8 @@
 
 import re
 
-from kit.analysis.quoting.tokens import CURRENCY_SIGN, REACH, SCALE, UNIT, YEAR, compiled
+from kit.analysis.quoting.bounds import COMPARISON, COMPARISON_SIGN, FILLER, LOOSE_COMPARISON, OPEN_END
+from kit.analysis.quoting.tokens import CURRENCY_SIGN, GAP, REACH, SCALE, UNIT, YEAR, compiled
 from kit.documents.numerals import (
     DASH,
     DIGIT_RUN,
@@ -16,8 +17,7 @@ from kit.documents.numerals import (
     any_of,
 )
 
-_GAP = r"[^\S\t]+"
-_LINK = rf"(?:{DASH}\s*|{_GAP})"
+_LINK = rf"(?:{DASH}\s*|{GAP})"
 _POWER = f"hundred|dozen|{any_of(SCALE_WORDS)}"
 _ORDINAL = "third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
 _PART = rf"half|(?:quarter|hundredth|thousandth|{_ORDINAL})s?"
@@ -28,10 +28,10 @@ _FRACTION = rf"(?:{ONES}){_LINK}(?:{_PART})\b(?!-party)"
 _AND_A_PART = rf"{_LINK}and{_LINK}(?:a{_LINK}(?:half|quarter|third)\b|{_FRACTION})"
 _POWERS = rf"(?:{_LINK}(?:{_POWER})s?\b)+"
 _IN_WORDS = (
-    rf"(?i:\b(?:(?:{_FRACTION}|half|quarter)(?:{_GAP}of)?{_LINK}a{_POWERS}|{_FRACTION}"
-    rf"|(?:tens|hundreds){_GAP}of{_POWERS}|\d+{_AND_A_PART}(?:{_POWERS})?"
-    rf"|(?:{_SMALL}|(?:a|several)(?={_POWERS}))(?:{_AND_A_PART}|(?:{_GAP}point(?:{_GAP}{_SMALL})+))?"
-    rf"(?:{_POWERS}(?:(?:{_GAP}and)?{_GAP}{_SMALL})?)*)"
+    rf"(?i:\b(?:(?:{_FRACTION}|half|quarter)(?:{GAP}of)?{_LINK}a{_POWERS}|{_FRACTION}"
+    rf"|(?:tens|hundreds){GAP}of{_POWERS}|\d+{_AND_A_PART}(?:{_POWERS})?"
+    rf"|(?:{_SMALL}|(?:a|several)(?={_POWERS}))(?:{_AND_A_PART}|(?:{GAP}point(?:{GAP}{_SMALL})+))?"
+    rf"(?:{_POWERS}(?:(?:{GAP}and)?{GAP}{_SMALL})?)*)"
     rf"(?:{_LINK}(?:{SCALE}|cents?)\b)?)"
 )
 # Only a cut that has one of these after it can fall inside a number in words.
@@ -39,28 +39,22 @@ _MORE_WORDS = rf"{_LINK}?(?:(?:and|of|a|point){_LINK}){{0,2}}(?:{_NUMBER_WORD}|{
 
 _DIGITS = rf"\.?{DIGIT_RUN}"
 _SIGNS = rf"(?:[-−(]?(?:{CURRENCY_SIGN}|[A-Z]{{3}} ?(?=\d))\s?)?[-−(]?"
-_BOUND = (
-    rf"(?:(?:less|more|greater|fewer|lower|higher){_GAP}than(?:{_GAP}or{_GAP}equal{_GAP}to)?"
-    rf"|at{_GAP}(?:least|most)|up{_GAP}to|in{_GAP}excess{_GAP}of|negative|minus){_GAP}"
-)
-# These are bounds before an amount, but not in "over 5 years", "over 2023" or "under 401(k)".
-_LOOSE_BOUND = r"(?:over|under|above|below) "
 _NO_AMOUNT = rf"{_SIGNS}(?:[A-Za-z]{{2}}[a-z]|{YEAR}\b|\d+(?:[(a-z]\w*[-)]|[ -](?:year|month|week|day)))"
 _BOUND_BEHIND = (
-    rf"(?:\b(?i:{_BOUND}|(?P<loose>{_LOOSE_BOUND}))(?:(?:approximately|about){_GAP})?"
-    rf"|(?<![\w\"'/=-])[<>≤≥≦≧±]=?[ \t\xa0]?|\+/[-−] ?){_SIGNS}\Z"
+    rf"(?:\b(?i:{COMPARISON}|(?:negative|minus){GAP}|(?P<loose>{LOOSE_COMPARISON})){FILLER}"
+    rf"|{COMPARISON_SIGN}|± ?|\+/[-−] ?){_SIGNS}\Z"
 )
 _OPENS_AMOUNT = (
-    rf"(?:(?:than|least|most|to|excess|of|approximately|about){_GAP}){{0,2}}"
+    rf"(?:(?:than|least|most|to|excess|of|approximately|about){GAP}){{0,2}}"
     rf"(?={_SIGNS}(?:\.?\d|{_NUMBER_WORD}))"
 )
 
-_RANGE_JOINT = rf"(?:-?{_GAP}(?:to|through|and|or){_GAP}|[ \xa0]?{DASH}[^\S\t]*|-to-|/(?={CURRENCY_SIGN}))"
-_IN_A_LIST = rf"(?:,{_GAP}{CURRENCY_SIGN}{_DIGITS})*,?"
+_RANGE_JOINT = rf"(?:-?{GAP}(?:to|through|and|or){GAP}|[ \xa0]?{DASH}[^\S\t]*|-to-|/(?={CURRENCY_SIGN}))"
+_IN_A_LIST = rf"(?:,{GAP}{CURRENCY_SIGN}{_DIGITS})*,?"
 # In a table's row, "515 -4.3%" is an amount and its fall.
 _NEXT_CELL = rf"[ \xa0]{DASH}{_DIGITS} ?%"
 _FAR_END = (
-    rf"(?!{_NEXT_CELL}){_IN_A_LIST}{_RANGE_JOINT}(?:(?:approximately|about|negative){_GAP})?{_SIGNS}"
+    rf"(?!{_NEXT_CELL}){_IN_A_LIST}{_RANGE_JOINT}(?:(?:approximately|about|negative){GAP})?{_SIGNS}"
     rf"(?:{_DIGITS}\)?(?:{UNIT}|(?i:x|{any_of(SCALES)})\b)|(?i:{_SMALL}){_LINK}{SCALE}\b)"
 )
 # A year, a day or a numbered item does not share the unit of the figure after it.
@@ -69,10 +63,9 @@ _NOT_A_QUANTITY = (
     rf"(?:{YEAR}|\b(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?:[a-z]*(?:ry|ch|il|e|y|st|ber)|\.)?\s\d\d?"
     r"|\b(?:Note|Item|Level|Tier|Section|Rule|Phase)s?\s[\d.]+)\Z"
 )
-_OPEN_END = rf"{_GAP}or{_GAP}(?:more|less|fewer|greater|higher|lower)\b(?!{_GAP}than)|(?<=[\d%])\+(?![\w$(])"
 _FIGURE_BEHIND = rf"(?:\d|%|\b{_NUMBER_WORD}|{SCALE})\Z"
 # The start of a range's joint, which a quote may have taken without what follows.
-_DANGLING = rf"(?:{_GAP}(?:to|and|or|through)|,|\s?{DASH})(?:\s?{CURRENCY_SIGN})?\Z"
+_DANGLING = rf"(?:{GAP}(?:to|and|or|through)|,|\s?{DASH})(?:\s?{CURRENCY_SIGN})?\Z"
 _MAY_DANGLE = (" to", " and", " or", " through", ",", "-", "–", *SYMBOLS)
 # Most quotes start and stop at words that show at a glance that no amount is near.
 _AMOUNT_STEM = (
@@ -123,7 +116,7 @@ def amount_end(text: str, start: int, end: int) -> int:
     if figure <= start or not _MAY_GO_ON.match(text, figure):
         return end
     behind = max(0, figure - REACH // 2)
-    if rest := compiled(_OPEN_END).match(text, figure):
+    if rest := compiled(OPEN_END).match(text, figure):
         is_cut = compiled(_FIGURE_BEHIND).search(text, behind, figure) is not None
     elif rest := compiled(_FAR_END).match(text, figure):
         is_number = compiled(_NEAR_END + r"\Z").search(text, behind, figure) is not None

@@ -2,7 +2,7 @@
 
 import re
 
-from kit.analysis.quoting.breaks import CLAUSE_JOINT, sentence_starts
+from kit.analysis.quoting.breaks import CLAUSE_JOINT, likely_starts, sentence_starts
 from kit.analysis.quoting.negation import has_negation
 from kit.analysis.quoting.tokens import UNIT, compiled
 
@@ -30,7 +30,9 @@ def omission_fault(text: str, start: int, end: int, stop: int, path: str) -> str
 
 def _joins_statements(text: str, start: int, end: int, path: str) -> bool:
     full_stop = _FULL_STOP.search(text, max(0, start - len('.")')), start)
-    if starts := list(sentence_starts(text, full_stop.start() if full_stop else start, end, path)):
+    first = full_stop.start() if full_stop else start
+    # To refuse a fair ellipsis costs less than to pass one that joins two sentences.
+    if starts := sorted({*sentence_starts(text, first, end, path), *likely_starts(text, first, end, path)}):
         # Whole sentences may be left out between whole sentences, since the quote still shows two.
         return not (full_stop and not text[start : starts[0]].strip() and starts[-1] == end)
     joints = [found.end() for found in compiled(_JOINT_OR_ASIDE).finditer(text, start, end) if found[1]]

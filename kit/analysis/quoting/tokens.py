@@ -12,6 +12,8 @@ CURRENCY_SIGN = rf"(?:[A-Z]{{0,3}}{SYMBOL})"
 MINUS_SIGN = rf"(?<![\w%)])(?<!{DASH}){DASH}(?:{CURRENCY_SIGN}\s*)?(?=\.?\d)"
 UNSEEN = r"\xad\u200b-\u200f\u2060\ufeff"
 YEAR = r"\b(?:19|20)\d\d"
+GAP = r"[^\S\t]+"
+"""Between two words of one cell or sentence."""
 REACH = 48
 
 _PAD = rf"(?:[^\S\n]|[{UNSEEN}])*+"

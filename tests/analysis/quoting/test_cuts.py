@@ -88,6 +88,10 @@ ELLIPSES = [
     ("«the plant failed to meet its target»", "the plant … meet its target"),
     ("«Revenue rose in Europe. Costs were high. Profit in Asia fell sharply».", "Revenue … fell sharply"),
     ("«Sales rose in the U.S. The margin fell a lot».", "Sales … fell a lot"),
+    ("«Rents rose in the U.S. Profit in Asia sank badly».", "Rents … sank badly"),
+    ("«Fees grew in the U.K. Acme lost its licence».", "Fees grew in the U.K. … lost its licence"),
+    ("«Dues doubled outside the U.S. Data Center demand stalled».", "Dues doubled … demand stalled"),
+    ("«Loom bought Weft Inc. Yarn prices then tripled».", "Loom … then tripled"),
     ("«Orders rose in Europe; profit in Asia halved».", "Orders … halved"),
     ("«We do not plan to hire, but will cut costs».", "We do not … cut costs"),
     ("«Rent\t5\nWages\tunchanged»", "Rent … unchanged"),
@@ -127,6 +131,8 @@ FAIR = [
 FAIR_ELLIPSES = [
     ("«We do not, for now, expect to pay»", "We do not … expect to pay"),
     ("«Sales in the U.S. and at Acme Inc. Europe rose»", "Sales … rose"),
+    ("«Bonds, such as those of the U.S. Treasury, gained»", "Bonds … gained"),
+    ("«Costs, with our U.S. Pension Plan, rose»", "Costs … rose"),
     ("«Sales rose. It rained. Costs fell.»", "Sales rose. … Costs fell."),
     ("«Risks, including but not limited to fire, may harm us»", "Risks … may harm us"),
 ]

@@ -8,7 +8,7 @@ from kit.analysis.export.excel.captions import wrong_captions
 from kit.analysis.export.excel.finding import CitedCells
 from kit.analysis.export.excel.formulas import refers_to_cells, worked_out
 from kit.analysis.figures.workbook.notes import FORMULA, INPUT, CellNote
-from kit.analysis.figures.written import read_number
+from kit.analysis.figures.written import numbers_in
 from kit.analysis.memos.check import Check, Status
 from kit.display import shortened
 from kit.documents.numerals import EXACT
@@ -56,7 +56,7 @@ class CellJudge:
     def _right_value(self, at: CellAddress, note: CellNote) -> Decimal | None:
         """In the cell's scale. It is read from the source, since a citation's own number may be rounded."""
         check = self._checks.get(note.citation)
-        if not (check and check.status == "verified" and (written := read_number(check.quote))):
+        if not (check and check.status == "verified" and (written := next(numbers_in(check.quote), None))):
             return None
         exact = check.support.value if check.support else None
         value = written.value if exact is None else exact.copy_sign(written.digits or exact)
