@@ -4,11 +4,13 @@ import re
 from itertools import groupby
 from os.path import commonprefix
 
+from kit.documents.dates import YEAR
 from kit.store.file import File
 from kit.store.inventory import Inventory
 
 MAX_CANDIDATES = 6
-_DATE_OR_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?:-?\d\d-?\d\d)?(?!\d)")
+PAGE_SUFFIXES = (".htm", ".html", ".xhtml")
+_DATE_OR_YEAR = re.compile(rf"(?<!\d){YEAR}(?:-?\d\d-?\d\d)?(?!\d)")
 
 
 def possible_main_documents(inventory: Inventory, exhibit: File) -> list[list[File]]:
@@ -16,21 +18,25 @@ def possible_main_documents(inventory: Inventory, exhibit: File) -> list[list[Fi
 
     Filings of every year call their contexts c-1, c-2 and so on, so those names prove little.
     """
-    folder = exhibit.path.rpartition("/")[0]
-    files = [
-        file
-        for file in inventory.under(folder)
-        if file.path.rpartition("/")[0] == folder
-        and file.path != exhibit.path
-        and file.path.lower().endswith((".htm", ".html", ".xhtml"))
-        and not _dates_differ(file, exhibit)
-    ]
+    pages = beside(inventory, exhibit, PAGE_SUFFIXES)
+    files = [file for file in pages if file.path != exhibit.path and not _dates_differ(file, exhibit)]
 
     def unlikeness(file: File) -> int:
         return -len(commonprefix([file.path, exhibit.path]))  # noqa: RUF071
 
     groups = [list(group) for _, group in groupby(sorted(files, key=unlikeness), unlikeness)]
     return [group for group in groups[:MAX_CANDIDATES] if len(group) <= MAX_CANDIDATES]
+
+
+def beside(inventory: Inventory, file: File, suffixes: tuple[str, ...]) -> list[File]:
+    """The files in its own folder whose names end in one of `suffixes`."""
+    folder = folder_of(file)
+    files = (other for other in inventory.under(folder) if folder_of(other) == folder)
+    return [other for other in files if other.path.lower().endswith(suffixes)]
+
+
+def folder_of(file: File) -> str:
+    return file.path.rpartition("/")[0]
 
 
 def _dates_differ(one: File, other: File) -> bool:

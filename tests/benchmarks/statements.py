@@ -31,7 +31,7 @@ def timed(action, *arguments):
 
 
 def with_kit(store, inventory, name):
-    statements = report_of(store, inventory, inventory.file(name)).printed.statements
+    statements = report_of(store, inventory, inventory.file(name)).statements
     return [sum(bool(row.entries) for row in statement.rows) for statement in statements.values()]
 
 

@@ -2,7 +2,7 @@
 
 from kit.analysis.filings.spans import Span, is_same_day, quarters_in
 from kit.analysis.financials.filed import Filed
-from kit.analysis.financials.reports import Report
+from kit.analysis.financials.report import Report
 from kit.analysis.financials.timeline import Timeline
 from kit.analysis.financials.vocabulary import Metric
 

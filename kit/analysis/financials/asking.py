@@ -11,9 +11,10 @@ from kit.analysis.filings.periods import PeriodName, asked_for
 from kit.analysis.filings.supplier import FileSupplier
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.comparison import ComparedCompany, compared
-from kit.analysis.financials.filed import linkbases_for, needed_files
+from kit.analysis.financials.filed import needed_files
 from kit.analysis.financials.formulas import printed_parts
 from kit.analysis.financials.history import IN_SHARES, FinancialHistory
+from kit.analysis.financials.linkbase_files import linkbases_for
 from kit.analysis.financials.periods import series_kind
 from kit.analysis.financials.reported import instead_of_concept
 from kit.analysis.financials.statement import Statement

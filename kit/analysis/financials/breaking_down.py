@@ -14,11 +14,11 @@ from kit.analysis.filings.periods import PeriodName
 from kit.analysis.filings.spans import Span, is_same_day
 from kit.analysis.financials.breakdown import Breakdown, BreakdownPart
 from kit.analysis.financials.cuts import BY, Cut, best_cut, family_of, member_of
-from kit.analysis.financials.formulas import printed_parts
+from kit.analysis.financials.formulas import printed_parts, signed_sum
 from kit.analysis.financials.history import FinancialHistory
+from kit.analysis.financials.linkbase_files import label_linkbases, may_be_instance
 from kit.analysis.financials.member_labels import labels_of
 from kit.analysis.financials.partition import Member
-from kit.analysis.financials.report_reading import INSTANCE_SUFFIXES, linkbases_of
 from kit.analysis.financials.timeline import span_of
 from kit.analysis.financials.vocabulary import Metric
 from kit.analysis.quoting.pinned import PinnedText
@@ -128,13 +128,8 @@ class _TaggedParts:
 
         members = list(every([*cut.members, *cut.reconciling, *cut.left_out]))
         facts = [member.facts[span] for member in members]
-        labels = dict(
-            zip(
-                members,
-                labels_of(facts, by, self._linkbase_labels({member_of(fact, by) for fact in facts})),
-                strict=True,
-            )
-        )
+        given = self._linkbase_labels({member_of(fact, by) for fact in facts})
+        labels = dict(zip(members, labels_of(facts, by, given), strict=True))
 
         def part(member: Member) -> BreakdownPart:
             fact = copy(member.facts[span])
@@ -153,9 +148,9 @@ class _TaggedParts:
 
     def _linkbase_labels(self, members: set[str]) -> dict[str, str]:
         filed = self._history.filed
-        if not self.file.path.lower().endswith(INSTANCE_SUFFIXES):
+        if not may_be_instance(self.file):
             return {}
-        labels = linkbases_of(filed.store, filed.inventory, self.file).labels(members)
+        labels = label_linkbases(filed.store, filed.inventory, self.file).labels(members)
         by_role = sorted(labels.items(), key=lambda entry: entry[0][1] == "terseLabel")
         return {
             name: text.removesuffix(" [Member]")
@@ -191,10 +186,8 @@ def _combined(
     total = _sum([(sign, cut.total.figure) for sign, cut in terms])
     if not rest:
         return first.parts, total
-    signs, paths = (
-        [sign for sign, _ in terms],
-        " and ".join(dict.fromkeys(c.total.file.path for _, c in terms)),
-    )
+    signs = [sign for sign, _ in terms]
+    paths = " and ".join(dict.fromkeys(cut.total.file.path for _, cut in terms))
     by_key = [{_key(one, by): one.figure for part in cut.parts for one, _ in part.walk()} for _, cut in terms]
     leaves = [
         Counter(_key(p, by) for top in cut.parts for p, _ in top.walk() if not p.parts) for _, cut in terms
@@ -239,11 +232,7 @@ def _key(part: BreakdownPart, by: str) -> str:
 
 def _sum(terms: Sequence[tuple[int, Figure]]) -> Figure:
     """Under the label of the first, which is added."""
-    (_, first), *rest = terms
-    total = first
-    for sign, figure in rest:
-        total = total + figure if sign > 0 else total - figure
-    return total._with(label=first.label)
+    return signed_sum(terms)._with(label=terms[0][1].label)
 
 
 def _described(part: BreakdownPart, whole: Figure) -> BreakdownPart:

@@ -8,10 +8,9 @@ from kit.analysis.figures.repeats import FILED, IN_PASSING, standing_of
 from kit.analysis.filings import oldest_first
 from kit.analysis.filings.calendar import FiscalCalendar, kind_of_file
 from kit.analysis.filings.spans import Span, quarters_in, shifted
-from kit.analysis.financials.dependence import LINKBASE_SUFFIXES
 from kit.analysis.financials.periods import Periods
-from kit.analysis.financials.report_reading import INSTANCE_SUFFIXES
-from kit.analysis.financials.reports import Report, may_hold_statements, ready_reports, report_of
+from kit.analysis.financials.report import Report
+from kit.analysis.financials.reports import may_hold_statements, ready_reports, report_of
 from kit.documents.dates import day_of, year_ending
 from kit.documents.fiscal import Period
 from kit.errors import NotFoundError
@@ -46,15 +45,6 @@ def needed_files(
     near = [file for file in files if not _year(file) or first <= _year(file) <= (last or _year(file))]
     # With no report near that year, the others are read so that the reason can say which years there are.
     return near if any(map(_year, near)) else files
-
-
-def linkbases_for(inventory: Inventory, files: Sequence[File]) -> list[File]:
-    """The labels and sums that the instance files among `files` are read with."""
-    folders = {
-        file.path.rpartition("/")[0] for file in files if file.path.lower().endswith(INSTANCE_SUFFIXES)
-    }
-    linkbases = (file for file in inventory.files if file.path.lower().endswith(LINKBASE_SUFFIXES))
-    return [file for file in linkbases if file.path.rpartition("/")[0] in folders]
 
 
 def _year(file: File) -> int:

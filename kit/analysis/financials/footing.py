@@ -31,7 +31,7 @@ class _Sum(NamedTuple):
 def foot(statement: PrintedStatement, *, complete: bool = True) -> None:
     """Set each row's `parent`, `weight` and `foots`. Sums that are already recorded stay.
 
-    Only where the rows are `complete` is a total with no sum a fault, and gets a note.
+    Only where the rows are `complete` is a total with no sum a fault.
     """
     by_unit = defaultdict(list)
     for number, row in enumerate(statement.rows):
@@ -101,12 +101,6 @@ class _Footing:
         row.foots = not wrong
         if wrong:
             row.differences = [f"{wrong[n]:f}" if n in wrong else None for n in range(len(row.entries))]
-            each = (
-                f"{abs(miss):,f} {'more' if miss > 0 else 'less'} than its rows "
-                f"for {' to '.join(filter(None, self.statement.columns[n]))}"
-                for n, miss in wrong.items()
-            )
-            self.statement.notes.append(f"“{row.label}” does not add up: it is {', and '.join(each)}.")
 
     def summed(self, total: int, parts: Sequence[int], signs: Sequence[int]) -> _Sum:
         target, *terms = self._in(self._columns(total), [total, *parts])

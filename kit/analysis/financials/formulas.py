@@ -1,7 +1,7 @@
-"""Metrics that are arithmetic over others, such as free cash flow."""
+"""Arithmetic over figures: sums, and the metrics that are formulas, such as free cash flow."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -17,6 +17,15 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "/": operator.truediv,
     "**": operator.pow,
 }
+
+
+def signed_sum(terms: Iterable[tuple[int, Figure]]) -> Figure:
+    """Each figure is added (1) or subtracted (-1), in this order."""
+    (sign, first), *rest = terms
+    total = first if sign > 0 else -first
+    for sign, figure in rest:
+        total = total + figure if sign > 0 else total - figure
+    return total
 
 
 def printed_parts(metric: Metric, names: Vocabulary) -> list[Metric]:

@@ -64,10 +64,6 @@ class FinancialHistory:
             series.remarks.append(self._nothing_of(wanted))
         return series
 
-    def reports_of(self, metric: str, span: Span) -> list[Reported]:
-        """What each file gives for the period, oldest first, in the latest file's shares."""
-        return self.timeline(self.metric(metric)).reports_of(span)
-
     def metric(self, typed: str) -> Metric:
         """Raises NotFoundError if it is neither a standard name nor a concept of these files."""
         if found := self.vocabulary.find(typed):
@@ -101,7 +97,6 @@ class FinancialHistory:
     @cached_property
     def splits(self) -> list[Split]:
         """Oldest first."""
-
         shares, eps = self._shares, self._first_of("eps_diluted", "eps_basic")
         shown = splits_in(shares, eps, self._first_of("net_income"))
         stated = stated_splits(self.filed, adjusted(shares, shown, per_share=False))

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
-from kit.analysis.filings.spans import Span, days_between
+from kit.analysis.filings.spans import Span, days_between, shifted
 from kit.analysis.financials.footing import foot, record_sum
 from kit.analysis.financials.printed import (
     Entry,
@@ -14,7 +14,6 @@ from kit.analysis.financials.printed import (
     TaggedEntry,
     most_exact_first,
 )
-from kit.analysis.financials.reading import day_before
 from kit.analysis.financials.standard_lines import standard_concepts, standard_presentation
 from kit.analysis.statements import MAIN_KINDS, TITLES, may_be_primary, statement_roles
 from kit.documents.dates import QUARTER_DAYS
@@ -135,7 +134,7 @@ def _rows(
 def _entry(series: dict[Span, Entry], column: Span, label_role: str) -> Entry | None:
     if not (entry := series.get(column)):
         opens = "periodstart" in label_role.lower() and column.start
-        entry = series.get(Span(None, day_before(column.start or "") if opens else column.end))
+        entry = series.get(Span(None, shifted(column.start or "", -1) if opens else column.end))
     if entry and label_role.startswith("negated") and (value := Decimal(entry.value)):
         return entry._replace(value=f"{value.copy_negate():f}", negated=True)
     return entry

@@ -1,14 +1,12 @@
 """The rows of several files' statements, matched up as one list."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from kit.analysis.figures.repeats import grouped
 from kit.analysis.financials.printed import PrintedRow, PrintedStatement
 from kit.analysis.financials.wording import wordings
-
-Keys = Callable[[PrintedRow, PrintedStatement], Iterable[Hashable]]
 
 
 @dataclass(eq=False)

@@ -1,6 +1,6 @@
 """A metric's periods as a series, with notes on what is restated, adjusted or missing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
 from kit.analysis.figures.figure import Figure, missing
@@ -28,7 +28,7 @@ def series_from(metric: Metric, kind: str, found: Sequence[Established], filed: 
     series.missing = [one.figure for one in found if one.figure.value is None]
     series.restated = {one.figure: one.before for one in present if one.before}
     series.remarks = [
-        *notes_of(series),
+        *noted_once((note, figure._when()) for figure in series for note in figure.notes),
         *predating([(one.figure, one.order, bool(one.before)) for one in present]),
         *gaps_in([one.figure for one in found], kind),
     ]
@@ -48,12 +48,11 @@ def in_one_currency(found: Sequence[Established]) -> list[Established]:
     return list(map(checked, found))
 
 
-def notes_of(figures: Sequence[Figure]) -> list[str]:
-    """Each note once, with its periods unless it names its own."""
+def noted_once(notes: Iterable[tuple[str, str]]) -> list[str]:
+    """Each is given with a period's name. It then comes once, with its periods unless it names its own."""
     periods: dict[str, dict[str, None]] = {}
-    for figure in figures:
-        for note in figure.notes:
-            periods.setdefault(note, {})[figure._when()] = None
+    for note, when in notes:
+        periods.setdefault(note, {})[when] = None
     return [
         note if all(name in note for name in names) else f"{', '.join(names)}: {note}"
         for note, names in periods.items()

@@ -105,10 +105,8 @@ class _Reading:
             for concept in metric.in_notes:
                 sums: Sums = {}
                 for entry in sorted(tagged[concept], key=most_exact_first):
-                    if entry.span in statement.columns and entry.unit.partition("/")[0] in (
-                        currency,
-                        "shares",
-                    ):
+                    is_in_unit = entry.unit.partition("/")[0] in (currency, "shares")
+                    if is_in_unit and entry.span in statement.columns:
                         sums.setdefault(entry.span, [Term(1, metric.label, entry)])
                 self.sums[metric.name] = self.sums[metric.name] or sums
 
@@ -124,9 +122,8 @@ class _Reading:
         if "total_equity" in self.totals_of.get("noncontrolling_interest", ()):
             self._work_out("equity", ["total_equity"], ["noncontrolling_interest"])
         self._work_out("total_equity", ["equity", *self._present("noncontrolling_interest")])
-        if self.is_balanced and not {"total_equity", "equity"} & self.totals_of.get(
-            "temporary_equity", set()
-        ):
+        is_within_equity = {"total_equity", "equity"} & self.totals_of.get("temporary_equity", set())
+        if self.is_balanced and not is_within_equity:
             self._work_out("total_liabilities", ["total_assets"], ["total_equity"], "temporary_equity")
         for eps in ("eps_basic", "eps_diluted"):
             # Two rounded parts need not add up to the whole, but one part alone is the whole.

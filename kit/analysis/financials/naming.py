@@ -59,9 +59,7 @@ def _rows_by_name(outline: StatementOutline, vocabulary: Vocabulary) -> RowsByNa
     found: RowsByName = {}
     for name, numbers in fitting.items():
         numbers = outline.outermost(numbers)
-        if vocabulary[name].adds and outline.is_sum_of_rows_above(
-            numbers[-1] if numbers else 0, numbers[:-1]
-        ):
+        if vocabulary[name].adds and numbers and outline.is_sum_of_rows_above(numbers[-1], numbers[:-1]):
             numbers = numbers[-1:]
         if len(numbers) > 1 and not (vocabulary[name].adds or name in _SUMMED_BY_RULES):
             best = min(ranks.get(number, _BY_LABEL) for number in numbers)
@@ -112,9 +110,9 @@ class _Matcher:
                 if not metric.within or place in metric.within or 0 <= rank < _BY_LABEL
             ]
             # A user's new name takes no row from the kit's own.
-            for metric, rank in [c for c in allowed if c[0].is_added] + [
-                c for c in allowed if not c[0].is_added
-            ][:1]:
+            added = [choice for choice in allowed if choice[0].is_added]
+            built_in = [choice for choice in allowed if not choice[0].is_added]
+            for metric, rank in (*added, *built_in[:1]):
                 fitting[metric.name].append(number)
                 ranks[number] = rank
         return fitting, ranks

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
 from difflib import SequenceMatcher
 from functools import reduce
 from itertools import zip_longest
@@ -10,7 +9,7 @@ from itertools import zip_longest
 from kit.analysis.figures import units
 from kit.analysis.figures.cells import ESTIMATED_END, CellFigure
 from kit.analysis.figures.table import Table, TableRow
-from kit.analysis.filings.spans import Span
+from kit.analysis.filings.spans import Span, shifted
 from kit.analysis.financials.columns import StatementBlock, blocks_of
 from kit.analysis.financials.dating import BY_CALENDAR, ColumnDates
 from kit.analysis.financials.footing import foot
@@ -130,14 +129,10 @@ def _own_span(label: str, column: Span) -> Span:
     """A cash flow statement also prints the balances at both ends of its period."""
     if column.start and _CASH.search(label):
         if _OPENING.search(label):
-            return Span(None, day_before(column.start))
+            return Span(None, shifted(column.start, -1))
         if _CLOSING.search(label):
             return Span(None, column.end)
     return column
-
-
-def day_before(day: str) -> str:
-    return (date.fromisoformat(day) - timedelta(1)).isoformat()
 
 
 def _entry(cell: CellFigure, span: Span, dates: ColumnDates) -> Entry:

@@ -13,21 +13,14 @@ from kit.analysis.filings.calendar import FiscalCalendar
 from kit.analysis.filings.spans import Span
 from kit.analysis.financials import vocabulary
 from kit.analysis.financials.dating import ColumnDates
-from kit.analysis.financials.dependence import (
-    LINKBASE_SUFFIXES,
-    MAX_LINKBASE_BYTES,
-    PAGE_SUFFIXES,
-    Dependence,
-    beside,
-    calendar_of,
-    dated_documents,
-    named_after,
-)
+from kit.analysis.financials.dependence import Dependence, calendar_of, dated_documents
 from kit.analysis.financials.instances import WITHOUT_LINKBASES, InstanceStatements
+from kit.analysis.financials.linkbase_files import LINKBASE_SUFFIXES, linkbase_sources, may_be_instance
 from kit.analysis.financials.metrics import metrics_of
 from kit.analysis.financials.misreadings import SCALE_WORD
 from kit.analysis.financials.printed import Entry, PrintedReport, PrintedStatement, TaggedEntry
 from kit.analysis.financials.reading import statement_from_tables
+from kit.analysis.main_documents import PAGE_SUFFIXES, beside
 from kit.analysis.statements import MAIN_KINDS, TITLES, may_be_primary
 from kit.documents import MAX_DOCUMENT_BYTES, Text
 from kit.documents.cover import describe
@@ -43,7 +36,6 @@ from kit.store.inventory import Inventory
 from kit.store.store import Store
 
 HEADING_REACH = 150
-INSTANCE_SUFFIXES = (".xml", ".xbrl")
 _PRINTED = ("html", "pdf", "text", "docx")
 
 _StatementsAndFacts = tuple[dict[str, PrintedStatement], list[TaggedEntry]]
@@ -146,7 +138,7 @@ class ReportReader:
     def _from_instance(self) -> _StatementsAndFacts | None:
         """None for any other file. An instance's text is mostly the notes' HTML, so it is not extracted."""
         store, file = self._store, self._file
-        is_xml = file.path.lower().endswith(INSTANCE_SUFFIXES) or store.texts.get(file).kind == "xml"
+        is_xml = may_be_instance(file) or store.texts.get(file).kind == "xml"
         if not is_xml or file.size > MAX_DOCUMENT_BYTES:
             return None
         data = store.blobs.read(file)
@@ -154,9 +146,10 @@ class ReportReader:
         if not is_instance(source):
             return None
         self.description = Description.of(self._described(source))
-        faults = []
+        faults, schema = [], schema_named_in(data)
+        self.others, self.dependence.schema = beside(self._inventory, file, LINKBASE_SUFFIXES), schema
         try:
-            linkbases = read_linkbases(self._linkbase_files(data), may_be_primary)
+            linkbases = read_linkbases(linkbase_sources(store, self._inventory, file, schema), may_be_primary)
         except UnreadableError as error:
             linkbases, faults = Linkbases(), [str(error)]
         outline = InstanceStatements(linkbases)
@@ -178,16 +171,6 @@ class ReportReader:
         describe(text := Text("", "xml"), instance)
         return text
 
-    def _linkbase_files(self, instance: bytes) -> list[bytes]:
-        """Those named after the instance's schema. If they were renamed, those that refer to it."""
-        blobs = self._store.blobs
-        schema = schema_named_in(instance) or ""
-        self.others, self.dependence.schema = beside(self._inventory, self._file, LINKBASE_SUFFIXES), schema
-        files = [file for file in self.others if file.size <= MAX_LINKBASE_BYTES and blobs.has(file)]
-        if named := named_after(schema, files):
-            return list(map(blobs.read, named))
-        return [data for data in map(blobs.read, files) if schema and f'"{schema}'.encode() in data]
-
 
 def _entries(
     facts: Iterable[tuple[TaggedNumber, Context]], instance: Text | None = None
@@ -206,12 +189,3 @@ def _entries(
         )
         found.append(TaggedEntry(number.concept, tuple(member for _, member in dimensions), entry))
     return found
-
-
-def linkbases_of(store: Store, inventory: Inventory, instance: File) -> Linkbases:
-    """With no networks. Empty where there are none, or they cannot be read."""
-    try:
-        files = ReportReader(store, inventory, instance)._linkbase_files(store.blobs.read(instance))
-        return read_linkbases(files, lambda title: False)
-    except UnreadableError:
-        return Linkbases()

@@ -12,7 +12,7 @@ from kit.analysis.filings.periods import PeriodName, asked_for
 from kit.analysis.filings.spans import Span
 from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.joining import JoinedRow, joined
-from kit.analysis.financials.metric_series import gaps_in, in_one_currency
+from kit.analysis.financials.metric_series import gaps_in, in_one_currency, noted_once
 from kit.analysis.financials.periods import series_kind
 from kit.analysis.financials.printed import PrintedStatement
 from kit.analysis.financials.statement import Statement, StatementPeriod, StatementRow
@@ -71,7 +71,9 @@ def statement_of(history: FinancialHistory, choice: StatementChoice) -> Statemen
     _link_totals(made, statements)
     statement = Statement(
         [own for _, own in made],
-        *(inventory.ticker, inventory.version, history.filed.skipped),
+        inventory.ticker,
+        inventory.version,
+        history.filed.skipped,
         kind=choice.kind,
         period=choice.period,
         periods=periods,
@@ -97,7 +99,7 @@ def _printed(history: FinancialHistory, kind: str) -> dict[int, PrintedStatement
         problem = f"No file of {history.filed.inventory.ticker} has its {TITLES[kind]}."
         raise NotFoundError(" ".join([problem, *gaps, *unread]))
     orders.sort(key=lambda n: (standing_of(files[n]), kind_of_file(files[n]) == "annual", n), reverse=True)
-    return {order: reports[order].printed.statements[kind] for order in orders}
+    return {order: reports[order].statements[kind] for order in orders}
 
 
 def _leading_timeline(history: FinancialHistory, rows: list[JoinedRow], cells: StatementCells) -> Timeline:
@@ -216,7 +218,7 @@ def _column_notes(statement: Statement, columns: list[Established]) -> Iterator[
     """Which columns are worked out, and each cell's note once."""
     if derived := [one.figure._when() for one in columns if len(one.route) > 1]:
         yield f"Worked out from other periods: {', '.join(derived)}."
-    others: dict[str, dict[str, None]] = {}
+    others = []
     for place, column in enumerate(columns):
         when = column.figure._when()
         figures = [row[place] for row in statement if row.figures]
@@ -226,6 +228,5 @@ def _column_notes(statement: Statement, columns: list[Established]) -> Iterator[
             yield f"{when} was restated in: {'; '.join(restated[:LABELS_NAMED])}{more}."
         for note in (*column.notes, *(note for figure in figures for note in figure.notes)):
             if " was restated: " not in note:
-                others.setdefault(note, {})[when] = None
-    for note, names in others.items():
-        yield note if all(name in note for name in names) else f"{', '.join(names)}: {note}"
+                others.append((note, when))
+    yield from noted_once(others)

@@ -10,6 +10,7 @@ from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.figures.repeats import FILED, IN_PASSING, UNAUDITED, Reported, grouped, settle
 from kit.analysis.filings.spans import Span, is_same_day, shifted
 from kit.analysis.financials.bases import Bases, Stretch
+from kit.analysis.financials.formulas import signed_sum
 
 MAX_TERMS = 5
 Route = list[tuple[int, Reported]]
@@ -153,11 +154,7 @@ def span_of(figure: Figure) -> Span:
 
 def added_up(route: Route) -> Figure:
     """The latest period first, so that the formula reads as a year less its first nine months."""
-    (_, first), *rest = sorted(route, key=lambda term: -term[0])
-    total = first.figure
-    for sign, one in rest:
-        total = total + one.figure if sign > 0 else total - one.figure
-    return total
+    return signed_sum((sign, one.figure) for sign, one in sorted(route, key=lambda term: -term[0]))
 
 
 def _route(steps: Mapping[Stretch, Reported], wanted: Stretch, *, subtracts: bool) -> Route | None:
@@ -169,13 +166,14 @@ def _route(steps: Mapping[Stretch, Reported], wanted: Stretch, *, subtracts: boo
         day, route = waiting.popleft()
         if day == goal:
             return route
-        for (first, last), one in steps.items() if len(route) < MAX_TERMS else ():
-            sign, other = (
-                (1, last) if first == day else (-1, first) if subtracts and last == day else (0, None)
-            )
-            if sign and first and other not in seen:
-                seen.add(other)
-                waiting.append((other, [*route, (sign, one)]))
+        if len(route) == MAX_TERMS:
+            continue
+        for (first, last), one in steps.items():
+            if first and (first == day or (subtracts and last == day)):
+                sign, other = (1, last) if first == day else (-1, first)
+                if other not in seen:
+                    seen.add(other)
+                    waiting.append((other, [*route, (sign, one)]))
     return None
 
 

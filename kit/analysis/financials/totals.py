@@ -3,6 +3,8 @@
 import re
 from enum import IntEnum
 
+from kit.analysis.financials.wording import MINORITY
+
 
 class Standing(IntEnum):
     ITEM = 0
@@ -32,7 +34,6 @@ _POSSIBLE_TOTAL = {
 _DEDUCTION = re.compile(
     r"(?:less|deduct|add)\b(?!.*\btotal\b)|.*attributable to (?:the )?(?:preferred|participating)"
 )
-_MINORITY = re.compile(r"non-? ?controlling|minority")
 _WITH_MINORITY = re.compile(r"total|before|including|excluding|after")
 _GRAND_TOTAL = re.compile(r"total assets$|total (?:liabilities\b.*(?:equity|deficit)|equity and liabilities)")
 _NET_ASSETS = re.compile(r"\bnet assets\b|\bassets less\b")
@@ -53,7 +54,7 @@ def standing(kind: str, label: str) -> Standing:
 
 def is_minority(label: str) -> bool:
     """The outside owners' share equals the whole less the parent's, but is no total."""
-    return bool(_MINORITY.search(label)) and not _WITH_MINORITY.search(label)
+    return bool(MINORITY.search(label)) and not _WITH_MINORITY.search(label)
 
 
 def may_add_into(label: str, total: str) -> bool:

@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 MAX_LABEL_LENGTH = 300
-MINORITY = re.compile("noncontrolling|minority")
+MINORITY = re.compile("non-? ?controlling|minority")
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _ASIDES = re.compile(r"\((?:(?:see )?notes?\b[^()]*|[^()]{25,})\)")
 _NOTE = re.compile(r"\b(?:see )?notes? (?:\d|[a-z]\b).*|(?<=[a-z]{3})\d\b|[ ,]+\d{1,2}$")

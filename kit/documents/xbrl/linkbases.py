@@ -65,10 +65,10 @@ class Linkbases:
         return found
 
 
-def schema_named_in(instance: bytes) -> str | None:
-    """The name of an instance file's schema, without its .xsd. Its linkbases are named after it."""
+def schema_named_in(instance: bytes) -> str:
+    """The name of an instance file's schema, without its .xsd. It is empty if the file names none."""
     found = _SCHEMA.search(instance)
-    return found[1].decode(errors="replace") if found else None
+    return found[1].decode(errors="replace") if found else ""
 
 
 def read_linkbases(files: Iterable[bytes], wanted: Callable[[str], object] = lambda title: True) -> Linkbases:

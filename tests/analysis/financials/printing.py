@@ -56,6 +56,10 @@ def first_report(store, files, **options):
     return report_of(store, inventory, inventory.file(next(iter(files))))
 
 
+def figures_of(report, metric):
+    return [report.sum_of(terms, metric) for terms in report.sums(metric)]
+
+
 def sums(statement):
     """Each total's label, with the signed labels of its rows."""
     found = {}

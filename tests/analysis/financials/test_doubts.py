@@ -5,7 +5,7 @@ import pytest
 from kit.analysis.figures.cells import ESTIMATED_END
 from kit.analysis.financials.printed import NO_SCALE
 from kit.store.store import Store
-from tests.analysis.financials.printing import COVER, INCOME, YEARS, document, first_report, page
+from tests.analysis.financials.printing import COVER, INCOME, YEARS, document, figures_of, first_report, page
 from tests.analysis.financials.typed import read
 from tests.files import write_files
 
@@ -273,7 +273,7 @@ def test_a_metric_is_whole_or_missing(kind, text, wanted):
 
 
 def latest(store, content, metric, name="report.htm"):
-    return next(iter(first_report(store, {name: content}).figures(metric)), None)
+    return next(iter(figures_of(first_report(store, {name: content}), metric)), None)
 
 
 def income(*rows, **options):
@@ -304,8 +304,8 @@ def test_amounts_with_no_scale_say_so_or_are_missing(store):
         "Total equity|509|471",
     )
     report = first_report(store, {"report.htm": document(unscaled, balance)})
-    assert not report.figures("revenue") and "No scale" in report.gaps["revenue"]
-    stock = report.printed.statements["balance"].rows[4].entries[0]
+    assert not figures_of(report, "revenue") and "No scale" in report.gaps["revenue"]
+    stock = report.statements["balance"].rows[4].entries[0]
     assert (stock.value, stock.unit) == ("5000000", "USD")
 
 
@@ -328,7 +328,7 @@ def test_the_auditors_date_is_no_columns(store):
 
 def test_a_year_end_that_is_counted_in_weeks_has_a_note(store):
     content = document(income("|2024|2023", *INCOME), cover=COVER.replace("December 31", "December 28"))
-    figures = first_report(store, {"report.htm": content}).figures("revenue")
+    figures = figures_of(first_report(store, {"report.htm": content}), "revenue")
     assert [figure.notes for figure in figures] == [[], [ESTIMATED_END]]
 
 
@@ -365,7 +365,7 @@ def test_a_landlords_ppe_names_its_real_estate():
 def test_the_latest_column_is_the_reports_own_year_whatever_its_name(store, years):
     cover = COVER.replace("December 31, 2024", "January 31, 2025")
     source = document(page("Consolidated Statements of Income", years, *INCOME), cover=cover)
-    revenue = first_report(store, {"a.htm": source}).figures("revenue")
+    revenue = figures_of(first_report(store, {"a.htm": source}), "revenue")
     assert [str(figure.period_end) for figure in revenue] == ["2025-01-31", "2024-01-31"]
 
 
@@ -379,5 +379,5 @@ def test_a_heading_that_runs_into_its_first_row(store):
         "Net cash used in financing activities|(91)|(83)",
     )
     report = first_report(store, {"a.htm": document(page("Statements of Cash Flows", YEARS, *rows))})
-    found = [report.figures(name)[0].value for name in ("depreciation_and_amortization", "capex")]
+    found = [figures_of(report, name)[0].value for name in ("depreciation_and_amortization", "capex")]
     assert found == [311_000_000, 502_000_000]

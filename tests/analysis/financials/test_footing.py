@@ -84,7 +84,7 @@ def test_a_profit_is_shared_among_the_owners_below_it():
         *("+Profit before tax", "+Taxation"),
         *("+Owners of the parent", "+Non-controlling interests"),
     ]
-    assert not statement.notes
+    assert not any(row.differences for row in statement.rows)
 
 
 def test_a_total_above_its_parts_and_a_row_for_information():
@@ -108,7 +108,6 @@ def test_a_total_above_its_parts_and_a_row_for_information():
 def test_rounding_is_allowed_for_and_no_more(printed, foots):
     statement = footed("balance", ("Cash", 1234, 987), ("Stock", 3766, 3100), ("Total assets", printed, 4087))
     assert statement.rows[-1].foots is foots
-    assert bool(statement.notes) is not foots
 
 
 @pytest.mark.parametrize("width", [1, 2])
@@ -117,9 +116,6 @@ def test_a_total_that_does_not_add_up_keeps_its_rows_and_says_by_how_much(width)
     statement = footed("income", *(line[: width + 1] for line in lines))
     assert sums(statement) == {"Gross profit": ["+Revenue", "-Cost of sales"]}
     assert (statement.rows[2].foots, statement.rows[2].differences) == (False, ["100000000", None][:width])
-    assert statement.notes == [
-        "“Gross profit” does not add up: it is 100,000,000 more than its rows for 2024-12-31."
-    ]
 
 
 def test_small_numbers_that_add_up_by_chance_are_no_total():
@@ -141,4 +137,4 @@ def test_the_sums_of_a_random_rounded_statement_are_found(seed):
         lines.append((name, *map(round, total)))
         carried = name, total
     statement = footed("income", *lines)
-    assert (sums(statement), statement.notes) == (expected, [])
+    assert sums(statement) == expected and not any(row.differences for row in statement.rows)

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from kit.store.store import Store
-from tests.analysis.financials.printing import INCOME, document, first_report, page
+from tests.analysis.financials.printing import INCOME, document, figures_of, first_report, page
 
 ROWS = [row.replace("$ ", "") for row in INCOME[:-1]]
 REVENUE = [9_120_000_000, 8_433_000_000]
@@ -17,7 +17,7 @@ def read(tmp_path):
     def read(metric, *rows, note="£ million"):
         source = document(page("Consolidated income statement", *rows, note=note))
         report = first_report(Store(tmp_path), {"a.htm": source})
-        return [figure.value for figure in report.figures(metric)] or report.gaps[metric]
+        return [figure.value for figure in figures_of(report, metric)] or report.gaps[metric]
 
     return read
 

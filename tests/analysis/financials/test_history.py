@@ -155,7 +155,7 @@ async def test_a_restatement_is_applied_and_named_and_the_original_is_kept(histo
     assert "FY2023 was restated: 2023-q4.htm had" in repr(series) and "up to 2021-12-31 predate" in repr(
         series
     )
-    reports = history.reports_of("revenue", Span("2023-01-01", "2023-12-31"))
+    reports = history.timeline(history.metric("revenue")).reports_of(Span("2023-01-01", "2023-12-31"))
     assert [one.value / MILLION for one in reports] == [BOOKS.revenue(2023), RECAST.revenue(2023)]
 
 

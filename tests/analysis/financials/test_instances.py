@@ -4,7 +4,7 @@ from kit.analysis.figures.facts import facts_in
 from kit.documents.xbrl.linkbases import read_linkbases
 from kit.store.store import Store
 from tests.analysis.figures.samples import UNITS, context
-from tests.analysis.financials.printing import first_report, sums, values
+from tests.analysis.financials.printing import figures_of, first_report, sums, values
 
 LINES = {
     "Revenues": ("Sales", 9120),
@@ -84,7 +84,7 @@ def store(tmp_path):
 
 
 def income(store, files, **options):
-    return first_report(store, files, **options).printed.statements["income"]
+    return first_report(store, files, **options).statements["income"]
 
 
 def test_linkbases_give_the_order_the_labels_the_signs_and_the_sums(store):
@@ -119,7 +119,7 @@ def test_a_damaged_linkbase_is_named(store):
 def test_a_number_is_cited_as_its_fact_is_without_the_text(store, encoding):
     source = instance(Revenues=" +9120.0\r\n").replace("<xbrl>", f"<xbrl><!-- é\r\n -->{FISCAL_YEAR}")
     report = first_report(store, {"t-2024.xml": source.encode(encoding), **LINKBASES})
-    [revenue] = report.figures("revenue")[0].sources
+    [revenue] = figures_of(report, "revenue")[0].sources
     citation = revenue.citation
     assert (report.file.fiscal_year, store.texts.in_memory(report.file)) == (2024, None)
     fact = next(f for f in facts_in(store, report.inventory, [report.file]) if f.concept.endswith("Revenues"))

@@ -56,15 +56,15 @@ def store(tmp_path_factory):
     return Store(tmp_path_factory.mktemp("metrics") / "store")
 
 
-def printed_in(store, path):
-    return first_report(store, {path.name: path.read_bytes()}).printed
+def report_in(store, path):
+    return first_report(store, {path.name: path.read_bytes()})
 
 
-def amounts(metrics):
+def amounts(report):
     return {
         (name, terms[0].entry.span): sum(term.sign * Decimal(term.entry.value) for term in terms)
         for name in CONCEPTS
-        for terms in metrics.get(name, [])
+        for terms in report.sums(name)
     }
 
 
@@ -87,7 +87,7 @@ def test_every_figure_agrees_with_companyfacts(store, shared, ticker, cik):
     company_facts = json.loads(next(shared.glob(f"edgar/**/companyfacts/CIK{cik:010}.json")).read_bytes())
     checked = 0
     for path in sorted(shared.glob(f"filings/{ticker}/*/*.htm")):
-        ours, theirs = amounts(printed_in(store, path).metrics), as_the_sec_reads(company_facts, path.stem)
+        ours, theirs = amounts(report_in(store, path)), as_the_sec_reads(company_facts, path.stem)
         assert {name for name, _ in theirs} <= {name for name, _ in ours}
         assert {key: ours[key] for key in ours if key in theirs} == {
             k: theirs[k] for k in ours if k in theirs
@@ -99,15 +99,15 @@ def test_every_figure_agrees_with_companyfacts(store, shared, ticker, cik):
 
 
 def test_capex_under_a_tag_of_the_companys_own(store, shared):
-    printed = printed_in(store, shared / "filings/NVDA/10-K/2023-02-24.htm")
-    capex = [amount for (name, _), amount in amounts(printed.metrics).items() if name == "capex"]
+    report = report_in(store, shared / "filings/NVDA/10-K/2023-02-24.htm")
+    capex = [amount for (name, _), amount in amounts(report).items() if name == "capex"]
     assert capex == [1833e6, 976e6, 1128e6]
 
 
 def test_labels_alone_give_what_the_tags_give(store, shared):
     compared = 0
     for path in sorted(shared.glob("filings/*/10-?/20*.htm")):
-        tagged = printed_in(store, path).statements
+        tagged = report_in(store, path).statements
         bare = copy.deepcopy(tagged)
         for row in (row for statement in bare.values() for row in statement.rows):
             row.concept, row.members = None, ()
@@ -122,15 +122,15 @@ def test_labels_alone_give_what_the_tags_give(store, shared):
 def test_nearly_every_row_has_a_name_or_a_named_total(store, shared):
     placed = []
     for path in [*shared.glob("filings/*/*/*.htm"), *shared.glob("financebench/pdfs/*.pdf")]:
-        printed = printed_in(store, path)
-        for rows in (statement.rows for statement in printed.statements.values()):
+        report = report_in(store, path)
+        for rows in (statement.rows for statement in report.statements.values()):
             names = [row.name for row in rows if row.name]
             assert len(names) == len(set(names))
             totals = [row if row.parent is None else rows[row.parent] for row in rows]
             placed += [
                 bool(row.name or total.name) for row, total in zip(rows, totals, strict=True) if row.entries
             ]
-        found = amounts(printed.metrics)
+        found = amounts(report)
         for span in (span for name, span in found if name == "gross_profit"):
             assert 0 <= found["cost_of_revenue", span] <= 2 * found["revenue", span], path
     assert sum(placed) / len(placed) >= 0.95

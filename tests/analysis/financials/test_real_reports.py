@@ -52,7 +52,7 @@ def test_inferred_sums_agree_with_the_calculation_linkbase(store, shared, folder
     networks = read_linkbases([next(folder.glob("*_cal.xml")).read_bytes()]).calculation.values()
     stated = [{(total, a.child, a.weight) for total, arcs in net.items() for a in arcs} for net in networks]
     for kind in MAIN_KINDS:
-        statement = report.printed.statements[kind]
+        statement = report.statements[kind]
         inferred = set(inferred_links(statement))
         own = max(stated, key=lambda links: len(links & inferred))
         # A row of dashes has no sign to find, and no linkbase can add a flow to a balance.
@@ -72,7 +72,7 @@ def test_nearly_all_statements_are_found_and_nearly_all_totals_foot(store, share
         # An 8-K that dates no column needs one of the company's reports beside it.
         beside = shared.glob("filings/JNJ/*/*") if "JOHNSON_2023_8K" in path.name else ()
         inventory = listed(store, {file.name: file.read_bytes() for file in (path, *beside)})
-        statements = report_of(store, inventory, inventory.file(path.name)).printed.statements
+        statements = report_of(store, inventory, inventory.file(path.name)).statements
         expected = next((kinds for part, kinds in PRINTS.items() if part in path.as_posix()), MAIN_KINDS)
         found |= {(path.name, path.parts[-3], kind): kind in statements for kind in expected}
         foots += [row.foots for one in statements.values() for row in one.rows if row.foots is not None]

@@ -11,6 +11,7 @@ from tests.analysis.financials.printing import (
     INCOME,
     YEARS,
     document,
+    figures_of,
     first_report,
     income_statement,
     page,
@@ -58,7 +59,7 @@ def store(tmp_path):
 
 
 def statement_in(store, content, kind="income", name="a.htm"):
-    return first_report(store, {name: content}).printed.statements[kind]
+    return first_report(store, {name: content}).statements[kind]
 
 
 def tagged_cash_flow():
@@ -112,8 +113,8 @@ def test_a_statement_that_is_printed_again_for_other_periods_is_one(store):
 def test_adjusted_figures_below_a_statement_are_no_part_of_it(store):
     adjusted = ("Adjusted results:", "Income before income taxes|2,500|2,100", "Net income|1,975|1,660")
     report = first_report(store, {"a.htm": income_statement(YEARS, *INCOME, *adjusted)})
-    assert [figure.value for figure in report.figures("net_income")] == [1647e6, 1360e6]
-    assert len(report.printed.statements["income"].rows) == len(INCOME)
+    assert [figure.value for figure in figures_of(report, "net_income")] == [1647e6, 1360e6]
+    assert len(report.statements["income"].rows) == len(INCOME)
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
@@ -133,7 +134,7 @@ def test_text_that_has_lost_its_spacing_is_read_by_its_dates(store, line_end):
     assert values(statement, "Interest income") == ["37000000", "29000000"] * 2
 
     with_changes = "\n".join(f"{line} 8" if line in rows else line for line in lines)
-    assert not first_report(store, {"b.txt": with_changes}).printed.statements
+    assert not first_report(store, {"b.txt": with_changes}).statements
 
 
 def test_a_predecessor_and_a_successor_each_have_their_part_of_the_year(store):
@@ -160,7 +161,7 @@ def test_a_release_with_no_dates_takes_them_from_the_other_filings_or_says_so(st
         "release.htm": income_statement("|Second Quarter 2025|Second Quarter 2024", *INCOME, cover=cover)
     }
     assert "Add an annual or quarterly report" in first_report(store, release).gaps["income"]
-    statement = first_report(store, release | {"annual.htm": income_statement()}).printed.statements["income"]
+    statement = first_report(store, release | {"annual.htm": income_statement()}).statements["income"]
     assert statement.columns == [Span("2025-04-01", "2025-06-30"), Span("2024-04-01", "2024-06-30")]
     assert "fiscal calendar" in statement.notes[0]
 
@@ -213,30 +214,30 @@ async def test_a_tagged_statement_in_an_exhibit_has_printed_signs_and_links_that
     inventory = snapshot._inventory
     report = reports.report_of(snapshot._store, inventory, inventory.file("2025-02-20-ex13.htm"))
     assert (report.file.form, report.file.period_end) == ("10-K", "2024-12-31")
-    row = report.printed.statements["cash_flow"].rows[3]
-    printed, capex = report.figure(row, row.entries[0]), report.figures("capex")[0]
+    row = report.statements["cash_flow"].rows[3]
+    printed, capex = report.figure(row, row.entries[0]), figures_of(report, "capex")[0]
     assert (printed.value, capex.value, capex.metric, capex.formula) == (-730e6, 730e6, "capex", None)
     assert (await client.verify(capex.sources[0].markdown)).ok
 
 
 def test_a_cached_metric_needs_neither_the_text_nor_the_statements(store, monkeypatch):
     files = {"a.htm": income_statement()}
-    printed = first_report(store, files).printed
+    printed = first_report(store, files).statements
     again = Store(store.home)
     with monkeypatch.context() as patch:
         patch.delattr(reports, "_load_statements")
         patch.delattr(again, "texts")
         report = first_report(again, files)
-        assert [figure.value for figure in report.figures("revenue")] == [
+        assert [figure.value for figure in figures_of(report, "revenue")] == [
             Decimal("9120e6"),
             Decimal("8433e6"),
         ]
         assert report.file.fiscal_year == 2024
-    assert report.printed == printed
+    assert report.statements == printed
 
     report = first_report(Store(store.home), files)
     shutil.rmtree(store.cache)
-    assert report.printed == printed
+    assert report.statements == printed
 
 
 def test_a_file_with_no_statements_says_why(store):

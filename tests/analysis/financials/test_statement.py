@@ -80,6 +80,7 @@ async def test_a_total_that_does_not_add_up_says_so(snapshot_of):
     statement = await (await snapshot_of({"k.htm": wrong})).statement("balance")
     assert statement.row("current_assets").foots is False and statement.row("total_assets").foots
     assert "does not add up for the period to 2024-12-31 in k.htm: it is 40,000,000 less" in repr(statement)
+    assert sum("does not add up" in note for note in statement.remarks) == 1
 
 
 async def test_bad_choices_and_absent_statements_are_explained(snapshot_of):

@@ -24,7 +24,7 @@ from kit.analysis.export.bundles.unpacking import BundleSources
 from kit.analysis.fact_cache import tagged_in
 from kit.analysis.figures.facts import may_have_facts
 from kit.analysis.filings.listing import EVERYTHING, listing_of
-from kit.analysis.financials.filed import linkbases_for
+from kit.analysis.financials.linkbase_files import linkbases_for
 from kit.analysis.memos import checking
 from kit.analysis.memos.context.known import known_companies
 from kit.analysis.memos.judging import Citing

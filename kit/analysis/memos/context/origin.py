@@ -62,7 +62,7 @@ class Origin(Dating):
         if not self.tags or self.document.content.kind != "xml":
             return []
         figures, concepts = self.place.file, {tag.concept for tag in self.tags}
-        statements = report_of(figures._store, figures._inventory, self.document.file).printed.statements
+        statements = report_of(figures._store, figures._inventory, self.document.file).statements
         rows = (row for statement in statements.values() for row in statement.rows)
         return [row.label for row in rows if row.concept in concepts and not row.members]
 

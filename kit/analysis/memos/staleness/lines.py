@@ -12,7 +12,8 @@ from kit.analysis.figures.figure import SourceFigure
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.repeats import slack_of
 from kit.analysis.filings.spans import Span
-from kit.analysis.financials.reports import Report, ReportedNumber, report_of
+from kit.analysis.financials.report import Report, ReportedNumber
+from kit.analysis.financials.reports import report_of
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.staleness import rows
 from kit.analysis.memos.staleness.later import LaterFiles
@@ -136,7 +137,7 @@ def _standard_figures(report: Report, name: str) -> list[SourceFigure]:
 
 def _rows_labelled(report: Report, label: str, beside: SourceFigure) -> list[SourceFigure]:
     """The figures of the one row with that label, in the statement that has `beside`."""
-    for statement in report.printed.statements.values():
+    for statement in report.statements.values():
         if any(entry and entry.start == beside.span[0] for row in statement.rows for entry in row.entries):
             found = [row for row in statement.rows if row.entries and terms(row.label) == terms(label)]
             entries = found[0].entries if len(found) == 1 else []
