@@ -4,9 +4,11 @@ import gc
 import os
 import sys
 
+from kit.import_path import standard_library_first
+
 
 def main() -> None:
-    _put_standard_library_first()
+    sys.path[:] = standard_library_first(sys.path)
     words = sys.argv[1:]
     status = run_directly(words)
     if status is None:
@@ -15,12 +17,6 @@ def main() -> None:
         status = run_verb(words)
         gc.freeze()
     sys.exit(status)
-
-
-def _put_standard_library_first() -> None:
-    """A user's own select.py, on PYTHONPATH or in the working folder, must not stand in for Python's."""
-    library = os.path.dirname(os.__file__)  # noqa: PTH120
-    sys.path.sort(key=lambda entry: entry != library and not entry.endswith(("lib-dynload", "DLLs")))
 
 
 def run_directly(words: list[str]) -> int | None:

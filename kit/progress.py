@@ -10,6 +10,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import AbstractContextManager, suppress
 from typing import Any, ParamSpec, Self, TypeVar
 
+from kit import settings
 from kit.stopping import stop_if_abandoned
 from kit.terminal import printable
 
@@ -88,11 +89,11 @@ class _LogLines:
     """A line now and then, since a log file has no cursor to move."""
 
     def __init__(self) -> None:
-        self._last = 0.0
+        self._due = 0.0
 
     def show(self, bar: ProgressBar) -> None:
-        if time.monotonic() - max(self._last, bar.started) >= LOG_SECONDS:
-            self._last = time.monotonic()
+        if time.monotonic() >= self._due and not settings.is_on("KIT_QUIET_LOG"):
+            self._due = time.monotonic() + LOG_SECONDS
             print(bar.line(plain=True), file=sys.stderr, flush=True)
 
     def clear(self) -> None:

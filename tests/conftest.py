@@ -43,6 +43,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("KIT_HOME", str(tmp_path / "kit home é"))
     # On a busy machine, a wiki would take a sound server for a slow one.
     monkeypatch.setenv("KIT_PATIENCE_MS", "60000")
+    # It would also write progress where a test expects nothing.
+    monkeypatch.setenv("KIT_QUIET_LOG", "1")
     monkeypatch.chdir(tmp_path)
     return tmp_path / "kit home é"
 

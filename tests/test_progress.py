@@ -70,6 +70,20 @@ def test_a_terminal_shows_the_outermost_count_and_is_left_blank(monkeypatch):
     assert "\x1b" not in terminal.getvalue()
 
 
+def test_a_log_gets_one_line_as_soon_as_a_terminal_would(monkeypatch):
+    monkeypatch.delenv("KIT_QUIET_LOG")
+    monkeypatch.setattr(progress, "_screen", progress._Screen())
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "REDRAW_SECONDS", 0.01)
+    monkeypatch.setattr(progress, "LOG_SECONDS", 3600)
+    monkeypatch.setattr(sys, "stderr", log := io.StringIO())
+    with progress_bar("Adding", total=9, unit="file"):
+        wait_until(log.getvalue)
+
+    [line] = log.getvalue().splitlines()
+    assert line.startswith("Adding")
+
+
 @pytest.mark.anyio
 async def test_cancelling_one_call_ends_its_thread_and_no_other():
     began, ended, finish = threading.Semaphore(0), threading.Event(), threading.Event()

@@ -11,6 +11,7 @@ from queue import Empty, SimpleQueue
 from typing import cast
 
 from kit import settings
+from kit.import_path import standard_library_first
 from kit.stopping import stop_if_abandoned
 from kit.workers.messages import READY, receive, send
 
@@ -30,7 +31,7 @@ _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from kit.workers.child impor
 class WorkerProcess:
     def __init__(self) -> None:
         """Raises OSError if no process can be started."""
-        given = settings.environment()
+        passed_on = {name: value for name, value in settings.environment().items() if name in _PASSED_ON}
         self._process = subprocess.Popen(
             [sys.executable or "", "-P", "-c", _PROGRAM, *_import_path()],
             bufsize=0,
@@ -38,9 +39,7 @@ class WorkerProcess:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=Path(__file__).anchor,
-            env={name: given[name] for name in _PASSED_ON if name in given}
-            | _ONE_THREAD
-            | _KEEP_FREED_BLOCKS,
+            env=passed_on | _ONE_THREAD | _KEEP_FREED_BLOCKS,
             # An interrupt goes to the parent alone, which knows whose work it is meant for.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
@@ -84,10 +83,8 @@ class WorkerProcess:
 
 
 def _import_path() -> list[str]:
-    """The parent's, so that both run the same code. A user's own select.py must not stand in for Python's."""
-    library, own = os.path.dirname(os.__file__), str(Path(__file__).parents[2])  # noqa: PTH120
+    """The parent's, so that both run the same code."""
+    own = str(Path(__file__).parents[2])
     entries = [os.path.abspath(entry) for entry in sys.path]  # noqa: PTH100
     kept = [entry for entry, given in zip(entries, sys.path, strict=True) if given or entry == own]
-    return sorted(
-        [*kept, own], key=lambda entry: entry != library and not entry.endswith(("lib-dynload", "DLLs"))
-    )
+    return standard_library_first([*kept, own])

@@ -14,6 +14,7 @@ from kit.documents.pdf.bulk import Array
 TEXT, PATH = pdfium.raw.FPDF_PAGEOBJ_TEXT, pdfium.raw.FPDF_PAGEOBJ_PATH
 IMAGE, FORM = pdfium.raw.FPDF_PAGEOBJ_IMAGE, pdfium.raw.FPDF_PAGEOBJ_FORM
 OPAQUE = 255
+RECTANGLE_SEGMENTS = 5
 # Rounding moves edges by up to this many points.
 SLACK = 1.0
 _OPTIONAL_CONTENT = "OC\0".encode("utf-16-le")
@@ -50,7 +51,7 @@ class Drawn(NamedTuple):
     def measure(self, rows: Array) -> None:
         """Fill in these rows' boxes."""
         rows = rows[np.isnan(self.boxes[rows, 0])]
-        self.boxes[rows] = _bounds(self.handles[rows].tolist())
+        self.boxes[rows] = bounds(self.handles[rows].tolist())
 
 
 def may_have_effects(data: bytes) -> bool:
@@ -92,7 +93,7 @@ def _flattened(addresses: list[int], effects: bool) -> Drawn:
     # Only text has a mode, and most objects are text, so few are asked for their kind.
     if len(others := np.flatnonzero(modes < 0)):
         kinds[others] = bulk.numbers("FPDFPageObj_GetType", handles.at(others))
-        boxes[others] = _bounds(handles.at(others))
+        boxes[others] = bounds(handles.at(others))
     matters = (kinds == TEXT) | (kinds == FORM)
     chosen, places = handles.where(matters) if len(others) else handles, np.flatnonzero(matters)
     if effects:
@@ -101,7 +102,7 @@ def _flattened(addresses: list[int], effects: bool) -> Drawn:
     clips = np.broadcast_to(_UNCLIPPED, (count, 4))
     for rows, box in _clip_boxes(chosen):
         its, clips = places[rows], clips.copy()
-        boxes[its] = _bounds(handles.at(its))
+        boxes[its] = bounds(handles.at(its))
         clips[its, :2] = np.maximum(clips[its, :2], box[:, :2])
         clips[its, 2:] = np.minimum(clips[its, 2:], box[:, 2:])
         masked[its] |= (kinds[its] != FORM) & ~inside(boxes[its], clips[its])
@@ -116,7 +117,7 @@ def _flattened(addresses: list[int], effects: bool) -> Drawn:
     return Drawn(*map(np.concatenate, zip(*parts, drawn.where(slice(done, None)), strict=True)))
 
 
-def _bounds(handles: Collection[int]) -> Array:
+def bounds(handles: Collection[int]) -> Array:
     return bulk.outputs("FPDFPageObj_GetBounds", len(handles), 4, np.float32, handles)
 
 

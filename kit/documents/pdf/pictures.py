@@ -9,7 +9,7 @@ import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image, ImageDraw
 
-from kit.documents.pdf.reader import _PDFIUM, _opened
+from kit.documents.pdf.document import PDFIUM, opened
 from kit.documents.places import Box
 from kit.workers.limits import limited
 
@@ -41,7 +41,7 @@ def picture(
 
     None if the page is damaged.
     """
-    with _opened(data) as document, _PDFIUM, limited():
+    with opened(data) as document, PDFIUM, limited():
         try:
             with closing(document[number - 1]) as page:
                 width, height = page.get_size()

@@ -1,27 +1,21 @@
 """The text of a PDF, page by page."""
 
-import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
-import pypdfium2 as pdfium
 
 from kit.documents.pdf import fonts
 from kit.documents.pdf.bulk import Array
 from kit.documents.pdf.characters import Characters
+from kit.documents.pdf.document import PDFIUM, opened
 from kit.documents.pdf.objects import may_have_effects
 from kit.documents.pdf.page import Page, read_page
 from kit.documents.pdf.rules import Rule, rules_on
 from kit.documents.places import STEPS_PER_POINT, WordBoxes
 from kit.documents.text import Text
-from kit.errors import UnreadableError
 from kit.workers.limits import limited
 
-# PDFium is not thread-safe, even for separate documents.
-_PDFIUM = threading.RLock()
-_LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
 # A word may lie on two lines if it is this many times as high as most.
 _TWO_LINES, _MOST_PARTED = 1.8, 50
 
@@ -39,7 +33,7 @@ class Word(NamedTuple):
 
 
 def page_count(data: bytes) -> int:
-    with _opened(data) as document, _PDFIUM:
+    with opened(data) as document, PDFIUM:
         return len(document)
 
 
@@ -47,7 +41,7 @@ def read_pages(data: bytes, numbers: range | None = None) -> Text:
     """The text of some pages, counted from 1, or of all. Its offsets start at the first of them."""
     text, parts, offset = Text("", "pdf"), [], 0
     effects = may_have_effects(data)
-    with _opened(data) as document, _PDFIUM:
+    with opened(data) as document, PDFIUM:
         for number in numbers or range(1, len(document) + 1):
             with limited(), read_page(document, number, effects=effects) as page:
                 parts.append(page.characters.text if page else "")
@@ -69,11 +63,11 @@ def page_layouts(
     data: bytes, text: Text, pages: Iterable[int] | None = None
 ) -> Iterator[tuple[int, list[Word], list[Rule]]]:
     """Each page's number, from 1, its visible words in the order of `text`, and its level lines."""
-    with _opened(data) as document:
+    with opened(data) as document:
         for number in range(1, len(text.page_starts) + 1) if pages is None else pages:
             words, rules, offset = [], [], text.page_starts[number - 1]
             end = text.page_starts[number] - 1 if number < len(text.page_starts) else None
-            with _PDFIUM, limited(), read_page(document, number, text.text[offset:end]) as page:
+            with PDFIUM, limited(), read_page(document, number, text.text[offset:end]) as page:
                 if page:
                     starts, ends, boxes = _one_line_each(page.characters)
                     columns = (starts + offset).tolist(), (ends + offset).tolist(), *boxes.T.tolist()
@@ -108,19 +102,3 @@ def _add_words(words: WordBoxes, page: Page, offset: int) -> None:
         np.rint(np.fmin(np.fmax(boxes, 0), np.iinfo(np.uint16).max)).astype(np.uint16).tobytes()
     )
     words.turns.frombytes(((turns + page.shown.turns - upright.turns) % 4).astype(np.uint8).tobytes())
-
-
-@contextmanager
-def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
-    try:
-        with _PDFIUM, limited():
-            document = pdfium.PdfDocument(data)
-    except pdfium.PdfiumError as error:
-        if error.err_code in _LOCKED:
-            raise UnreadableError("The PDF is locked. Add a copy saved without its password.") from None
-        raise UnreadableError("The PDF is damaged. Download or export it again.") from None
-    try:
-        yield document
-    finally:
-        with _PDFIUM:
-            document.close()

@@ -8,13 +8,14 @@ import pypdfium2 as pdfium
 from kit.documents.pdf import bulk
 from kit.documents.pdf.bulk import Array
 from kit.documents.pdf.characters import Frame
+from kit.documents.pdf.objects import PATH, RECTANGLE_SEGMENTS, bounds
 
 # In points.
 THICKEST = 3
 SHORTEST = 1
 TOUCHING = 0.5
 # In segments of a path. One with very many is a drawing, and so is a page with many such paths.
-RECTANGLE, MOST_SEGMENTS = 5, 5000
+MOST_SEGMENTS = 5000
 MOST_COMPOUND = 40
 
 
@@ -32,13 +33,13 @@ def rules_on(page: pdfium.PdfPage, frame: Frame) -> list[Rule]:
     count = pdfium.raw.FPDFPage_CountObjects(page)
     objects = bulk.results("FPDFPage_GetObject", bulk.address(page), range(count))
     kinds = bulk.results("FPDFPageObj_GetType", objects)
-    paths = [each for each, kind in zip(objects, kinds, strict=True) if kind == pdfium.raw.FPDF_PAGEOBJ_PATH]
-    boxes = frame.place(bulk.outputs("FPDFPageObj_GetBounds", len(paths), 4, np.float32, paths))
+    paths = [each for each, kind in zip(objects, kinds, strict=True) if kind == PATH]
+    boxes = frame.place(bounds(paths))
     left, top, right, bottom = boxes.T
     level = (bottom - top <= THICKEST) & (right - left >= SHORTEST)
     box = (bottom - top > THICKEST) & (right - left > THICKEST)
     segments = np.array(bulk.results("FPDFPath_CountSegments", paths), np.intp)
-    compound = np.flatnonzero(box & (segments > RECTANGLE) & (segments < MOST_SEGMENTS))
+    compound = np.flatnonzero(box & (segments > RECTANGLE_SEGMENTS) & (segments < MOST_SEGMENTS))
     box[compound] = False
     edges = np.vstack([np.column_stack([depth, left, right])[box] for depth in (top, bottom)])
     strokes = np.vstack(

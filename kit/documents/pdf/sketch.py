@@ -2,7 +2,7 @@
 
 from io import BytesIO
 
-from kit.documents.pdf.reader import _PDFIUM, _opened
+from kit.documents.pdf.document import PDFIUM, opened
 
 # PDFium finds the objects without a table of their offsets.
 _ONE_PAGE = """%PDF-1.4
@@ -21,7 +21,7 @@ def drawn_png(operators: str, width: int, height: int, scale: float) -> bytes:
     """On white. The font /F is Helvetica."""
     source = _ONE_PAGE.format(width=width, height=height, length=len(operators), operators=operators)
     png = BytesIO()
-    with _opened(source.encode("ascii")) as document, _PDFIUM:
+    with opened(source.encode("ascii")) as document, PDFIUM:
         bitmap = document[0].render(scale=scale)
         picture = bitmap.to_pil().convert("RGB")
         bitmap.close()

@@ -6,7 +6,16 @@ import pypdfium2 as pdfium
 from kit.documents.pdf import bulk
 from kit.documents.pdf.bulk import Array
 from kit.documents.pdf.characters import Characters
-from kit.documents.pdf.objects import IMAGE, OPAQUE, PATH, TEXT, Drawn, annotation_boxes, inside
+from kit.documents.pdf.objects import (
+    IMAGE,
+    OPAQUE,
+    PATH,
+    RECTANGLE_SEGMENTS,
+    TEXT,
+    Drawn,
+    annotation_boxes,
+    inside,
+)
 
 # In points: the lowest line of text and the narrowest letter that can be read, and the thickest rule.
 _LEAST_HEIGHT, _LEAST_WIDTH, _THICKEST_RULE = 1.7, 0.3, 2.5
@@ -14,7 +23,6 @@ _LEAST_HEIGHT, _LEAST_WIDTH, _THICKEST_RULE = 1.7, 0.3, 2.5
 _CLOSE_COLOURS, _SHOWS, _INK = 40, 16, 48
 _PIXELS_PER_POINT, _MAX_PIXELS = 2, 4_000_000
 _PAIRS_AT_ONCE = 1_000_000
-_RECTANGLE_POINTS = 5
 # A shape that reaches only this far into a line, such as an underline, hides none of it.
 _EDGE = 0.4
 _FILLED = pdfium.raw.FPDF_TEXTRENDERMODE_FILL
@@ -82,7 +90,7 @@ def _suspects(page: pdfium.PdfPage, drawn: Drawn, characters: Characters) -> tup
     on_picture, on_scan = np.zeros((2, len(order)), bool)
     shapes = drawn.where(shape_order)
     fills, is_path = shapes.fills, shapes.kinds == PATH
-    is_band = is_path & (shapes.ask("FPDFPath_CountSegments") <= _RECTANGLE_POINTS) & (fills[:, 3] == OPAQUE)
+    is_band = is_path & (shapes.ask("FPDFPath_CountSegments") <= RECTANGLE_SEGMENTS) & (fills[:, 3] == OPAQUE)
     is_band &= _is_filled(shapes)
     is_scan = np.multiply(*_sizes(shapes.boxes)) > np.prod(characters.frame.size) / 2
     run, shape = _overlapping(texts.boxes, shapes.boxes)
