@@ -6,8 +6,8 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Callable, Coroutine
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, ParamSpec, Self, TypeVar
 
 from kit import settings
@@ -22,7 +22,6 @@ QUIET_SECONDS = 1.8
 REDRAW_SECONDS = 0.2
 LOG_SECONDS = 10.0
 
-is_silent = False
 open_panel: Callable[[], AbstractContextManager[Callable[[object], None]]] | None = None
 """In a notebook, gives a function that shows a result in place of the last one, until the block ends."""
 
@@ -85,6 +84,16 @@ def with_progress(
     return decorate
 
 
+@contextmanager
+def silenced() -> Iterator[None]:
+    """For a server. Its standard error is a log, and the clients who wait show their own progress."""
+    _screen.is_silent = True
+    try:
+        yield
+    finally:
+        _screen.is_silent = False
+
+
 class _LogLines:
     """A line now and then, since a log file has no cursor to move."""
 
@@ -145,6 +154,7 @@ class _Screen:
     """All the open bars share one line."""
 
     def __init__(self) -> None:
+        self.is_silent = False
         self.reset()
 
     def reset(self) -> None:
@@ -156,7 +166,7 @@ class _Screen:
     def add(self, bar: ProgressBar) -> None:
         with self._lock:
             self._bars.append(bar)
-            if not (self._is_drawing or is_silent):
+            if not (self._is_drawing or self.is_silent):
                 self._is_drawing = True
                 threading.Thread(target=self._keep_drawing, name="kit-progress", daemon=True).start()
 

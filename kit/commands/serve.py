@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kit import settings
+from kit import progress, settings
 from kit.client.transport.loop import run_sync
 from kit.commands._session import DEFAULTS, VerbSession
 from kit.errors import InputError
@@ -94,6 +94,7 @@ def serve(
             from kit.server.http.health import check_database
 
             check_database(workspace)
+        cleanup.enter_context(progress.silenced())
         if http:
             from kit.server.http.log import RequestLog
 

@@ -170,8 +170,6 @@ def _main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     replies.write(READY)
-    # Standard error is the server's log of JSON lines.
-    progress.is_silent = True
     home, bucket, options = _receive(requests)
     try:
         workspace = Workspace(Store(home, bucket, create=False), **options)
@@ -179,7 +177,7 @@ def _main() -> None:
         replies.write(_framed((None, wire_name(error), str(error))))
         replies.flush()
         return
-    with closing(workspace):
+    with closing(workspace), progress.silenced():
         _work(workspace, requests, replies)
     # An ordinary exit waits for every thread, and one may be stuck on a silent bucket.
     last_resort = threading.Timer(EXIT_SECONDS, os._exit, [0])
