@@ -57,7 +57,7 @@ async def ls(
     client = await session.client()
     if ticker and not history:
         snapshot = await session.snapshot(ticker, version)
-        await snapshot._described(path)
+        await snapshot._files.described(path)
         return snapshot.under(path) if path else snapshot
     if ticker:
         # This refuses an unknown ticker, and gets a server's current version if the store has none.

@@ -1,3 +1,5 @@
+import asyncio
+
 from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
 
@@ -15,5 +17,6 @@ async def sections(
         name: An Item's number or title, or a topic such as guidance.
         version: An older version.
     """
-    items = (await (await session.snapshot(ticker, version)).document(path)).sections
+    document = await (await session.snapshot(ticker, version)).document(path)
+    items = await asyncio.to_thread(lambda: document.sections)
     return items[" ".join(name)] if name else items

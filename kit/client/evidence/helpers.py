@@ -18,7 +18,9 @@ from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.on_server import OnServer
 from kit.client.evidence.portfolio import Portfolio
 from kit.client.evidence.results import Changes
+from kit.client.evidence.searching import PhraseSearch
 from kit.client.evidence.snapshot import Snapshot
+from kit.client.evidence.snapshot_files import SnapshotFiles
 from kit.client.transport.loop import gather, helper, on_loop
 from kit.errors import InputError, NotFoundError
 from kit.store import intake
@@ -88,27 +90,20 @@ class EvidenceClient:
 
         A ticker that has no such file is named in `skipped`. If none has one, that is an error.
         """
+        asked = PhraseSearch(phrase, limit, context_chars, whole_words, server_side)
+        prefix, wanted = path_or_prefix(path, prefix), FileFilter(form, year, quarter)
 
         async def search_one(ticker: str) -> Matches | NotFoundError:
-            snapshot = await self.snapshot(ticker)
+            resolved = await self._mirror.choose(ticker, None)
             try:
-                return await snapshot.search(
-                    phrase,
-                    path=path,
-                    prefix=prefix,
-                    form=form,
-                    year=year,
-                    quarter=quarter,
-                    limit=limit,
-                    context_chars=context_chars,
-                    whole_words=whole_words,
-                    server_side=server_side,
+                return await asked.run(
+                    SnapshotFiles(self._mirror, resolved.inventory), prefix, wanted, resolved.remarks
                 )
             except NotFoundError as error:
                 return error
 
-        wanted = _several(tickers)
-        return joined(dict(zip(wanted, await gather(*map(search_one, wanted)), strict=True)))
+        names = _several(tickers)
+        return joined(dict(zip(names, await gather(*map(search_one, names)), strict=True)))
 
     @helper("Screening")
     async def screen(
@@ -135,13 +130,11 @@ class EvidenceClient:
             limit: List at most this many hits. All are still counted.
         """
         from kit.analysis.screening.screener import checked_screen, screen_files
-        from kit.analysis.section_filter import section_name
 
         checked_screen(query, section, limit)
         prefix, wanted = path_or_prefix(path, prefix), FileFilter(form, year, quarter)
         named, on_server = None if tickers is None else _several(tickers), OnServer(self._mirror)
-        asked = {"text": query, "section": section_name(section)}
-        if (found := await on_server.screen(named, prefix, wanted, limit, **asked)) is not None:
+        if (found := await on_server.screen(named, prefix, wanted, query, limit, section)) is not None:
             return found
         names, remarks = await self._portfolio.every_ticker() if named is None else (named, [])
         chosen = await self._portfolio.choose(names, prefix, wanted)
@@ -178,13 +171,11 @@ class EvidenceClient:
             limit: How many passages in all. The companies take turns. By default three for each.
         """
         from kit.analysis.retrieval.retriever import check_question, retrieve_files
-        from kit.analysis.section_filter import section_name
 
         check_question(question, limit, section)
         prefix, wanted = path_or_prefix(path, prefix), FileFilter(form, year, quarter)
-        asked = {"text": question, "limit": limit, "section": section_name(section)}
-        names = _several(tickers)
-        if (found := await OnServer(self._mirror).retrieve(names, prefix, wanted, **asked)) is not None:
+        names, on_server = _several(tickers), OnServer(self._mirror)
+        if (found := await on_server.retrieve(names, prefix, wanted, question, limit, section)) is not None:
             return found
         chosen = await self._portfolio.choose(names, prefix, wanted)
         return await asyncio.to_thread(

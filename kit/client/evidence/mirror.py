@@ -1,20 +1,20 @@
 """One server's evidence as this machine holds it: which version a ticker means, and its list of files."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from kit.analysis.filings.choosing import Choice, FileFilter
+from kit.analysis.filings.listing import listing_of
 from kit.client.download.fetch import Downloader, OnPage, Resolved
 from kit.client.download.links import PAGE_SIZE, rewritten
-from kit.client.evidence import describing
 from kit.client.evidence.lock import Lock
 from kit.client.transport.caller import Caller
 from kit.errors import ConflictError, DamagedCatalogError, NotFoundError, ServerError, nearest
 from kit.store.catalog import lost_pin
 from kit.store.file import File
 from kit.store.inventory import Inventory
-from kit.wire.evidence import SnapshotPage
+from kit.wire.evidence import MAX_DESCRIBED, DescribedFiles, SnapshotPage
 
 MAX_IDLE_PAGES = 20
 
@@ -71,7 +71,35 @@ class Mirror(Downloader):
         return Resolved(inventory, latest if latest != inventory.version else None)
 
     async def chosen(self, inventory: Inventory, path: str | None, wanted: FileFilter) -> Choice:
-        return await describing.choose(self, inventory, path, wanted)
+        """The files under `path` that pass. Only a filter is reason enough to download any."""
+        caller, files = self.caller, inventory.under(path)
+        listing = listing_of(inventory, from_kit=caller.is_kit)
+        for batch in listing.to_read(files, wanted):
+            if not caller.in_process and caller.is_kit and await caller.connection.has("kit_describe"):
+                listing.learn(await self._described_by_server(inventory, batch))
+                continue
+            if wanted:
+                await self.fetch(inventory, batch)
+            listing.learn(await asyncio.to_thread(self.store.texts.describe_all, inventory.ticker, batch))
+        return listing.choose(files, wanted)
+
+    async def _described_by_server(self, inventory: Inventory, files: Sequence[File]) -> list[File]:
+        described: list[File] = []
+        while waiting := files[len(described) : len(described) + MAX_DESCRIBED]:
+            reply = await self.caller.ask(
+                DescribedFiles,
+                "kit_describe",
+                ticker=inventory.ticker,
+                version=inventory.version,
+                paths=[file.path for file in waiting],
+            )
+            answered = [(file.path, file.sha256) for file in reply.files]
+            if not answered or answered != [(file.path, file.sha256) for file in waiting[: len(answered)]]:
+                raise ServerError(
+                    "kit_describe did not answer for the files asked. Tell the server's operator."
+                )
+            described += reply.files
+        return described
 
     def _remember(self, inventory: Inventory, *, current: bool) -> None:
         if not self.catalog.find(inventory.ticker, inventory.version):

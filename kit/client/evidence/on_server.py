@@ -48,10 +48,11 @@ class OnServer:
         tickers: Sequence[str] | None,
         path: str | None,
         wanted: FileFilter,
+        query: str,
         limit: int | None,
-        **asked: Any,
+        section: str | None,
     ) -> "analysis.Screen | None":
-        asked |= {"path": path, **vars(wanted)}
+        asked = _options(path, wanted, query, section)
         if (names := await self._pinned(tickers)) is None or not (
             first := await self._ask("screen", names, locked=True, **asked)
         ):
@@ -77,16 +78,19 @@ class OnServer:
         return found
 
     async def retrieve(
-        self, names: Sequence[str], path: str | None, wanted: FileFilter, **asked: Any
+        self,
+        names: Sequence[str],
+        path: str | None,
+        wanted: FileFilter,
+        question: str,
+        limit: int | None,
+        section: str | None,
     ) -> "analysis.Passages | None":
         """A name that has its own version is not looked up in the lock file, or written to it."""
         is_pinned = all("@" in name for name in names)
         pinned = names if is_pinned and await self.is_offered() else await self._pinned(names)
-        if not pinned or not (
-            reply := await self._ask(
-                "retrieve", pinned, path=path, locked=not is_pinned, **vars(wanted), **asked
-            )
-        ):
+        asked = _options(path, wanted, question, section) | {"limit": limit, "locked": not is_pinned}
+        if not pinned or not (reply := await self._ask("retrieve", pinned, **asked)):
             return None
         found = analysis.Passages.from_json(reply.result)
         found.remarks += [] if is_pinned else await self._used(found.versions, reply)
@@ -138,6 +142,12 @@ class OnServer:
                 seconds = min(2 * seconds, LONGEST_WAIT_SECONDS)
                 bar.update()
         raise ServerTimeoutError(f"The server has not finished this {job}. Name fewer tickers, or a path.")
+
+
+def _options(path: str | None, wanted: FileFilter, text: str, section: str | None) -> dict[str, Any]:
+    from kit.analysis.section_filter import section_name
+
+    return {"path": path, **vars(wanted), "text": text, "section": section_name(section)}
 
 
 def _pages(record: Mapping[str, Any], room: int) -> list[tuple[list[str], int, int]]:

@@ -4,17 +4,20 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 from kit.analysis import search
+from kit.analysis.filings.choosing import Choice, FileFilter
 from kit.analysis.quoting.citation import citation_at
 from kit.analysis.quoting.locator import Locator
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.source_view import SourceView
 from kit.client.evidence.match_file import MatchCollector
-from kit.client.evidence.matches import Match, MatchPage
+from kit.client.evidence.matches import Match, Matches, MatchPage
 from kit.client.evidence.mirror import Mirror
+from kit.client.evidence.snapshot_files import SnapshotFiles
 from kit.client.transport.caller import Caller
 from kit.documents import Anchor, Area, Phrase
 from kit.errors import InputError, IntegrityError, NotFoundError, UnreadableError
@@ -27,37 +30,95 @@ from kit.wire.evidence import Skipped
 MANY_IN_A_FILE = 100
 
 
-async def on_server(
-    caller: Caller, inventory: Inventory, phrase: str, prefixes: Sequence[str | None], context_chars: int
-) -> AsyncIterator[MatchPage]:
-    for prefix in prefixes:
-        async for page in caller.pages(
-            MatchPage,
-            "evidence_search",
-            "version",
-            ticker=inventory.ticker,
-            version=inventory.version,
-            query=phrase,
-            prefix=prefix,
-            max_results=search.MAX_RESULTS,
-            context_chars=context_chars,
-            max_scan_bytes=search.MAX_SCAN,
-        ):
-            if not caller.is_kit:
-                page.matches[:] = [_with_our_locator(inventory, match, phrase) for match in page.matches]
-            yield page
+@dataclass(frozen=True)
+class PhraseSearch:
+    phrase: str
+    limit: int | None
+    context_chars: int
+    whole_words: bool
+    server_side: bool
+
+    def __post_init__(self) -> None:
+        if self.limit is not None and self.limit < 1:
+            raise InputError(f"limit is {self.limit}. Give 1 or more, or leave it out for every match.")
+        if self.whole_words and self.server_side:
+            raise InputError("A server's own matcher cannot keep to whole words. Leave out server_side.")
+
+    async def run(
+        self, files: SnapshotFiles, prefix: str | None, wanted: FileFilter, remarks: Sequence[str]
+    ) -> Matches:
+        store, inventory, caller = files.store, files.inventory, files.mirror.caller
+        by_another_matcher = self.server_side and not caller.is_kit
+        if (caller.is_kit or self.server_side) and not self.whole_words:
+            chosen, unjudged = await files.chosen(prefix, wanted) if wanted else Choice([], [])
+            pages = self._on_server(caller, inventory, [file.path for file in chosen] if wanted else [prefix])
+        else:
+            chosen, unjudged = await files.stored(prefix, wanted)
+            pages = self._in_store(store, inventory, chosen)
+        matches, unread, truncated, inside_words = await _collected(store, inventory, pages, self.limit)
+        if by_another_matcher:
+            matches = await _with_citations(files.mirror, inventory, matches)
+        return Matches(
+            matches,
+            self.phrase,
+            {inventory.ticker: inventory.version},
+            skipped=[*unjudged, *unread],
+            truncated=truncated,
+            server_side=by_another_matcher,
+            remarks=remarks,
+            inside_words=inside_words,
+            views={inventory.ticker: partial(_view_of, store, inventory)},
+        )
+
+    async def _on_server(
+        self, caller: Caller, inventory: Inventory, prefixes: Sequence[str | None]
+    ) -> AsyncIterator[MatchPage]:
+        for prefix in prefixes:
+            async for page in caller.pages(
+                MatchPage,
+                "evidence_search",
+                "version",
+                ticker=inventory.ticker,
+                version=inventory.version,
+                query=self.phrase,
+                prefix=prefix,
+                max_results=search.MAX_RESULTS,
+                context_chars=self.context_chars,
+                max_scan_bytes=search.MAX_SCAN,
+            ):
+                if not caller.is_kit:
+                    page.matches[:] = [_with_our_locator(inventory, m, self.phrase) for m in page.matches]
+                yield page
+
+    async def _in_store(
+        self, store: Store, inventory: Inventory, files: Sequence[File]
+    ) -> AsyncIterator[MatchPage]:
+        wanted = Phrase(self.phrase)
+        position: search.Position | None = search.Position()
+        while position is not None:
+            found = await search.search_page(
+                store.texts,
+                inventory,
+                files,
+                wanted,
+                position,
+                context_chars=self.context_chars,
+                whole_words=self.whole_words,
+            )
+            position = found.resume
+            yield MatchPage.model_validate({"version": inventory.version, **vars(found)})
 
 
-class Collected(NamedTuple):
+class _Collected(NamedTuple):
     matches: Sequence[Match]
     skipped: list[Skipped]
     truncated: bool
     inside_words: int
 
 
-async def collected(
+async def _collected(
     store: Store, inventory: Inventory, pages: AsyncIterator[MatchPage], limit: int | None
-) -> Collected:
+) -> _Collected:
     """The first `limit` matches. It stops once it has seen one more."""
     collector = MatchCollector()
     skipped: list[Skipped] = []
@@ -75,7 +136,7 @@ async def collected(
             truncated = True
             break
     _release(store, inventory, by_file, list(by_file))
-    return Collected(collector.matches(), skipped, truncated, inside_words)
+    return _Collected(collector.matches(), skipped, truncated, inside_words)
 
 
 def _release(store: Store, inventory: Inventory, by_file: Counter[str], finished: list[str]) -> None:
@@ -84,7 +145,7 @@ def _release(store: Store, inventory: Inventory, by_file: Counter[str], finished
             store.texts.release(file)
 
 
-def view_of(store: Store, inventory: Inventory, match: Match) -> SourceView | None:
+def _view_of(store: Store, inventory: Inventory, match: Match) -> SourceView | None:
     """No file is fetched for the sake of this."""
     with suppress(UnreadableError, InputError, NotFoundError, IntegrityError):
         file, anchor = inventory.file(match.path), Locator.parse(match.locator).anchor
@@ -115,7 +176,7 @@ def _with_our_locator(inventory: Inventory, match: Match, phrase: str) -> Match:
     return match.model_copy(update={"locator": str(locator), "text": match.text or phrase})
 
 
-async def with_citations(mirror: Mirror, inventory: Inventory, matches: Sequence[Match]) -> list[Match]:
+async def _with_citations(mirror: Mirror, inventory: Inventory, matches: Sequence[Match]) -> list[Match]:
     """Another server's matches, each with a citation that verifies. Only files with a match are fetched."""
     await mirror.fetch(inventory, [inventory.file(path) for path in sorted({m.path for m in matches})])
     return await asyncio.to_thread(lambda: [_with_citation(mirror.store, inventory, m) for m in matches])
@@ -133,27 +194,3 @@ def _with_citation(store: Store, inventory: Inventory, match: Match) -> Match:
         if start < end:
             return match.model_copy(update={"citation": citation_at(document, start, end).markdown})
     return match
-
-
-async def in_store(
-    store: Store,
-    inventory: Inventory,
-    phrase: str,
-    files: Sequence[File],
-    context_chars: int,
-    whole_words: bool,
-) -> AsyncIterator[MatchPage]:
-    wanted = Phrase(phrase)
-    position: search.Position | None = search.Position()
-    while position is not None:
-        found = await search.search_page(
-            store.texts,
-            inventory,
-            files,
-            wanted,
-            position,
-            context_chars=context_chars,
-            whole_words=whole_words,
-        )
-        position = found.resume
-        yield MatchPage.model_validate({"version": inventory.version, **vars(found)})

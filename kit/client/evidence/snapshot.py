@@ -7,15 +7,13 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
-from weakref import WeakValueDictionary
+from functools import cached_property
+from typing import Any
 
 from kit import analysis
-from kit.analysis import filings
 from kit.analysis.figures.names import Dimensions
-from kit.analysis.filings.choosing import Choice, FileFilter
-from kit.analysis.filings.listing import EVERYTHING, listing_of
+from kit.analysis.filings import path_or_prefix
+from kit.analysis.filings.choosing import FileFilter
 from kit.analysis.retrieval import DEFAULT_LIMIT
 from kit.analysis.search import DEFAULT_CONTEXT
 from kit.client.download.fetch import Resolved
@@ -23,22 +21,12 @@ from kit.client.download.report import DownloadReport
 from kit.client.evidence import searching
 from kit.client.evidence.matches import Matches
 from kit.client.evidence.mirror import Mirror
-from kit.client.evidence.on_server import OnServer
 from kit.client.evidence.results import Files
-from kit.client.transport.loop import helper, on_background_loop, on_loop, run_sync
-from kit.errors import InputError, KitError
+from kit.client.evidence.snapshot_files import SnapshotFiles
+from kit.client.transport.loop import helper, on_background_loop, run_sync
+from kit.errors import KitError
 from kit.progress import with_progress
 from kit.store.file import File
-from kit.wire.evidence import Skipped
-
-if TYPE_CHECKING:
-    from kit.analysis.retrieval.index import Index
-
-# The index that each choice of files led to, for as long as it stays open.
-_indexes: WeakValueDictionary[tuple[object, ...], Index] = WeakValueDictionary()
-
-# Only the background loop's threads stop when their caller is interrupted.
-_in_thread = on_loop(asyncio.to_thread)
 
 
 class Snapshot(Files):
@@ -54,8 +42,7 @@ class Snapshot(Files):
         self.newer = resolved.newer
         """The current version, where it is known to be another."""
         self._mirror, self._store, self._inventory = mirror, mirror.store, resolved.inventory
-        self._listing = listing_of(self._inventory, from_kit=mirror.caller.is_kit)
-        self._unjudged: dict[tuple[str | None, FileFilter], list[Skipped]] = {}
+        self._files = SnapshotFiles(mirror, resolved.inventory)
         # Describing an older list's files may mean reading them, which waits until they are looked at.
         del self._rows
 
@@ -79,24 +66,23 @@ class Snapshot(Files):
 
     def under(self, path: str | None = None, *, prefix: str | None = None) -> Files:
         """The file at `path`, or the files in that folder."""
-        prefix = filings.path_or_prefix(path, prefix)
-        files = self._inventory.under(prefix)
-        if next(self._listing.to_read(files, EVERYTHING), None) and not on_background_loop():
+        prefix = path_or_prefix(path, prefix)
+        if self._files.needs_describing(prefix) and not on_background_loop():
             # If the server has gone, the list is still worth showing as it stands.
             with suppress(KitError):
-                run_sync(self._described(prefix))
-        return Files(self._inventory, self._listing.choose(files, EVERYTHING).files, self.remarks)
+                run_sync(self._files.described(prefix))
+        return Files(self._inventory, self._files.as_listed(prefix), self.remarks)
 
     @helper("Reading")
     async def read(self, path: str | File) -> bytes:
         """The whole file's exact bytes, checked against its hash."""
-        return await asyncio.to_thread(self._store.blobs.read, await self._named(path))
+        return await asyncio.to_thread(self._store.blobs.read, await self._files.named(path))
 
     @helper("Reading")
     async def document(self, path: str | File) -> analysis.Document:
         """The file as a reader sees it."""
         return await asyncio.to_thread(
-            analysis.Document, self._store, self._inventory, await self._named(path)
+            analysis.Document, self._store, self._inventory, await self._files.named(path)
         )
 
     @helper("Downloading")
@@ -119,7 +105,7 @@ class Snapshot(Files):
         """
         from kit.client.download.job import Download
 
-        prefix = filings.path_or_prefix(path, prefix)
+        prefix = path_or_prefix(path, prefix)
         job = Download(self._mirror, to, prefix=prefix, overwrite=overwrite, dry_run=dry_run)
         return await job.run({self.ticker: Resolved(self._inventory, self.newer)})
 
@@ -145,35 +131,9 @@ class Snapshot(Files):
             whole_words: Leave out a match that a letter or digit touches, such as "AI" in "said".
             server_side: Use another server's own matcher and fetch only the files that match.
         """
-        if limit is not None and limit < 1:
-            raise InputError(f"limit is {limit}. Give 1 or more, or leave it out for every match.")
-        if whole_words and server_side:
-            raise InputError("A server's own matcher cannot keep to whole words. Leave out server_side.")
-        caller, inventory, prefix = self._mirror.caller, self._inventory, filings.path_or_prefix(path, prefix)
-        wanted = FileFilter(form, year, quarter)
-        if (caller.is_kit or server_side) and not whole_words:
-            files, skipped = await self._chosen(prefix, wanted) if wanted else Choice([], [])
-            prefixes = [file.path for file in files] if wanted else [prefix]
-            pages = searching.on_server(caller, inventory, phrase, prefixes, context_chars)
-        else:
-            files, skipped = await self._stored(prefix, wanted)
-            pages = searching.in_store(self._store, inventory, phrase, files, context_chars, whole_words)
-        matches, unread, truncated, inside_words = await searching.collected(
-            self._store, inventory, pages, limit
-        )
-        if server_side and not caller.is_kit:
-            matches = await searching.with_citations(self._mirror, inventory, matches)
-        return Matches(
-            matches,
-            phrase,
-            {self.ticker: self.version},
-            skipped=[*skipped, *unread],
-            truncated=truncated,
-            server_side=server_side and not caller.is_kit,
-            remarks=self.remarks,
-            inside_words=inside_words,
-            views={self.ticker: partial(searching.view_of, self._store, inventory)},
-        )
+        asked = searching.PhraseSearch(phrase, limit, context_chars, whole_words, server_side)
+        prefix, wanted = path_or_prefix(path, prefix), FileFilter(form, year, quarter)
+        return await asked.run(self._files, prefix, wanted, self.remarks)
 
     @with_progress("Retrieving")
     async def retrieve(
@@ -195,32 +155,10 @@ class Snapshot(Files):
         Args:
             section: Only this Item, such as "1A" or "Risk Factors", or this section of a release.
         """
-        from kit.analysis.retrieval import retriever
+        from kit.client.evidence import retrieving
 
-        store, prefix = self._store, filings.path_or_prefix(path, prefix)
-        wanted = FileFilter(form, year, quarter)
-        choice = (store, self._inventory, prefix, wanted)
-        absent: dict[str, str] = {}
-        # An open index needs neither the server nor a thread: either hop would take as long as the search.
-        index, unjudged = _indexes.get(choice), self._unjudged.get((prefix, wanted)) if wanted else []
-        if index is None or unjudged is None:
-            from kit.analysis.section_filter import section_name
-
-            retriever.check_question(question, limit, section)
-            asked = {"text": question, "limit": limit, "section": section_name(section)}
-            if (found := await self._retrieved_on_server(prefix, wanted, asked)) is not None:
-                found.remarks += self.remarks
-                return found
-            files, unjudged = await self._stored(prefix, wanted)
-            index, absent = await _in_thread(retriever.prepare, store, files)
-            if index.lasting and not absent:
-                _indexes[choice], self._unjudged[prefix, wanted] = index, unjudged
-        # A section may have to be looked for in every file.
-        run = _in_thread if section else store.run
-        passages = await run(
-            retriever.answer, store, self._inventory, index, question, limit, absent, section
-        )
-        passages.skipped += unjudged
+        prefix, wanted = path_or_prefix(path, prefix), FileFilter(form, year, quarter)
+        passages = await retrieving.retrieve(self._files, prefix, wanted, question, limit, section)
         passages.remarks += self.remarks
         return passages
 
@@ -244,7 +182,7 @@ class Snapshot(Files):
         from kit.analysis.quoting.citing import cite
 
         wanted = FileFilter(form, year, quarter)
-        files, unjudged = await self._stored(filings.path_or_prefix(path, prefix), wanted)
+        files, unjudged = await self._files.stored(path_or_prefix(path, prefix), wanted)
         return await asyncio.to_thread(cite, self._store, self._inventory, files, quote, occurrence, unjudged)
 
     @helper("Reading facts")
@@ -272,7 +210,7 @@ class Snapshot(Files):
         from kit.analysis.figures.facts import facts_in, may_have_facts, might_have_facts
 
         wanted = FileFilter(form, year, quarter)
-        files, unjudged = await self._chosen(filings.path_or_prefix(path, prefix), wanted)
+        files, unjudged = await self._files.chosen(path_or_prefix(path, prefix), wanted)
         await self._mirror.fetch(self._inventory, may_have_facts(files))
         found = await asyncio.to_thread(facts_in, self._store, self._inventory, files, concept)
         found.skipped += might_have_facts(self._inventory, unjudged)
@@ -290,7 +228,7 @@ class Snapshot(Files):
         """
         from kit.analysis.financials import asking
 
-        files = (await self._described(path)).files
+        files = await self._files.described(path)
         return await asking.figure(self._mirror, self._inventory, metric, period, files)
 
     @helper("Reading figures")
@@ -314,7 +252,7 @@ class Snapshot(Files):
         """
         from kit.analysis.financials import asking
 
-        prefix, wanted = filings.path_or_prefix(path, prefix), FileFilter(form, year, quarter)
+        prefix, wanted = path_or_prefix(path, prefix), FileFilter(form, year, quarter)
 
         async def of_concept() -> analysis.Series[Any]:
             found = await self.facts(concept, prefix=prefix, form=form, year=year, quarter=quarter)
@@ -324,7 +262,7 @@ class Snapshot(Files):
             return await of_concept()
         if found := await asking.unless_standard(self._store, concept, period, of_concept):
             return found
-        files = (await self._described(prefix, wanted)).files
+        files = await self._files.described(prefix, wanted)
         return await asking.series(self._mirror, self._inventory, concept, period, files)
 
     @helper("Reading statements")
@@ -344,7 +282,7 @@ class Snapshot(Files):
         """
         from kit.analysis.financials import asking
 
-        files = (await self._described(path)).files
+        files = await self._files.described(path)
         return await asking.statement(self._mirror, self._inventory, files, kind, period, periods)
 
     @helper("Reading figures")
@@ -364,7 +302,7 @@ class Snapshot(Files):
         """
         from kit.client.evidence import comparing
 
-        files = (await self._described(path)).files
+        files = await self._files.described(path)
         return await comparing.breakdown(self._mirror, self._inventory, metric, by, period, files)
 
     @helper("Reading tables")
@@ -387,11 +325,11 @@ class Snapshot(Files):
         from kit.analysis.figures.tables import tables_in
 
         wanted = FileFilter(form, year, quarter)
-        files, unjudged = await self._stored(filings.path_or_prefix(path, prefix), wanted)
+        files, unjudged = await self._files.stored(path_or_prefix(path, prefix), wanted)
         found = await asyncio.to_thread(tables_in, self._store, self._inventory, files, decimal)
         found.skipped += unjudged
         found.remarks = [*found.remarks, *self.remarks]
-        return found.search(words) if words else found
+        return await asyncio.to_thread(found.search, words) if words else found
 
     @helper("Comparing")
     async def diff(
@@ -422,40 +360,3 @@ class Snapshot(Files):
         earlier = (await self._mirror.choose(self.ticker, from_version)).inventory if from_version else None
         choice = DiffChoice(old, new, section, form, kind, about)
         return await diff_of(self._mirror, self._inventory, earlier, choice, analysis.Document)
-
-    @on_loop
-    async def _retrieved_on_server(
-        self, prefix: str | None, wanted: FileFilter, asked: dict[str, Any]
-    ) -> analysis.Passages | None:
-        """Only where that spares a download."""
-        if self._mirror.caller.in_process or all(map(self._store.blobs.has, self._inventory.under(prefix))):
-            return None
-        return await OnServer(self._mirror).retrieve(
-            [f"{self.ticker}@{self.version}"], prefix, wanted, **asked
-        )
-
-    async def _named(self, path: str | File) -> File:
-        """The file, fetched into the store if it was not there."""
-        file = self._inventory.file(path)
-        await self._mirror.fetch(self._inventory, [file], asked=True)
-        return file
-
-    @on_loop
-    async def _stored(self, prefix: str | None, wanted: FileFilter) -> Choice:
-        """The chosen files, fetched into the store if they were not there."""
-        choice = await self._chosen(prefix, wanted)
-        await self._mirror.fetch(self._inventory, choice.files)
-        return choice
-
-    @on_loop
-    async def _chosen(self, prefix: str | None, wanted: FileFilter) -> Choice:
-        """The files under `prefix` that pass. With no filter, none is read to describe it."""
-        if not wanted:
-            return self._listing.choose(self._inventory.under(prefix), wanted)
-        return await self._mirror.chosen(self._inventory, prefix, wanted)
-
-    @helper("Reading files")
-    async def _described(self, prefix: str | None, wanted: FileFilter = EVERYTHING) -> Choice:
-        """As `_chosen`, for a list that shows each file's kind and period."""
-        everything = await self._mirror.chosen(self._inventory, prefix, EVERYTHING)
-        return await self._chosen(prefix, wanted) if wanted else everything

@@ -7,7 +7,7 @@ from cachetools import LRUCache
 from kit.analysis.retrieval import cache, index
 from kit.analysis.retrieval.index import Index
 from kit.analysis.retrieval.passages import cut
-from kit.client.evidence.snapshot import _indexes
+from kit.client.evidence.retrieving import _indexes
 from tests.analysis.retrieval.samples import FILES, snapshot_of
 
 pytestmark = pytest.mark.anyio
