@@ -54,8 +54,9 @@ def run_verb(words: list[str]) -> int:
 
     from kit.client.shared import shared
     from kit.commands import parse
-    from kit.display import Result, json_text, printable
+    from kit.display import Result, json_text
     from kit.errors import KitError
+    from kit.terminal import printable
 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -11,7 +11,7 @@ from kit.agent.resources import Resources
 from kit.agent.results import Run, brief
 from kit.agent.session import AgentSession
 from kit.agent.values import scrubbed
-from kit.display import printable
+from kit.terminal import printable
 
 # This also wakes a waiting kernel, which only then notices an interrupt.
 REFRESH_SECONDS = 0.15

@@ -10,7 +10,7 @@ from kit.agent.session import ToolContext
 from kit.agent.values import Question
 from kit.analysis.filings.choosing import Choice, FileFilter
 from kit.analysis.filings.listing import EVERYTHING
-from kit.client.evidence.citing import ServerSources
+from kit.client.evidence.sources import ServerSources
 from kit.client.transport.loop import on_loop
 from kit.errors import InputError, NotFoundError
 from kit.research import tools
@@ -65,7 +65,7 @@ async def _call(context: ToolContext, function: Callable[..., Any], arguments: d
     """A team's server does the work where the files are."""
     caller = context.client.evidence._mirror.caller
     # Version 0.1.0 has some of these names with other parameters, and no kit_read.
-    if caller.is_kit and not caller.in_process and await caller.connection.has("kit_read"):
+    if await caller.can_hand_over("kit_read"):
         return await caller.call(function.__name__, arguments)
     return await function(_FetchedEvidence(context), **arguments)
 

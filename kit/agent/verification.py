@@ -12,7 +12,7 @@ from kit.analysis.memos.quotes import FEWEST_WORDS
 from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.locator import Locator
 from kit.client.client import Client
-from kit.client.evidence.citing import ServerSources
+from kit.client.evidence.sources import ServerSources
 from kit.client.transport.loop import on_loop
 from kit.errors import KitError
 from kit.research.verifying import problems

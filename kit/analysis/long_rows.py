@@ -12,9 +12,9 @@ from typing import Any, Self, TypeVar, overload
 from markupsafe import Markup
 
 from kit.analysis.partial import PartialRows
-from kit.display import DataFrame, Row, html_table, json_text, printable, text_table
+from kit.display import DataFrame, Row, html_table, json_text, text_table
 from kit.progress import progress_bar
-from kit.terminal import printable_json
+from kit.terminal import printable, printable_json
 
 BATCHES_KEPT = 2
 ROWS_AT_ONCE = 2000

@@ -12,9 +12,10 @@ import mcp_types
 from kit import analysis
 from kit.analysis.quoting.excerpt import DEFAULT_CONTEXT, Excerpt
 from kit.analysis.quoting.locator import locator_of
-from kit.client.evidence import citing, sharing
+from kit.client.evidence import verifying
 from kit.client.evidence.helpers import EvidenceClient
 from kit.client.evidence.mirror import Mirror
+from kit.client.evidence.sources import ServerSources
 from kit.client.gather import helpers as gathering
 from kit.client.gather.results import Coverage, GatherRun
 from kit.client.proxy import call_upstream
@@ -55,7 +56,7 @@ class Client:
         The `Path` may also be that of an exported .xlsx workbook, or of a .zip bundle.
         With `strict`, a number in a sentence that has no citation fails it too.
         """
-        return await sharing.verify(self._mirror, memo, strict=strict)
+        return await verifying.verify(self._mirror, memo, strict=strict)
 
     @helper("Bundling")
     async def bundle(self, memo: str | os.PathLike[str], to: str | os.PathLike[str]) -> analysis.Bundle:
@@ -63,7 +64,7 @@ class Client:
 
         Give the memo's Markdown, or the `Path` of a file or a notebook.
         """
-        return await sharing.bundle(self._mirror, memo, to)
+        return await verifying.bundle(self._mirror, memo, to)
 
     @on_loop
     async def watch(
@@ -92,7 +93,7 @@ class Client:
         """Show the source of a locator, a Markdown citation or a result, with the text on each side."""
         if not isinstance(place := locator_of(locator), str):
             raise InputError(f"A locator is text, not {type(place).__name__}. Pass a result's .locator.")
-        return await citing.ServerSources(self._mirror).open(place, context_chars)
+        return await ServerSources(self._mirror).open(place, context_chars)
 
     @helper("Gathering")
     async def gather(

@@ -19,6 +19,7 @@ from kit.client.transport.pool import Pool
 from kit.errors import InputError, KitError, NotFoundError, ServerTimeoutError, nearest
 
 MOST_FOUND = 20
+NAME_WEIGHT = 3
 _pools: dict[str, Pool[Caller]] = defaultdict(lambda: Pool(Caller.connected))
 
 
@@ -160,9 +161,9 @@ async def _search(servers: dict[str, Options], query: str) -> dict[str, Any]:
             skipped.append({"server": server, "reason": str(error)})
             return
         for name, tool in tools.items():
-            if score := sum(
-                3 * (word in name.lower()) + (word in (tool.description or "").lower()) for word in words
-            ):
+            in_name = sum(word in name.lower() for word in words)
+            in_description = sum(word in (tool.description or "").lower() for word in words)
+            if score := NAME_WEIGHT * in_name + in_description:
                 scored.append(
                     (score, {"server": server, "name": name, "description": _gist(tool.description)})
                 )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from typing import TYPE_CHECKING
@@ -14,17 +13,22 @@ from kit.errors import KitError
 if TYPE_CHECKING:
     from kit.store.store import Store
 
-_CITED = re.compile(r"evidence://([^/\s]+)/[^/\s]+/([^?\s]+)\?sha256=([0-9a-fA-F]{32})")
-
 
 def citers(store: Store, lost: Collection[tuple[str, str]]) -> list[str]:
     """A note for each. `lost` has tickers and hashes."""
-    going, notes = {(ticker, sha256[:32]) for ticker, sha256 in lost}, []
+    from kit.analysis.quoting.locator import HASH_DIGITS, LOCATOR
+
+    going, notes = {(ticker, sha256[:HASH_DIGITS]) for ticker, sha256 in lost}, []
     for kind, texts in (("wiki pages", _pages), ("tasks", _tasks)) if going else ():
         try:
             for name, text in texts(store):
                 cited = (
-                    (unquote(t).upper(), unquote(path), h.lower()) for t, path, h in _CITED.findall(text)
+                    (
+                        unquote(found["ticker"]).upper(),
+                        unquote(found["path"]),
+                        found["hash"][:HASH_DIGITS].lower(),
+                    )
+                    for found in LOCATOR.finditer(text)
                 )
                 if paths := sorted({f"{ticker}/{path}" for ticker, path, h in cited if (ticker, h) in going}):
                     notes.append(f"{name} cites {', '.join(paths)}, which this store then cannot verify.")

@@ -81,9 +81,7 @@ class VerbSession:
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class FileChoice:
-    version: str | None = None
-    """An older version."""
+class FileFilters:
     path: InSnapshot = None
     """Only this file or folder."""
     form: str | None = None
@@ -98,5 +96,13 @@ class FileChoice:
         return {"path": self.path, "form": self.form, "year": self.year, "quarter": self.quarter}
 
 
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class FileChoice(FileFilters):
+    version: str | None = None
+    """An older version."""
+
+
 DEFAULTS = VerbSession()
+UNFILTERED = FileFilters()
 ALL_FILES = FileChoice()

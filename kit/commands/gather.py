@@ -19,5 +19,5 @@ async def gather(
     """
     run = await (await session.client()).gather(ticker, source=source, force=force)
     if not run.ok:
-        raise IncompleteError("\n".join([f"{run._title()}.", *run._notes(5)]), run)
+        raise IncompleteError("\n".join(run._why_not_ok()), run)
     return run

@@ -1,6 +1,6 @@
 import re
 
-from kit.commands._session import DEFAULTS, FreeText, InSnapshot, VerbSession
+from kit.commands._session import DEFAULTS, UNFILTERED, FileFilters, FreeText, VerbSession
 from kit.display import Result
 
 
@@ -8,10 +8,7 @@ async def screen(
     *query: FreeText,
     tickers: str | None = None,
     section: str | None = None,
-    path: InSnapshot = None,
-    form: str | None = None,
-    year: int | None = None,
-    quarter: int | None = None,
+    files: FileFilters = UNFILTERED,
     limit: int | None = None,
     counts: bool = False,
     session: VerbSession = DEFAULTS,
@@ -24,23 +21,11 @@ async def screen(
         query: Words, "phrases" and starts*, joined by OR, AND, NOT or NEAR/5, with brackets.
         tickers: Only these, with commas between them.
         section: Only this Item, such as 1A or "Risk Factors", or this section of a release.
-        path: Only this file or folder.
-        form: Only this form, such as 10-K, or release or transcript.
-        year: Only filings for this fiscal year.
-        quarter: Only filings for this fiscal quarter, from 1 to 4.
         limit: List at most this many hits. All are still counted.
         counts: Show the hits by ticker and year instead.
     """
-    found = await (await session.client()).evidence.screen(
-        _as_typed(query),
-        tickers=tickers,
-        section=section,
-        path=path,
-        form=form,
-        year=year,
-        quarter=quarter,
-        limit=limit,
-    )
+    evidence = (await session.client()).evidence
+    found = await evidence.screen(_as_typed(query), tickers, section=section, limit=limit, **files.filters)
     return found.counts() if counts else found
 
 

@@ -4,7 +4,8 @@ from typing import Any
 
 from kit.compact.engine import Compacted
 from kit.compact.process import as_shell_status
-from kit.display import Result, printable
+from kit.display import Result
+from kit.terminal import printable
 
 
 class Output(Result):

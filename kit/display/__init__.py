@@ -23,4 +23,3 @@ from kit.display.rows import DataFrame as DataFrame
 from kit.display.rows import Row as Row
 from kit.display.rows import Rows as Rows
 from kit.display.rows import typed_frame as typed_frame
-from kit.terminal import printable as printable

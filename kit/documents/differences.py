@@ -10,6 +10,7 @@ from rapidfuzz.distance import Indel, LCSseq
 
 from kit.documents.folding import fold
 from kit.documents.sentences import BULLETS, Sentence
+from kit.stopping import stop_if_abandoned
 
 _TOKEN = re.compile(r"\w+(?:[.,'’]\w+)*|\S")
 _WORD = re.compile(r"\w+(?:[.,']\w+)*")
@@ -107,6 +108,7 @@ def _reworded(old: _Words, new: _Words) -> list[_Pair]:
     labels = [{i: _FIGURE.sub("", " ".join(side[i])).split() for i in side} for side in (old, new)]
     scored = []
     for before, after, distance in candidates:
+        stop_if_abandoned()
         score = Indel.normalized_similarity(old[before], new[after])
         # A table row whose every figure has changed is still the same row, if its words are the same.
         if labels[0][before] and labels[0][before] == labels[1][after]:
@@ -148,6 +150,7 @@ def _candidates(old: _Words, new: _Words) -> Iterator[tuple[int, int, float]]:
             holders[word].append(index)
     drift = max(old, default=1) / max(1, max(new, default=1))
     for index, words in new.items():
+        stop_if_abandoned()
         rarest = sorted((holders[word] for word in dict.fromkeys(words) if word in holders), key=len)
         shared = Counter(other for sharers in rarest[:RARE_WORDS] for other in sharers[:MAX_SHARERS])
         likeliest = sorted(shared, key=lambda other: (-shared[other], abs(other - index * drift)))

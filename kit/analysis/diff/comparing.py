@@ -10,6 +10,7 @@ from kit.analysis.diff.showing import tier_of
 from kit.analysis.diff.sides import Heading, Side
 from kit.analysis.quoting.pinned import PinnedText
 from kit.documents.differences import Difference, find_differences
+from kit.stopping import stop_if_abandoned
 
 # A heading lives on under the one that has at least this share of its sentences.
 SUCCESSOR_SHARE = 1 / 3
@@ -29,6 +30,7 @@ def compare(old: PinnedText, new: PinnedText, section: str | None = None) -> Dif
     successors = _successors(before, after, differences)
     passages: list[ChangedPassage] = []
     for difference in _with_retitlings(before, after, differences, successors):
+        stop_if_abandoned()
         side, sentences = (after, difference.new) if difference.new else (before, difference.old)
         heading = side.headings[sentences[0]]
         is_heading = side.is_heading(sentences)
@@ -42,6 +44,7 @@ def compare(old: PinnedText, new: PinnedText, section: str | None = None) -> Dif
     _weigh(passages, before, after)
     names = [f"Item {item.item} ({item.title})" if item.item else item.title for item in after.items]
     pointers = [(side.document, item) for side in sides for item in side.items if item.is_pointer]
+    stop_if_abandoned()
     return Diff(old, new, _ranked(passages), " and ".join(names) or None, pointers)
 
 

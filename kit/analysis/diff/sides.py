@@ -13,6 +13,7 @@ from kit.documents.headings import find_headings, opens_paragraph
 from kit.documents.numerals import SCALE_WORD, SYMBOLS
 from kit.documents.sentences import Sentence, ends_a_row, find_sentences
 from kit.documents.text import DATA_KINDS
+from kit.stopping import stop_if_abandoned
 
 LONGEST_ROW = 200
 _LABEL = re.compile(rf"(.*?) [~{SYMBOLS}(]*\d")
@@ -51,6 +52,7 @@ class Side:
         )
         for span in spans or [(0, len(content.text))]:
             for item, sentences in groupby(find_sentences(content, *span), self._item_of):
+                stop_if_abandoned()
                 self._add(arranged(sentences), item)
 
     def _item_of(self, sentence: Sentence) -> Item | None:

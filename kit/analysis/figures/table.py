@@ -19,11 +19,12 @@ from kit.analysis.figures.figure import json_number
 from kit.analysis.figures.results import amount
 from kit.analysis.quoting.citation import Citable, Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText
-from kit.display import DataFrame, Rows, count, printable, typed_frame
+from kit.display import DataFrame, Rows, count, typed_frame
 from kit.documents import fold
 from kit.documents.tables.grid import Cell, Kind
 from kit.documents.tables.tidy import Column, Line, Tidy
 from kit.errors import NotFoundError, nearest
+from kit.terminal import printable
 from kit.wire.evidence import Skipped
 
 _DTYPES = {"number": "float64", "date": "datetime64[s]", "text": "str"}

@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Self
 from urllib.parse import quote, unquote
 
-from kit.display import printable
 from kit.documents import Anchor, Area
 from kit.documents.numerals import SYMBOL
 from kit.documents.places import MAX_BOXES, Box
 from kit.errors import InputError
+from kit.terminal import printable
 
 HASH_DIGITS = 32
 _BOX = r"[0-9]{1,5}(?:,[0-9]{1,5}){3}"

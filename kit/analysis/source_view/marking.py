@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from kit.display import RichCell, printable
+from kit.display import RichCell
+from kit.terminal import printable
 
 Span = tuple[int, int]
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from kit.display import printable
 from kit.errors import InputError
+from kit.progress import progress_bar
 from kit.store.storage import write_atomically
+from kit.terminal import printable
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 _PAGE = Markup(
@@ -28,5 +29,6 @@ def write_page(path: str | os.PathLike[str], page: Callable[[], str]) -> Path:
     # Another suffix is more likely a slip that would overwrite a memo.
     if target.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The export is a web page, but {target} is not named like one. End it in .html.")
-    write_atomically(target, page().encode(errors="replace"))
+    with progress_bar("Exporting"):
+        write_atomically(target, page().encode(errors="replace"))
     return target

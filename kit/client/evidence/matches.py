@@ -19,6 +19,8 @@ from kit.errors import NotFoundError
 from kit.wire import spelled
 from kit.wire.evidence import Hit, SearchPage
 
+# With no more than this on one side, the context may end where the text does.
+UNCUT_CONTEXT = 40
 _OPERATOR = re.compile(r"\s(?:OR|AND|NOT|NEAR(?:/\d+)?)\s|\w ?\| ?\w")
 _QUERY_MARK = re.compile(r'[^\W\d]\*(?![\w*])|"~\d|^["“].*["”]$')
 
@@ -57,20 +59,23 @@ class Match(Hit):
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
         return self._shown()._repr_mimebundle_()
 
+    def _place_in_context(self) -> int:
+        return self.context.find(self.text) if self.context_offset is None else self.context_offset
+
     def _is_inside_a_word(self) -> bool:
         """As far as its context shows."""
-        at = self.context.find(self.text) if self.context_offset is None else self.context_offset
+        at = self._place_in_context()
         end = at + len(self.text)
         return 0 <= at < end <= len(self.context) and not stands_whole(self.context, at, end)
 
     def _in_context(self) -> RichCell:
-        at = self.context.find(self.text) if self.context_offset is None else self.context_offset
+        at = self._place_in_context()
         if at < 0:
             return highlight(self.context, "", "")
         before, after = self.context[:at], self.context[at + len(self.text) :]
         # The context is cut by length, so its outermost words may be halves.
-        before = "…" + before.split(None, 1)[-1] if len(before) > 40 else before
-        after = after.rsplit(None, 1)[0] + "…" if len(after) > 40 and after.strip() else after
+        before = "…" + before.split(None, 1)[-1] if len(before) > UNCUT_CONTEXT else before
+        after = after.rsplit(None, 1)[0] + "…" if len(after) > UNCUT_CONTEXT and after.strip() else after
         return highlight(before, self.text, after)
 
 

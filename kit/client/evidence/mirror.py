@@ -75,7 +75,7 @@ class Mirror(Downloader):
         caller, files = self.caller, inventory.under(path)
         listing = listing_of(inventory, from_kit=caller.is_kit)
         for batch in listing.to_read(files, wanted):
-            if not caller.in_process and caller.is_kit and await caller.connection.has("kit_describe"):
+            if await caller.can_hand_over("kit_describe"):
                 listing.learn(await self._described_by_server(inventory, batch))
                 continue
             if wanted:

@@ -34,13 +34,9 @@ class OnServer:
     def __init__(self, mirror: Mirror) -> None:
         self._mirror = mirror
 
-    async def is_offered(self) -> bool:
-        caller = self._mirror.caller
-        return caller.is_kit and not caller.in_process and await caller.connection.has(TOOL)
-
     async def holdings(self) -> list[tuple[str, str, int, int]] | None:
         """Each ticker, with its current version and that version's files and bytes."""
-        reply = await self._ask("holdings", None) if await self.is_offered() else None
+        reply = await self._ask("holdings", None) if await self._is_offered() else None
         return [tuple(row) for row in reply.result] if reply else None
 
     async def screen(
@@ -88,7 +84,7 @@ class OnServer:
     ) -> "analysis.Passages | None":
         """A name that has its own version is not looked up in the lock file, or written to it."""
         is_pinned = all("@" in name for name in names)
-        pinned = names if is_pinned and await self.is_offered() else await self._pinned(names)
+        pinned = names if is_pinned and await self._is_offered() else await self._pinned(names)
         asked = _options(path, wanted, question, section) | {"limit": limit, "locked": not is_pinned}
         if not pinned or not (reply := await self._ask("retrieve", pinned, **asked)):
             return None
@@ -115,11 +111,14 @@ class OnServer:
         await self._used({row.ticker: row.version for row in rows if row.version}, Computed())
         return rows
 
+    async def _is_offered(self) -> bool:
+        return await self._mirror.caller.can_hand_over(TOOL)
+
     async def _pinned(self, tickers: Sequence[str] | None) -> list[str] | None:
         """None too where the lock file pins one for another server, which the client's own way explains."""
         lock = self._mirror.lock
         pins, named = lock.pins(), {ticker for ticker, _ in lock.all()}
-        if not await self.is_offered() or (named - pins.keys()) & set(tickers or named):
+        if not await self._is_offered() or (named - pins.keys()) & set(tickers or named):
             return None
         everything = [] if tickers else ["*"]
         return [*everything, *(f"{t}@{pins[t]}" if t in pins else t for t in tickers or pins)]

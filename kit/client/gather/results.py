@@ -8,6 +8,7 @@ from kit.display import Rows, coloured, count, dtypes
 from kit.net.secrets import redact
 from kit.wire.gather import LIVE, CoverageReply, RunRecord, SourceReport
 
+SOURCES_IN_AN_ERROR = 5
 _COLOURS = {"landed": "good", "failed": "bad"}
 
 
@@ -69,6 +70,9 @@ class GatherRun(_Sources):
 
     def __bool__(self) -> bool:
         return self.ok
+
+    def _why_not_ok(self) -> list[str]:
+        return [f"{self._title()}.", *self._notes(SOURCES_IN_AN_ERROR)]
 
     def to_json(self) -> Any:
         return {"ok": self.ok, **self.record.model_dump(), **({"reply": self.reply} if self.reply else {})}

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kit import wire
-from kit.client.evidence.citing import ServerSources
 from kit.client.evidence.mirror import Mirror
+from kit.client.evidence.sources import ServerSources
 from kit.client.review.results import Evaluation, PaidCalls, Records
 from kit.client.transport.caller import Caller
 from kit.display import json_text

@@ -10,14 +10,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from kit.client.evidence.citing import verify
 from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.snapshot import Snapshot
-from kit.client.tasks.link import BoardLink
-from kit.client.tasks.results import Board, BoardReport, Task, Tasks, describe_pins
+from kit.client.evidence.verifying import verify
+from kit.client.tasks.claims import HeldClaims
+from kit.client.tasks.link import PAGE_SIZE, BoardLink
+from kit.client.tasks.results import Board, BoardReport, Task, Tasks, describe_pins, id_of
 from kit.client.transport.loop import helper, on_loop
 from kit.display import count
-from kit.errors import InputError, KitError, NotFoundError, ServerError, WaitTimeoutError
+from kit.errors import InputError, KitError, WaitTimeoutError
 from kit.progress import progress_bar
 from kit.store.names import clean_ticker
 from kit.wiki.citations import may_cite
@@ -28,7 +29,6 @@ Pins: TypeAlias = Snapshot | str | Iterable[Snapshot | str] | Mapping[str, str] 
 
 WAIT_SECONDS = 600.0
 REFRESH_SECONDS = 2.0
-PAGE_SIZE = 500
 IMPORT_BYTES = 500_000
 
 
@@ -38,9 +38,7 @@ class TaskClient:
     def __init__(self, link: BoardLink, mirror: Mirror) -> None:
         self._link = link
         self._mirror = mirror
-        self._claims: dict[tuple[str, str], Task] = {}
-        self._lost: set[tuple[str, int | None]] = set()
-        self._has_claimed = False
+        self._claims = HeldClaims()
 
     @helper("Asking the board")
     async def handoff(
@@ -89,7 +87,7 @@ class TaskClient:
             raise InputError(f"The limit is {limit}. Give 1 or more.")
         found: list[wire.TaskFields] = []
         if agent is None and status in (None, "all") and not await self._link.is_kit():
-            found, more = (await self._state()).tasks[::-1], False
+            found, more = (await self._link.state()).tasks[::-1], False
         else:
             extras = {"task_type": task_type, "look_only": True, "limit": min(limit or PAGE_SIZE, PAGE_SIZE)}
             wanted = status or (None if agent else "all")
@@ -101,21 +99,23 @@ class TaskClient:
                 if len(found) >= (limit or math.inf):
                     break
         tasks = [Task(fields) for fields in found if task_type in (None, fields.task_type)]
-        return Tasks(tasks[:limit], await self._server(), truncated=more or len(tasks) > (limit or math.inf))
+        return Tasks(
+            tasks[:limit], await self._link.server(), truncated=more or len(tasks) > (limit or math.inf)
+        )
 
     @helper("Asking the board")
     async def get(self, task: Task | str) -> Task:
         """The task as it stands now."""
-        return await self._checked(await self._fetch(_id(task)))
+        return await self._checked(await self._link.fetch(id_of(task)))
 
     @on_loop
     async def wait(self, task: Task | str, timeout: float | None = WAIT_SECONDS) -> Task:
         """Return the task once it is completed, failed or cancelled. An interrupt leaves it on the board."""
-        task_id, deadline = _id(task), time.monotonic() + (math.inf if timeout is None else timeout)
+        task_id, deadline = id_of(task), time.monotonic() + (math.inf if timeout is None else timeout)
         pause, server_waits = 0.05, await self._link.accepts("heocode_get_tasks", "wait_seconds")
         with progress_bar(f"Waiting for {task_id}") as bar:
             while not (
-                current := await self._fetch(task_id, _seconds_left(deadline, REFRESH_SECONDS))
+                current := await self._link.fetch(task_id, _seconds_left(deadline, REFRESH_SECONDS))
             ).finished:
                 where = (
                     f"{current.state}, with {current.worker}"
@@ -144,20 +144,20 @@ class TaskClient:
         wait: float | None = 0,
     ) -> Task | None:
         """Take a task as `agent`. None means that none came within `wait` seconds (None: no limit)."""
-        self._has_claimed = True
+        self._claims.was_tried = True
         deadline = time.monotonic() + (math.inf if wait is None else wait)
         while True:
             reply = await self._link.ask(
                 wire.Changed,
                 "heocode_claim",
                 agent=agent,
-                task_id=task_id and _id(task_id),
+                task_id=task_id and id_of(task_id),
                 lease_seconds=lease_seconds,
                 task_type=task_type,
                 wait_seconds=_seconds_left(deadline, wire.MAX_WAIT_SECONDS / 2) or None,
             )
             if reply.task:
-                task = self._claims[reply.task.id, agent] = Task(reply.task, holder=agent)
+                self._claims.add(task := Task(reply.task, holder=agent), agent)
                 return task
             if time.monotonic() >= deadline:
                 return None
@@ -165,16 +165,12 @@ class TaskClient:
     @helper("Asking the board")
     async def ping(self, agent: str, *tasks: Task | str) -> BoardReport:
         """Renew the leases of `tasks`, or of all that `agent` claimed here. Stop work on any in `.lost`."""
-        held = tasks or [
-            task
-            for task in self._claims.values()
-            if task.holder == agent and (task.id, task.attempt) not in self._lost
-        ]
-        claims = {_id(task): mine.attempt if (mine := self._claim_on(task, agent)) else None for task in held}
+        claims = self._claims.attempts(agent, tasks)
         # Naming them keeps a claim whose reply never arrived from being renewed.
-        extras = {"agent": agent, "claims": claims if claims or self._has_claimed else None}
+        extras = {"agent": agent, "claims": claims if claims or self._claims.was_tried else None}
         pong = await self._link.ask(wire.Pong, "heocode_ping", extras)
-        self._lost.update((task_id, claims.get(task_id)) for task_id in pong.lost)
+        for task_id in pong.lost:
+            self._claims.note_lost(task_id, claims.get(task_id))
         lost = f" No longer held: {', '.join(pong.lost)}." if pong.lost else ""
         message = f"Renewed {count(len(pong.renewed), 'lease')} for {agent}.{lost}"
         return BoardReport(message, renewed=pong.renewed, lost=pong.lost)
@@ -190,33 +186,35 @@ class TaskClient:
         attempt: int | None = None,
     ) -> Task:
         """Answer a task. `status` can be "failed", "in_progress" for a note, or "pending" to return it."""
-        if mine := self._claim_on(task, agent):
+        if mine := self._claims.on(task, agent):
             agent, attempt = mine.holder, attempt or mine.attempt
         extras = {"agent": agent, "attempt": attempt}
-        changed = await self._change("heocode_submit", _id(task), extras, result=result, status=status)
+        changed = await self._link.change("heocode_submit", id_of(task), extras, result=result, status=status)
         if agent and wire.plain_status(status) != "in_progress":
-            self._claims.pop((changed.id, agent), None)
+            self._claims.drop(changed.id, agent)
         return changed
 
     @helper("Asking the board")
     async def resolve(self, task: Task | str, result: str | None = None, status: str | None = None) -> Task:
         """Settle a stuck task as completed, "failed" or "cancelled", or queue it again with "pending"."""
-        return await self._change("heocode_resolve", _id(task), {}, result=result, status=status)
+        return await self._link.change("heocode_resolve", id_of(task), {}, result=result, status=status)
 
     @helper("Asking the board")
     async def status(self) -> Board:
         """Who is doing what."""
         if await self._link.is_kit():
             seen = await self._link.ask(wire.Overview, "heocode_status")
-            return Board([*map(Task, seen.tasks)], await self._server(), seen.counts, seen.agents)
-        state = await self._state()
+            return Board([*map(Task, seen.tasks)], await self._link.server(), seen.counts, seen.agents)
+        state = await self._link.state()
         unfinished = [task for task in map(Task, state.tasks) if not task.finished]
-        return Board(unfinished, await self._server(), Counter(t.status for t in state.tasks), state.agents)
+        return Board(
+            unfinished, await self._link.server(), Counter(t.status for t in state.tasks), state.agents
+        )
 
     @helper("Asking the board")
     async def export(self) -> dict[str, Any]:
         """The whole board, in the shape of He-OCode's state file."""
-        state = await self._state()
+        state = await self._link.state()
         return {
             "tasks": [task.model_dump(mode="json", exclude_unset=True) for task in state.tasks],
             "agents": {
@@ -250,9 +248,6 @@ class TaskClient:
         removed = (await self._link.ask(wire.Cleared, "heocode_clear", status=status)).removed
         what = "the finished tasks" if removed is None else count(removed, "finished task")
         return BoardReport(f"Removed {what}.", removed=removed)
-
-    async def _server(self) -> str:
-        return (await self._link.host()).server
 
     async def _create(
         self,
@@ -294,42 +289,6 @@ class TaskClient:
                 raise InputError(f"A task pins one version of {snapshot.ticker}. Name the other in its text.")
         return pins
 
-    def _claim_on(self, task: Task | str, agent: str | None) -> Task | None:
-        if isinstance(task, Task) and task.holder and agent in (None, task.holder):
-            return task
-        if agent:
-            return self._claims.get((_id(task), agent))
-        return next((held for held in reversed(self._claims.values()) if held.id == _id(task)), None)
-
-    async def _change(self, tool: str, task_id: str, extras: dict[str, Any], **needed: Any) -> Task:
-        reply = await self._link.ask(wire.Changed, tool, extras, task_id=task_id, **needed)
-        if reply.error:
-            raise ServerError(f"{tool} was refused: {reply.error[:500]}")
-        changed = Task(reply.task) if reply.task else await self._fetch(task_id)
-        changed.remarks += filter(None, [reply.warning, *reply.problems])
-        return changed
-
-    async def _state(self) -> wire.State:
-        pages = [page async for page in self._link.pages(wire.State, "heocode_export", {"limit": PAGE_SIZE})]
-        if pages[-1].truncated:
-            raise ServerError("heocode_export cut its list short. Clear some finished tasks, then try again.")
-        return pages[-1].model_copy(update={"tasks": [task for page in pages for task in page.tasks]})
-
-    async def _fetch(self, task_id: str, seconds: float = 0) -> Task:
-        if await self._link.accepts("heocode_get_tasks", "task_id"):
-            extras = {"wait_seconds": seconds}
-            listed = (
-                await self._link.ask(wire.TasksPage, "heocode_get_tasks", extras, task_id=task_id)
-            ).tasks
-        else:
-            # The state file is the one shape that He-OCode documents, and it holds tasks of every status.
-            listed = (await self._state()).tasks
-        if fields := next((fields for fields in listed if fields.id == task_id), None):
-            return Task(fields)
-        raise NotFoundError(
-            f"There is no task {task_id!r} on {await self._server()}. It may have been cleared."
-        )
-
     async def _checked(self, task: Task) -> Task:
         try:
             if task.task_type == "research" and task.status == "completed" and task.result:
@@ -341,12 +300,6 @@ class TaskClient:
         except KitError as error:
             task.remarks.append(f"The citations were not checked. {error}")
         return task
-
-
-def _id(task: Task | str) -> str:
-    if not isinstance(task, Task | str):
-        raise InputError(f"Give a task or its id, not {type(task).__name__}.")
-    return task.id if isinstance(task, Task) else task.strip()
 
 
 def _seconds_left(deadline: float, most: float) -> float:

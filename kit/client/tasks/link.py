@@ -1,13 +1,17 @@
-"""Reaching the task board: which server holds it, and what that server accepts."""
+"""Reaching the task board: which server holds it, what that server accepts, and how it lists a task."""
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
 from kit import wire
+from kit.client.tasks.results import Task
 from kit.client.transport.caller import Caller
 from kit.client.transport.options import Options
-from kit.errors import NotAllowedError, ServerError
+from kit.errors import NotAllowedError, NotFoundError, ServerError
+from kit.wire import tasks as replies
+
+PAGE_SIZE = 500
 
 
 class BoardLink:
@@ -44,6 +48,9 @@ class BoardLink:
         if self._host is not None and self._host is not self._target:
             await self._host.close()
 
+    async def server(self) -> str:
+        return (await self.host()).server
+
     async def is_kit(self) -> bool:
         return (await self.host()).is_kit
 
@@ -64,6 +71,33 @@ class BoardLink:
             model, tool, **await self._arguments(tool, extras, needed)
         ):
             yield page
+
+    async def change(self, tool: str, task_id: str, extras: dict[str, Any], **needed: Any) -> Task:
+        reply = await self.ask(replies.Changed, tool, extras, task_id=task_id, **needed)
+        if reply.error:
+            raise ServerError(f"{tool} was refused: {reply.error[:500]}")
+        changed = Task(reply.task) if reply.task else await self.fetch(task_id)
+        changed.remarks += filter(None, [reply.warning, *reply.problems])
+        return changed
+
+    async def state(self) -> replies.State:
+        pages = [page async for page in self.pages(replies.State, "heocode_export", {"limit": PAGE_SIZE})]
+        if pages[-1].truncated:
+            raise ServerError("heocode_export cut its list short. Clear some finished tasks, then try again.")
+        return pages[-1].model_copy(update={"tasks": [task for page in pages for task in page.tasks]})
+
+    async def fetch(self, task_id: str, seconds: float = 0) -> Task:
+        if await self.accepts("heocode_get_tasks", "task_id"):
+            extras = {"wait_seconds": seconds}
+            listed = (await self.ask(replies.TasksPage, "heocode_get_tasks", extras, task_id=task_id)).tasks
+        else:
+            # The state file is the one shape that He-OCode documents, and it holds tasks of every status.
+            listed = (await self.state()).tasks
+        if fields := next((fields for fields in listed if fields.id == task_id), None):
+            return Task(fields)
+        raise NotFoundError(
+            f"There is no task {task_id!r} on {await self.server()}. It may have been cleared."
+        )
 
     async def _arguments(
         self, tool: str, extras: Mapping[str, Any], needed: dict[str, Any]

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from kit.analysis.partial import PartialRows
 from kit.display import DataFrame, Result, count, dtypes, html_table, shortened, text_table
+from kit.errors import InputError
 from kit.wire.tasks import FINISHED, Agent, TaskFields
 
 if TYPE_CHECKING:
@@ -130,6 +131,12 @@ class Task(Result):
     def _notes(self, limit: int | None) -> list[str]:
         claimed = self.holder and f"Claimed by {self.holder} as attempt {self.attempt}."
         return [*filter(None, [self.reason, claimed]), *self.remarks]
+
+
+def id_of(task: Task | str) -> str:
+    if not isinstance(task, Task | str):
+        raise InputError(f"Give a task or its id, not {type(task).__name__}.")
+    return task.id if isinstance(task, Task) else task.strip()
 
 
 def describe_pins(evidence: Mapping[str, str]) -> str:

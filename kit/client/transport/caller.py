@@ -49,6 +49,14 @@ class Caller:
         return self.connection.is_kit_server
 
     @property
+    def is_remote_kit(self) -> bool:
+        return self.is_kit and not self.in_process
+
+    async def can_hand_over(self, tool: str) -> bool:
+        """Whether another process's kit server offers to do work that would need its files here."""
+        return self.is_remote_kit and await self.connection.has(tool)
+
+    @property
     def closed(self) -> bool:
         return self.connection.closed
 

@@ -17,10 +17,10 @@ from kit.analysis.memos.sources import Sources
 from kit.analysis.memos.verdict import Verdict
 from kit.analysis.quoting.locator import LOCATOR
 from kit.analysis.quoting.short import SHORT_LOCATOR
-from kit.client.evidence.citing import ServerSources
 from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.on_server import OnServer
-from kit.client.evidence.sharing import WORKBOOKS
+from kit.client.evidence.sources import ServerSources
+from kit.client.evidence.verifying import WORKBOOKS
 from kit.errors import InputError, KitError, NotFoundError
 from kit.store.names import clean_ticker
 from kit.wiki.shelf import shelf_of

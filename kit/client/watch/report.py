@@ -78,7 +78,7 @@ class WatchReport(PartialRows[News]):
     @property
     def exit_status(self) -> int:
         """0 for nothing new, 2 for news, 1 if something failed, and 3 for both."""
-        return NEWS * bool(len(self._whole)) + FAILED * (not self.complete)
+        return (NEWS if len(self._whole) else 0) | (0 if self.complete else FAILED)
 
     def to_json(self) -> Any:
         return {

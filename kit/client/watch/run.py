@@ -7,8 +7,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from kit.client.evidence.citing import ServerSources
 from kit.client.evidence.mirror import Mirror
+from kit.client.evidence.sources import ServerSources
 from kit.client.gather import helpers as gathering
 from kit.client.tasks.helpers import TaskClient
 from kit.client.watch.claims import claims_of, task_for
@@ -104,7 +104,7 @@ class _WatchRun:
                 if ticker in cited or await self._files_at(ticker, [None]):
                     run = await gathering.gather(self._mirror.caller, ticker, None, False, True)
                     if not run.ok:
-                        raise KitError(" ".join([f"{run._title()}.", *run._notes(5)]))
+                        raise KitError(" ".join(run._why_not_ok()))
             except KitError as error:
                 self._problems.append(Skipped(path=f"the gather of {ticker}", reason=str(error)))
 

@@ -11,6 +11,7 @@ PIXELS_PER_POINT = 2
 MOST_PIXELS = 16_000_000
 INK, LINE, FILL, FIRST_FILL, GROUND = "#1c2430", "#4a78b8", "#e6eefa", "#ffe9a8", "#ffffff"
 HEAD = 7
+DASHES = "4 3"
 # Near enough to Helvetica's and Arial's widths, in ems.
 _NARROW, _WIDE = "iIjlft.,:;'!()/ r-", "mwMW…&@"
 
@@ -93,7 +94,7 @@ class Drawing(NamedTuple):
                 Markup(
                     '<path d="{0}" fill="none" stroke="{1}" stroke-dasharray="{2}"/>'
                     '<polygon points="{3}" fill="{1}"/>'
-                ).format(path, LINE, "4 3" if arrow.dashed else "none", head)
+                ).format(path, LINE, DASHES if arrow.dashed else "none", head)
             )
         for (x, y, width, height, text, size, _), fill, outline in self._texts():
             shapes.append(
@@ -119,7 +120,7 @@ class Drawing(NamedTuple):
         for arrow in self.arrows:
             points = [f"{x:.1f} {y:.1f}" for x, y in (*arrow.points, *arrow.head)]
             path = "{} m {} l {} {} {} c {} l S {} m {} l {} l f".format(*points)
-            steps.append(f"[{'4 3' * arrow.dashed}] 0 d {path}")
+            steps.append(f"[{DASHES if arrow.dashed else ''}] 0 d {path}")
         for (x, y, wide, high, text, size, _), fill, outline in self._texts():
             letters = "".join(map(_latin, text)).encode("cp1252", errors="replace").hex()
             steps.append(

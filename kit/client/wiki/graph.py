@@ -77,7 +77,7 @@ class Graph(FromPages[GraphEdge]):
 
     def _drawing(self) -> Drawing:
         edges = [edge.drawn for edge in self._drawable()[:DRAWN_EDGES]]
-        companies = dict.fromkeys([self.ticker, *(end for edge in edges for end in edge[:2])])
+        companies = dict.fromkeys([self.ticker, *(end for edge in edges for end in edge.ends)])
         return lay_out(list(companies), edges)
 
     def _title(self) -> str:

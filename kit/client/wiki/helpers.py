@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from kit.analysis.filings.choosing import FileFilter
-from kit.client.evidence.citing import ServerSources
 from kit.client.evidence.mirror import Mirror
 from kit.client.evidence.snapshot import Snapshot
+from kit.client.evidence.sources import ServerSources
 from kit.client.transport.loop import helper
 from kit.client.wiki import walking
 from kit.client.wiki.edges import PageEdge

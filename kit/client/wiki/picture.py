@@ -25,12 +25,16 @@ class DrawnEdge(NamedTuple):
     details: str
     is_verified: bool
 
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.source, self.target
+
 
 def lay_out(companies: Sequence[str], edges: Sequence[DrawnEdge]) -> Drawing:
     """`companies` come nearest first."""
     column = _columns(companies, edges)
     # An edge is labelled at the end that is further out. In one column, both ends need a row.
-    outer = [max(edge[1::-1], key=lambda end: abs(column[end])) for edge in edges]
+    outer = [max(edge.target, edge.source, key=lambda end: abs(column[end])) for edge in edges]
     labels = [
         shortened(f"{'' if end == edge.target else 'its '}{edge.kind}", LONGEST_KIND) + edge.details
         for edge, end in zip(edges, outer, strict=True)
@@ -74,7 +78,7 @@ def _columns(companies: Sequence[str], edges: Sequence[DrawnEdge]) -> dict[str, 
     for company in reached:
         for edge in edges:
             other = edge.target if edge.source == company else edge.source
-            if company in edge[:2] and other not in column:
+            if company in edge.ends and other not in column:
                 is_right = (edge.kind in TO_THE_RIGHT) == (other == edge.target) or edge.kind == "competitor"
                 step = column[company] / abs(column[company]) if column[company] else 1 if is_right else -1
                 column[other] = column[company] + int(step)
@@ -96,7 +100,7 @@ def _boxes(
     edge_of = {1: 0.0, -1: 0.0}
 
     def level(company: str) -> float:
-        near = [boxes[end].y for edge in edges if company in edge[:2] for end in edge[:2] if end in boxes]
+        near = [boxes[end].y for edge in edges if company in edge.ends for end in edge.ends if end in boxes]
         return fmean(near) if near else 0
 
     # Working outwards, and putting each company level with its neighbours, keeps crossings few.

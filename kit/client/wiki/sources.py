@@ -6,8 +6,8 @@ from contextlib import suppress
 from kit import settings
 from kit.analysis.memos.sources import CitedFile
 from kit.analysis.quoting.locator import Locator
-from kit.client.evidence.citing import ServerSources
 from kit.client.evidence.mirror import Mirror
+from kit.client.evidence.sources import ServerSources
 from kit.errors import KitError, ServerTimeoutError
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -26,7 +26,7 @@ class PromptSources(ServerSources):
         self._probe: asyncio.Task[bool] | None = None
 
     async def _require_answer(self, ticker: str) -> None:
-        if self.is_remote and self._mirror.caller.is_kit:
+        if self._mirror.caller.is_remote_kit:
             self._probe = self._probe or asyncio.create_task(self._answers(ticker))
             if not await self._probe:
                 raise ServerTimeoutError(SLOW)

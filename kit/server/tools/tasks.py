@@ -1,32 +1,22 @@
 """He-OCode's ten tools, and the two that the kit adds: claiming and importing."""
 
 import asyncio
-import hashlib
-import re
 import time
-import uuid
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from kit.errors import InputError
-from kit.server import citations, sessions
-from kit.server.database import database
-from kit.server.patience import checked
+from kit.server import sessions
+from kit.server.board import actor_of, board_of, create_task, cursor_position, page_reply, save_answer
 from kit.server.tool import tool
-from kit.server.workspace import Call, Workspace
-from kit.store.names import clean_ticker
-from kit.tasks.agents import MAX_NAME_LENGTH, Actor, clean_name
+from kit.server.workspace import Call
 from kit.wire.tasks import LEASE_SECONDS, MAX_WAIT_SECONDS, MIN_LEASE_SECONDS, Status, TaskType, plain_status
 
 if TYPE_CHECKING:
-    from kit.tasks.board import TaskBoard
     from kit.tasks.listing import TaskPage
     from kit.tasks.record import Record
 
 MAX_SHOWN = 50
-_MAY_CITE = re.compile(r"\bev(?:idence)?:")
 _SPELLING = BeforeValidator(plain_status)
 
 Description = Annotated[str, Field(description="The work, with all that another agent needs to do it.")]
@@ -55,68 +45,6 @@ Wait = Annotated[
 Cursor = Annotated[str | None, Field(description="The next_cursor of the page before.")]
 
 
-def _open_board(workspace: Workspace) -> "TaskBoard":
-    from kit.tasks.board import TaskBoard
-
-    return TaskBoard(workspace.service(database))
-
-
-def _board(call: Call) -> "TaskBoard":
-    return call.workspace.service(_open_board)
-
-
-def _own_session(workspace: Workspace) -> str:
-    """Over stdio and in process, a workspace has one client."""
-    return uuid.uuid4().hex[:16]
-
-
-def _caller(call: Call, stated: str | None) -> Actor:
-    default = "".join(filter(str.isprintable, call.caller or "")).strip()[:MAX_NAME_LENGTH] or "agent"
-    if (request := call.request) is None:
-        session = call.workspace.service(_own_session)
-    else:
-        # The newest protocol has no sessions, which leaves only the client's name.
-        token = request.headers.get(sessions.HEADER) or request.query_params.get("session_id")
-        session = hashlib.sha256(f"{default} {token}".encode()).hexdigest()[:16]
-    if stated and stated.strip():
-        return Actor(clean_name(stated), session, chosen=True, stated=True)
-    return Actor(default, session, chosen=call.workspace.agent is not None)
-
-
-def _receipt(task: "Record", changed: bool) -> dict[str, Any]:
-    return {"task_id": task.id, "status": task.status, "duplicate": not changed, "task": task.public()}
-
-
-def _create(
-    call: Call, kind: TaskType, text: str, sender: str | None, evidence: dict[str, str] | None, **options: Any
-) -> dict[str, Any]:
-    pins = {clean_ticker(ticker): version for ticker, version in (evidence or {}).items()}
-    return _receipt(*_board(call).create(_caller(call, sender), kind, text, evidence=pins, **options))
-
-
-async def _answer(
-    call: Call, task_id: str, result: str, save: Callable[[str], tuple["Record", bool]]
-) -> dict[str, Any]:
-    """Save a result with full locators, and say which of its citations fail."""
-    if not _MAY_CITE.search(result):
-        return _receipt(*await asyncio.to_thread(save, result))
-    pins = (await asyncio.to_thread(lambda: _board(call).get(task_id))).evidence
-    result = await citations.expanded(call.workspace, result, pins)
-    receipt = _receipt(*await asyncio.to_thread(save, result))
-    return receipt | await checked(call.workspace, citations.failures, result, pins)
-
-
-def _position(cursor: str | None) -> int:
-    if cursor and not (cursor.isascii() and cursor.isdecimal() and len(cursor) < 19):
-        raise InputError("That cursor is not from this board. Leave it out to start from the first page.")
-    return int(cursor or 0)
-
-
-def _listed(page: "TaskPage") -> dict[str, Any]:
-    cursor = None if page.after is None else str(page.after)
-    return {"tasks": [task.public() for task in page.tasks], "next_cursor": cursor, "truncated": bool(cursor)}
-
-
 @tool(read_only=False, destructive=False)
 def heocode_handoff(
     call: Call,
@@ -127,7 +55,7 @@ def heocode_handoff(
     request_id: RequestId = None,
 ) -> dict[str, Any]:
     """Put work on the board for another agent. To get the outcome, pass the task_id to heocode_get_tasks."""
-    return _create(
+    return create_task(
         call, "handoff", description, from_agent, evidence, to_agent=to_agent, request_id=request_id
     )
 
@@ -142,7 +70,9 @@ def heocode_research(
     request_id: RequestId = None,
 ) -> dict[str, Any]:
     """Put a question on the board. The answer should be a Markdown memo that passes kit_verify."""
-    return _create(call, "research", query, from_agent, evidence, to_agent=to_agent, request_id=request_id)
+    return create_task(
+        call, "research", query, from_agent, evidence, to_agent=to_agent, request_id=request_id
+    )
 
 
 @tool(read_only=False, destructive=False)
@@ -162,7 +92,7 @@ def heocode_parallel(
 ) -> dict[str, Any]:
     """Give the same work to several agents. Each answer is kept, and it completes when all have answered."""
     options = {"agents": agents or (), "include_sender": include_sender, "request_id": request_id}
-    return _create(call, "parallel", description, from_agent, evidence, **options)
+    return create_task(call, "parallel", description, from_agent, evidence, **options)
 
 
 @tool(read_only=False, destructive=False, idempotent=True, reads_with={"look_only": True})
@@ -183,8 +113,8 @@ async def heocode_get_tasks(
 ) -> dict[str, Any]:
     """List the work that is waiting for you, oldest first. With a status, list the board's tasks in that
     status instead; finished ones come newest first. Listing reserves nothing: heocode_claim does."""
-    board, after = await asyncio.to_thread(_board, call), _position(cursor)
-    seconds, caller = min(wait_seconds, MAX_WAIT_SECONDS), _caller(call, agent)
+    board, after = await asyncio.to_thread(board_of, call), cursor_position(cursor)
+    seconds, caller = min(wait_seconds, MAX_WAIT_SECONDS), actor_of(call, agent)
     if task_id is not None:
         task = await board.wait_for(lambda: board.get(task_id), seconds, lambda task: task.finished)
         return {"tasks": [task.public()], "next_cursor": None, "truncated": False}
@@ -201,7 +131,7 @@ async def heocode_get_tasks(
             newest_first=status not in ("pending", "in_progress"),
         )
 
-    return _listed(await board.wait_for(look, seconds, lambda page: page.tasks))
+    return page_reply(await board.wait_for(look, seconds, lambda page: page.tasks))
 
 
 @tool(read_only=False, destructive=False)
@@ -215,12 +145,12 @@ async def heocode_claim(
 ) -> dict[str, Any]:
     """Take a task so that no other agent does it; task is null if none is free. Call heocode_ping within
     each lease, or the task goes back to the queue. Pass the task's attempt to heocode_submit."""
-    caller = _caller(call, agent)
+    caller = actor_of(call, agent)
 
     def take() -> "Record | None":
         if task_id is None:
-            return _board(call).claim_next(caller, task_type, lease_seconds)
-        return _board(call).claim(caller, task_id, lease_seconds)
+            return board_of(call).claim_next(caller, task_type, lease_seconds)
+        return board_of(call).claim(caller, task_id, lease_seconds)
 
     async def hung_up() -> bool:
         # A call in an HTTP session outlives its connection, and would take a task for an agent that has died.
@@ -228,7 +158,7 @@ async def heocode_claim(
         return request is not None and sessions.HEADER in request.headers and await request.is_disconnected()
 
     if (task := await asyncio.to_thread(take)) is None and wait_seconds:
-        task = await _board(call).wait_for(take, min(wait_seconds, MAX_WAIT_SECONDS), gone=hung_up)
+        task = await board_of(call).wait_for(take, min(wait_seconds, MAX_WAIT_SECONDS), gone=hung_up)
     return {"task": task.public() if task else None}
 
 
@@ -248,9 +178,9 @@ async def heocode_submit(
     ] = None,
 ) -> dict[str, Any]:
     """Answer a task that is yours or unclaimed. The first answer stands, and sending it again is harmless."""
-    caller = _caller(call, agent)
-    return await _answer(
-        call, task_id, result, lambda text: _board(call).submit(caller, task_id, text, status, attempt)
+    caller = actor_of(call, agent)
+    return await save_answer(
+        call, task_id, result, lambda text: board_of(call).submit(caller, task_id, text, status, attempt)
     )
 
 
@@ -267,12 +197,12 @@ async def heocode_resolve(
     agent: Me = None,
 ) -> dict[str, Any]:
     """Settle a task that is stuck or failed, whoever holds it. A completed task cannot be changed."""
-    caller = _caller(call, agent)
-    return await _answer(
+    caller = actor_of(call, agent)
+    return await save_answer(
         call,
         task_id,
         result or "",
-        lambda text: _board(call).resolve(caller, task_id, text or result, status),
+        lambda text: board_of(call).resolve(caller, task_id, text or result, status),
     )
 
 
@@ -290,8 +220,8 @@ def heocode_ping(
     """Show that you are alive, and renew your leases. Stop work on any task that comes back as lost."""
     from kit.tasks.record import timestamp
 
-    caller = _caller(call, agent)
-    renewed = _board(call).ping(caller, claims)
+    caller = actor_of(call, agent)
+    renewed = board_of(call).ping(caller, claims)
     lost = [task_id for task_id in claims or () if task_id not in renewed]
     return {
         "ok": True,
@@ -305,7 +235,7 @@ def heocode_ping(
 @tool(read_only=True)
 def heocode_status(call: Call) -> dict[str, Any]:
     """Who is doing what: the count of tasks in each status, the agents, and the oldest unfinished tasks."""
-    board = _board(call)
+    board = board_of(call)
     counts, agents = board.counts(), board.agents()
     running, waiting = (board.find(status=status, limit=MAX_SHOWN) for status in ("in_progress", "pending"))
     brief: dict[str, Any] = {"history": [], "result": None}
@@ -325,8 +255,8 @@ def heocode_export(
     cursor: Cursor = None,
 ) -> dict[str, Any]:
     """Every task and agent, in the shape of He-OCode's state.json."""
-    board = _board(call)
-    listed = _listed(board.find(limit=limit, after=_position(cursor)))
+    board = board_of(call)
+    listed = page_reply(board.find(limit=limit, after=cursor_position(cursor)))
     return {**(listed if limit else {"tasks": listed["tasks"]}), "agents": board.agents()}
 
 
@@ -338,7 +268,7 @@ def heocode_clear(
     ] = None,
 ) -> dict[str, Any]:
     """Delete the finished tasks and their results, for every agent. Unfinished tasks are never removed."""
-    return {"removed": _board(call).clear(status)}
+    return {"removed": board_of(call).clear(status)}
 
 
 @tool(read_only=False, destructive=False, idempotent=True)
@@ -349,4 +279,4 @@ def kit_import_tasks(
     from kit.tasks import statefile
 
     parsed = statefile.parse(state)
-    return {"imported": _board(call).adopt(statefile.records(parsed), statefile.last_seen(parsed.agents))}
+    return {"imported": board_of(call).adopt(statefile.records(parsed), statefile.last_seen(parsed.agents))}

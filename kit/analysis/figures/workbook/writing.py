@@ -49,7 +49,7 @@ def export(
                 "Choose another name, or delete it. In Python, overwrite=True replaces it."
             )
     data = io.BytesIO()
-    with Workbook(data, {"in_memory": True}) as book:
+    with progress_bar("Exporting"), Workbook(data, {"in_memory": True}) as book:
         today = datetime.combine(datetime.now(UTC), time())
         book.set_properties({"author": AUTHOR, "created": today})
         _Layout(book, grid, name).write(title, remarks)

@@ -1,18 +1,16 @@
 """Finding the file behind a locator, on the server or in the store."""
 
 import asyncio
-import os
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 
-from kit import analysis, wire
+from kit import wire
 from kit.analysis.filings.listing import EVERYTHING
 from kit.analysis.memos.sources import CitedFile, Sources
 from kit.analysis.quoting.locator import Locator
 from kit.analysis.quoting.short import ShortLocator
 from kit.client.evidence.mirror import Mirror
-from kit.errors import InputError, KitError
+from kit.errors import KitError
 from kit.store.catalog import origin_folders
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -71,7 +69,7 @@ class ServerSources(Sources):
         """No tool lists a server's versions, but a kit server says which one has the bytes."""
         caller = self._mirror.caller
         with suppress(KitError):
-            if caller.is_kit and not caller.in_process:
+            if caller.is_remote_kit:
                 # As code, it is expanded and not judged.
                 code = f"    {ShortLocator(locator.ticker, locator.sha256)}"
                 version = Locator.parse(
@@ -79,19 +77,3 @@ class ServerSources(Sources):
                 ).version
                 return await self.same_bytes(await self.inventory(locator.ticker, version), locator)
         return None
-
-
-async def verify(mirror: Mirror, memo: str | os.PathLike[str], *, strict: bool = False) -> "analysis.Verdict":
-    from kit.analysis.memos import checking
-    from kit.analysis.memos.memo import Memo
-
-    if isinstance(memo, str):
-        parsed = await asyncio.to_thread(Memo, memo)
-    elif isinstance(memo, os.PathLike):
-        parsed = await asyncio.to_thread(Memo.read, Path(memo).expanduser())
-    else:
-        raise InputError(f"A memo is Markdown text or a Path, not {type(memo).__name__}.")
-    verdict = await checking.verify(parsed, ServerSources(mirror), strict=strict)
-    if isinstance(memo, str) and not len(verdict) and memo.lower().endswith((".md", ".ipynb")):
-        verdict.remarks.append("A string is read as the memo's text. To verify a file, pass a pathlib.Path.")
-    return verdict
