@@ -5,10 +5,14 @@ import threading
 
 import pytest
 
+import kit
 from kit import progress
 from kit.client.transport.loop import on_loop
 from kit.progress import progress_bar
+from kit.stopping import stop_if_abandoned
+from kit.store.storage import overlapped
 from tests.kernel import wait_until
+from tests.plain_server.server import PlainServer
 
 WAITS_IN_A_THREAD = """
 import asyncio, threading
@@ -40,6 +44,14 @@ class Terminal(io.StringIO):
         return True
 
 
+def drawing_at_once(monkeypatch):
+    monkeypatch.setattr(progress, "_screen", progress._Screen())
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "REDRAW_SECONDS", 0.01)
+    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    return terminal
+
+
 def test_a_notebook_shows_progress_outside_standard_error_and_an_interrupt_ends_the_work(kernel):
     seen = []
 
@@ -57,10 +69,7 @@ def test_a_notebook_shows_progress_outside_standard_error_and_an_interrupt_ends_
 
 
 def test_a_terminal_shows_the_outermost_count_and_is_left_blank(monkeypatch):
-    monkeypatch.setattr(progress, "_screen", progress._Screen())
-    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
-    monkeypatch.setattr(progress, "REDRAW_SECONDS", 0.01)
-    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    terminal = drawing_at_once(monkeypatch)
     with progress_bar("Adding"), progress_bar("Reading \x1b[2Ja.pdf", total=9, unit="page") as bar:
         bar.update(3)
         wait_until(lambda: "3/9" in terminal.getvalue())
@@ -106,3 +115,53 @@ async def test_cancelling_one_call_ends_its_thread_and_no_other():
 
     assert stopped
     assert await second == "finished"
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(
+    ("ask", "doing"),
+    [
+        (lambda client: client.evidence.snapshot("ACME"), "Listing files"),
+        (lambda client: client.call("status"), "Asking the server"),
+        (lambda client: client.skills.list(), "Listing skills"),
+        (lambda client: client.wiki.search("wafers"), "Searching the wiki"),
+    ],
+)
+async def test_a_wait_for_a_server_shows(home, monkeypatch, ask, doing):
+    def once_shown(request, proceed):
+        wait_until(lambda: doing in terminal.getvalue())
+        return proceed()
+
+    with PlainServer(token=None) as plain:
+        plain.publish("ACME", {"a.txt": b"wafers"})
+        async with kit.connect(plain.url) as client:
+            terminal = drawing_at_once(monkeypatch)
+            plain.on_mcp.append(once_shown)
+            await ask(client)
+            plain.on_mcp.clear()
+
+    assert doing in terminal.getvalue()
+
+
+@pytest.mark.anyio
+async def test_cancelling_a_call_ends_its_requests_to_a_bucket():
+    began, ended = threading.Event(), threading.Event()
+
+    def request(_):
+        began.set()
+        try:
+            wait_until(stop_if_abandoned)
+        except asyncio.CancelledError:
+            ended.set()
+
+    call = asyncio.create_task(on_loop(asyncio.to_thread)(list, overlapped(request, range(99), remote=True)))
+    await asyncio.to_thread(began.wait, 30)
+    call.cancel()
+
+    assert await asyncio.to_thread(ended.wait, 30)
+
+
+def test_a_waiting_worker_is_not_shaded_as_an_error(kernel):
+    outputs = kernel.run("%kit agent work --model scripted --name hermes --idle 0 --server demo")
+
+    assert ("hermes is waiting" in outputs.stdout, outputs.stderr) == (True, "")

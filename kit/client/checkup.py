@@ -3,75 +3,33 @@
 import asyncio
 import base64
 import hashlib
-from collections.abc import Awaitable, Iterable, Iterator
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from collections.abc import Awaitable
+from typing import Any
 
-from kit import settings, wire
+from kit import wire
 from kit.client.client import Client, connected
+from kit.client.diagnoses import Checkup, Diagnosis, store_checks
 from kit.client.download.links import link_to
 from kit.client.transport.connection import ONCE_ONLY, READS
 from kit.client.transport.http import Url
 from kit.client.transport.loop import helper
 from kit.client.transport.options import Options
-from kit.display import Rows, byte_size, coloured, count, dtypes
+from kit.display import byte_size, count
 from kit.errors import AuthenticationError, KitError, NotAllowedError, NotFoundError, ServerError
 from kit.net.retry import retrying
-from kit.store.format import FORMAT
-from kit.store.integrity import Integrity, check_store
 from kit.store.names import clean_ticker
-from kit.store.store import Store
 from kit.wire.evidence import ChangesPage, Chunk, ListedFile, SearchPage, SnapshotPage
 from kit.wire.gather import CoverageReply, OtherStatus
 from kit.wire.review import SkillList
 from kit.wire.wiki import NeighborsReply, WikiPageReply, WikiSearchReply
 
-Status = Literal["ok", "warning", "failed"]
-
 # The ticker in the hosted service's own example.
 USUAL_TICKER = "NVDA"
 SAMPLE_BYTES = 1000
-PROBLEMS_SHOWN = 20
 NEEDED = {
     "evidence_snapshot": ("ticker", "version", "download", "cursor", "limit"),
     "evidence_read": ("ticker", "path", "version", "max_bytes", "start"),
 }
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    check: str
-    status: Status
-    detail: str
-
-
-class Checkup(Rows[Diagnosis]):
-    _json_keys = ("ok", "server", "checks")
-    columns = dtypes("check status detail")
-
-    def __init__(self, server: str | None, checks: Iterable[Diagnosis]) -> None:
-        super().__init__(checks)
-        self.server = server
-
-    @property
-    def ok(self) -> bool:
-        return all(row.status != "failed" for row in self._whole)
-
-    @property
-    def exit_status(self) -> int:
-        return 0 if self.ok else 1
-
-    def _title(self) -> str:
-        statuses = [row.status for row in self]
-        failed, warned = statuses.count("failed"), statuses.count("warning")
-        verdict = f"{count(failed, 'check')} failed" if failed else "no check failed"
-        return f"{self.server or 'The server'}: {verdict}" + (
-            f", {count(warned, 'warning')}" if warned else ""
-        )
-
-    def _cells(self, rows: Iterable[Diagnosis]) -> list[dict[str, object]]:
-        colours = {"ok": "good", "failed": "bad", "warning": ""}
-        return [{**asdict(row), "status": coloured(row.status, colours[row.status])} for row in rows]
 
 
 @helper("Checking")
@@ -82,53 +40,13 @@ async def checkup(options: Options, ticker: str | None = None) -> Checkup:
     except KitError as error:
         subject = "token" if isinstance(error, AuthenticationError | NotAllowedError) else "connection"
         failed = Diagnosis(subject, "failed", f"{error} Nothing else was asked of the server.")
-        return Checkup(None, [failed, *await asyncio.to_thread(_store_checks, None)])
+        return Checkup(None, [failed, *await asyncio.to_thread(store_checks, None)])
     async with client:
         # First, since a search would make a damaged cache again and so hide that the disk has a fault.
-        of_store = await asyncio.to_thread(_store_checks, client.store)
+        of_store = await asyncio.to_thread(store_checks, client.store)
         doctor = _Doctor(client)
         await doctor.examine(ticker)
         return Checkup(client.server, [*doctor.checks, *of_store])
-
-
-def _store_checks(store: Store | None) -> list[Diagnosis]:
-    try:
-        store = store or Store(settings.home())
-        found = check_store(store)
-    except KitError as error:
-        return [Diagnosis("store", "failed", str(error))]
-    summary = (
-        f"{count(found.versions, 'version')} in {store.storage}; "
-        f"{count(found.verified, 'file')} ({byte_size(found.size)}) verified by hash"
-    )
-    if found.not_downloaded:
-        summary += f"; {found.not_downloaded:,} not downloaded"
-    warnings = list(_store_warnings(store, found))
-    if not found.problems:
-        return [Diagnosis("store", "ok", summary), *warnings]
-    summary += f"; {count(len(found.problems), 'problem')}"
-    if len(found.problems) > PROBLEMS_SHOWN:
-        summary += f", of which the first {PROBLEMS_SHOWN} follow"
-    details = [summary, *found.problems[:PROBLEMS_SHOWN]]
-    return [*(Diagnosis("store", "failed", detail) for detail in details), *warnings]
-
-
-def _store_warnings(store: Store, found: Integrity) -> Iterator[Diagnosis]:
-    if damaged := found.damaged_caches:
-        yield Diagnosis(
-            "cache",
-            "warning",
-            f"{count(len(damaged), 'file')} damaged or from an earlier release, such as "
-            f"{damaged[0].relative_to(store.home).as_posix()}. No answer is taken from such a file. "
-            "`kit store repair` removes them.",
-        )
-    if store.storage.remote and store.format.number < FORMAT:
-        yield Diagnosis(
-            "format",
-            "warning",
-            f"The bucket has format {store.format.number}, in which each version lists every file. "
-            "Once everyone who uses it has this release, run `kit store upgrade`.",
-        )
 
 
 class _Doctor:

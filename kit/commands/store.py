@@ -1,25 +1,21 @@
 from __future__ import annotations
 
-import sys
-from collections.abc import Sequence
-from contextlib import redirect_stdout, suppress
-from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from cyclopts import App
 
 from kit import settings
 from kit.client.shared import shared
 from kit.client.transport.loop import run_sync
-from kit.commands._citers import citers
 from kit.commands._copying import copy
-from kit.commands._session import DEFAULTS, VerbSession, tell
-from kit.display import Result, Rows, byte_size, count, dtypes
-from kit.errors import IncompleteError, InputError, NotAllowedError, NotFoundError, nearest
-from kit.progress import in_kernel, progress_bar
+from kit.commands._removing import Contents, carry_out, of_ticker
+from kit.commands._session import DEFAULTS, VerbSession
+from kit.display import Result, byte_size, count
+from kit.errors import IncompleteError, InputError, NotAllowedError
+from kit.progress import progress_bar
 
 if TYPE_CHECKING:
-    from kit.store.cleanup import Held
     from kit.store.store import Store
 
 store = App(
@@ -27,31 +23,6 @@ store = App(
     "Example: `kit store remove NVDA --old`"
 )
 store.command(copy)
-
-
-class Contents(Rows["Held"]):
-    columns = dtypes("server ticker version current files size", current="bool", files="int64", size="int64")
-
-    def __init__(self, title: str, versions: Sequence[Held], notes: Sequence[str], **figures: object) -> None:
-        super().__init__(versions)
-        self.title = title
-        self.notes = notes
-        self.figures = figures
-
-    def to_json(self) -> Any:
-        return {**self.figures, "versions": [asdict(held) for held in self], "notes": self.notes}
-
-    def _title(self) -> str:
-        return self.title
-
-    def _cells(self, rows: Sequence[Held]) -> list[dict[str, object]]:
-        return [
-            {**asdict(row), "current": "yes" if row.current else "", "size": byte_size(row.size)}
-            for row in rows
-        ]
-
-    def _notes(self, limit: int | None) -> list[str]:
-        return [*super()._notes(limit), *self.notes]
 
 
 def _open(session: VerbSession, *, to_remove: bool = True) -> tuple[Store, str | None]:
@@ -133,7 +104,7 @@ def remove(
     opened, server = _open(session)
     with progress_bar("Measuring the store"):
         held = [row for row in Survey(opened).held if server in (None, row.server)]
-    chosen = _of_ticker(held, ticker, version) if ticker else held
+    chosen = of_ticker(held, ticker, version) if ticker else held
     lock = Lock(session.options().lock, server="")
     pins = lock.all()
     pinned = [row for row in chosen if pins.get((row.ticker, row.server)) == row.version]
@@ -151,7 +122,7 @@ def remove(
         notes.append(
             "No server has a copy of local versions. A citation verifies while any version has its file."
         )
-    return _carry_out(opened, chosen, notes, yes=yes, dry_run=dry_run)
+    return carry_out(opened, chosen, notes, yes=yes, dry_run=dry_run)
 
 
 @store.command
@@ -164,7 +135,7 @@ def clean(*, yes: bool = False, dry_run: bool = False, session: VerbSession = DE
         yes: Do not ask.
         dry_run: Only show what would go.
     """
-    return _carry_out(_open(session)[0], [], [], yes=yes, dry_run=dry_run)
+    return carry_out(_open(session)[0], [], [], yes=yes, dry_run=dry_run)
 
 
 @store.command
@@ -203,64 +174,3 @@ def upgrade(*, session: VerbSession = DEFAULTS) -> Result:
         rewritten = repairing.upgrade(opened)
     title = f"{opened.storage} has format {opened.format.number}; {count(rewritten, 'list')} rewritten"
     return Contents(title, [], [], format=opened.format.number, rewritten=rewritten)
-
-
-def _of_ticker(held: Sequence[Held], ticker: str, version: str | None) -> list[Held]:
-    from kit.store.names import clean_ticker
-
-    ticker = clean_ticker(ticker)
-    every = [row for row in held if row.ticker == ticker]
-    if not every:
-        raise NotFoundError(f"The store has no {ticker}. {nearest(ticker, {row.ticker for row in held})}")
-    if len(servers := sorted({row.server for row in every})) > 1:
-        raise InputError(f"The store has {ticker} from {' and '.join(servers)}. Choose one with --server.")
-    chosen = [row for row in every if version in (None, row.version)]
-    if not chosen:
-        known = nearest(version or "", [row.version for row in every])
-        raise NotFoundError(f"The store has no version {version!r} of {ticker}. {known}")
-    if version and chosen[0].current and len(every) > 1:
-        raise InputError(
-            f"{version} is the current version of {ticker}. Remove older ones, or the whole ticker."
-        )
-    return chosen
-
-
-def _carry_out(opened: Store, versions: list[Held], notes: list[str], *, yes: bool, dry_run: bool) -> Result:
-    from kit.store import cleanup
-
-    with progress_bar("Measuring the store"):
-        waste = cleanup.Survey(opened).waste(versions)
-        notes = [*notes, *citers(opened, waste.lost)]
-    if not (versions or waste.blobs or waste.leftovers or waste.lists):
-        return Contents("There is nothing to remove.", [], notes, removed=False, freed=0)
-    what = (
-        f"{count(len(versions), 'version')}, {count(len(waste.blobs), 'file')} "
-        f"and {count(len(waste.leftovers), 'cache or scratch file')}"
-    )
-    plan = Contents(
-        f"This would remove {what}, and free {byte_size(waste.size)}",
-        versions,
-        notes,
-        removed=False,
-        freed=waste.size,
-    )
-    if dry_run:
-        return plan
-    if not yes:
-        _ask(plan)
-    with progress_bar("Removing"):
-        freed = cleanup.remove(opened, versions)
-    return Contents(
-        f"Removed {what}, and freed {byte_size(freed)}", versions, notes, removed=True, freed=freed
-    )
-
-
-def _ask(plan: Result) -> None:
-    tell(str(plan))
-    answer = ""
-    if in_kernel() or sys.stdin.isatty():
-        # A kernel without a keyboard, as under nbconvert, raises NotImplementedError.
-        with suppress(EOFError, NotImplementedError), redirect_stdout(sys.stderr):
-            answer = input("Remove? [y/N] ")
-    if answer.strip().lower() not in ("y", "yes"):
-        raise NotAllowedError("Nothing was removed. To remove it, answer yes, or add --yes.")
