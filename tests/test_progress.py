@@ -161,6 +161,7 @@ async def test_cancelling_a_call_ends_its_requests_to_a_bucket():
     assert await asyncio.to_thread(ended.wait, 30)
 
 
+@pytest.mark.slow
 def test_a_waiting_worker_is_not_shaded_as_an_error(kernel):
     outputs = kernel.run("%kit agent work --model scripted --name hermes --idle 0 --server demo")
 
