@@ -15,7 +15,6 @@ from kit.analysis.financials.comparison import metrics_named
 from kit.analysis.financials.growth import change_of
 from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.statement import Statement
-from kit.analysis.memos.calculations import on_figures
 from kit.analysis.statements import TITLES
 from kit.errors import InputError, NotFoundError
 from kit.research.evidence import Evidence
@@ -182,7 +181,7 @@ def _worked_out(history: FinancialHistory, formula: Arithmetic, period: str | No
     """Every input is for the first one's period."""
     first = history.figure(formula.labels[0], period)
     inputs = {name: history.figure(name, period or first.period_name) for name in formula.labels}
-    result = on_figures(formula, inputs)
+    result = formula.value(inputs)
     is_share = result.unit == units.PURE and abs(float(result)) < 1
     return result._with(period_name=first.period_name, ticker=first.ticker, is_percentage=is_share)
 

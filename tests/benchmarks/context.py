@@ -66,7 +66,7 @@ def escaped(text):
 
 def sentences_of(document):
     """Each sentence with tagged numbers, as Markdown in which they are links, and those numbers."""
-    figures, text = FileFigures(document._store, document._inventory, document), document.text
+    figures, text = FileFigures(document), document.text
     by_span = defaultdict(list)
     for fact in figures._facts_within(0, len(text)):
         span = figures.around(*fact.span)
@@ -157,7 +157,7 @@ async def statement_cases(snapshot, name, other, pick):
 
 def row_cases(document, pick, count=60):
     """Any line of a statement, under its own label and under another line's."""
-    figures, by_table = FileFigures(document._store, document._inventory, document), defaultdict(list)
+    figures, by_table = FileFigures(document), defaultdict(list)
     for fact in figures._facts_within(0, len(document.text)):
         if fact.cell and fact.cell._table.statement in ("income", "balance", "cash_flow") and fact.row_label:
             by_table[fact.cell._table.statement] += [fact] if fact.unit == "USD" and fact.value else []

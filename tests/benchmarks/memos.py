@@ -119,7 +119,7 @@ async def tatqa(client, folder):
 
 
 def figures_of(document):
-    return FileFigures(document._store, document._inventory, document)
+    return FileFigures(document)
 
 
 def own_sentences(document):

@@ -40,7 +40,7 @@ SLIGHTLY_REWORDED = 75
 
 
 def figures_of(document, rng):
-    file, found = FileFigures(document._store, document._inventory, document), []
+    file, found = FileFigures(document), []
     places = list(re.finditer(r"\d[\d,.]*\d", document.text))
     for place in rng.sample(places, len(places)):
         found += [figure for figure in file.within(*place.span())[:1] if figure.value is not None]

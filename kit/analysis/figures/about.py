@@ -18,6 +18,14 @@ class About(NamedTuple):
     is_percentage: bool = False
     notes: tuple[str, ...] = ()
 
+    @property
+    def when(self) -> str:
+        return self.period_name or " to ".join(filter(None, (self.period_start, self.period_end)))
+
+    def name(self, *, with_ticker: bool = True) -> str:
+        parts = (self.ticker if with_ticker else None, self.label or "figure", self.when)
+        return ", ".join(filter(None, parts))
+
 
 def combined_period(operands: Iterable[About], operator: str) -> tuple[str | None, str | None]:
     """Adjoining periods add up, and a period less its first or last part is the rest. Else, the later one."""

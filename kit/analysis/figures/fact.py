@@ -25,20 +25,20 @@ from kit.store.inventory import Inventory
 from kit.store.store import Store
 
 
-def hidden_fact_at(store: Store, document: PinnedText, anchor: Anchor) -> Excerpt | None:
+def hidden_fact_at(document: PinnedText, anchor: Anchor) -> Excerpt | None:
     """The markup at `anchor`, if that is exactly one XBRL fact that the page does not show."""
-    packed, _ = tagged_in(store, document._inventory, document.file)
+    packed, _ = tagged_in(document._store, document._inventory, document.file)
     if anchor.unit != "bytes" or (anchor.start, anchor.end) not in packed.hidden:
         return None
     excerpt = Excerpt(document, 0, 0, 0)
-    excerpt.before, excerpt.text, excerpt.after = "", _markup_at(store, document, anchor), ""
+    excerpt.before, excerpt.text, excerpt.after = "", _markup_at(document, anchor), ""
     excerpt.locator = document.locator + fragment(anchor)
     excerpt._view = SourceView(document, 0, 0, hidden=anchor)
     return excerpt
 
 
-def _markup_at(store: Store, document: PinnedText, anchor: Anchor) -> str:
-    data = store.blobs.read_range(document.file, anchor.start, anchor.end - anchor.start)
+def _markup_at(document: PinnedText, anchor: Anchor) -> str:
+    data = document._store.blobs.read_range(document.file, anchor.start, anchor.end - anchor.start)
     return data.decode(document.content.encoding or "utf-8", "replace")
 
 
@@ -134,7 +134,7 @@ class Fact(SourceFigure):
         if not self.hidden:
             return citation_at(document, number.start, number.end)
         anchor = Anchor("bytes", number.first_byte, number.last_byte)
-        markup = _markup_at(self._source.store, document, anchor)
+        markup = _markup_at(document, anchor)
         view = partial(SourceView, document, 0, 0, hidden=anchor)
         return Citation(markup, document.locator + fragment(anchor), view=view)
 

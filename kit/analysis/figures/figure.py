@@ -5,25 +5,25 @@ from __future__ import annotations
 import re
 from abc import abstractmethod
 from collections.abc import Callable
-from decimal import Decimal, DecimalException, localcontext
+from decimal import Decimal, localcontext
 from functools import cached_property
-from numbers import Rational, Real
 from typing import Any, TypeAlias
 
 from markupsafe import Markup
 
 from kit.analysis.figures import units
-from kit.analysis.figures.about import About, combined_period
-from kit.analysis.figures.formula import OPERATORS, Formula, calc_target
+from kit.analysis.figures.about import About
+from kit.analysis.figures.combining import Term, combined, constant
+from kit.analysis.figures.formula import Formula, calc_target
+from kit.analysis.figures.working import ShownInput, as_html, as_text
 from kit.analysis.figures.written import read_number
 from kit.analysis.quoting.bounds import bound_in
-from kit.analysis.quoting.citation import Citable, to_paste
+from kit.analysis.quoting.citation import Citable
 from kit.analysis.quoting.locator import Locator, markdown_link
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.source_name import SourceName
-from kit.analysis.source_view import STYLE
 from kit.analysis.whereabouts import Whereabouts
-from kit.display import Result, text_table
+from kit.display import Result
 from kit.documents.numerals import EXACT, to_places
 from kit.documents.text import Area
 from kit.errors import InputError, NotFoundError
@@ -107,7 +107,9 @@ class Figure(Result):
         if self._formula is None or self._formula.is_one_input:
             return None
         several = len({source.ticker for source in self.sources}) > 1
-        return self._formula.written(lambda source: f"[{source._name(with_ticker=several)}]", spaced=True)
+        return self._formula.written(
+            lambda source: f"[{source._about.name(with_ticker=several)}]", spaced=True
+        )
 
     @property
     def sources(self) -> list[SourceFigure]:
@@ -126,7 +128,7 @@ class Figure(Result):
         """
         if self.value is None or self._formula is None:
             raise NotFoundError(
-                f"{self._name()} is missing, so it cannot be cited. {self.reason or ''}".strip()
+                f"{self._about.name()} is missing, so it cannot be cited. {self.reason or ''}".strip()
             )
         cited = self.sources[0].citation if self._formula.is_one_input else None
         bound = bound_in(cited.quote) if cited else None
@@ -145,10 +147,12 @@ class Figure(Result):
         currency = units.currency_of(self.unit)
         if number.currency and self.unit and not (currency and units.sign_fits(number.currency, currency)):
             raise InputError(
-                f"{self._name()} is in {self.unit}, not {number.currency}. Write {self._spelled()}."
+                f"{self._about.name()} is in {self.unit}, not {number.currency}. Write {self._spelled()}."
             )
         if not number.rounds(value):
-            raise InputError(f"{text} is not a rounding of {self._name()}. Write {number.respelled(value)}.")
+            raise InputError(
+                f"{text} is not a rounding of {self._about.name()}. Write {number.respelled(value)}."
+            )
         return text
 
     def _with(self, **about: Any) -> Figure:
@@ -161,11 +165,7 @@ class Figure(Result):
         return units.spelled(self.value, self.unit, as_percent=self._about.is_percentage)
 
     def _when(self) -> str:
-        return self.period_name or " to ".join(filter(None, (self.period_start, self.period_end)))
-
-    def _name(self, *, with_ticker: bool = True) -> str:
-        parts = (self.ticker if with_ticker else None, self.label or "figure", self._when())
-        return ", ".join(filter(None, parts))
+        return self._about.when
 
     def to_json(self) -> Any:
         names = ("unit", "period_start", "period_end", "period_name", "ticker", "label", "metric", "formula")
@@ -183,36 +183,15 @@ class Figure(Result):
         return f"{name}: {self._spelled()}" if name else self._spelled()
 
     def _text_body(self, limit: int | None) -> str:
-        if self.value is None:
-            return ""
-        if not self.formula:
-            cited = self.sources[0].citation
-            setting = f"{cited._view.text()}\n" if cited._view else ""
-            return f"\n{cited._title()}\n{setting}\n{self.markdown}"
-        rows = [
-            {"figure": s._name(), "value": s._spelled(), "source": s.citation._title()} for s in self.sources
-        ]
-        return "\n".join([f"= {self.formula}", text_table(rows), self.markdown])
+        return "" if self.value is None else as_text(self.formula, self._inputs(None), self.markdown)
 
     def _html_body(self, limit: int) -> Markup:
         if self.value is None:
             return Markup()
-        # A figure that a server worked out has no file at hand, and so only its source's name.
-        cited = [(source, source.citation) for source in self.sources[:limit]]
-        if not self.formula:
-            name = Markup('<div class="quiet">{}</div>')
-            shown = (c._view.titled() if c._view else name.format(c._title()) for _, c in cited)
-            return STYLE + Markup().join(shown) + to_paste(self.markdown)
-        fold = Markup("<details><summary>{} = {} · {}</summary>{}</details>")
-        inputs = Markup().join(
-            fold.format(
-                s._name(), s._spelled(), c._title(), c._view.html() if c._view else c._html_body(limit)
-            )
-            for s, c in cited
-        )
-        if rest := len(self.sources[limit:]):
-            inputs += Markup('<div class="quiet">And {:,} more: see .sources.</div>').format(rest)
-        return STYLE + Markup("<div>= {}</div>").format(self.formula) + inputs + to_paste(self.markdown)
+        return as_html(self.formula, self._inputs(limit), len(self.sources[limit:]), self.markdown, limit)
+
+    def _inputs(self, limit: int | None) -> list[ShownInput]:
+        return [ShownInput(s._about.name(), s._spelled(), s.citation) for s in self.sources[:limit]]
 
     def _notes(self, limit: int | None) -> list[str]:
         return [*filter(None, [self.reason]), *self.notes]
@@ -359,73 +338,21 @@ def missing(reason: str, about: About) -> Figure:
     return Figure(None, about, None, reason)
 
 
-def _as_figure(operand: Operand) -> Figure:
+def _as_term(operand: Operand) -> Term:
     if isinstance(operand, Figure):
-        return operand
-    number = None
-    if isinstance(operand, Rational):
-        number = EXACT.divide(int(operand.numerator), int(operand.denominator))
-    elif isinstance(operand, Decimal | Real):
-        # By its digits, so that 0.1 is a tenth.
-        number = Decimal(str(operand))
-    if number is None or not number.is_finite():
-        raise InputError(f"A figure combines with figures and finite numbers, not with {operand!r}.")
-    return Figure(number, About(units.PURE), Formula.constant(number))
+        return Term(operand.value, operand._about, operand._formula, operand.reason)
+    return constant(operand)
+
+
+def _combined(left: Operand, operator: str, right: Operand) -> Figure:
+    if getattr(right, "ndim", 0):
+        # An array or a pandas column then applies it to each of its numbers.
+        return NotImplemented  # type: ignore[no-any-return]
+    term = combined(_as_term(left), operator, _as_term(right))
+    return Figure(term.value, term.about, term.formula, term.reason)
 
 
 def _difference(left: Figure, right: Operand) -> Decimal:
     if (difference := left - right).value is None:
         raise NotFoundError(f"A missing figure cannot be compared. {difference.reason}")
     return difference.value
-
-
-def _combined(first: Operand, operator: str, second: Operand) -> Figure:
-    if getattr(second, "ndim", 0):
-        # An array or a pandas column then applies it to each of its numbers.
-        return NotImplemented  # type: ignore[no-any-return]
-    left, right = _as_figure(first), _as_figure(second)
-    figures = [operand for operand in (first, second) if isinstance(operand, Figure)]
-    tickers = {figure.ticker for figure in figures}
-    unit = _unit(left, operator, right, both=len(figures) == 2)
-    about = About(
-        unit,
-        *combined_period((figure._about for figure in figures), operator),
-        ticker=tickers.pop() if len(tickers) == 1 else None,
-        is_percentage=unit == units.PURE and _is_percentage(left, operator, right),
-        notes=tuple(dict.fromkeys(note for figure in figures for note in figure.notes)),
-    )
-    if left.value is None or right.value is None or left._formula is None or right._formula is None:
-        absent = left if left.value is None else right
-        return missing(absent.reason or f"{absent._name()} has no value.", about)
-    try:
-        value = OPERATORS[operator](left.value, right.value)
-    except DecimalException:
-        return missing(f"{left:,f} {operator} {right:,f} has no value.", about)
-    return Figure(value, about, left._formula.joined(operator, right._formula))
-
-
-def _unit(left: Figure, operator: str, right: Figure, *, both: bool) -> str:
-    currencies = {units.currency_of(figure.unit) for figure in (left, right)}
-    mixes_currencies = len(currencies - {None}) == 2 and operator == "/"
-    is_sum = operator in ("+", "-")
-    if mixes_currencies or (is_sum and both and left.unit and right.unit and left.unit != right.unit):
-        raise InputError(
-            f"Cannot work out {left.unit} {operator} {right.unit}: {left._name()} and {right._name()} have "
-            "different units. Convert one with plain numbers, or compare ratios."
-        )
-    if is_sum:
-        return left.unit if left.sources and left.unit else right.unit if right.sources else left.unit
-    if operator != "**":
-        return units.product(left.unit, right.unit, 1 if operator == "*" else -1)
-    return units.PURE if left.unit == units.PURE else ""
-
-
-def _is_percentage(left: Figure, operator: str, right: Figure) -> bool:
-    """A ratio less one, or a change over its base, is a rate. So is a sum or an average of rates."""
-    if operator == "-" and not right.sources and right.value == 1:
-        return True
-    if operator in ("+", "-"):
-        return left._about.is_percentage or right._about.is_percentage
-    if operator == "/" and left._formula and right.sources:
-        return left._formula.is_difference and set(right.sources) < set(left.sources)
-    return operator == "/" and left._about.is_percentage

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from decimal import Decimal, DecimalException, InvalidOperation
+from decimal import Decimal, DecimalException, InvalidOperation, localcontext
+from operator import add, mul, sub, truediv
 from string import ascii_lowercase
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from kit.documents.numerals import EXACT
 from kit.errors import InputError
@@ -16,6 +17,7 @@ Input = TypeVar("Input")
 
 SCHEME = "calc:"
 MAX_TOKENS = 1000
+LONGEST_TOKEN = 100
 MAX_DEPTH = 50
 MAX_EXPONENT = 100
 MAX_MAGNITUDE = 40
@@ -49,6 +51,7 @@ OPERATORS = {
     "**": _bounded(_power),
 }
 """Each raises a DecimalException where there is no result, or an absurd one."""
+_ON_FIGURES: Mapping[str, Callable[[Any, Any], Any]] = {"+": add, "-": sub, "*": mul, "/": truediv, "**": pow}
 
 
 @dataclass(frozen=True)
@@ -137,7 +140,7 @@ class Arithmetic:
 
     def __init__(self, text: str) -> None:
         tokens = [found[0] for found, _ in zip(_TOKEN.finditer(text), range(MAX_TOKENS + 1), strict=False)]
-        if len(tokens) > MAX_TOKENS or max(map(len, tokens), default=0) > 100:
+        if len(tokens) > MAX_TOKENS or max(map(len, tokens), default=0) > LONGEST_TOKEN:
             raise InputError(
                 f"The formula has over {MAX_TOKENS:,} parts, or a very long one. Cite it in steps."
             )
@@ -149,21 +152,25 @@ class Arithmetic:
             raise _unexpected(self._waiting[-1])
         self.labels = list(dict.fromkeys(text for kind, text in self.steps if kind == "label"))
 
-    def value(self, inputs: Mapping[str, Decimal]) -> Decimal:
-        stack: list[Decimal] = []
+    def value(self, inputs: Mapping[str, Input]) -> Input:
+        """Of Decimals, or of figures, which then give the result its unit, period and sources."""
+        stack: list[Any] = []
         try:
             for kind, text in self.steps:
                 if kind == "operator":
-                    stack[-2:] = [OPERATORS[text](*stack[-2:])]
+                    are_plain = all(isinstance(operand, Decimal) for operand in stack[-2:])
+                    stack[-2:] = [(OPERATORS if are_plain else _ON_FIGURES)[text](*stack[-2:])]
                 elif kind == "sign":
-                    stack[-1] = stack[-1].copy_abs() if text == "abs" else stack[-1].copy_negate()
+                    with localcontext(EXACT):
+                        stack[-1] = abs(stack[-1]) if text == "abs" else -stack[-1]
                 else:
                     stack.append(inputs[text] if kind == "label" else Decimal(text))
         except DecimalException:
             raise InputError(
                 "The formula divides by zero, or its result is out of range. Correct it."
             ) from None
-        return stack[0]
+        result: Input = stack[0]
+        return result
 
     def _read(self, least_binding: int, depth: int) -> None:
         if depth > MAX_DEPTH:

@@ -19,8 +19,6 @@ from kit.documents.sentences import sentences_at
 from kit.documents.tables.tidy import Line, Tidy
 from kit.documents.xbrl import Context, Tagged, TaggedNumber
 from kit.documents.xbrl.passages import PassageFacts
-from kit.store.inventory import Inventory
-from kit.store.store import Store
 
 READ_BY_PASSAGE = 40_000
 """After so many characters, reading and caching all the facts is cheaper."""
@@ -33,9 +31,9 @@ _DIGIT = re.compile(r"\d")
 class FileFigures:
     """Make one for each file, and ask it about many places. It reads only the tables at those places."""
 
-    def __init__(self, store: Store, inventory: Inventory, document: PinnedText) -> None:
-        self._store, self._inventory, self.document = store, inventory, document
-        self._tables = TablesByPlace(store, document.file, document.content)
+    def __init__(self, document: PinnedText) -> None:
+        self._store, self._inventory, self.document = document._store, document._inventory, document
+        self._tables = TablesByPlace(self._store, document.file, document.content)
         self._contexts: dict[int, TableContext] = {}
         self._characters_left = READ_BY_PASSAGE
 

@@ -42,10 +42,10 @@ class SentenceFigure(SourceFigure):
 
     @property
     def printed(self) -> Decimal:
-        """In "sales ($5 million) rose", the brackets are an aside and no minus sign."""
+        """Unscaled. Brackets around an amount with its scale are an aside, unless it is in a row."""
         number = self.written
-        is_aside = number.bracketed and number.text[0] + number.text[-1] == "()" and not self._in_columns
-        return number.digits.copy_abs() if is_aside and number.scale else number.digits
+        is_aside = number.may_be_aside and number.scale and not self._in_columns
+        return number.digits.copy_abs() if is_aside else number.digits
 
     @property
     def scale_known(self) -> bool:
@@ -85,9 +85,8 @@ class SentenceFigure(SourceFigure):
         # In a list, the nearest words may be those of another number.
         is_listed = "respectively" in after and (_LISTED_AFTER.match(after) or _LISTED_BEFORE.search(before))
         label = "" if is_listed else self._own_words()
-        is_percentage = self.written.measure in ("percent", "points", "basis_points")
         unit = self._unit(before, after)
-        return About(unit, start, end, self._document.ticker, label, is_percentage=is_percentage)
+        return About(unit, start, end, self._document.ticker, label, is_percentage=self.written.is_percentage)
 
     def _own_words(self) -> str:
         """In quotes, with "…" for the number. Those that go with the number before or after are left out."""

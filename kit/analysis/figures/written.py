@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from kit.documents.dates import MONTH
+from kit.documents.dates import MONTH, YEAR
 from kit.documents.numerals import (
     CODES,
     DASH,
@@ -37,6 +37,8 @@ _MEASURES = {
     "times": (0, r"[x×](?![\w×])|times\b"),
 }
 _SPACE = r"[ \t\xa0\u2009\u202f]"
+# A PDF's line may end in a space before it wraps.
+_JOINT = r"(?:\s|-|[ ]+\n(?=[a-z]))?"
 # Pounds may as well be a weight.
 _SPELLED_CURRENCIES = {"dollars": "$", "euros": "€", "yen": "¥"}
 _MINUS = rf"(?:(?<![\w%)]){MINUS}|\b(?i:minus|negative)\ )"
@@ -52,8 +54,8 @@ _NUMBER = re.compile(
        (?P<opened_late>\({_SPACE}?)? (?P<minus_late>{MINUS})? |(?<![\w.]))
     (?P<digits>{DIGITS}|(?P<words>{_IN_WORDS}))
     (?(opened_late){_SPACE}?\)|(?(opened)(?P<closed>{_SPACE}?\))?))
-    (?P<scale>(?:\s|-)?(?i:{_LONG_SCALES})s?\b|(?(sign){_SPACE}?[kmbtKMBT]|[kKMBmb])(?![\w&'’-]))?
-    (?:(?:\s|-)?(?i:{"|".join(f"(?P<{name}>{pattern})" for name, (_, pattern) in _MEASURES.items())}))?
+    (?P<scale>{_JOINT}(?i:{_LONG_SCALES})s?\b|(?(sign){_SPACE}?[kmbtKMBT]|[kKMBmb])(?![\w&'’-]))?
+    (?:{_JOINT}(?i:{"|".join(f"(?P<{name}>{pattern})" for name, (_, pattern) in _MEASURES.items())}))?
     (?(closed)|(?(opened)(?P<closed_late>{_SPACE}?\))?))
     (?(sign)|(?:\ (?P<code>{any_of([*CODES, *_SPELLED_CURRENCIES])})\b)?)""",
     re.VERBOSE,
@@ -66,7 +68,7 @@ _NO_QUANTITY = re.compile(
     | \b(?i:item|note|part|page|section|table|figure|exhibit|form|rule|step|fy|tier|level|phase|topic|no\.
         |asc|asu|ifrs|ias)s?\s\d[\w.-]*
     | \b\d\d?-[A-Z]{{1,2}}\b | \b\d[QH]\d*\b | \b\d+(?:st|nd|rd|th)\b | \[\^?\d+\] | (?<=[a-z])\(\d\)
-    | (?<![\d.,])(?:19|20)\d\d(?:[-–/]\d\d(?!\d)|[sEAF])?\b(?![.,]\d)
+    | (?<![\d.,]){YEAR}(?:[-–/]\d\d(?!\d)|[sEAF])?\b(?![.,]\d)
     | \b[^\W\d]+-\d+\b(?![.,]\d)""",
     re.VERBOSE,
 )
@@ -100,6 +102,16 @@ class Written:
     @property
     def power(self) -> int:
         return self.scale + (_MEASURES[self.measure][0] if self.measure else 0)
+
+    @property
+    def is_percentage(self) -> bool:
+        """Points and basis points are too."""
+        return self.measure in ("percent", "points", "basis_points")
+
+    @property
+    def may_be_aside(self) -> bool:
+        """Its brackets hold all of it, as in "sales ($5 million) rose", and so may be no minus sign."""
+        return self.bracketed and self.text.startswith("(") and self.text.endswith(")")
 
     @property
     def value(self) -> Decimal:

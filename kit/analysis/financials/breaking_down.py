@@ -89,9 +89,7 @@ class _TaggedParts:
     def facts(self) -> list[PlacedFact]:
         filed = self._history.filed
         try:
-            figures = FileFigures(
-                filed.store, filed.inventory, PinnedText(filed.store, filed.inventory, self.file)
-            )
+            figures = FileFigures(PinnedText(filed.store, filed.inventory, self.file))
         except UnreadableError:
             return []
         totals = self._history.timeline(self._metric).reported

@@ -1,22 +1,11 @@
 """Arithmetic over figures: sums, and the metrics that are formulas, such as free cash flow."""
 
-import operator
-from collections.abc import Callable, Iterable, Mapping
-from decimal import Decimal
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 from kit.analysis.figures.about import About
 from kit.analysis.figures.figure import Figure, missing
 from kit.analysis.financials.vocabulary import Metric, Vocabulary
 from kit.errors import InputError
-
-_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "**": operator.pow,
-}
 
 
 def signed_sum(terms: Iterable[tuple[int, Figure]]) -> Figure:
@@ -40,16 +29,8 @@ def worked_out(metric: Metric, parts: Mapping[str, Figure], names: Vocabulary) -
     """Missing if one of its parts is, or if their units do not fit."""
     if not metric.arithmetic:
         return parts[metric.name]
-    stack: list[Any] = []
+    inputs = {label: worked_out(names[label], parts, names) for label in metric.arithmetic.labels}
     try:
-        for kind, text in metric.arithmetic.steps:
-            if kind == "operator":
-                stack[-2:] = [_OPERATORS[text](*stack[-2:])]
-            elif kind == "sign":
-                stack[-1] = abs(stack[-1]) if text == "abs" else -stack[-1]
-            else:
-                stack.append(worked_out(names[text], parts, names) if kind == "label" else Decimal(text))
-    except (InputError, ArithmeticError) as error:
+        return metric.arithmetic.value(inputs)
+    except InputError as error:
         return missing(f"{metric.formula} has no value. {error}", About())
-    figure: Figure = stack[0]
-    return figure

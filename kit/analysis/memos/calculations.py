@@ -1,16 +1,14 @@
 """Checking a `calc:` link: its result, and that the result comes from its inputs."""
 
-import operator
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from typing import Any
 
 from kit.analysis.figures import units
 from kit.analysis.figures.about import About
 from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import Figure
-from kit.analysis.figures.formula import OPERATORS, Arithmetic, Formula, split_target
+from kit.analysis.figures.formula import Arithmetic, Formula, split_target
 from kit.analysis.figures.written import Written
 from kit.analysis.memos import rounding
 from kit.analysis.memos.claims import MemoLink
@@ -24,7 +22,8 @@ MAX_TARGET = 100_000
 LEAST_EFFECT = Decimal("0.01")
 """Doubling some input must move the result by this share of it, or else change its rounding."""
 DISTINCTIVE_DIGITS = 3
-_ON_FIGURES = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "**": pow}
+NOISE_PLACES = 20
+"""Division leaves noise in the digits after so many."""
 
 
 class Miscalculated(Exception):
@@ -141,8 +140,7 @@ class Calculation:
             effect = abs(self.arithmetic.value(changed) - self.value)
         except InputError:
             return Decimal("Infinity")
-        # Division leaves noise in the last digits.
-        return effect if effect > abs(self.value).scaleb(-20) else Decimal(0)
+        return effect if effect > abs(self.value).scaleb(-NOISE_PLACES) else Decimal(0)
 
     def _refuse_typed_figures(self, number: Written, own: Sequence[Decimal]) -> None:
         inputs = {significant_digits(value) for value in self._values.values()}
@@ -162,7 +160,7 @@ class Calculation:
         """The result with its unit and period, as the same arithmetic on figures gives them."""
         figures = {label: place.figure for label, place in self.inputs.items() if place.figure}
         try:
-            return on_figures(self.arithmetic, figures)
+            return self.arithmetic.value(figures)
         except InputError as error:
             currencies = {units.currency_of(figure.unit) for figure in figures.values()} - {None}
             # A table may name its dollars over one column only.
@@ -182,17 +180,3 @@ def _unmarked_rates(inputs: Mapping[str, CitedPlace]) -> dict[str, Decimal]:
         for label, figure in figures.items()
         if figure.value and not (figure.unit or figure.scale_known) and figure.row_label in rows - {""}
     }
-
-
-def on_figures(arithmetic: Arithmetic, figures: Mapping[str, Figure]) -> Figure:
-    stack: list[Any] = []
-    for kind, text in arithmetic.steps:
-        if kind == "operator":
-            plain = not any(isinstance(operand, Figure) for operand in stack[-2:])
-            stack[-2:] = [(OPERATORS[text] if plain else _ON_FIGURES[text])(*stack[-2:])]  # type: ignore[operator]
-        elif kind == "sign":
-            stack[-1] = abs(stack[-1]) if text == "abs" else -stack[-1]
-        else:
-            stack.append(figures[text] if kind == "label" else Decimal(text))
-    result: Figure = stack[0]
-    return result

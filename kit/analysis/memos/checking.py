@@ -70,7 +70,7 @@ class _Run:
                 self.files[file] = error
                 return
         document = self.pinned[file].document
-        self.files[file] = FileFigures(document._store, document._inventory, document)
+        self.files[file] = FileFigures(document)
 
     async def compare_with_newest(self, pinned: CitedFile, uses: Sequence[tuple[Citing, str]]) -> None:
         if verified := [(citing.check, label) for citing, label in uses if citing.check.status == "verified"]:

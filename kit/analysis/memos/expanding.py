@@ -48,7 +48,7 @@ async def expand(text: str, sources: Sources) -> Expanded:
         if (key := (short.ticker, short.sha256)) not in files:
             try:
                 document = await sources.with_hash(*key)
-                files[key] = FileFigures(document._store, document._inventory, document)
+                files[key] = FileFigures(document)
             except KitError as error:
                 files[key] = error
     return await asyncio.to_thread(_rewritten, text, files) if files else Expanded(text, {})

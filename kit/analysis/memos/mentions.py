@@ -19,6 +19,7 @@ _QUALIFIERS = re.compile(
 _LIST_NUMBER = re.compile(r"\s*\(?\d\d?(?:\.\d\d?)*[.)]\s|\s*\d\d?\.\s*$")
 _OUTLINE_NUMBER = re.compile(r"\d\d?(?:\.\d\d?)+\s+[A-Z][a-z]")
 _ENUMERATOR = re.compile(r"\(\d\d?\)")
+_NUMBERING_HEADINGS = ("#", "no", "rank", "item", "note")
 _HEADING_MEASURES = {
     "basis_points": re.compile(r"(?i)\bbps\b|basis points"),
     "percent": re.compile(r"(?i)%|\bper ?cent|\bp?pts\b|\bpp\b"),
@@ -95,8 +96,8 @@ class Mentions:
         return found
 
     def _without_aside(self, number: Written) -> Written:
-        """In "sales ($5 million) rose", brackets may be no minus sign. In a link or a cell, they are."""
-        if not (number.bracketed and number.text[0] == "(" and number.text[-1] == ")"):
+        """Brackets are a minus sign only in a link or a cell."""
+        if not number.may_be_aside:
             return number
         claim = self.claim
         spans = [*((link.start, link.end) for link in claim.links), *(cell[:2] for cell in claim.cells)]
@@ -125,13 +126,7 @@ class Mentions:
         claim = self.claim
         if claim.cells:
             in_first = number.end <= claim.cells[0].end
-            return in_first and claim.cells[0].heading.lower().rstrip(".") in (
-                "#",
-                "no",
-                "rank",
-                "item",
-                "note",
-            )
+            return in_first and claim.cells[0].heading.lower().rstrip(".") in _NUMBERING_HEADINGS
         if number.start <= 1 and (_LIST_NUMBER.match(claim.prose) or _OUTLINE_NUMBER.match(claim.prose)):
             return True
         return bool(_ENUMERATOR.match(claim.prose, max(0, number.start - 1)))

@@ -67,7 +67,7 @@ def one_figure_at(file: FileFigures, anchor: Anchor, label: str) -> CitedPlace:
 
 def passage_of(place: CitedPlace, anchor: Anchor) -> Excerpt:
     document = place.document
-    hidden = hidden_fact_at(document._store, document, anchor) if place.start == place.end else None
+    hidden = hidden_fact_at(document, anchor) if place.start == place.end else None
     return hidden or Excerpt(document, *place.whole_span, PASSAGE_CONTEXT)
 
 

@@ -32,7 +32,7 @@ def check_quote(
     document = file.document
     start, stop = document.content.span(anchor)
     blank = not document.text[start:stop].strip()
-    if blank and (hidden := hidden_fact_at(document._store, document, anchor)):
+    if blank and (hidden := hidden_fact_at(document, anchor)):
         faithful, check.passage = one_line(hidden.text) == check.quote, hidden
     else:
         found = locate(document, check.quote, start, stop)

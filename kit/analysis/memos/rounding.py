@@ -16,7 +16,6 @@ from kit.analysis.quoting.locator import one_line
 from kit.documents.numerals import CODES, CURRENCY, DIGIT_RUN, EXACT, MINUS, SYMBOLS, any_of
 
 FAR_OFF = 50
-_HUNDREDTHS = ("percent", "points", "basis_points")
 _LONGEST_SIGN = 6
 _LONGEST_OPENING = 60
 _SIGN_BEFORE = re.compile(rf"{CURRENCY}\s?\Z")
@@ -38,7 +37,7 @@ class Amount(NamedTuple):
     def may_be_written(self, number: Written) -> bool:
         if self.unscaled and (number.scale or number.measure):
             return False
-        return self.is_percentage in (None, number.measure in _HUNDREDTHS)
+        return self.is_percentage in (None, number.is_percentage)
 
 
 class Rounded(NamedTuple):
@@ -168,7 +167,7 @@ def correction_at(spellings: Sequence[Written], place: CitedPlace, before: str) 
     """As `correction`, for a cited figure."""
     assert place.figure
     number, percentage = spellings[0], bare_percentage(place)
-    if percentage is not None and number.measure in _HUNDREDTHS and not _may_be_fraction(place):
+    if percentage is not None and number.is_percentage and not _may_be_fraction(place):
         return f"{place.figure.printed:,f}%"
     unscaled = next((amount.value for amount in amounts_of(place, before) if amount.unscaled), None)
     return correction(spellings, place.figure, unscaled)

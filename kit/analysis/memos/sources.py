@@ -163,7 +163,7 @@ class Sources:
         document = cited.document
         start, end = document.content.span(locator.anchor) if locator.anchor else (0, len(document.text))
         blank = not document.text[start:end].strip()
-        hidden = hidden_fact_at(self.store, document, locator.anchor) if blank and locator.anchor else None
+        hidden = hidden_fact_at(document, locator.anchor) if blank and locator.anchor else None
         excerpt = hidden or Excerpt(document, start, end, context_chars)
         excerpt.remark, excerpt._view.context = cited.remark, context_chars
         # To highlight all of a file, a page or a sheet would point at nothing.

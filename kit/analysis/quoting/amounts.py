@@ -3,7 +3,8 @@
 import re
 
 from kit.analysis.quoting.bounds import COMPARISON, COMPARISON_SIGN, FILLER, LOOSE_COMPARISON, OPEN_END
-from kit.analysis.quoting.tokens import CURRENCY_SIGN, GAP, REACH, SCALE, UNIT, YEAR, compiled
+from kit.analysis.quoting.tokens import CURRENCY_SIGN, GAP, REACH, SCALE, UNIT, compiled
+from kit.documents.dates import MONTH, YEAR
 from kit.documents.numerals import (
     DASH,
     DIGIT_RUN,
@@ -39,7 +40,7 @@ _MORE_WORDS = rf"{_LINK}?(?:(?:and|of|a|point){_LINK}){{0,2}}(?:{_NUMBER_WORD}|{
 
 _DIGITS = rf"\.?{DIGIT_RUN}"
 _SIGNS = rf"(?:[-−(]?(?:{CURRENCY_SIGN}|[A-Z]{{3}} ?(?=\d))\s?)?[-−(]?"
-_NO_AMOUNT = rf"{_SIGNS}(?:[A-Za-z]{{2}}[a-z]|{YEAR}\b|\d+(?:[(a-z]\w*[-)]|[ -](?:year|month|week|day)))"
+_NO_AMOUNT = rf"{_SIGNS}(?:[A-Za-z]{{2}}[a-z]|\b{YEAR}\b|\d+(?:[(a-z]\w*[-)]|[ -](?:year|month|week|day)))"
 _BOUND_BEHIND = (
     rf"(?:\b(?i:{COMPARISON}|(?:negative|minus){GAP}|(?P<loose>{LOOSE_COMPARISON})){FILLER}"
     rf"|{COMPARISON_SIGN}|± ?|\+/[-−] ?){_SIGNS}\Z"
@@ -60,7 +61,7 @@ _FAR_END = (
 # A year, a day or a numbered item does not share the unit of the figure after it.
 _NEAR_END = rf"(?:(?<![\w.,]){_DIGITS}\)?|\b(?i:{_SMALL}))"
 _NOT_A_QUANTITY = (
-    rf"(?:{YEAR}|\b(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?:[a-z]*(?:ry|ch|il|e|y|st|ber)|\.)?\s\d\d?"
+    rf"(?:\b{YEAR}|\b(?=[A-Z]){MONTH}\s\d\d?"
     r"|\b(?:Note|Item|Level|Tier|Section|Rule|Phase)s?\s[\d.]+)\Z"
 )
 _FIGURE_BEHIND = rf"(?:\d|%|\b{_NUMBER_WORD}|{SCALE})\Z"

@@ -7,6 +7,7 @@ from typing import Self
 from urllib.parse import quote, unquote
 
 from kit.documents import Anchor, Area
+from kit.documents.dates import YEAR
 from kit.documents.numerals import SYMBOL
 from kit.documents.places import MAX_BOXES, Box
 from kit.errors import InputError
@@ -24,9 +25,7 @@ LOCATOR = re.compile(
     rf"\?sha256=(?P<hash>[0-9a-fA-F]{{{HASH_DIGITS},64}})(?:#{PLACE})?"
 )
 # Filings give a figure's "$", "%" and ")" cells of their own. After a year, "%" opens a heading.
-_CELL_OF_A_SYMBOL = re.compile(
-    rf"(?<={SYMBOL})\t(?=[\d(])|(?<=[\d)])(?<!\b(?:19|20)\d\d)\t(?=[%)]+(?:[\t\n]|$))"
-)
+_CELL_OF_A_SYMBOL = re.compile(rf"(?<={SYMBOL})\t(?=[\d(])|(?<=[\d)])(?<!\b{YEAR})\t(?=[%)]+(?:[\t\n]|$))")
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>$|~]|&(?=#?\w+;)")
 
 

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from kit.analysis.quoting.breaks import HAS_BLOCKS
+from kit.documents.dates import YEAR
 from kit.documents.numerals import CURRENCIES, DASH, SCALE_WORD, SHORT_SCALES, SYMBOL, any_of
 
 CURRENCY_SIGN = rf"(?:[A-Z]{{0,3}}{SYMBOL})"
@@ -11,7 +12,6 @@ CURRENCY_SIGN = rf"(?:[A-Z]{{0,3}}{SYMBOL})"
 # A dash is a minus sign where it touches a figure and does not join it to what comes before.
 MINUS_SIGN = rf"(?<![\w%)])(?<!{DASH}){DASH}(?:{CURRENCY_SIGN}\s*)?(?=\.?\d)"
 UNSEEN = r"\xad\u200b-\u200f\u2060\ufeff"
-YEAR = r"\b(?:19|20)\d\d"
 GAP = r"[^\S\t]+"
 """Between two words of one cell or sentence."""
 REACH = 48
@@ -41,8 +41,8 @@ _LOOSE_SCALE = (
 _FOOTNOTE_MARK = rf"(?:⁽?[{_RAISED}]+⁾?|[*†‡]+| ?[(\[][\da-z][)\]])"
 # After a year, a percent sign opens the next column's heading.
 UNIT = (
-    rf"(?:(?:(?<!{YEAR}){_PAD})?[%‰¢]|{_FOOTNOTE_MARK}?(?:\s*|-){SCALE}\b| [KMBT](?![\w&-])"
-    rf"|(?<!{YEAR}){_FOOTNOTE_MARK}?(?:[^\S\t]+{_LOOSE_SCALE}\b|[ \xa0][kmb](?![\w&)-]|\.\w))"
+    rf"(?:(?:(?<!\b{YEAR}){_PAD})?[%‰¢]|{_FOOTNOTE_MARK}?(?:\s*|-){SCALE}\b| [KMBT](?![\w&-])"
+    rf"|(?<!\b{YEAR}){_FOOTNOTE_MARK}?(?:[^\S\t]+{_LOOSE_SCALE}\b|[ \xa0][kmb](?![\w&)-]|\.\w))"
     rf"|(?<=\b10)⁻?[{_RAISED}]+|[{_RAISED}]+%)"
 )
 # As text, a footnote's number touches the word that it marks, and the first word of its note.
@@ -50,7 +50,7 @@ _AT_FOOTNOTE = rf"[A-Za-z][a-z]{{3,}}(?=\d\d?\b(?![.,]\d))|(?<![^\n\t])\d\d?(?!{
 _NUMBER = rf"(?=\.?\d){_WORD}"
 _SIGN = rf"(?:{MINUS_SIGN}|(?:[<>≤≥±]|− |\b(?i:negative|minus)\s+){CURRENCY_SIGN}?)"
 # Ledgers put the minus last. In "5- to 7-year" and "2023-" the dash is no sign.
-_LAST_MINUS = rf"(?<=\d)(?<!{YEAR})[-−](?=[\s.,;)]|\Z)(?!,?\s+(?:to|and|or)\b|\n[a-z]|,? \d+-)"
+_LAST_MINUS = rf"(?<=\d)(?<!\b{YEAR})[-−](?=[\s.,;)]|\Z)(?!,?\s+(?:to|and|or)\b|\n[a-z]|,? \d+-)"
 _PREFIXED = any_of(sign for sign in CURRENCIES if sign[-1] in "$¥" and sign[0] not in "$¥U")
 _CURRENCY_PREFIX = rf"(?!US)[A-Z]{{1,3}}\$|{_PREFIXED}|(?:HK|NT|NZ|AU|CA|SG|MX|CAD|AUD|Cdn)\.? \$"
 _INDIVISIBLE = (

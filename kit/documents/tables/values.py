@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
+from kit.documents.dates import YEAR
 from kit.documents.numerals import CURRENCY, DASH, DIGITS, EXACT, GROUP_MARKS, SCALE_WORD, from_digits
 from kit.documents.tables.grid import Cell, Kind, Row
 
@@ -24,7 +25,7 @@ _MISSING = re.compile(
     rf"|#[A-Z/0]+[!?]?|{MARKS}) ?%?{MARKS}*+"
 )
 _UNIT = re.compile(rf"{CURRENCY}|{_SUFFIX}|[pc]")
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_YEAR = re.compile(YEAR)
 _TIME = re.compile("(?i)year|yr|month|day")
 OPENER = re.compile(rf"\(? ?{CURRENCY} ?\(?|\(")
 CLOSER = re.compile(rf"(?:\) ?{_SUFFIX}?|{_SUFFIX} ?\)?){MARKS}*+")

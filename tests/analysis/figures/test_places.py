@@ -13,7 +13,7 @@ pytestmark = pytest.mark.anyio
 def figures_of(document_of):
     async def read(content, name="report.htm"):
         document = await document_of(content, name)
-        return FileFigures(document._store, document._inventory, document)
+        return FileFigures(document)
 
     return read
 

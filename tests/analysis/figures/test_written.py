@@ -118,6 +118,7 @@ def test_anything_but_bounded_arithmetic_is_refused(text):
         ("one hundred and twenty-five million, then seventy basis points", ["125e6", "0.007"]),
         ("one of three segments, on May 5, 2024, in Form 10-K for Q3 FY25", []),
         ("$5-7 million, or five to seven percent", ["5e6", "7e6", "0.05", "0.07"]),
+        ("a buyback of $2 \nbillion, or 5 \npercent", ["2e9", "0.05"]),
         ("between $1.2 and $1.4bn", ["1.2e9", "1.4e9"]),
         ("from $950 to $1.2 billion", ["950", "1.2e9"]),
         ("10%-15% of 2000 million", ["0.1", "0.15", "2e9"]),

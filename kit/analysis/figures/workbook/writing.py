@@ -180,7 +180,7 @@ class _Layout:
         if not others and abs(figure.value or 0) == abs(first.value or 0):
             return self._named(first)
         assert figure._formula
-        words = figure._formula.written(lambda source: f"[{source._name(with_ticker=False)}]", spaced=True)
+        words = figure._formula.written(lambda one: f"[{one._about.name(with_ticker=False)}]", spaced=True)
         names = dict.fromkeys(self._named(source)[0] for source in figure.sources)
         return f"Worked out as {words}, from {'; '.join(names)}", None
 

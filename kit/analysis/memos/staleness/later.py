@@ -61,7 +61,7 @@ class NewestVersion:
             self.opened[file.path] = None
             self.not_compared(file, str(error))
         else:
-            self.opened[file.path] = FileFigures(self.sources.store, self.inventory, document)
+            self.opened[file.path] = FileFigures(document)
 
     def not_compared(self, file: File, reason: str) -> None:
         self.remarks.add(f"Could not compare with {file.path} of {self.inventory.ticker}. {reason}")

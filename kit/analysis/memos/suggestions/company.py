@@ -43,7 +43,7 @@ class CompanyFigures:
             file = self._inventory.file(path)
             self._store.blobs.verify(file)
             document = PinnedText(self._store, self._inventory, file)
-            self._opened[path] = FileFigures(self._store, self._inventory, document)
+            self._opened[path] = FileFigures(document)
         return self._opened[path]
 
     @cached_property

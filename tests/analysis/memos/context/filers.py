@@ -95,7 +95,7 @@ async def add_filers(client, folder):
     for ticker, (path, content, lines) in files.items():
         await client.evidence.add(ticker, write_files(folder / ticker, {path: content}))
         document = await (await client.evidence.snapshot(ticker)).document(path)
-        file = FileFigures(document._store, document._inventory, document)
+        file = FileFigures(document)
         printed = (
             UNTAGGED
             if lines is None

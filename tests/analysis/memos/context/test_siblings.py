@@ -86,7 +86,7 @@ async def cited(publish):
     # A short file cannot show that a name is foreign to it.
     snapshot = await publish(f"<html>{RELEASE}<p>{'Nothing else happened. ' * 900}</p></html>", "release.htm")
     document = await snapshot.document("release.htm")
-    figures = FileFigures(document._store, document._inventory, document)
+    figures = FileFigures(document)
 
     def link(found):
         text, _, printed = found[1].partition("=")

@@ -115,9 +115,7 @@ async def test_half_of_a_copied_metric_may_not_change(client, publish):
 async def test_an_instance_files_rows_go_by_their_own_labels(client, shared):
     await client.evidence.add("MSFT", shared / "xbrl/MSFT-10-K-2015")
     document = await (await client.evidence.snapshot("MSFT")).document("msft-20150630.xml")
-    facts = list(
-        FileFigures(document._store, document._inventory, document)._facts_within(0, len(document.text))
-    )
+    facts = list(FileFigures(document)._facts_within(0, len(document.text)))
 
     def link(concept, millions):
         fact = next(f for f in facts if concept in f.concept and f.value == millions * 10**6)
