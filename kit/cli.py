@@ -13,7 +13,7 @@ def main() -> None:
     status = run_directly(words)
     if status is None:
         # Collecting garbage while the SDK loads, and again at exit, costs a third of a verb's time.
-        gc.set_threshold(100_000)
+        gc.set_threshold(400_000)
         status = run_verb(words)
         gc.freeze()
     sys.exit(status)

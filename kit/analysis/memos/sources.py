@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from kit.analysis.figures.fact import hidden_fact_at
 from kit.analysis.filings.listing import EVERYTHING, choose_in_store
 from kit.analysis.quoting.excerpt import Excerpt
 from kit.analysis.quoting.locator import HASH_DIGITS, Locator, fragment
@@ -152,6 +151,9 @@ class Sources:
         return CitedFile(await self.document(inventory, file), self)
 
     async def open(self, address: str, context_chars: int) -> Excerpt:
+        # Every client loads this module, and few need the readers of facts.
+        from kit.analysis.figures.fact import hidden_fact_at
+
         if context_chars < 0:
             raise InputError(f"The context is {context_chars} characters. Give 0 or more.")
         if short := SHORT_LOCATOR.search(address):

@@ -2,8 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from kit.analysis.outline.pointers import find_target, is_pointer
-from kit.analysis.outline.releases import find_release_sections
 from kit.documents import Text
 from kit.documents.sections import Section, find_outline
 from kit.store.file import File
@@ -40,6 +38,10 @@ def outline_of(store: Store, file: File) -> FileOutline:
 
 
 def _find(content: Text) -> object:
+    # These load the readers of tables, which a command that finds the outline cached does without.
+    from kit.analysis.outline.pointers import find_target, is_pointer
+    from kit.analysis.outline.releases import find_release_sections
+
     items, unfound = find_outline(content)
     release = find_release_sections(content, items[-1].end if items else 0)
     pointers = [(item, find_target(content, item, items)) for item in items if is_pointer(content, item)]
