@@ -4,6 +4,7 @@ import re
 from bisect import insort
 from collections import Counter, defaultdict, deque
 from collections.abc import Container, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, LCSseq
@@ -24,6 +25,7 @@ SHORTEST_PART = 5
 RARE_WORDS = 8
 MAX_SHARERS = 200
 CANDIDATES = 8
+SHORT_WORD = 3
 
 _Words = dict[int, list[str]]
 """The words of some sentences, by each one's index."""
@@ -45,20 +47,12 @@ def find_differences(
 
     `apart` has sentences of each side that can be rewordings only of one another.
     """
-    old_keys, new_keys = ([_TYPESETTING.sub("", fold(s.text)) for s in side] for side in (old, new))
+    keys = {text: _TYPESETTING.sub("", fold(text)) for text in {s.text for s in (*old, *new)}}
+    old_keys, new_keys = ([keys[sentence.text] for sentence in side] for side in (old, new))
     same = _identical(old_keys, new_keys)
-    taken = set(same.values())
-    pairs: list[_Pair] = []
-    for is_apart in (False, True):
-        old_words, new_words = (
-            {
-                i: _WORD.findall(key)
-                for i, key in enumerate(keys)
-                if i not in kept and (side[i] in own) == is_apart
-            }
-            for side, keys, kept, own in ((old, old_keys, taken, apart[0]), (new, new_keys, same, apart[1]))
-        )
-        pairs += _reworded(old_words, new_words)
+    old_words = _words_left(old, old_keys, set(same.values()), apart[0])
+    new_words = _words_left(new, new_keys, same, apart[1])
+    pairs = [pair for group in zip(old_words, new_words, strict=True) for pair in _reworded(*group)]
     became = {before: after for after, before in same.items()}
     became |= {index: after[-1] for before, after in pairs for index in before}
     kept = {*same, *(index for _, after in pairs for index in after)}
@@ -100,6 +94,17 @@ def _identical(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
         if index not in pairs and unpaired[key]:
             pairs[index] = unpaired[key].popleft()
     return pairs
+
+
+def _words_left(
+    sentences: Sequence[Sentence], keys: Sequence[str], paired: Container[int], apart: Container[Sentence]
+) -> tuple[_Words, _Words]:
+    """Of the sentences that are not `paired`: first the ordinary ones, then those that are `apart`."""
+    groups: tuple[_Words, _Words] = {}, {}
+    for index, sentence in enumerate(sentences):
+        if index not in paired:
+            groups[sentence in apart][index] = _WORD.findall(keys[index])
+    return groups
 
 
 def _reworded(old: _Words, new: _Words) -> list[_Pair]:
@@ -152,9 +157,11 @@ def _candidates(old: _Words, new: _Words) -> Iterator[tuple[int, int, float]]:
     for index, words in new.items():
         stop_if_abandoned()
         rarest = sorted((holders[word] for word in dict.fromkeys(words) if word in holders), key=len)
-        shared = Counter(other for sharers in rarest[:RARE_WORDS] for other in sharers[:MAX_SHARERS])
-        likeliest = sorted(shared, key=lambda other: (-shared[other], abs(other - index * drift)))
-        yield from ((other, index, abs(other - index * drift)) for other in likeliest[:CANDIDATES])
+        shared = Counter(chain.from_iterable(sharers[:MAX_SHARERS] for sharers in rarest[:RARE_WORDS]))
+        least = min(sorted(shared.values())[-CANDIDATES:], default=0)
+        place = index * drift
+        likeliest = sorted((-n, abs(other - place), other) for other, n in shared.items() if n >= least)
+        yield from ((other, index, distance) for _, distance, other in likeliest[:CANDIDATES])
 
 
 def _share(part: list[str], whole: list[str]) -> float:
@@ -190,13 +197,8 @@ def word_edits(old: str, new: str) -> Iterator[tuple[str, str]]:
     for block in Indel.opcodes(*folded).as_matching_blocks():
         # One shared word amid a rewrite, such as "the", only makes it harder to read.
         last = block.size == 0 or block.a + block.size == len(old_tokens)
-        if (
-            block.size == 1
-            and not last
-            and block.a > old_at
-            and block.b > new_at
-            and len(old_tokens[block.a][0]) < 4
-        ):
+        is_amid_rewrite = block.a > old_at and block.b > new_at and not last
+        if block.size == 1 and is_amid_rewrite and len(old_tokens[block.a][0]) <= SHORT_WORD:
             continue
         pieces = (
             ("removed", stretch(old, old_tokens, old_at, block.a)),

@@ -28,7 +28,8 @@ _LEADERS = {
     "…": re.compile(r"…(?: ?…)++\.*+"),
     "·": re.compile(r"·(?: ?·){2,}+"),
 }
-_GAP = re.compile("(?<=([^ ])) +(?=([^ ]))")
+# It passes over the usual gap, one space between two plain words, which stays as it is.
+_GAP = re.compile(" (?!(?<=[a-z0-9] )[a-z0-9])(?<=([^ ]) ) *(?=([^ ]))")
 
 # What a folded character is, as bits. A gap counts where `left >> 2 & right` is not zero:
 # between two words, and in "1, 234", which is not the number 1,234.

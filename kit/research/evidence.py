@@ -10,8 +10,15 @@ from kit.analysis import filings
 from kit.analysis.filings.choosing import Choice, FileFilter
 from kit.analysis.filings.listing import EVERYTHING, listing_of
 from kit.analysis.memos.sources import Sources
-from kit.analysis.portfolio import CompanyFiles, skipped_in, skipped_ticker
-from kit.errors import DamagedCatalogError, InputError, KitError, NotFoundError
+from kit.analysis.portfolio import (
+    OF_ONE_TICKER,
+    CompanyFiles,
+    as_one_error,
+    skipped_in,
+    skipped_ticker,
+    stored_files,
+)
+from kit.errors import InputError, KitError, NotFoundError
 from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.names import clean_ticker
@@ -19,7 +26,6 @@ from kit.store.storage import REQUESTS_AT_ONCE
 from kit.wire.evidence import Skipped
 
 ALL = "*"
-REASONS_SHOWN = 3
 
 Found = TypeVar("Found")
 
@@ -68,7 +74,7 @@ class Evidence:
                 *(self.inventory(name) for _, name in batch), return_exceptions=True
             )
             for (ticker, _), outcome in zip(batch, outcomes, strict=True):
-                if isinstance(outcome, NotFoundError | DamagedCatalogError):
+                if isinstance(outcome, OF_ONE_TICKER):
                     self._fail(ticker, outcome)
                 elif isinstance(outcome, BaseException):
                     raise outcome
@@ -84,14 +90,22 @@ class Evidence:
         return await asyncio.to_thread(choose, self.store, inventory.under(path), wanted)
 
     async def each_chosen(
-        self, tickers: Sequence[str] | None, path: str | None = None, wanted: FileFilter = EVERYTHING
+        self,
+        tickers: Sequence[str] | None,
+        path: str | None = None,
+        wanted: FileFilter = EVERYTHING,
+        *,
+        fetched: bool = False,
     ) -> list[CompanyFiles]:
-        """A company with no such file is skipped, unless all are."""
+        """A company with no such file is skipped, unless all are. `fetched` brings them into the store."""
         found = []
         for inventory in await self.inventories(tickers):
             try:
-                found.append(CompanyFiles(inventory, *await self.chosen(inventory, path, wanted)))
-            except NotFoundError as error:
+                if fetched:
+                    found.append(await stored_files(self, inventory, path, wanted))
+                else:
+                    found.append(CompanyFiles(inventory, *await self.chosen(inventory, path, wanted)))
+            except OF_ONE_TICKER as error:
                 self._fail(inventory.ticker, error)
         return self._unless_none(found)
 
@@ -101,9 +115,8 @@ class Evidence:
 
     def _unless_none(self, found: list[Found]) -> list[Found]:
         if not found:
-            reasons = "\n".join(map(str, self._failures[:REASONS_SHOWN]))
-            kind = type(self._failures[0]) if self._failures else NotFoundError
-            raise kind(reasons or "There is no evidence here. Add some with gather or `kit add`.")
+            nothing = NotFoundError("There is no evidence here. Add some with gather or `kit add`.")
+            raise as_one_error(self._failures or [nothing])
         return found
 
     async def fetch(self, inventory: Inventory, files: Sequence[File]) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, islice
 
 from kit.analysis.filings.choosing import FileFilter
-from kit.analysis.portfolio import CompanyFiles
 from kit.analysis.quoting.locator import Locator
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.retrieval.results import Passage
@@ -23,23 +22,9 @@ from kit.store.inventory import Inventory
 from kit.store.store import Store
 
 ONE_COMPANY, EACH_OF_SEVERAL = 4, 2
-OPENING_SHOWN = 50
-
-
-async def _stored(
-    evidence: Evidence, tickers: Sequence[str] | None, path: str | None, wanted: FileFilter
-) -> list[CompanyFiles]:
-    companies = []
-    for inventory, files, unjudged in await evidence.each_chosen(tickers, path, wanted):
-        await evidence.fetch(inventory, files)
-        # Another kind of server lists no periods, so only now can they be read.
-        described = (
-            files
-            if all(file.kind for file in files)
-            else (await evidence.chosen(inventory, path, wanted)).files
-        )
-        companies.append(CompanyFiles(inventory, described, unjudged))
-    return companies
+# Of a line longer than LONG_LINE that was said before, only the opening is shown.
+OPENING_SHOWN, LONG_LINE = 50, 200
+HEADING_REACH = 300
 
 
 async def retrieve(
@@ -53,7 +38,7 @@ async def retrieve(
     max_tokens: int,
 ) -> Reply:
     check_question(question, limit, section)
-    companies = await _stored(evidence, tickers, path, wanted)
+    companies = await evidence.each_chosen(tickers, path, wanted, fetched=True)
     total = (limit or (EACH_OF_SEVERAL if companies[1:] else ONE_COMPANY)) * len(companies)
     found = await asyncio.to_thread(
         retrieve_files, evidence.store, companies, question, total, section=section
@@ -76,8 +61,8 @@ def _passage(store: Store, inventory: Inventory, passage: Passage, said: set[str
     name, lines = Whereabouts(document).at(start), text_of(document, start, end).split("\n")
     # Filings repeat whole paragraphs, in the notes and again in the discussion.
     text = "\n".join(f"{line[:OPENING_SHOWN]}… (as above)" if line in said else line for line in lines)
-    said.update(line for line in lines if len(line) > 4 * OPENING_SHOWN)
-    heading = passage.heading if passage.heading and passage.heading not in text[:300] else None
+    said.update(line for line in lines if len(line) > LONG_LINE)
+    heading = passage.heading if passage.heading and passage.heading not in text[:HEADING_REACH] else None
     place = ", ".join(filter(None, [name.place, heading]))
     return f"# {name.filing}", f"{label_of(passage.locator)} {place}".rstrip() + f"\n{text}"
 
@@ -93,7 +78,7 @@ async def screen(
     cursor: str | None,
 ) -> Reply:
     checked_screen(query, section, None)
-    companies = await _stored(evidence, tickers, None, wanted)
+    companies = await evidence.each_chosen(tickers, None, wanted, fetched=True)
     found = await asyncio.to_thread(screen_files, evidence.store, companies, query, section=section)
     evidence.skipped += found.skipped
     return await asyncio.to_thread(
@@ -113,7 +98,7 @@ def _screened(found: Screen, limit: int) -> Iterator[Entry]:
     for row in ranked:
         hits = (found[number] for number in range(firsts[row.ticker], firsts[row.ticker] + (row.hits or 0)))
         for _, (hit, *_) in islice(groupby(hits, lambda hit: hit.sentence_locator), limit):
-            place = ", ".join(filter(None, [hit.section, (hit.page and f"page {hit.page}") or None]))
+            place = ", ".join(filter(None, [hit.section, f"page {hit.page}" if hit.page else None]))
             filing = f"{hit.form} FY{hit.year}" if hit.form and hit.year else ""
             line = f"{label_of(hit.sentence_locator)} {place}".rstrip() + f"\n{hit.sentence}"
             yield f"# {hit.ticker} {hit.path} {filing}".rstrip(), line

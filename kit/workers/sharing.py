@@ -35,11 +35,8 @@ _sizes_so_far = ContextVar[list[int]]("sizes_so_far")
 def compute(function: Callable[[*Ts], T], *arguments: *Ts, size: int) -> T:
     """A pure step over `size` bytes. A worker takes it if it is long, or is part of a shared job."""
     stop_if_abandoned()
-    return in_worker(function, *arguments) if wants_a_worker(size) else function(*arguments)
-
-
-def wants_a_worker(size: int) -> bool:
-    return _thread.is_sharing or size >= WORTH_WORKERS_BYTES
+    wants_a_worker = _thread.is_sharing or size >= WORTH_WORKERS_BYTES
+    return in_worker(function, *arguments) if wants_a_worker else function(*arguments)
 
 
 def is_worth_sharing(sizes: Sequence[int]) -> bool:
@@ -107,6 +104,7 @@ def fill_caches(
     size: Callable[[T], int],
     *,
     unit: str = "file",
+    threads: int = 0,
 ) -> None:
     """Do on every core what a loop over `files` is about to do on one, if that is worth it."""
 
@@ -118,7 +116,7 @@ def fill_caches(
     if is_worth_sharing(list(map(size, files))):
         with (
             progress_bar(description, total=len(files), unit=unit) as bar,
-            side_by_side(attempt, files) as results,
+            side_by_side(attempt, files, threads=threads) as results,
         ):
             for _ in results:
                 bar.update()

@@ -24,13 +24,16 @@ PASSAGES_OPEN = 200_000
 # An open index costs as much as this many passages, however few it has.
 LEAST_PASSAGES = 1000
 NAME_DIGITS = 12
+# Most of a small index's time is a wait for the disk, on which the engine insists.
+BUILT_AT_ONCE = 8
+BUILD_LOCKS = 256
 
 _ENGINE = version("tantivy")
 _open: LRUCache[Path, Index] = LRUCache(
     PASSAGES_OPEN, lambda index: min(max(len(index.spans), LEAST_PASSAGES), PASSAGES_OPEN // 2)
 )
 _lock = threading.Lock()
-_building = [threading.Lock() for _ in range(16)]
+_building = [threading.Lock() for _ in range(BUILD_LOCKS)]
 
 
 def index_of(store: Store, files: Sequence[File]) -> Index:
@@ -54,7 +57,10 @@ def prepare_indexes(store: Store, groups: Sequence[Sequence[File]]) -> None:
         if not store.blobs.absent(files):
             index_of(store, files)
 
-    fill_caches("Indexing", fill, unbuilt, lambda files: sum(map(effort, files)), unit="ticker")
+    def size(files: Sequence[File]) -> int:
+        return sum(map(effort, files))
+
+    fill_caches("Indexing", fill, unbuilt, size, unit="ticker", threads=BUILT_AT_ONCE)
 
 
 def _archive(store: Store, files: Sequence[File]) -> Path:
@@ -65,9 +71,8 @@ def _archive(store: Store, files: Sequence[File]) -> Path:
 
 def _family(least_hash: str) -> str:
     """An archive's name starts with this, so that those which may hold some of given files are known."""
-    return hashlib.sha256(f"{FORMAT} {EXTRACTOR_VERSION} {_ENGINE} {least_hash}".encode()).hexdigest()[
-        :NAME_DIGITS
-    ]
+    named = f"{FORMAT} {EXTRACTOR_VERSION} {_ENGINE} {least_hash}"
+    return hashlib.sha256(named.encode()).hexdigest()[:NAME_DIGITS]
 
 
 def _base(store: Store, files: Sequence[File], folder: Path) -> bytes | None:
@@ -89,7 +94,7 @@ def _from_disk(store: Store, archive: Path) -> Index | None:
 
 def _built(store: Store, files: Sequence[File], archive: Path) -> Index:
     try:
-        index, packed = Index.build(store.texts, files, _base(store, files, archive.parent))
+        index, packed = Index.build(store, files, _base(store, files, archive.parent))
     except (OSError, ValueError) as error:
         raise StoreError(
             f"Could not build the search index: {error}. Check the temporary folder's free space."

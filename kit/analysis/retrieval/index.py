@@ -25,7 +25,7 @@ from kit.progress import progress_bar
 from kit.store.descriptions import Description
 from kit.store.extracting import effort
 from kit.store.file import File
-from kit.store.texts import Texts
+from kit.store.store import Store
 from kit.workers.sharing import compute, is_worth_sharing, side_by_side
 
 # Raise this whenever the same text would give other passages, terms or descriptions.
@@ -84,14 +84,14 @@ class Index:
         return tantivy.Query.const_score_query(tantivy.Query.term_set_query(SCHEMA, "number", stored), 0.0)
 
     @classmethod
-    def build(cls, texts: Texts, files: Sequence[File], base: bytes | None = None) -> tuple[Self, bytes]:
+    def build(cls, store: Store, files: Sequence[File], base: bytes | None = None) -> tuple[Self, bytes]:
         """The index, and an archive of it for `unpack`. Files that the archive `base` has are not read."""
         archive = io.BytesIO()
         with _private_folder() as folder:
             if base:
                 with zipfile.ZipFile(io.BytesIO(base)) as packed:
                     packed.extractall(folder)
-            _write(texts, files, folder)
+            _write(store, files, folder)
             with zipfile.ZipFile(archive, "w") as packed:
                 for part in folder.iterdir():
                     packed.write(part, part.name)
@@ -119,12 +119,12 @@ def files_in(archive: Path) -> set[tuple[str, str]]:
     return set()
 
 
-def _write(texts: Texts, files: Sequence[File], folder: Path) -> None:
+def _write(store: Store, files: Sequence[File], folder: Path) -> None:
     """Add the files that the index in `folder` lacks, or start one."""
     entries = json.loads((folder / _CONTENTS).read_bytes())["files"] if (folder / _CONTENTS).exists() else []
     held = {entry["path"] for entry in entries}
     new = [file for file in files if file.path not in held]
-    texts.prefetch(new)
+    store.texts.prefetch(new)
     index = tantivy.Index(SCHEMA, str(folder))
     index.register_tokenizer("words", ANALYZER)
     # One thread, so that the same files give the same index.
@@ -132,7 +132,7 @@ def _write(texts: Texts, files: Sequence[File], folder: Path) -> None:
     lasting, stored = True, sum(len(entry["spans"]) for entry in entries)
     with (
         progress_bar("Indexing", total=len(new), unit="file") as bar,
-        side_by_side(partial(_read, texts), new, share=is_worth_sharing(list(map(effort, new)))) as read,
+        side_by_side(partial(_read, store), new, share=is_worth_sharing(list(map(effort, new)))) as read,
     ):
         for file, found in zip(new, read, strict=True):
             bar.update()
@@ -158,16 +158,24 @@ def _write(texts: Texts, files: Sequence[File], folder: Path) -> None:
     (folder / _LISTING).write_bytes(json.dumps([(file.path, file.sha256) for file in files]).encode())
 
 
-def _read(texts: Texts, file: File) -> _Passages | KitError:
+def _read(store: Store, file: File) -> _Passages | KitError:
     try:
-        return compute(_passages, texts.in_memory(file) or texts.from_disk(file), file, size=file.size)
+        content = store.texts.in_memory(file) or store.texts.from_disk(file)
+        # The engine's statistics go on counting what is deleted, so a file that goes needs a new index.
+        # With this cache, the other files are not cut again for it.
+        rows, names = store.cached_json(
+            file, "passages", FORMAT, lambda: compute(_spans_and_names, content, size=file.size)
+        )
     except (UnreadableError, NotFoundError, IntegrityError) as error:
         return error
-
-
-def _passages(content: Text, file: File) -> _Passages:
     # From the document alone. A server's list is outside the version, so it must not sway a ranking.
     bare = File(path=file.path, size=file.size, sha256=file.sha256)
     filing = Description.of(content).applied_to(bare).to_json()
-    passages = [(span, prepared(content.text[span.start : span.end])) for span in cut(content)]
-    return passages, {"filing": filing, "gap": content.unread_reason, "names": sorted(names_in(content))}
+    passages = [
+        (span, prepared(content.text[span.start : span.end])) for span in map(PassageSpan._make, rows)
+    ]
+    return passages, {"filing": filing, "gap": content.unread_reason, "names": names}
+
+
+def _spans_and_names(content: Text) -> tuple[list[PassageSpan], list[Name]]:
+    return list(cut(content)), sorted(names_in(content))

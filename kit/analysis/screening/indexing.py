@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kit.documents import Text
+from kit.documents.enclosures import blanked
 from kit.documents.furniture import page_furniture
 from kit.documents.offsets import CHUNK
 from kit.documents.sentences import LONGEST_SENTENCE, sentences_at
@@ -40,31 +41,40 @@ class _TokenTable(NamedTuple):
     """Each of those lines opens with an empty token, which no phrase can cross."""
 
 
-def build(content: Text) -> bytes:
+def build(content: Text, unread: str) -> bytes:
     """A line of JSON that says where each part lies, then the parts. A place is a token's number."""
-    text, furniture = content.text, page_furniture(content)
+    parts, has_rejoined = _parts(content)
+    bounds, at = {}, 0
+    for name, part in parts.items():
+        bounds[name] = at, part.nbytes
+        at += part.nbytes
+    words = int(np.count_nonzero(parts["flags"] & IS_WORD))
+    header = {"unread": unread, "words": words, "rejoined": has_rejoined, "parts": bounds}
+    return b"".join([json.dumps(header).encode(), b"\n", *(part.data for part in parts.values())])
+
+
+def _parts(content: Text) -> tuple[dict[str, Numbers], bool]:
+    """Memory bounds the size of file that can be indexed, so each large thing goes once it has served."""
+    furniture = page_furniture(content)
     breaks = np.fromiter(_sentence_ends(content, furniture), NUMBER)
-    header: dict[str, Any] = {"unread": content.unread_reason}
-    is_wrapped = content.kind not in ("html", "docx", "xlsx")
-    if content.rendered_index.folded:
-        text = _EMPHASIS.sub(" ", text)
-    # Memory bounds the size of file that can be indexed, so each large thing goes once it has served.
-    del content
+    text = _EMPHASIS.sub(" ", content.text) if content.kind == "markdown" else content.text
     starts, ends, flags, body, openings = _token_table(text, furniture)
-    sentences = np.unique(np.concatenate([[0, len(starts)], starts[:body].searchsorted(breaks), openings]))
+    opens = np.zeros(len(starts) + 1, bool)
+    opens[[0, -1]] = opens[starts[:body].searchsorted(breaks)] = opens[openings] = True
+    sentences = np.flatnonzero(opens).astype(NUMBER)
+    is_wrapped = content.kind not in ("html", "docx", "xlsx")
     parted = _parted_words(text if is_wrapped else "", starts[:body], flags)
     vocabulary, entry_bounds, entries = _vocabulary(text, starts, ends, parted)
     del text, ends
-    place_bounds = np.concatenate([[0], np.bincount(entries, minlength=len(entry_bounds) - 1).cumsum()])
+    place_bounds = np.append(0, np.bincount(entries, minlength=len(entry_bounds) - 1)).cumsum(dtype=NUMBER)
     places = entries.argsort(kind="stable").astype(NUMBER)
     del entries
     rejoined = places >= len(starts)
     places[rejoined] = parted[places[rejoined] - len(starts)]
     numbers = {"entry_bounds": entry_bounds, "place_bounds": place_bounds, "places": places}
     numbers |= {"starts": starts, "sentences": sentences}
-    parts = {name: part.astype(NUMBER, copy=False).data for name, part in numbers.items()}
-    header |= {"words": int(np.count_nonzero(flags & IS_WORD)), "rejoined": bool(len(parted))}
-    return _packed(header, {**parts, "flags": flags.data, "vocabulary": memoryview(vocabulary)})
+    parts = {name: part.astype(NUMBER, copy=False) for name, part in numbers.items()}
+    return parts | {"flags": flags, "vocabulary": np.frombuffer(vocabulary, np.uint8)}, bool(len(parted))
 
 
 def _token_table(text: str, furniture: dict[int, int]) -> _TokenTable:
@@ -93,11 +103,7 @@ def _parted_words(text: str, starts: Numbers, flags: Numbers) -> Numbers:
 
 def _sentence_ends(content: Text, furniture: dict[int, int]) -> Iterator[int]:
     """A stretch at a time, since the sentences of a whole long file would take much memory."""
-    pieces, at = [], 0
-    for start, end in sorted(furniture.items()):
-        pieces += [content.text[at:start], " " * (end - start)]
-        at = end
-    body = replace(content, text="".join([*pieces, content.text[at:]]))
+    body = replace(content, text=blanked(content.text, sorted(furniture.items())))
     start, size = 0, len(body.text)
     while start < size:
         end = body.text.find("\n", start + CHUNK) + 1 or size
@@ -106,44 +112,28 @@ def _sentence_ends(content: Text, furniture: dict[int, int]) -> Iterator[int]:
         start = end
 
 
-class _Numbering(dict[str, int]):
-    """Gives all spellings of a token one number, which is the place of its plain form in `plain`."""
-
-    def __init__(self) -> None:
-        self.plain: list[str] = []
-
-    def __missing__(self, spelling: str) -> int:
-        plain = plain_token(spelling)
-        self[spelling] = self.of_plain(spelling if plain == spelling else plain)
-        return self[spelling]
-
-    def of_plain(self, plain: str) -> int:
-        if plain not in self:
-            self[plain] = len(self.plain)
-            self.plain.append(plain)
-        return self[plain]
-
-
 def _vocabulary(text: str, starts: Numbers, ends: Numbers, parted: Numbers) -> tuple[bytes, Numbers, Numbers]:
     """The sorted entries as one text, their bounds in it, and the entry of each token and parted word."""
-    numbering = _Numbering()
-    plain, numbers = numbering.plain, np.empty(len(starts) + len(parted), NUMBER)
+    numbering: dict[str, int] = {}
+
+    def number_of(plain: str) -> int:
+        return numbering.setdefault(plain, len(numbering))
+
+    def plain_at(place: int) -> str:
+        return plain_token(text[starts[place] : ends[place]])
+
+    numbers = np.empty(len(starts) + len(parted), NUMBER)
+    # Spellings are kept for one chunk only, since there may be as many of them as there are entries.
     for at in range(0, len(starts), CHUNK):
         spans = zip(starts[at : at + CHUNK].tolist(), ends[at : at + CHUNK].tolist(), strict=True)
-        found = [numbering[text[start:end]] for start, end in spans]
-        numbers[at : at + len(found)] = found
-    whole = [plain[numbers[at]] + plain[numbers[at + 2]] + REJOINED for at in parted.tolist()]
-    numbers[len(starts) :] = list(map(numbering.of_plain, whole))
-    plain.sort()
+        spellings = [text[start:end] for start, end in spans]
+        by_spelling = {spelling: number_of(plain_token(spelling)) for spelling in dict.fromkeys(spellings)}
+        numbers[at : at + len(spellings)] = list(map(by_spelling.__getitem__, spellings))
+    numbers[len(starts) :] = [number_of(plain_at(at) + plain_at(at + 2) + REJOINED) for at in parted.tolist()]
+    plain = sorted(numbering)
     entry_of = np.fromiter(map(numbering.__getitem__, plain), NUMBER).argsort()
     numbering.clear()
-    sizes = np.fromiter(chain([0], (len(word.encode()) for word in plain)), NUMBER)
-    return "".join(plain).encode(), sizes.cumsum(), entry_of.astype(np.min_scalar_type(len(plain)))[numbers]
-
-
-def _packed(header: dict[str, Any], parts: dict[str, memoryview]) -> bytes:
-    bounds, at = {}, 0
-    for name, part in parts.items():
-        bounds[name] = at, part.nbytes
-        at += part.nbytes
-    return b"".join([json.dumps({**header, "parts": bounds}).encode(), b"\n", *parts.values()])
+    bounds = np.fromiter(chain([0], (len(word.encode()) for word in plain)), NUMBER).cumsum(dtype=NUMBER)
+    vocabulary = "".join(plain).encode()
+    del plain
+    return vocabulary, bounds, entry_of.astype(np.min_scalar_type(len(entry_of)))[numbers]

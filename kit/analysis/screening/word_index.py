@@ -13,13 +13,13 @@ import numpy as np
 from cachetools import LRUCache
 
 from kit.analysis.screening.indexing import FORMAT, NUMBER, REJOINED, Numbers, build
+from kit.documents import Text
 from kit.store.cache import CHECKSUM_BYTES
 from kit.store.extracting import effort
 from kit.store.file import File
 from kit.store.store import Store
 from kit.store.texts import Texts
-from kit.workers.pool import in_worker
-from kit.workers.sharing import fill_caches, wants_a_worker
+from kit.workers.sharing import compute, fill_caches
 
 # The vocabulary of an annual report takes about 80 kB.
 MEMORY_BYTES = 160_000_000
@@ -128,10 +128,13 @@ def _path(store: Store, file: File) -> Path:
 
 
 def _built(texts: Texts, file: File) -> bytes:
-    if wants_a_worker(file.size):
-        return in_worker(build, texts.in_memory(file) or texts.from_disk(file))
-    # With no name for the text here, `build` can free it early.
-    return build(texts.in_memory(file) or texts.from_disk(file))
+    content = texts.in_memory(file) or texts.from_disk(file)
+    unread = content.unread_reason
+    # Its search index and source map take more memory than its words do.
+    content = Text(
+        content.text, content.kind, page_starts=content.page_starts, page_breaks=content.page_breaks
+    )
+    return compute(build, content, unread, size=file.size)
 
 
 def _identity(status: os.stat_result) -> tuple[int, int, int]:

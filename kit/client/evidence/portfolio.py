@@ -4,19 +4,15 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from kit.analysis.filings.choosing import FileFilter
-from kit.analysis.filings.listing import EVERYTHING
-from kit.analysis.portfolio import CompanyFiles, skipped_ticker
+from kit.analysis.portfolio import OF_ONE_TICKER, CompanyFiles, as_one_error, skipped_ticker, stored_files
 from kit.client.download.fetch import Resolved
 from kit.client.evidence.mirror import Mirror
 from kit.client.transport.loop import gather
-from kit.errors import ConflictError, DamagedCatalogError, KitError, NotAllowedError, NotFoundError
+from kit.errors import KitError, NotFoundError
 from kit.progress import progress_bar
 from kit.wire.evidence import Skipped
 
-# A failure of one ticker. Any other, such as a server that is down, would be every ticker's.
-_OF_ONE_TICKER = (NotFoundError, ConflictError, DamagedCatalogError, NotAllowedError)
 CHOICES_KEPT = 8
-FAILURES_SHOWN = 5
 
 _Options = tuple[str | None, FileFilter]
 
@@ -78,13 +74,13 @@ class Portfolio:
                                 ticker, pins.get(ticker), ticker in in_lock
                             )
                         chosen[ticker] = await self._files(resolved[ticker], options)
-                    except _OF_ONE_TICKER as error:
+                    except OF_ONE_TICKER as error:
                         failures[ticker] = error
                     bar.update()
 
                 await gather(*map(choose_one, waiting))
         if not chosen:
-            raise _as_one([failures[ticker] for ticker in tickers])
+            raise as_one_error([failures[ticker] for ticker in tickers])
         await self._mirror.pin_first_uses({t: found.inventory.version for t, found in resolved.items()})
         return ChosenCompanies(
             [chosen[ticker] for ticker in tickers if ticker in chosen],
@@ -120,22 +116,11 @@ class Portfolio:
         return resolved
 
     async def _files(self, resolved: Resolved, options: _Options) -> CompanyFiles:
-        mirror, inventory, (prefix, wanted) = self._mirror, resolved.inventory, options
-        files, unjudged = await mirror.chosen(inventory, prefix, wanted)
-        await mirror.fetch(inventory, files)
-        # Every file needs its year, and only now are they all at hand to be read for it.
-        described = {f.path: f for f in (await mirror.chosen(inventory, prefix, EVERYTHING)).files}
-        company = CompanyFiles(inventory, [described[file.path] for file in files], unjudged)
+        inventory = resolved.inventory
+        company = await stored_files(self._mirror, inventory, *options)
         known = self._remembered.get(inventory.ticker)
         if known and known.resolved is resolved:
             if len(known.choices) == CHOICES_KEPT:
                 known.choices.clear()
             known.choices[options] = company
         return company
-
-
-def _as_one(failures: Sequence[KitError]) -> KitError:
-    if not failures[1:]:
-        return failures[0]
-    more = f"\nAnd so for {len(failures) - FAILURES_SHOWN:,} more." if failures[FAILURES_SHOWN:] else ""
-    return type(failures[0])("\n".join(map(str, failures[:FAILURES_SHOWN])) + more)

@@ -9,6 +9,7 @@ from kit.analysis.retrieval.index import Index
 from kit.analysis.retrieval.passages import cut
 from kit.client.evidence.retrieving import _indexes
 from tests.analysis.retrieval.samples import FILES, snapshot_of
+from tests.files import write_files
 
 pytestmark = pytest.mark.anyio
 QUESTION = "stores and net sales"
@@ -79,6 +80,19 @@ async def test_an_added_file_is_all_that_is_read_and_the_ranking_is_that_of_a_ne
     assert len(read) == len(FILES)
     shutil.rmtree(client.store.cache)
     assert (await afresh(client)).to_json() == grown.to_json()
+
+
+async def test_after_a_file_is_replaced_only_it_is_cut_again(client, tmp_path, monkeypatch):
+    await snapshot_of(client, tmp_path / "first", FILES)
+    await afresh(client)
+    read = []
+    monkeypatch.setattr(index, "cut", lambda content: read.append(content.text) or cut(content))
+    second = write_files(tmp_path / "second", {"b.txt": "We closed nine stores."})
+    await client.evidence.add("HKET", second, replace=True)
+    replaced = await afresh(client)
+    assert read == ["We closed nine stores."]
+    shutil.rmtree(client.store.cache)
+    assert (await afresh(client)).to_json() == replaced.to_json()
 
 
 @pytest.mark.parametrize("harm", ["absent", "damaged"])

@@ -79,7 +79,7 @@ async def test_what_a_filter_cannot_judge_is_named(portfolio):
 async def test_a_new_filing_is_seen_and_is_all_that_is_read(portfolio, client, tmp_path, monkeypatch):
     await portfolio.screen("tariff*")
     built, build = [], word_index.build
-    monkeypatch.setattr(word_index, "build", lambda content: built.append(content) or build(content))
+    monkeypatch.setattr(word_index, "build", lambda text, unread: built.append(text) or build(text, unread))
     await snapshot_of(client, tmp_path / "new", {"c.txt": report(2024, "Tariffs.", None)}, "BBB")
     assert (await portfolio.screen("tariff*")).total == 5
     assert len(built) == 1
