@@ -1,16 +1,14 @@
 """Which file may be the main document of an exhibit's filing, and so define the contexts of its facts."""
 
-import re
 from itertools import groupby
 from os.path import commonprefix
 
-from kit.documents.dates import YEAR
+from kit.documents.dates import date_in_path
 from kit.store.file import File
 from kit.store.inventory import Inventory
 
 MAX_CANDIDATES = 6
 PAGE_SUFFIXES = (".htm", ".html", ".xhtml")
-_DATE_OR_YEAR = re.compile(rf"(?<!\d){YEAR}(?:-?\d\d-?\d\d)?(?!\d)")
 
 
 def possible_main_documents(inventory: Inventory, exhibit: File) -> list[list[File]]:
@@ -42,8 +40,5 @@ def folder_of(file: File) -> str:
 def _dates_differ(one: File, other: File) -> bool:
     if one.filed and other.filed:
         return one.filed != other.filed
-    ours, theirs = (_DATE_OR_YEAR.search(file.path.rpartition("/")[2]) for file in (one, other))
-    if not (ours and theirs):
-        return False
-    shorter, longer = sorted((found[0].replace("-", "") for found in (ours, theirs)), key=len)
+    shorter, longer = sorted((date_in_path(file.path.rpartition("/")[2]) for file in (one, other)), key=len)
     return not longer.startswith(shorter)

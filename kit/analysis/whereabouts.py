@@ -16,7 +16,7 @@ from kit.documents.text import DATA_KINDS
 from kit.store.file import File
 
 # Raise these whenever the same text would give another company or other pages, or other headings.
-WHEREABOUTS_VERSION, HEADINGS_VERSION = 2, 3
+WHEREABOUTS_VERSION, HEADINGS_VERSION = 3, 4
 LONGEST_SECTION, LONGEST_HEADING = 60, 200
 # A passage may open with several headings, of which the last is the narrowest.
 BETWEEN_HEADINGS = 5

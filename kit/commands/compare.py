@@ -1,11 +1,8 @@
-import re
 from pathlib import Path
 
 from kit.commands._files import exported
 from kit.commands._session import DEFAULTS, VerbSession
 from kit.display import Result
-
-_PERIOD = re.compile(r"(?:ttm|ltm)\b.*|(?:fy|[qh]\d|\d).*\d\d", re.I)
 
 
 async def compare(
@@ -26,6 +23,9 @@ async def compare(
         period: FY2025, "Q2 FY2025", TTM or a date. By default each company's latest year.
         export: Also write it to this .xlsx file, with live formulas and sources.
     """
-    if period is None and metrics and _PERIOD.fullmatch(metrics[-1]):
+    from kit.documents.fiscal import mentions
+
+    named = mentions(metrics[-1].lower()) if metrics and period is None else []
+    if any(mention.period.year or mention.period.is_trailing for mention in named):
         metrics, period = metrics[:-1], metrics[-1]
     return await exported(await (await session.client()).evidence.compare(tickers, metrics, period), export)

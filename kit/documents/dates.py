@@ -11,15 +11,16 @@ LAST_MONTH_IN_DOUBT = 3
 # Dates outside these years are misprints, and arithmetic on them could overflow.
 YEARS = range(1900, 2200)
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-MONTH = rf"(?i:(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)\b\.?"
+SHORT_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH = rf"(?i:(?:{'|'.join(SHORT_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)\b\.?"
 YEAR = r"(?:19|20)\d\d"
 NTH = "(?:st|nd|rd|th)?"
 # These two are as prose has them, with single spaces.
 MONTH_AND_DAY = rf"(?:{MONTH} ?\d\d?{NTH}|\d\d?{NTH} {MONTH})"
 DATE = rf"\b{MONTH_AND_DAY} ?,? {YEAR}\b"
+_IN_PATH = re.compile(rf"(?<!\d){YEAR}(?:-?\d\d-?\d\d)?(?!\d)")
 # Where a date is expected, its month may be misspelt or joined to the day.
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_MONTH = rf"(?P<month>{'|'.join(SHORT_MONTHS)})[a-z]*\.?"
 _DAY = rf"(?P<day>\d\d?){NTH}"
 _DATES = [
     re.compile(pattern, re.IGNORECASE)
@@ -33,7 +34,7 @@ _DATES = [
 
 
 def month_number(month: str) -> int:
-    return int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1
+    return int(month) if month.isdigit() else SHORT_MONTHS.index(month[:3].lower()) + 1
 
 
 def year_ending(end: date) -> int:
@@ -56,6 +57,12 @@ def day_of(iso: str | None) -> date | None:
     """A listed date, which another server may have written in any way."""
     day = date_at(iso or "")
     return day if day and day.year in YEARS else None
+
+
+def date_in_path(path: str) -> str:
+    """The digits of its first date or year, if it has one."""
+    found = _IN_PATH.search(path)
+    return found[0].replace("-", "") if found else ""
 
 
 def is_month_end(day: date) -> bool:

@@ -22,6 +22,11 @@ _COUNTS = {
     "twenty-eight": 28, "thirty-six": 36, "thirty-nine": 39, "forty": 40, "fifty-two": 52, "fifty-three": 53,
 }  # fmt: skip
 COUNT = rf"\d\d?|{'|'.join(sorted(_COUNTS, key=len, reverse=True))}"
+# Words that only say when, for those who look for what else a heading says.
+PERIOD_WORD = (
+    "fiscal|fy|years?|quarters?|months?|weeks?|half|full|ended|ending|for|the"
+    "|first|second|third|fourth|three|six|nine|twelve"
+)
 _FIRST_YEAR = 1980
 _YEAR = r"(?:19[89]|20\d)\d"
 # Up to 12, the day in 6/12/2025 could be the month.

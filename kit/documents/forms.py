@@ -29,3 +29,8 @@ def kind_named(name: str | None) -> str | None:
     """The kind that "earnings release" or "Transcripts" means. None for a form such as "10-K"."""
     letters = re.sub(r"[\W_]", "", (name or "").lower())
     return next((kind for kind, words in _SPELLINGS.items() if re.fullmatch(f"({words})s?", letters)), None)
+
+
+def kinds_in_path(path: str) -> set[str]:
+    """Those that its folders and words name, as "10-k" and "earnings" do."""
+    return {kind_named(word) or kind_of(word.upper()) for word in re.split(r"[/_. ]", path)}

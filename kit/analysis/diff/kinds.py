@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from kit.analysis.figures.written import quantities_in
 from kit.analysis.stems import STOP_WORDS, terms
-from kit.documents.dates import MONTH
+from kit.documents.dates import MONTH, YEAR
 from kit.documents.numerals import SCALE_WORD
 
 KINDS = ("added", "removed", "figures", "wording", "dates")
@@ -19,10 +19,9 @@ EXPECTED = 4
 SMALL_REWORDING = 4
 """A rewording that weighs less than this is small."""
 
-_YEAR = r"(?:19|20)\d\d"
-_YEARS = re.compile(rf"(?:\b|(?<=FY)){_YEAR}\b|(?<=FY)\d\d\b")
+_YEARS = re.compile(rf"(?:\b|(?<=FY)){YEAR}\b|(?<=FY)\d\d\b")
 _DATE_PART = re.compile(
-    rf"\b(?=[A-Z]){MONTH}(?:\s+\d\d?\b(?![.,]\d))?|(?:\b|FY\s?){_YEAR}\b|\bFY\s?\d\d\b|\bQ[1-4]\b|\b[1-4]Q"
+    rf"\b(?=[A-Z]){MONTH}(?:\s+\d\d?\b(?![.,]\d))?|(?:\b|FY\s?){YEAR}\b|\bFY\s?\d\d\b|\bQ[1-4]\b|\b[1-4]Q"
     r"|(?i:\b(?:first|second|third|fourth)(?=[ -](?:fiscal )?(?:quarter|half))"
     r"|\b(?:three|six|nine)(?= months))"
 )

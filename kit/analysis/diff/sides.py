@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.sections import Item, Sections
+from kit.documents.dates import YEAR
 from kit.documents.headings import find_headings, opens_paragraph
 from kit.documents.numerals import SCALE_WORD, SYMBOLS
 from kit.documents.sentences import Sentence, ends_a_row, find_sentences
@@ -17,7 +18,7 @@ from kit.stopping import stop_if_abandoned
 
 LONGEST_ROW = 200
 _LABEL = re.compile(rf"(.*?) [~{SYMBOLS}(]*\d")
-_ONLY_CELLS = re.compile(rf"(?i)(?!(?:19|20)\d\d\b)(?:[\W\d]|{SCALE_WORD}|to\b|N/A|(?<=\d)[mb]n?\b)+")
+_ONLY_CELLS = re.compile(rf"(?i)(?!{YEAR}\b)(?:[\W\d]|{SCALE_WORD}|to\b|N/A|(?<=\d)[mb]n?\b)+")
 
 
 class Heading(NamedTuple):

@@ -10,7 +10,7 @@ from kit.analysis.figures.headings import CellPeriod, Part, Stated, from_to, onl
 from kit.analysis.figures.period_ends import PeriodEnds
 from kit.analysis.filings.spans import SAME_DAY
 from kit.documents.dates import MONTH, MONTH_AND_DAY, MONTH_DAYS, date_at
-from kit.documents.fiscal import WHOLE_YEAR
+from kit.documents.fiscal import PERIOD_WORD, WHOLE_YEAR
 from kit.documents.tables.grid import Kind
 from kit.documents.tables.tidy import Column, Line, Tidy
 
@@ -36,9 +36,7 @@ _MOVEMENT = re.compile(
     r"\b(?:increase|decrease|change|effect|acquired|paid|used|provided|proceeds|net of|of cash|to cash)", re.I
 )
 _PERIOD_WORDS = re.compile(
-    rf"{MONTH}|\b(?:fiscal|fy|f?q|h|years?|quarters?|months?|weeks?|half|ended|ending|to|date|as|of|at|for|the"
-    r"|full|first|second|third|fourth|three|six|nine|twelve|st|nd|rd|th|unaudited|restated|total)"
-    r"(?![a-z])|[\W\d]",
+    rf"{MONTH}|\b(?:{PERIOD_WORD}|f?q|h|to|date|as|of|at|st|nd|rd|th|unaudited|restated|total)(?![a-z])|[\W\d]",
     re.I,
 )
 _FLOW_WORDS = re.compile(

@@ -10,7 +10,6 @@ from kit.analysis.figures.about import About
 from kit.analysis.figures.figure import SourceFigure, json_number
 from kit.analysis.figures.results import PinnedRows
 from kit.analysis.figures.written import as_printed
-from kit.analysis.filings import kind_of
 from kit.analysis.filings.spans import period_kind
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.excerpt import Excerpt
@@ -19,6 +18,7 @@ from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.source_view import SourceView
 from kit.display import dtypes
 from kit.documents import Anchor
+from kit.documents.forms import kind_of
 from kit.documents.xbrl import Context, TaggedNumber
 from kit.store.file import File
 from kit.store.inventory import Inventory

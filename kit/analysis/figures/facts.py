@@ -8,11 +8,11 @@ from kit.analysis.figures.concept_series import ConceptSeries, Tagged, series_of
 from kit.analysis.figures.fact import Fact, FactRows, TaggedFile
 from kit.analysis.figures.names import Dimensions, concepts_named, has_members, is_named, wanted_members
 from kit.analysis.figures.results import amount
-from kit.analysis.filings import kind_of
 from kit.analysis.filings.spans import named_kind
 from kit.analysis.quoting.locator import Locator
 from kit.display import Rows, count
 from kit.documents import Anchor
+from kit.documents.forms import kind_of
 from kit.errors import NotFoundError, UnreadableError, nearest
 from kit.store.file import File
 from kit.store.inventory import Inventory

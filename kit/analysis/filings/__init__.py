@@ -7,7 +7,6 @@ from datetime import date
 from kit.analysis.filings.calendar import FiscalCalendar, quarter_of
 from kit.documents.dates import YEARS, quarters_later
 from kit.documents.forms import ANNOUNCEMENTS
-from kit.documents.forms import kind_of as kind_of
 from kit.errors import InputError
 from kit.store.file import File
 

@@ -7,12 +7,13 @@ from collections.abc import Mapping, Sequence
 from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.places import PlacedFact
 from kit.analysis.financials.cuts import member_of
+from kit.documents.dates import YEAR
 from kit.documents.numerals import SCALE_WORD
 from kit.documents.xbrl.names import name_in_words
 
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MARKS = re.compile(r"(?:\s*,?\(\w\)|[*†:\s])+$|[®™]")
-_PERIOD = re.compile(rf"\b(?:19|20)\d\d\b|\bended\b|\b{SCALE_WORD}s\b", re.I)
+_PERIOD = re.compile(rf"\b{YEAR}\b|\bended\b|\b{SCALE_WORD}s\b", re.I)
 _STANDARD = {
     "Non Us": "Non-US",
     "Corporate Non Segment": "Corporate",

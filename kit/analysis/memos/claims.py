@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from kit.analysis.quoting.locator import one_line
+from kit.documents.dates import SHORT_MONTHS
 
 LinkKind = Literal["source", "calculation", "estimate"]
 
@@ -16,7 +17,7 @@ LINKED = "\ufffc"
 MOST_LINKS = 100
 BETWEEN_CELLS = " | "
 _ABBREVIATIONS = "U.S U.K Inc Corp Co Ltd vs e.g i.e approx est No Mr Ms Dr"
-_SHORT_MONTHS = "Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec"
+_SHORT_MONTHS = " ".join(month.title() for month in (*SHORT_MONTHS, "sept") if month != "may")
 _NO_ABBREVIATION = "".join(
     rf"(?<!\b{re.escape(word)})" for word in f"{_ABBREVIATIONS} {_SHORT_MONTHS}".split()
 )

@@ -8,7 +8,7 @@ from kit.store.file import File
 from kit.store.store import Store
 
 # Raise this whenever the same text would give other sections.
-OUTLINE_VERSION = 2
+OUTLINE_VERSION = 3
 
 
 class FileOutline(NamedTuple):

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from kit.analysis.statements import find_statements, statement_named
 from kit.documents import Text
+from kit.documents.dates import YEAR
 from kit.documents.furniture import LINE, page_furniture
 from kit.documents.sections import Section
 
@@ -37,7 +38,7 @@ _POINTS = re.compile(
 _NOTHING = re.compile(r"(?i)none\b|not applicable")
 _OTHER_DOCUMENT = re.compile(
     r"report to (?:\w+ )?(?:share|stock|security ?)(?:holder|owner)|proxy|exhibit \d"
-    r"|(?:19|20)\d\d (?:\w+ report|form 10-k)|(?:the|our|its) annual report(?! on form)|10-k for the",
+    rf"|{YEAR} (?:\w+ report|form 10-k)|(?:the|our|its) annual report(?! on form)|10-k for the",
     re.IGNORECASE,
 )
 _SENTENCE_BREAK = re.compile(r"(?<=[a-z)”\"]{2}\.) (?=[A-Z])|(?<=\.[”\"]) (?=[A-Z])|(?<=-K\.) ")

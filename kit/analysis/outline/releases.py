@@ -8,6 +8,8 @@ import re
 
 from kit.analysis.statements import TITLES, statement_named, statement_titled
 from kit.documents import Text
+from kit.documents.dates import DATE, YEAR
+from kit.documents.fiscal import PERIOD_WORD
 from kit.documents.furniture import LINE, page_furniture
 from kit.documents.numerals import SCALE_WORD
 from kit.documents.sections import Section
@@ -27,7 +29,7 @@ _TOPICS = {
     r"|cautionary (?:statements?|note|language)|disclosure notice",
     "non-GAAP measures": r"reconcil\w+|non.gaap(?: financial)?(?: measures?| information|$)",
     "guidance": r"guidance|outlook|forecasts?|looking (?:ahead|forward)"
-    r"|(?:financial|(?:19|20)\d\d|year|quarter) (?:targets|expectations)",
+    rf"|(?:financial|{YEAR}|year|quarter) (?:targets|expectations)",
     "segment results": r"segments?(?: results| information)?",
     "results": r"(?:financial|overall|operating|consolidated) (?:results|summary)",
     "conference call": r"(?:conference|earnings) call|webcast",
@@ -49,9 +51,8 @@ _HEADLINE_VERB = re.compile(
 _MARKS = re.compile(r"^[#*_ ]+|^(?:\d\d?|[IVX]+)\. +|(?:\(\d\)|(?<=[a-z]{3})\d(?:,\d)*|[*_:\s])+$")
 _ASIDE = re.compile(r"\([^)]*\)")
 _PERIOD = re.compile(
-    r"\b(?:(?:FY|Q[1-4]|H[12])\s?['’]?\d*|[1-4]Q['’]?\d*|(?:19|20)\d\d(?:[-/]\d\d\b)?"
-    r"|[a-z]{3,9}\.? \d\d?, \d{4}|first|second|third|fourth|quarter|half|full|fiscal"
-    r"|year|three|six|nine|twelve|months|weeks|ended|ending|for|the|and)\b",
+    rf"\b(?:(?:FY|Q[1-4]|H[12])\s?['’]?\d*|[1-4]Q['’]?\d*|{YEAR}(?:[-/]\d\d\b)?"
+    rf"|{DATE}|{PERIOD_WORD}|and)\b",
     re.IGNORECASE,
 )
 _CAPTION = re.compile(rf"\W*(?:unaudited|(?:\w+ ){{0,3}}in {SCALE_WORD}s)", re.IGNORECASE)

@@ -21,7 +21,7 @@ from kit.store.store import Store
 from kit.wire.evidence import Skipped
 
 # Raise this whenever the same text would give other relations.
-RELATIONS_VERSION = 1
+RELATIONS_VERSION = 2
 KINDS = ("supplier", "customer", "competitor")
 _OWN_WORDS = ("annual", "quarterly", "current", "release")
 _SUBSIDIARIES = re.compile(r"(?i)ex(?:hibit)?[-_ ]?21[^/]*$")

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from kit.analysis.memos.context.companies import name_words
 from kit.analysis.relations.names import ProperName, lists_in, names_in, shortens
+from kit.documents.dates import MONTH
 
 MENTIONS_READ = 20
 PLACE_SHARE = 0.3
@@ -23,8 +24,7 @@ _STAND_IN = re.compile(
     r"(?i)(?:\w+ )?(?:customer|client|supplier|vendor|distributor|reseller|partner|competitor|wholesaler)s?"
     r"(?: (?:[A-Z]|[IVX]+|\d+|one|two|three|four))?|(?:the )?"
     r"(?:company|group|note|item|part|tier|table)(?: \w{1,2})?"
-    r"|[A-Z]|january|february|march|april|may|june|july|august"
-    r"|september|october|november|december|fiscal|internet"
+    rf"|[A-Z]|{MONTH}|fiscal|internet"
 )
 _KIND_OF_COMPANY = re.compile(r"[A-Z]{2,}s|.* [A-Z]{2,}s|OEM|ODM")
 _PLACES = """

@@ -17,6 +17,7 @@ from kit.analysis.retrieval.passages import passage_kind
 from kit.analysis.source_view import STYLE, SourceView
 from kit.analysis.statements import TITLES
 from kit.display import RichCell, count, dtypes, marked, shortened
+from kit.documents.dates import YEAR
 from kit.wire.evidence import Skipped
 
 EXCERPT_CHARACTERS = 450
@@ -28,7 +29,7 @@ _STATEMENTS = {passage_kind(kind): title for kind, title in TITLES.items()}
 _TEXT = Markup('<div style="white-space:pre-wrap;overflow-wrap:anywhere">{}</div>')
 # A line that breaks in mid-sentence, as those of a PDF do.
 _WRAP = re.compile(r"(?<=[a-z,]) ?\r?\n(?=[a-z])")
-_COLUMN_YEARS = re.compile(r"\b(?:19|20)\d\d \| (?:\w+\.? \d\d?, )?(?:19|20)\d\d\b")
+_COLUMN_YEARS = re.compile(rf"\b{YEAR} \| (?:\w+\.? \d\d?, )?{YEAR}\b")
 _UNIT_END = re.compile(r"\n|(?<=[a-z)]{2}[.?!]) (?=[A-Z“])")
 
 

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from kit.analysis.source_view.marking import CLOSE, OPEN, Block, Span, clean, meets, shown, with_marks
 from kit.display import RichCell, count
 from kit.documents import Text
+from kit.documents.dates import YEAR
 from kit.documents.numerals import SCALE_NAMES
 from kit.documents.tables.grid import Cell, Kind
 from kit.documents.tables.tidy import Line, Tidy
@@ -21,7 +22,7 @@ YEAR_REACH = 60
 # In characters of plain text.
 WIDEST_CELL, NARROWEST_HEADING = 48, 12
 
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_YEAR = re.compile(rf"(?<!\d){YEAR}(?!\d)")
 _GAP = RichCell(Markup("…"), "…")
 _BLANK = RichCell(Markup(), "")
 _SCALES = {10**power: f"{name}s" for power, name in SCALE_NAMES.items()}

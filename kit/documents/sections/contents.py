@@ -3,13 +3,14 @@
 import re
 from itertools import pairwise
 
+from kit.documents.dates import YEAR
 from kit.documents.sections.candidates import MAX_TITLE, HeadingCandidate
 
 _PAGE = r"(?:[A-Z]{1,2}-)?\d{1,3}(?:\s?[-–]\s?\d{1,3})?"
 _FOOTNOTE = r"(?:\([a-z]\)|\*+)"
 _PAGE_NUMBER = re.compile(rf"(?:^|[\s.]){_PAGE}(?:,?\s{_FOOTNOTE})?\s*$", re.MULTILINE)
 # Words or a year, then one small number. A statement's row has several figures.
-_CONTENTS_ROW = re.compile(rf"(?:^|[^\W\d_][.):]*|\b(?:19|20)\d\d)[\s.]*(?<![\d,]){_PAGE}\s*$")
+_CONTENTS_ROW = re.compile(rf"(?:^|[^\W\d_][.):]*|\b{YEAR})[\s.]*(?<![\d,]){_PAGE}\s*$")
 _FOOTNOTED = re.compile(rf"\s{_FOOTNOTE}$")
 LEFT_OUT = re.compile(r"\b(?:n/?a|none|not applicable)\W*$", re.IGNORECASE)
 

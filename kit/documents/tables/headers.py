@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import median_high
 
+from kit.documents.dates import YEAR
 from kit.documents.numerals import CURRENCY
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Cell, Grid, Kind, Row
@@ -14,7 +15,7 @@ from kit.documents.tables.values import MARKS
 
 MAX_HEADER_ROWS = 12
 
-PERIOD = re.compile(r"\b(?:19|20)\d\d\b|(?i:\b(?:ended|ending|quarter|q[1-4]|fy ?\d\d)\b)")
+PERIOD = re.compile(rf"\b{YEAR}\b|(?i:\b(?:ended|ending|quarter|q[1-4]|fy ?\d\d)\b)")
 _UNIT_ALONE = re.compile(rf"{CURRENCY}|%|[(\[][^\d()]{{3,20}}[)\]]")
 _BULLET = re.compile(rf"\W|o|\(?(?:\d\d?|[a-zA-Z]|[ivx]+)[.)]|\[.?\]|{MARKS}+")
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from kit.documents.dates import MONTH
+from kit.documents.dates import MONTH, YEAR
 from kit.documents.numerals import DASH, SYMBOL
 from kit.documents.tables.grid import Cell, Grid, Row
 from kit.documents.tables.values import interpret
@@ -20,8 +20,8 @@ LONG_LABEL = 90
 
 _DAY = rf"(?:{MONTH} \d\d?\b|\b\d\d? {MONTH})"
 _ASIDE = r"(?:\s*\((?:\w|\d\d [Ww]eeks|[Uu]naudited)\))?"
-_PERIOD = re.compile(rf"(?:(?:(?:As of|As at|At) )?{_DAY},?\s+|(?i:fiscal) )?\b(?:19|20)\d\d\b{_ASIDE}")
-_ENDS_IN_YEAR = re.compile(rf"(?:19|20)\d\d{_ASIDE}(?: *\r?\n| (?=[A-Z]))")
+_PERIOD = re.compile(rf"(?:(?:(?:As of|As at|At) )?{_DAY},?\s+|(?i:fiscal) )?\b{YEAR}\b{_ASIDE}")
+_ENDS_IN_YEAR = re.compile(rf"{YEAR}{_ASIDE}(?: *\r?\n| (?=[A-Z]))")
 _PERIODS = re.compile(rf"(?:{_PERIOD.pattern}\s+){{2,12}}")
 _LENGTH = r"(?i:\b(?:[\w-]+ (?:months?|weeks?)|(?:fiscal )?(?:years?|quarters?))\s+ended\b)"
 _LEVELS = (re.compile(_LENGTH), re.compile(rf"{_DAY}(?!,? \d{{4}})"))

@@ -1,7 +1,6 @@
 """A company's files that came after a cited one. Each is fetched only when a check asks for it."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from datetime import date
 from functools import cmp_to_key
@@ -15,14 +14,13 @@ from kit.analysis.financials.splits import Split
 from kit.analysis.memos.sources import Sources
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.whereabouts import Whereabouts
-from kit.documents.dates import day_of
-from kit.documents.forms import ANNOUNCEMENTS, REPORTS, kind_named, kind_of
+from kit.documents.dates import date_in_path, day_of
+from kit.documents.forms import ANNOUNCEMENTS, REPORTS, kinds_in_path
 from kit.errors import KitError
 from kit.store.file import File
 from kit.store.inventory import Inventory
 
 MOST_UNDESCRIBED = 12
-_PATH_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d(?:-?\d\d-?\d\d)?(?!\d)")
 
 
 class NotOpened(Exception):
@@ -90,7 +88,7 @@ class NewestVersion:
     async def _describe_likely(self, cited: PinnedText) -> None:
         """A server may say nothing of its files. Then those are read that their paths do not rule out."""
         likely = [file for file in self._files if not file.kind and _may_be_later(file, cited)]
-        likely.sort(key=lambda file: (_path_date(file), file.path), reverse=True)
+        likely.sort(key=lambda file: (date_in_path(file.path), file.path), reverse=True)
         for file in likely[MOST_UNDESCRIBED:][:1]:
             self.not_compared(file, f"The server gives no dates. Run `kit download {cited.ticker}`.")
         await asyncio.gather(*(self.open(f) for f in likely[:MOST_UNDESCRIBED] if f.path not in self.opened))
@@ -132,17 +130,11 @@ def _stage(file: File) -> int:
     return 0 if kind_of_file(file) not in REPORTS else 2 if is_amendment(file) else 1
 
 
-def _path_date(file: File) -> str:
-    found = _PATH_DATE.search(file.path)
-    return found[0].replace("-", "") if found else ""
-
-
 def _may_be_later(file: File, cited: PinnedText) -> bool:
     if is_dated(file) or file.sha256 == cited.file.sha256 or not may_hold_statements(file):
         return False
-    words = [file.form or "", *re.split(r"[/_. ]", file.path)]
-    is_report = any({kind_named(word), kind_of(word.upper())} & {*REPORTS, "release"} for word in words)
-    own, other = _path_date(cited.file), _path_date(file)
+    is_report = not kinds_in_path(f"{file.form or ''}/{file.path}").isdisjoint({*REPORTS, "release"})
+    own, other = date_in_path(cited.file.path), date_in_path(file.path)
     is_new = file.path not in cited._inventory.by_path
     if own and other:
         return other[: len(own)] >= own[: len(other)] and (is_report or is_new)

@@ -11,6 +11,7 @@ from kit.analysis.figures.places import FileFigures
 from kit.analysis.memos.calculations import DISTINCTIVE_DIGITS
 from kit.analysis.memos.staleness.passages import terms
 from kit.documents.dates import MONTH
+from kit.documents.fiscal import PERIOD_WORD
 from kit.documents.furniture import ENDS_IN_FIGURE
 from kit.documents.numerals import DIGIT_RUN, SCALE_WORD
 
@@ -24,8 +25,8 @@ ALIKE = 0.5
 _VAGUE = terms("total other net")
 _FOOTNOTE = re.compile(r"\(\w\)|\((?i:notes?) [^)]*\)")
 _SAYS_WHEN = re.compile(
-    rf"(?i)\b(?:{MONTH}|three|six|nine|twelve|months?|weeks?|years?|quarters?|ended|ending|end|fiscal|fy|as"
-    rf"|of|at|for|the|in|{SCALE_WORD}s?|dollars|amounts?|unaudited|full|except|per|share|data)\b"
+    rf"(?i)\b(?:{MONTH}|{PERIOD_WORD}|end|as|of|at|in|{SCALE_WORD}s?|dollars|amounts?|unaudited"
+    r"|except|per|share|data)\b"
 )
 
 

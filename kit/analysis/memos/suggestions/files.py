@@ -13,7 +13,7 @@ from kit.analysis.memos.claims import Claim
 from kit.analysis.memos.context import ContextCheck
 from kit.analysis.memos.sources import Sources
 from kit.display import count
-from kit.documents.forms import REPORTS, kind_named, kind_of
+from kit.documents.forms import REPORTS, kinds_in_path
 from kit.errors import KitError
 from kit.store.file import File
 from kit.store.inventory import Inventory
@@ -72,10 +72,5 @@ def _latest(files: Sequence[File], kind: str) -> File | None:
     """A server may say nothing of its files, and then their paths must do."""
     if known := next((file for file in files if kind_of_file(file) == kind), None):
         return known
-    named = (
-        file
-        for file in files
-        if kind_of_file(file) == "unknown"
-        and any(kind in (kind_named(word), kind_of(word)) for word in re.split(r"[/_. ]", file.path))
-    )
+    named = (file for file in files if kind_of_file(file) == "unknown" and kind in kinds_in_path(file.path))
     return max(named, key=lambda file: file.path, default=None)

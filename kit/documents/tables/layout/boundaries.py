@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 from itertools import filterfalse, groupby, pairwise
 
+from kit.documents.dates import YEAR
 from kit.documents.tables import captions
 from kit.documents.tables.headers import PERIOD
 from kit.documents.tables.layout.bands import Band
@@ -39,7 +40,7 @@ LONG_LABEL = 6
 _NOTE = re.compile(r"\(\w\)|\(\d\d\)|[*†‡]|See .*[Nn]otes|The accompanying")
 _STATEMENT = re.compile(r"^[A-Z].*(?: [a-z]{3,}){3}\.$")
 _DATED = re.compile(r"(?i)\d|\bend(?:ed|ing)\b")
-_YEAR = re.compile(r"(?:19|20)\d\d(?:$| \()")
+_YEAR = re.compile(rf"{YEAR}(?:$| \()")
 _MARK = re.compile(r"[*†‡§]+")
 
 

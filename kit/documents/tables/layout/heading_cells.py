@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from kit.documents.dates import YEAR
 from kit.documents.pdf import Word
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Row
@@ -25,7 +26,7 @@ _PERIOD_ENDED = re.compile(r"(?i)(?:year|quarter|month|week|period)s?\s+ended")
 _AFTER_PERCENT = re.compile(r"(?i)change|of\b|incr")
 _BROKEN_WORD = re.compile(r"\w-$")
 _LINKS = ("of", "and", "in", "to", "for")
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_YEAR = re.compile(YEAR)
 
 
 def heading_rows(block: LineBlock, bands: list[Band], text: str) -> list[Row]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from kit.documents.dates import YEAR
 from kit.documents.numerals import CURRENCY, SYMBOL, SYMBOLS
 from kit.documents.pdf import Word
 from kit.documents.tables.grid import Cell
@@ -27,7 +28,7 @@ CLOSER_GAP = 2.0
 PERCENT_GAP = 3.0
 LONGEST_BLANK = 100
 
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_YEAR = re.compile(YEAR)
 _UNIT_PRICE = re.compile(rf"(?:{CURRENCY}) ?\d[\d,.]* ?(?:/ ?|per )[A-Za-z]+")
 _AMOUNT = rf"(?:{SYMBOL}[\d.,]+[BM]?|[\d.]+%)"
 _AMOUNTS = re.compile(rf"{_AMOUNT}(?: ?[-–/] ?{_AMOUNT})+")

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise, permutations
 from math import inf
 
+from kit.documents.dates import YEAR
 from kit.documents.numerals import CURRENCY
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.headers import PERIOD
@@ -46,7 +47,7 @@ LONGEST_BREAK = 3
 # More columns than this are not tried under one heading, unless it is alone.
 WIDEST_GROUP = 24
 
-DATE = re.compile(r"(?:[A-Za-z]{3,9}\.? \d\d?,? ?|Q\d |FY ?|Fiscal )?(?:19|20)\d\d\b\W*\w?\W*")
+DATE = re.compile(rf"(?:[A-Za-z]{{3,9}}\.? \d\d?,? ?|Q\d |FY ?|Fiscal )?{YEAR}\b\W*\w?\W*")
 OF_PERIODS = re.compile(r"(?i)\b(?:ended|ending|quarters?|months|years?|weeks|fiscal|as (?:of|at))\b|\d,?$")
 _TWO_YEARS = re.compile(r"\d\d/\d\d")
 _DAY = re.compile(r"\b[A-Z][A-Za-z]{2,8}\.? [0-3]?\d\b")
