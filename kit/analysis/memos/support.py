@@ -16,7 +16,7 @@ from kit.analysis.quoting.locator import one_line
 from kit.analysis.quoting.pinned import PinnedText
 
 CheckKind = Literal["quote", "number", "calculation"]
-LONGEST_LABEL = 120
+LONGEST_LABEL = 200
 
 
 @dataclass(frozen=True)
@@ -76,17 +76,21 @@ class Support:
     """The constants of a formula that are the author's own, as a rate of growth or a price is."""
 
 
+def label_on_line(fact: Fact) -> str:
+    """The first cell of its row, from the text alone, since reading the table takes long."""
+    if fact.hidden:
+        return ""
+    text = fact._source.document.text
+    label, is_row, _ = text[text.rfind("\n", 0, fact.start) + 1 : fact.start].partition("\t")
+    return label if is_row and len(label) <= LONGEST_LABEL and any(map(str.isalpha, label)) else ""
+
+
 def described(place: CitedPlace) -> str:
     """A figure's company, label, period and value."""
-    figure, text = place.figure, place.document.text
+    figure = place.figure
     assert figure
     names = [figure.label]
     if isinstance(figure, Fact):
-        # The line's first cell is the row's label, and is found without reading the table.
-        label, is_row, _ = text[text.rfind("\n", 0, place.start) + 1 : place.start].partition("\t")
-        is_label = (
-            is_row and not figure.hidden and len(label) <= LONGEST_LABEL and any(map(str.isalpha, label))
-        )
-        names = [label if is_label else figure.concept, *figure.dimensions.values()]
+        names = [label_on_line(figure) or figure.concept, *figure.dimensions.values()]
     when = figure._when() or figure.heading
     return f"{', '.join(filter(None, [figure.ticker, *names, when]))}: {figure._spelled()}"

@@ -1,9 +1,9 @@
 """Whether the words around a verified link contradict what it rests on."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
 from typing import Self
 
+from kit.analysis.figures.written import Written
 from kit.analysis.financials.vocabulary import Vocabulary, load
 from kit.analysis.memos.claims import Claim, MemoLink
 from kit.analysis.memos.context import (
@@ -22,16 +22,12 @@ from kit.analysis.memos.context import (
 from kit.analysis.memos.context.companies import Companies
 from kit.analysis.memos.context.known import known_companies
 from kit.analysis.memos.context.origin import Origin
-from kit.analysis.memos.context.outline import Outline
-from kit.analysis.memos.context.surroundings import LONGEST_SENTENCE
-from kit.analysis.memos.context.topics import Topics, topics_of
+from kit.analysis.memos.context.reading import LONGEST_SENTENCE, SentenceReader
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.sources import Sources
-from kit.analysis.memos.support import Support
+from kit.analysis.memos.support import CitedPlace, Support
 from kit.analysis.quoting.pinned import PinnedText
-from kit.errors import InputError
 
-OUTLINES_KEPT = 256
 INPUTS_NAMED = 4
 # Words further from a number than this govern nothing.
 REACH = LONGEST_SENTENCE // 2
@@ -41,8 +37,7 @@ class ContextCheck:
     """For one memo."""
 
     def __init__(self, vocabulary: Vocabulary, companies: Companies) -> None:
-        self._vocabulary, self._companies = vocabulary, companies
-        self._read = lru_cache(OUTLINES_KEPT)(self._outline)
+        self.reader = SentenceReader(vocabulary, companies)
 
     @classmethod
     def for_memo(cls, sources: Sources, cited: Sequence[PinnedText]) -> Self:
@@ -51,16 +46,8 @@ class ContextCheck:
             companies.add(ticker, sources.other_companies[ticker])
         return cls(load(sources.store.home), companies)
 
-    @cached_property
-    def _topics(self) -> Topics:
-        try:
-            return topics_of(self._vocabulary)
-        except InputError:
-            # A fault in the user's own names is reported where they are used, and stops no check.
-            return topics_of(load())
-
-    def _outline(self, text: str, spans: Sequence[tuple[int, int]] = ()) -> Outline:
-        return Outline(text[: 2 * LONGEST_SENTENCE], self._topics, self._companies, spans)
+    def origin(self, place: CitedPlace) -> Origin:
+        return Origin(place, self.reader)
 
     def contradiction(self, claim: Claim, link: MemoLink, support: Support) -> str | None:
         """The reason to fail `link`, or None. It is called for each verified number, calculation and quote.
@@ -72,7 +59,7 @@ class ContextCheck:
         figures = list(quoted.figures_in(claim, link, support))
         for each in figures:
             around = claim
-            if not Origin(each.places[0], self._topics, self._read).sentence:
+            if not self.origin(each.places[0]).sentence:
                 # A quoted row has the source's own labels, and with several figures it has several periods.
                 if len(figures) > 1:
                     continue
@@ -84,24 +71,18 @@ class ContextCheck:
         return None
 
     def _reason(self, claim: Claim, link: MemoLink, support: Support) -> str | None:
-        origins = [Origin(place, self._topics, self._read) for place in support.places if place.figure]
-        words = self._wording(claim, support)
+        origins = [self.origin(place) for place in support.places if place.figure]
+        words = self.wording(claim, support.number) if support.number else None
         fault = words and origins and self._fault(words, origins, support, link)
         return f"{fault}. {_what_it_is(origins)}" if fault else None
 
-    def _wording(self, claim: Claim, support: Support) -> Wording | None:
-        if (number := support.number) is None:
-            return None
+    def wording(self, claim: Claim, number: Written) -> Wording | None:
         cell = claim.cell_at(number.start)
         first, last = (cell.start, cell.end) if cell else (0, len(claim.prose))
         if last - first > LONGEST_SENTENCE:
             first, last = max(first, number.start - REACH), min(last, number.end + REACH)
-        text, span = claim.prose[first:last], (number.start - first, number.end - first)
-        outline = self._read(text)
-        if (at := outline.number_in(*span)) is None:
-            outline = self._read(text, (span,))
-            at = outline.number_in(*span)
-        return None if at is None else Wording(outline, at, claim, number.start, self._read)
+        found = self.reader.number_at(claim.prose[first:last], number.start - first, number.end - first)
+        return found and Wording(*found, claim, number.start, self.reader)
 
     def _fault(self, words: Wording, origins: list[Origin], support: Support, link: MemoLink) -> str | None:
         origin, is_cited = origins[0], support.kind != "calculation"
@@ -113,7 +94,7 @@ class ContextCheck:
             or (support.figure and amounts.wrong_currency(words, support.figure))
             or amounts.wrong_scale(words, origins, support)
             or amounts.wrong_basis(words, origins, support)
-            or subjects.wrong_company(words, origins, self._companies)
+            or subjects.wrong_company(words, origins)
             or self._wrong_subject(words, origins)
             or periods.wrong_period(words, origins, support)
             or (is_cited and standing.wrong_standing(words, origin))
@@ -121,7 +102,7 @@ class ContextCheck:
         )
         if fault or words.cell or not is_cited:
             return fault or None
-        place, fault = copies.altered(words.outline, origin, self._topics, self._companies) or (0, None)
+        place, fault = copies.altered(words.outline, origin) or (0, None)
         # The fault is the sentence's, so only the link nearest to it fails.
         links = [other for other in words.claim.links if other.kind == "source"] or [link]
         return (

@@ -4,9 +4,8 @@ import re
 from decimal import Decimal
 
 from kit.analysis.memos.context import directions, governing, rows
-from kit.analysis.memos.context.origin import Origin
+from kit.analysis.memos.context.origin import Origin, sign_of
 from kit.analysis.memos.context.outline import METRIC, NUMBER, Outline
-from kit.analysis.memos.context.signs import sign_of
 from kit.analysis.memos.context.topics import Topic
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.support import Support

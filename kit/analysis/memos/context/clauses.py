@@ -6,24 +6,7 @@ from typing import NamedTuple
 from kit.analysis.memos.context import directions, governing
 from kit.analysis.memos.context.outline import NUMBER, Outline
 
-_JOINTS = frozenset(
-    {
-        ",",
-        ";",
-        "and",
-        "but",
-        "while",
-        "whereas",
-        "or",
-        "to",
-        "from",
-        "versus",
-        "vs",
-        "compared",
-        "against",
-        "(",
-    }
-)
+_JOINTS = re.compile("[,;(]|and|but|while|whereas|or|to|from|versus|vs|compared|against")
 _SAME_SUBJECT = re.compile(rf"(?:(?:{governing.HEDGES}|{directions.MOVES}|[P,(–—-]|to|or|by|from|in|y/y) )*")
 _DATED = re.compile(r"(?:\w+ ){0,3}P ")
 _RANGE = re.compile(r"(?:to|[–—-]) |")
@@ -58,11 +41,8 @@ def whole(label: Outline) -> Clause:
 def clause_of(outline: Outline, at: int, joint: re.Pattern[str] = _RANGE) -> Clause:
     """Numbers with only a `joint` between them, as the ends of a range have, share a clause."""
     numbers = outline.places(NUMBER)
-    first = last = numbers.index(at)
-    while first and joint.fullmatch(outline.between(numbers[first - 1], numbers[first])):
-        first -= 1
-    while last + 1 < len(numbers) and _RANGE.fullmatch(outline.between(numbers[last], numbers[last + 1])):
-        last += 1
+    first = numbers.index(governing.listed_with(outline, at, joint)[0])
+    last = numbers.index(governing.listed_with(outline, at, _RANGE)[1])
     return Clause(
         outline,
         _joint(outline, numbers[first - 1], numbers[first]) if first else 0,
@@ -80,4 +60,4 @@ def _joint(outline: Outline, number: int, following: int) -> int:
     """Where no word parts two numbers, the first keeps only its date."""
     between, dated = range(number + 1, following), _DATED.match(outline.between(number, following))
     otherwise = number + 1 + (dated[0].count(" ") if dated else 0)
-    return next((place for place in between if outline.words[place] in _JOINTS), otherwise)
+    return next((place for place in between if _JOINTS.fullmatch(outline.words[place])), otherwise)

@@ -4,13 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from kit.analysis.company_names import LEGAL_FORMS
+
 LONGEST_NAME = 6
 _WORD = re.compile(r"[^\W_]+(?:&[^\W_]+)?|&")
 _LEGAL_FORMS = frozenset(
-    _WORD.findall(
-        "the inc incorporated corp corporation co company companies ltd limited plc llc lp com sa nv ag se "
-        "holdings holding group de new & and "
-    )
+    _WORD.findall(f"{LEGAL_FORMS} the companies com holdings holding group de new & and")
 )
 # Too many names, and too many sentences, begin with these.
 _COMMON = frozenset(

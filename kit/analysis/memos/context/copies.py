@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from kit.analysis.memos.context import directions
-from kit.analysis.memos.context.companies import Companies
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.context.outline import COMPANY, METRIC, NUMBER, PERIOD, Outline, OutlineToken
-from kit.analysis.memos.context.topics import Topics
 
 # Of the source's tokens, so many must be repeated in order.
 LEAST_LIKENESS = 0.7
@@ -21,7 +19,7 @@ def is_copy(outline: Outline, at: int, origin: Origin) -> bool:
     return bool(source and _keys(source.outline) == _keys(outline) and source.at == at)
 
 
-def altered(outline: Outline, origin: Origin, topics: Topics, companies: Companies) -> tuple[int, str] | None:
+def altered(outline: Outline, origin: Origin) -> tuple[int, str] | None:
     """Where the first such word stands, and what is wrong with it."""
     source = origin.sentence.outline if origin.sentence else None
     if source is None or len(source.words) < FEWEST_TOKENS or _numbers(source) != _numbers(outline):
@@ -35,8 +33,8 @@ def altered(outline: Outline, origin: Origin, topics: Topics, companies: Compani
         if old and new and len(old) <= 3 and len(new) <= 3:
             was, now = source.lowered[old[0].start : old[-1].end], outline.lowered[new[0].start : new[-1].end]
             is_only_edit = len(edits) == 1
-            if any(_changes(old, new, was, now, origin, companies)) or (
-                is_only_edit and _other_metric(new, source, origin, topics)
+            if any(_changes(old, new, was, now, origin)) or (
+                is_only_edit and _other_metric(new, source, origin)
             ):
                 said = source.text[old[0].start : old[-1].end], outline.text[new[0].start : new[-1].end]
                 if is_only_edit or _keeps_words(source, outline, edits):
@@ -69,7 +67,7 @@ def _numbers(outline: Outline) -> list[object]:
 
 
 def _changes(
-    old: list[OutlineToken], new: list[OutlineToken], was: str, now: str, origin: Origin, companies: Companies
+    old: list[OutlineToken], new: list[OutlineToken], was: str, now: str, origin: Origin
 ) -> Iterator[bool]:
     if [token.word for token in old] == [token.word for token in new] and PERIOD in (
         token.word for token in old
@@ -87,10 +85,12 @@ def _changes(
     }
     own = origin.document.ticker
     was_own = any(token.word in _SELF or (token.word == COMPANY and own in token.values[0]) for token in old)
-    yield bool(named) and was_own and not any(companies.are_one(own, ticker) for ticker in named)
+    yield (
+        bool(named) and was_own and not any(origin.reader.companies.are_one(own, ticker) for ticker in named)
+    )
 
 
-def _other_metric(new: list[OutlineToken], source: Outline, origin: Origin, topics: Topics) -> bool:
+def _other_metric(new: list[OutlineToken], source: Outline, origin: Origin) -> bool:
     named = [
         topic
         for token in new
@@ -99,4 +99,4 @@ def _other_metric(new: list[OutlineToken], source: Outline, origin: Origin, topi
         if "broad" not in topic.traits
     ]
     described = f"{source.text} {' '.join(topic.name for topic in origin.topics)}"
-    return not all(topics.shown_in(topic, described) for topic in named)
+    return not all(origin.lexicon.shown_in(topic, described) for topic in named)

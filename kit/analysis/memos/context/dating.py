@@ -42,8 +42,7 @@ class Dating(Surroundings):
         if self.tags and any(end and fits(when, start, end, self.calendar) for start, end in dates):
             return True
         named = self._named_periods
-        is_dated = self.end and (self.tags or self.cell)
-        if self.end and is_dated:
+        if self.end and (self.tags or self.cell):
             if not self.tags and fits(when, self.start, self.end, self.calendar):
                 return True
             # Where the words and the tag agree, the tag says which of several periods is meant.
@@ -61,7 +60,7 @@ class Dating(Surroundings):
         """Whether a label of the source names a year or a day that may be `when`."""
         return any(
             other.year and may_be_same(when, other, self.calendar)
-            for other in self._read(label).values(PERIOD)
+            for other in self.reader.outline(label).values(PERIOD)
         )
 
     @cached_property
@@ -73,7 +72,7 @@ class Dating(Surroundings):
             (
                 whens
                 for label in labels[:: -1 if self.tags else 1]
-                if (whens := self._read(label).values(PERIOD))
+                if (whens := self.reader.outline(label).values(PERIOD))
             ),
             [],
         )

@@ -6,17 +6,17 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
+from kit.analysis.figures.cell_periods import ROWS_IN_REACH
 from kit.analysis.figures.cells import CellFigure
 from kit.analysis.financials.wording import wordings
 from kit.analysis.memos.context.clauses import Clause, subject_clause
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.context.outline import METRIC, NUMBER, Outline
+from kit.analysis.memos.context.reading import LONGEST_SENTENCE
 from kit.analysis.memos.context.strangers import NO_NAME
-from kit.analysis.memos.context.surroundings import LONGEST_SENTENCE
 from kit.analysis.memos.context.topics import Topics
 from kit.documents.sentences import sentences_at
 
-ROWS_IN_REACH = 60
 LONGEST_NAME = 80
 
 
@@ -70,7 +70,9 @@ def _in_prose(origin: Origin, own: Clause, reach: int) -> Iterator[Axis]:
         # A narrow column may break a sentence after any word.
         is_broken = texts and texts[-1].split()[-1].islower() and texts[-1][-1].isalpha()
         texts.append(f"{texts.pop()} {text}" if is_broken else text)
-    outlines = [origin._read(text) for text in texts if len(text) <= LONGEST_SENTENCE and "\t" not in text]
+    outlines = [
+        origin.reader.outline(text) for text in texts if len(text) <= LONGEST_SENTENCE and "\t" not in text
+    ]
     clauses = [subject_clause(outline, at) for outline in outlines for at in outline.places(NUMBER)]
     # What the sentence has before its first number may hold for all of them.
     opening = own.outline.text[: own.outline.tokens[own.at].start].lower()

@@ -6,7 +6,9 @@ from decimal import Decimal
 from functools import cached_property
 
 from kit.analysis.figures.figure import SourceFigure
+from kit.analysis.figures.places import FileFigures
 from kit.analysis.filings.spans import months_of
+from kit.analysis.financials.report import Report
 from kit.analysis.financials.reports import report_of
 from kit.analysis.memos.context import directions
 from kit.analysis.memos.context.dating import PASSAGE_ABOVE, Dating
@@ -47,10 +49,9 @@ class Origin(Dating):
 
     def is_reported_as(self, topic: Topic) -> bool:
         """Whether `figure` takes this very number for the metric. It reads the statements, so ask it last."""
-        figures = self.place.file
         if not (self.cell and self.cell._table.statement):
             return False
-        sums = report_of(figures._store, figures._inventory, self.document.file).sums(topic.name)
+        sums = report_in(self.place.file).sums(topic.name)
         start, end = self.figure.span
         return any(
             len(terms) == 1 and start < terms[0].entry.end and terms[0].entry.start < end for terms in sums
@@ -61,8 +62,8 @@ class Origin(Dating):
         """An instance file prints no labels. They are those of the statements built from its linkbases."""
         if not self.tags or self.document.content.kind != "xml":
             return []
-        figures, concepts = self.place.file, {tag.concept for tag in self.tags}
-        statements = report_of(figures._store, figures._inventory, self.document.file).statements
+        concepts = {tag.concept for tag in self.tags}
+        statements = report_in(self.place.file).statements
         rows = (row for statement in statements.values() for row in statement.rows)
         return [row.label for row in rows if row.concept in concepts and not row.members]
 
@@ -110,8 +111,7 @@ class Origin(Dating):
     @cached_property
     def polarity(self) -> int:
         """1 for a profit or an inflow, -1 for a loss or an outflow, and 0 for what is neither."""
-        value = self.figure.value or Decimal(0)
-        sign = (value > 0) - (value < 0)
+        sign = sign_of(self.figure.value)
         words = self.sentence.sign_words if self.sentence and (self.figure.printed or 0) > 0 else ""
         if len(said := directions.polarities(words)) == 1 and (
             self._is_signed or not self.tags or "gain" in words
@@ -132,19 +132,17 @@ class Origin(Dating):
     @cached_property
     def change(self) -> int:
         """Its direction, if the figure is itself a change."""
-        printed = self.figure.printed or 0
         if self.sentence:
-            return self.sentence.change if printed > 0 else 0
+            return self.sentence.change if sign_of(self.figure.printed) > 0 else 0
         if self.tags:
-            value = self.figure.value or 0
             is_plain = all("PeriodIncreaseDecrease" in tag.concept for tag in self.tags)
-            return (value > 0) - (value < 0) if is_plain else 0
+            return sign_of(self.figure.value) if is_plain else 0
         labels = f"{self.figure.heading} {self.figure.row_label}"
         if not _CHANGE_HEADING.search(labels) or _REVERSED.search(labels) or "changes in" in labels.lower():
             return 0
         if re.search("(?i)decrease", labels) and not re.search("(?i)increase", labels):
             return -1
-        return (printed > 0) - (printed < 0)
+        return sign_of(self.figure.printed)
 
     def year_before(self) -> Decimal | None:
         """The same line's figure a year earlier, if its row has one."""
@@ -159,6 +157,14 @@ class Origin(Dating):
 
     def __str__(self) -> str:
         return described(self.place)
+
+
+def report_in(file: FileFigures) -> Report:
+    return report_of(file._store, file._inventory, file.document.file)
+
+
+def sign_of(value: Decimal | None) -> int:
+    return (value > 0) - (value < 0) if value else 0
 
 
 def is_kind_of(known: Topic, named: Topic, figure: SourceFigure) -> bool:

@@ -3,11 +3,11 @@
 import re
 from datetime import date, timedelta
 
+from kit.analysis.figures.cell_periods import ROWS_IN_REACH
 from kit.analysis.filings.periods import fits
 from kit.analysis.memos.constants import constants_of
 from kit.analysis.memos.context import changes, directions, governing
 from kit.analysis.memos.context.clauses import clause_of
-from kit.analysis.memos.context.neighbours import ROWS_IN_REACH
 from kit.analysis.memos.context.origin import Origin, last_day
 from kit.analysis.memos.context.outline import NUMBER, PERIOD, Outline
 from kit.analysis.memos.context.wording import Wording

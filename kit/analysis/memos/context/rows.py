@@ -9,6 +9,7 @@ from kit.analysis.memos.context import governing
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.context.outline import NUMBER
 from kit.analysis.memos.context.wording import Wording
+from kit.analysis.memos.support import label_on_line
 
 ROWS_REACH = 3000
 SUBJECT_REACH = 250
@@ -41,9 +42,7 @@ def _subjects(words: Wording) -> set[str]:
 
 
 def _own_label(origin: Origin) -> str:
-    text, start = origin.document.text, origin.place.start
-    label, is_row, _ = text[text.rfind("\n", 0, start) + 1 : start].partition("\t")
-    return label if origin.tags and is_row else "" if origin.tags else origin.figure.row_label
+    return label_on_line(origin.tags[0]) if origin.tags else origin.figure.row_label
 
 
 def names_own_row(words: Wording, origin: Origin) -> bool:

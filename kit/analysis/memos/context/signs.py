@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from kit.analysis.memos.context import directions
-from kit.analysis.memos.context.origin import Origin
+from kit.analysis.memos.context.origin import Origin, sign_of
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.support import Support
 
@@ -24,17 +24,13 @@ _CALLS_IT_PROFIT = re.compile(
 )
 
 
-def sign_of(value: Decimal) -> int:
-    return (value > 0) - (value < 0)
-
-
 def wrong_sign(words: Wording, origins: list[Origin], support: Support) -> str | None:
     number, said = support.number or words.outline.written(words.at), directions.polarities(words.sign_words)
     is_level = not words.change
     if support.kind == "calculation":
         is_plain = all(origin.polarity >= 0 and (origin.figure.printed or 0) >= 0 for origin in origins)
         is_one_period = len({origin.end for origin in origins}) == 1
-        truth = sign_of(support.value or Decimal(0)) if is_plain and is_one_period else 0
+        truth = sign_of(support.value) if is_plain and is_one_period else 0
         truth = truth if words.metrics and all("signed" in topic.traits for topic in words.metrics) else 0
     else:
         truth = origins[0].polarity if said or (number and number.digits > 0 > (support.value or 0)) else 0

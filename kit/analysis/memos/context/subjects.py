@@ -3,7 +3,6 @@
 import re
 
 from kit.analysis.memos.context import directions
-from kit.analysis.memos.context.companies import Companies
 from kit.analysis.memos.context.origin import Origin, is_kind_of
 from kit.analysis.memos.context.strangers import in_place_of_own, stranger_named
 from kit.analysis.memos.context.topics import Topic
@@ -12,7 +11,8 @@ from kit.analysis.memos.context.wording import Wording
 _PER_SHARE = re.compile(r"(?:per|a|/) (?:\w+ ){0,2}share ")
 
 
-def wrong_company(words: Wording, origins: list[Origin], companies: Companies) -> str | None:
+def wrong_company(words: Wording, origins: list[Origin]) -> str | None:
+    companies = words.reader.companies
     named = {ticker for tickers in words.companies or () for ticker in tickers}
     if not named and (name := in_place_of_own(words, origins[0])):
         named = {ticker for _, _, tickers in companies.find(name) for ticker in tickers}

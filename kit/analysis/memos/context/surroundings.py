@@ -1,7 +1,6 @@
 """Where a cited figure stands in its source: its tags, and its cell or its sentence."""
 
 import re
-from collections.abc import Callable
 from functools import cached_property
 
 from kit.analysis.figures.cells import CellFigure
@@ -9,20 +8,17 @@ from kit.analysis.figures.fact import Fact
 from kit.analysis.figures.figure import SourceFigure
 from kit.analysis.figures.places import PlacedFact
 from kit.analysis.memos.context.governed import Governed
-from kit.analysis.memos.context.outline import Outline
-from kit.analysis.memos.context.topics import Topics
+from kit.analysis.memos.context.reading import LONGEST_SENTENCE, SentenceReader
 from kit.analysis.memos.support import CitedPlace
 from kit.documents.dates import day_of
-
-LONGEST_SENTENCE = 3000
 
 
 class Surroundings:
     """The tag is read first, since the row and the sentence cost more and are seldom needed."""
 
-    def __init__(self, place: CitedPlace, topics: Topics, read: Callable[..., Outline]) -> None:
+    def __init__(self, place: CitedPlace, reader: SentenceReader) -> None:
         assert place.figure
-        self.place, self.lexicon, self._read = place, topics, read
+        self.place, self.reader, self.lexicon = place, reader, reader.topics
         self.figure: SourceFigure = place.figure
         self.document = place.document
         self.tags = (
@@ -56,9 +52,5 @@ class Surroundings:
         first, last = place.statement_span
         if last - first > LONGEST_SENTENCE:
             return None
-        span = place.start - first, place.end - first
-        outline = self._read(place.statement)
-        if (at := outline.number_in(*span)) is None:
-            outline = self._read(place.statement, (span,))
-            at = outline.number_in(*span)
-        return None if at is None else Governed(outline, at)
+        found = self.reader.number_at(place.statement, place.start - first, place.end - first)
+        return found and Governed(*found)

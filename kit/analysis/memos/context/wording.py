@@ -1,13 +1,13 @@
 """The words that govern one number of a memo: its sentence, or its row's label and its column's heading."""
 
 import re
-from collections.abc import Callable
 from functools import cached_property
 
 from kit.analysis.memos.claims import Claim
 from kit.analysis.memos.context import directions, governing
 from kit.analysis.memos.context.governed import Governed
 from kit.analysis.memos.context.outline import COMPANY, METRIC, NUMBER, PERIOD, Outline
+from kit.analysis.memos.context.reading import SentenceReader
 from kit.analysis.memos.context.topics import Topic
 from kit.documents.fiscal import Period
 
@@ -23,11 +23,9 @@ _OUTLOOK = re.compile(r"\b(?:outlook|guidance|forecasts?|preview|estimates?|targ
 class Wording(Governed):
     """Adds what a table or a heading says, where the number's own words are silent."""
 
-    def __init__(
-        self, outline: Outline, at: int, claim: Claim, offset: int, read: Callable[[str], Outline]
-    ) -> None:
+    def __init__(self, outline: Outline, at: int, claim: Claim, offset: int, reader: SentenceReader) -> None:
         super().__init__(outline, at)
-        self.claim, self._read = claim, read
+        self.claim, self.reader = claim, reader
         self.cell = claim.cell_at(offset)
 
     @cached_property
@@ -35,7 +33,7 @@ class Wording(Governed):
         """Empty where what comes before is a caption."""
         lead = self.claim.lead
         is_caption = self.cell or lead.rstrip().endswith(":") or lead in self.claim.headings[-1:]
-        return self._read("" if is_caption else lead)
+        return self.reader.outline("" if is_caption else lead)
 
     @cached_property
     def labels(self) -> list[Outline]:
@@ -52,7 +50,7 @@ class Wording(Governed):
                 if other.end <= first_link or _NAMES_ROW.fullmatch(other.heading)
             ),
         ]
-        return [self._read(text) for text in texts if text.strip()]
+        return [self.reader.outline(text) for text in texts if text.strip()]
 
     @cached_property
     def captions(self) -> list[Outline]:
@@ -60,7 +58,9 @@ class Wording(Governed):
         claim = self.claim
         corner = [claim.cells[0].heading] if claim.cells else []
         lead = [claim.lead] if claim.cells or claim.lead.rstrip().endswith(":") else []
-        return [self._read(text) for text in (*corner, *lead, *reversed(claim.headings)) if text.strip()]
+        return [
+            self.reader.outline(text) for text in (*corner, *lead, *reversed(claim.headings)) if text.strip()
+        ]
 
     @cached_property
     def _is_on_its_own(self) -> bool:
@@ -70,7 +70,7 @@ class Wording(Governed):
 
     @cached_property
     def periods(self) -> list[Period]:
-        own = governing.periods_of(self.outline, self.at)
+        own = super().periods
         if (self.outline.places(PERIOD) and not own) or not (own or self._is_on_its_own):
             return []
         for label in self.labels if not self.outline.places(PERIOD) else ():
@@ -104,7 +104,7 @@ class Wording(Governed):
 
     @cached_property
     def metrics(self) -> list[Topic]:
-        if own := governing.metrics_of(self.outline, self.at):
+        if own := super().metrics:
             return own
         if not self._is_bare:
             return []
@@ -131,7 +131,7 @@ class Wording(Governed):
 
     @cached_property
     def companies(self) -> list[frozenset[str]] | None:
-        own = governing.companies_of(self.outline, self.at)
+        own = super().companies
         if own is not None or not self._is_on_its_own:
             return own
         if self._is_bare and (
@@ -159,7 +159,7 @@ class Wording(Governed):
 
     @cached_property
     def change(self) -> int:
-        if own := directions.change_direction(self.outline, self.at):
+        if own := super().change:
             return own
         written = self.outline.written(self.at)
         if written and written.text.startswith("+"):
@@ -169,7 +169,7 @@ class Wording(Governed):
 
     @cached_property
     def sign_words(self) -> str:
-        own = Governed(self.outline, self.at).sign_words
+        own = super().sign_words
         return (
             own if directions.polarities(own) else " ".join([own, *(label.lowered for label in self.labels)])
         )

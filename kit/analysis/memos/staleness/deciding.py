@@ -8,7 +8,6 @@ from kit.analysis.filings.spans import SAME_DAY
 from kit.analysis.memos.check import Newer
 from kit.analysis.memos.claims import Claim, MemoLink
 from kit.analysis.memos.context import ContextCheck, quoted
-from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.judging import Citing, Judge
 from kit.analysis.memos.memo import Memo
 from kit.analysis.memos.staleness import tense
@@ -16,7 +15,7 @@ from kit.analysis.memos.staleness.dropping import dropped
 from kit.analysis.memos.staleness.figures import CitedFigures
 from kit.analysis.memos.staleness.finding import StaleFinding
 from kit.analysis.memos.staleness.later import LaterFiles
-from kit.analysis.memos.staleness.lines import CitedLine
+from kit.analysis.memos.staleness.lines import CitedLine, latest_line
 from kit.analysis.memos.staleness.reworking import ONLY_INPUT
 from kit.analysis.memos.staleness.statements import CitedStatement
 from kit.analysis.memos.support import CitedPlace, Support
@@ -83,7 +82,7 @@ class StalenessJudge:
                 return finding
         if tense.dates_the_telling(quoted.own_words(claim)):
             return None
-        return dropped(place, self._later_of(place), self._context._read)
+        return dropped(place, self._later_of(place), self._context.reader)
 
     def _of_guidance(self, link: MemoLink, statement: CitedStatement) -> StaleFinding | None:
         claim = self._claim(link)
@@ -100,8 +99,8 @@ class StalenessJudge:
 
     def _is_given_as_latest(self, link: MemoLink, support: Support, lines: Sequence[CitedLine]) -> bool:
         at = self._claim_number[id(link)]
-        lead = max(lines, key=lambda line: line.span.end if line.span else "")
-        words = self._context._wording(self._claims[at], support)
+        lead = latest_line(lines)
+        words = self._context.wording(self._claims[at], support.number) if support.number else None
         if words is None or self._cites_later(self._claims[at], lead.later):
             return False
         # What a company once paid or charged stays true. Only a balance or a running measure has a newer one.
@@ -129,10 +128,10 @@ class StalenessJudge:
         return self._later[place.document.locator]
 
     def _line(self, place: CitedPlace) -> CitedLine:
-        return CitedLine(Origin(place, self._context._topics, self._context._read), self._later_of(place))
+        return CitedLine(self._context.origin(place), self._later_of(place))
 
     def _statement(self, place: CitedPlace, support: Support) -> CitedStatement:
-        return CitedStatement(place, support.number, self._later_of(place), self._context._read)
+        return CitedStatement(place, support.number, self._later_of(place), self._context.reader)
 
     def _verifies(self, markdown: str, support: Support) -> bool:
         """By the checker itself."""

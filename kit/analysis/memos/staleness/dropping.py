@@ -1,14 +1,14 @@
 """Whether the latest report of a form no longer says what a quote of an earlier one does."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.repeats import grouped
 from kit.analysis.filings import is_amendment, whole_reports
 from kit.analysis.filings.calendar import kind_of_file
-from kit.analysis.memos.context.outline import Outline
+from kit.analysis.memos.context.reading import SentenceReader
 from kit.analysis.memos.staleness.finding import StaleFinding, passage_finding
 from kit.analysis.memos.staleness.later import LaterFiles, filing_name
 from kit.analysis.memos.staleness.passages import Resemblance, index_of, terms
@@ -43,7 +43,7 @@ class _Said(NamedTuple):
     source: FileFigures
 
 
-def dropped(place: CitedPlace, later: LaterFiles, read: Callable[[str], Outline]) -> StaleFinding | None:
+def dropped(place: CitedPlace, later: LaterFiles, reader: SentenceReader) -> StaleFinding | None:
     kind = kind_of_file(later.cited)
     filings = _filings(later, kind) if kind in REPORTS else []
     if not filings:
@@ -53,7 +53,7 @@ def dropped(place: CitedPlace, later: LaterFiles, read: Callable[[str], Outline]
     said = [
         _Said(part, place.file)
         for whole, part in _sentences(place)
-        if not tells_of_the_past(read(whole), is_risk=is_risk)
+        if not tells_of_the_past(reader.outline(whole), is_risk=is_risk)
     ]
     if not (said and (newest := _lacking(said, filings[0], later, section))):
         return None

@@ -10,7 +10,7 @@ from kit.analysis.filings.spans import Span, quarters_in
 from kit.analysis.memos.constants import constants_of
 from kit.analysis.memos.staleness.finding import StaleFinding, amount, figure_finding
 from kit.analysis.memos.staleness.later import filing_name
-from kit.analysis.memos.staleness.lines import CitedLine
+from kit.analysis.memos.staleness.lines import CitedLine, latest_line
 from kit.analysis.memos.staleness.restating import Restatement, restatement_of
 from kit.analysis.memos.staleness.reworking import NewInput, Reworking
 from kit.analysis.memos.staleness.superseding import is_latest, latest_standard, successors, year_to_date
@@ -79,7 +79,7 @@ class CitedFigures:
         new: dict[str, NewInput] = {}
         for labels in grouped(self.lines, lambda label: self.lines[label].place.document.ticker).values():
             lines = [self.lines[label] for label in labels]
-            lead = max(lines, key=lambda line: line.span.end if line.span else "")
+            lead = latest_line(lines)
             if not (is_latest(lead) and lead.later.of_later_periods(*REPORTS, "release")):
                 continue
             if standard := self._newer_standard(lines, lead):

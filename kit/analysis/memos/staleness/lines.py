@@ -1,6 +1,6 @@
 """A cited figure's line, such as diluted EPS or one segment's sales, and its figures in a later file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
@@ -13,8 +13,7 @@ from kit.analysis.figures.places import FileFigures
 from kit.analysis.figures.repeats import slack_of
 from kit.analysis.filings.spans import Span
 from kit.analysis.financials.report import Report, ReportedNumber
-from kit.analysis.financials.reports import report_of
-from kit.analysis.memos.context.origin import Origin
+from kit.analysis.memos.context.origin import Origin, report_in
 from kit.analysis.memos.staleness import rows
 from kit.analysis.memos.staleness.later import LaterFiles
 from kit.analysis.memos.staleness.passages import terms
@@ -44,7 +43,7 @@ class CitedLine:
         figure, origin = self.figure, self.origin
         if any(tag.dimensions for tag in origin.tags):
             return None
-        report, named = _report(self.place.file), {topic.name for topic in origin.topics}
+        report, named = report_in(self.place.file), {topic.name for topic in origin.topics}
         named |= {name for topic in origin.topics for name in topic.stands_for}
         found = [
             (name, own)
@@ -75,7 +74,7 @@ class CitedLine:
         tagged = _same_tags(self.origin.tags, file)
         yield tagged
         if self.standard:
-            (name, own), report = self.standard, _report(file)
+            (name, own), report = self.standard, report_in(file)
             standard = _standard_figures(report, name)
             # A statement that is laid out anew may give the standard name to another row.
             if standard and terms(standard[0].label) != terms(own.label):
@@ -92,6 +91,10 @@ class CitedLine:
         if isinstance(figure, ReportedNumber):
             figure = next(iter(file.within(*figure.span)), figure)
         return replace(self.place, file=file, start=figure.span[0], end=figure.span[1], figure=figure)
+
+
+def latest_line(lines: Iterable[CitedLine]) -> CitedLine:
+    return max(lines, key=lambda line: line.span.end if line.span else "")
 
 
 def slack(figure: SourceFigure) -> Decimal:
@@ -122,10 +125,6 @@ def _repeats(figure: SourceFigure, own: SourceFigure) -> bool:
 
 def _size(figure: SourceFigure) -> Decimal:
     return abs(figure.value or Decimal(0))
-
-
-def _report(file: FileFigures) -> Report:
-    return report_of(file._store, file._inventory, file.document.file)
 
 
 def _standard_figures(report: Report, name: str) -> list[SourceFigure]:

@@ -34,8 +34,11 @@ _NO_WORDS = re.compile(rf"(?i)\b(?:{MONTH}(?=\.? \d)|first|second|third|fourth)\
 
 def terms(text: str) -> frozenset[str]:
     """The stems of its words. Figures and dates are left out, since every report changes those."""
-    stems = stemming.terms(_NO_WORDS.sub(" ", text))
-    return frozenset(stem[:STEM] for stem in stems if stem[1:])
+    return frozenset(_in_order(text))
+
+
+def _in_order(text: str) -> list[str]:
+    return [stem[:STEM] for stem in stemming.terms(_NO_WORDS.sub(" ", text)) if stem[1:]]
 
 
 _SCALES = terms(" ".join([*SCALE_WORDS, "to"]))
@@ -88,8 +91,7 @@ class SentenceIndex:
 
     def has_opening_of(self, text: str) -> bool:
         """Whether a sentence has its first words that matter, as when only a list at its end differs."""
-        stems = (stem[:STEM] for stem in stemming.terms(_NO_WORDS.sub(" ", text)) if stem[1:])
-        opening = [stem for stem in dict.fromkeys(stems) if stem not in _BOILERPLATE][:OPENING]
+        opening = [stem for stem in dict.fromkeys(_in_order(text)) if stem not in _BOILERPLATE][:OPENING]
         holders = [set(self._holders.get(stem, ())) for stem in opening]
         return len(opening) == OPENING and bool(set.intersection(*holders))
 

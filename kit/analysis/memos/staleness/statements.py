@@ -1,7 +1,7 @@
 """Numbers that only their sentence identifies: guidance, and counts such as that of employees."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kit.analysis.figures.places import FileFigures
@@ -11,6 +11,7 @@ from kit.analysis.filings.calendar import kind_of_file
 from kit.analysis.filings.spans import SAME_DAY
 from kit.analysis.memos.check import Staleness
 from kit.analysis.memos.context.outline import METRIC, PERIOD, Outline
+from kit.analysis.memos.context.reading import SentenceReader
 from kit.analysis.memos.staleness.finding import StaleFinding, passage_finding
 from kit.analysis.memos.staleness.later import LaterFiles
 from kit.analysis.memos.staleness.passages import index_of
@@ -49,10 +50,10 @@ class CitedStatement:
     """The numbers at `place`, in the source's sentence or row. `number` is the memo's rounding, if any."""
 
     def __init__(
-        self, place: CitedPlace, number: Written | None, later: LaterFiles, read: Callable[[str], Outline]
+        self, place: CitedPlace, number: Written | None, later: LaterFiles, reader: SentenceReader
     ) -> None:
-        self._place, self._number, self.later, self._read = place, number, later, read
-        self._own = read(place.statement)
+        self._place, self._number, self.later, self._reader = place, number, later, reader
+        self._own = reader.outline(place.statement)
         self._numbers = _numbers_in(place.document.text, *place.statement_span)
         self._cited = [
             at for at, n in enumerate(self._numbers) if n.start < place.end and place.start < n.end
@@ -112,7 +113,7 @@ class CitedStatement:
         for sentence, likeness, _ in index_of(file).like(wording):
             if likeness >= least:
                 span = file.around(sentence.start, sentence.end)
-                words, numbers = self._read(text[slice(*span)]), _numbers_in(text, *span)
+                words, numbers = self._reader.outline(text[slice(*span)]), _numbers_in(text, *span)
                 is_same_period = _dates(self._own) == _dates(words)
                 found.append(_Counterpart(file, span, words, numbers, round(likeness, 6), is_same_period))
         return list(filter(self._has_same_subject, found))

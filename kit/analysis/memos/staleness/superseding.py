@@ -12,7 +12,7 @@ from kit.analysis.figures.places import FileFigures
 from kit.analysis.filings.calendar import kind_of_file, quarter_of
 from kit.analysis.filings.spans import SAME_DAY, Span, days_between, is_same_day, quarters_in
 from kit.analysis.financials.history import FinancialHistory
-from kit.analysis.memos.staleness.lines import CitedLine
+from kit.analysis.memos.staleness.lines import CitedLine, latest_line
 from kit.analysis.memos.support import CitedPlace
 from kit.documents.forms import REPORTS
 from kit.store.file import File
@@ -38,7 +38,7 @@ def successors(lines: Sequence[CitedLine]) -> list[CitedPlace] | None:
     spans = [line.span for line in lines if line.span]
     if len(spans) < len(lines):
         return None
-    lead = max(lines, key=lambda line: line.span.end if line.span else "")
+    lead = latest_line(lines)
     files = lead.later.of_later_periods(*REPORTS, "release")
     files.sort(
         key=lambda file: (-round(lead.later.days_on(file) / UNEVEN_DAYS), kind_of_file(file) == "release")

@@ -9,6 +9,7 @@ from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.context.outline import NUMBER, PERIOD, Outline
 from kit.analysis.memos.context.wording import Wording
 from kit.documents.dates import MONTH
+from kit.documents.fiscal import Period
 
 _LATEST = re.compile(r"\b(?:latest|most recent(?:ly)?|last reported)\b")
 _NOW = re.compile(r"\b(?:now|currently|today|at present|ttm|ltm|trailing|current(?= *$))\b")
@@ -66,13 +67,13 @@ def speaks_of_now(words: Wording, origin: Origin, earlier: Sequence[Claim]) -> b
         return False
     if any(_NOW.search(part.lowered) for part in own) or _is_present(words):
         return True
-    if any((when.year or when.quarter) and origin.may_be_of(when) for when in words.periods):
+    if _has_its_period(words.periods, origin):
         return False
     # A year's results go on from the sentence before. A balance with no date is taken for today's.
     is_flow, title = bool(origin.start or not origin.end), claim.headings[:1]
     around = [caption for caption in words.captions if is_flow or caption.text not in title]
     if is_flow:
-        around += [words._read(other.prose) for other in earlier if other.headings == claim.headings]
+        around += [words.reader.outline(other.prose) for other in earlier if other.headings == claim.headings]
     corner = claim.cells[0].heading if claim.cells else ""
     return not (_names_its_period(around, origin) or _A_SHORT_DATE.search(corner))
 
@@ -115,8 +116,11 @@ def _is_back_then(part: Outline) -> bool:
 
 
 def _names_its_period(parts: Iterable[Outline], origin: Origin) -> bool:
-    whens = (when for part in parts for when in part.values(PERIOD))
-    return any((when.year or when.quarter) and origin.may_be_of(when) for when in whens)
+    return any(_has_its_period(part.values(PERIOD), origin) for part in parts)
+
+
+def _has_its_period(periods: Iterable[Period], origin: Origin) -> bool:
+    return any((period.year or period.quarter) and origin.may_be_of(period) for period in periods)
 
 
 def knows_of_restatement(claim: Claim, heading: str) -> bool:

@@ -57,7 +57,7 @@ async def suggest(
         except KitError as error:
             remarks.append(f"No links are suggested for {ticker}. {error}")
         else:
-            companies[ticker] = CompanyFigures(own.store, inventory, files, context._topics)
+            companies[ticker] = CompanyFigures(own.store, inventory, files, context.reader.topics)
             remarks += filter(None, [remark])
     await asyncio.to_thread(_Suggester(companies, context).run, sought)
     return remarks

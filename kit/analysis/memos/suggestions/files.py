@@ -30,12 +30,11 @@ _NO_TICKERS = frozenset(("FY", "TTM", "LTM", "GAAP", "USD", "EUR", "US", "AI", "
 async def learn_server_tickers(claims: Sequence[Claim], sources: Sources, context: ContextCheck) -> None:
     """No tool lists a server's companies, so it is asked about the few words that stand as tickers do."""
     words = Counter(a or b for claim in claims for a, b in _TICKER.findall(claim.prose))
-    unknown = [w for w in words if w not in _NO_TICKERS and context._read(w).words == [w.lower()]]
+    unknown = [w for w in words if w not in _NO_TICKERS and context.reader.outline(w).words == [w.lower()]]
     for word in sorted(unknown, key=lambda word: -words[word])[:MOST_GUESSES]:
         with suppress(KitError):
             await sources.in_use(word)
-            context._companies.add(word)
-    context._read.cache_clear()
+            context.reader.add_ticker(word)
 
 
 async def files_to_search(

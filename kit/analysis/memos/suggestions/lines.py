@@ -14,7 +14,7 @@ from kit.analysis.financials.history import FinancialHistory
 from kit.analysis.financials.vocabulary import Metric
 from kit.analysis.memos.context.topics import Topic, Topics, concept_words
 from kit.analysis.memos.suggestions.subject import Subject, stems
-from kit.analysis.memos.support import LONGEST_LABEL
+from kit.analysis.memos.support import label_on_line
 
 # Every segment's figure may carry these, so they tell none from another.
 _EVERY_SEGMENT = re.compile(r":(?:OperatingSegments|ReportableSegments?)Member$")
@@ -105,7 +105,7 @@ def tagged_lines(facts: Iterable[Fact], topics: Topics) -> Iterator[FigureLine]:
             own_members = (member for member in fact.dimensions.values() if not _EVERY_SEGMENT.search(member))
             groups[fact.concept, fact.unit, tuple(sorted(own_members))].append(fact)
     for (concept, _, members), group in groups.items():
-        label = next(filter(None, map(_row_label, group)), "")
+        label = next(filter(None, map(label_on_line, group)), "")
         own = topics.of_concept(concept) or (set() if members else topics.of_label(label))
         parts = [concept_words(member.removesuffix("Member")) for member in members]
         yield _line_of(group, own, label, concept_words(concept), parts)
@@ -132,12 +132,3 @@ def _line_of(
             same.append(figure)
     spans = sorted(by_span, key=lambda span: span.end, reverse=True)
     return FigureLine(spans, lambda span: by_span.get(span, ()), frozenset(topics), label, description, parts)
-
-
-def _row_label(fact: Fact) -> str:
-    """From the text alone, since reading every table would take too long."""
-    if fact.hidden:
-        return ""
-    text = fact._source.document.text
-    label, is_row, _ = text[text.rfind("\n", 0, fact.start) + 1 : fact.start].partition("\t")
-    return label if is_row and len(label) <= LONGEST_LABEL and any(map(str.isalpha, label)) else ""

@@ -38,7 +38,7 @@ def stated(sought: Sought, company: CompanyFigures, context: ContextCheck) -> It
                 for figure in file.within(number.start, number.end):
                     if isinstance(figure, CellFigure):
                         continue
-                    origin = Origin(CitedPlace(file, *figure.span, figure), context._topics, context._read)
+                    origin = context.origin(CitedPlace(file, *figure.span, figure))
                     if (
                         origin.sentence
                         and _says_the_same(sought, origin.sentence)

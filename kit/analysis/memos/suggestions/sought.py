@@ -11,13 +11,11 @@ from kit.analysis.figures.written import Written
 from kit.analysis.memos import rounding
 from kit.analysis.memos.claims import Claim, MemoLink
 from kit.analysis.memos.context import ContextCheck, directions, governing
-from kit.analysis.memos.context.governing.periods import _is_compared
 from kit.analysis.memos.context.outline import COMPANY, PERIOD, Outline
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.mentions import Mentions
 from kit.analysis.memos.suggestions.subject import Subject, stems, subject_of
 from kit.analysis.memos.suggestions.timing import Timing
-from kit.analysis.memos.support import Support
 from kit.analysis.memos.uncited import Uncited
 from kit.documents.fiscal import Period
 
@@ -109,16 +107,16 @@ def sought_in(
     owners: list[str] = []
     periods: list[Period] = []
     for claim in claims:
-        above = [context._read(heading) for heading in reversed(claim.headings)]
+        above = [context.reader.outline(heading) for heading in reversed(claim.headings)]
         if claim.headings != headings:
             headings, periods = claim.headings, next(filter(None, map(_periods, above)), [])
             owners = next(filter(None, map(_tickers, above)), owners)
-        outline = context._read(claim.prose)
+        outline = context.reader.outline(claim.prose)
         own = by_claim.pop(id(claim), [])
         linked, mentions = with_links(claim, [link_for(number) for number in own]), own and Mentions(claim)
         previous = None
         for number in own:
-            if mentions and (wording := context._wording(linked, Support("number", (), None, number.number))):
+            if mentions and (wording := context.wording(linked, number.number)):
                 named = [ticker for tickers in wording.companies or () for ticker in sorted(tickers)]
                 likely = _owners(outline) or [*owners, *next(filter(None, map(_tickers, above)), [])]
                 tickers = list(dict.fromkeys(named or likely or _tickers(outline) or cited))
@@ -145,6 +143,8 @@ def _owners(outline: Outline) -> list[str]:
 def _periods(outline: Outline) -> list[Period]:
     """Not those that something is compared with, or that lie ahead."""
     places = [
-        at for at in outline.places(PERIOD) if not (_is_compared(outline, at) or is_supposed(outline, at))
+        at
+        for at in outline.places(PERIOD)
+        if not (governing.is_compared(outline, at) or is_supposed(outline, at))
     ]
     return [when for at in places for when in outline.tokens[at].values if when.year]

@@ -79,7 +79,7 @@ def _completed(outline: Outline, whens: list[Period], places: list[int]) -> list
     """ "A year earlier" counts from the sentence's one dated period, and "in Q2" takes its year."""
     dated = {when for when in outline.values(PERIOD) if when.year}
     main = [place for place in places if outline.tokens[place].values[0].year]
-    if len(dated) != 1 or _is_compared(outline, main[0]) or len(whens) != 1:
+    if len(dated) != 1 or is_compared(outline, main[0]) or len(whens) != 1:
         return whens
     [when], [year] = whens, dated
     if when.is_year_before and year.year and not year.day:
@@ -146,7 +146,8 @@ def _owner_of_period(outline: Outline, place: int) -> int | None:
     return number if number is not None and _period_after(outline, number) == place else None
 
 
-def _is_compared(outline: Outline, place: int) -> bool:
+def is_compared(outline: Outline, place: int) -> bool:
+    """Whether this period is one that something is compared with."""
     owner = _owner_of_period(outline, place)
     return bool(_OTHER_TIME.search(outline.before(place))) or (owner is not None and is_base(outline, owner))
 
@@ -164,7 +165,7 @@ def _shared_periods(outline: Outline, at: int, places: list[int]) -> list[int]:
     return [
         place
         for place in places
-        if not _is_compared(outline, place)
+        if not is_compared(outline, place)
         and (_leads(outline, place) or _owner_of_period(outline, place) is not None)
         and (
             place < at
