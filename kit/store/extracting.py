@@ -15,8 +15,8 @@ from kit.workers.sharing import compute, side_by_side
 PAGES_A_PART = 24
 # Each part takes a copy of the file, and copying this much costs as much as reading a page.
 BYTES_A_PAGE = 200_000
-# A PDF is compressed, and takes as long to read as a web page of this many times its size.
-PDF_WEIGHT = 8
+# Each takes as long to read as a web page of this many times its size, which is mostly markup.
+WEIGHTS = {"pdf": 8, "txt": 4}
 
 
 def effort(file: File) -> int:
@@ -25,7 +25,7 @@ def effort(file: File) -> int:
 
 
 def effort_of(path: str, size: int) -> int:
-    return size * (PDF_WEIGHT if path.lower().endswith(".pdf") else 1)
+    return size * WEIGHTS.get(path.rpartition(".")[2].lower(), 1)
 
 
 @contextmanager

@@ -28,7 +28,7 @@ from kit.workers.sharing import fill_caches
 
 # Raise this whenever the same tables and facts would give other statements or metrics.
 REPORTS_VERSION = 15
-# A report is read from a small part of its file, by code that a worker takes longer to load.
+# A web page's report is read from a small part of it, by code that a worker takes longer to load.
 QUICKER_THAN_TEXT = 3
 SUMMARIES_IN_MEMORY = 20_000
 STATEMENTS_IN_MEMORY = 128
@@ -71,8 +71,12 @@ def ready_reports(store: Store, inventory: Inventory, files: Sequence[File]) -> 
         else:
             in_worker(_fill_cache, store.home, inventory, file)
 
-    fill_caches(f"Reading {inventory.ticker}", fill, unread, lambda file: effort(file) // QUICKER_THAN_TEXT)
+    fill_caches(f"Reading {inventory.ticker}", fill, unread, _effort)
     return reports
+
+
+def _effort(file: File) -> int:
+    return effort(file) // (1 if file.path.lower().endswith((".pdf", ".txt")) else QUICKER_THAN_TEXT)
 
 
 def _fill_cache(home: Path, inventory: Inventory, file: File) -> None:
