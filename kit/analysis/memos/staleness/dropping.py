@@ -126,13 +126,17 @@ def _points_elsewhere(document: PinnedText, section: str | None) -> bool:
 
 
 def _still_says(files: Sequence[FileFigures], said: Sequence[_Said]) -> bool:
-    kept = sum(len(one.words) for one in said if any(_says(file, *one) for file in files))
+    kept = sum(len(one.words) for one in said if _is_said(files, *one))
     return 2 * kept > sum(len(one.words) for one in said)
 
 
-def _says(file: FileFigures, words: str, source: FileFigures) -> bool:
-    if locate(file.document, words, 0, len(file.document.text)):
-        return True
+def _is_said(files: Sequence[FileFigures], words: str, source: FileFigures) -> bool:
+    # The very words are found with no index, which takes long to build.
+    is_repeated = any(locate(file.document, words, 0, len(file.document.text)) for file in files)
+    return is_repeated or any(_rewords(file, words, source) for file in files)
+
+
+def _rewords(file: FileFigures, words: str, source: FileFigures) -> bool:
     index, earlier = index_of(file), index_of(source)
     alike = index.like(words, earlier)
     needed = STILL_SAID if index.has_left(terms(words), earlier) else SAID_OTHERWISE

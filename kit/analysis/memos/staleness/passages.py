@@ -18,7 +18,8 @@ from kit.documents.numerals import SCALE_WORDS
 from kit.documents.sentences import Sentence, find_sentences
 from kit.store.texts import text_key
 
-INDEXES_KEPT = 12
+# About twelve long reports. Counting files would let one filing's many exhibits push each other out.
+SENTENCES_KEPT = 50_000
 # An ending that the stemmer keeps, must not make two words of one.
 STEM = 6
 CANDIDATES = 30
@@ -61,12 +62,15 @@ class SentenceIndex:
 
     def __init__(self, content: Text) -> None:
         self._sentences = find_sentences(content)
-        self._texts = _with_labels(self._sentences)
-        self._terms = list(map(terms, self._texts))
+        self._texts, self._terms = _with_labels(self._sentences)
+        self._sizes: dict[int, float] = {}
         self._holders: dict[str, list[int]] = defaultdict(list)
         for number, own in enumerate(self._terms):
             for term in own:
                 self._holders[term].append(number)
+
+    def __len__(self) -> int:
+        return len(self._sentences)
 
     def like(self, text: str, source: "SentenceIndex | None" = None) -> list[Resemblance]:
         """The likest first. `source` is the file that `text` is from."""
@@ -96,14 +100,16 @@ class SentenceIndex:
         return len(opening) == OPENING and bool(set.intersection(*holders))
 
     def _size(self, number: int) -> float:
-        return math.fsum(map(self._weight, self._terms[number]))
+        if number not in self._sizes:
+            self._sizes[number] = math.fsum(map(self._weight, self._terms[number]))
+        return self._sizes[number]
 
     def _weight(self, term: str, source: "SentenceIndex | None" = None) -> float:
         count = len(self._holders.get(term, ()))
         weight = math.log(1 + (len(self._sentences) + 1) / (1 + max(count, 1)))
         if term in _BOILERPLATE:
             return weight * BOILERPLATE_WEIGHT
-        return weight * (GONE_WEIGHT if source and self.has_left({term}, source) else 1)
+        return weight * (GONE_WEIGHT if source is not None and self.has_left({term}, source) else 1)
 
     def has_left(self, words: Collection[str], source: "SentenceIndex") -> bool:
         """A word used once may have given way to a synonym. One that was used often was a subject."""
@@ -114,17 +120,25 @@ class SentenceIndex:
         )
 
 
-def _with_labels(sentences: Sequence[Sentence]) -> list[str]:
+def _with_labels(sentences: Sequence[Sentence]) -> tuple[list[str], list[frozenset[str]]]:
     """A PDF may put a row's figures on lines of their own, which then go by the words above them."""
-    texts, labels = [], ["", ""]
+    texts, all_terms, labels = [], [], ["", ""]
     for sentence in sentences:
-        has_words = terms(sentence.text) - _SCALES
-        measure = "percent" if "%" in sentence.text else "amount"
-        texts.append(sentence.text if has_words else " ".join([*labels, measure]))
-        labels = [labels[-1], sentence.text] if has_words else labels
-    return texts
+        text, own = sentence.text, terms(sentence.text)
+        if own - _SCALES:
+            labels = [labels[-1], text]
+        else:
+            text = " ".join([*labels, "percent" if "%" in text else "amount"])
+            own = terms(text)
+        texts.append(text)
+        all_terms.append(own)
+    return texts, all_terms
 
 
-@cached(LRUCache(INDEXES_KEPT), key=lambda file: text_key(file.document.file), lock=Lock())
+@cached(
+    LRUCache(SENTENCES_KEPT, lambda index: min(len(index) + 1, SENTENCES_KEPT)),
+    key=lambda file: text_key(file.document.file),
+    lock=Lock(),
+)
 def index_of(file: FileFigures) -> SentenceIndex:
     return SentenceIndex(file.document.content)
