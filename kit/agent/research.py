@@ -67,7 +67,8 @@ class QuotingScript(ScriptedModel):
         quotes = [
             (sentence, locator)
             for locator, passage in passages
-            for sentence in re.split(r"\n|(?<=[a-z0-9]{2}\.) (?=[A-Z])", passage.replace("|", " "))
+            # A line that starts in lower case goes on from the last, as in a PDF.
+            for sentence in re.split(r"\n(?![a-z])|(?<=[a-z0-9]{2}\.) (?=[A-Z])", passage.replace("|", " "))
         ]
         best = max(quotes, key=lambda quote: (sum(stem in quote[0].lower() for stem in stems), len(quote[0])))
         return f"The filing says: {markdown_link(*best)}"

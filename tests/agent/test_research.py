@@ -196,3 +196,14 @@ def test_a_cell_streams_text_then_shows_it_as_text(server, kernel):
 def test_the_tour_ends_in_a_verified_memo(command):
     shown = command("demo").out
     assert "scripted model" in shown and "OK: 1 of 1 citation verified" in shown
+
+
+async def test_the_script_quotes_a_whole_sentence_where_lines_wrap(tmp_path):
+    sentence = "Our suppliers may stop selling to us as a result of one\nor more bankruptcies."
+    (tmp_path / "risks.txt").write_text(f"We sell books. {sentence} Costs may rise.")
+    async with kit.connect() as client:
+        await client.evidence.add("SHOP", tmp_path / "risks.txt")
+        done = await run(
+            researcher, "Which suppliers?", client=client, evidence="SHOP", model=QuotingScript()
+        )
+    assert done.verdict.ok and "one or more bankruptcies." in done.text
