@@ -25,7 +25,7 @@ _MISSING = re.compile(
     rf"|#[A-Z/0]+[!?]?|{MARKS}) ?%?{MARKS}*+"
 )
 _UNIT = re.compile(rf"{CURRENCY}|{_SUFFIX}|[pc]")
-_YEAR = re.compile(YEAR)
+BARE_YEAR = re.compile(YEAR)
 _TIME = re.compile("(?i)year|yr|month|day")
 OPENER = re.compile(rf"\(? ?{CURRENCY} ?\(?|\(")
 CLOSER = re.compile(rf"(?:\) ?{_SUFFIX}?|{_SUFFIX} ?\)?){MARKS}*+")
@@ -48,7 +48,7 @@ def meaning(text: str) -> tuple[Kind, Decimal | None, str, str]:
             negative = "(" in before or minus or (before and re.search(DASH, before))
             value = from_digits(digits).scaleb(int(exponent or 0), EXACT)
             unit = " ".join(_UNIT.findall(before + after))
-            loose = _TIME.search(after) if after else not before and _YEAR.fullmatch(digits + stop)
+            loose = _TIME.search(after) if after else not before and BARE_YEAR.fullmatch(digits + stop)
             kind = Kind.LOOSE_NUMBER if loose else Kind.NUMBER
             return kind, value.copy_negate() if negative and value else value, unit, marks.strip(" ,")
     if parts := _DASH.fullmatch(text):
@@ -128,7 +128,7 @@ def _closes(last: Cell, cell: Cell) -> bool:
     if len(cell.text) > _CLOSER_LENGTH or not CLOSER.fullmatch(cell.text) or cell.first > last.last + 1:
         return False
     # An X ticks a box, and "%" after a year heads the next column.
-    return bool(_ENDS_VALUE.search(last.text)) and cell.text != "X" and not _YEAR.fullmatch(last.text)
+    return bool(_ENDS_VALUE.search(last.text)) and cell.text != "X" and not BARE_YEAR.fullmatch(last.text)
 
 
 def _trust_tag(cell: Cell) -> None:

@@ -1,12 +1,8 @@
 """The inline facts of one passage, read without the thousands in the rest of the filing."""
 
-import re
-
 from kit.documents.text import Text
 from kit.documents.xbrl.definitions import MAX_MARKUP, Element, find_elements, read_definitions
-from kit.documents.xbrl.reader import Tagged, format_readers, read_facts
-
-_SHOWS_HIDDEN = re.compile(r"-sec-ix-hidden\s*:\s*([\w.-]+)")
+from kit.documents.xbrl.reader import SHOWS_HIDDEN, Tagged, format_readers, read_facts
 
 
 class PassageFacts:
@@ -38,7 +34,7 @@ class PassageFacts:
             end += 1
         first = to_source.end(start) if start >= 0 else 0
         last = to_source.start(end) if 0 <= end < len(text) else len(self._source)
-        hidden = _SHOWS_HIDDEN.findall(self._source, first, last)
+        hidden = SHOWS_HIDDEN.findall(self._source, first, last)
         if any(self._named(name) or f' id="{name}"' not in self._header for name in hidden):
             return None
         elements = find_elements(self._source, within=(first, last))

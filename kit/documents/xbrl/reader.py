@@ -27,7 +27,11 @@ _IN_INSTANCE = re.compile(
 )
 _INSTANCE_ROOT = re.compile(rf"<{PREFIX}xbrl[\s>]")
 _INSTANCE_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d\d?)?")
-_SHOWN_ELSEWHERE = re.compile(r"-sec-ix-hidden\s*:\s*([\w.-]+)[^<>]*+>((?:\s*<[^/<>][^<>]*+>){0,5}[^<]*+)")
+SHOWS_HIDDEN = re.compile(r"-sec-ix-hidden\s*:\s*([\w.-]+)")
+_SHOWN_ELSEWHERE = re.compile(SHOWS_HIDDEN.pattern + r"[^<>]*+>((?:\s*<[^/<>][^<>]*+>){0,5}[^<]*+)")
+
+FormatReaders = Callable[[str], Callable[[str], Decimal] | None]
+"""Gives the reader of a format, by the name that one document has for it."""
 
 
 class TaggedNumber(NamedTuple):
@@ -94,7 +98,7 @@ def read_facts(
     text: Text,
     facts: list[Element],
     defined: Definitions,
-    reader_for: Callable[[str], Callable[[str], Decimal] | None],
+    reader_for: FormatReaders,
     shown_elsewhere: Mapping[str, tuple[int, int]],
 ) -> Tagged:
     contexts, units = defined
@@ -148,7 +152,7 @@ def _instance_facts(source: str, wanted: Callable[[str, int], bool] | None) -> I
             yield Element(*found.span(), "item", {**attributes(found[2]), "name": found[1]}, *content_span)
 
 
-def format_readers(source: str) -> Callable[[str], Callable[[str], Decimal] | None]:
+def format_readers(source: str) -> FormatReaders:
     namespaces = namespaces_in(source)
 
     @cache
@@ -163,9 +167,7 @@ def format_readers(source: str) -> Callable[[str], Callable[[str], Decimal] | No
     return reader_for
 
 
-def _value(
-    element: Element, shown: str, reader_for: Callable[[str], Callable[[str], Decimal] | None]
-) -> str | None:
+def _value(element: Element, shown: str, reader_for: FormatReaders) -> str | None:
     given = element.attributes
     if element.name == "fraction":
         raise _CannotRead("It is a fraction, which has no exact decimal value.")

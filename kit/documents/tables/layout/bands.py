@@ -22,6 +22,9 @@ class Band:
     def shared(self, left: float, right: float) -> float:
         return min(self.right, right) - max(self.left, left)
 
+    def meets(self, other: "Band | WordRun") -> bool:
+        return self.shared(other.left, other.right) > 0
+
 
 def find_bands(block: LineBlock) -> list[Band]:
     """Full rows go first, so that a cell which spans two columns cannot join them."""
@@ -43,7 +46,7 @@ def find_bands(block: LineBlock) -> list[Band]:
 def _with_empty_columns(bands: list[Band], block: LineBlock) -> list[Band]:
     """A heading with no values under it, between neighbours that have their own, keeps its place."""
     runs = block.values(block.header[-1]) if block.header else []
-    headed = [any(band.shared(run.left, run.right) > 0 for run in runs) for band in bands]
+    headed = [any(band.meets(run) for run in runs) for band in bands]
     empty = []
     for run in runs:
         at = sum(band.right <= run.left for band in bands)
@@ -60,7 +63,7 @@ def _joined(bands: list[Band], block: LineBlock) -> list[Band]:
     for index, band in enumerate(bands[1:], 1):
         last = joined[-1]
         headed = all(
-            any(one.shared(run.left, run.right) > 0 >= other.shared(run.left, run.right) for run in headings)
+            any(one.meets(run) and not other.meets(run) for run in headings)
             for one, other in ((last, band), (band, last))
         )
         near = band.left - last.right < 2 * block.body[0].height

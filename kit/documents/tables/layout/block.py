@@ -61,6 +61,10 @@ class LineBlock:
             count += 1
         return runs[count:]
 
+    def label(self, line: PrintedLine) -> list[WordRun]:
+        """The runs before its values."""
+        return line.runs[: len(line.runs) - len(self.values(line))]
+
     def has_worded_amounts(self, line: PrintedLine, label: PrintedLine | None = None) -> bool:
         """Whether a plain label has such values as "about $3 million" or "6 years", which head nothing."""
         values = self.values(line)

@@ -159,8 +159,7 @@ def _part_descriptions(block: LineBlock) -> None:
     """A column of words that the first rows left empty was taken for part of the labels."""
     starts = defaultdict(list)
     for line in block.body:
-        label = line.runs[: len(line.runs) - len(block.values(line))]
-        for before, run in pairwise(label):
+        for before, run in pairwise(block.label(line)):
             if stand_apart(before, run, line):
                 starts[round(run.left)].append(run)
     runs = max(starts.values(), key=len, default=[])

@@ -196,9 +196,7 @@ def _opening_labels(grid: Grid) -> list[str]:
 
 
 def _in_line(upper: list[Band], lower: list[Band]) -> bool:
-    return len(upper) == len(lower) and all(
-        one.shared(other.left, other.right) > 0 for one, other in zip(upper, lower, strict=True)
-    )
+    return len(upper) == len(lower) and all(one.meets(other) for one, other in zip(upper, lower, strict=True))
 
 
 def _headings(rows: Iterable[Row]) -> set[tuple[int, str]]:

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from kit.documents.dates import YEAR
 from kit.documents.pdf import Word
 from kit.documents.tables.captions import is_scale_note
 from kit.documents.tables.grid import Row
@@ -12,10 +11,11 @@ from kit.documents.tables.layout.bands import Band, band_of
 from kit.documents.tables.layout.block import LineBlock
 from kit.documents.tables.layout.lines import WIDE_SPACE, PrintedLine, WordRun, run_of
 from kit.documents.tables.layout.rows import DANGLING, cell_of, runs_into
-from kit.documents.tables.layout.spans import DATE, OF_PERIODS, ColumnsBelow, spans_of
+from kit.documents.tables.layout.span_costs import DATE, OF_PERIODS, ColumnsBelow
+from kit.documents.tables.layout.spans import spans_of
 from kit.documents.tables.layout.words import SMALL_TYPE
 from kit.documents.tables.layout.wrapping import whole_cell
-from kit.documents.tables.values import is_footnote_mark
+from kit.documents.tables.values import BARE_YEAR, is_footnote_mark
 
 # In heights of a line.
 EXACTLY = 0.2
@@ -26,7 +26,6 @@ _PERIOD_ENDED = re.compile(r"(?i)(?:year|quarter|month|week|period)s?\s+ended")
 _AFTER_PERCENT = re.compile(r"(?i)change|of\b|incr")
 _BROKEN_WORD = re.compile(r"\w-$")
 _LINKS = ("of", "and", "in", "to", "for")
-_YEAR = re.compile(YEAR)
 
 
 def heading_rows(block: LineBlock, bands: list[Band], text: str) -> list[Row]:
@@ -37,8 +36,7 @@ def heading_rows(block: LineBlock, bands: list[Band], text: str) -> list[Row]:
     for line in reversed(block.header):
         if line.height < SMALL_TYPE * tallest and is_footnote_mark(line.text):
             continue
-        values = block.values(line)
-        label = line.runs[: len(line.runs) - len(values)]
+        label, values = block.label(line), block.values(line)
         worded = [run for run in values if not _NUMBERED_MARKS.fullmatch(run.text)]
         runs = _with_whole_percents(
             [part for run in worded for part in _parted(run, below, line, text)], line
@@ -91,10 +89,10 @@ def _with_whole_notes(rows: list[Row]) -> list[Row]:
 
 def _shared_opening(runs: list[WordRun], text: str) -> WordRun | None:
     """Take the words from "Years ended June 30, 2024", if only years stand beside it."""
-    if len(runs) < 2 or len(runs[0].words) < 3 or not all(_YEAR.fullmatch(run.text) for run in runs[1:]):
+    if len(runs) < 2 or len(runs[0].words) < 3 or not all(BARE_YEAR.fullmatch(run.text) for run in runs[1:]):
         return None
     *opening, year = runs[0].words
-    if not _YEAR.fullmatch(text, year.start, year.end):
+    if not BARE_YEAR.fullmatch(text, year.start, year.end):
         return None
     shared = run_of(opening[0], runs[0].text[:-4].rstrip())
     shared.end, runs[0] = opening[-1].end, run_of(year, text[year.start : year.end])
@@ -156,7 +154,7 @@ def _run_of_words(words: list[Word], text: str) -> WordRun:
 def _parted(run: WordRun, below: ColumnsBelow, line: PrintedLine, text: str) -> list[WordRun]:
     """Crowded headings run together, but each ends where its column does."""
     bands = below.bands
-    if sum(band.shared(run.left, run.right) > 0 for band in bands) < 2:
+    if sum(band.meets(run) for band in bands) < 2:
         return [run]
     if run.wraps:
         return _without_neighbour(run, bands, line, text)

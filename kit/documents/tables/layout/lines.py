@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from kit.documents.dates import YEAR
 from kit.documents.numerals import CURRENCY, SYMBOL, SYMBOLS
 from kit.documents.pdf import Word
 from kit.documents.tables.grid import Cell
@@ -18,7 +17,7 @@ from kit.documents.tables.layout.words import (
     levels,
     without_leaders,
 )
-from kit.documents.tables.values import CLOSER, OPENER, STARTS_VALUE, interpret, is_footnote_mark
+from kit.documents.tables.values import BARE_YEAR, CLOSER, OPENER, STARTS_VALUE, interpret, is_footnote_mark
 
 # Distances are in heights of a word. A space is about a quarter of one.
 TOUCHING = 0.05
@@ -28,7 +27,6 @@ CLOSER_GAP = 2.0
 PERCENT_GAP = 3.0
 LONGEST_BLANK = 100
 
-_YEAR = re.compile(YEAR)
 _UNIT_PRICE = re.compile(rf"(?:{CURRENCY}) ?\d[\d,.]* ?(?:/ ?|per )[A-Za-z]+")
 _AMOUNT = rf"(?:{SYMBOL}[\d.,]+[BM]?|[\d.]+%)"
 _AMOUNTS = re.compile(rf"{_AMOUNT}(?: ?[-–/] ?{_AMOUNT})+")
@@ -187,7 +185,7 @@ def _is_drawn_apart(run: WordRun, word: Word, text: str) -> bool:
 
 def _closes(before: str, written: str, gap: float) -> bool:
     """Further off, an "x" ticks a box. A "%" may stand far off, but beside a year it is a heading."""
-    is_percent = written == "%" and not _YEAR.fullmatch(before)
+    is_percent = written == "%" and not BARE_YEAR.fullmatch(before)
     near = gap < (CELL_GAP if written in "xX" else PERCENT_GAP if is_percent else CLOSER_GAP)
     return (
         near

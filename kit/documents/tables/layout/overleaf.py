@@ -39,9 +39,7 @@ def is_last_row(block: LineBlock, bands: list[Band], region: Region, furniture: 
     columns = [band for band in bands if not band.worded]
     return (
         len(columns) == len(block.figures) > 1
-        and all(
-            band.shared(run.left, run.right) > 0 for band, run in zip(columns, block.figures, strict=True)
-        )
+        and all(band.meets(run) for band, run in zip(columns, block.figures, strict=True))
         and all(line.start in furniture for line in region[: block.first])
     )
 

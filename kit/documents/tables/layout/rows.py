@@ -139,9 +139,8 @@ def _share_stripe(above: _DraftRow, below: _DraftRow, strokes: Strokes) -> bool 
 
 
 def _draft(line: PrintedLine, block: LineBlock, bands: list[Band]) -> _DraftRow:
-    values = block.values(line)
-    draft = _DraftRow([line], line.runs[: len(line.runs) - len(values)])
-    values = [run for run in values if not is_symbol(run.text)]
+    draft = _DraftRow([line], block.label(line))
+    values = [run for run in block.values(line) if not is_symbol(run.text)]
     # A full row of figures needs no lining up, and may be set a little off the rest.
     is_full = len(values) == len(bands) and all(run.is_figure for run in values)
     for at, run in enumerate(values):

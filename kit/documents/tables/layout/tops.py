@@ -16,7 +16,7 @@ from kit.documents.tables.layout.block import (
 from kit.documents.tables.layout.lines import PrintedLine
 from kit.documents.tables.layout.regions import Region
 from kit.documents.tables.layout.rows import DANGLING, runs_into
-from kit.documents.tables.layout.spans import DATE
+from kit.documents.tables.layout.span_costs import DATE
 
 # In heights of a line.
 MAX_HEADING_GAP, MAX_TIER_GAP = 1.6, 6

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator
 
-from kit.documents.tables.layout.block import LONGEST_BULLET, MAX_ROW_GAP, LineBlock
+from kit.documents.tables.layout.block import LONGEST_BULLET, MAX_ROW_GAP, LineBlock, overlap
 from kit.documents.tables.layout.lines import PrintedLine
 from kit.documents.tables.layout.regions import Region
 
@@ -63,10 +63,7 @@ def _is_row(line: PrintedLine, above: PrintedLine, top: PrintedLine) -> bool:
     """Each of its runs reaches under one heading at most, and under its own if the row is full."""
     if line.top - above.bottom > MAX_ROW_GAP * line.height or _is_headings(line):
         return False
-    under = [
-        [at for at, heading in enumerate(top.runs) if heading.left < run.right and run.left < heading.right]
-        for run in line.runs
-    ]
+    under = [[at for at, heading in enumerate(top.runs) if overlap(heading, run)] for run in line.runs]
     if len(line.runs) == len(top.runs):
         return all(own in ([], [at]) for at, own in enumerate(under))
     is_close = line.top - above.bottom < line.height / 2
