@@ -3,7 +3,7 @@
 import re
 
 _ENDING = re.compile("(?:Member|Axis|Abstract)$")
-_BETWEEN_WORDS = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[a-z])(?=\d)")
+_BETWEEN_WORDS = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z]{2})(?=\d)")
 
 
 def name_in_words(name: str) -> str:

@@ -183,6 +183,6 @@ async def test_real_revenue_is_cut_without_overlap(client, shared, ticker):
 
 
 def test_a_member_that_no_table_names_keeps_every_letter_of_its_name():
-    names = ["t:ClassASegmentMember", "t:ClassBSegmentMember", "t:EMEARegionMember", "us-gaap:NonUsMember"]
+    names = ["t:ClassASegmentMember", "t:ClassBSegmentMember", "t:EMEA27RegionMember", "us-gaap:NonUsMember"]
     facts = [SimpleNamespace(dimensions={"t:SegmentAxis": name}) for name in names]
-    assert labels_of(facts, "segment", {}) == ["Class A", "Class B", "EMEA Region", "Non-US"]
+    assert labels_of(facts, "segment", {}) == ["Class A", "Class B", "EMEA 27 Region", "Non-US"]
