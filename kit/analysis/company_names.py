@@ -2,16 +2,28 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import islice
 
 from kit.documents import Text
 
 LEGAL_FORMS = "inc incorporated corp corporation co company ltd limited plc llc lp nv sa ag se"
+NAME_WORD = re.compile(r"[^\W_]+(?:&[^\W_]+)?|&")
+NO_PART_OF_NAME = frozenset(
+    NAME_WORD.findall(f"{LEGAL_FORMS} the com companies holdings holding group de new & and")
+)
 SPELLINGS_COUNTED = 30
 
 # Stops may part the letters, as in N.V., and EDGAR adds a state, as in "ACME CORP /DE/".
 _FORM = "|".join(r"\.?".join(form) for form in LEGAL_FORMS.split())
 _ENDING = re.compile(rf"(?i)(?:,? (?:& |and )?(?:{_FORM})\.?| ?/\w+/?)+$")
+
+
+@lru_cache(8192)
+def name_words(name: str) -> tuple[str, ...]:
+    """The words by which two spellings of a name are compared."""
+    words = NAME_WORD.findall(re.sub(r"/\w+/?$|(?<=\b\w)\.", "", name).lower())
+    return tuple(word for word in words if word not in NO_PART_OF_NAME)
 
 
 def usual_name(content: Text) -> str | None:

@@ -23,7 +23,7 @@ _PAGE_LABEL = re.compile(
 
 def page_furniture(document: Text) -> dict[int, int]:
     """The start and end of each line at a page's edge that is its number, or recurs at many such edges."""
-    if not (breaks := document.page_starts or document.page_breaks):
+    if not (breaks := document.page_edges):
         return {}
     text, edges = document.text, []
     for start, end in pairwise([0, *breaks, len(text)]):

@@ -34,7 +34,7 @@ class _Folio(NamedTuple):
 
 def printed_pages(document: Text) -> list[PrintedPage]:
     """In order. A number is believed only where a page close by has the one before or after it."""
-    bounds = [0, *(document.page_starts or document.page_breaks), len(document.text)]
+    bounds = [0, *document.page_edges, len(document.text)]
     folios = set(_folios(document, bounds))
 
     def neighbour(folio: _Folio, step: int) -> _Folio | None:

@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterator
-from itertools import accumulate
+from collections.abc import Container, Iterable, Iterator
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from kit.documents.furniture import ENDS_IN_FIGURE, LINE, page_furniture
@@ -20,11 +20,12 @@ _CELL = rf"(?:{_FIGURE}(?: ?[-–/] ?{_FIGURE}){{0,2}}|N/?[AM])"
 _TWO_CELLS = re.compile(rf"(?<!\S){_CELL} +{_CELL} *\Z")
 # The last two are the bullets of Word's Symbol and Wingdings fonts, as a PDF gives them.
 BULLETS = "•◦▪●·\uf0b7\uf0a7"
-_LIST_MARKS = BULLETS + "-–*"
+LIST_MARKS = BULLETS + "-–*"
 
 WRAPPED_LINE = 55
 LONGEST_SENTENCE = 1000
 TWO_CELLS_WIDTH = 60
+LONGEST_ABBREVIATION = 10
 
 
 class Sentence(NamedTuple):
@@ -44,22 +45,17 @@ class _Line(NamedTuple):
 
 def find_sentences(document: Text, start: int = 0, end: int | None = None) -> list[Sentence]:
     end = len(document.text) if end is None else end
-    breaks = document.page_starts or document.page_breaks
-    lines = [_Line(m.start(), m[0], bisect_right(breaks, m.start())) for m in LINE.finditer(document.text)]
-    furniture = page_furniture(document)
-    body = [line for line in lines if start <= line.start < end and line.start not in furniture]
-    return _sentences(document, body)
+    lines = takewhile(lambda line: line.start() < end, LINE.finditer(document.text))
+    return _sentences(document, (line for line in lines if line.start() >= start), page_furniture(document))
 
 
 def sentences_at(document: Text, start: int, end: int, furniture: Container[int] = ()) -> list[Sentence]:
     """Those that meet a span, read from the lines close by. Lines that start in `furniture` are left out."""
-    text, breaks = document.text, document.page_starts or document.page_breaks
+    text = document.text
     reach = 0 if document.kind in ("html", "docx", "csv", "xlsx") else LONGEST_SENTENCE
     first, last = text.rfind("\n", 0, max(0, start - reach)) + 1, text.find("\n", end + reach)
     near = LINE.finditer(text, first, len(text) if last < 0 else last)
-    found = (line for line in near if line.start() not in furniture)
-    lines = [_Line(line.start(), line[0], bisect_right(breaks, line.start())) for line in found]
-    return [part for part in _sentences(document, lines) if part.start < end and start < part.end]
+    return [part for part in _sentences(document, near, furniture) if part.start < end and start < part.end]
 
 
 def ends_a_row(line: str) -> bool:
@@ -70,7 +66,9 @@ def ends_a_row(line: str) -> bool:
     return bool(ENDS_IN_FIGURE.search(line, tail) or _TWO_CELLS.search(line, tail))
 
 
-def _sentences(document: Text, body: list[_Line]) -> list[Sentence]:
+def _sentences(document: Text, lines: Iterable[re.Match[str]], furniture: Container[int]) -> list[Sentence]:
+    edges = document.page_edges
+    body = (_Line(at, m[0], bisect_right(edges, at)) for m in lines if (at := m.start()) not in furniture)
     paragraphs: list[list[_Line]] = []
     for line in body:
         if paragraphs and _continues(document, paragraphs[-1][-1], line):
@@ -83,14 +81,14 @@ def _sentences(document: Text, body: list[_Line]) -> list[Sentence]:
 def _continues(document: Text, above: _Line, line: _Line) -> bool:
     if document.kind in ("csv", "json", "xlsx") or "\t" in above.text + line.text:
         return False
-    if line.text[0] in _LIST_MARKS:
+    if line.text[0] in LIST_MARKS:
         return False
     if above.page == line.page:
         if document.kind in ("html", "docx") or document.text.count("\n", above.start, line.start) > 1:
             return False
         if ends_a_row(above.text):
             return False
-    elif _CLOSED.search(above.text) and not ABBREVIATION.search(above.text[-12:-1]):
+    elif _CLOSED.search(above.text) and not ABBREVIATION.search(above.text[:-1][-LONGEST_ABBREVIATION:]):
         return False
     return len(above.text) >= WRAPPED_LINE or line.text[0].islower()
 
@@ -106,7 +104,7 @@ def _split(paragraph: list[_Line], number: int) -> Iterator[Sentence]:
     ends = [
         found.end()
         for found in _SENTENCE_END.finditer(joined)
-        if not ABBREVIATION.search(joined, max(0, found.start() - 10), found.start())
+        if not ABBREVIATION.search(joined, max(0, found.start() - LONGEST_ABBREVIATION), found.start())
     ]
     for start, end in zip([0, *ends], [*ends, len(joined)], strict=True):
         text = joined[start:end].lstrip().lstrip(BULLETS + " \t")

@@ -129,6 +129,11 @@ class Text:
         return _UNITS.get(self.kind, "bytes")
 
     @property
+    def page_edges(self) -> array[int]:
+        """Where pages start, or in HTML where they break."""
+        return self.page_starts or self.page_breaks
+
+    @property
     def unread_reason(self) -> str:
         """What a search cannot see, and why. It is empty if all was read."""
         if self.unread_parts:

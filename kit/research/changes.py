@@ -30,8 +30,6 @@ async def changes(
     diff = await pairs.diff_of(evidence, inventory, earlier, asked)
     evidence.skip(inventory, diff.skipped)
     notes = list(diff.remarks)
-    if isinstance(asked.about, str) and len(asked.about.split()) > 2:
-        notes.append("Only changes with every word of `about` are here. Fewer words may find more.")
     rows = list(diff) if asked.kind else [row for row in diff if not row.is_small]
     if small := len(diff) - len(rows):
         notes.append(f"Left out: {count(small, 'small rewording')}. Ask for the kind wording or dates.")
@@ -43,15 +41,13 @@ def _entries(diff: Diff, rows: list[ChangedPassage]) -> Iterator[Entry]:
     summary = ", ".join(f"{number:,} {change}" for change, number in tally.items()) or "no changes"
     yield "", ", ".join(filter(None, [diff.section, f"{diff.old.path} to {diff.new.path}: {summary}"]))
     for row in rows:
-        under = "" if row.is_heading else shortened(row.heading or "", HEADING_SHOWN)
-        heading = f"# {row.change.capitalize()}" + (
-            " heading" if row.is_heading else under and f", under: {under}"
-        )
-        if (
-            row.old
-            and row.new
-            and ("\t" in row.text or (row.kind == "figures" and len(row.text) < LONGEST_ROW))
-        ):
+        heading = f"# {row.change.capitalize()}"
+        if row.is_heading:
+            heading += " heading"
+        elif row.heading:
+            heading += f", under: {shortened(row.heading, HEADING_SHOWN)}"
+        is_row = "\t" in row.text or (row.kind == "figures" and len(row.text) < LONGEST_ROW)
+        if row.old and row.new and is_row:
             # Marks inside a table's row hide which column a figure is in.
             rows_now_and_then = (f"{label_of(side.locator)} {side.quote}" for side in (row.new, row.old))
             yield heading, "\nwas ".join(rows_now_and_then)

@@ -83,6 +83,10 @@ class Texts:
                 self._loaded[file.sha256, file.path] = text
         return text
 
+    def peek(self, file: File) -> Text:
+        """`get`, for one use. A text that is not in memory is not put there."""
+        return self.in_memory(file) or self.from_disk(file)
+
     async def load(self, file: File) -> Text:
         """`get`, leaving the event loop free unless the text is already in memory."""
         text = self.in_memory(file)
@@ -188,6 +192,6 @@ class Texts:
 
     def _description(self, file: File) -> Description:
         try:
-            return Description.of(self.in_memory(file) or self.from_disk(file))
+            return Description.of(self.peek(file))
         except UnreadableError:
             return Description()

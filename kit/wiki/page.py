@@ -49,7 +49,7 @@ class Edge:
 
 def name_key(name: str) -> str:
     """The same for "Hon Hai Co., Ltd." and "hon hai", and never a ticker."""
-    from kit.analysis.memos.context.companies import name_words
+    from kit.analysis.company_names import name_words
 
     return f"({' '.join(name_words(name)) or name.lower()})"
 

@@ -20,10 +20,11 @@ SMALL_REWORDING = 4
 """A rewording that weighs less than this is small."""
 
 _YEARS = re.compile(rf"(?:\b|(?<=FY)){YEAR}\b|(?<=FY)\d\d\b")
+# The first look ahead only saves time.
 _DATE_PART = re.compile(
-    rf"\b(?=[A-Z]){MONTH}(?:\s+\d\d?\b(?![.,]\d))?|(?:\b|FY\s?){YEAR}\b|\bFY\s?\d\d\b|\bQ[1-4]\b|\b[1-4]Q"
-    r"|(?i:\b(?:first|second|third|fourth)(?=[ -](?:fiscal )?(?:quarter|half))"
-    r"|\b(?:three|six|nine)(?= months))"
+    rf"(?=[A-Z1-4fstn])(?:\b(?=[A-Z]){MONTH}(?:\s+\d\d?\b(?![.,]\d))?|(?:\b|FY\s?){YEAR}\b|\bFY\s?\d\d\b"
+    r"|\bQ[1-4]\b|\b[1-4]Q|(?i:\b(?:first|second|third|fourth)(?=[ -](?:fiscal )?(?:quarter|half))"
+    r"|\b(?:three|six|nine)(?= months)))"
 )
 # One word more or less of each group can turn a sentence round, as when a risk that "may" happen now "has".
 _TURNING = [

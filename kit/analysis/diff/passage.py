@@ -100,7 +100,7 @@ class ChangedPassage:
     def line(self, characters: int = 200) -> str:
         """The change in one line of Markdown. An addition or a removal is cited up to about `characters`."""
         under = "" if self.is_heading or not self.heading else shortened(self.heading, HEADING_IN_A_LINE)
-        label = {"reworded": "Changed"}.get(self.change, self.change.capitalize())
+        label = "Changed" if self.change == "reworded" else self.change.capitalize()
         label += " heading" if self.is_heading else f" under “{under}”" if under else ""
         if self.old and self.new:
             return f"{label}: {self.new.markdown} Before: {self.old.markdown}"
@@ -115,6 +115,10 @@ class ChangedPassage:
         end = ends[-1] if ends else max(start + 1, document.text.rfind(" ", start, start + characters))
         return f"{label}: {citation_at(document, start, end).markdown} …"
 
+    @property
+    def _all_words(self) -> str:
+        return " ".join(filter(None, [self.heading, self.old_text, self.new_text]))
+
     def _is_about(self, subject: str) -> bool:
         topic, own = topic_named(subject, whole=True), self._heading.topic
         if topic == "guidance":
@@ -124,8 +128,7 @@ class ChangedPassage:
         if topic and topic == own:
             return True
         wanted = set(terms(subject))
-        said = terms(" ".join(filter(None, [self.heading, self.old_text, self.new_text])))
-        return (wanted - STOP_WORDS or wanted) <= set(said)
+        return (wanted - STOP_WORDS or wanted) <= set(terms(self._all_words))
 
     def __repr__(self) -> str:
         return f"<{self.change}: {self.marked()}>"

@@ -30,6 +30,11 @@ _UNLIKE_FORMS = {
         "report before it."
     ),
 }
+_REWORDINGS = {
+    showing.Tier.FIGURES: "with changed figures",
+    showing.Tier.WORDS: "with other words",
+    showing.Tier.SMALL: "small or only in dates",
+}
 Choices = str | Sequence[str] | None
 
 
@@ -97,7 +102,7 @@ class Diff(PartialRows[ChangedPassage]):
         return PartialRows.where(fewer, test, **values) if test is not None or values else fewer
 
     def _words(self, row: ChangedPassage) -> str:
-        return " ".join(filter(None, [row.heading, row.old_text, row.new_text]))
+        return row._all_words
 
     def main(self, limit: int = 5) -> Self:
         """The few changes to read first: additions, removals and figures in turn, and no small rewording.
@@ -121,7 +126,9 @@ class Diff(PartialRows[ChangedPassage]):
         """Which headings are new or dropped, and what kind the rewordings are."""
         sentences = []
         for change, label in (("added", "new"), ("removed", "dropped")):
-            if headings := dict.fromkeys(row.heading or "" for row in self._with(change) if row.is_heading):
+            if headings := dict.fromkeys(
+                row.heading or "" for row in self.where(kind=change) if row.is_heading
+            ):
                 named = [
                     f"“{shortened(text.rstrip('.'), HEADING_SHOWN)}”"
                     for text in list(headings)[:HEADINGS_NAMED]
@@ -129,28 +136,26 @@ class Diff(PartialRows[ChangedPassage]):
                 joint = ", such as" if len(headings) > len(named) else ":"
                 sentences.append(f"{count(len(headings), f'{label} heading')}{joint} {' and '.join(named)}.")
         tiers = Counter(map(showing.tier_of, self.reworded))
-        names = {1: "with changed figures", 2: "with other words", 3: "small or only in dates"}
         if tiers:
-            sentences.append(f"Reworded: {', '.join(f'{tiers[n]:,} {names[n]}' for n in sorted(tiers))}.")
+            sentences.append(
+                f"Reworded: {', '.join(f'{tiers[n]:,} {_REWORDINGS[n]}' for n in sorted(tiers))}."
+            )
         return " ".join(sentences)
-
-    def _with(self, change: str) -> Self:
-        return self.where(kind=change)
 
     @property
     def added(self) -> Self:
         """The passages that only the new file has."""
-        return self._with("added")
+        return self.where(kind="added")
 
     @property
     def removed(self) -> Self:
         """The passages that only the old file has."""
-        return self._with("removed")
+        return self.where(kind="removed")
 
     @property
     def reworded(self) -> Self:
         """The passages whose words changed."""
-        return self._with("reworded")
+        return self.where(kind="reworded")
 
     def to_json(self) -> Any:
         return {

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 
 from markupsafe import Markup
 
@@ -9,14 +10,27 @@ from kit.analysis.diff.passage import ChangedPassage, MarkedText
 from kit.analysis.diff.sides import Heading
 from kit.display import shortened
 
-TIERS = ("Added and removed", "Changed figures", "Reworded", "Small rewordings and dates")
 PASSAGE_SHOWN = 320
 
 
-def tier_of(passage: ChangedPassage) -> int:
+class Tier(IntEnum):
+    """In the order of reading."""
+
+    NEWS, FIGURES, WORDS, SMALL = range(4)
+
+
+TIERS = {
+    Tier.NEWS: "Added and removed",
+    Tier.FIGURES: "Changed figures",
+    Tier.WORDS: "Reworded",
+    Tier.SMALL: "Small rewordings and dates",
+}
+
+
+def tier_of(passage: ChangedPassage) -> Tier:
     if passage.change != "reworded":
-        return 0
-    return 1 if passage.kind == "figures" else 3 if passage.is_small else 2
+        return Tier.NEWS
+    return Tier.FIGURES if passage.kind == "figures" else Tier.SMALL if passage.is_small else Tier.WORDS
 
 
 def as_text(shown: Sequence[ChangedPassage], among: Sequence[ChangedPassage]) -> str:
@@ -52,9 +66,9 @@ def as_html(shown: Sequence[ChangedPassage], among: Sequence[ChangedPassage]) ->
     return html
 
 
-def _outline(rows: Sequence[ChangedPassage]) -> list[tuple[int, list[list[ChangedPassage]]]]:
+def _outline(rows: Sequence[ChangedPassage]) -> list[tuple[Tier, list[list[ChangedPassage]]]]:
     """A heading comes where its first row does, and has its rows in the document's order."""
-    tiers: dict[int, dict[Heading, list[ChangedPassage]]] = {}
+    tiers: dict[Tier, dict[Heading, list[ChangedPassage]]] = {}
     for row in rows:
         tiers.setdefault(tier_of(row), {}).setdefault(row._heading, []).append(row)
     return [

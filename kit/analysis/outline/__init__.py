@@ -29,7 +29,7 @@ def outline_of(store: Store, file: File) -> FileOutline:
     """Raises as `Texts.get` does. The text is read only the first time."""
 
     def find() -> object:
-        return _find(store.texts.in_memory(file) or store.texts.from_disk(file))
+        return _find(store.texts.peek(file))
 
     *lists, pointers = store.cached_json(file, "outline", OUTLINE_VERSION, find)
     items, release, unfound = (list(map(_section, rows)) for rows in lists)

@@ -1,14 +1,13 @@
 """Items that only say where their content is, and that place where it is in the same file."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import pairwise
 
 from kit.analysis.statements import find_statements, statement_named
 from kit.documents import Text
 from kit.documents.dates import YEAR
-from kit.documents.furniture import LINE, page_furniture
+from kit.documents.furniture import LINE
+from kit.documents.page_numbers import printed_pages
 from kit.documents.sections import Section
 
 MAX_POINTER = 2500
@@ -46,7 +45,6 @@ _AMOUNT = re.compile(r"\$ ?\d|\d,\d{3}|\d ?%")
 _PAGES = re.compile(
     r"\bpages? ((?:[A-Z]-)?\d{1,3})(?: ?(?:through|to|[-–]) ?(?:page )?((?:[A-Z]-)?\d{1,3}))\b"
 )
-_PAGE_LABEL = re.compile(r"^\W*((?:[A-Z]-)?\d{1,3})\b|\b((?:[A-Z]-)?\d{1,3})\W*$")
 _LINE_START = r"[\n\f][^\S\n\f]*"
 _LINE_END = r"[^\S\n\f]*(?=[\n\f])"
 _REPORTS = re.compile(
@@ -115,21 +113,16 @@ def _named_pages(content: Text, body: str, pointer: Section) -> Section | None:
     if len(ranges) != 1:
         return None
     first, last = ranges.pop()
-    breaks = pairwise([0, *(content.page_starts or content.page_breaks), len(content.text)])
-    edges = [*(start for start, end in breaks if content.text[start:end].strip()), len(content.text)]
-    printed: dict[str, set[int]] = {}
-    for start, end in page_furniture(content).items():
-        if label := _PAGE_LABEL.search(content.text[start:end]):
-            printed.setdefault(label[1] or label[2], set()).add(bisect_right(edges, start) - 1)
     length = int(last.rpartition("-")[2]) - int(first.rpartition("-")[2])
     if "-" in first and "-" not in last:
         last = first[:2] + last
-    # An exhibit numbers its pages afresh, so both ends must be there, as far apart as their numbers.
-    for page in sorted(printed.get(first, ())):
-        if length >= 0 and page + length in printed.get(last, ()):
-            start, end = edges[page], edges[page + length + 1]
-            if not start <= pointer.start < end:
-                return _passage(content, f"pages {first} to {last}", start, end)
+    # An exhibit numbers its pages afresh, so both ends must be there, no further apart than their numbers.
+    pages = printed_pages(content)
+    for number, opening in enumerate(pages):
+        within = pages[number : number + max(0, length + 1)] if opening.label == first else ()
+        closing = next((page for page in within if page.label == last), None)
+        if closing and not opening.start <= pointer.start < closing.end:
+            return _passage(content, f"pages {first} to {last}", opening.start, closing.end)
     return None
 
 

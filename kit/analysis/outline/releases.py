@@ -13,10 +13,11 @@ from kit.documents.fiscal import PERIOD_WORD
 from kit.documents.furniture import LINE, page_furniture
 from kit.documents.numerals import SCALE_WORD
 from kit.documents.sections import Section
+from kit.documents.sentences import LIST_MARKS
 
 MAX_HEADING, MAX_HEADING_WORDS = 100, 13
 # A heading in sentence case is told from a sentence only by being short, its period aside.
-MAX_PLAIN_WORDS = 5
+MAX_PLAIN_WORDS, MAX_UNNAMED_WORDS = 5, 3
 PROSE_WORDS = 5
 WRAPPED_LINE = 80
 OPENING_CHARACTERS = 5000
@@ -62,29 +63,7 @@ _LOOKS_AHEAD = re.compile(
     r"\b(?:expect|anticipat|guidance|outlook|forecast|project(?:s|ed)|assum)", re.IGNORECASE
 )
 _LOWER_WORD = re.compile(r"(?<!\S)[a-z]{2,}")
-_SMALL_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "as",
-        "at",
-        "by",
-        "for",
-        "from",
-        "in",
-        "of",
-        "on",
-        "or",
-        "per",
-        "the",
-        "to",
-        "vs",
-        "with",
-        "non",
-    ]
-)
-_BULLETS = "•▪●◦·–-*"
+_SMALL_WORD = re.compile("an?|and|as|at|by|for|from|in|of|on|or|per|the|to|vs|with|non")
 
 
 def topic_named(words: str, *, whole: bool = False) -> str | None:
@@ -172,19 +151,19 @@ def _heading(above: str, line: str, below: list[str]) -> tuple[str, str | None] 
         topic = None  # Remarks on a statement are not the statement.
     if re.search(r"[\d$%@]", plain) or (title[-1] in ".,;" and topic != "about") or line.startswith("* "):
         return None
-    in_title_case = all(word[0].isupper() or word in _SMALL_WORDS for word in words)
+    in_title_case = all(word[0].isupper() or _SMALL_WORD.fullmatch(word) for word in words)
     is_short = len(words) <= MAX_PLAIN_WORDS
     if topic:
         is_heading = in_title_case or (
             is_short and not re.search(r"\b(?:is|are|follows?|following|below|our|we)\b", title)
         )
     else:
-        leads_in = _CAPTION.match(below[0]) or _is_prose(below[0]) or below[0][0] in _BULLETS
-        ends_bullet = above[:1] in _BULLETS and len(above) > WRAPPED_LINE and above[-1].isalpha()
+        leads_in = _CAPTION.match(below[0]) or _is_prose(below[0]) or below[0][0] in LIST_MARKS
+        ends_bullet = above[:1] in LIST_MARKS and len(above) > WRAPPED_LINE and above[-1].isalpha()
         is_heading = (
             bool(leads_in)
             and not ends_bullet
-            and (in_title_case or (len(words) <= 3 and not line.endswith(":")))
+            and (in_title_case or (len(words) <= MAX_UNNAMED_WORDS and not line.endswith(":")))
         )
     return (title, topic) if is_heading else None
 
@@ -195,7 +174,7 @@ def _is_prose(line: str) -> bool:
 
 def _runs_on(line: str) -> bool:
     """Whether a line stops where no sentence or title could."""
-    return line.endswith(",") or line.rpartition(" ")[2] in _SMALL_WORDS
+    return line.endswith(",") or bool(_SMALL_WORD.fullmatch(line.rpartition(" ")[2]))
 
 
 def _belongs_to(section: Section, heading: Section, text: str, below: list[str]) -> bool:

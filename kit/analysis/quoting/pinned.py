@@ -18,7 +18,7 @@ class PinnedText:
         self.ticker, self.version, self.path = inventory.ticker, inventory.version, file.path
         texts = store.texts
         try:
-            self.content: Text = texts.get(file) if keep else texts.in_memory(file) or texts.from_disk(file)
+            self.content: Text = texts.get(file) if keep else texts.peek(file)
         except UnreadableError as error:
             raise UnreadableError(f"{file.path} has no text to show. {error}") from None
         self.file = Description.of(self.content).applied_to(file)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from kit.analysis.memos.context.companies import name_words
+from kit.analysis.company_names import name_words
 from kit.analysis.relations import grammar
 from kit.analysis.relations.grammar import Kind, Reading
 from kit.analysis.relations.names import ProperName, lists_in, names_in

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 from kit.analysis import filings
+from kit.analysis.company_names import name_words
 from kit.analysis.filings.calendar import kind_of_file
-from kit.analysis.memos.context.companies import name_words
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.pinned import PinnedText
 from kit.analysis.relations.finding import StatedRelation, relations_in
@@ -116,11 +115,8 @@ def _add(relations: list[Relation], stated: StatedRelation, document: PinnedText
     relations.append(Relation(stated.kind, stated.name, spellings, citation_at(document, *stated.span), lead))
 
 
-_words = lru_cache(8192)(name_words)
-
-
 def _is_one(name: str, other: str) -> bool:
-    shorter, longer = sorted((_words(name), _words(other)), key=len)
+    shorter, longer = sorted((name_words(name), name_words(other)), key=len)
     begins, rest = longer[: len(shorter)] == shorter, longer[len(shorter) :]
     is_same = "".join(shorter) == "".join(longer) or (begins and all(map(_DESCRIPTION.fullmatch, rest)))
     return bool(shorter) and is_same
@@ -131,7 +127,7 @@ def ticker_of(spellings: Sequence[str], known: Iterable[tuple[str, str | None]])
     fitting: dict[tuple[str, ...], str] = {}
     for ticker, full_name in sorted(known, key=lambda each: (len(each[0]), each[0])):
         name = re.sub(r"\s*\(.*\)", "", full_name or "")
-        words = _words(name)
+        words = name_words(name)
         # HP is also the ticker of Helmerich & Payne, so letters alone count only where no name is at odds.
         by_letters = ticker in spellings and (not name or (len(spellings) == 1 and _spells(ticker, words)))
         if by_letters or any(_is_one(spelling, name) for spelling in spellings):

@@ -4,11 +4,15 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from kit.analysis.memos.context.companies import name_words
+from kit.analysis.company_names import name_words
 from kit.analysis.relations.names import ProperName, lists_in, names_in, shortens
 from kit.documents.dates import MONTH
 
 MENTIONS_READ = 20
+WORDS_BEFORE, CLAUSE_BEFORE = 12, 100
+"""How many characters before a name are read."""
+OWN_SHARE = 0.1
+"""A name is the writer's own if "our" comes before this share of its uses."""
 PLACE_SHARE = 0.3
 """A name is a place's if "in" comes before this share of its uses."""
 _PUBLIC_BODY = re.compile(
@@ -114,10 +118,10 @@ class NameUsage:
         ):
             return False
         places = self._places_of(text)
-        before = [self._text[max(0, at - 12) : at].lower() for at in places]
+        before = [self._text[max(0, at - WORDS_BEFORE) : at].lower() for at in places]
         if sum(words.endswith((" in ", " in the ")) for words in before) > max(1, PLACE_SHARE * len(places)):
             return False
-        if sum(words.endswith((" our ", "\nour ")) for words in before) > len(places) / 10:
+        if sum(words.endswith((" our ", "\nour ")) for words in before) > OWN_SHARE * len(places):
             return False
         # Agencies, markets and services take an article: "the FDA", "the App Store".
         if text == name.text and 2 * sum(words.endswith(" the ") for words in before) > len(places):
@@ -152,7 +156,7 @@ class NameUsage:
             for names in lists_in(sentence):
                 start, end = names[0].start, names[-1].end
                 after = _AFTER_OWN.match(sentence, end)
-                if _BEFORE_OWN.search(sentence, max(0, start - 100), start):
+                if _BEFORE_OWN.search(sentence, max(0, start - CLAUSE_BEFORE), start):
                     own = names
                 elif after and (not after["parent"] or self._is_parent(after["parent"])):
                     own = names[-1:]

@@ -160,7 +160,7 @@ def _write(store: Store, files: Sequence[File], folder: Path) -> None:
 
 def _read(store: Store, file: File) -> _Passages | KitError:
     try:
-        content = store.texts.in_memory(file) or store.texts.from_disk(file)
+        content = store.texts.peek(file)
         # The engine's statistics go on counting what is deleted, so a file that goes needs a new index.
         # With this cache, the other files are not cut again for it.
         rows, names = store.cached_json(

@@ -13,6 +13,8 @@ from kit.documents.fiscal import Mention, Period, mentions
 
 MAX_CHARACTERS = 20_000
 MAX_CONCEPTS = MAX_MENTIONS = 200
+# With more words than this that ask for something particular, no statement is offered.
+MAX_NARROWING = 3
 
 # Weights, beside 1 for a word of the question itself. A phrase already scores as the sum of its words.
 ASIDE, FAINT, PAIR, SYNONYM, SYNONYM_PHRASE = 0.35, 0.15, 0.4, 0.8, 0.5
@@ -115,7 +117,7 @@ def read(question: str, names: list[Name], ticker: str, last_year: int) -> Parse
     )
     plain_figure = not (reader.narrowing or seen & _EXPLAINING or wanted.ahead or wanted.adjusted)
     needed = [kind for kind, is_needed in reader.statements.items() if is_needed]
-    offered = reader.statements if needed or reader.narrowing <= 3 else {}
+    offered = reader.statements if needed or reader.narrowing <= MAX_NARROWING else {}
     return ParsedQuestion(
         concepts[:MAX_CONCEPTS],
         {kind: kind in needed or (plain_figure and not needed) for kind in offered},

@@ -24,6 +24,8 @@ PROSE_FOR_A_FIGURE = OTHER_TOPIC = 0.85
 # A statement that is the answer goes above the best passage; one that supports it goes just below its place.
 LEAD_SHARE, LEAD_MARGIN, SUPPORT_MARGIN = 0.2, 0.01, 0.002
 ANNUAL_FOR_A_FLOW = 0.03
+# The engine is asked for so many hits for each passage wanted, and then for so many times more.
+FIRST_DEPTH, DEEPER = 4, 8
 
 
 def rank(
@@ -80,7 +82,7 @@ def _by_words(
     query = _query(question)
     if among is not None:
         query = Query.boolean_query([(Occur.Must, query), (Occur.Must, index.only(among))])
-    depth, floor = 4 * limit, 0.0
+    depth, floor = FIRST_DEPTH * limit, 0.0
     while True:
         hits = index.searcher.search(query, min(depth, len(spans)), count=index.must_count).hits
         # Weights only lower a score, so a hit below the floor cannot enter the list.
@@ -95,7 +97,7 @@ def _by_words(
         floor = ranked[-1][0] - 10**-DIGITS if len(ranked) == limit else 0.0
         if len(hits) < depth or hits[-1][0] < floor:
             return ranked
-        depth *= 8
+        depth *= DEEPER
 
 
 def _one_a_page(index: Index, scored: list[tuple[float, int]], limit: int) -> list[tuple[float, int]]:

@@ -20,7 +20,9 @@ from kit.display import RichCell, count, dtypes, marked, shortened
 from kit.documents.dates import YEAR
 from kit.wire.evidence import Skipped
 
-EXCERPT_CHARACTERS = 450
+EXCERPT_CHARACTERS, SHOWN_WHOLE = 450, 675
+# How many lines stand above a statement's first row.
+USUAL_HEAD, LONGEST_HEAD = 4, 8
 
 Marker = Callable[[str], list[tuple[int, int]]]
 """Finds the matched words in some text."""
@@ -126,13 +128,13 @@ class Passage(Citable):
     def _excerpt(self) -> str:
         """The sentences or rows with the most matched words, in their own order."""
         text = self._tidy()
-        if len(text) <= 1.5 * EXCERPT_CHARACTERS:
+        if len(text) <= SHOWN_WHOLE:
             return text
         units = _UNIT_END.split(text)
         matched = [len({unit[start:end].lower() for start, end in self._marker(unit)}) for unit in units]
         # Figures mean nothing without the title, scale and dates above them.
-        first_row = next((at for at, unit in enumerate(units[:8]) if re.search(r"\d[,.]\d", unit)), 4)
-        chosen = set(range(first_row)) if self.statement else set()
+        rows = (at for at, unit in enumerate(units[:LONGEST_HEAD]) if re.search(r"\d[,.]\d", unit))
+        chosen = set(range(next(rows, USUAL_HEAD))) if self.statement else set()
         room = EXCERPT_CHARACTERS
         for at in sorted(range(len(units)), key=lambda at: -matched[at]):
             if room <= 0 or (not matched[at] and any(matched)):

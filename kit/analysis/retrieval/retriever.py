@@ -79,9 +79,11 @@ def answer(
         text = store.texts.get(file).text[start:end]
         if len(text) < span.end - span.start and not marker(text):
             continue  # What matched lies outside the section.
-        where = store, inventory, file, start
-        later = partial(_citation, *where, end), partial(_place, *where), marker
-        passages.append(Passage(inventory.ticker, file.path, span.page, score, span.statement, text, *later))
+        cite = partial(_citation, store, inventory, file, start, end)
+        place = partial(_place, store, inventory, file, start)
+        passages.append(
+            Passage(inventory.ticker, file.path, span.page, score, span.statement, text, cite, place, marker)
+        )
     remarks = []
     if asked.shortened:
         remarks.append("The question is very long, so only part of it was used.")

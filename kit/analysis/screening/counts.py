@@ -46,6 +46,14 @@ class TickerCounts:
         screened = [year.hits for year in self.years.values() if year.files]
         return sum(screened) if screened else None
 
+    def _add(self, more: YearCount) -> None:
+        year = self.years.setdefault(more.year, more)
+        if year is not more:
+            year.hits += more.hits
+            year.words += more.words
+            year.files += more.files
+            year.complete &= more.complete
+
     def to_json(self) -> dict[str, Any]:
         """`from_json` undoes it."""
         years = [{**vars(year), "per_10k": year.per_10k} for year in self.years.values()]
@@ -58,20 +66,6 @@ class TickerCounts:
             YearCount(y["year"], y["hits"], y["words"], y["files"], y["complete"]) for y in record["years"]
         )
         return cls(record["ticker"], {year.year: year for year in years})
-
-
-def counts_by_year(ticker: str, files: Iterable[tuple[int | None, int, int, bool, bool]]) -> TickerCounts:
-    """From each file's year, hits and words, whether it was screened, and whether something of it was not."""
-    years: dict[int | None, YearCount] = {}
-    for year, hits, words, screened, has_gap in files:
-        if earlier := years.get(year):
-            hits, words = hits + earlier.hits, words + earlier.words
-            years[year] = YearCount(
-                year, hits, words, earlier.files + screened, earlier.complete and not has_gap
-            )
-        else:
-            years[year] = YearCount(year, hits, words, int(screened), not has_gap)
-    return TickerCounts(ticker, years)
 
 
 class Counts(PartialRows[TickerCounts]):

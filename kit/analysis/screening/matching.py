@@ -132,9 +132,9 @@ class FileMatcher:
                 return []
         sentences = [self._sentence_of(part) for part in parts]
         shared = reduce(np.logical_and, map(self._marked, sentences))
-        return [part.only(shared[own]) for part, own in zip(parts, sentences, strict=True)] * bool(
-            shared.any()
-        )
+        if not shared.any():
+            return []
+        return [part.only(shared[own]) for part, own in zip(parts, sentences, strict=True)]
 
     def _marked(self, sentences: Numbers) -> Numbers:
         marks = np.zeros(len(self.sentences), bool)

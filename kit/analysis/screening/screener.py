@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kit.analysis.long_rows import RowsOnDemand
 from kit.analysis.portfolio import CompanyFiles, skipped_in, skipped_ticker
 from kit.analysis.quoting.pinned import PinnedText
-from kit.analysis.screening.counts import TickerCounts, counts_by_year
+from kit.analysis.screening.counts import TickerCounts, YearCount
 from kit.analysis.screening.hits import FileHits
 from kit.analysis.screening.matching import FileMatcher
 from kit.analysis.screening.query import QueryWords, ScreenQuery, parse_query
@@ -91,7 +91,8 @@ class _ScreenRun:
 
     def company(self, company: CompanyFiles, next_file: Callable[[], None]) -> TickerCounts:
         inventory, files, unjudged = company
-        ticker, rows = inventory.ticker, []
+        ticker = inventory.ticker
+        counts = TickerCounts(ticker, {})
         self.skipped += [skipped_in(ticker, entry.path, entry.reason) for entry in unjudged]
         for file in sorted(files, key=_recency, reverse=True):
             next_file()
@@ -102,10 +103,11 @@ class _ScreenRun:
             if gap:
                 self.skipped.append(skipped_in(ticker, file.path, gap))
             if numbers or gap:
-                rows.append((file.fiscal_year, *(numbers or (0, 0)), bool(numbers), bool(gap)))
-        if self.section and not rows:
+                hits, words = numbers or (0, 0)
+                counts._add(YearCount(file.fiscal_year, hits, words, 1 if numbers else 0, not gap))
+        if self.section and not counts.years:
             self.skipped.append(skipped_ticker(ticker, lacks_section(self.section)))
-        return counts_by_year(ticker, rows)
+        return counts
 
     def _file(self, inventory: Inventory, file: File) -> tuple[tuple[int, int] | None, str | None]:
         """Its hits and words, if any of it is to be screened, and what of it could not be."""

@@ -128,7 +128,7 @@ def _path(store: Store, file: File) -> Path:
 
 
 def _built(texts: Texts, file: File) -> bytes:
-    content = texts.in_memory(file) or texts.from_disk(file)
+    content = texts.peek(file)
     unread = content.unread_reason
     # Its search index and source map take more memory than its words do.
     content = Text(

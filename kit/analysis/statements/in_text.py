@@ -129,7 +129,7 @@ class _StatementFinder:
     """A part of the text runs from one stop, which is a title or a page's top, to the next at most."""
 
     def __init__(self, content: Text) -> None:
-        self._text, self._pages = content.text, content.page_starts or content.page_breaks
+        self._text, self._pages = content.text, content.page_edges
         self._titles = _titles(self._text)
         self._stops = sorted({*self._pages, *self._titles, len(self._text)})
         self.found: dict[int, StatementPart] = {}

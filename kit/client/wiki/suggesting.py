@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
+from kit.analysis.company_names import name_words
 from kit.analysis.filings.choosing import FileFilter
 from kit.analysis.filings.listing import EVERYTHING
-from kit.analysis.memos.context.companies import name_words
 from kit.analysis.memos.context.known import stored_names
 from kit.analysis.relations import suggesting
 from kit.analysis.relations.suggesting import FoundRelations, Relation

@@ -6,23 +6,18 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from turbohtml.clean import DEFAULT_CSS_PROPERTIES, OnDisallowed, Policy, Transform, sanitize
 
-from kit.documents.html.elements import VOID
+from kit.documents.html.elements import VOID, name_set
 from kit.documents.text import Text
 
-
-def _names(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-_TAGS = _names(
+_TAGS = name_set(
     "a abbr address article aside b bdi big blockquote br caption center cite code col colgroup dd del div "
     "dl dt em figcaption figure font footer h1 h2 h3 h4 h5 h6 hr i img ins li mark nobr ol p pre q s section "
     "small span strike strong style sub sup table tbody td tfoot th thead tr tt u ul wbr"
 )
-_WITH_CONTENT = _names(
+_WITH_CONTENT = name_set(
     "script title template noscript noframes iframe object svg math select textarea ix:header"
 )
-_LAYOUT = _names(
+_LAYOUT = name_set(
     "align bgcolor border cellpadding cellspacing class color colspan dir face height hidden id noshade "
     "nowrap rowspan size start style type valign width"
 )
@@ -31,7 +26,7 @@ _PROPERTIES = (
     DEFAULT_CSS_PROPERTIES
     | {box + side for box in ("margin", "padding") for side in _SIDES}
     | {f"border{side}{part}" for side in _SIDES for part in ("", "-color", "-style", "-width")}
-    | _names(
+    | name_set(
         "background border-spacing bottom box-sizing break-after break-before clip clip-path flex "
         "flex-direction justify-content left list-style-type max-height max-width min-height min-width "
         "opacity page-break-after page-break-before position right table-layout text-transform top "
@@ -61,11 +56,11 @@ def defused(
         tags=_TAGS,
         attributes={
             "*": _LAYOUT,
-            "a": _names("href name"),
-            "img": _names("src alt"),
+            "a": name_set("href name"),
+            "img": name_set("src alt"),
             "mark": frozenset({*every_mark, *first_mark}),
         },
-        url_schemes=_names("data"),
+        url_schemes=name_set("data"),
         allow_relative_urls=False,
         allow_fragment_urls=True,
         on_disallowed_tag=OnDisallowed.STRIP,

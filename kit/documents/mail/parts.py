@@ -41,9 +41,8 @@ class MailPart:
         start = None
         for mark in line.finditer(self.data, self.body - 1, self.end):
             if start is not None:
-                yield MailPart(
-                    self.data, start, max(start, mark.start() - (self.data[mark.start() - 1] == 13))
-                )
+                end = mark.start() - self.data.endswith(b"\r", 0, mark.start())
+                yield MailPart(self.data, start, max(start, end))
             if mark[1]:
                 return
             start = min(mark.end() + 1, self.end)

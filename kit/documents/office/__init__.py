@@ -1,10 +1,6 @@
 """XLSX workbooks and DOCX documents: their text, located by sheet or paragraph, and their tables."""
 
-import zipfile
-import zlib
-from xml.etree.ElementTree import ParseError
-
-from kit.documents.office.package import Package
+from kit.documents.office.package import DAMAGE, Package
 from kit.documents.tables.grid import Grid
 from kit.documents.text import Text
 from kit.errors import UnreadableError
@@ -20,7 +16,7 @@ def read_office(data: bytes) -> tuple[Text, list[Grid]]:
         readers = {"workbook": read_xlsx, "document": read_docx}
         if main and main.endswith(".xml") and (read := readers.get(package.root_name(main))):
             return read(package, main)
-    except (zipfile.BadZipFile, zlib.error, ParseError, EOFError, LookupError, ValueError, RuntimeError):
+    except DAMAGE:
         raise UnreadableError(
             "The file is damaged, or is not XLSX or DOCX. Save it again from Office."
         ) from None

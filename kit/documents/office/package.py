@@ -3,9 +3,10 @@
 import io
 import posixpath
 import zipfile
+import zlib
 from collections.abc import Iterator
 from functools import lru_cache
-from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
 from kit.errors import UnreadableError
 
@@ -14,6 +15,8 @@ MAX_UNPACKED_BYTES = 250 * 1024 * 1024
 MAX_PACKING = 200
 MAX_DEPTH = 200
 MAX_CHARACTERS = 100_000_000
+# What reading a damaged file may raise.
+DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, EOFError, LookupError, ValueError, RuntimeError)
 _SMALL_PART = 4 * 1024 * 1024
 _CHUNK = 1 << 16
 

@@ -1,13 +1,11 @@
 """A workbook's cells as they were saved: each with its value, its formula and its note."""
 
 import re
-import zipfile
-import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element
 
 from openpyxl.formula.tokenizer import TokenizerError
 from openpyxl.formula.translate import Translator, TranslatorError
@@ -15,12 +13,11 @@ from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils.cell import coordinate_to_tuple, get_column_letter
 
 from kit.documents.office.cell_formats import format_power
-from kit.documents.office.package import Package
-from kit.documents.office.xlsx import WorkbookReader
+from kit.documents.office.package import DAMAGE, Package
+from kit.documents.office.xlsx import WorkbookReader, inline_string
 from kit.documents.tables.grid import check_size
 from kit.errors import UnreadableError
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, EOFError, LookupError, ValueError, RuntimeError)
 _ESCAPED_BREAK = re.compile(r"_x000[AaDd]_")
 
 
@@ -61,7 +58,7 @@ def read_saved_cells(data: bytes) -> dict[CellAddress, SavedCell]:
             if kind == "worksheet":
                 reader.read(sheet.get("name", ""), part)
         return reader.cells
-    except _DAMAGE:
+    except DAMAGE:
         raise UnreadableError(
             "The file is damaged, has a password, or is not XLSX. Save it again as an Excel workbook."
         ) from None
@@ -99,7 +96,7 @@ class _CellReader:
     def _value(self, element: Element) -> Decimal | str | None:
         kind, stored = element.get("t", "n"), element.findtext("v") or ""
         if kind == "inlineStr":
-            return " ".join("".join(run.text or "" for run in element.iter("t")).split()) or None
+            return inline_string(element) or None
         if not stored:
             return None
         if kind == "n":

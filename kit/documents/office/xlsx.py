@@ -60,6 +60,10 @@ def _string(element: Element) -> str:
     return " ".join(_ESCAPE.sub(lambda code: chr(int(code[1], 16)), text).split())
 
 
+def inline_string(cell: Element) -> str:
+    return " ".join(map(_string, cell.findall("is")))
+
+
 class WorkbookReader:
     def __init__(self, package: Package, main: str) -> None:
         self.package = package
@@ -148,7 +152,7 @@ class WorkbookReader:
         if kind == "s" and stored:
             cell.text = self.strings[int(stored)]
         elif kind == "inlineStr":
-            cell.text = " ".join(map(_string, element.findall("is")))
+            cell.text = inline_string(element)
         elif kind == "b":
             cell.text = "TRUE" if stored == "1" else "FALSE"
         elif kind != "str" and not stored and element.find("f") is not None:

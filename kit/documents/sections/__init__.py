@@ -59,7 +59,7 @@ def find_outline(document: Text) -> ItemOutline:
         # "Item 3.D. Risk Factors" is a part of Item 3.
         candidates = [c for c in candidates if c.usual_title or c.item.isdigit() or c.item.startswith("16")]
     headings = outside_contents(candidates, text, has_pages=form != "8-K")
-    doubt_lookalikes(headings, text, document.page_starts or document.page_breaks)
+    doubt_lookalikes(headings, text, document.page_edges)
     chosen = _choose(headings, in_order=form != "8-K")
     if not chosen or (document.form is None and not any(candidate.usual_title for candidate in chosen)):
         return ItemOutline([], _unfound(candidates, headings, []))

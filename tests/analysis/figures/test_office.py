@@ -13,6 +13,7 @@ from openpyxl.utils.datetime import WINDOWS_EPOCH
 
 from kit.documents import Text, extract
 from kit.documents.office.cell_formats import show
+from kit.documents.office.saved_cells import read_saved_cells
 from kit.errors import UnreadableError
 from tests.analysis.figures.samples import records, saved
 
@@ -148,3 +149,9 @@ def test_a_raised_number_is_no_part_of_the_figure():
     paragraph.add_run("1").element.get_or_add_rPr().append(OxmlElement("w:position", {qn("w:val"): "8"}))
     paragraph.add_run("60")
     assert extract(saved(report), "a.docx").text.split() == ["1,200", "1", "60"]
+
+
+def test_a_saved_cell_keeps_a_footnote_out_of_its_figure():
+    book = openpyxl.Workbook()
+    book.active["A1"] = CellRichText("120", TextBlock(InlineFont(vertAlign="superscript"), "1"))
+    assert [cell.value for cell in read_saved_cells(saved(book)).values()] == ["120¹"]

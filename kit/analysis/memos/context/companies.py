@@ -1,19 +1,14 @@
 """Which companies words name, by ticker and by name."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from kit.analysis.company_names import LEGAL_FORMS
+from kit.analysis.company_names import NAME_WORD, NO_PART_OF_NAME, name_words
 
 LONGEST_NAME = 6
-_WORD = re.compile(r"[^\W_]+(?:&[^\W_]+)?|&")
-_LEGAL_FORMS = frozenset(
-    _WORD.findall(f"{LEGAL_FORMS} the companies com holdings holding group de new & and")
-)
 # Too many names, and too many sentences, begin with these.
 _COMMON = frozenset(
-    _WORD.findall(
+    NAME_WORD.findall(
         "general american united international first national bank global advanced applied new north south "
         "western eastern southern northern capital digital energy financial best home public royal standard "
         "texas china japan taiwan canadian british old state union data services consumer total net free "
@@ -52,7 +47,7 @@ class Companies:
 
     def find(self, text: str) -> Iterator[tuple[int, int, frozenset[str]]]:
         """Each name with its place, and the tickers that it may mean."""
-        words = list(_WORD.finditer(text))
+        words = list(NAME_WORD.finditer(text))
         end = 0
         for at, first in enumerate(words):
             word = first[0]
@@ -66,7 +61,7 @@ class Companies:
                 if text[seen : following.start()].strip(" .,-‑"):
                     break
                 seen = following.end()
-                if (lowered := following[0].lower()) in _LEGAL_FORMS:
+                if (lowered := following[0].lower()) in NO_PART_OF_NAME:
                     if not spelled:
                         break
                     end = (
@@ -85,9 +80,3 @@ class Companies:
                     end + text.startswith(".’", end) + text.startswith(".'", end),
                     frozenset(tickers),
                 )
-
-
-def name_words(name: str) -> tuple[str, ...]:
-    """Without its legal form, and without the state that EDGAR adds, as in "ACME CORP /DE/"."""
-    words = _WORD.findall(re.sub(r"/\w+/?$|(?<=\b\w)\.", "", name).lower())
-    return tuple(word for word in words if word not in _LEGAL_FORMS)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kit.analysis.company_names import name_words
 from kit.analysis.figures.cells import CellFigure
 from kit.analysis.financials.wording import wordings
 from kit.analysis.memos.context import directions, governing
 from kit.analysis.memos.context.clauses import Clause, subject_clause, whole
-from kit.analysis.memos.context.companies import name_words
 from kit.analysis.memos.context.neighbours import Axis, axes_of
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.context.outline import COMPANY, METRIC, NUMBER, PERIOD

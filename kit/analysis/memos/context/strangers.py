@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from kit.analysis.company_names import name_words
 from kit.analysis.memos.context import governing
-from kit.analysis.memos.context.companies import name_words
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.context.outline import COMPANY, METRIC, NUMBER, PERIOD, Outline
 from kit.analysis.memos.context.wording import Wording
