@@ -8,6 +8,7 @@ from collections.abc import Callable, Container
 from enum import Enum, auto
 from pathlib import Path, PurePosixPath
 
+from kit.client.download.landing import blocks_of
 from kit.errors import NotAllowedError
 from kit.store.file import File
 from kit.store.storage import disk_errors
@@ -86,8 +87,10 @@ def examine(
     with disk_errors(f"read {target}"):
         if not target.is_file():
             return AtTarget.CHANGED if os.path.lexists(target) else AtTarget.NOTHING
-        with target.open("rb") as present:
-            sha256 = hashlib.file_digest(present, "sha256").hexdigest()
+        digest = hashlib.sha256()
+        for block in blocks_of(target):
+            digest.update(block)
+        sha256 = digest.hexdigest()
         if sha256 == file.sha256:
             return AtTarget.RIGHT
         if sha256 in earlier():

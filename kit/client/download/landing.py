@@ -2,20 +2,29 @@
 
 import itertools
 import os
-import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from kit.stopping import stop_if_abandoned
 from kit.store.storage import disk_errors
 
 # Waiting for the disk would cost a small file more than fetching it again after a power cut.
 SMALL_BYTES = 1 << 18
+BLOCK_BYTES = 1 << 20
 _numbers = itertools.count()
 
 
 def scratch_name(scratch_dir: Path) -> Path:
     return scratch_dir / str(next(_numbers))
+
+
+def blocks_of(path: Path) -> Iterator[bytes]:
+    """A library's copy or hash of a large file could not be interrupted."""
+    with path.open("rb") as file:
+        while block := file.read(BLOCK_BYTES):
+            stop_if_abandoned()
+            yield block
 
 
 def land(content: bytearray | Path, scratch_dir: Path, name: Callable[[Path], None], action: str) -> None:
@@ -28,8 +37,7 @@ def land(content: bytearray | Path, scratch_dir: Path, name: Callable[[Path], No
             if not isinstance(content, Path):
                 scratch.write_bytes(content)
             elif content != scratch:
-                shutil.copyfile(content, scratch)
-                _flush_if_large(scratch)
+                _copy(content, scratch)
             name(scratch)
     except BaseException:
         with suppress(OSError):
@@ -37,7 +45,9 @@ def land(content: bytearray | Path, scratch_dir: Path, name: Callable[[Path], No
         raise
 
 
-def _flush_if_large(path: Path) -> None:
-    with path.open("ab") as file:
+def _copy(source: Path, target: Path) -> None:
+    with target.open("wb") as file:
+        file.writelines(blocks_of(source))
         if file.tell() > SMALL_BYTES:
+            file.flush()
             os.fsync(file.fileno())

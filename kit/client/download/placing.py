@@ -13,7 +13,7 @@ from typing import TypeVar
 from kit.client.download import report
 from kit.client.download.fetch import Downloader
 from kit.client.download.folder import AtTarget, TickerFolder, examine, folded
-from kit.client.download.landing import SMALL_BYTES, land
+from kit.client.download.landing import SMALL_BYTES, blocks_of, land
 from kit.client.download.links import SignedLinks
 from kit.errors import ConflictError, InputError, IntegrityError, NotFoundError
 from kit.store import scratch
@@ -121,8 +121,8 @@ class Placer:
 
     def _adopt(self, target: Path, file: File) -> None:
         """Put a right file from the folder into the store, so that an offline run has it too."""
-        with disk_errors(f"read {target}"), target.open("rb") as source:
-            self.downloader.store.blobs.put(iter(partial(source.read, 1 << 20), b""), expected=file)
+        with disk_errors(f"read {target}"):
+            self.downloader.store.blobs.put(blocks_of(target), expected=file)
 
     def _copy(
         self, file: File, content: bytearray | Path | None, scratch_dir: Path, target: Path

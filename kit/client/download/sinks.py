@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from kit.client.download.landing import scratch_name
+from kit.client.download.landing import BLOCK_BYTES, scratch_name
 from kit.display import byte_size
 from kit.errors import StoreError
 from kit.store.file import File
@@ -18,6 +18,7 @@ from kit.store.storage import disk_errors
 
 BUFFER_BYTES = 1 << 18
 FLUSH_BYTES = 16 << 20
+USUAL_PIECES, SMALLEST_PIECE, LARGEST_PIECE = 16, 1 << 20, 4 << 20
 _COUNT = struct.Struct("<Q")
 
 
@@ -61,8 +62,8 @@ class _Follower:
         try:
             with self._source.open("rb", buffering=0) as file:
                 file.seek(stretch.start)
-                for at in stretch[:: 1 << 20]:
-                    block = file.read(min(1 << 20, stretch.stop - at))
+                for at in stretch[::BLOCK_BYTES]:
+                    block = file.read(min(BLOCK_BYTES, stretch.stop - at))
                     self.digest.update(block)
                     self._append(block)
         except OSError:
@@ -99,7 +100,7 @@ class Partial:
     def __init__(self, file: File, scratch: Path, scratch_dir: Path, copy_to: Path | None) -> None:
         _check_room(file, scratch)
         self._size = file.size
-        self._step = min(max(file.size // 16 + 1, 1 << 20), 4 << 20)
+        self._step = min(max(file.size // USUAL_PIECES + 1, SMALLEST_PIECE), LARGEST_PIECE)
         self.pieces = [range(at, min(at + self._step, file.size)) for at in range(0, file.size, self._step)]
         self._action = f"write {file.path} to {scratch}"
         with disk_errors(self._action):
