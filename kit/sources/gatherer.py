@@ -15,6 +15,7 @@ from kit.sources.harvest import Harvest
 from kit.sources.outcome import explain
 from kit.sources.runs import INTERRUPTED, Runs
 from kit.sources.source import Source
+from kit.stopping import StoppableThreads
 from kit.store.names import clean_ticker
 from kit.store.store import Store
 from kit.wire.gather import CoverageReply, RunRecord, SourceReport, Status
@@ -94,7 +95,7 @@ class _Job(threading.Thread):
         self.stopping = threading.Event()
         self._owner, self._run = owner, run
         self._harvest = Harvest(
-            owner.store, owner.runs, str(run.ticker), self.stopping, force=run.force, offline=owner.offline
+            owner.store, owner.runs, str(run.ticker), force=run.force, offline=owner.offline
         )
         self._chosen, self._sources = chosen, sources
         self._recorded = run, time.monotonic()
@@ -147,6 +148,7 @@ class _Job(threading.Thread):
 
     async def _fetch(self) -> bool:
         """False if the run was stopped."""
+        asyncio.get_running_loop().set_default_executor(StoppableThreads(thread_name_prefix="kit-gather"))
         fetching = asyncio.create_task(self._harvest.fetch(self._chosen, self._sources))
         while not fetching.done():
             await asyncio.wait([fetching], timeout=TICK_SECONDS)

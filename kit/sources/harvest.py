@@ -12,7 +12,7 @@ from contextlib import AsyncExitStack, suppress
 from typing import IO
 
 from kit.documents.extraction import is_pdf
-from kit.errors import InputError, NotAllowedError
+from kit.errors import NotAllowedError
 from kit.sources.as_filed import is_viewer
 from kit.sources.edgar import Edgar
 from kit.sources.fetcher import Absent
@@ -20,6 +20,7 @@ from kit.sources.held import check_replacement, is_sound
 from kit.sources.outcome import SourceOutcome, explain
 from kit.sources.runs import Runs
 from kit.sources.source import OfferedFile, Source, Visit, provenance
+from kit.stopping import stop_if_abandoned
 from kit.store.file import File
 from kit.store.intake import CHUNK_BYTES, store_file
 from kit.store.names import folders_above
@@ -33,11 +34,9 @@ SOUND = "sound"
 
 
 class Harvest:
-    def __init__(
-        self, store: Store, runs: Runs, ticker: str, stopping: threading.Event, *, force: bool, offline: bool
-    ) -> None:
+    def __init__(self, store: Store, runs: Runs, ticker: str, *, force: bool, offline: bool) -> None:
         self._store, self._runs, self._ticker = store, runs, ticker
-        self._stopping, self._force, self._offline = stopping, force, offline
+        self._force, self._offline = force, offline
         self._results: dict[str, SourceOutcome] = {}
         self._held: Mapping[str, File] = {}
         self._fetched: Mapping[tuple[str, str], File] = {}
@@ -116,9 +115,7 @@ class Harvest:
             old = self._held.get(unicodedata.normalize("NFC", path)) or self._fetched.get((_key(item), SOUND))
             if old and old.source_url and self._force and not item.stamp:
                 check_replacement(self._store, old, body)
-            # A download is kept whatever happens, but a copy of a large local file can be given up.
-            chunks = _chunks(body, self._stopping if item.stamp else None)
-            file = store_file(self._store, path, chunks, source_url=item.source_url, **item.details)
+            file = store_file(self._store, path, _chunks(body), source_url=item.source_url, **item.details)
         # A download is noted at once, so that no crash costs it. Local files are cheap to read again.
         self._unnoted.append((_key(item), item.stamp or SOUND, file))
         if not item.stamp or len(self._unnoted) >= NOTES_AT_ONCE:
@@ -196,10 +193,9 @@ def _without_viewers(files: Mapping[str, File], gathered: list[File]) -> list[Fi
     ]
 
 
-def _chunks(body: IO[bytes], stopping: threading.Event | None) -> Iterator[bytes]:
+def _chunks(body: IO[bytes]) -> Iterator[bytes]:
     while chunk := body.read(CHUNK_BYTES):
-        if stopping and stopping.is_set():
-            raise InputError("The run was stopped.")
+        stop_if_abandoned()
         yield chunk
 
 

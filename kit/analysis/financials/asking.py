@@ -10,6 +10,8 @@ from kit.analysis.filings.listing import EVERYTHING
 from kit.analysis.filings.periods import PeriodName, asked_for
 from kit.analysis.filings.supplier import FileSupplier
 from kit.analysis.financials import vocabulary
+from kit.analysis.financials.breakdown import Breakdown
+from kit.analysis.financials.breaking_down import breakdown_of, dimension_named
 from kit.analysis.financials.comparison import ComparedCompany, compared
 from kit.analysis.financials.filed import needed_files
 from kit.analysis.financials.formulas import printed_parts
@@ -102,6 +104,19 @@ async def statement(
             if len((recent := await made(asked_for("TTM"))).periods) == choice.latest:
                 return recent
     return await made(None)
+
+
+async def breakdown(
+    supplier: FileSupplier,
+    inventory: Inventory,
+    metric: str,
+    by: str,
+    period: PeriodName | None,
+    files: Sequence[File],
+) -> Breakdown:
+    by = dimension_named(by)
+    history = await history_for(supplier, inventory, [metric], asked_for(period), files=files)
+    return await asyncio.to_thread(breakdown_of, history, metric, by, period)
 
 
 async def comparison_row(

@@ -1,4 +1,4 @@
-"""A figure's parts, and several companies' figures, from only the files that bear on them."""
+"""Several companies' figures, from only the files that bear on them."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,9 +6,7 @@ from datetime import date
 
 from kit.analysis.filings.periods import PeriodName, asked_for
 from kit.analysis.financials import vocabulary
-from kit.analysis.financials.asking import comparison_row, history_for
-from kit.analysis.financials.breakdown import Breakdown
-from kit.analysis.financials.breaking_down import breakdown_of, dimension_named
+from kit.analysis.financials.asking import comparison_row
 from kit.analysis.financials.comparison import (
     ComparedCompany,
     Comparison,
@@ -21,23 +19,8 @@ from kit.client.evidence.on_server import OnServer
 from kit.client.transport.loop import gather
 from kit.errors import InputError, KitError, NotFoundError
 from kit.progress import progress_bar
-from kit.store.file import File
-from kit.store.inventory import Inventory
 from kit.store.names import clean_ticker
 from kit.workers.sharing import as_one_job
-
-
-async def breakdown(
-    mirror: Mirror,
-    inventory: Inventory,
-    metric: str,
-    by: str,
-    period: PeriodName | None,
-    files: Sequence[File],
-) -> Breakdown:
-    by = dimension_named(by)
-    history = await history_for(mirror, inventory, [metric], asked_for(period), files=files)
-    return await asyncio.to_thread(breakdown_of, history, metric, by, period)
 
 
 async def compare(

@@ -300,10 +300,10 @@ class Snapshot(Files):
             by: "segment", "geography" or "product".
             period: As for `figure`. By default the latest year.
         """
-        from kit.client.evidence import comparing
+        from kit.analysis.financials import asking
 
         files = await self._files.described(path)
-        return await comparing.breakdown(self._mirror, self._inventory, metric, by, period, files)
+        return await asking.breakdown(self._mirror, self._inventory, metric, by, period, files)
 
     @helper("Reading tables")
     async def tables(
