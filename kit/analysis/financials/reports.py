@@ -31,7 +31,8 @@ REPORTS_VERSION = 15
 # A web page's report is read from a small part of it, by code that a worker takes longer to load.
 QUICKER_THAN_TEXT = 3
 SUMMARIES_IN_MEMORY = 20_000
-STATEMENTS_IN_MEMORY = 128
+# A statement joins all of a company's reports and releases, which in thirty years are about this many.
+STATEMENTS_IN_MEMORY = 256
 _FOLDER = f"reports-{EXTRACTOR_VERSION}.{READER_VERSION}.{TABLES_VERSION}.{REPORTS_VERSION}"
 _NO_STATEMENTS = (
     *(".csv", ".tsv", ".json", ".jsonl", ".md", ".xls", ".xlsx", ".pptx", ".zip", ".parquet"),

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from threading import Lock
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from cachetools import LRUCache, cached
 
@@ -18,8 +19,7 @@ from kit.documents.numerals import SCALE_WORDS
 from kit.documents.sentences import Sentence, find_sentences
 from kit.store.texts import text_key
 
-# About twelve long reports. Counting files would let one filing's many exhibits push each other out.
-SENTENCES_KEPT = 50_000
+INDEXES_KEPT = 12
 # An ending that the stemmer keeps, must not make two words of one.
 STEM = 6
 CANDIDATES = 30
@@ -69,9 +69,6 @@ class SentenceIndex:
             for term in own:
                 self._holders[term].append(number)
 
-    def __len__(self) -> int:
-        return len(self._sentences)
-
     def like(self, text: str, source: "SentenceIndex | None" = None) -> list[Resemblance]:
         """The likest first. `source` is the file that `text` is from."""
         weights = {term: self._weight(term, source) for term in sorted(terms(text))}
@@ -109,7 +106,7 @@ class SentenceIndex:
         weight = math.log(1 + (len(self._sentences) + 1) / (1 + max(count, 1)))
         if term in _BOILERPLATE:
             return weight * BOILERPLATE_WEIGHT
-        return weight * (GONE_WEIGHT if source is not None and self.has_left({term}, source) else 1)
+        return weight * (GONE_WEIGHT if source and self.has_left({term}, source) else 1)
 
     def has_left(self, words: Collection[str], source: "SentenceIndex") -> bool:
         """A word used once may have given way to a synonym. One that was used often was a subject."""
@@ -135,10 +132,11 @@ def _with_labels(sentences: Sequence[Sentence]) -> tuple[list[str], list[frozens
     return texts, all_terms
 
 
-@cached(
-    LRUCache(SENTENCES_KEPT, lambda index: min(len(index) + 1, SENTENCES_KEPT)),
-    key=lambda file: text_key(file.document.file),
-    lock=Lock(),
-)
+_in_use = WeakKeyDictionary[FileFigures, SentenceIndex]()
+
+
+# A check keeps its files' indexes however many they are, or it would build each again for every quote.
+@cached(_in_use, key=lambda file: file, lock=Lock())
+@cached(LRUCache(INDEXES_KEPT), key=lambda file: text_key(file.document.file), lock=Lock())
 def index_of(file: FileFigures) -> SentenceIndex:
     return SentenceIndex(file.document.content)

@@ -76,10 +76,10 @@ def _is_a_schedule(line: CitedLine, span: Span) -> bool:
 
 def _may_repeat(line: CitedLine, span: Span, file: File) -> bool:
     """A report repeats the same period of earlier years, and the balances at the last year's end."""
-    later = line.later
-    end, kind = later.company.end_of(file), kind_of_file(file)
+    later, kind = line.later, kind_of_file(file)
     if kind == "transcript" or standing_of(file) < standing_of(later.cited):
         return False
+    end = later.company.end_of(file)
     if end is None or later.days_on(file) <= SAME_DAY:
         return end is None or days_between(span.end, str(end)) >= -SAME_DAY
     days = days_between(span.end, str(end))
