@@ -48,8 +48,10 @@ _WORDS = rf"(?:half\ a|{_BELOW_100}(?:\ hundred(?:(?:\ and)?\ {_BELOW_100})?)?(?
 # Words are a number only before a scale or a rate: "one of three segments" has none.
 _IN_WORDS = rf"""(?i:(?<!half\ of\ )(?<!point\ )(?<!-) {_WORDS} (?=(?:\ (?:to|and|or)\ {_BELOW_100})?
     \s(?:(?:{SCALE_WORD}|per\ ?cent|cents)\b|(?:percentage|basis)\ point)))"""
+# No number starts at a blank or inside a word, and most places are one or the other.
+_MAY_START = r"(?!\s|\B[a-z])"
 _NUMBER = re.compile(
-    rf"""(?P<opened>\({_SPACE}?)? (?:(?P<minus>{_MINUS})|(?<![\w%)])(?P<plus>\+))?
+    rf"""{_MAY_START} (?P<opened>\({_SPACE}?)? (?:(?P<minus>{_MINUS})|(?<![\w%)])(?P<plus>\+))?
     (?:(?<![A-Za-z])(?P<sign>{KNOWN_CURRENCY}){_SPACE}*
        (?P<opened_late>\({_SPACE}?)? (?P<minus_late>{MINUS})? |(?<![\w.]))
     (?P<digits>{DIGITS}|(?P<words>{_IN_WORDS}))
