@@ -23,6 +23,7 @@ _BEFORE_NAME = re.compile(r"\b(?:[Aa]n?|[Oo]ur|its|their|each|any|such) \Z")
 _IN_NAME = re.compile(
     r"(?i:GAAP|Government|Federal|Treasur(?:y|ies)|Dollars?|Department|Congress|Senate|Supreme|District|Courts?"
     r"|Securities|Bankruptcy|Patent|Food|Internal|Attorney|Army|Navy|Air Force|Holders?)\b"
+    r"|(?:[A-Z][a-z]+\s+(?:and\s+)?){1,4}(?:Act|Administration|Agency|Commission|Office)\b"
 )
 _LIKE_A_VERB = re.compile(
     r"\b(?:[Ww]e|is|are|was|were|has|have|had|will|[a-z]{2,}ed|bought|sold|paid|rose|fell|grew|owns?)\b"

@@ -133,6 +133,7 @@ FAIR_ELLIPSES = [
     ("«Sales in the U.S. and at Acme Inc. Europe rose»", "Sales … rose"),
     ("«Bonds, such as those of the U.S. Treasury, gained»", "Bonds … gained"),
     ("«Costs, with our U.S. Pension Plan, rose»", "Costs … rose"),
+    ("«A debt, which came of the U.S. Tax Act, was paid»", "A debt … was paid"),
     ("«Sales rose. It rained. Costs fell.»", "Sales rose. … Costs fell."),
     ("«Risks, including but not limited to fire, may harm us»", "Risks … may harm us"),
 ]
