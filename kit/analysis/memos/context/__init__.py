@@ -11,6 +11,7 @@ from kit.analysis.memos.context import (
     changes,
     copies,
     formulas,
+    parts,
     periods,
     quoted,
     rows,
@@ -96,6 +97,7 @@ class ContextCheck:
             or amounts.wrong_basis(words, origins, support)
             or subjects.wrong_company(words, origins)
             or self._wrong_subject(words, origins)
+            or (is_cited and parts.wrong_part_of_company(words, origin))
             or periods.wrong_period(words, origins, support)
             or (is_cited and standing.wrong_standing(words, origin))
             or (not is_cited and formulas.wrong_formula(words, origins, support))

@@ -23,7 +23,7 @@ _SILENT = frozenset({"", "and", "of", "the", "s", "in", "for", "total", "segment
 _PRONOUNS = frozenset({"it", "we", "our", "they", "their", "this", "that", "which", "there"})
 _SALES = ("revenue", "revenues", "sales")
 _VAGUE = frozenset({"other", "all", "net", "change", "amount", "balance", "company", "year", "gaap", "non"})
-_PREDICATE = re.compile(
+PREDICATE = re.compile(
     rf"{governing.LINKS}|{governing.REPORTS}|account(?:ed|s)|represent(?:ed|s)|contribut(?:ed|es)|up|its|will"
     r"|be|segment|business|division|unit|region|ratio|rate|guid(?:es|ed|ance)|expect(?:s|ed)|due|least|between|M"
 )
@@ -58,15 +58,15 @@ def wrong_sibling(words: Wording, origin: Origin) -> str | None:
     said = [_words_of(clause) for clause in clauses]
     claim = words.claim
     captions = [*claim.headings, claim.lead if words.cell or claim.lead.rstrip().endswith(":") else ""]
-    present = {word.stem for each in said for word in each} | set(_stems(" ".join(captions)))
+    present = {word.stem for each in said for word in each} | set(stems_of(" ".join(captions)))
     axes = axes_of(origin, NAMES_IN_REACH if has_own_words else METRICS_IN_REACH)
     members = [concept_words(member) for tag in origin.tags for member in tag.dimensions.values()]
-    known = set(_stems(" ".join([*members, *(axis.own for axis in axes)])))
+    known = set(stems_of(" ".join([*members, *(axis.own for axis in axes)])))
     company = set(name_words(origin.document.content.company or ""))
     for axis in axes:
-        own = {*_stems(axis.own), *_initials(axis.own)} - company
+        own = {*stems_of(axis.own), *_initials(axis.own)} - company
         for sibling in axis.others:
-            stems = _stems(sibling)
+            stems = stems_of(sibling)
             if set(stems) <= known | company | _VAGUE or (own - set(stems)) & present:
                 continue
             for clause, each in zip(clauses, said, strict=True):
@@ -81,12 +81,12 @@ def wrong_sibling(words: Wording, origin: Origin) -> str | None:
 def _may_name_sibling(clause: Clause, origin: Origin) -> bool:
     """It has initials, or an unusual word that the source has near the figure and not on its own line."""
     outline, text, start = clause.outline, origin.document.text, origin.place.start
-    places = [at for at in range(clause.first, clause.stop) if not _PREDICATE.fullmatch(outline.words[at])]
+    places = [at for at in range(clause.first, clause.stop) if not PREDICATE.fullmatch(outline.words[at])]
     if any(outline.source_of(at).isupper() for at in places if outline.words[at].isalpha()):
         return True
     near = text[max(0, start - NAMES_IN_REACH) : start + NAMES_IN_REACH].lower()
     own = "" if origin.sentence else text[text.rfind("\n", 0, start) + 1 : start].lower()
-    stems = {stem for at in places for stem in _stems(outline.words[at])} - _VAGUE - _PRONOUNS
+    stems = {stem for at in places for stem in stems_of(outline.words[at])} - _VAGUE - _PRONOUNS
     return any(stem.removesuffix("y") in near and stem not in own for stem in stems)
 
 
@@ -95,7 +95,7 @@ def _stem(word: str) -> str:
     return word if word == "A" else wordings(word)[0]
 
 
-def _stems(label: str) -> list[str]:
+def stems_of(label: str) -> list[str]:
     label = re.sub(r"\(\w\)", "", label)
     return [stem for word in _WORD.findall(label) if (stem := _stem(word)) not in _SILENT]
 
@@ -118,8 +118,8 @@ def _words_of(clause: Clause) -> list[_Word]:
 
 def _mentions(clause: Clause, said: list[_Word], label: str, known: set[str]) -> Iterator[tuple[int, int]]:
     """The first and last token of each: whole, by initials, up to a comma, or without a shared end."""
-    stems, outline = _stems(re.sub(r"\([^()]*\)", "", label)), clause.outline
-    spellings = [stems, _initials(label), _stems(label.partition(",")[0])]
+    stems, outline = stems_of(re.sub(r"\([^()]*\)", "", label)), clause.outline
+    spellings = [stems, _initials(label), stems_of(label.partition(",")[0])]
     while stems and stems[-1] in known:
         spellings.append(stems := stems[:-1])
     for spelling in spellings:
@@ -151,7 +151,7 @@ def _is_subject(clause: Clause, first: int, last: int, known: set[str]) -> bool:
     between = outline.words[last + 1 : clause.at]
     is_opening = before == "^ in " and between[:1] == [","]
     return not _TURNS_AWAY.search("".join(f"{word} " for word in between[is_opening:])) and all(
-        _PREDICATE.fullmatch(word) or _stem(word) in known for word in between
+        PREDICATE.fullmatch(word) or _stem(word) in known for word in between
     )
 
 

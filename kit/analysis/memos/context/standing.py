@@ -1,4 +1,4 @@
-"""Whether the words give a figure another standing: GAAP or adjusted, a result or guidance, old or new."""
+"""Whether words give a figure another standing: GAAP or adjusted, a result or guidance, paid or possible."""
 
 import re
 
@@ -31,10 +31,22 @@ _PAST = re.compile(
     r"\b(?:prior|previous|earlier|original|initial|old|former|before|from|had|was|were|versus|vs)"
 )
 _PRESENT = re.compile(r"\b(?:now|new|current|updated|revised|latest|guides|expects|forecasts|sees|is)\b")
+_POSSIBLE = re.compile(
+    r"\b(?:potential|possible|maximum)\b(?: [\w-]+){0,6} "
+    r"(?:liabilit|loss|exposure|payment|obligation|damage|penalt)"
+    r"|\b(?:could|may|might) (?:\w+ ){0,3}(?:owe|pay|incur|liable)\b|\bseek(?:s|ing)(?: \w+){0,4} \W*$"
+)
+_WAS_PAID = re.compile(r"\b(?:paid|made|deposited|settled|spent|remitted)\b")
+_PAID_BEFORE = re.compile(
+    r"\b(?:paid|spent|remitted|settled for|(?:made|making) (?:an? )?(?:\w+ )?payments? (?:of|totall?ing)) "
+    r"(?:(?!(?:of|on|to|for|against|towards?|than|[,;:(]) )\S+ ){0,3}$"
+)
+_PAID_AFTER = re.compile(r"(?:was|were|ha(?:s|ve) been) (?:already )?paid ")
+_SUPPOSING = re.compile(r"\b(?:not|never|no|if|yet|be|may|might|potential\w*|possibl\w+)\b|n['’]t\b")
 
 
 def wrong_standing(words: Wording, origin: Origin) -> str | None:
-    return _wrong_accounting(words, origin) or _wrong_guidance(words, origin)
+    return _wrong_accounting(words, origin) or _wrong_guidance(words, origin) or _not_paid(words, origin)
 
 
 def _said(words: Wording) -> str:
@@ -88,3 +100,19 @@ def _wrong_guidance(words: Wording, origin: Origin) -> str | None:
         is_changed = not re.search(r"\b(?:to|with|than|from) $", said.before)
         return "The words give it as the earlier guidance, and it is the new one" if is_changed else None
     return None
+
+
+def _not_paid(words: Wording, origin: Origin) -> str | None:
+    said, lowered = clause_of(words.outline, words.at), words.outline.lowered
+    if not (_PAID_BEFORE.search(said.before) or _PAID_AFTER.match(said.after)):
+        return None
+    if _SUPPOSING.search(said.text.lower()) or _FORWARD.search(lowered):
+        return None
+    if source := origin.sentence:
+        tokens, own = source.outline.tokens, clause_of(source.outline, source.at)
+        text = source.outline.lowered
+        leading = text[tokens[own.first].start : tokens[source.at].start]
+    else:
+        text = leading = f"{origin.figure.heading}; {origin.figure.row_label}".lower()
+    is_possible = _POSSIBLE.search(leading) and not _WAS_PAID.search(text)
+    return "The words give it as paid, and the source gives it as only possible" if is_possible else None

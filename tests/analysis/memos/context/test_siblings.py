@@ -13,6 +13,7 @@ pytestmark = pytest.mark.anyio
 
 RELEASE = "".join(
     [
+        "<p>Norvale Reports Fiscal 2025 Results</p>",
         "<p>Earnings before interest and taxes by region were as follows (dollars in millions):</p>",
         table(
             "|Fiscal 2025|Fiscal 2024",
@@ -33,6 +34,18 @@ RELEASE = "".join(
         ),
         "<p>Scheduled payments of principal are as follows (dollars in millions):</p>",
         table("|2026|2027|2028", "Notes|$1,273|$8,122|$4,464"),
+        "<p>Capital of the holding company and its bank:</p>",
+        table(
+            "|Norvale Corp.|Norvale Bank, N.A.",
+            "Leverage ratio|6.9%|8.4%",
+            "Liquidity ratio|112%|129%",
+        ),
+        "<p>Results of discontinued operations (dollars in millions):</p>",
+        table("|Fiscal 2025|Fiscal 2024", "Income from discontinued operations|$2,529|$5,318"),
+        "<p>We completed the spin-off of Kelmar.</p>",
+        "<p>The potential additional tax and interest liability could be about $14 billion.</p>",
+        "<p>We paid $6.3 billion against a potential liability of $18 billion.</p>",
+        "<p>We bought Tessin, whose drug has potential, for $4.4 billion.</p>",
         "<p>Branch survey</p>",
         table("|North|South", "Satisfied|61.5|0.45", "Unsure|22.5|0.25"),
         "<p>Sales to Customer A were 23% of revenue; and sales to Customer B were 16% of revenue.</p>",
@@ -77,6 +90,18 @@ WORDINGS = [
     "It <had guided¦now guides> to EPS of {$5.75} or better.",
     "Its <new¦prior> guidance starts at {$6.05}.",
     "The current portion of long-term debt stood at {$1.9 billion}.",
+    "<Norvale Bank¦Norvale¦The firm>'s leverage ratio was {8.4%}.",
+    "Norvale's main lender had a leverage ratio of {8.4%}.",
+    "Norvale's leverage ratio was {6.9%}, and {8.4%} at the bank.",
+    "Its lender is sound. The leverage ratio was {8.4%}.",
+    "| Company | Liquidity ratio |\n|---|---|\n| <Norvale Bank¦Norvale> | {129%} |",
+    "<Kelmar¦Veltrax¦The drug Ormida> earned {$2,529 million} in fiscal 2025.",
+    "Unlike Veltrax, the unit that was sold earned {$2,529 million}.",
+    "It <could owe¦paid¦has paid the IRS¦made a payment of> {$14 billion}.",
+    "It has not yet paid {$14 billion}.",
+    "It has paid a part of the {$14 billion}.",
+    "It paid {$6.3 billion} of {$18 billion}.",
+    "It paid {$4.4 billion} for Tessin.",
     "It guides to <costs¦net interest income> of {$84.5 billion}.",
 ]
 
