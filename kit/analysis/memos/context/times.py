@@ -16,6 +16,7 @@ _IN_PROSE = {
     re.compile(r"\btrailing\b(?: \w+[ -]\w+s\b)?"): Period(months=UNCLEAR, is_trailing=True),
 }
 FEWEST_WEEKS = 12
+_ALWAYS_DATING = ("six months", "nine months")
 _FIRST = "first "
 _PERIODS = re.compile(r" periods?\b")
 _ENDS = re.compile(r" (?:end|of|to)")
@@ -82,10 +83,8 @@ def _dating(lowered: str, mention: Mention) -> Mention | None:
     elif mention.lengths[0].in_weeks:
         is_dating = mention.lengths[0].number >= FEWEST_WEEKS
     else:
-        is_count = (
-            "month" in words and period.months != UNCLEAR and words not in ("six months", "nine months")
-        )
-        is_dating = not is_count or bool(_ENDS.match(lowered, end))
+        needs_end = "month" in words and period.months != UNCLEAR and words not in _ALWAYS_DATING
+        is_dating = not needs_end or bool(_ENDS.match(lowered, end))
     return mention._replace(start=start, end=end) if is_dating else None
 
 
