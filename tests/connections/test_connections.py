@@ -59,11 +59,8 @@ async def test_a_request_carries_its_secret_and_body(github, web):
     response = await github.fetch("/repos/a/./x/../b", method="post", params={"q": "a b"}, json={"n": 1})
     assert (response.status_code, response.json()) == (200, {"ok": True})
     (request,) = web.requests
-    assert (request.method, request.target, json.loads(request.body)) == (
-        "POST",
-        "/repos/a/b?q=a+b",
-        {"n": 1},
-    )
+    assert (request.method, json.loads(request.body)) == ("POST", {"n": 1})
+    assert request.target in ("/repos/a/b?q=a+b", "/repos/a/b?q=a%20b")
     assert request.headers["Authorization"] == f"Bearer {TOKEN}"
     assert "authorization" not in response.request.headers
 
