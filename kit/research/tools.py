@@ -16,8 +16,8 @@ from kit.research.limits import DEFAULT_TOKENS, FEWEST_TOKENS, Reply
 # Models often send one name where a list is asked for, and a page or an Item as a number.
 _AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 _AS_TEXT = BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)
-Text = Annotated[str, _AS_TEXT]
-Names = Annotated[list[Text], _AS_LIST]
+AnyText = Annotated[str, _AS_TEXT]
+Names = Annotated[list[AnyText], _AS_LIST]
 Form = Annotated[str | None, Field(description="10-K, 10-Q, release, transcript…")]
 Year = Annotated[int | None, Field(description="Fiscal")]
 Tokens = Annotated[int, Field(ge=FEWEST_TOKENS)]
@@ -43,7 +43,7 @@ async def kit_retrieve(
     evidence: Evidence,
     tickers: Names,
     question: str,
-    section: Text | None = None,
+    section: AnyText | None = None,
     path: str | None = None,
     form: Form = None,
     year: Year = None,
@@ -62,7 +62,7 @@ async def kit_screen(
     evidence: Evidence,
     query: Annotated[str, Field(description='Whole words: tariff* OR "export controls"; AND, NOT, NEAR/5')],
     tickers: Names | None = None,
-    section: Text | None = None,
+    section: AnyText | None = None,
     form: Form = None,
     year: Year = None,
     limit: Limit = 2,
@@ -84,8 +84,8 @@ async def kit_read(
             description="A file, a form for its newest, or a locator. By default the latest annual report."
         ),
     ] = None,
-    section: Annotated[Text | None, Field(description="1A, guidance, Note 5, a heading, or all")] = None,
-    page: Annotated[Text | None, Field(description="52 or 52-54")] = None,
+    section: Annotated[AnyText | None, Field(description="1A, guidance, Note 5, a heading, or all")] = None,
+    page: Annotated[AnyText | None, Field(description="52 or 52-54")] = None,
     table: Annotated[str | None, Field(description="Words of its title or rows")] = None,
     max_tokens: Tokens = DEFAULT_TOKENS,
     cursor: str | None = None,
@@ -128,7 +128,7 @@ async def kit_figures(
 async def kit_diff(
     evidence: Evidence,
     ticker: str,
-    section: Text | None = None,
+    section: AnyText | None = None,
     form: Form = None,
     old: Annotated[str | None, Field(description="With new: two paths")] = None,
     new: str | None = None,

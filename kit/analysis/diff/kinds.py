@@ -5,8 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from decimal import Decimal
+from functools import lru_cache
 
-from kit.analysis.figures.written import quantities_in
+from kit.analysis.figures.written import Written, quantities_in
 from kit.analysis.stems import STOP_WORDS, terms
 from kit.documents.dates import MONTH, YEAR
 from kit.documents.numerals import SCALE_WORD
@@ -63,14 +64,20 @@ def kind_of_rewording(old: str, new: str, year_steps: Collection[int]) -> str:
     return "dates" if steps <= {0, *year_steps} else "figures"
 
 
-def _values(text: str) -> list[tuple[Decimal, bool]]:
+@lru_cache(2)
+def _quantities(text: str) -> list[Written]:
+    """Cached, since a rewording is weighed just after its kind is found."""
     text = _FOOTNOTE_MARKS.sub("", text).replace("\ufffe", "-")  # PDFium's hyphen at a line's end.
-    return [(n.value, n.bracketed) for n in quantities_in(text)] if _MAY_HAVE_NUMBER.search(text) else []
+    return quantities_in(text) if _MAY_HAVE_NUMBER.search(text) else []
+
+
+def _values(text: str) -> list[tuple[Decimal, bool]]:
+    return [(number.value, number.bracketed) for number in _quantities(text)]
 
 
 def looks_ahead(text: str) -> bool:
     """Whether it gives a figure for what is expected."""
-    return bool(_LOOKS_AHEAD.search(text) and _values(text))
+    return bool(_LOOKS_AHEAD.search(text) and _quantities(text))
 
 
 def subject_terms(text: str) -> list[str]:
@@ -84,7 +91,7 @@ def weight_of_figures(text: str, *, under_guidance: bool) -> float:
     """
     if _FOOTNOTE.match(text):
         return 0
-    has_measure = any(number.currency or number.measure for number in quantities_in(text))
+    has_measure = any(number.currency or number.measure for number in _quantities(text))
     if under_guidance or looks_ahead(text):
         rank = next((len(_HEADLINES) - at for at, words in enumerate(_HEADLINES) if words.search(text)), 0)
         return EXPECTED + has_measure * (1 + rank)

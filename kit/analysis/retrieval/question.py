@@ -19,7 +19,7 @@ MAX_NARROWING = 3
 # Weights, beside 1 for a word of the question itself. A phrase already scores as the sum of its words.
 ASIDE, FAINT, PAIR, SYNONYM, SYNONYM_PHRASE = 0.35, 0.15, 0.4, 0.8, 0.5
 
-Phrase = tuple[str, ...]
+Stems = tuple[str, ...]
 
 _SENTENCE_END = re.compile(r"(?<=[?.!])(?<!\.\w\.)(?<!inc\.)(?<!vs\.)(?<!adj\.) ")
 _FORMS = re.compile(
@@ -59,7 +59,7 @@ _ARITHMETIC = frozenset(
 
 @dataclass
 class ParsedQuestion:
-    concepts: list[dict[Phrase, float]]
+    concepts: list[dict[Stems, float]]
     """Each is the ways to say one thing, with their weights."""
     statements: dict[str, bool]
     """The kinds of statement to offer. True puts one first."""
@@ -167,8 +167,8 @@ def matched_words(question: ParsedQuestion, text: str) -> list[tuple[int, int]]:
 
 class _QuestionReader:
     def __init__(self) -> None:
-        self.plain: dict[Phrase, float] = {}
-        self.known: dict[glossary.GlossaryTerm, dict[Phrase, float]] = {}
+        self.plain: dict[Stems, float] = {}
+        self.known: dict[glossary.GlossaryTerm, dict[Stems, float]] = {}
         self.statements: dict[str, bool] = {}
         self.topics: set[str] = set()
         self.seen: set[str] = set()
@@ -176,12 +176,12 @@ class _QuestionReader:
         self.narrowing = 0
         """How many words ask for something more particular than a statement's own row."""
 
-    def concepts(self) -> list[dict[Phrase, float]]:
+    def concepts(self) -> list[dict[Stems, float]]:
         """The weightiest first."""
         concepts = [*self.known.values(), *({phrase: weight} for phrase, weight in self.plain.items())]
         return concepts if len(concepts) <= MAX_CONCEPTS else sorted(concepts, key=lambda c: -max(c.values()))
 
-    def add(self, phrase: Phrase, weight: float) -> None:
+    def add(self, phrase: Stems, weight: float) -> None:
         if weight > self.plain.get(phrase, 0):
             self.plain[phrase] = weight
 
@@ -211,7 +211,7 @@ class _QuestionReader:
         if weight == 1:
             self.seen.update(words)
 
-    def _take_entry(self, said: Phrase, entry: glossary.GlossaryTerm, weight: float) -> None:
+    def _take_entry(self, said: Stems, entry: glossary.GlossaryTerm, weight: float) -> None:
         for kind in entry.statements:
             self.statements[kind] = self.statements.get(kind, False) or kind in entry.needed
         if weight == 1:

@@ -7,7 +7,7 @@ from typing import cast
 from tantivy import Occur, Query
 
 from kit.analysis.retrieval.index import SCHEMA, Index
-from kit.analysis.retrieval.question import ParsedQuestion, Phrase
+from kit.analysis.retrieval.question import ParsedQuestion, Stems
 
 # A statement that may help, but may not be the answer, comes after this many passages.
 SUPPORTING_RANK = 3
@@ -39,7 +39,7 @@ def rank(
     return ranked[:limit]
 
 
-def _clause(phrase: Phrase, weight: float) -> Query:
+def _clause(phrase: Stems, weight: float) -> Query:
     if len(phrase) == 1:
         query = Query.term_query(SCHEMA, "text", phrase[0], "freq")
     else:
