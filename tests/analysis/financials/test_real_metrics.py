@@ -60,11 +60,11 @@ def report_in(store, path):
     return first_report(store, {path.name: path.read_bytes()})
 
 
-def amounts(report):
+def amounts(sums_of):
     return {
         (name, terms[0].entry.span): sum(term.sign * Decimal(term.entry.value) for term in terms)
         for name in CONCEPTS
-        for terms in report.sums(name)
+        for terms in sums_of(name) or ()
     }
 
 
@@ -87,7 +87,7 @@ def test_every_figure_agrees_with_companyfacts(store, shared, ticker, cik):
     company_facts = json.loads(next(shared.glob(f"edgar/**/companyfacts/CIK{cik:010}.json")).read_bytes())
     checked = 0
     for path in sorted(shared.glob(f"filings/{ticker}/*/*.htm")):
-        ours, theirs = amounts(report_in(store, path)), as_the_sec_reads(company_facts, path.stem)
+        ours, theirs = amounts(report_in(store, path).sums), as_the_sec_reads(company_facts, path.stem)
         assert {name for name, _ in theirs} <= {name for name, _ in ours}
         assert {key: ours[key] for key in ours if key in theirs} == {
             k: theirs[k] for k in ours if k in theirs
@@ -100,7 +100,7 @@ def test_every_figure_agrees_with_companyfacts(store, shared, ticker, cik):
 
 def test_capex_under_a_tag_of_the_companys_own(store, shared):
     report = report_in(store, shared / "filings/NVDA/10-K/2023-02-24.htm")
-    capex = [amount for (name, _), amount in amounts(report).items() if name == "capex"]
+    capex = [amount for (name, _), amount in amounts(report.sums).items() if name == "capex"]
     assert capex == [1833e6, 976e6, 1128e6]
 
 
@@ -112,7 +112,9 @@ def test_labels_alone_give_what_the_tags_give(store, shared):
         for row in (row for statement in bare.values() for row in statement.rows):
             row.concept, row.members = None, ()
             row.entries = [entry and entry._replace(negated=False) for entry in row.entries]
-        by_tags, by_labels = (amounts(metrics_of(each, [], vocabulary.load())[0]) for each in (tagged, bare))
+        by_tags, by_labels = (
+            amounts(metrics_of(each, [], vocabulary.load())[0].get) for each in (tagged, bare)
+        )
         assert by_labels == by_tags, path
         compared += len(by_tags)
     assert compared > 900
@@ -130,7 +132,7 @@ def test_nearly_every_row_has_a_name_or_a_named_total(store, shared):
             placed += [
                 bool(row.name or total.name) for row, total in zip(rows, totals, strict=True) if row.entries
             ]
-        found = amounts(report)
+        found = amounts(report.sums)
         for span in (span for name, span in found if name == "gross_profit"):
             assert 0 <= found["cost_of_revenue", span] <= 2 * found["revenue", span], path
     assert sum(placed) / len(placed) >= 0.95
