@@ -6,10 +6,10 @@ A part has many names, so these rules judge only words that say nothing but whos
 import re
 from itertools import islice
 
+from kit.analysis.company_names import name_words
 from kit.analysis.figures.cells import CellFigure
 from kit.analysis.figures.units import PURE
 from kit.analysis.memos.context.clauses import Clause, clause_of, whole
-from kit.analysis.memos.context.companies import name_words
 from kit.analysis.memos.context.origin import Origin
 from kit.analysis.memos.context.outline import COMPANY, METRIC
 from kit.analysis.memos.context.siblings import PREDICATE, stems_of
