@@ -58,6 +58,26 @@ CODES = (*dict.fromkeys(CURRENCIES.values()), "CHF", "DKK", "NOK", "SEK", "ZAR",
 KNOWN_CURRENCY = f"(?:{any_of((*CURRENCIES, *CODES))})"
 CURRENCY = rf"(?:(?:[A-Z]{{1,3}}|Cdn|Can|Mex|U\.S\.)?{SYMBOL}|RMB|{any_of(CODES)})"
 """The known signs and codes, and whatever is shaped like one, as Z$ is."""
+CURRENCY_NAMES = {
+    **dict.fromkeys(("us dollars", "u.s. dollars", "united states dollars"), "USD"),
+    **dict.fromkeys(("pounds sterling", "sterling"), "GBP"),
+    **dict.fromkeys(("renminbi", "yuan"), "CNY"),
+    "australian dollars": "AUD",
+    "canadian dollars": "CAD",
+    "danish kroner": "DKK",
+    "hong kong dollars": "HKD",
+    "korean won": "KRW",
+    "mexican pesos": "MXN",
+    "new zealand dollars": "NZD",
+    "norwegian kroner": "NOK",
+    "reais": "BRL",
+    "rupees": "INR",
+    "singapore dollars": "SGD",
+    "swedish kronor": "SEK",
+    "swiss francs": "CHF",
+    "taiwan dollars": "TWD",
+}
+"""The names that say, wherever they stand, which currency an amount is in."""
 CURRENCY_WORD = "(?:dollars?|euros?|pounds|yen|francs|pesos|won|kron[eo]r|rupees|reais|renminbi|rand)"
 
 SCALE_WORDS = {"thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9, "trillion": 12}

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from kit.documents import Text
-from kit.documents.numerals import CURRENCIES, EXACT, places_in, to_places
+from kit.documents.numerals import CODES, CURRENCIES, CURRENCY_NAMES, EXACT, any_of, places_in, to_places
 
 PURE = "pure"
 SHARES = "shares"
@@ -14,26 +14,16 @@ MAX_PLACES = 4
 _SIGNS = {code: sign for sign, code in reversed(CURRENCIES.items())}
 # Several currencies use these signs, and their own filings write them bare.
 _SHARED_SIGNS = {"$": ("USD", "CAD", "AUD", "HKD", "TWD", "SGD", "NZD", "MXN"), "¥": ("JPY", "CNY")}
-_NAMES = {
+_NAMED = re.compile(rf"\b(?:(?ai:({any_of(CURRENCY_NAMES)}))|[MTKk]?({any_of(CODES)})m?)\b")
+# How else a caption names them. A table may be about euro notes, or the yen, and be in dollars.
+_IN_CAPTIONS = {
     "USD": r"\b(?:u\.? ?s\.?|united states) ?(?:dollars|\$)",
     "EUR": r"\b(?:in|of) euros?\b|€",
-    "GBP": r"\bsterling\b|£",
+    "GBP": "£",
     "JPY": r"\b(?:in|of) (?:japanese )?yen\b",
-    "CAD": r"canadian dollars",
-    "AUD": r"australian dollars",
-    "HKD": r"hong kong dollars",
-    "TWD": r"taiwan dollars",
-    "CNY": r"renminbi|\brmb\b",
-    "CHF": r"swiss francs",
-    "INR": r"rupees|₹|\brs\b",
-    "DKK": r"danish kroner",
-    "SEK": r"swedish kronor",
-    "BRL": r"\breais\b",
-    "KRW": r"\b(?:korean|in|of) won\b|₩",
-    "NZD": r"new zealand dollars",
-    "SGD": r"singapore dollars",
-    "MXN": r"mexican pesos",
-    "NOK": r"norwegian kroner",
+    "CNY": r"\brmb\b",
+    "INR": r"₹|\brs\b",
+    "KRW": r"\b(?:in|of) won\b|₩",
 }
 _REPORTED_IN = re.compile(
     r"(?:xpressed in|resented in|tated in|eported in|illions of|housands of)\s((?:[\w.]+\s){1,2}[Dd]ollars)"
@@ -77,9 +67,8 @@ def _powers(unit: str) -> Counter[str]:
 
 def currency_named(text: str, dollar: str = "USD") -> str | None:
     """The currency that a caption such as "(in millions of euros)" names, if it names just one."""
-    named = {
-        code for code, pattern in _NAMES.items() if re.search(rf"\b[MTKk]?{code}m?\b|(?i:{pattern})", text)
-    }
+    named = {code or CURRENCY_NAMES[name.lower()] for name, code in _NAMED.findall(text)}
+    named |= {code for code, pattern in _IN_CAPTIONS.items() if re.search(pattern, text, re.IGNORECASE)}
     named |= {CURRENCIES[sign] for sign in re.findall(r"\b[A-Z][A-Za-z]{0,2}\$", text) if sign in CURRENCIES}
     if not named and re.search(r"(?i)\bdollars\b|\$", text):
         return dollar

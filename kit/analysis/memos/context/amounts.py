@@ -10,16 +10,14 @@ from kit.analysis.memos.context.outline import NUMBER
 from kit.analysis.memos.context.wording import Wording
 from kit.analysis.memos.labels import last_note, scale_in
 from kit.analysis.memos.support import Support
-from kit.documents.numerals import CODES, KNOWN_CURRENCY, SCALES, any_of
+from kit.documents.numerals import CODES, CURRENCY_NAMES, KNOWN_CURRENCY, SCALES, any_of
 
 _LABEL_SIGN = re.compile(
     rf"(?<![A-Za-z])({KNOWN_CURRENCY})(?:(?i:{any_of(SCALES)})\b|(?![A-Za-z]))(?! ?\(?-?[\d.]*[1-9])"
 )
-_CURRENCY_WORDS = {
-    "dollars": "$", "euro": "EUR", "euros": "EUR", "pounds sterling": "GBP", "sterling": "GBP",
-    "yen": "JPY", "yuan": "CNY", "renminbi": "CNY", "rupees": "INR", "francs": "CHF", "swiss francs": "CHF",
-    "canadian dollars": "CAD", "australian dollars": "AUD", "hong kong dollars": "HKD", "us dollars": "USD",
-    "u.s. dollars": "USD", "pounds": "GBP",
+# Straight after an amount of money, these too name its currency.
+_CURRENCY_WORDS = CURRENCY_NAMES | {
+    "dollars": "$", "euro": "EUR", "euros": "EUR", "pounds": "GBP", "yen": "JPY", "francs": "CHF",
 }  # fmt: skip
 _CURRENCY_AFTER = re.compile(
     rf" \(?(?:in |of )?({any_of(_CURRENCY_WORDS)}|{any_of(CODES).lower()})\b"
