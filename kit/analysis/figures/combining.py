@@ -11,7 +11,7 @@ from kit.documents.numerals import EXACT
 from kit.errors import InputError
 
 
-class Operand(NamedTuple):
+class Term(NamedTuple):
     """The parts of a figure, or of a plain number."""
 
     value: Decimal | None
@@ -25,7 +25,7 @@ class Operand(NamedTuple):
         return set(self.formula.inputs if self.formula else ())
 
 
-def constant(operand: object) -> Operand:
+def constant(operand: object) -> Term:
     number = None
     if isinstance(operand, Rational):
         number = EXACT.divide(int(operand.numerator), int(operand.denominator))
@@ -34,10 +34,10 @@ def constant(operand: object) -> Operand:
         number = Decimal(str(operand))
     if number is None or not number.is_finite():
         raise InputError(f"A figure combines with figures and finite numbers, not with {operand!r}.")
-    return Operand(number, About(units.PURE), Formula.constant(number), is_constant=True)
+    return Term(number, About(units.PURE), Formula.constant(number), is_constant=True)
 
 
-def combined(left: Operand, operator: str, right: Operand) -> Operand:
+def combined(left: Term, operator: str, right: Term) -> Term:
     """Missing if either is, or if there is no such number. Raises InputError if the units do not fit."""
     figures = [term.about for term in (left, right) if not term.is_constant]
     tickers = {figure.ticker for figure in figures}
@@ -51,15 +51,15 @@ def combined(left: Operand, operator: str, right: Operand) -> Operand:
     )
     if left.value is None or right.value is None or left.formula is None or right.formula is None:
         absent = left if left.value is None else right
-        return Operand(None, about, None, absent.reason or f"{absent.about.name()} has no value.")
+        return Term(None, about, None, absent.reason or f"{absent.about.name()} has no value.")
     try:
         value = OPERATORS[operator](left.value, right.value)
     except DecimalException:
-        return Operand(None, about, None, f"{left.value:,f} {operator} {right.value:,f} has no value.")
-    return Operand(value, about, left.formula.joined(operator, right.formula))
+        return Term(None, about, None, f"{left.value:,f} {operator} {right.value:,f} has no value.")
+    return Term(value, about, left.formula.joined(operator, right.formula))
 
 
-def _unit(left: Operand, operator: str, right: Operand) -> str:
+def _unit(left: Term, operator: str, right: Term) -> str:
     first, second = left.about.unit, right.about.unit
     currencies = {units.currency_of(first), units.currency_of(second)} - {None}
     is_sum, are_figures = operator in ("+", "-"), not (left.is_constant or right.is_constant)
@@ -76,7 +76,7 @@ def _unit(left: Operand, operator: str, right: Operand) -> str:
     return units.PURE if first == units.PURE else ""
 
 
-def _is_percentage(left: Operand, operator: str, right: Operand) -> bool:
+def _is_percentage(left: Term, operator: str, right: Term) -> bool:
     """A ratio less one, or a change over its base, is a rate. So is a sum or an average of rates."""
     if operator == "-" and not right.sources and right.value == 1:
         return True

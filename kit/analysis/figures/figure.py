@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from kit.analysis.figures import units
 from kit.analysis.figures.about import About
-from kit.analysis.figures.combining import Operand, combined, constant
+from kit.analysis.figures.combining import Term, combined, constant
 from kit.analysis.figures.formula import Formula, calc_target
 from kit.analysis.figures.working import ShownInput, as_html, as_text
 from kit.analysis.figures.written import read_number
@@ -338,9 +338,9 @@ def missing(reason: str, about: About) -> Figure:
     return Figure(None, about, None, reason)
 
 
-def _as_term(operand: Operand) -> Operand:
+def _as_term(operand: Operand) -> Term:
     if isinstance(operand, Figure):
-        return Operand(operand.value, operand._about, operand._formula, operand.reason)
+        return Term(operand.value, operand._about, operand._formula, operand.reason)
     return constant(operand)
 
 

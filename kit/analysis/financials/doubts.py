@@ -6,9 +6,9 @@ from functools import partial
 
 from kit.analysis.filings.spans import Span
 from kit.analysis.financials.outline import RowsByName, StatementOutline, named_rows
-from kit.analysis.financials.printed import Term
+from kit.analysis.financials.printed import Addend
 
-Sums = dict[Span, list[Term]]
+Sums = dict[Span, list[Addend]]
 ALL_COSTS_OF_REVENUE = re.compile(r"costs? of (net )?(revenue|sales?)\b")
 _BORROWING = re.compile(
     r"(?!.*\b(interest (payable|on)|accrued interest|debt security|issuance))"
@@ -40,7 +40,7 @@ _MORE_OF = {
 NEGLIGIBLE = 0.02
 
 
-def amount_of(terms: Iterable[Term]) -> float:
+def amount_of(terms: Iterable[Addend]) -> float:
     return sum(term.sign * float(term.entry.value) for term in terms)
 
 

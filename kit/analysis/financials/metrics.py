@@ -7,7 +7,7 @@ from kit.analysis.financials.doubts import ALL_COSTS_OF_REVENUE, Sums, amount_of
 from kit.analysis.financials.misreadings import misread
 from kit.analysis.financials.naming import name_rows
 from kit.analysis.financials.outline import StatementOutline
-from kit.analysis.financials.printed import Entry, PrintedStatement, TaggedEntry, Term, most_exact_first
+from kit.analysis.financials.printed import Addend, Entry, PrintedStatement, TaggedEntry, most_exact_first
 from kit.analysis.financials.signs import Signs
 from kit.analysis.financials.vocabulary import Metric, Vocabulary
 from kit.analysis.statements import TITLES
@@ -32,7 +32,7 @@ def metrics_of(
     vocabulary: Vocabulary,
     *,
     is_scaled: bool = False,
-) -> tuple[dict[str, list[list[Term]]], dict[str, str]]:
+) -> tuple[dict[str, list[list[Addend]]], dict[str, str]]:
     """One sum for each period of each metric, and the reason for each that has none. It names the rows."""
     reading = _Reading(vocabulary)
     for statement in statements.values():
@@ -85,7 +85,7 @@ class _Reading:
                 if (sign := signs.of(metric, number, entry)) is None:
                     self.reasons[metric.name] = f"Nothing shows whether “{label}” is a cost or a gain."
                     return {}
-                sums[span].append(Term(sign, label, entry))
+                sums[span].append(Addend(sign, label, entry))
         order = dict.fromkeys(entry.span for number in numbers for entry in outline.entries[number])
         return {span: sums[span] for span in order if _is_sound(metric, sums[span])}
 
@@ -107,7 +107,7 @@ class _Reading:
                 for entry in sorted(tagged[concept], key=most_exact_first):
                     is_in_unit = entry.unit.partition("/")[0] in (currency, "shares")
                     if is_in_unit and entry.span in statement.columns:
-                        sums.setdefault(entry.span, [Term(1, metric.label, entry)])
+                        sums.setdefault(entry.span, [Addend(1, metric.label, entry)])
                 self.sums[metric.name] = self.sums[metric.name] or sums
 
     def add_worked_out(self) -> None:
@@ -170,7 +170,7 @@ class _Reading:
         return f"The {TITLES[metric.statement or '']} has no line that is surely {metric.name}.{hint}"
 
 
-def _is_sound(metric: Metric, terms: list[Term]) -> bool:
+def _is_sound(metric: Metric, terms: list[Addend]) -> bool:
     if len({term.entry.unit for term in terms}) > 1:
         return False
     return metric.name not in _NEVER_NEGATIVE or amount_of(terms) >= 0

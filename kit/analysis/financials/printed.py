@@ -69,7 +69,7 @@ class PrintedStatement:
     notes: list[str] = field(default_factory=list)
 
 
-class Term(NamedTuple):
+class Addend(NamedTuple):
     """A printed number that counts towards a metric, once multiplied by `sign`."""
 
     sign: int
@@ -80,7 +80,7 @@ class Term(NamedTuple):
 @dataclass
 class PrintedReport:
     statements: dict[str, PrintedStatement]
-    metrics: dict[str, list[list[Term]]]
+    metrics: dict[str, list[list[Addend]]]
     """For each standard name, one sum for each period that the file reports. Most have one term."""
     gaps: dict[str, str] = field(default_factory=dict)
     """Why a statement or a metric could not be read, by its name."""

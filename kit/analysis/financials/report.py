@@ -10,7 +10,7 @@ from kit.analysis.figures.figure import Figure, SourceFigure
 from kit.analysis.figures.written import as_printed
 from kit.analysis.filings.spans import Span
 from kit.analysis.financials.formulas import signed_sum
-from kit.analysis.financials.printed import NO_SCALE, Entry, PrintedRow, PrintedStatement, Term
+from kit.analysis.financials.printed import NO_SCALE, Addend, Entry, PrintedRow, PrintedStatement
 from kit.analysis.financials.report_cache import Summary
 from kit.analysis.quoting.citation import Citation, citation_at
 from kit.analysis.quoting.locator import file_address, fragment
@@ -119,11 +119,11 @@ class Report:
         """By kind. They are shared with other callers, so leave them as they are."""
         return self._load() if self.columns else {}
 
-    def sums(self, metric: str) -> list[list[Term]]:
+    def sums(self, metric: str) -> list[list[Addend]]:
         """One for each period that the file reports, at the cost of that metric alone."""
         return self._summary.sums(metric)
 
-    def sum_of(self, terms: list[Term], metric: str | None = None) -> Figure:
+    def sum_of(self, terms: list[Addend], metric: str | None = None) -> Figure:
         """The figure that some of its numbers add up to."""
         total = signed_sum(
             (-sign if entry.negated else sign, ReportedNumber(self, label, entry))
@@ -134,4 +134,4 @@ class Report:
 
     def figure(self, row: PrintedRow, entry: Entry) -> Figure:
         """A number of a statement, with the sign that is printed."""
-        return self.sum_of([Term(1, row.label or row.section or "", entry)], row.name)
+        return self.sum_of([Addend(1, row.label or row.section or "", entry)], row.name)

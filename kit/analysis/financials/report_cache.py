@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from kit.analysis.filings.spans import Span
-from kit.analysis.financials.printed import Entry, PrintedReport, PrintedRow, PrintedStatement, Term
+from kit.analysis.financials.printed import Addend, Entry, PrintedReport, PrintedRow, PrintedStatement
 from kit.store.descriptions import Description
 
 # About one company's reports, which are asked for one metric after another.
@@ -29,12 +29,12 @@ class Summary(NamedTuple):
     def metrics(self) -> list[str]:
         return [line.partition(b"\t")[0].decode() for line in _lines(self.compressed).split(b"\n")[1:-1]]
 
-    def sums(self, metric: str) -> list[list[Term]]:
+    def sums(self, metric: str) -> list[list[Addend]]:
         lines, name = _lines(self.compressed), f"\n{metric}\t".encode()
         if (start := lines.find(name)) < 0:
             return []
         sums = json.loads(lines[start + len(name) : lines.index(b"\n", start + 1)].decode())
-        return [[Term(sign, label, _entry(*entry)) for sign, label, entry in terms] for terms in sums]
+        return [[Addend(sign, label, _entry(*entry)) for sign, label, entry in terms] for terms in sums]
 
 
 _lines = lru_cache(OPEN_SUMMARIES)(zlib.decompress)
