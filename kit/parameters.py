@@ -61,3 +61,10 @@ def bad_arguments(
         f"Bad arguments for {tool} ({'; '.join(listed[:PROBLEMS_SHOWN])}). "
         f"It takes: {', '.join(names) or 'none'}."
     )
+
+
+def first_problem(error: ValidationError, whole: str = "") -> str:
+    """Where a value first fails its model, and how. `whole` names the place if that is all of the value."""
+    first = error.errors(include_input=False)[0]
+    place, problem = ".".join(map(str, first["loc"])) or whole, first["msg"].removeprefix("Value error, ")
+    return f"{place}: {problem}" if place else problem

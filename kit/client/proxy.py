@@ -17,6 +17,7 @@ from kit.client.transport.loop import gather, on_loop
 from kit.client.transport.options import Options
 from kit.client.transport.pool import Pool
 from kit.errors import InputError, KitError, NotFoundError, ServerTimeoutError, nearest
+from kit.parameters import first_problem
 
 MOST_FOUND = 20
 NAME_WEIGHT = 3
@@ -52,9 +53,8 @@ def _configured(allow_paid: bool) -> dict[str, Options]:
     except OSError as error:
         raise NotFoundError(f"No servers are configured in {path}: {error.strerror}. {remedy}") from None
     except ValidationError as error:
-        problem = error.errors()[0]
         raise InputError(
-            f"{path} is not valid at {'.'.join(map(str, problem['loc']))}: {problem['msg']}. {remedy}"
+            f"{path} is not valid at {first_problem(error, 'its top level')}. {remedy}"
         ) from None
     options = {}
     for name, server in servers.items():

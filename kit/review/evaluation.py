@@ -16,9 +16,10 @@ from kit.compact.engine import HEADROOM
 from kit.compact.tokens import estimate_tokens
 from kit.display import count
 from kit.errors import StoreError
+from kit.parameters import first_problem
 from kit.review.jev import MAYBE_CHARGED, Jev, NoVerdict, safe
 from kit.review.records import as_record
-from kit.review.rubric import RECORD, REVIEW_FILE, Prices, Rubric, RubricQuestion, first_problem
+from kit.review.rubric import RECORD, REVIEW_FILE, Prices, Rubric, RubricQuestion
 from kit.wire.review import EvaluationReply, Finding, JevUsage
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 
 from kit.errors import InputError
+from kit.parameters import first_problem
 from kit.wire.review import RATING
 
 REVIEW_FILE = "review.toml"
@@ -169,9 +170,3 @@ def parse_rubric(kind: str, text: str) -> Rubric:
         raise InputError(f"{filename}: {RATING} needs a [stars] table, and no other review may have one.")
     rubric._sha256 = hashlib.sha256(text.encode()).hexdigest()
     return rubric
-
-
-def first_problem(error: ValidationError) -> str:
-    first = error.errors()[0]
-    place, problem = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
-    return f"{place}: {problem}" if place else problem

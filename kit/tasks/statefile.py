@@ -12,6 +12,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from kit.errors import InputError, NotFoundError
+from kit.parameters import first_problem
 from kit.tasks.agents import addressee, clean_name
 from kit.tasks.record import MAX_EVENTS, TASK_ID, Record, TaskPart, check_text
 from kit.wire.tasks import FINISHED, LEASE_SECONDS, STATUSES, TASK_TYPES, Agent, State, TaskFields
@@ -47,9 +48,8 @@ def parse(content: Any) -> State:
     try:
         return State.model_validate_json(json.dumps(content))
     except ValidationError as error:
-        first = error.errors(include_input=False)[0]
         raise InputError(
-            f"This is not a task state ({'.'.join(map(str, first['loc'])) or 'top level'}: {first['msg']}). "
+            f"This is not a task state ({first_problem(error, 'top level')}). "
             'It should be like {"tasks": [{"id": ..., "description": ...}], "agents": {}}.'
         ) from None
 

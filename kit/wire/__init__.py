@@ -20,6 +20,7 @@ from pydantic_core import core_schema
 
 from kit.errors import NotFoundError, ServerError
 from kit.net.secrets import redact
+from kit.parameters import first_problem
 
 SERVER_NAME = "evidence-kit"
 
@@ -83,8 +84,7 @@ def parse(model: type[R], tool: str, text: str) -> R:
         if reply.available and not _says_unavailable(reply.model_extra or {}):
             return reply
     except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        problem = f"{'.'.join(map(str, first['loc'])) or 'the reply'}: {first['msg']}"
+        problem = first_problem(error, "the reply")
     try:
         fields = json.loads(text)
     except (ValueError, RecursionError):

@@ -13,6 +13,7 @@ from kit.analysis.export.bundles.manifest import MANIFEST, MAX_FILES, BundleMani
 from kit.display import byte_size, shortened
 from kit.documents.office.package import MAX_PACKING
 from kit.errors import InputError, IntegrityError
+from kit.parameters import first_problem
 from kit.store.intake import CHUNK_BYTES, SYSTEM_FILES
 from kit.store.names import is_safe_path
 
@@ -69,12 +70,11 @@ class Archive:
         try:
             return BundleManifest.model_validate_json(self.read(MANIFEST, MAX_MANIFEST_BYTES))
         except ValidationError as error:
-            first = error.errors()[0]
-            if first["loc"] == ("format",):
+            if error.errors()[0]["loc"] == ("format",):
                 raise InputError(
                     "The bundle has a format that this release lacks. Upgrade the kit."
                 ) from None
-            problem = shortened(f"{'.'.join(map(str, first['loc']))}: {first['msg']}", 2 * NAME_SHOWN)
+            problem = shortened(first_problem(error), 2 * NAME_SHOWN)
             raise InputError(
                 f"The bundle's {MANIFEST} is not valid ({problem.lstrip(': ')}). {ASK_AGAIN}"
             ) from None
