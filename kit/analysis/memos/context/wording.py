@@ -84,7 +84,17 @@ class Wording(Governed):
         if own and all(when.year or not (when.quarter or when.months) for when in own):
             return own
         above = self._period_above()
+        if above and not own and self._columns_differ_from(above[0]):
+            return []
         return [when.filled_from(other) for when in own for other in above] if own and above else own or above
+
+    def _columns_differ_from(self, above: Period) -> bool:
+        """A table of years may stand under a quarter's heading, and its "Change" is then of those years."""
+        headings = (self.reader.outline(cell.heading) for cell in self.claim.cells)
+        dated = {
+            (one.year, one.quarter) for heading in headings for one in heading.values(PERIOD) if one.year
+        }
+        return bool(dated) and (above.year, above.quarter) not in dated
 
     def _period_above(self) -> list[Period]:
         if PERIOD in self._sentence_before.words:
