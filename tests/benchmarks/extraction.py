@@ -1,12 +1,11 @@
 """Extraction, cache and phrase-search speed on the shared filings, and on large and awkward input."""
 
-import sys
 import time
 from functools import partial
 from html.parser import HTMLParser
 
 from kit.documents import Phrase, Text, extract
-from tests.conftest import SHARED
+from tests.conftest import require_filings
 
 AWKWARD = {
     "rows.csv": "2024-01-31,Société Générale,1234.50,EUR\r\n",
@@ -38,9 +37,7 @@ def search_all(texts, query):
 
 
 def main():
-    if not (SHARED / "filings").is_dir():
-        sys.exit("Skipped: the real filings are not in ../shared.")
-    files = {str(path): path.read_bytes() for path in sorted((SHARED / "filings").rglob("*.htm"))}
+    files = {str(path): path.read_bytes() for path in sorted(require_filings().rglob("*.htm"))}
     megabytes = sum(map(len, files.values())) / 1e6
     cached = extract_all(files)
     texts = [Text.from_bytes(data) for data in cached]

@@ -1,7 +1,7 @@
 """How many numbers of an uncited memo get a link, and how many wrong numbers do.
 
-Run `python -m tests.benchmarks.suggestions FOLDER...`, with KIT_HOME at a store that has the companies.
 The memos are in uncited_memos. In each, the numbers under "## Errors" are wrong or are in no filing.
+It lists the numbers that it got wrong, or with -v all of them.
 """
 
 import asyncio
@@ -9,7 +9,11 @@ import sys
 from pathlib import Path
 
 import kit
-from tests.benchmarks.timing import cpu_seconds
+from tests.benchmarks.timing import SHARED, cpu_seconds, require_filings, scratch_home
+
+MEMOS = Path(__file__).resolve().with_name("uncited_memos")
+IN_HTML = ("AAPL", "BA", "KO", "META", "NVDA", "TSLA")
+IN_PDF = {"NKE": "NIKE_2019_10K.pdf", "ADBE": "ADOBE_2022_10K.pdf"}
 
 
 async def measure(client, path):
@@ -35,9 +39,13 @@ async def measure(client, path):
 
 
 async def main():
-    async with kit.connect() as client:
-        for folder in (word for word in sys.argv[1:] if word != "-v"):
-            for path in sorted(Path(folder).glob("*.md")):
+    with scratch_home():
+        async with kit.connect() as client:
+            for ticker in IN_HTML:
+                await client.evidence.add(ticker, require_filings() / ticker)
+            for ticker, name in IN_PDF.items():
+                await client.evidence.add(ticker, SHARED / "financebench/pdfs" / name)
+            for path in sorted(MEMOS.rglob("*.md")):
                 await measure(client, path)
 
 
