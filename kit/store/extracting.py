@@ -16,7 +16,7 @@ PAGES_A_PART = 24
 # Each part takes a copy of the file, and copying this much costs as much as reading a page.
 BYTES_A_PAGE = 200_000
 # Each takes as long to read as a web page of this many times its size, which is mostly markup.
-WEIGHTS = {"pdf": 8, "txt": 4}
+WEIGHTS = {"pdf": 8, "txt": 3}
 
 
 def effort(file: File) -> int:
