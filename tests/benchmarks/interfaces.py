@@ -140,7 +140,8 @@ def measure(name, corpus, verbs, clock):
             sys.exit(f"These verbs have no row: {', '.join(sorted(untimed))}. Add each to verb_jobs.py.")
         remote = has_every_interface and cleanup.enter_context(http_client())
         for job in jobs:
-            if verbs and not set(verbs) & {job.words[0], *job.name.split()}:
+            is_chosen = not verbs or set(verbs) & set(job.name.replace(",", "").split())
+            if not (is_chosen and (job.helper or has_every_interface)):
                 continue
             copy_store("added", "row")
             with ProcessPoolExecutor(1, processes) as process:
