@@ -5,7 +5,7 @@ from functools import partial
 from html.parser import HTMLParser
 
 from kit.documents import Phrase, Text, extract
-from tests.conftest import require_filings
+from tests.benchmarks.timing import require_filings
 
 AWKWARD = {
     "rows.csv": "2024-01-31,Société Générale,1234.50,EUR\r\n",
