@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from kit.terminal import printable_json
 
@@ -29,12 +29,12 @@ class RichCell:
 
 def marked(text: str, spans: Iterable[tuple[int, int]]) -> RichCell:
     """`text` with each of `spans` highlighted. They are in order, and apart."""
-    html, plain, at = Markup(), "", 0
+    html, plain, at = "", "", 0
     for start, end in spans:
         before, found, at = text[at:start], text[start:end], end
-        html += Markup("{}<mark>{}</mark>").format(before, found)
+        html += f"{escape(before)}<mark>{escape(found)}</mark>"
         plain += f"{before}«{found}»"
-    return RichCell(html + text[at:], plain + text[at:])
+    return RichCell(Markup(f"{html}{escape(text[at:])}"), plain + text[at:])
 
 
 def highlight(before: str, found: str, after: str) -> RichCell:

@@ -2,6 +2,8 @@ import pickle
 
 import pytest
 
+from kit.analysis import whereabouts
+from kit.analysis.outline import outline_of
 from kit.client.evidence.match_file import BATCH
 from tests.analysis.retrieval.samples import snapshot_of
 
@@ -33,3 +35,11 @@ async def test_many_matches_read_back_as_few_do(client, tmp_path):
     assert found[:3] == list(await client.evidence.search("A", "kettle", limit=3))
     assert found[-1].ticker == "B"
     assert pickle.loads(pickle.dumps(found)).to_json() == found.to_json()
+
+
+async def test_a_files_outline_is_read_once_for_all_its_rows(client, tmp_path, monkeypatch):
+    await snapshot_of(client, tmp_path, {"a.txt": "a kettle. " * 30, "b.txt": "the kettle. " * 30})
+    found, read = await client.evidence.search("HKET", "kettle"), []
+    monkeypatch.setattr(whereabouts, "outline_of", lambda *at: read.append(at[1].path) or outline_of(*at))
+    assert str(found.all()).count("«kettle»") == 60
+    assert read == ["a.txt", "b.txt"]

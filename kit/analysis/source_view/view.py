@@ -17,6 +17,7 @@ from kit.markdown import web_link
 
 if TYPE_CHECKING:
     from kit.analysis.source_view.parts import Parts
+    from kit.analysis.whereabouts import Whereabouts
 
 # Of a place that is longer, the start is shown.
 LONGEST_SHOWN = 6000
@@ -47,6 +48,7 @@ class SourceView:
 
     `marks` are the spans to highlight, by default the whole. `hidden` locates a fact that has no text.
     `context` is how many characters of other paragraphs, or their worth in rows, may show on each side.
+    Many views of one file can share its `whereabouts`, which are then read once.
     """
 
     def __init__(
@@ -58,9 +60,11 @@ class SourceView:
         marks: Sequence[Span] | None = None,
         hidden: Anchor | None = None,
         context: int = 0,
+        whereabouts: "Whereabouts | None" = None,
     ) -> None:
         self.document, self.start, self.end, self.hidden, self.context = document, start, end, hidden, context
         self.marks = [(start, end)] if marks is None else marks
+        self._whereabouts = whereabouts
 
     @cached_property
     def name(self) -> SourceName:
@@ -68,7 +72,8 @@ class SourceView:
         from kit.analysis.whereabouts import Whereabouts
 
         is_whole_file = self.end - self.start == len(self.document.content.text)
-        return Whereabouts(self.document).at(None if self.hidden or is_whole_file else self.start)
+        whereabouts = self._whereabouts or Whereabouts(self.document)
+        return whereabouts.at(None if self.hidden or is_whole_file else self.start)
 
     def text(self, longest: int | None = LONGEST_SHOWN) -> str:
         """As plain text, with the marks between « and »."""

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from kit.analysis import search
 from kit.analysis.filings.choosing import Choice, FileFilter
@@ -25,6 +25,9 @@ from kit.store.file import File
 from kit.store.inventory import Inventory
 from kit.store.store import Store
 from kit.wire.evidence import Skipped
+
+if TYPE_CHECKING:
+    from kit.analysis.whereabouts import Whereabouts
 
 # Making this many matches takes longer than loading a text again, so its memory is not worth keeping.
 MANY_IN_A_FILE = 100
@@ -150,16 +153,22 @@ def _view_of(store: Store, inventory: Inventory, match: Match) -> SourceView | N
     with suppress(UnreadableError, InputError, NotFoundError, IntegrityError):
         file, anchor = inventory.file(match.path), Locator.parse(match.locator).anchor
         if anchor:
-            document = _opened(store, inventory, file)
+            document, whereabouts = _opened(store, inventory, file)
             start, end = document.content.span(anchor)
             # A sheet or a Word paragraph has no finer locator.
             if anchor.unit != "bytes" and not isinstance(anchor, Area):
                 start, end = _among_lookalikes(document, match, start, end)
-            return SourceView(document, start, end)
+            return SourceView(document, start, end, whereabouts=whereabouts)
     return None
 
 
-_opened = lru_cache(1)(partial(PinnedText, keep=False))
+@lru_cache(1)
+def _opened(store: Store, inventory: Inventory, file: File) -> tuple[PinnedText, "Whereabouts"]:
+    """Matches are shown in order, so each file is read once for all of its rows."""
+    from kit.analysis.whereabouts import Whereabouts
+
+    document = PinnedText(store, inventory, file, keep=False)
+    return document, Whereabouts(document)
 
 
 def _among_lookalikes(document: PinnedText, match: Match, start: int, end: int) -> tuple[int, int]:
