@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from kit import analysis
@@ -11,7 +11,7 @@ from kit.analysis.filings.choosing import FileFilter
 from kit.analysis.search import DEFAULT_CONTEXT
 from kit.client.download.links import PAGE_SIZE
 from kit.client.download.report import DownloadReport
-from kit.client.evidence.adding import with_pin
+from kit.client.evidence.adding import listed_paths, with_pin
 from kit.client.evidence.lock import Pin, Pinned
 from kit.client.evidence.matches import Matches, joined
 from kit.client.evidence.mirror import Mirror
@@ -237,7 +237,7 @@ class EvidenceClient:
     async def add(
         self,
         ticker: str,
-        *paths: str | os.PathLike[str],
+        *paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
         path: str | None = None,
         prefix: str | None = None,
         replace: bool = False,
@@ -248,14 +248,15 @@ class EvidenceClient:
         """
         mirror, prefix = self._mirror, path_or_prefix(path, prefix)
         pins, ticker = mirror.lock.pins(), clean_ticker(ticker)
+        sources = listed_paths(paths)
         if mirror.catalog.origin == LOCAL:
             added = await asyncio.to_thread(
-                intake.add, mirror.store, ticker, paths, prefix=prefix, replace=replace
+                intake.add, mirror.store, ticker, sources, prefix=prefix, replace=replace
             )
         else:
             from kit.client.evidence import uploading
 
-            added = await uploading.add(mirror, ticker, paths, prefix=prefix, replace=replace)
+            added = await uploading.add(mirror, ticker, sources, prefix=prefix, replace=replace)
         return mirror.caller.with_caveat(with_pin(added, pins))
 
 
