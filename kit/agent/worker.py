@@ -34,7 +34,9 @@ from kit.errors import (
 LEASE_SECONDS = 60.0
 LONGEST_RENEWAL_SECONDS = 5.0
 # A claim is never cancelled in flight, so this is also the longest that an idle worker takes to stop.
-CLAIM_SECONDS = 1.0
+# A stopped worker lets its claim finish, since that may bring a task to give back. So a claim is short.
+CLAIM_SECONDS = 0.3
+LEAST_PING_SECONDS = 1.0
 OUTAGE_PAUSE_SECONDS = 2.0
 PARTING_SECONDS = 10.0
 ERRORS_IN_A_ROW = 3
@@ -179,7 +181,7 @@ class Worker:
             await asyncio.sleep(min(self._lease / 3, LONGEST_RENEWAL_SECONDS))
             sent = time.monotonic()
             try:
-                async with asyncio.timeout(max(expires - sent, CLAIM_SECONDS)):
+                async with asyncio.timeout(max(expires - sent, LEAST_PING_SECONDS)):
                     if task.id in (await self._client.tasks.ping(self.name, task)).lost:
                         return
                 expires = sent + self._lease
