@@ -48,14 +48,27 @@ def _print_json(value: object) -> int:
     return 0
 
 
+def _prints_to_its_own_file() -> bool:
+    """Anywhere else, as in a terminal or a pager, a line of progress would land among the rows."""
+    import stat
+
+    try:
+        output, errors = os.fstat(sys.stdout.fileno()), os.fstat(sys.stderr.fileno())
+    except OSError:
+        return False
+    return stat.S_ISREG(output.st_mode) and not os.path.samestat(output, errors)
+
+
 def run_verb(words: list[str]) -> int:
     """Run a verb, print its result and return the exit status."""
     import io
+    from contextlib import nullcontext
 
     from kit.client.shared import shared
     from kit.commands import parse
     from kit.display import Result, json_text
     from kit.errors import KitError
+    from kit.progress import progress_bar
     from kit.terminal import printable
 
     for stream in (sys.stdout, sys.stderr):
@@ -75,8 +88,9 @@ def run_verb(words: list[str]) -> int:
             sys.stdout.buffer.write(result)
         elif hasattr(result, "in_pieces"):
             # A long result comes in pieces, since all of its text might not fit in memory.
-            for piece in result.in_pieces(as_json=invocation.wants_json):
-                print(piece)
+            with progress_bar("Writing") if _prints_to_its_own_file() else nullcontext():
+                for piece in result.in_pieces(as_json=invocation.wants_json):
+                    print(piece)
         elif isinstance(result, Result):
             print(json_text(result.to_json()) if invocation.wants_json else result)
         elif isinstance(result, str) and not invocation.wants_json:

@@ -55,7 +55,7 @@ class ProgressBar:
             self.total or 0,
             time.monotonic() - self.started,
             ncols=columns,
-            prefix=printable(self.description),
+            prefix=printable(self.description) or "Working",
             ascii=plain,
             unit=self.unit or "",
             unit_scale=self.unit == "B",

@@ -7,6 +7,8 @@ import pytest
 
 import kit
 from kit import progress
+from kit.analysis.long_rows import LongRows
+from kit.cli import run_verb
 from kit.client.transport.loop import on_loop
 from kit.progress import progress_bar
 from kit.stopping import stop_if_abandoned
@@ -91,6 +93,32 @@ def test_a_log_gets_one_line_as_soon_as_a_terminal_would(monkeypatch):
 
     [line] = log.getvalue().splitlines()
     assert line.startswith("Adding")
+
+
+def test_a_wait_that_has_no_name_still_says_something():
+    assert progress_bar("").line().startswith("Working [")
+
+
+def test_long_output_shows_progress_only_while_it_goes_to_a_file_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.setattr(progress, "_screen", progress._Screen())
+
+    def progress_while_printing(out, errors):
+        with monkeypatch.context() as patch:
+            patch.setattr(sys, "stdout", out)
+            patch.setattr(sys, "stderr", errors)
+            patch.setattr(LongRows, "in_pieces", lambda *_, **__: [*map(note, progress._screen._bars)])
+            shown.clear()
+            assert run_verb(["search", "ACME", "wafer", "--server", "demo"]) == 0
+        return shown
+
+    def note(bar):
+        shown.append(bar.description)
+
+    shown = []
+    with (tmp_path / "out").open("w") as out, (tmp_path / "errors").open("w") as errors:
+        assert progress_while_printing(out, errors) == ["Writing"]
+        assert progress_while_printing(out, out) == []
+        assert progress_while_printing(Terminal(), errors) == []
 
 
 @pytest.mark.anyio
