@@ -2,11 +2,13 @@
 
 import json
 from abc import abstractmethod
+from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from copy import copy
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, compress
 from typing import Any, Self, TypeVar, overload
 
 from markupsafe import Markup
@@ -27,7 +29,7 @@ class RowsOnDemand(Sequence[Made]):
 
     def __init__(self, sizes: Iterable[int], open_batch: Callable[[int], Callable[[int], Made]]) -> None:
         self._firsts = list(accumulate(sizes, initial=0))
-        self._numbers = range(self._firsts[-1])
+        self._numbers: Sequence[int] = range(self._firsts[-1])
         self._open = lru_cache(BATCHES_KEPT)(open_batch)
 
     def __len__(self) -> int:
@@ -45,6 +47,12 @@ class RowsOnDemand(Sequence[Made]):
             return self._row(self._numbers[index])
         part = copy(self)
         part._numbers = self._numbers[index]
+        return part
+
+    def picked(self, verdicts: Iterable[object]) -> Self:
+        """The rows whose verdict is true. Only their numbers are kept."""
+        part = copy(self)
+        part._numbers = array("q", compress(self._numbers, verdicts))
         return part
 
     def __eq__(self, other: object) -> bool:
@@ -79,6 +87,13 @@ class LongRows(PartialRows[Row]):
         fewer._hold(rows)
         return fewer
 
+    def _fitting(self, fits: Callable[[Row], object]) -> Iterable[Row]:
+        rows: Sequence[Row] = self._rows
+        if not isinstance(rows, RowsOnDemand):
+            return super()._fitting(fits)
+        with closing(self._parts()) as parts:
+            return rows.picked(fits(row) for part in parts for row in part)
+
     @abstractmethod
     def _json_without_rows(self) -> dict[str, Any]: ...
 
@@ -86,17 +101,22 @@ class LongRows(PartialRows[Row]):
     def _json_row(self, row: Row) -> dict[str, Any]: ...
 
     def to_json(self) -> Any:
-        records = [self._json_row(row) for part in self._parts() for row in part]
+        with closing(self._parts()) as parts:
+            records = [self._json_row(row) for part in parts for row in part]
         return {**self._json_without_rows(), "matches": records}
 
     def to_dataframe(self) -> DataFrame:
         """Every row, in typed columns."""
         import pandas
 
-        return pandas.concat([PartialRows.to_dataframe(part) for part in self._parts()], ignore_index=True)
+        with closing(self._parts()) as parts:
+            return pandas.concat([PartialRows.to_dataframe(part) for part in parts], ignore_index=True)
 
-    def _parts(self) -> Iterator[Self]:
-        """At least one, with a progress bar if making their rows takes long."""
+    def _parts(self) -> Generator[Self, None, None]:
+        """At least one, with a progress bar if making their rows takes long.
+
+        Close it, since an interrupt's traceback would keep it, and so its bar, open.
+        """
         if len(self) <= ROWS_AT_ONCE:
             yield self
             return

@@ -86,15 +86,22 @@ class Rows(Result, Sequence[Row]):
             test: Words that the row contains, in any letter case, or a function of a row.
             values: For a column or an attribute of a row, the value to keep, or a list of values.
         """
-        rows = self._rows
-        for name, wanted in values.items():
-            choices = list(wanted) if isinstance(wanted, list | tuple | set | range) else [wanted]
-            rows = [row for row in rows if self._value(row, name) in choices]
-        if isinstance(test, str):
-            rows = [row for row in rows if test.casefold() in self._words(row).casefold()]
-        elif test is not None:
-            rows = list(filter(test, rows))
-        return self._part(rows)
+        choices = {
+            name: list(wanted) if isinstance(wanted, list | tuple | set | range) else [wanted]
+            for name, wanted in values.items()
+        }
+
+        def fits(row: Row) -> object:
+            if not all(self._value(row, name) in wanted for name, wanted in choices.items()):
+                return False
+            if isinstance(test, str):
+                return test.casefold() in self._words(row).casefold()
+            return test is None or test(row)
+
+        return self._part(self._fitting(fits))
+
+    def _fitting(self, fits: Callable[[Row], object]) -> Iterable[Row]:
+        return list(filter(fits, self._rows))
 
     def _value(self, row: Row, name: str) -> object:
         if hasattr(row, name):

@@ -2,7 +2,9 @@ import pickle
 
 import pytest
 
-from kit.analysis import whereabouts
+from kit import progress
+from kit.analysis import long_rows, whereabouts
+from kit.analysis.long_rows import RowsOnDemand
 from kit.analysis.outline import outline_of
 from kit.client.evidence.match_file import BATCH
 from tests.analysis.retrieval.samples import snapshot_of
@@ -43,3 +45,24 @@ async def test_a_files_outline_is_read_once_for_all_its_rows(client, tmp_path, m
     monkeypatch.setattr(whereabouts, "outline_of", lambda *at: read.append(at[1].path) or outline_of(*at))
     assert str(found.all()).count("«kettle»") == 60
     assert read == ["a.txt", "b.txt"]
+
+
+async def test_where_keeps_many_matches_out_of_memory(client, tmp_path):
+    await snapshot_of(client, tmp_path, dict.fromkeys(["a.txt", "b.txt"], "a kettle. " * 2 * BATCH))
+    found = await client.evidence.search("HKET", "kettle")
+    kept = found.where(lambda match: match.start % 20 == 2, path="b.txt")
+    assert isinstance(kept._rows, RowsOnDemand)
+    assert kept == found[2 * BATCH :: 2]
+    assert kept[1:].where(start=[2, 22, 32]) == [found[2 * BATCH + 2]]
+    assert not found.where("teapot")
+
+
+async def test_a_filter_that_fails_leaves_no_progress_behind(client, tmp_path, monkeypatch):
+    await snapshot_of(client, tmp_path, {"a.txt": "a kettle. " * 2 * BATCH})
+    found = await client.evidence.search("HKET", "kettle")
+    monkeypatch.setattr(long_rows, "ROWS_AT_ONCE", 3)
+    monkeypatch.setattr(progress, "_screen", progress._Screen())
+    with pytest.raises(ZeroDivisionError) as raised:
+        found.where(lambda match: 1 / 0)
+    assert raised.tb
+    assert progress._screen._bars == []
