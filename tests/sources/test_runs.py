@@ -2,20 +2,22 @@ import asyncio
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
 import kit
 from kit.database import Database
 from kit.errors import InputError, NotFoundError
-from kit.sources import runs, sec
+from kit.sources import runs
+from kit.sources.pace import Pace
 from kit.sources.runs import Runs
 from tests.databases import database_url  # noqa: F401
 from tests.kernel import wait_until
 from tests.sources.conftest import put
 
 pytestmark = pytest.mark.anyio
-REAL_INTERVAL = sec.SECONDS_BETWEEN_REQUESTS
+SEC_REQUESTS_A_SECOND = 10
 
 
 async def until(client, call_id, condition):
@@ -138,19 +140,22 @@ def test_another_machine_goes_by_the_heartbeat(tmp_path, database_url, monkeypat
     database.close()
 
 
-async def test_the_rate_limit_spans_processes(client, edgar, manifest, monkeypatch):
-    monkeypatch.setattr(sec, "SECONDS_BETWEEN_REQUESTS", REAL_INTERVAL)
+def test_the_rate_limit_spans_processes(edgar, manifest, home):
+    """A busy machine only makes requests later, so this checks how early the last one can be."""
     for day in range(10, 16):
         edgar.file("8-K", f"2025-01-{day}")
-    manifest("[sources.edgar]\nciks = { ONE = 7, TWO = 7 }")
-    asked, release = edgar.hold(edgar.file("10-Q", "2025-02-01"))
-    release.set()
+    manifest("[sources.edgar]\nciks = { ONE = 7 }")
+    route = "/submissions/CIK0000000007.json"
+    edgar.routes[route] = edgar.routes[route](None)
+    asked, release = edgar.hold(route)
     with gather_elsewhere("ONE") as process:
-        await asyncio.to_thread(asked.wait, 60)
-        assert (await client.gather("TWO")).ok
-    times = sorted(request.time for request in edgar.requests)
-    assert process.returncode == 0 and len(times) == 16
-    assert min(later - earlier for earlier, later in zip(times, times[10:], strict=False)) > 1
+        assert asked.wait(60)
+        pause, paused_at = 0.5, time.monotonic()
+        Pace(home / "edgar.pace", 0).pause(pause)
+        release.set()
+    _, *filings = sorted(request.time for request in edgar.requests)
+    assert (process.returncode, len(filings)) == (0, 6)
+    assert filings[-1] - paused_at > pause + (len(filings) - 1) / SEC_REQUESTS_A_SECOND
 
 
 def test_one_failure_keeps_the_rest_and_fails_the_command(command, manifest, home, monkeypatch):
