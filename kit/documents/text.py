@@ -16,7 +16,7 @@ from kit.documents.search import FoldedIndex, Phrase, find_in_any
 from kit.errors import InputError
 
 # Raise this whenever the same bytes would give another Text, so that cached ones are made again.
-EXTRACTOR_VERSION = 9
+EXTRACTOR_VERSION = 10
 
 # These hold data, and have no cover, sections or headings.
 DATA_KINDS = ("csv", "json", "xlsx", "xml")

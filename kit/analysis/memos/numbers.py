@@ -170,7 +170,10 @@ def _fault(place: CitedPlace, spellings: Sequence[Written], before: str, bound: 
     assert figure
     if not (is_kept(place.bound, bound) and rounding.amounts_of(place, before)):
         return QUALIFIED.format(place.whole_words)
-    if number.scale and not figure.scale_known and abs(figure.printed or 0) == abs(number.digits):
+    has_its_digits = abs(figure.printed or 0) == abs(number.digits)
+    if has_its_digits and not (number.measure or number.scale) and place.whole_words.endswith("%"):
+        return QUALIFIED.format(place.whole_words)
+    if has_its_digits and number.scale and not figure.scale_known:
         return (
             f"The source does not give this figure that scale. Write {figure.printed:,f}, as it is printed."
         )

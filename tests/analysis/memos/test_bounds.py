@@ -84,3 +84,13 @@ async def test_an_edit_to_an_exported_limit_is_caught(client, publish, tmp_path)
     next(cell for row in book.worksheets[0] for cell in row if cell.comment).value = 1
     book.save(path)
     assert not (await client.verify(path)).ok
+
+
+async def test_a_rate_without_its_percent_sign_is_told_the_sources_spelling(client, publish):
+    rate = tag("Rate", "3.45").replace('scale="6"', 'scale="-2"')
+    [fact] = (
+        await (await publish(REPORT.replace("Fees have", f"Rates are {rate}-6.57%. Fees have"))).facts()
+    )[-1:]
+    [check] = await client.verify(f"[3.45]({fact.locator})")
+    assert check.reason == "The source qualifies the figure. Write 3.45-6.57%."
+    assert (await client.verify(f"[3.45-6.57%]({fact.citation.locator})")).ok

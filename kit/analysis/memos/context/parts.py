@@ -43,7 +43,7 @@ def _subsidiary_as_whole(words: Wording, origin: Origin) -> str | None:
     if (origin.tags and not origin.tags[0].dimensions) or not (cell := origin.cell):
         return None
     company = name_words(origin.document.content.company or "")
-    if not (company and (subsidiary := _subsidiary(cell, company))):
+    if not (company and (subsidiary := _subsidiary(cell, company, origin.document.ticker))):
         return None
     # What a subsidiary owes or owns, so does its parent. A ratio, or a bank's capital, is its own.
     if cell.unit != PURE and not _A_BANK.search(subsidiary):
@@ -69,7 +69,7 @@ def _table_words(cell: CellFigure) -> set[str]:
     return {stem for stem in stems_of(" ".join(labels + initials)) if not _THE_WHOLE.fullmatch(stem)}
 
 
-def _subsidiary(cell: CellFigure, company: tuple[str, ...]) -> str | None:
+def _subsidiary(cell: CellFigure, company: tuple[str, ...], ticker: str) -> str | None:
     """One that its column, row or block names where another names the company, or that owns its table."""
     tidy = cell._table.tidy
     lines = tidy.lines[:ROWS_READ]
@@ -85,7 +85,9 @@ def _subsidiary(cell: CellFigure, company: tuple[str, ...]) -> str | None:
         plain = (_FOOTNOTE.sub("", other) for other in others)
         if name and any(name_words(other) == company or _THE_WHOLE.fullmatch(other) for other in plain):
             return name
-    owners = _OWNER_IN_TITLE.findall(tidy.title)
+    # A subsidiary's initials start with its parent's, as "JPMSE" does.
+    by_initials = re.findall(rf"\b({re.escape(ticker)}[A-Z]{{1,4}})['’]s", tidy.title)
+    owners = _OWNER_IN_TITLE.findall(tidy.title) or (by_initials if len(ticker) > 1 else [])
     is_shared = (
         any(name_words(owner) == company for owner in owners) or " and " in tidy.title.partition("’s")[0]
     )

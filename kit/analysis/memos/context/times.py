@@ -6,6 +6,7 @@ from datetime import date
 from itertools import product
 from typing import NamedTuple
 
+from kit.documents.dates import quarters_later
 from kit.documents.fiscal import LATE_IN_MONTH, UNCLEAR, Mention, Period, mentions
 
 # What only a sentence says of a period.
@@ -33,6 +34,7 @@ _GLUE = re.compile(
     r"(?:[ ,/&'’]|\b(?:of|and|or|the|ended|ending|fiscal|years?|calendar|vs|versus|s)\b\.?|(?<=[a-z])-|"
     r"(?<=[rs] )to\b)*"
 )
+_OF_YEAR_ENDED = re.compile(r" (?:of|in) (?:the|its|our) (?:fiscal )?year (?:ended|ending) ")
 _ESTIMATE_SUFFIX = re.compile(r"(?<=\d\d)a\b")
 
 
@@ -47,7 +49,7 @@ class PeriodPhrase(NamedTuple):
 def periods_in(lowered: str) -> Iterator[PeriodPhrase]:
     lowered = _ESTIMATE_SUFFIX.sub(" ", lowered)
     relative = list(_RELATIVE.finditer(lowered))
-    pieces = [piece for mention in mentions(lowered) if (piece := _dating(lowered, mention))]
+    pieces = [piece for mention in _mentions(lowered) if (piece := _dating(lowered, mention))]
     pieces += [
         Mention(*found.span(), period)
         for words, period in _IN_PROSE.items()
@@ -67,6 +69,25 @@ def periods_in(lowered: str) -> Iterator[PeriodPhrase]:
         yield _joined(phrase)
     for found in relative:
         yield PeriodPhrase(*found.span(), [Period(is_year_before=bool(found["year_before"]))])
+
+
+def _mentions(lowered: str) -> list[Mention]:
+    """In "the second quarter of the year ended December 31, 2025", the date is not the quarter's own."""
+    found: list[Mention] = []
+    for mention in mentions(lowered):
+        part, day = found[-2] if len(found) > 1 else None, mention.period.day
+        if (
+            day
+            and part
+            and part.period.quarter
+            and _OF_YEAR_ENDED.fullmatch(lowered, part.end, mention.start)
+        ):
+            day = quarters_later(day, part.period.quarter - 4, by_weeks=False)
+            period = Period(day.year, months=part.period.months, day=day, is_whole_month=True)
+            found[-2:] = [Mention(part.start, mention.end, period)]
+        else:
+            found.append(mention)
+    return found
 
 
 def _dating(lowered: str, mention: Mention) -> Mention | None:

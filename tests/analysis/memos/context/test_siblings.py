@@ -160,3 +160,16 @@ async def test_a_number_in_prose_is_labelled_by_its_own_clause_or_not_at_all(cli
 async def test_an_agent_is_told_once_what_the_figure_is(client, cited):
     [problem] = problems(await client.verify(cited("Highlands EBIT was {$5,189 million}.")))
     assert problem.count("North Coast") == 1
+
+
+async def test_a_subsidiary_is_known_by_initials_that_start_with_the_ticker(client, tmp_path):
+    title = "<p>The following table presents NRVSE’s capital ratios:</p>"
+    ratios = table("|2025|2024", "Leverage ratio|8.4%|8.1%", "Liquidity ratio|129%|120%")
+    path = tmp_path / "release.htm"
+    path.write_text(f"<html><p>Norvale Reports Fiscal 2025 Results</p>{title}{ratios}</html>", "utf-8")
+    await client.evidence.add("NRV", path)
+    link = (await (await client.evidence.snapshot("NRV")).cite("8.4%")).markdown
+    checks = [
+        (await client.verify(f"{who}'s leverage ratio was {link}."))[0] for who in ("NRVSE", "The firm")
+    ]
+    assert [check.status for check in checks] == ["verified", "contradicted"]
