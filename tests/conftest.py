@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import signal
@@ -16,10 +17,17 @@ OWN_VARIABLES = ("KIT_", "HYPERDD_", "HYPA_", "OPENROUTER_", "OPENAI_", "TYPESAF
 
 
 def pytest_configure():
-    """A run in the background ignores some signals. Children inherit that, but not a handler."""
+    # Otherwise each process that a test starts compiles the kit again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # A run in the background ignores some signals. Children inherit that, but not a handler.
     for name in ("SIGINT", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_IGN:
             signal.signal(getattr(signal, name), lambda *_: None)
+
+
+def pytest_collection_finish():
+    """Spare each garbage collection the modules and the tests, which live for the whole run."""
+    gc.freeze()
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -104,7 +112,8 @@ def _running_kernel(tmp_path_factory):
 @pytest.fixture
 def kernel(_running_kernel, home, tmp_path):
     """A real kernel with the extension freshly loaded, on the test's own store and working folder."""
-    _running_kernel.run("%reset -f")
+    # `%reset` would collect garbage a second time, which takes longer than most tests.
+    _running_kernel.run("get_ipython().reset(new_session=False)")
     _running_kernel.run(f"import os; os.environ['KIT_HOME'] = {str(home)!r}; os.chdir({str(tmp_path)!r})")
     _running_kernel.run("%reload_ext kit\nimport kit")
     return _running_kernel

@@ -156,7 +156,8 @@ async def test_the_lease_is_renewed_until_the_task_is_taken_away(client):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="these signals cannot be sent on Windows")
-@pytest.mark.parametrize("stop", [signal.SIGTERM, pytest.param(signal.SIGINT, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.slow
 def test_a_signal_stops_the_worker_and_gives_the_task_back(server, command, stop):
     task = command("tasks", "research", "Why?", "--json").json["task_id"]
     server.will(Raw(chunk({"content": "Thinking"}), rest=(threading.Event(), b"x")))

@@ -31,6 +31,7 @@ def agent():
 """
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_without_repeating_a_call(server, command, tmp_path, home):
     (tmp_path / "payer.py").write_text(AGENT)
     words = [

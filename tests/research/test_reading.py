@@ -92,6 +92,7 @@ async def test_a_cursor_is_good_only_for_its_file(client, read):
         await read(section="1", page=2)
 
 
+@pytest.mark.slow
 async def test_pages_keep_to_the_budget_and_lose_no_word(client):
     chance = random.Random(19)
     words = ["demand", "supply", "€5", "1,234.50", "日本語", '"quoted"', "back\\slash", "semiconductors,"]

@@ -99,7 +99,9 @@ async def test_a_second_gather_of_one_ticker_waits_and_fetches_nothing(edgar, mo
     assert [run[0].added for run in done] == [1, 0] and len(edgar.asked(route)) == 1
 
 
-@pytest.mark.parametrize("stop", ["cancel", "kill", "interrupt"])
+@pytest.mark.parametrize(
+    "stop", ["cancel", *(pytest.param(way, marks=pytest.mark.slow) for way in ("kill", "interrupt"))]
+)
 async def test_a_stopped_run_is_interrupted_and_is_resumed(client, edgar, stop):
     if stop == "interrupt" and sys.platform == "win32":
         pytest.skip("Windows cannot send SIGINT to one process")
@@ -140,6 +142,7 @@ def test_another_machine_goes_by_the_heartbeat(tmp_path, database_url, monkeypat
     database.close()
 
 
+@pytest.mark.slow
 def test_the_rate_limit_spans_processes(edgar, manifest, home):
     """A busy machine only makes requests later, so this checks how early the last one can be."""
     for day in range(10, 16):

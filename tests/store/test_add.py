@@ -131,6 +131,7 @@ for number in range(10_000):
 """
 
 
+@pytest.mark.slow
 def test_racing_writers_that_are_killed_lose_nothing_acknowledged(store, home):
     writers = [
         subprocess.Popen([sys.executable, "-c", WRITER, home, name], stdout=subprocess.PIPE, text=True)

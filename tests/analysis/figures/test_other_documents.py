@@ -96,6 +96,7 @@ async def test_an_instance_file(snapshot_of, verifies):
     await verifies(facts)
 
 
+@pytest.mark.slow
 async def test_a_real_instance_has_the_facts_of_its_inline_filing(client, shared, verifies):
     await client.evidence.add("AAPL", *(shared / "xbrl/AAPL-10-Q-2025").glob("*htm*"))
     snapshot = await client.evidence.snapshot("AAPL")

@@ -37,6 +37,7 @@ async def test_every_fact_in_companyfacts_is_found(shared, client, ticker):
     assert facts.complete and len(checked) == 3 and min(checked.values()) > 200
 
 
+@pytest.mark.slow
 async def test_nvidia_2025(shared, client, verifies):
     await client.evidence.add("NVDA", shared / "filings/NVDA/10-K/2025-02-26.htm")
     snapshot = await client.evidence.snapshot("NVDA")

@@ -258,6 +258,7 @@ async def test_a_file_that_cannot_fit_is_refused_at_once(server, remote):
     assert not server.downloads
 
 
+@pytest.mark.slow
 def test_a_killed_download_resumes_where_it_stopped(server, command, home):
     server.publish("ACME", FILES)
     server.fail_file("large.bin", changed(cut_after=600_000, stall=60), times=None)

@@ -75,7 +75,7 @@ async def test_a_command_that_does_not_start_says_why():
 
 
 @posix_only
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)])
 def test_serve_http_tells_its_owner_how_to_connect_and_stops_cleanly(home, tmp_path, stop):
     (scratch := tmp_path / "scratch").mkdir()
     words = [sys.executable, "-m", "kit", "serve", "--http", "--port", "0", "--server", "demo"]
